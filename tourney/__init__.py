@@ -1,0 +1,1 @@
+"""Ranks chess and shogi engines."""

@@ -1,0 +1,1 @@
+"""Chess and shogi: referees, openings and notation."""

@@ -1,0 +1,102 @@
+"""What chess and shogi have in common: sides, endings and the referee's interface."""
+
+from dataclasses import dataclass
+from enum import IntEnum, StrEnum
+from typing import Literal, Protocol
+
+Game = Literal["chess", "shogi"]
+Impasse = Literal["27-point", "24-point", "try"]
+
+
+class Side(IntEnum):
+    """FIRST is White in chess and sente in shogi, whoever moves first from a given start."""
+
+    FIRST = 0
+    SECOND = 1
+
+    @property
+    def other(self) -> "Side":
+        return Side(1 - self)
+
+
+class Reason(StrEnum):
+    """Why a game ended. The values are written to logs, so they never change."""
+
+    CHECKMATE = "checkmate"
+    STALEMATE = "stalemate"
+    INSUFFICIENT_MATERIAL = "insufficient_material"
+    REPETITION = "repetition"
+    FIFTY_MOVES = "fifty_moves"
+
+    NO_LEGAL_MOVE = "no_legal_move"
+    SENNICHITE = "sennichite"
+    PERPETUAL_CHECK = "perpetual_check"
+    DECLARATION = "declaration"
+    TRY = "try"
+    RESIGNATION = "resignation"
+
+    MAX_PLIES = "max_plies"
+    ADJUDICATED_WIN = "adjudicated_win"
+    ADJUDICATED_DRAW = "adjudicated_draw"
+    TABLEBASE = "tablebase"
+
+    ILLEGAL_MOVE = "illegal_move"
+    FALSE_DECLARATION = "false_declaration"
+    TIME = "time"
+    CRASH = "crash"
+    HANG = "hang"
+
+
+FORFEITS = frozenset(
+    {Reason.ILLEGAL_MOVE, Reason.FALSE_DECLARATION, Reason.TIME, Reason.CRASH, Reason.HANG}
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Ending:
+    score: float  # the first side's: 1, 0.5 or 0
+    reason: Reason
+
+    @classmethod
+    def loss(cls, loser: Side, reason: Reason) -> "Ending":
+        return cls(float(loser), reason)
+
+    @classmethod
+    def draw(cls, reason: Reason) -> "Ending":
+        return cls(0.5, reason)
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    game: Game
+    chess960: bool = False
+    impasse: Impasse = "27-point"
+
+
+@dataclass(frozen=True, slots=True)
+class Opening:
+    start: str  # FEN or SFEN
+    moves: tuple[str, ...]  # in protocol notation
+    key: int  # a stable 63-bit hash of the position reached
+
+
+class Referee(Protocol):
+    """One game in progress."""
+
+    @property
+    def turn(self) -> Side: ...
+
+    def play(self, move: str) -> str | None:
+        """Makes the move and returns it as engines should be told it, or None if it is illegal."""
+
+    def ending(self) -> Ending | None:
+        """How the rules end the game in this position, if they do."""
+
+    def claim(self, word: str) -> Ending | None:
+        """The verdict on `resign` or `win` from the side to move. None for any other word."""
+
+    def flag(self) -> Ending:
+        """The verdict when the side to move runs out of time."""
+
+    def position(self) -> str:
+        """The FEN or SFEN of the current position."""
