@@ -1,0 +1,136 @@
+"""The rules of shogi: moves by rsshogi, repetition and impasse here."""
+
+import re
+from collections import Counter
+
+from rsshogi.core import Board, Move
+from rsshogi.initial_positions import HANDICAP_TO_SFEN
+from rsshogi.types import Color, Square
+
+from tourney.games.rules import Ending, Reason, Rules, Side
+
+_USI = re.compile(r"[1-9][a-i][1-9][a-i]\+?|[PLNSGBR]\*[1-9][a-i]")
+_SIDES = (Side.FIRST, Side.SECOND)
+_COLORS = (Color.BLACK, Color.WHITE)
+_ZONES = (range(3), range(6, 9))  # the ranks on which each side promotes
+_TRY_SQUARES = (Square.from_usi("5a"), Square.from_usi("5i"))
+_POINTS = {"K": 0, "R": 5, "B": 5, "G": 1, "S": 1, "N": 1, "L": 1, "P": 1}
+_ALL_POINTS = 54
+_LAST_START_PLY = 10_000  # rsshogi counts plies in 16 bits
+
+
+class ShogiReferee:
+    def __init__(self, rules: Rules, start: str) -> None:
+        self.board = _legal_board(start)
+        self._impasse = rules.impasse
+        self._checks = [self.board.is_in_check()]  # for each position so far
+        self._occurrences = [0]  # of the current position, as indices into _checks
+        self._seen = {self.board.zobrist_hash(): self._occurrences}
+
+    @property
+    def turn(self) -> Side:
+        return _SIDES[self.board.turn.value]
+
+    def play(self, move: str) -> str | None:
+        board = self.board
+        if not _USI.fullmatch(move) or move[:2] == move[2:4]:
+            return None
+        parsed = Move.from_usi(move)
+        if not board.is_legal_move(parsed):
+            return None
+        board.apply_move(parsed)
+        self._occurrences = self._seen.setdefault(board.zobrist_hash(), [])
+        self._occurrences.append(len(self._checks))
+        self._checks.append(board.is_in_check())
+        return move
+
+    def ending(self) -> Ending | None:
+        if self.board.is_mated():
+            return Ending.loss(self.turn, Reason.NO_LEGAL_MOVE)
+        if self._impasse == "try":
+            mover = self.turn.other
+            if self.board.king_square(_COLORS[mover]) == _TRY_SQUARES[mover]:
+                return Ending.loss(self.turn, Reason.TRY)
+        if len(self._occurrences) >= 4:
+            return self._repetition()
+        return None
+
+    def claim(self, word: str) -> Ending | None:
+        if word == "resign":
+            return Ending.loss(self.turn, Reason.RESIGNATION)
+        if word != "win":
+            return None
+        points = self._declared_points()
+        if self._impasse == "27-point" and points >= (28 if self.turn is Side.FIRST else 27):
+            return Ending.loss(self.turn.other, Reason.DECLARATION)
+        if self._impasse == "24-point" and points >= 31:
+            return Ending.loss(self.turn.other, Reason.DECLARATION)
+        if self._impasse == "24-point" and points >= 24:
+            return Ending.draw(Reason.DECLARATION)
+        return Ending.loss(self.turn, Reason.FALSE_DECLARATION)
+
+    def flag(self) -> Ending:
+        return Ending.loss(self.turn, Reason.TIME)
+
+    def position(self) -> str:
+        return self.board.to_sfen()
+
+    def _repetition(self) -> Ending:
+        """A side loses if it gave check with every move since the first occurrence."""
+        checks = self._checks[self._occurrences[0] + 1 :]
+        if all(checks[0::2]):
+            return Ending.loss(self.turn, Reason.PERPETUAL_CHECK)
+        if all(checks[1::2]):
+            return Ending.loss(self.turn.other, Reason.PERPETUAL_CHECK)
+        return Ending.draw(Reason.SENNICHITE)
+
+    def _declared_points(self) -> int:
+        """The mover's points, or 0 if the position does not allow a declaration at all."""
+        board = self.board
+        entered = Counter(
+            piece.base_piece_type().to_usi()
+            for square, piece in board.iter_pieces()
+            if piece.color == board.turn and square.rank in _ZONES[self.turn]
+        )
+        if not entered["K"] or entered.total() < 11 or board.is_in_check():
+            return 0
+        entered.update(board.hand_counts(board.turn))
+        return _points(entered) + (_handicap_points(board) if self.turn is Side.SECOND else 0)
+
+
+def _points(pieces: Counter[str]) -> int:
+    return sum(_POINTS[kind] * count for kind, count in pieces.items())
+
+
+def _census(board: Board) -> Counter[str]:
+    """Every piece in play, which no move changes."""
+    pieces = Counter(piece.base_piece_type().to_usi() for _, piece in board.iter_pieces())
+    for color in _COLORS:
+        pieces.update(board.hand_counts(color))
+    return pieces
+
+
+def _handicap_points(board: Board) -> int:
+    """The pieces left out as a handicap count for gote, who gave them.
+
+    Any other incomplete set is a composed position, and earns nothing.
+    """
+    pieces = _census(board)
+    if any(pieces == _census(Board(sfen)) for sfen in HANDICAP_TO_SFEN.values()):
+        return _ALL_POINTS - _points(pieces)
+    return 0
+
+
+def _legal_board(sfen: str) -> Board:
+    try:
+        board = Board(sfen)
+    except ValueError as error:
+        raise ValueError(f"not an SFEN position ({error})") from None
+    faults = [issue.message for issue in board.validate_all().issues]
+    if not faults and board.is_attacked_by(board.king_square(board.turn.flip()), board.turn):
+        faults.append("the side that is not to move is in check")
+    if board.game_ply > _LAST_START_PLY:
+        faults.append(f"the move number is over {_LAST_START_PLY:,}")
+    if faults:
+        raise ValueError(f"not a legal position ({', '.join(faults)})")
+    return board
