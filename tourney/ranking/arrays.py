@@ -1,0 +1,8 @@
+"""Names for the kinds of array that this package passes around."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Bools = NDArray[np.bool_]
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]

@@ -1,0 +1,47 @@
+"""What a tournament is asked to prove."""
+
+import math
+from dataclasses import dataclass
+
+Pair = tuple[int, int]
+"""Two items, the lower index first. A result is the half-points (0 to 4) that the first took."""
+
+
+class GoalError(ValueError):
+    """The goal or a setting cannot be met. The message is ready to show to the user."""
+
+
+@dataclass(frozen=True)
+class Goal:
+    """Which pairs to settle, and how surely.
+
+    `field` is the number of items that the union bound counts, if more than are being ranked.
+    """
+
+    delta: float = 0.05
+    margin: float = 0.0
+    agreement: float = 1.0
+    top: int | None = None
+    field: int | None = None
+
+    def threshold(self, k: int) -> float:
+        """The log-evidence that certifies a claim: log 1/α, with δ shared among all pairs."""
+        return math.log(max(1, pair_count(max(k, self.field or 0)))) - math.log(self.delta)
+
+    def places(self, k: int) -> int:
+        """How many of the first places matter."""
+        return k if self.top is None else min(k, self.top)
+
+    def pairs_needed(self, k: int) -> int:
+        """How many of the pairs that involve those places must be settled."""
+        pairs = pair_count(k) - pair_count(k - self.places(k))
+        # 0.55 * 780 is a hair over 429 in floating point.
+        return math.ceil(self.agreement * pairs - 1e-9)
+
+
+def pair_count(k: int) -> int:
+    return k * (k - 1) // 2
+
+
+def pair_of(i: int, j: int) -> Pair:
+    return (i, j) if i < j else (j, i)

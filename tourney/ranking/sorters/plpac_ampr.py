@@ -1,0 +1,92 @@
+"""PLPAC-AMPR (Szörényi et al. 2015): repeated quicksorts within groups of overlapping rank.
+
+Every pair that a quicksort puts in order counts as a comparison of that pair, met or not. That is
+sound only under the Plackett-Luce model.
+"""
+
+import math
+
+import numpy as np
+
+from tourney.ranking.arrays import Bools, Floats, Ints
+from tourney.ranking.duels import Duels
+
+_GROWTH = 16
+"""A batch of quicksorts, run side by side, adds one part in this many to those already run."""
+_MOST_CELLS = 1 << 22
+
+
+async def plpac_ampr(duels: Duels, k: int, delta: float, seed: int) -> list[int]:
+    wins = np.zeros((k, k))
+    sorts = 0
+    while True:
+        above = _surely_above(wins, delta)
+        unsure = ~(above | above.T | np.eye(k, dtype=bool))
+        best = above.sum(axis=0)
+        groups = _overlapping(best, best + unsure.sum(axis=0))
+        groups = [group for group in groups if unsure[np.ix_(group, group)].any()]
+        if not groups:
+            return [int(item) for item in np.argsort(best, kind="stable")]
+
+        batch = 1 + min(sorts // _GROWTH, _MOST_CELLS // max(map(len, groups)) ** 2)
+        # Each group has its own generator, so that pivots do not depend on which finishes first.
+        outcomes = await duels.gather(
+            _quicksorts(duels, group, batch, np.random.default_rng([seed % 2**64, sorts, group[0]]))
+            for group in groups
+        )
+        for group, places in zip(groups, outcomes, strict=True):
+            wins[np.ix_(group, group)] += (places[:, :, None] < places[:, None, :]).sum(axis=0)
+        sorts += batch
+
+
+def _surely_above(wins: Floats, delta: float) -> Bools:
+    n = np.maximum(wins + wins.T, 1)
+    radius = np.sqrt(np.log(4 * len(wins) ** 2 * n**2 / delta) / (2 * n))
+    above: Bools = wins / n - radius > 0.5
+    return above
+
+
+def _overlapping(best: Ints, worst: Ints) -> list[list[int]]:
+    """The connected groups of items whose ranges of rank overlap."""
+    groups: list[list[int]] = []
+    reach = -1
+    for item in np.argsort(best, kind="stable").tolist():
+        if best[item] > reach:
+            groups.append([])
+        groups[-1].append(item)
+        reach = max(reach, worst[item])
+    return groups
+
+
+async def _quicksorts(duels: Duels, items: list[int], batch: int, rng: np.random.Generator) -> Ints:
+    """Run `batch` budgeted quicksorts level by level. Items left unsplit share a place."""
+    size = len(items)
+    budget = np.full(batch, 3 * (size + 1) * math.log(size))
+    places = np.zeros((batch, size), dtype=np.int64)
+    while True:
+        together = places[:, :, None] == places[:, None, :]
+        pivots = (together * (1 + rng.random((batch, 1, size)))).argmax(axis=2)
+        sort, item = np.nonzero((pivots != np.arange(size)) & (budget[:, None] > 0))
+        if not len(sort):
+            return places
+        ahead = np.zeros((batch, size), dtype=bool)
+        ahead[sort, item] = await _compare_all(duels, items, item, pivots[sort, item])
+        behind = np.zeros((batch, size), dtype=bool)
+        behind[sort, item] = ~ahead[sort, item]
+        places += ~ahead * (together & ahead[:, None, :]).sum(axis=2) + behind
+        budget -= np.bincount(sort, minlength=batch)
+
+
+async def _compare_all(duels: Duels, items: list[int], first: Ints, second: Ints) -> Bools:
+    """Whether each `first` beats its `second`, with one request for each distinct pair."""
+    size = len(items)
+    codes = np.minimum(first, second) * size + np.maximum(first, second)
+    pairs, counts = np.unique(codes, return_counts=True)
+    samples = await duels.gather(
+        duels.sample(items[code // size], items[code % size], count)
+        for code, count in zip(pairs.tolist(), counts.tolist(), strict=True)
+    )
+    lower_won = np.empty(len(codes), dtype=bool)
+    lower_won[np.argsort(codes, kind="stable")] = np.concatenate(samples)
+    won: Bools = lower_won == (first < second)
+    return won

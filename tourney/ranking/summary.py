@@ -1,0 +1,139 @@
+"""From directly certified pairs to an order, rank ranges and the state of the goal."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tourney.ranking import graphs
+from tourney.ranking.arrays import Bools, Floats
+from tourney.ranking.goal import Goal, pair_count
+
+_EXACT_KNOT = 14
+"""Up to this many items whose claims disagree in a circle are ordered by exhaustive search."""
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """Everything that is certified. The arrays are indexed by item, not by place."""
+
+    order: tuple[int, ...]
+    rank_best: tuple[int, ...]
+    rank_worst: tuple[int, ...]
+    settled_pairs: int
+    total_pairs: int
+    met: bool
+    goal_settled: int
+    """Settled pairs that count toward the goal, at most `goal_needed`."""
+    goal_needed: int
+    direct: Bools
+    """i is certified stronger than j by their own games."""
+    stronger: Bools
+    """`direct` and what follows from it by transitivity, except through a cycle."""
+    within: Bools
+    """i is certified not weaker than j by more than the margin. This is not transitive."""
+    settled: Bools
+    """Symmetric: the upper of the two in `order` is `stronger` than the lower, or `within`."""
+    cycles: tuple[tuple[int, ...], ...]
+    """One cycle from each tangle of `direct`; each item beats the next, and the last the first."""
+
+    def open_pairs(self) -> Bools:
+        """Symmetric: the pairs that are unsettled, and that more games could still decide."""
+        decided = self.settled | self.direct | self.direct.T
+        return ~decided & ~np.eye(len(decided), dtype=bool)
+
+
+def summarise(direct: Bools, within: Bools, goal: Goal, strength: Floats) -> Summary:
+    """`strength` is an estimate, used only where the claims leave the order open."""
+    k = len(direct)
+    reach = graphs.closure(direct)
+    tangled = reach & reach.T
+    stronger = graphs.closure(direct, ~tangled.diagonal()) if tangled.any() else reach
+    firm = stronger & ~tangled
+    allowed = (stronger | within) & ~firm.T
+
+    order = _arrange(allowed, firm, strength, goal.top or 0)
+    place = np.argsort(order)
+    above = allowed & (place[:, None] < place)
+    needed = goal.pairs_needed(k)
+    counted = int(above[order[: goal.places(k)]].sum())
+    return Summary(
+        order=tuple(order),
+        rank_best=tuple((1 + firm.sum(axis=0)).tolist()),
+        rank_worst=tuple((k - firm.sum(axis=1)).tolist()),
+        settled_pairs=int(above.sum()),
+        total_pairs=pair_count(k),
+        met=counted >= needed,
+        goal_settled=min(counted, needed),
+        goal_needed=needed,
+        direct=direct.copy(),
+        stronger=stronger.copy(),
+        within=within.copy(),
+        settled=above | above.T,
+        cycles=tuple(graphs.cycle_through(direct, knot[0]) for knot in graphs.knots(tangled)),
+    )
+
+
+def _arrange(allowed: Bools, firm: Bools, strength: Floats, top: int) -> list[int]:
+    """An order that obeys `firm` and has as many `allowed` pairs as can be found."""
+    wishes = allowed & ~allowed.T
+    reach = graphs.closure(wishes)
+    together = reach & reach.T
+    edges = wishes & ~together
+    for knot in graphs.knots(together):
+        inner = np.ix_(knot, knot)
+        solve = _best_order if len(knot) <= _EXACT_KNOT else _good_order
+        chain = np.array(knot)[solve(wishes[inner], firm[inner], strength[knot])]
+        edges[chain[:-1], chain[1:]] = True
+    rest = graphs.topological(edges, strength)
+
+    # An item allowed above all the rest can take the next place without spoiling any order of
+    # the rest, so this finds a settled top if there is one.
+    leaders: list[int] = []
+    doubts = ~allowed & ~np.eye(len(rest), dtype=bool)
+    while rest and len(leaders) < top:
+        clear = ~doubts[rest].any(axis=1)
+        if not clear.any():
+            break
+        leaders.append(rest.pop(int(clear.argmax())))
+        doubts[:, leaders[-1]] = False
+    return leaders + rest
+
+
+def _best_order(wishes: Bools, firm: Bools, strength: Floats) -> list[int]:
+    """The order that grants the most wishes, by dynamic programming over the items placed."""
+    n = len(wishes)
+    bits = 1 << np.arange(n)
+    subsets = np.arange(1 << n)
+    members = subsets[:, None] & bits > 0
+    # Ties go to the order that agrees best with the estimates.
+    worth = wishes + (strength[:, None] > strength) / n**2 - firm.T * float(n**2)
+    gain = members @ worth
+    best, last = np.zeros(1 << n), np.zeros(1 << n, dtype=int)
+    sizes = members.sum(axis=1)
+    for size in range(1, n + 1):
+        layer = subsets[sizes == size]
+        scores = np.where(members[layer], best[layer[:, None] ^ bits] + gain[layer], -np.inf)
+        best[layer], last[layer] = scores.max(axis=1), scores.argmax(axis=1)
+    order, placed = [], (1 << n) - 1
+    while placed:
+        order.append(int(last[placed]))
+        placed ^= 1 << order[-1]
+    return order[::-1]
+
+
+def _good_order(wishes: Bools, firm: Bools, strength: Floats) -> list[int]:
+    """Move one item at a time to its best place, until no move grants more wishes."""
+    worth = wishes + firm * len(wishes) ** 2
+    loss_by_passing = worth - worth.T
+    order = graphs.topological(graphs.closure(firm), strength)
+    improved = True
+    while improved:
+        improved = False
+        for item in list(order):
+            now = order.index(item)
+            order.pop(now)
+            loss = np.concatenate([[0], loss_by_passing[item, order].cumsum()])
+            best = int(loss.argmin()) if loss.min() < loss[now] else now
+            order.insert(best, item)
+            improved |= best != now
+    return order
