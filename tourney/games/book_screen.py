@@ -53,4 +53,4 @@ def _misshapen(text: bytes, game: Game) -> NDArray[np.intp]:
     squares = np.cumsum(np.frombuffer(text.translate(_WIDTHS), np.uint8), dtype=np.uint8)
     widths = np.diff(squares[stops], prepend=np.uint8(0))
     before_slash = characters[stops] == ord("/")
-    return stops[(before_slash | np.roll(before_slash, 1)) & (widths != _FILES[game])]
+    return np.extract((before_slash | np.roll(before_slash, 1)) & (widths != _FILES[game]), stops)

@@ -15,9 +15,8 @@ MAX_GAME = 10_000_000  # characters
 RESULTS = {"1-0": 1.0, "0-1": 0.0, "1/2-1/2": 0.5, "½-½": 0.5, "*": None}
 
 # Many programs leave quotes in a value unescaped, so only a quote before a bracket ends it.
-_TAG = re.compile(
-    r'\[[ \t]*+(\w++)[ \t]*+"((?:[^"\\\n]++|\\"(?!\][ \t]*\n)|\\\\?|"(?![ \t]*\]))*+)"[ \t]*+\]'
-)
+_VALUE = r'(?:[^"\\\n]++|\\"(?!\][ \t]*\n)|\\\\?|"(?![ \t]*\]))*+'
+_TAG = re.compile(rf'\[[ \t]*+(\w++)[ \t]*+"({_VALUE})"[ \t]*+\]')
 _COMMENT = re.compile(r"\{[^}]*+\}|;[^\n]*+|[%#](?<![^\n].)[^\n]*+")
 _GAME = re.compile(
     rf"(?:[\s\ufeff\x1a]++|{_COMMENT.pattern})*+"

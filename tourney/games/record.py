@@ -1,10 +1,13 @@
 """A finished game as plain data."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
-from tourney.games.rules import Reason, Rules
+from tourney.games.rules import Reason, Rules, Side
 
 MATE = 100_000  # a score of MATE - n is "mate n" as the engine counts it; MATE itself has no count
+_LONGEST_MATE = 10_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,6 +17,13 @@ class Note:
     score: int | None  # centipawns for the mover; its last exact score
     depth: int | None
     millis: int
+
+    @property
+    def mate(self) -> int | None:
+        """The engine's count to mate, 0 if it gave none; None if the score is not a mate."""
+        if self.score is None or abs(self.score) <= MATE - _LONGEST_MATE:
+            return None
+        return max(MATE - abs(self.score), 0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,3 +43,21 @@ class GameRecord:
     time: float  # when the game ended, in seconds since the epoch
     worker: str | None
     time_controls: tuple[str, str]  # as a PGN TimeControl tag has them; "-" for none
+
+    @property
+    def winner(self) -> Side | None:
+        return {1.0: Side.FIRST, 0.0: Side.SECOND}.get(self.score)
+
+    @property
+    def ended(self) -> datetime:
+        return datetime.fromtimestamp(self.time, UTC)
+
+    def noted_moves(self) -> Iterator[tuple[str, Note | None]]:
+        """Each move with its note, which is None for a move of the opening."""
+        opening: list[Note | None] = [None] * (len(self.moves) - len(self.notes))
+        return zip(self.moves, [*opening, *self.notes], strict=True)
+
+    def mover(self, ply: int) -> Side:
+        """Who is to move after that many of `moves`."""
+        first_to_move = self.start.split()[1] == ("w" if self.rules.game == "chess" else "b")
+        return Side((ply + (not first_to_move)) % 2)

@@ -14,13 +14,14 @@ class Tablebase:
         self._tables = chess.syzygy.Tablebase()
         for folder in folders:
             try:
-                self._tables.add_directory(str(folder))
+                self._tables.add_directory(folder)
             except OSError as error:
                 raise ValueError(f"{folder}: cannot be read ({error.strerror})") from None
-        if not self._tables.wdl:
+        names = [table.stem for folder in folders for table in folder.glob("K*vK*.rtbw")]
+        if not names:
             where = ", ".join(map(str, folders)) or "an empty list of folders"
             raise ValueError(f"there are no Syzygy tables (.rtbw files) in {where}")
-        self.pieces = max(len(name) - 1 for name in self._tables.wdl)  # names are like KQvKR
+        self.pieces = max(len(name) - 1 for name in names)  # names are like KQvKR
 
     def probe(self, referee: Referee) -> Ending | None:
         """The result of perfect play under the fifty-move rule, where the tables prove it."""
@@ -38,7 +39,7 @@ class Tablebase:
             clock = board.halfmove_clock
             if clock and clock + abs(self._tables.probe_dtz(board)) >= 100:
                 return None
-        except (KeyError, OSError):  # the table is missing or damaged, so the game is played out
+        except (LookupError, OSError, ValueError):  # a missing or damaged table: play it out
             return None
         return Ending.loss(referee.turn.other if outcome > 0 else referee.turn, Reason.TABLEBASE)
 

@@ -1,0 +1,17 @@
+"""What is kept of a game from another runner's file."""
+
+from dataclasses import dataclass
+
+from tourney.games.rules import Game
+
+UNFINISHED = "unfinished"
+UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    game: Game
+    first: str
+    second: str
+    score: float | None  # the first's; None if the game is unfinished
+    ending: str  # a Reason's value, UNFINISHED, or UNKNOWN if the file does not say
