@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tourney.games.book_formats import Batch, read_batches
 from tourney.games.book_screen import screen
@@ -37,20 +38,21 @@ class Book:
         self._rules = rules
         self._blob = bytearray()  # a line for each entry
         self._line_numbers = array("I")
-        ends, hashes = [np.array([-1])], array("q")
+        offsets, hashes = array("q", [0]), array("q")
         for numbers, entries in batches:
             if not entries:
                 continue
             text = "\n".join([*entries, ""]).encode()
-            ends.append(np.flatnonzero(np.frombuffer(text, np.uint8) == 10) + len(self._blob))
+            ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n")).astype(np.int64)
+            offsets.frombytes((ends + len(self._blob) + 1).tobytes())
             self._blob += text
             self._line_numbers.extend(numbers)
-            hashes.extend(map(hash, entries))
+            hashes.frombytes(np.fromiter(map(hash, entries), np.int64, len(entries)).tobytes())
         if not hashes:
             raise FileFault(path, None, "holds no openings")
-        self._offsets = np.concatenate(ends) + 1
+        self._offsets = np.frombuffer(offsets, np.int64)
         # Repeated entries are dropped here, or a stream would stall on playing through them all.
-        self._distinct = np.sort(np.unique(hashes, return_index=True)[1])
+        self._distinct = _first_occurrences(np.frombuffer(hashes, np.int64))
         self.fingerprint = sha256(self._blob).hexdigest()
 
     def __len__(self) -> int:
@@ -102,6 +104,17 @@ class Book:
             if line.moves:
                 problem += "; `plies` under [openings] cuts lines short"
         raise BookError([located(self.path, self._line_numbers[row], problem)])
+
+
+def _first_occurrences(hashes: NDArray[np.int64]) -> NDArray[np.uint32]:
+    """Sorts by index only the values that repeat: in most books none do, and that sort is slow."""
+    ordered = np.sort(hashes)
+    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
+    del ordered
+    dropped = np.isin(hashes, repeated)
+    rows = np.flatnonzero(dropped)
+    dropped[rows[np.unique(hashes[rows], return_index=True)[1]]] = False
+    return np.arange(len(hashes), dtype=np.uint32)[~dropped]
 
 
 def load_book(path: Path, rules: Rules, plies: int | None) -> Book:

@@ -35,10 +35,13 @@ _LOOKS_LIKE: dict[Game, re.Pattern[str]] = {
 }
 _LOOKS_LIKE_PGN = re.compile(r"\[\s*\w+\s*\"|1\.")
 # Matches every line, and captures the entry if it needs no tidying, as in all huge books.
-_TIDY_FEN = re.compile(
-    r"(?:([0-9/A-Za-z]++ [wb] [-A-Za-z]++ [-a-h1-8]++(?: [0-9]++ [0-9]++)?+)"
-    r"(?:(?:;| (?!moves)[a-z;])(?!.*(?:hmvc|fmvn)).*+| )?|.*+)\n"
-)
+_TIDY = {
+    "chess": re.compile(
+        r"(?:([0-9/A-Za-z]++ [wb] [-A-Za-z]++ [-a-h1-8]++(?: [0-9]++ [0-9]++)?+)"
+        r"(?:(?:;| (?!moves)[a-z;])(?!.*(?:hmvc|fmvn)).*+| )?|.*+)\n"
+    ),
+    "shogi": re.compile(r"(?:(?:sfen )?([0-9/+A-Za-z]++ [wb] [-0-9A-Za-z]++ [0-9]++)|.*+)\n"),
+}
 
 
 def read_batches(path: Path, rules: Rules, plies: int | None) -> Iterator[Batch]:
@@ -93,7 +96,7 @@ def _first_entry(path: Path) -> tuple[int, str]:
 
 
 def _line_batch(number: int, block: str, game: Game, plies: int | None) -> Batch:
-    entries = _TIDY_FEN.findall(block) if game == "chess" else [""] * block.count("\n")
+    entries = _TIDY[game].findall(block)
     numbers = range(number, number + len(entries))
     if all(entries):
         return numbers, entries

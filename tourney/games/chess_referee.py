@@ -16,33 +16,36 @@ _UCI = re.compile(r"([a-h][1-8])(?!\1)[a-h][1-8][qrbnQRBN]?")
 _SIDES = (Side.SECOND, Side.FIRST)  # by chess.Color
 _STRAIGHTS = [chess.BB_RANK_ATTACKS[s][0] | chess.BB_FILE_ATTACKS[s][0] for s in chess.SQUARES]
 _DIAGONALS = [chess.BB_DIAG_ATTACKS[s][0] for s in chess.SQUARES]
+_between = cache(chess.between)
 
 
 class ChessReferee:
     def __init__(self, rules: Rules, start: str) -> None:
         self.board = _legal_board(start, rules.chess960)
-        self._occupancies: dict[chess.Bitboard, int] = {}  # since the last capture or pawn move
-        self._may_repeat = False
-        self._free = chess.BB_EMPTY  # the mover's men that cannot expose their king by moving
-        self._survey()
+        self._occupancies = {self.board.occupied: 1}  # since the last capture or pawn move
+        self._free = self._free_men()
 
     @property
     def turn(self) -> Side:
         return _SIDES[self.board.turn]
 
     def play(self, move: str) -> str | None:
+        board = self.board
         try:
             parsed, text = _parse(move)
             if not self._is_plainly_legal(parsed):
                 # parse_uci reads e1g1q as castling.
-                if parsed.promotion and self.board.piece_type_at(parsed.from_square) != chess.PAWN:
+                if parsed.promotion and board.piece_type_at(parsed.from_square) != chess.PAWN:
                     return None
-                parsed = self.board.parse_uci(text)
+                parsed = board.parse_uci(text)
                 text = parsed.uci()
         except ValueError:
             return None
-        self.board.push(parsed)
-        self._survey()
+        board.push(parsed)
+        if not board.halfmove_clock:
+            self._occupancies.clear()
+        self._occupancies[board.occupied] = self._occupancies.get(board.occupied, 0) + 1
+        self._free = self._free_men()
         return text
 
     def ending(self) -> Ending | None:
@@ -55,7 +58,7 @@ class ChessReferee:
             return Ending.draw(Reason.INSUFFICIENT_MATERIAL)
         if board.halfmove_clock >= 100:
             return Ending.draw(Reason.FIFTY_MOVES)
-        if self._may_repeat and board.is_repetition(3):
+        if self._occupancies[board.occupied] >= 3 and board.is_repetition(3):
             return Ending.draw(Reason.REPETITION)
         return None
 
@@ -70,66 +73,77 @@ class ChessReferee:
     def position(self) -> str:
         return self.board.fen(shredder=self.board.chess960)
 
-    def _survey(self) -> None:
-        """Notes what the shortcuts need to know about a new position."""
-        board = self.board
-        if board.halfmove_clock:
-            seen = self._occupancies[board.occupied] = self._occupancies.get(board.occupied, 0) + 1
-            self._may_repeat = seen >= 3
-        else:
-            self._occupancies = {board.occupied: 1}
-            self._may_repeat = False
-
-        turn = board.turn
-        ours = board.occupied_co[turn]
-        theirs = board.occupied ^ ours
-        king = (ours & board.kings).bit_length() - 1
-        lines = chess.BB_EMPTY  # where a pinned man could stand
-        if _STRAIGHTS[king] & theirs & (board.rooks | board.queens):
-            lines = _STRAIGHTS[king]
-        if _DIAGONALS[king] & theirs & (board.bishops | board.queens):
-            lines |= _DIAGONALS[king]
-        if lines:
-            checkers = board.attackers_mask(not turn, king)
-        else:
-            checkers = theirs & (
-                chess.BB_KNIGHT_ATTACKS[king] & board.knights
-                | chess.BB_PAWN_ATTACKS[turn][king] & board.pawns
-            )
-        self._free = chess.BB_EMPTY if checkers else ours & ~(lines | board.kings)
-
     def _is_plainly_legal(self, move: chess.Move) -> bool:
-        if move.promotion:
-            return False
+        """Leaves castling, en passant and promotion to the library."""
         board = self.board
         origin, target = 1 << move.from_square, 1 << move.to_square
         ours = board.occupied_co[board.turn]
-        if target & ours:
+        if not origin & ours or target & ours or move.promotion:
             return False
-        if not origin & self._free:
-            return bool(
-                origin & ours & board.kings
-                and target & chess.BB_KING_ATTACKS[move.from_square]
-                and not board.attackers_mask(
-                    not board.turn, move.to_square, board.occupied ^ origin
-                )
-            )
-        if origin & board.pawns:
-            if target & chess.BB_BACKRANKS:
-                return False
-            if not target & board.occupied:
-                return target == (origin << 8 if board.turn else origin >> 8)
-        return bool(target & board.attacks_mask(move.from_square))
+        if not origin & board.pawns:
+            reach = board.attacks_mask(move.from_square)
+        else:
+            empty = ~board.occupied
+            if board.turn:
+                reach = origin << 8 & empty
+                reach |= (reach & chess.BB_RANK_3) << 8 & empty
+            else:
+                reach = origin >> 8 & empty
+                reach |= (reach & chess.BB_RANK_6) >> 8 & empty
+            reach |= chess.BB_PAWN_ATTACKS[board.turn][move.from_square] & board.occupied
+            reach &= ~chess.BB_BACKRANKS
+        return bool(target & reach and (origin & self._free or self._is_safe(origin, target)))
 
     def _can_plainly_move(self) -> bool:
+        """Tries the free pawns, one free piece, and then the king's steps."""
         board = self.board
         pawns = self._free & board.pawns
-        if (pawns << 8 if board.turn else pawns >> 8) & ~board.occupied:
+        steps = pawns << 8 if board.turn else pawns >> 8
+        if steps & board.occupied != steps:
             return True
+        ours = board.occupied_co[board.turn]
         pieces = self._free ^ pawns
-        return bool(
-            pieces and board.attacks_mask(pieces.bit_length() - 1) & ~board.occupied_co[board.turn]
+        if pieces and board.attacks_mask(pieces.bit_length() - 1) & ~ours:
+            return True
+        king = ours & board.kings
+        steps = chess.BB_KING_ATTACKS[king.bit_length() - 1] & ~ours
+        while step := steps & -steps:
+            if self._is_safe(king, step):
+                return True
+            steps ^= step
+        return False
+
+    def _free_men(self) -> chess.Bitboard:
+        """The mover's men that may go anywhere they reach: none in check, and never the king."""
+        board = self.board
+        ours, theirs = board.occupied_co[board.turn], board.occupied_co[not board.turn]
+        king_mask = ours & board.kings
+        king = king_mask.bit_length() - 1
+        if theirs & (
+            chess.BB_KNIGHT_ATTACKS[king] & board.knights
+            | chess.BB_PAWN_ATTACKS[board.turn][king] & board.pawns
+        ):
+            return chess.BB_EMPTY
+        free = ours ^ king_mask
+        sliders = theirs & (
+            _STRAIGHTS[king] & (board.rooks | board.queens)
+            | _DIAGONALS[king] & (board.bishops | board.queens)
         )
+        while sliders:
+            slider = sliders.bit_length() - 1
+            shield = _between(king, slider) & board.occupied
+            if not shield:
+                return chess.BB_EMPTY
+            free &= ~shield
+            sliders ^= 1 << slider
+        return free
+
+    def _is_safe(self, origin: chess.Bitboard, target: chess.Bitboard) -> bool:
+        """Whether the mover's king is out of check once a man has gone from origin to target."""
+        board = self.board
+        king = target if origin & board.kings else board.kings & board.occupied_co[board.turn]
+        occupied = board.occupied ^ origin | target
+        return not board.attackers_mask(not board.turn, king.bit_length() - 1, occupied) & ~target
 
 
 @cache  # bounded, because only well-formed moves return

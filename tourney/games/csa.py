@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from rsshogi.core import Board
-from rsshogi.initial_positions import InitialPosition
 from rsshogi.types import Color, Square
 
 from tourney.games.epilogue import write_epilogue
@@ -47,7 +46,7 @@ def write_csa(record: GameRecord, event: str) -> str:
 
 def _position(board: Board) -> Iterator[str]:
     """rsshogi's own diagram has its columns out of line, which other readers refuse."""
-    if board.to_sfen().split()[:3] == InitialPosition.STANDARD.value.split()[:3]:
+    if board.to_sfen().split()[:3] == Board().to_sfen().split()[:3]:
         yield "PI"
         return
     for rank in range(9):

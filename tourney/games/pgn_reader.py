@@ -23,6 +23,7 @@ _GAME = re.compile(
     rf"(?P<tags>(?:{_TAG.pattern}(?:[ \t]*+\n?[ \t]*+|\s*+(?=\[(?!Event ))))*+)"
     rf"(?P<moves>(?:[^\[{{;%#\ufeff\x1a]++|{_COMMENT.pattern}|[%#])*+)"
 )
+_UNCLOSED = "a comment is never closed"
 _TOKEN = re.compile(r"[()]|\$\d*|[^\s().…$+#!?]+")
 
 
@@ -60,9 +61,12 @@ def read_games(path: Path, blocks: Iterable[tuple[int, str]]) -> Iterator[PgnGam
             if block is not None and stop in ("", "{"):
                 break  # the game, or its comment, goes on in the next block
             if stop == "{" or end == at:
-                problem = "a comment is never closed" if stop == "{" else "not a PGN tag"
+                problem = _UNCLOSED if stop == "{" else "not a PGN tag"
                 words = excerpt(text[end : text.index("\n", end)], 60)
                 raise FileFault(path, line + text.count("\n", at, end), f"{problem}: {words}")
+            if '\n[White "' in match["moves"]:  # the next game, swallowed by a comment
+                opened = text.rindex("{", at, text.index('\n[White "', match.start("moves")))
+                raise FileFault(path, line + text.count("\n", at, opened), _UNCLOSED)
             if match["tags"] or match["moves"]:
                 tags = {name: _unescape(value) for name, value in _TAG.findall(match["tags"])}
                 first = line + text.count("\n", at, match.start("tags"))

@@ -1,11 +1,11 @@
-"""The rules of shogi: moves by rsshogi, repetition and impasse here."""
+"""The rules of shogi: moves and repetition by rsshogi, impasse here."""
 
 import re
 from collections import Counter
 
 from rsshogi.core import Board, Move
 from rsshogi.initial_positions import HANDICAP_TO_SFEN
-from rsshogi.types import Color, Square
+from rsshogi.types import Color, RepetitionState, Square
 
 from tourney.games.rules import Ending, Reason, Rules, Side
 
@@ -23,9 +23,6 @@ class ShogiReferee:
     def __init__(self, rules: Rules, start: str) -> None:
         self.board = _legal_board(start)
         self._impasse = rules.impasse
-        self._checks = [self.board.is_in_check()]  # for each position so far
-        self._occurrences = [0]  # of the current position, as indices into _checks
-        self._seen = {self.board.zobrist_hash(): self._occurrences}
 
     @property
     def turn(self) -> Side:
@@ -39,9 +36,6 @@ class ShogiReferee:
         if not board.is_legal_move(parsed):
             return None
         board.apply_move(parsed)
-        self._occurrences = self._seen.setdefault(board.zobrist_hash(), [])
-        self._occurrences.append(len(self._checks))
-        self._checks.append(board.is_in_check())
         return move
 
     def ending(self) -> Ending | None:
@@ -51,8 +45,13 @@ class ShogiReferee:
             mover = self.turn.other
             if self.board.king_square(_COLORS[mover]) == _TRY_SQUARES[mover]:
                 return Ending.loss(self.turn, Reason.TRY)
-        if len(self._occurrences) >= 4:
-            return self._repetition()
+        repetition = self.board.repetition_state()  # as the side to move sees it
+        if repetition == RepetitionState.DRAW:
+            return Ending.draw(Reason.SENNICHITE)
+        if repetition == RepetitionState.LOSE:
+            return Ending.loss(self.turn, Reason.PERPETUAL_CHECK)
+        if repetition == RepetitionState.WIN:
+            return Ending.loss(self.turn.other, Reason.PERPETUAL_CHECK)
         return None
 
     def claim(self, word: str) -> Ending | None:
@@ -74,15 +73,6 @@ class ShogiReferee:
 
     def position(self) -> str:
         return self.board.to_sfen()
-
-    def _repetition(self) -> Ending:
-        """A side loses if it gave check with every move since the first occurrence."""
-        checks = self._checks[self._occurrences[0] + 1 :]
-        if all(checks[0::2]):
-            return Ending.loss(self.turn, Reason.PERPETUAL_CHECK)
-        if all(checks[1::2]):
-            return Ending.loss(self.turn.other, Reason.PERPETUAL_CHECK)
-        return Ending.draw(Reason.SENNICHITE)
 
     def _declared_points(self) -> int:
         """The mover's points, or 0 if the position does not allow a declaration at all."""

@@ -106,7 +106,7 @@ def read_shogi_results(path: Path) -> Iterator[Result]:
     lines = numbered_lines(read_blocks(path, encoding="utf-8" if is_utf8 else "shift_jis"))
     declaration = "'CSA encoding=UTF-8" if kind == ".csa" else "#KIF version=2.0 encoding=UTF-8"
     hint = "" if is_utf8 else f" (a file in UTF-8 must start with the line {declaration})"
-    for game in (_csa_games if kind == ".csa" else _kif_games)(path, lines):
+    for game in _csa_games(path, lines) if kind == ".csa" else _kif_games(path, lines, hint):
         yield game.result(path, hint)
 
 
@@ -161,7 +161,7 @@ def _csa_comment(game: _Game, line: str) -> None:
         game.epilogue = read_epilogue(line[1:]) or game.epilogue
 
 
-def _kif_games(path: Path, lines: Iterator[tuple[int, str]]) -> Iterator[_Game]:
+def _kif_games(path: Path, lines: Iterator[tuple[int, str]], hint: str) -> Iterator[_Game]:
     game, in_variation = None, False
     for number, raw in lines:
         line = raw.strip()
@@ -179,7 +179,7 @@ def _kif_games(path: Path, lines: Iterator[tuple[int, str]]) -> Iterator[_Game]:
             elif move[1] in _KIF_WORDS:
                 game.close(*_KIF_WORDS[move[1]])
             else:
-                raise FileFault(path, number, f"not a KIF move or ending: {excerpt(line, 60)}")
+                raise FileFault(path, number, f"not a KIF move: {excerpt(line, 40)}{hint}")
         elif line.startswith("まで"):
             game.under_way = True
             if not in_variation:
