@@ -137,12 +137,13 @@ def test_kifu_is_utf8(read):
         ("a.pgn", PGN.format("1-0", "", "{") + SAMPLES["a.pgn"], "line 5: a comment is never"),
         ("a.pgn", b"\n\n\0", "line 3: this is binary"),
         ("a.csa", CSA.format("hello"), "line 9: not CSA"),
+        ("a.csa", CSA.format("-3334FU\nT1\n+2726FU\nT1\n?"), "line 13: not CSA"),
         ("a.csa", "PI\n+\n%TORYO", "line 1: a game needs both"),
         ("a.csa", SAMPLES["a.csa"].replace("太郎", "水匠５").encode(), "encoding=UTF-8"),
         ("a.kif", KIF.format("   2 hello"), "line 8: not a KIF move"),
         ("a.kif", SAMPLES["a.kif"].encode(), "encoding=UTF-8"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_mistakes(read, name, content, words):
     with pytest.raises(RecordError) as caught:

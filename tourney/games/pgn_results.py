@@ -39,7 +39,8 @@ def read_pgn_results(path: Path) -> Iterator[Result]:
         white, black = (game.tags.get(tag, "").strip() for tag in ("White", "Black"))
         if not white or not black:
             raise FileFault(path, game.line, "a game needs both a White and a Black tag")
-        tail = _TAIL.search(game.movetext[-_TAIL_LENGTH:])
+        text = game.movetext.rstrip()[-_TAIL_LENGTH:]
+        tail = _TAIL.search(text, max(text.rfind("{") - 3, 0))
         tagged = game.tags.get("Result", "").strip() or "*"
         closing = tail[3] if tail else "*"
         if tagged not in RESULTS:

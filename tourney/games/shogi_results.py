@@ -16,7 +16,6 @@ from tourney.games.text import (
     FileFault,
     excerpt,
     format_of,
-    numbered_lines,
     read_blocks,
     read_chunks,
 )
@@ -70,6 +69,9 @@ _DECLARATION = re.compile(rb"(?:#KIF|'CSA)[^\r\n]*encoding=UTF-?8", re.IGNORECAS
 _KIF_SIDES = {"先手": Side.FIRST, "下手": Side.FIRST, "後手": Side.SECOND, "上手": Side.SECOND}
 _KIF_MOVE = re.compile(r"\d{1,6}\s++[▲△☗☖]?(?:[1-9１-９同]|([^\s(+]+))")
 _KIF_VERDICT = re.compile(r"([先下後上]手)の(\w{0,4}?)(勝ち|負け)|(千日手|持将棋)")
+# An ordinary move with its time and the comments on it.
+_CSA_PLY = r"[+-][0-9]{4}[A-Z]{2}(?:[,\n]T[0-9.]+)?\n(?:'\*.*\n)*"
+_KIF_PLY = r" *[0-9]+ +[１-９同].*\n(?:\*.*\n)*"
 _KIF_HEADER = re.compile(r"([^：:]+)[：:](.*)")
 
 
@@ -103,11 +105,21 @@ class _Game:
 def read_shogi_results(path: Path) -> Iterator[Result]:
     kind = format_of(path)
     is_utf8 = kind == ".kifu" or _DECLARATION.match(next(read_chunks(path), b""))
-    lines = numbered_lines(read_blocks(path, encoding="utf-8" if is_utf8 else "shift_jis"))
+    blocks = read_blocks(path, encoding="utf-8" if is_utf8 else "shift_jis")
+    lines = _thinned(blocks, _CSA_PLY if kind == ".csa" else _KIF_PLY)
     declaration = "'CSA encoding=UTF-8" if kind == ".csa" else "#KIF version=2.0 encoding=UTF-8"
     hint = "" if is_utf8 else f" (a file in UTF-8 must start with the line {declaration})"
     for game in _csa_games(path, lines) if kind == ".csa" else _kif_games(path, lines, hint):
         yield game.result(path, hint)
+
+
+def _thinned(blocks: Iterator[tuple[int, str]], ply: str) -> Iterator[tuple[int, str]]:
+    """Numbered lines, less the pairs of moves that follow a move: they leave the turn as it is."""
+    pattern = re.compile(rf"(?=(.*))(?:{ply}(?:{ply}{ply})*|.*\n)")
+    for number, block in blocks:
+        for match in pattern.finditer(block):
+            yield number, match[1]
+            number += match[0].count("\n")
 
 
 def _csa_games(path: Path, lines: Iterator[tuple[int, str]]) -> Iterator[_Game]:
