@@ -106,7 +106,8 @@ def divergence(n: Ints, s: Ints) -> Floats:
     """n·d(p̂, ½), where d is the Kullback-Leibler divergence and p̂ the share of wins."""
     wins, losses = (n + s) / 2, (n - s) / 2
     total: Floats = wins * np.log(np.maximum(n + s, 1) / n)
-    return total + losses * np.log(np.maximum(n - s, 1) / n)
+    total += losses * np.log(np.maximum(n - s, 1) / n)
+    return total
 
 
 def beyond(n: Ints, s: Ints, delta: float) -> Bools:

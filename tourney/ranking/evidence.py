@@ -37,7 +37,8 @@ def edge(elo: float) -> float:
 
 def log_evidence(counts: Floats | Ints, margin: float = 0.0) -> Floats:
     """log E that the pair's first is stronger, or within `margin`, for each row of five counts."""
-    return _mix(counts @ np.log1p(np.outer(OUTCOMES + edge(margin), BETS)))
+    growth = np.log1p(np.outer(OUTCOMES + edge(margin), BETS))
+    return _mix(np.asarray(counts, dtype=np.float64) @ growth)
 
 
 def tally(results: bytes) -> Ints:

@@ -39,7 +39,7 @@ def cycle_through(edges: Bools, start: int) -> tuple[int, ...]:
 
 
 def topological(edges: Bools, strength: Floats) -> list[int]:
-    """An order of an acyclic graph along its edges, the strongest first where they leave a choice."""
+    """An order along the edges of an acyclic graph; where there is a choice, the strongest."""
     ranked = np.argsort(-strength, kind="stable")
     edges = edges[ranked][:, ranked]
     if not np.tril(edges).any():

@@ -119,7 +119,7 @@ def _split(text: str) -> list[list[_Cell]]:
     ):
         separator = ","
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    rows = []
+    rows: list[list[_Cell]] = []
     for fields in reader:
         while fields and not fields[-1].strip():
             fields.pop()

@@ -16,7 +16,9 @@ def price_claims(
     """The order that looks cheapest to certify, and its prices, if the gaps in logits are `gap`."""
     k = len(gap)
     drift, threshold = np.tanh(gap / 2), goal.threshold(k)
-    stronger = record.rounds_needed(drift, noise, 0.0, threshold) * ~summary.stronger
+    # In a cycle some pair is certified against the order, and games cannot mend that.
+    decided = summary.stronger | summary.direct.T
+    stronger = record.rounds_needed(drift, noise, 0.0, threshold) * ~decided
     within = stronger
     if goal.margin:
         within = record.rounds_needed(drift, noise, edge(goal.margin), threshold) * ~summary.within

@@ -41,14 +41,15 @@ class Plan:
 
 def cheapest(prices: Prices, needed: int) -> Plan:
     """A cheap plan that settles `needed` of the counted pairs."""
-    best = None
-    for implied in _partial_orders(prices):
-        plan = _complete(prices, implied, needed)
-        if best is None or plan.total < best.total:
+    plans = (_complete(prices, implied, needed) for implied in _partial_orders(prices))
+    best = next(plans)
+    if best.rate == math.inf and np.array_equal(prices.within, prices.stronger):
+        return best  # With no pair to spare and no margin, there is no way round any link.
+    for plan in plans:
+        if plan.total < best.total:
             best = plan
         elif plan.total > 1.5 * best.total and plan.rate > 0:
             break
-    assert best is not None
     for _ in range(_POLISH_STEPS):
         plan = _complete(prices, _improve(prices, best), needed)
         if plan.total >= best.total:

@@ -50,7 +50,7 @@ def fit(
     `rounds` gives pentanomial counts. With them the intervals allow for the two games of a round
     sharing an opening.
     """
-    played = {key: row for key, row in sorted(games.items()) if key[0] != key[1] and sum(row)}
+    played = {key: row for key, row in sorted(games.items()) if key[0] != key[1] and any(row)}
     first, second = np.array(list(played), dtype=np.int64).reshape(-1, 2).T
     wins, draws, losses = np.array(list(played.values()), dtype=np.float64).reshape(-1, 3).T
     model = _Model(k, first, second, wins + draws / 2, wins + draws + losses, advantage)
@@ -110,7 +110,8 @@ class _Model:
         self._pin[k, k] = _PRIOR_ADVANTAGE
 
     def expected(self, theta: Floats) -> Floats:
-        return (1 + np.tanh(self._lead(theta) / 2)) / 2
+        score: Floats = (1 + np.tanh(self._lead(theta) / 2)) / 2
+        return score
 
     def solve(self) -> Floats:
         """Newton's method, halving any step that overshoots."""
@@ -183,7 +184,7 @@ def _scatter_of_rounds(
     scatter = scatter.copy()
     for pair, both in rows.items():
         counts = rounds.get(pair, ())
-        if len(both) == 2 and sum(counts):
+        if len(both) == 2 and any(counts):
             mean = expected[both[0]] + 1 - expected[both[1]]
             squares = sum(count * (r / 2 - mean) ** 2 for r, count in enumerate(counts))
             scatter[both] = games[both] * squares / (2 * sum(counts))

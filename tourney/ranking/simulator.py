@@ -150,7 +150,7 @@ def _run(
         certify=certify,
     )
     model = Model(mu, draw_rate, int(rng.integers(2**63)))
-    _play(sorting, streams, model, None if max_games is None else max_games // per_round)
+    play(sorting, streams, model, None if max_games is None else max_games // per_round)
 
     read, order = sorting.read, sorting.order
     games = per_round * sum(read.values())
@@ -172,7 +172,7 @@ def _run(
     return _Run(games, wrong, summary.settled_pairs / summary.total_pairs, order is not None)
 
 
-def _play(
+def play(
     sorting: Sorting, streams: dict[Pair, bytearray], model: Model, budget: int | None
 ) -> None:
     """Feed the sorter until it finishes or has read `budget` rounds. Only rounds read count."""
@@ -212,6 +212,6 @@ def _misjudged(sprt: Sprt, mu: float, draw_rate: float | None, h1: bool) -> bool
     lead = 2 * mu - 1
     low, high = edge(sprt.elo0), edge(sprt.elo1)
     if sprt.model == "normalized":
-        deviation = math.sqrt(max(0.0, round_odds(mu, draw_rate) @ OUTCOMES**2 - lead**2))
+        deviation = math.sqrt(round_odds(mu, draw_rate) @ (OUTCOMES - lead) ** 2)
         low, high = (e * deviation * LOGIT_PER_ELO / math.sqrt(2) for e in (sprt.elo0, sprt.elo1))
     return lead <= low + 1e-9 if h1 else lead >= high - 1e-9

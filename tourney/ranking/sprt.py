@@ -98,7 +98,7 @@ class SprtTracker:
         lower, upper = self.sprt.bounds
         doubtful = bent[stride] | (line < lower + 0.05) | (line > upper - 0.05)
         doubtful[-1] = True
-        return doubtful.nonzero()[0].tolist()
+        return [int(row) for row in doubtful.nonzero()[0]]
 
 
 def _ratios(sprt: Sprt, counts: Floats) -> tuple[Floats, Floats]:

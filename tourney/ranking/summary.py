@@ -33,13 +33,10 @@ class Summary:
     """i is certified not weaker than j by more than the margin. This is not transitive."""
     settled: Bools
     """Symmetric: the upper of the two in `order` is `stronger` than the lower, or `within`."""
+    open: Bools
+    """i stands above j, the goal counts the pair, and more games could still settle it."""
     cycles: tuple[tuple[int, ...], ...]
     """One cycle from each tangle of `direct`; each item beats the next, and the last the first."""
-
-    def open_pairs(self) -> Bools:
-        """Symmetric: the pairs that are unsettled, and that more games could still decide."""
-        decided = self.settled | self.direct | self.direct.T
-        return ~decided & ~np.eye(len(decided), dtype=bool)
 
 
 def summarise(direct: Bools, within: Bools, goal: Goal, strength: Floats) -> Summary:
@@ -53,7 +50,8 @@ def summarise(direct: Bools, within: Bools, goal: Goal, strength: Floats) -> Sum
 
     order = _arrange(allowed, firm, strength, goal.top or 0)
     place = np.argsort(order)
-    above = allowed & (place[:, None] < place)
+    over = place[:, None] < place
+    above = allowed & over
     needed = goal.pairs_needed(k)
     counted = int(above[order[: goal.places(k)]].sum())
     return Summary(
@@ -69,6 +67,7 @@ def summarise(direct: Bools, within: Bools, goal: Goal, strength: Floats) -> Sum
         stronger=stronger.copy(),
         within=within.copy(),
         settled=above | above.T,
+        open=over & ~above & ~direct.T & (place[:, None] < goal.places(k)),
         cycles=tuple(graphs.cycle_through(direct, knot[0]) for knot in graphs.knots(tangled)),
     )
 

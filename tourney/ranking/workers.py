@@ -6,7 +6,7 @@ import signal
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from multiprocessing.connection import Connection
 from typing import TypeVar
 
@@ -23,9 +23,8 @@ def spread(
     work: Callable[[int], T], count: int, processes: int | None, on_done: Callable[[], None] | None
 ) -> list[T]:
     """`work(0)` to `work(count - 1)`, in order. No worker outlives the call, however it ends."""
-    processes = min(count, processes or cores())
     results: list[T] = []
-    with _mapper(work, count, processes) as finished:
+    with _mapper(work, count, min(count, processes or cores())) as finished:
         for result in finished:
             results.append(result)
             if on_done is not None:
@@ -40,14 +39,12 @@ def _mapper(work: Callable[[int], T], count: int, processes: int) -> Iterator[It
         return
     context = multiprocessing.get_context("spawn")
     lifeline, held = context.Pipe(duplex=False)
-    with (
-        lifeline,
-        ProcessPoolExecutor(processes, context, _start_worker, (lifeline,)) as pool,
-        held,
-    ):
-        with _one_thread_each():
-            finished = pool.map(work, range(count), chunksize=1 + count // 1000)
-        yield finished
+    pool = ProcessPoolExecutor(processes, context, _start_worker, (lifeline,))
+    # On an error `held` closes first, so the pool does not wait for the work in hand.
+    with lifeline, pool, held:
+        with _inherited_settings():
+            futures = [pool.submit(work, number) for number in range(count)]
+        yield (future.result() for future in futures)
         pool.shutdown()
 
 
@@ -65,12 +62,14 @@ def _start_worker(lifeline: Connection) -> None:
 
 
 @contextmanager
-def _one_thread_each() -> Iterator[None]:
-    """Workers started here keep numpy to one thread, since they already fill the cores."""
-    unset = [name for name in _THREAD_SETTINGS if name not in os.environ]
-    os.environ.update(dict.fromkeys(unset, "1"))
-    try:
+def _inherited_settings() -> Iterator[None]:
+    """Workers started here keep numpy to one thread, and ignore Ctrl-C even while they start."""
+    with ExitStack() as undo:
+        for name in _THREAD_SETTINGS:
+            if name not in os.environ:
+                os.environ[name] = "1"
+                undo.callback(os.environ.pop, name)
+        if hasattr(signal, "pthread_sigmask"):
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+            undo.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
         yield
-    finally:
-        for name in unset:
-            del os.environ[name]

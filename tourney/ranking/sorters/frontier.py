@@ -34,10 +34,10 @@ async def frontier(
         gaps = Gaps.fit(record)
         summary = summarise(certificate.direct, certificate.within, goal, gaps.rating)
         left = rounds_left()
-        costs = {} if summary.met or summary.cycles else _plan(summary, goal, record, gaps, left)
+        costs = {} if summary.met else _plan(summary, goal, record, gaps, left)
         if not costs:
             summary = certificate.summary()
-            costs = {} if summary.met else _nearest_open_pairs(summary)
+            costs = {} if summary.met else _leftovers(summary)
         if not costs:
             return list(summary.order)
 
@@ -71,15 +71,15 @@ def _plan(
     }
 
 
-def _nearest_open_pairs(summary: Summary) -> dict[Pair, float]:
-    """For each item, the nearest below it that games could still decide.
+def _leftovers(summary: Summary) -> dict[Pair, float]:
+    """The pairs that a plan took to follow by transitivity, but that a cycle has left open.
 
-    Plans count on transitivity, which a cycle has disproved. This counts on nothing.
+    Each item plays its nearest, which may bridge the cycle, and its farthest, which is no tie.
     """
-    order = list(summary.order)
-    below = np.triu(summary.open_pairs()[order][:, order])
+    order = np.array(summary.order)
     return {
-        pair_of(item, order[row.argmax()]): math.inf
-        for item, row in zip(order, below, strict=True)
-        if row.any()
+        pair_of(item, other): math.inf
+        for item in summary.order
+        if (below := order[summary.open[item, order]].tolist())
+        for other in (below[0], below[-1])
     }

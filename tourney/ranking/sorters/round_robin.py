@@ -1,4 +1,4 @@
-"""Everyone plays everyone: for a fixed number of rounds, or until the certificate meets the goal."""
+"""Everyone plays everyone: for a number of rounds, or until the certificate meets the goal."""
 
 from functools import partial
 from itertools import combinations
@@ -13,7 +13,7 @@ _GROWTH = 32
 
 async def round_robin(reader: Reader, certificate: Certificate) -> list[int]:
     pairs = list(combinations(range(certificate.k), 2))
-    while not (summary := certificate.summary()).met and summary.open_pairs().any():
+    while not (summary := certificate.summary()).met and summary.open.any():
         # The pairs that are behind catch up first, as after a newcomer has joined.
         rounds = min(reader.read.get(pair, 0) for pair in pairs)
         await fixed_schedule(reader, certificate, pairs, rounds + 1 + rounds // _GROWTH)
