@@ -117,6 +117,7 @@ def test_many_games_however_they_were_saved(read, monkeypatch, name, chunk):
     clean = read(name, content)
     assert [(result.first, result.score) for result in clean] == [("太郎", 1)] * 3
     assert read(name, content.replace("\n", "\r\n")) == clean
+    assert read(name, content.replace("\n", "\r\r\n")) == clean
     assert read(name, content.encode("utf-16")) == clean
     assert read(name, SAMPLES[name].encode("utf-8-sig") * 3) == clean
     assert read(name.upper() + ".gz", gzip.compress(content.encode("utf-8-sig"))) == clean

@@ -37,7 +37,7 @@ _LOOKS_LIKE_PGN = re.compile(r"\[\s*\w+\s*\"|1\.")
 # Matches every line, and captures the entry if it needs no tidying, as in all huge books.
 _TIDY = {
     "chess": re.compile(
-        r"(?:([0-9/A-Za-z]++ [wb] [-A-Za-z]++ [-a-h1-8]++(?: [0-9]++ [0-9]++)?+)"
+        r"(?:([0-9/A-Za-z]++ [wb] [-A-Za-z]++ [-a-h1-8]++(?>(?: [0-9]++ [0-9]++)?))"
         r"(?:(?:;| (?!moves)[a-z;])(?!.*(?:hmvc|fmvn)).*+| )?|.*+)\n"
     ),
     "shogi": re.compile(r"(?:(?:sfen )?([0-9/+A-Za-z]++ [wb] [-0-9A-Za-z]++ [0-9]++)|.*+)\n"),

@@ -22,7 +22,7 @@ _SAN = rb"[NBRQK]?[a-h]?[1-8]?[x-]?[a-h][1-8](?:=?[NBRQnbrq])?|O-O(?:-O)?"
 _SFEN = rb"[^/\n]++/" * 8 + rb"[^ \n]++ [wb] (?:-|[0-9plnsgbrPLNSGBR]++)(?: [0-9]{1,4}+|)"
 _USI = rb"[1-9][a-i][1-9][a-i]\+?|[PLNSGBR]\*[1-9][a-i]"
 _SOUND_ENTRIES = {
-    game: re.compile(rb"(?:(?:startpos|%b)(?:\n| moves(?: (?:%b))++\n))*+" % (start, move))
+    game: re.compile(rb"(?:(?:startpos|%b)(?:\n| moves(?>(?: (?:%b))+)\n))*" % (start, move))
     for game, start, move in [("chess", _FEN, _SAN), ("shogi", _SFEN, _USI)]
 }
 _FILES = {"chess": 8, "shogi": 9}

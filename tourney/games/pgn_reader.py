@@ -14,14 +14,17 @@ from tourney.games.text import FileFault, excerpt
 MAX_GAME = 10_000_000  # characters
 RESULTS = {"1-0": 1.0, "0-1": 0.0, "1/2-1/2": 0.5, "½-½": 0.5, "*": None}
 
+# No group is possessive, because Python 3.11.2 matches those wrongly.
 # Many programs leave quotes in a value unescaped, so only a quote before a bracket ends it.
-_VALUE = r'(?:[^"\\\n]++|\\"(?!\][ \t]*\n)|\\\\?|"(?![ \t]*\]))*+'
+_VALUE = r'(?>(?:[^"\\\n]++|\\"(?!\][ \t]*\n)|\\\\?|"(?![ \t]*\]))*)'
 _TAG = re.compile(rf'\[[ \t]*+(\w++)[ \t]*+"({_VALUE})"[ \t]*+\]')
 _COMMENT = re.compile(r"\{[^}]*+\}|;[^\n]*+|[%#](?<![^\n].)[^\n]*+")
+_TAG_LINE = rf"{_TAG.pattern}\s*+(?:;[^\n]*+\s*+)*"
+# A game may have no moves at all; then the next one shows by repeating its first tag.
 _GAME = re.compile(
-    rf"(?:[\s\ufeff\x1a]++|{_COMMENT.pattern})*+"
-    rf"(?P<tags>(?:{_TAG.pattern}(?:[ \t]*+\n?[ \t]*+|\s*+(?=\[(?!Event ))))*+)"
-    rf"(?P<moves>(?:[^\[{{;%#\ufeff\x1a]++|{_COMMENT.pattern}|[%#])*+)"
+    rf"(?:[\s\ufeff\x1a]++|{_COMMENT.pattern})*"
+    rf"(?P<tags>(?=\[[ \t]*(?P<first>\w+)){_TAG_LINE}(?:(?!\[[ \t]*(?P=first)\b){_TAG_LINE})*|)"
+    rf"(?P<moves>(?:[^\[{{;%#\ufeff\x1a]++|{_COMMENT.pattern}|[%#])*)"
 )
 _UNCLOSED = "a comment is never closed"
 _TOKEN = re.compile(r"[()]|\$\d*|[^\s().…$+#!?]+")
