@@ -1,0 +1,95 @@
+"""Debian's engines: each plays whole games without a false forfeit, and their quirks are caught."""
+
+import asyncio
+
+import pytest
+
+from tests.helpers import needs, play
+from tourney.engines.limits import Limits, TimeControl
+from tourney.engines.probe import probe
+from tourney.engines.spec import Conditions, EngineSpec
+from tourney.engines.stable import Stable
+from tourney.engines.stopwatch import FINE_TICK
+from tourney.games.rules import Rules
+
+CHESS = ["stockfish", "fairy-stockfish", "ethereal-chess", "glaurung", "toga2", "gnuchess", "sjaakii"]
+
+
+def spec(command, limits, **options):
+    args = ("--uci",) * (command == "gnuchess")
+    return EngineSpec(command, command, limits, args=args, options=options)
+
+
+def builtin(limits):
+    return EngineSpec("builtin", "builtin", limits)
+
+
+def each(*commands):
+    return [pytest.param(command, marks=needs(command)) for command in commands]
+
+
+def findings(engine, game="chess"):
+    async def main():
+        stable = Stable(Conditions(Rules(game)), tick=FINE_TICK)
+        try:
+            return await probe(stable, engine)
+        finally:
+            await stable.close()
+
+    return asyncio.run(main())
+
+
+@pytest.mark.parametrize("command", each(*CHESS))
+def test_a_chess_engine_passes_the_probe_and_plays_both_sides(command):
+    engine, other = spec(command, Limits(depth=3)), builtin(Limits(depth=2))
+    assert findings(engine).objections == ()
+    castled = "e2e4 e7e5 g1f3 g8f6 f1c4 f8c5 e1g1".split()
+    for pair in ((engine, other), (other, engine)):
+        outcome = play(*pair, moves=castled, max_plies=300)
+        assert outcome.forfeit is None
+        assert len(outcome.notes) > 6
+
+
+@pytest.mark.parametrize("command", each("ethereal-chess", "toga2", "gnuchess", "sjaakii"))
+def test_an_engine_that_ignores_nodes_is_caught(command):
+    (objection,) = findings(spec(command, Limits(nodes=1000))).objections
+    assert "nodes = 1000" in objection
+
+
+@needs("glaurung")
+def test_an_own_book_is_noticed():
+    assert findings(spec("glaurung", Limits(depth=2))).own_book == "OwnBook"
+    assert findings(spec("glaurung", Limits(depth=2), ownbook="FALSE")).own_book is None
+
+
+@needs("stockfish")
+def test_chess960_with_pondering_on_a_clock():
+    limits = Limits(tc=TimeControl(0.5, 0.01), time_margin=5)
+    first, second = (EngineSpec(name, "stockfish", limits, ponder=True) for name in "ab")
+    start = "1r2k1r1/pppppppp/8/8/8/8/PPPPPPPP/1R2K1R1 w GBgb - 0 1"
+    rules = Rules("chess", chess960=True)
+    outcome = play(first, second, rules=rules, start=start, moves=["e1g1", "e8b8"], max_plies=30)
+    assert outcome.forfeit is None
+    assert len(outcome.notes) > 6
+
+
+@needs("gpsusi", "fairy-stockfish")
+def test_gpsusi_plays_on_byoyomi_with_a_margin():
+    gps = spec("gpsusi", Limits(byoyomi=0.1, time_margin=20), Thread="1", LimitDepth="4")
+    outcome = play(gps, spec("fairy-stockfish", Limits(nodes=30)), "shogi", max_plies=120)
+    assert outcome.forfeit is None
+    assert len(outcome.notes) > 10
+
+
+@needs("gpsusi")
+def test_gpsusi_is_refused_a_limit_that_it_aborts_on():
+    (objection,) = findings(spec("gpsusi", Limits(nodes=1000), Thread="1"), "shogi").objections
+    assert "nodes = 1000" in objection
+
+
+@pytest.mark.parametrize("game", ["chess", "shogi"])
+@pytest.mark.parametrize(
+    "limits", [Limits(depth=3), Limits(nodes=3000), Limits(tc=TimeControl(1, 0.1), time_margin=5)]
+)
+def test_the_built_in_engine_keeps_every_limit(game, limits):
+    assert findings(builtin(limits), game).objections == ()

@@ -1,0 +1,138 @@
+"""Mock engines, configs, and the `tourney` command as a user runs it."""
+
+import asyncio
+import contextlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+import uuid
+from pathlib import Path
+
+import psutil
+import pytest
+import tomli_w
+
+from tourney.engines.host import Host
+from tourney.engines.limits import Limits
+from tourney.engines.locate import search_path
+from tourney.engines.spec import Conditions, EngineSpec, Job
+from tourney.games.referee import start_position
+from tourney.games.rules import Opening, Rules
+
+ROOT = Path(__file__).parent.parent
+MOCK = str(Path(__file__).with_name("mock_engine.py"))
+TOURNEY = [sys.executable, "-m", "tourney"]
+ONE_PLY = Limits(depth=1)
+
+
+def needs(*programs):
+    """Skips on a machine without these programs, but never in CI."""
+    path = os.pathsep.join(search_path())
+    missing = [name for name in programs if not shutil.which(name, path=path)]
+    return pytest.mark.skipif(bool(missing) and not os.environ.get("CI"), reason=f"needs {missing}")
+
+
+def mock_spec(name, *args, limits=ONE_PLY, **more):
+    return EngineSpec(name, sys.executable, limits, args=(MOCK, *map(str, args)), **more)
+
+
+def play(first, second, game="chess", start=None, moves=(), games=1, rules=None, **conditions):
+    """The outcome of a game between two specs, or a list of them."""
+    rules = rules or Rules(game)
+    opening = Opening(start or start_position(rules), tuple(moves), 0)
+
+    async def main():
+        host = Host([first, second], Conditions(rules, **{"max_plies": 12, **conditions}), {}, 1)
+        try:
+            return [await host.play(Job(first.name, second.name, 0, opening)) for _ in range(games)]
+        finally:
+            await host.close()
+
+    outcomes = asyncio.run(main())
+    return outcomes if games > 1 else outcomes[0]
+
+
+def mock(name, *args, **keys):
+    """An [[engine]] table."""
+    return {"name": name, "command": sys.executable, "args": [MOCK, *map(str, args)], **keys}
+
+
+def ladder(*args):
+    """Three shogi mocks with short games, in a clear order: A, B, C."""
+    chances = {"B": 0.1, "C": 0.6, "A": 0.01}
+    return [mock(name, "--resign", chance, "--seed", name, *args) for name, chance in chances.items()]
+
+
+def write_config(folder, engines, name="t.toml", **keys):
+    path = Path(folder, name)
+    table = {"game": "shogi", "concurrency": 2, "limits": {"depth": 1}, **keys, "engine": engines}
+    path.write_text(tomli_w.dumps(table), encoding="utf-8")
+    return path
+
+
+def journal_of(config):
+    return config.parent / "logs" / config.stem / "journal.jsonl"
+
+
+def logged(config, kind="game"):
+    """The journal's whole records of one kind, read without our own reader."""
+    path = journal_of(config)
+    lines = path.read_bytes().split(b"\n")[:-1] if path.exists() else []
+    return [record for record in map(json.loads, lines) if record["type"] == kind]
+
+
+def tourney(*args, expect=0, **keys):
+    done = subprocess.run(
+        [*TOURNEY, *map(str, args)], capture_output=True, encoding="utf-8", timeout=300, **keys
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    assert done.returncode == expect, done.stdout + done.stderr
+    return done
+
+
+def tourney_json(*args, expect=0):
+    return json.loads(tourney(*args, "--json", expect=expect).stdout)
+
+
+def wait_for(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)
+    return value
+
+
+class Background:
+    """A process of ours, with a mark by which all its descendants can be found."""
+
+    def __init__(self, argv, env=(), **keys):
+        self._mark = uuid.uuid4().hex
+        keys = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **keys}
+        env = {**os.environ, **dict(env), "TEST_MARK": self._mark}
+        self.process = subprocess.Popen(list(map(str, argv)), env=env, encoding="utf-8", **keys)
+
+    def family(self):
+        marked = psutil.process_iter(["environ"])
+        return [p for p in marked if (p.info["environ"] or {}).get("TEST_MARK") == self._mark]
+
+    def finish(self, expect):
+        out, err = self.process.communicate(timeout=120)
+        assert "Traceback" not in (err or ""), err
+        assert self.process.returncode == expect, err
+        return out, err
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for process in self.family():
+            with contextlib.suppress(psutil.Error):
+                process.kill()
+        self.process.communicate()
+
+
+def running(config, *args, **keys):
+    return Background([*TOURNEY, "run", config, *args], **keys)

@@ -1,0 +1,1 @@
+"""Engine processes, UCI and USI, clocks, and playing one game."""

@@ -1,0 +1,116 @@
+"""Finds an engine's program on this machine, and fingerprints it."""
+
+import difflib
+import hashlib
+import os
+import shutil
+import sys
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+
+from tourney.engines.spec import EngineSpec
+from tourney.engines.system import GAMES_FOLDERS
+
+BUILTIN = "builtin"
+# Named among the arguments or options, these decide how an engine plays. Other files, such as its
+# logs, may change freely.
+_PARTS = (
+    *(".py", ".js", ".jar", ".sh", ".rb", ".pl", ".exe", ".dll"),
+    *(".nnue", ".nn", ".net", ".bin", ".onnx", ".pb", ".pb.gz"),
+)
+
+
+class StartError(Exception):
+    """An engine cannot be started."""
+
+
+def resolve(folder: Path | str, path: str) -> Path:
+    """A path from a config, with either kind of slash."""
+    return Path(folder, os.path.expanduser(path.replace("\\", "/")))  # noqa: PTH111
+
+
+def search_path() -> list[str]:
+    return [*os.get_exec_path(), *GAMES_FOLDERS]
+
+
+def find(command: str, folder: Path | str) -> Path:
+    beside = resolve(folder, command).absolute()
+    bare = "/" not in command and "\\" not in command
+    found = shutil.which(beside)
+    if bare and not found:
+        found = shutil.which(command, path=os.pathsep.join(search_path()))
+    if found:
+        return Path(found).absolute()
+    if os.path.isfile(beside):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+        raise StartError(f"{beside} is not executable (try chmod +x)")
+    hint = ""
+    near = difflib.get_close_matches(
+        beside.name, _names_in([beside.parent, *(search_path() if bare else ())]), 1, 0.75
+    )
+    if near and near[0] != beside.name:
+        hint = f"; did you mean {near[0]!r}?"
+    elif " " in command:
+        hint = "; arguments go in `args`, not in `command`"
+    where = "on PATH or beside the config" if bare else f"at {beside}"
+    raise StartError(f"no program {command!r} {where}{hint}")
+
+
+def _names_in(folders: Iterable[Path | str]) -> set[str]:
+    names = {BUILTIN}
+    for folder in folders:
+        try:
+            names.update(path.name for path in Path(folder).iterdir())
+        except OSError:
+            continue
+    return names
+
+
+def argv(spec: EngineSpec) -> list[str]:
+    if spec.command == BUILTIN:
+        return [sys.executable, "-P", "-m", "tourney.engines.builtin", *spec.args]
+    return [str(find(spec.command, spec.folder)), *spec.args]
+
+
+def working_folder(spec: EngineSpec) -> Path:
+    folder = resolve(spec.folder, spec.cwd)
+    if not os.path.isdir(folder):  # noqa: PTH112
+        raise StartError(f"its working folder {folder} does not exist")
+    return folder
+
+
+def part_digest(spec: EngineSpec, value: str) -> str | None:
+    """The digest of the script or network file that an argument or option value names."""
+    if value.lower().endswith(_PARTS):
+        path = resolve(working_folder(spec), value)
+        if os.path.isfile(path):  # noqa: PTH113
+            return _digest(path)
+    return None
+
+
+def program_digest(spec: EngineSpec) -> str:
+    if spec.command == BUILTIN:
+        return _digest(Path(__file__).parent / "builtin" / "search.py")
+    return _digest(find(spec.command, spec.folder))
+
+
+def fingerprint(spec: EngineSpec) -> str:
+    """A digest of the program and of its scripts and network files, wherever they are kept."""
+    values = (*spec.args, *(value for _, value in sorted(spec.options.items())))
+    parts = [digest for value in values if (digest := part_digest(spec, value))]
+    program = program_digest(spec)
+    return hashlib.sha256(" ".join([program, *parts]).encode()).hexdigest() if parts else program
+
+
+def _digest(path: Path) -> str:
+    try:
+        status = path.stat()
+        return _digest_of_version(path, status.st_mtime_ns, status.st_ctime_ns, status.st_size)
+    except OSError as error:
+        raise StartError(f"cannot read {path}: {error.strerror}") from error
+
+
+@lru_cache(maxsize=1024)
+def _digest_of_version(path: Path, *version: int) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

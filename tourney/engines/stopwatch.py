@@ -1,0 +1,47 @@
+"""Time as engines are charged for it: it stands still while the runner itself is held up.
+
+A heartbeat is due every tick. Whenever it is overdue, because the event loop is busy or the machine
+is suspended, a move may be lying unread in a pipe, so that delay is nobody's thinking time.
+"""
+
+import asyncio
+from collections.abc import Callable
+from time import monotonic
+
+FINE_TICK = 0.005  # for games on a clock
+COARSE_TICK = 0.25  # for watchdogs alone
+_JITTER = 0.002  # a healthy event loop is this late
+_PATROL = 0.05
+
+
+class Stopwatch:
+    def __init__(self, tick: float) -> None:
+        self.watchers: set[Callable[[float], None]] = set()  # told the time now and then
+        self._loop = asyncio.get_running_loop()
+        self._tick = tick
+        self._stalled = 0.0
+        self._patrolled = 0.0
+        self._due = 0.0
+        self._wind()
+
+    def now(self) -> float:
+        time = monotonic()
+        if time > self._due:
+            self._stalled += time - self._due
+            self._due = time
+        return time - self._stalled
+
+    def close(self) -> None:
+        self._timer.cancel()
+
+    def _wind(self) -> None:
+        self._due = monotonic() + self._tick + _JITTER
+        self._timer = self._loop.call_later(self._tick, self._beat)
+
+    def _beat(self) -> None:
+        now = self.now()
+        self._wind()
+        if now - self._patrolled >= _PATROL:
+            self._patrolled = now
+            for watcher in tuple(self.watchers):
+                watcher(now)
