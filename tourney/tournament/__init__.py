@@ -1,0 +1,1 @@
+"""The config, the journal, the scheduler, executors and standings."""

@@ -1,0 +1,58 @@
+"""Standings for games that another runner played. They are estimates, with no certificate."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from tourney.games.imported import RecordError, read_results
+from tourney.tournament.errors import InputError
+from tourney.tournament.schema import RatingsSection
+from tourney.tournament.scoreboard import Scoreboard
+from tourney.tournament.spelling import did_you_mean
+from tourney.tournament.standings import Standings, State, tabulate
+
+MAX_PLAYERS = 5000
+
+
+def rate(
+    paths: Sequence[Path], settings: RatingsSection, notify: Callable[[str], None]
+) -> Standings:
+    board = Scoreboard()
+    games: set[str] = set()
+    players: set[str] = set()
+    left_out = 0
+    try:
+        for path in paths:
+            for result in read_results(path):
+                if result.score is None or result.first == result.second:
+                    left_out += 1
+                    continue
+                board.add(result.first, result.second, result.score, result.ending)
+                games.add(result.game)
+                players.update((result.first, result.second))
+                if len(games) > 1:
+                    raise InputError(f"{path}: chess and shogi games cannot be rated together")
+                if len(players) > MAX_PLAYERS:
+                    raise InputError(f"{path}: more than the limit of {MAX_PLAYERS:,} players")
+    except RecordError as error:
+        raise InputError(str(error)) from error
+    if not board.games:
+        raise InputError("found no finished game between two different players")
+    if left_out:
+        notify(f"left out {left_out:,} unfinished or self-play games")
+    names = tuple(sorted(players))
+    if settings.anchor and settings.anchor not in players:
+        hint = did_you_mean(settings.anchor, names)
+        raise InputError(f"the anchor {settings.anchor!r} played none of these games{hint}")
+    rows, scores, ratings = tabulate(board, names, settings)
+    title = paths[0].name + (f" and {len(paths) - 1} more" if len(paths) > 1 else "")
+    return Standings(
+        State.ESTIMATED,
+        title,
+        board.games,
+        names,
+        rows,
+        scores,
+        ratings,
+        settings.anchor,
+        dict(board.endings),
+    )

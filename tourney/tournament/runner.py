@@ -1,0 +1,145 @@
+"""A run from beginning to end: check, replay the log, play, and conclude."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Callable, Coroutine, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+from tourney.engines.probe import Findings
+from tourney.engines.traffic import Traffic
+from tourney.tournament import identity, journal, preflight
+from tourney.tournament.cluster.access import Access
+from tourney.tournament.config import Config
+from tourney.tournament.desk import Desk
+from tourney.tournament.dispatch import Dispatcher
+from tourney.tournament.errors import Fault, InputError
+from tourney.tournament.executor import Executor, LocalExecutor
+from tourney.tournament.journal import Reader, Writer
+from tourney.tournament.ledger import Ledger
+from tourney.tournament.log import read_ledger
+from tourney.tournament.preflight import Materials, Notify
+from tourney.tournament.scheduler import Scheduler
+from tourney.tournament.standings import Progress, Standings
+
+REPORT = "report.html"
+TRAFFIC = "traffic.log"
+_BOOK_SECONDS = 3.0
+
+T = TypeVar("T")
+
+
+class Execute(Protocol):
+    """Runs a coroutine in a new event loop, and cancels it if the user interrupts."""
+
+    def __call__(self, main: Coroutine[Any, Any, T], /) -> T: ...
+
+
+@dataclass(frozen=True)
+class Options:
+    overrides: Mapping[str, object] = field(default_factory=dict)
+    fresh: bool = False
+    until: float | None = None  # by the wall clock
+    traffic: bool = False
+    cluster: Access | None = None
+    notify: Notify = lambda _: None
+    show: Callable[[Progress], None] | None = None
+
+
+def run(path: Path, options: Options, execute: Execute = asyncio.run) -> tuple[Standings, Path]:
+    """Starts or continues a tournament. Returns its standings and its log folder."""
+    notify = options.notify
+    config, materials = preflight.gather(path, options.overrides, _BOOK_SECONDS, notify)
+    if options.cluster:
+        options.cluster.check(config, options.traffic)
+    with journal.locked(config.log), contextlib.ExitStack() as stack:
+        reader = Reader(config.log)
+        ledger = Ledger() if options.fresh else read_ledger(reader)
+        identity.refuse_changes(config, materials, ledger)
+        found = execute(preflight.try_engines(config, notify))
+        slots = None if options.cluster else preflight.concurrency(config, found)
+        for warning in preflight.warnings(config, materials, found, slots):
+            notify(f"warning: {warning}")
+        if options.fresh and (old := journal.set_aside(config.log, (REPORT, TRAFFIC))):
+            notify(f"the old log is now in {old}")
+        if ledger.board.games:
+            notify(f"continuing from {ledger.board.games:,} games in {config.log}")
+
+        writer = stack.enter_context(contextlib.closing(Writer(config.log, reader.sound_bytes)))
+        desk = _begin(config, materials, found, slots, ledger, writer, options.until)
+        traffic = None
+        if options.traffic:
+            traffic = stack.enter_context(contextlib.closing(_open_traffic(config.log / TRAFFIC)))
+        dispatcher = Dispatcher(
+            ledger,
+            desk.tally.names,
+            preflight.openings_of(config, materials, notify),
+            desk.max_games - ledger.board.games,
+        )
+        dispatcher.wants = desk.file([])
+        if not dispatcher.wants or dispatcher.spent:
+            return desk.close([], interrupted=False), config.log
+
+        async def open_executor() -> Executor:
+            each = preflight.cpus_per_game(config, found)
+            if options.cluster:
+                return await options.cluster.open(config, materials, each, notify)
+            assert slots
+            return LocalExecutor(config, materials.fingerprints, slots, each, traffic)
+
+        return execute(_play(desk, dispatcher, open_executor, options.show)), config.log
+
+
+def _begin(
+    config: Config,
+    materials: Materials,
+    found: Mapping[str, Findings],
+    slots: int | None,
+    ledger: Ledger,
+    writer: Writer,
+    until: float | None,
+) -> Desk:
+    titles = {name: findings.title for name, findings in found.items()}
+    session = identity.new_session(config, materials, titles, slots)
+    max_time = session.ranking.max_time
+    deadline = min(filter(None, (until, max_time and time.time() + max_time)), default=None)
+    ranking = session.ranking.model_dump(exclude_none=True)
+    if deadline:
+        ranking["max_time"] = max(0.001, round(deadline - time.time(), 3))
+    record = {"type": "session", **session.model_dump(), "ranking": ranking}
+    writer.append(record)
+    ledger.add(record)
+    return Desk(ledger, writer, deadline)
+
+
+def _open_traffic(path: Path) -> Traffic:
+    try:
+        return Traffic(path)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from error
+
+
+async def _play(
+    desk: Desk,
+    dispatcher: Dispatcher,
+    open_executor: Callable[[], Coroutine[Any, Any, Executor]],
+    show: Callable[[Progress], None] | None,
+) -> Standings:
+    executor = await open_executor()
+    scheduler = Scheduler(desk, dispatcher, executor, show)
+    interrupted = False
+    try:
+        await scheduler.run()
+    except asyncio.CancelledError:
+        interrupted = True
+    except Fault as fault:
+        with contextlib.suppress(Fault):
+            desk.writer.sync()
+        raise Fault(
+            f"{fault}\nThe games finished so far are safe; the same command continues the run."
+        ) from fault
+    finally:
+        await executor.close()
+    return desk.close(scheduler.unfiled, interrupted)

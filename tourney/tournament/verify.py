@@ -1,0 +1,144 @@
+"""Checks a log against the rules and the statistics, with no engines."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from tourney.engines.adjudication import Adjudicator
+from tourney.engines.spec import Conditions, ScoreRule
+from tourney.games.record import GameRecord
+from tourney.games.referee import new_referee
+from tourney.games.rules import FORFEITS, Ending, Reason, Referee
+from tourney.tournament.entries import game_id
+from tourney.tournament.errors import DamagedLog
+from tourney.tournament.journal import Reader
+from tourney.tournament.ledger import End, Ledger, pairing_of
+from tourney.tournament.log import game_at
+from tourney.tournament.scoreboard import Names
+from tourney.tournament.session import Session
+from tourney.tournament.tally import end_of, restate
+
+MAX_PROBLEMS = 50
+
+
+@dataclass(frozen=True)
+class Verdict:
+    games: int
+    runs: int  # whose closing claims were recomputed
+    on_trust: int  # tablebase results, which need the tables
+    problems: tuple[str, ...]
+
+
+def verify(folder: Path) -> Verdict:
+    ledger, reader, rounds = Ledger(), Reader(folder), _Rounds()
+    problems: list[str] = []
+    runs, terms = 0, _Terms()
+    try:
+        for record in ledger.replay(reader):
+            where = f"line {reader.line}"
+            if record["type"] == "game" and ledger.session:
+                game = game_at(reader, record, ledger)
+                found = terms.problem(game, ledger.session) or _game_problem(game, ledger.session)
+                if found := found or rounds.problem(game, ledger.session):
+                    problems.append(
+                        f"{where}, game {game.id} ({game.first} - {game.second}): {found}"
+                    )
+            elif record["type"] == "end" and ledger.end:
+                runs += 1
+                problems += (f"{where}: {claim}" for claim in _false_claims(ledger, ledger.end))
+            if len(problems) >= MAX_PROBLEMS:
+                break
+    except DamagedLog as error:
+        problems.append(str(error))
+    on_trust = ledger.board.endings[Reason.TABLEBASE]
+    return Verdict(ledger.board.games, runs, on_trust, tuple(problems))
+
+
+def _false_claims(ledger: Ledger, claimed: End) -> Iterator[str]:
+    actual = end_of(restate(ledger, claimed), None)
+    for key, value in actual:
+        if key != "read" and value != getattr(claimed, key):
+            yield f"the claim {key} = {getattr(claimed, key)} does not hold: the games give {value}"
+
+
+class _Terms:
+    """All games of a log share their conditions, and all games of an engine its identity."""
+
+    def __init__(self) -> None:
+        self._first: dict[str | None, object] = {}
+
+    def problem(self, game: GameRecord, session: Session) -> str | None:
+        if self._first.setdefault(None, session.conditions) != session.conditions:
+            return "it was played under other conditions than the earlier games"
+        for name in (game.first, game.second):
+            facts = {key.lower(): value for key, value in session.engines[name].identity.items()}
+            if self._first.setdefault(name, facts) != facts:
+                return f"{name!r} is not the engine that played under that name before"
+        return None
+
+
+class _Rounds:
+    """A round's games share an opening, and a pairing's rounds do not."""
+
+    def __init__(self) -> None:
+        self._halves: dict[tuple[Names, int], int] = {}
+        self._seen: set[int] = set()
+
+    def problem(self, game: GameRecord, session: Session) -> str | None:
+        pairing = pairing_of(game.first, game.second)
+        opening = hash((pairing, game.start, game.moves[: len(game.moves) - len(game.notes)]))
+        if (other := self._halves.pop((pairing, game.round), None)) is not None:
+            return None if other == opening else "its opening is not that of its round's other game"
+        self._halves[pairing, game.round] = opening
+        if opening in self._seen and not session.conditions.get("openings.repeat"):
+            return "it repeats an opening of this pairing"
+        self._seen.add(opening)
+        return None
+
+
+def _game_problem(game: GameRecord, session: Session) -> str | None:
+    if game.id != game_id(game.first, game.second, game.round):
+        return "its id is not that of its players and round"
+    facts = session.conditions
+    resign, draw = (facts.get(f"adjudication.{key}") for key in ("resign", "draw"))
+    max_plies = facts["adjudication.max_plies"]
+    judge = Adjudicator(
+        Conditions(
+            game.rules, max_plies, resign and ScoreRule(**resign), draw and ScoreRule(**draw)
+        )
+    )
+    try:
+        referee = new_referee(game.rules, game.start)
+    except ValueError:
+        return "its start is not a position"
+    book, verdict = len(game.moves) - len(game.notes), None
+    for ply, move in enumerate(game.moves):
+        side = referee.turn
+        if ply >= book and (referee.ending() or verdict or ply >= max_plies):
+            return f"it was over before move {ply + 1}, {move}"
+        if referee.play(move) != move:
+            return f"move {ply + 1}, {move}, is illegal"
+        if ply >= book:
+            verdict = judge.see(side, game.notes[ply - book].score, ply + 1)
+    stated = Ending(game.score, game.reason)
+    due = referee.ending()
+    if not due and game.reason is Reason.TABLEBASE and "adjudication.syzygy" in facts:
+        return None
+    capped = Ending.draw(Reason.MAX_PLIES) if len(game.moves) >= max_plies else None
+    due = due or verdict or capped or _called(referee, game.reason)
+    if due != stated:
+        found = f"{due.score:g} by {due.reason}" if due else "a game that is not over"
+        return f"it is logged as {stated.score:g} by {stated.reason}, but its moves give {found}"
+    offender = (game.first, game.second)[referee.turn] if game.reason in FORFEITS else None
+    return None if game.offender == offender else "its forfeit is charged to the wrong engine"
+
+
+def _called(referee: Referee, reason: Reason) -> Ending | None:
+    """The ending if the side to move did what `reason` says."""
+    if reason is Reason.TIME:
+        return referee.flag()
+    if reason is Reason.RESIGNATION:
+        return referee.claim("resign")
+    if reason in (Reason.DECLARATION, Reason.FALSE_DECLARATION):
+        return referee.claim("win")
+    return Ending.loss(referee.turn, reason) if reason in FORFEITS else None
