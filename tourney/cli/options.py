@@ -1,0 +1,84 @@
+"""Arguments and flags that several commands share."""
+
+import math
+import re
+from collections.abc import Callable
+from datetime import datetime, time, timedelta
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from tourney.ranking.methods import ORACLES, SORTERS
+
+F = TypeVar("F", bound=Callable[..., Any])
+PATH = click.Path(path_type=Path)
+FILE = click.Path(path_type=Path, exists=True, dir_okay=False)
+
+target = click.argument("target", type=PATH)
+as_json = click.option("--json", is_flag=True, help="Print JSON.")
+los = click.option("--los", is_flag=True, help="Add the likelihood-of-superiority table.")
+concurrency = click.option("--concurrency", type=int, help="Games at once.")
+
+
+def _together(*options: Callable[[F], F]) -> Callable[[F], F]:
+    def decorate(command: F) -> F:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def goal(command: F) -> F:
+    decorate: Callable[[F], F] = _together(
+        click.option("--delta", type=float, help="Chance that any certified statement is false."),
+        click.option("--margin", type=float, help="Elo within which either order will do."),
+        click.option("--agreement", type=float, help="Share of all pairs to settle."),
+        click.option("--top", type=int, help="Settle only this many first places."),
+    )
+    return decorate(command)
+
+
+def method(command: F) -> F:
+    decorate: Callable[[F], F] = _together(
+        click.option("--sorter", metavar="NAME", help=f"One of {', '.join(SORTERS)}."),
+        click.option("--oracle", metavar="NAME", help=f"For pac: {' or '.join(ORACLES)}."),
+        click.option("--rounds", type=int, help="Rounds a pair, for round-robin or gauntlet."),
+        click.option("--elo0", type=float, help="For sprt: the Elo gain under H0."),
+        click.option("--elo1", type=float, help="For sprt: the Elo gain under H1."),
+        click.option("--alpha", type=float, help="For sprt: chance of a false H1."),
+        click.option("--beta", type=float, help="For sprt: chance of a false H0."),
+        click.option("--model", metavar="NAME", help="For sprt: normalized or logistic Elo."),
+        click.option("--max-games", type=int, help="Stop at this many games in all."),
+    )
+    return decorate(command)
+
+
+def next_time_of_day(text: str, now: datetime) -> datetime:
+    """When a local clock next shows `text`."""
+    found = re.fullmatch(r"(\d\d?)(?:[:.](\d\d))?(?::(\d\d))? *([ap]m)?", text.strip().lower())
+    if not found or not (found[2] or found[4]) or (found[4] and not 1 <= int(found[1]) <= 12):
+        raise ValueError(text)
+    hour = int(found[1]) % 12 + 12 * (found[4] == "pm") if found[4] else int(found[1])
+    when = datetime.combine(now.date(), time(hour, int(found[2] or 0), int(found[3] or 0)))
+    return when if when > now else when + timedelta(days=1)
+
+
+def parse_until(context: click.Context, flag: click.Parameter, text: str | None) -> float | None:
+    try:
+        return None if text is None else next_time_of_day(text, datetime.now()).timestamp()
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is not a time of day such as 07:00") from None
+
+
+def parse_elo(
+    context: click.Context, flag: click.Parameter, text: str | None
+) -> list[float] | None:
+    try:
+        ratings = None if text is None else [float(n) for n in re.split(r"[,;\s]+", text.strip())]
+        if ratings and not all(math.isfinite(rating) and abs(rating) < 1e5 for rating in ratings):
+            raise ValueError(text)
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is not a list of ratings like 3000,2950,2800") from None
+    return ratings

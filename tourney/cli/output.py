@@ -1,0 +1,83 @@
+"""Results go to standard output, and all else to standard error."""
+
+import contextlib
+import io
+import json
+import os
+import sys
+from collections.abc import Iterator
+from enum import IntEnum
+from pathlib import Path
+
+from rich.console import Console
+
+from tourney.tournament.errors import InputError
+from tourney.tournament.standings import Standings
+from tourney.views.data import as_json
+from tourney.views.terminal import print_message, print_standings
+
+
+class Exit(IntEnum):
+    DONE = 0
+    FAULT = 1
+    BAD_INPUT = 2
+    BUDGET = 3
+    INTERRUPTED = 130
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """A reader that has gone changes neither what we do nor our exit status."""
+        self.quiet = True
+
+
+def console(stderr: bool = False) -> Console:
+    return _Console(stderr=stderr, highlight=False)
+
+
+def say(text: str) -> None:
+    print_message(console(), text)
+
+
+def tell(text: str, style: str | None = None) -> None:
+    with contextlib.suppress(OSError):
+        print_message(console(stderr=True), text, style)
+
+
+def say_json(data: object) -> None:
+    with contextlib.suppress(BrokenPipeError):
+        print(json.dumps(data, indent=2), flush=True)
+
+
+def show(standings: Standings, json: bool, los: bool = False) -> None:
+    if json:
+        say_json(as_json(standings))
+    else:
+        print_standings(standings, console(), los=los)
+
+
+def write_report(standings: Standings, path: Path) -> None:
+    from tourney.views.report import render_report
+
+    if path.suffix.lower() in (".toml", ".jsonl", ".pgn", ".kif", ".csa"):
+        raise InputError(f"{path}: a report is an HTML file; give it another name")
+    try:
+        path.write_text(render_report(standings), encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from error
+
+
+@contextlib.contextmanager
+def quiet_streams() -> Iterator[None]:
+    """No traceback from a name that the terminal cannot show, or from a pipe that has closed."""
+    streams = [s for s in (sys.stdout, sys.stderr) if isinstance(s, io.TextIOWrapper)]
+    for stream in streams:
+        stream.reconfigure(errors="replace")
+    try:
+        yield
+    finally:
+        for stream in streams:
+            try:
+                stream.flush()
+            except OSError:
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
