@@ -1,27 +1,27 @@
 """Expected scores for the simulator, from a spreadsheet's table or from Elo ratings."""
 
 import csv
-import io
 import math
-import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import webencodings
 
-from tourney.ranking import graphs
+from tourney.ranking import graphs, sheet
 from tourney.ranking.arrays import Floats
 from tourney.ranking.evidence import LOGIT_PER_ELO
+from tourney.ranking.sheet import Cell, Row, cell_at, has_numbers
 
 MAX_ITEMS = 500
 MAX_BYTES = 8_000_000
 
-_NUMBER = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d{1,3})?) ?(%?)", re.IGNORECASE)
-_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[,. ']\d{3}([.,]\d+)?")
-_BLANKS = {"", "-", "--", "---", "–", "—", "ー", "x", "×", "*", "\\", "/", "na", "n/a", "nan"}
+_MAX_CELLS = MAX_ITEMS + 20
+"""In a row or a column, with room for titles, names and totals."""
+_RATING_TITLES = {"elo", "rating", "ratings", "elo rating", "レート", "レーティング"}
+_TOTAL_TITLES = {"total", "totals", "sum", "average", "mean", "合計", "平均"}
 
 
 class MatrixError(ValueError):
@@ -33,21 +33,6 @@ class Matrix:
     names: tuple[str, ...]
     mu: Floats
     """`mu[i, j]` is i's expected score against j."""
-
-
-@dataclass(frozen=True)
-class _Cell:
-    text: str
-    line: int
-    column: int
-    value: float | None
-
-    @property
-    def blank(self) -> bool:
-        return self.text.lower() in _BLANKS
-
-    def __str__(self) -> str:
-        return f"line {self.line}, column {self.column}"
 
 
 def from_elo(ratings: Sequence[float], names: Sequence[str] | None = None) -> Matrix:
@@ -74,92 +59,78 @@ def read_matrix(path: str | Path) -> Matrix:
 
 
 def _parse(text: str) -> Matrix:
-    rows = _split(text)
-    start = next((n for n, row in enumerate(rows) if _has_numbers(row)), None)
-    if start is None:
-        raise MatrixError("no numbers found: save the table as CSV, in UTF-8")
-    header, body = (rows[start - 1] if start else []), rows[start:]
-    while not _has_numbers(body[-1]):
-        body.pop()
-    if len(body) > 2 and _is_numbering([cell for cell in body[0] if cell.value is not None], body):
-        header, body = body[0], body[1:]
+    rows = list(islice(sheet.rows(text, _MAX_CELLS), _MAX_CELLS))
+    if _MAX_CELLS in (len(rows), *map(len, rows)):
+        raise MatrixError(f"there are more engines than the limit of {MAX_ITEMS}")
+    header, body = _find_table([row for row in rows if row[0].text.lower() not in _TOTAL_TITLES])
+    titles = {cell.text: cell.column for cell in header}
+    width = max(map(len, body))
+    columns = [[cell_at(row, n) for row in body] for n in range(1, width + 1)]
+    # Columns of names, of row numbers or of nothing hold no scores.
+    labels = [c for c in columns if not has_numbers(c) or _counts_up(c) or _heads(header, c)]
+    start = next((c[0].column for c in columns if c not in labels), width)
 
-    # The leading columns that hold no scores are margins, numbering or names.
-    labels = [""] * len(body)
-    skipped = 0
-    while all(len(row) > skipped + 1 for row in body):
-        column = [row[skipped] for row in body]
-        if _has_numbers(column) and not _counts_up(column):
-            break
-        if any(cell.text for cell in column):
-            labels = [cell.text for cell in column]
-        skipped += 1
-    body = [row[skipped:] for row in body]
-    titles = {cell.column: cell.text for cell in header}
+    for column in labels:
+        names = [cell.text for cell in column]
+        if len(set(names)) == len(names) > 1 and all(name and name in titles for name in names):
+            return _scores([[cell_at(row, titles[name]) for name in names] for row in body], names)
+    written = [c for c in labels if not all(cell.blank for cell in c)]
+    nearest = [c for c in written if c[0].column < start][-1:] or written[:1]
+    names = [cell.text for cell in nearest[0]] if nearest else [""] * len(body)
+    rated = [column for title, column in titles.items() if title.lower() in _RATING_TITLES]
+    if len(body) > 1 and (rated or start == width):
+        return _ratings([cell_at(row, rated[0] if rated else start) for row in body], names)
 
+    heads = [cell_at(header, n).text if len(header) > 1 else "" for n in range(start, _MAX_CELLS)]
     if len(body) == 1:
-        return _ratings(body[0], [titles.get(cell.column, "") for cell in body[0]])
-    if all(len(row) == 1 for row in body):
-        return _ratings([row[0] for row in body], labels)
-    heads = [titles.get(skipped + 1 + n, "") for n in range(len(body))]
-    if all(labels) and heads != labels and sorted(heads) == sorted(labels):
-        raise MatrixError("the rows and the columns name the engines in different orders")
-    if not all(labels) and len(header) > 1:
-        labels = heads
-    return _scores(body, _named(labels))
+        return _ratings(body[0][start - 1 :], heads[: width - start + 1])
+    table = [row[start - 1 :] or [cell_at(row, start)] for row in body]
+    return _scores(table, names if all(names) else heads[: len(body)])
 
 
-def _split(text: str) -> list[list[_Cell]]:
-    """The rows that are not empty, without their trailing empty cells."""
-    lines = [line for line in text[:200_000].splitlines() if re.search(r"\d", line)]
-    # A comma may be a decimal mark, so it comes after the separators that cannot be.
-    separator = next((s for s in "\t;|," if 2 * sum(s in line for line in lines) > len(lines)), " ")
-    if separator == " " and not all(
-        _value(word) is not None for word in " ".join(lines[-1:]).split()
-    ):
-        separator = ","
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    rows: list[list[_Cell]] = []
-    for fields in reader:
-        while fields and not fields[-1].strip():
-            fields.pop()
-        if len(fields) > MAX_ITEMS + 10 or len(rows) > MAX_ITEMS + 10:
-            raise MatrixError(f"there are more engines than the limit of {MAX_ITEMS}")
-        if fields and not fields[0].startswith("# "):
-            line = reader.line_num
-            rows.append([_Cell(f.strip(), line, n, _value(f)) for n, f in enumerate(fields, 1)])
-    return rows
+def _find_table(rows: list[Row]) -> tuple[Row, list[Row]]:
+    """The header, if there is one, and the rows below it, without titles or footnotes."""
+    numeric = [n for n, row in enumerate(rows) if has_numbers(row)]
+    if not numeric:
+        raise MatrixError("no numbers found: save the table as CSV, in UTF-8")
+    first, end = numeric[0], numeric[-1] + 1
+    top, *rest = rows[first:end]
+    # Engines may be named by numbers, which makes their header look like a row of the table.
+    numbers = [cell for cell in top if cell.value is not None]
+    if _heads(top, [row[0] for row in rest]) or (len(numbers) == len(rest) and _counts_up(numbers)):
+        return top, rest
+
+    # An engine whose rating is missing must be reported, and not pass for a title or a footnote.
+    if len(numbers) == 1:
+        while end < len(rows) and rows[end][0].line == rows[end - 1][0].line + 1:
+            end += 1
+        for n, row in enumerate(rows[:first]):
+            if any(cell.text.lower() in _RATING_TITLES for cell in row):
+                first = n + 1
+        title = cell_at(rows[first - 1], numbers[0].column)
+        if first and title.text and (title.blank or title.text.startswith("#")):
+            first -= 1
+    return rows[first - 1] if first else [], rows[first:end]
 
 
-def _value(text: str) -> float | None:
-    text = unicodedata.normalize("NFKC", text).strip().replace("−", "-")
-    if (grouped := _GROUPED.fullmatch(text)) and (grouped[1] or text[-4] in " '"):
-        text = re.sub(r"[,. ']", "", text, count=1)
-    match = _NUMBER.fullmatch(text.replace(",", "."))
-    return float(match[1]) / (100 if match[2] else 1) if match else None
-
-
-def _has_numbers(cells: list[_Cell]) -> bool:
-    return any(cell.value is not None for cell in cells)
-
-
-def _counts_up(cells: list[_Cell]) -> bool:
+def _counts_up(cells: list[Cell]) -> bool:
     texts = [cell.text for cell in cells]
-    starts = (0, 1) if len(cells) > 2 else (1,) if len(cells) == 2 else ()
-    return any(texts == [str(start + n) for n in range(len(cells))] for start in starts)
+    return len(texts) > 1 and any(
+        texts == [str(start + n) for n in range(len(texts))] for start in (0, 1)
+    )
 
 
-def _is_numbering(first_row: list[_Cell], rows: list[list[_Cell]]) -> bool:
-    """Whether the first row only numbers the columns of the square below it."""
-    texts = [cell.text for cell in first_row]
-    return any(texts == [str(start + n) for n in range(len(rows) - 1)] for start in (0, 1))
+def _heads(row: list[Cell], column: list[Cell]) -> bool:
+    """Whether the row ends with the same distinct names that the column holds."""
+    names = [cell.text for cell in column]
+    return 1 < len(set(names)) == len(names) and [c.text for c in row[-len(names) :]] == names
 
 
-def _ratings(cells: list[_Cell], names: list[str]) -> Matrix:
+def _ratings(cells: list[Cell], names: list[str]) -> Matrix:
     _check_size(len(cells))
     ratings = [_number(cell) for cell in cells]
     for cell in cells:
-        if _GROUPED.fullmatch(cell.text) and cell.text[-4] in ",." and abs(_number(cell)) < 10:
+        if cell.ambiguous and abs(_number(cell)) < 10:
             raise MatrixError(
                 f'{cell}: "{cell.text}" may be thousands or decimals: write ratings without a '
                 "thousands separator, and with at most two decimals"
@@ -172,8 +143,8 @@ def _ratings(cells: list[_Cell], names: list[str]) -> Matrix:
     return from_elo(ratings, names)
 
 
-def _scores(rows: list[list[_Cell]], names: tuple[str, ...]) -> Matrix:
-    k = len(rows)
+def _scores(rows: list[Row], labels: list[str]) -> Matrix:
+    k, names = len(rows), _named(labels)
     _check_size(k)
     mu = np.full((k, k), math.nan)
     for i, row in enumerate(rows):
@@ -219,7 +190,7 @@ def _rounding(mu: Floats) -> float:
     return 10.0**-places + 1e-12
 
 
-def _number(cell: _Cell) -> float:
+def _number(cell: Cell) -> float:
     if cell.value is None or not math.isfinite(cell.value):
         found = f'"{cell.text[:40]}"' if cell.text else "an empty cell"
         raise MatrixError(f"{cell}: expected a number, and found {found}")
