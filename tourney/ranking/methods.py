@@ -13,7 +13,8 @@ SPRT_MODELS = ("normalized", "logistic")
 
 _CERTIFYING = ("frontier", "round-robin", "gauntlet")
 _MAX_MARGIN = 1000
-_MAX_SPRT_ELO = 500
+# Beyond about 230 normalized Elo the likelihood has several peaks, and the ratio is unreliable.
+_MAX_SPRT_ELO = {"normalized": 200, "logistic": 500}
 
 
 @dataclass(frozen=True)
@@ -108,9 +109,10 @@ def _check_sprt(sprt: Sprt | None, k: int) -> None:
         raise GoalError('sorter "sprt" needs elo0 and elo1: set them, for example to 0 and 5')
     if sprt.model not in SPRT_MODELS:
         raise GoalError(f'model "{sprt.model}" is unknown: choose {" or ".join(SPRT_MODELS)}')
+    most = _MAX_SPRT_ELO[sprt.model]
     for key, elo in (("elo0", sprt.elo0), ("elo1", sprt.elo1)):
-        if not math.isfinite(elo) or abs(elo) > _MAX_SPRT_ELO:
-            raise GoalError(f"{key} must be within ±{_MAX_SPRT_ELO} Elo, not {elo:g}")
+        if not math.isfinite(elo) or abs(elo) > most:
+            raise GoalError(f"{key} must be within ±{most} {sprt.model} Elo, not {elo:g}")
     if sprt.elo0 >= sprt.elo1:
         raise GoalError(f"elo0 ({sprt.elo0:g}) must be below elo1 ({sprt.elo1:g})")
     for key, rate in (("alpha", sprt.alpha), ("beta", sprt.beta)):
