@@ -1,0 +1,182 @@
+"""What is and is not proved, in the sentences that every view shares."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tourney.ranking.sprt import Sprt, SprtState
+from tourney.tournament.session import Session
+from tourney.tournament.standings import Proof, Standings, State
+from tourney.views import cells
+from tourney.views.text import confidence, count, floored, listed, printable
+
+_MOST_CYCLES = 10
+
+
+def headline(standings: Standings) -> str:
+    """The state in a few words."""
+    if standings.state is State.ESTIMATED:
+        return "Estimates only"
+    if standings.sprt:
+        return f"SPRT accepts {standings.decision}" if standings.decision else "SPRT undecided"
+    return "Certified" if standings.state is State.CERTIFIED else "Not certified"
+
+
+def verdict(standings: Standings) -> str:
+    """One sentence on what is guaranteed, which starts with the headline."""
+    return f"{headline(standings)}: {claim(standings)}."
+
+
+def claim(standings: Standings) -> str:
+    session, proof = standings.session, standings.proof
+    if not session or not proof:
+        return (
+            "how these games were paired and stopped is unknown, so there is no certificate and "
+            "no place is guaranteed"
+        )
+    if (test := session.question.method.sprt) and standings.sprt:
+        return _test_claim(standings, session, test, standings.sprt)
+    sure = f"with at least {confidence(session.question.goal.delta)} confidence"
+    sure += _openings(session)
+    if standings.state is State.CERTIFIED:
+        return f"{sure}, {_goal_claim(standings, session, proof)}"
+    summary, why = proof.summary, _why_short(standings, session, proof)
+    if not summary.settled_pairs:
+        return f"{why}, and no pair is settled, so the order is only an estimate"
+    rest = "; the others may stand either way round" * (summary.settled_pairs < summary.total_pairs)
+    return f"{why}; {sure}, {_pairs_claim(session, proof)}{rest}"
+
+
+def _openings(session: Session) -> str:
+    if not session.conditions.get("openings.repeat"):
+        return ""
+    size = session.conditions.get("openings.count")
+    openings = count(size, "opening") if size else "openings"
+    return f", and only for the {openings} of {printable(session.book or 'the book')}"
+
+
+def _why_short(standings: Standings, session: Session, proof: Proof) -> str:
+    if standings.state is State.BUDGET:
+        played = {pair: len(stream) for pair, stream in proof.streams.items()}
+        complete = session.question.scheduled(len(standings.names), played) == 0
+        return f"the {'schedule' if complete else 'budget'} ended first"
+    if standings.state is State.CYCLE:
+        return "the results form a cycle, which no order fits"
+    return (
+        "the run is still going" if standings.state is State.RUNNING else "the run was interrupted"
+    )
+
+
+def _needs_margin(proof: Proof) -> bool:
+    summary = proof.summary
+    place = np.argsort(summary.order)
+    return bool((summary.settled & (place[:, None] < place) & ~summary.stronger).any())
+
+
+def _goal_claim(standings: Standings, session: Session, proof: Proof) -> str:
+    goal, summary = session.question.goal, proof.summary
+    weaker = f"more than {goal.margin:g} Elo weaker" if _needs_margin(proof) else "weaker"
+    if summary.settled_pairs == summary.total_pairs and goal.agreement == 1:
+        return f"no engine is {weaker} than one listed below it"
+    if goal.agreement < 1:
+        return _pairs_claim(session, proof)
+    places = goal.places(len(standings.rows))
+    if places == 1:
+        return f"{printable(standings.rows[0].name)} is not {weaker} than any other engine"
+    return f"none of the first {places} engines is {weaker} than one listed below it"
+
+
+def _pairs_claim(session: Session, proof: Proof) -> str:
+    goal, summary = session.question.goal, proof.summary
+    settled, total = summary.settled_pairs, summary.total_pairs
+    text = f"{settled:,} of the {count(total, 'pair')} {'is' if settled == 1 else 'are'}"
+    text += " in the right order"
+    if _needs_margin(proof):
+        text += f" or within {goal.margin:g} Elo"
+    if goal.agreement < 1:
+        share = settled / total
+        text += f" (agreement {floored(share, 3)}, Kendall's τ {floored(2 * share - 1, 3)})"
+    return f"{text}, and each engine's rank is in its range"
+
+
+def hypothesis(test: Sprt, name: str) -> str:
+    return f"{test.elo1 if name == 'H1' else test.elo0:g} {test.model} Elo"
+
+
+def _test_claim(standings: Standings, session: Session, test: Sprt, state: SprtState) -> str:
+    candidate, baseline = map(printable, standings.names)
+    rates = f"α = {test.alpha:g}, β = {test.beta:g}{_openings(session)}"
+    label = f"this is a test ({rates}), not the ranking certificate"
+    if state.decision:
+        rejected = test.elo0 if state.decision == "H1" else test.elo1
+        return (
+            f"the games favour a lead for {candidate} over {baseline} of "
+            f"{hypothesis(test, state.decision)} rather than {rejected:g}; {label}"
+        )
+    assert standings.proof
+    why = _why_short(standings, session, standings.proof)
+    return f"{why}, and the LLR has reached neither bound; {label}"
+
+
+def llr(standings: Standings) -> str | None:
+    test = standings.session and standings.session.question.method.sprt
+    if not test or not standings.sprt:
+        return None
+    lower, upper = test.bounds
+    return (
+        f"LLR {standings.sprt.llr:.2f} ({lower:.2f}, {upper:.2f}), "
+        f"H0 {test.elo0:g} against H1 {hypothesis(test, 'H1')}"
+    )
+
+
+def goal(session: Session) -> str:
+    aim = session.question.goal
+    if test := session.question.method.sprt:
+        return f"SPRT of {test.elo0:g} against {hypothesis(test, 'H1')}"
+    what = "the whole order"
+    if aim.places(len(session.engines)) < len(session.engines):
+        what = "the first place" if aim.top == 1 else f"the first {aim.top} places"
+    elif aim.agreement < 1:
+        what = f"agreement {aim.agreement:g} (Kendall's τ {round(2 * aim.agreement - 1, 9):g})"
+    return f"{what}, margin {aim.margin:g} Elo, δ = {aim.delta:g}"
+
+
+def legend(standings: Standings) -> Iterator[str]:
+    """How to read the table."""
+    if cells.has_ranks(standings):
+        yield "Rank is the certified range."
+    scale = f"{printable(standings.anchor)}, the anchor" if standings.anchor else "the mean"
+    yield f"Elo is an estimate, with a 95% interval against {scale}."
+    if (advantage := standings.ratings.advantage) is not None:
+        yield f"The first move is worth about {round(advantage):+} Elo."
+    if left := standings.games - sum(row.games for row in standings.rows) // 2:
+        yield f"Not counted: {count(left, 'game')} with engines that have left."
+
+
+def warnings(standings: Standings) -> Iterator[str]:
+    """Reasons to distrust the table."""
+    yield from _cycles(standings)
+    if shaped := [printable(row.name) for row in standings.rows if row.forfeits_matter]:
+        places = "place" if len(shaped) == 1 else "places"
+        yield f"Forfeits, not play alone, shaped the {places} of {listed(shaped)}."
+    groups = [group for group in standings.ratings.groups if len(group) > 1]
+    if len(groups) > 1 and standings.state is not State.RUNNING:
+        leaders = listed([printable(standings.names[group[0]]) for group in groups])
+        yield (
+            f"No games link the {len(groups)} groups of {leaders}, so Elo compares only within "
+            "a group."
+        )
+    if ratio := standings.speed_ratio:
+        yield (
+            f"The fastest worker is {ratio:.1f} times as fast as the slowest, so the same clock "
+            "bought unequal searches. Use a nodes or depth limit, or like machines."
+        )
+
+
+def _cycles(standings: Standings) -> Iterator[str]:
+    cycles = standings.proof.summary.cycles if standings.proof else ()
+    for cycle in cycles[:_MOST_CYCLES]:
+        chain = " beats ".join(printable(standings.names[i]) for i in (*cycle, cycle[0]))
+        yield f"Cycle: {chain}. Each of these results is certified; nothing is inferred from them."
+    if len(cycles) > _MOST_CYCLES:
+        yield f"There are {len(cycles):,} such cycles in all."
