@@ -63,7 +63,9 @@ def mock(name, *args, **keys):
 def ladder(*args):
     """Three shogi mocks with short games, in a clear order: A, B, C."""
     chances = {"B": 0.1, "C": 0.6, "A": 0.01}
-    return [mock(name, "--resign", chance, "--seed", name, *args) for name, chance in chances.items()]
+    return [
+        mock(name, "--resign", chance, "--seed", name, *args) for name, chance in chances.items()
+    ]
 
 
 def write_config(folder, engines, name="t.toml", **keys):

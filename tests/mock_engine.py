@@ -163,7 +163,8 @@ class Mock:
                 with open(args.record, "a", encoding="utf-8") as file:  # noqa: PTH123
                     file.write(line)
             match line.split():
-                case ["uci" | "usi" as self.dialect] if args.only in (None, self.dialect):
+                case ["uci" | "usi" as dialect] if args.only in (None, dialect):
+                    self.dialect = dialect
                     say("id name Mock")
                     for option in args.option:
                         say(f"option name {option}")
@@ -177,8 +178,8 @@ class Mock:
                     say("readyok")
                 case ["ucinewgame"] | ["gameover", _]:
                     self.new_game()
-                case ["position", *self.line]:
-                    pass
+                case ["position", *words]:
+                    self.line = words
                 case ["go", *words]:
                     self.go(words)
                 case ["ponderhit" | "stop"] if self.held:

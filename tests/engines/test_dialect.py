@@ -52,7 +52,12 @@ def clock(game, **limits):
         ("chess", {"tc": TimeControl(60, 0, 40)}, 60, "wtime 60000 btime 60000 movestogo 40"),
         ("chess", {"movetime": 0.1, "depth": 3}, 0.1, "movetime 100 depth 3"),
         ("shogi", {"tc": TimeControl(10, 1)}, 11, "btime 10000 wtime 10000 binc 1000 winc 1000"),
-        ("shogi", {"tc": TimeControl(10), "byoyomi": 1}, 11, "btime 10000 wtime 10000 byoyomi 1000"),
+        (
+            "shogi",
+            {"tc": TimeControl(10), "byoyomi": 1},
+            11,
+            "btime 10000 wtime 10000 byoyomi 1000",
+        ),
         ("shogi", {"movetime": 0.5}, 0.5, "btime 0 wtime 0 byoyomi 500"),
         ("shogi", {"nodes": 9}, 0, "nodes 9"),
     ],
@@ -90,9 +95,15 @@ def test_increments_and_periods_are_added():
 @pytest.mark.parametrize(
     ("line", "option"),
     [
-        ("Skill Level type spin default 20 min -2 max 20", Option("Skill Level", "spin", "20", -2, 20)),
+        (
+            "Skill Level type spin default 20 min -2 max 20",
+            Option("Skill Level", "spin", "20", -2, 20),
+        ),
         ("Path type string default a min b", Option("Path", "string", "a min b")),
-        ("S type combo default A b var A b var C", Option("S", "combo", "A b", choices=("A b", "C"))),
+        (
+            "S type combo default A b var A b var C",
+            Option("S", "combo", "A b", choices=("A b", "C")),
+        ),
         ("Clear Hash type button", Option("Clear Hash", "button")),
     ],
 )
@@ -120,7 +131,9 @@ def test_last_exact_score(lines, found):
 
 
 WORDS = "info score cp mate depth nodes option name type spin var min max default - + 7 \n \xff"
-salad = st.lists(st.sampled_from([*WORDS.split(" "), "9" * 5000]) | st.text(max_size=3), max_size=14)
+salad = st.lists(
+    st.sampled_from([*WORDS.split(" "), "9" * 5000]) | st.text(max_size=3), max_size=14
+)
 
 
 @seeded

@@ -46,6 +46,12 @@ def test_an_engine_that_exits_behind_a_wrapper_that_lives_on_loses_at_once():
     assert outcome.ending == Ending(0, Reason.CRASH)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs sh")
+def test_the_exit_of_a_wrappers_other_child_is_no_crash():
+    script = f'sleep 1 & "{sys.executable}" "{MOCK}" --sleep 0.4'
+    assert play(EngineSpec("a", "sh", ONE_PLY, args=("-c", script)), GOOD).ending == CAPPED
+
+
 @pytest.mark.parametrize(
     ("game", "limits", "reason"),
     [
@@ -135,7 +141,11 @@ def test_a_busy_runner_costs_no_engine_its_clock(monkeypatch):
         ("score cp 900", "score cp 900", CAPPED),
         ("score cp 900", "score cp -100", CAPPED),
         ("score cp 100;score cp 900 lowerbound", "score cp -900", CAPPED),
-        ("score cp 900;score cp 100 upperbound;nps 5", "score cp -900", Ending(1, "adjudicated_win")),
+        (
+            "score cp 900;score cp 100 upperbound;nps 5",
+            "score cp -900",
+            Ending(1, "adjudicated_win"),
+        ),
         ("score cp 5", "score cp -5", Ending(0.5, Reason.ADJUDICATED_DRAW)),
         ("score cp 5", "nps 1", CAPPED),
     ],
@@ -217,7 +227,6 @@ def engines_alive_after(specs, pairs, cpus=()):
                 await host.play(Job(first, second, 0, Opening(start_position(rules), (), 0)), cpus)
             await asyncio.sleep(0.7)
 
-
             mocks = [p for p in family(os.getpid()) if MOCK in p.cmdline()]
             return [[os.sched_getaffinity(t.id) for t in p.threads()] if cpus else p for p in mocks]
         finally:
@@ -228,7 +237,9 @@ def engines_alive_after(specs, pairs, cpus=()):
 
 def test_idle_processes_are_capped():
     names = [str(number) for number in range(14)]
-    alive = engines_alive_after(list(map(mock_spec, names)), zip(names[::2], names[1::2], strict=True))
+    alive = engines_alive_after(
+        list(map(mock_spec, names)), zip(names[::2], names[1::2], strict=True)
+    )
     assert len(alive) == max_idle(1)
 
 
@@ -237,6 +248,8 @@ def test_affinity_covers_every_thread():
     threaded = "import threading, time, runpy, sys\n"
     threaded += "threading.Thread(target=time.sleep, args=(99,), daemon=True).start()\n"
     threaded += "runpy.run_path(sys.argv.pop())"
-    specs = [EngineSpec(name, sys.executable, ONE_PLY, args=("-c", threaded, MOCK)) for name in "ab"]
+    specs = [
+        EngineSpec(name, sys.executable, ONE_PLY, args=("-c", threaded, MOCK)) for name in "ab"
+    ]
     cpu = usable_cpus()[-1]
     assert engines_alive_after(specs, [("a", "b")], [cpu]) == [[{cpu}, {cpu}]] * 2

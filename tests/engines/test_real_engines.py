@@ -12,7 +12,15 @@ from tourney.engines.stable import Stable
 from tourney.engines.stopwatch import FINE_TICK
 from tourney.games.rules import Rules
 
-CHESS = ["stockfish", "fairy-stockfish", "ethereal-chess", "glaurung", "toga2", "gnuchess", "sjaakii"]
+CHESS = [
+    "stockfish",
+    "fairy-stockfish",
+    "ethereal-chess",
+    "glaurung",
+    "toga2",
+    "gnuchess",
+    "sjaakii",
+]
 
 
 def spec(command, limits, **options):

@@ -33,6 +33,7 @@ class Engine:
     async def greet(self) -> None:
         name = self.dialect.name
         await self._ask(f"{name}\n", f"{name}ok".encode())
+        self.process.note_children()
         for line in decode(self.process.output).splitlines():
             if option := parse_option(line):
                 self.options[option.name.lower()] = option

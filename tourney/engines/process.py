@@ -12,6 +12,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from tourney.engines.reaper import Reaper
 from tourney.engines.stopwatch import Stopwatch
+from tourney.engines.wrapper import Wrapped
 from tourney.games.rules import Reason
 
 KEPT_OUTPUT = 1 << 18
@@ -75,6 +76,7 @@ class Process(asyncio.Protocol):
         self._deadline = 0.0
         self._ended = False
         self._killed = False
+        self._wrapped: Wrapped | None = None
 
     @classmethod
     async def start(
@@ -121,6 +123,11 @@ class Process(asyncio.Protocol):
         if self._ended:
             self._fail_dead()
         return waiter
+
+    def note_children(self) -> None:
+        """Call once the engine has spoken, when a wrapper must have started it."""
+        wrapped = Wrapped(self.pid)
+        self._wrapped = wrapped if wrapped.children else None
 
     def conversation(self) -> tuple[str, ...]:
         lines: list[str] = []
@@ -180,6 +187,8 @@ class Process(asyncio.Protocol):
             words = decode(output[output.rfind(b"\n", 0, found) + 1 : end]).split()
             if words and words[0].encode() == word:
                 self.answered_at = self._watch.now()
+                if self._wrapped:
+                    self._wrapped.answered()
                 if waiter := self._take_waiter():
                     waiter.set_result(words)
                 return
@@ -199,7 +208,7 @@ class Process(asyncio.Protocol):
             return
         if self._ended:
             self._fail_dead()
-        elif self._child.poll() is not None:
+        elif self._child.poll() is not None or (self._wrapped and self._wrapped.gone(now)):
             # Something else holds the pipe open. Its last words are read before the next patrol.
             self._ended = True
         elif now > self._deadline and (waiter := self._take_waiter()):
