@@ -10,6 +10,7 @@ depend on when results arrive, so there are two rules:
 import types
 from collections.abc import Callable, Coroutine, Generator, Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 from tourney.ranking.goal import Pair
@@ -24,11 +25,11 @@ _FIRST_CHUNK, _LAST_CHUNK = 256, 65536
 
 @dataclass(frozen=True)
 class Want:
-    """A stream that the sorter is waiting on."""
+    """A stream to play on. If it already holds `upto` rounds, it is worth playing ahead on."""
 
     pair: Pair
     read: int
-    """Rounds read so far, which is all that the stream held."""
+    """Rounds read when the sorter asked."""
     upto: int
     """The length that the sorter expects to need."""
     limit: int | None = None
@@ -53,36 +54,45 @@ class Reader:
         """Everything read from the stream so far."""
         return bytes(self._streams.get(pair, b"")[: self.read.get(pair, 0)])
 
-    async def scan(
-        self, pair: Pair, rule: Rule, expect: Callable[[], int], most: int | None = None
-    ) -> None:
-        """Feed `rule` the stream's next results until it is finished, or for `most` rounds.
+    async def scan(self, pair: Pair, rule: Rule, expect: Callable[[], int]) -> None:
+        """Feed `rule` the stream's next results until it is finished.
 
         `expect` says how many more rounds are worth playing now. It is advice to the scheduler.
         """
-        start = self.read.get(pair, 0)
-        end = None if most is None else start + most
-        size = most or _FIRST_CHUNK
-        while start != end:
-            stop = start + size if end is None else min(end, start + size)
-            chunk = bytes(self._streams.get(pair, b"")[start:stop])
-            if not chunk:
+        size = _FIRST_CHUNK
+        while True:
+            start = self.read.get(pair, 0)
+            if len(self._streams.get(pair, b"")) <= start:
                 await _suspend([Want(pair, start, start + max(1, expect()), self._limit)])
-                continue
-            used = rule(chunk)
-            start = self.read[pair] = start + (len(chunk) if used is None else used)
-            if used is not None:
+            elif self._feed(pair, start + size, rule):
                 return
-            size = min(4 * size, _LAST_CHUNK)
+            else:
+                size = min(4 * size, _LAST_CHUNK)
 
-    async def read_to(self, pair: Pair, length: int, rule: Rule = lambda _: None) -> None:
-        """Read until `length` rounds of the stream are read, unless `rule` finishes sooner."""
+    async def batch(
+        self, lengths: Mapping[Pair, int], rule: Callable[[Pair, bytes], int | None]
+    ) -> None:
+        """Read each stream up to its length, unless `rule` is finished with it sooner.
 
-        def missing() -> int:
-            return length - self.read.get(pair, 0)
-
-        if missing() > 0:
-            await self.scan(pair, rule, missing, missing())
+        A stream that has its length stays wanted until all have. Otherwise every slot that came
+        free would play ahead on the last straggler, and mostly in vain.
+        """
+        streams, read = self._streams, self.read
+        wants = {
+            pair: Want(pair, read.get(pair, 0), length, self._limit)
+            for pair, length in lengths.items()
+            if length > read.get(pair, 0)
+        }
+        short = dict(wants)
+        while True:
+            for pair in [p for p in short if len(streams.get(p, b"")) > read.get(p, 0)]:
+                if self._feed(pair, lengths[pair], partial(rule, pair)):
+                    del short[pair], wants[pair]
+                elif read[pair] == lengths[pair]:
+                    del short[pair]
+            if not short:
+                return
+            await _suspend(list(wants.values()))
 
     async def gather(self, coroutines: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
         """Run the coroutines side by side, and return their results in order."""
@@ -99,6 +109,14 @@ class Reader:
             if not waiting:
                 return [results[index] for index in range(len(tasks))]
             await _suspend([want for wants in waiting.values() for want in wants])
+
+    def _feed(self, pair: Pair, end: int, rule: Rule) -> bool:
+        """Give `rule` what the stream holds unread before `end`. Says whether that finished it."""
+        start = self.read.get(pair, 0)
+        chunk = bytes(self._streams[pair][start:end])
+        used = rule(chunk)
+        self.read[pair] = start + (len(chunk) if used is None else used)
+        return used is not None
 
 
 @types.coroutine

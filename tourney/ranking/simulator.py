@@ -16,7 +16,7 @@ from tourney.ranking.goal import Goal, GoalError, Pair, pair_count
 from tourney.ranking.matrix import Matrix
 from tourney.ranking.methods import PAPER_SORTERS, Method, check
 from tourney.ranking.model import Model, round_odds
-from tourney.ranking.sorting import Sorting, Want
+from tourney.ranking.sorting import Sorting
 from tourney.ranking.sprt import Sprt
 from tourney.ranking.summary import summarise
 
@@ -179,16 +179,21 @@ def play(
     limit = MAX_ROUNDS if budget is None else budget
     supplied = 0
 
-    def extend(want: Want, rounds: int) -> int:
-        stream = streams.setdefault(want.pair, bytearray())
-        stream += model.results(want.pair, want.read, want.read + rounds)
+    def extend(pair: Pair, rounds: int) -> int:
+        stream = streams[pair]
+        stream += model.results(pair, len(stream), len(stream) + rounds)
         return rounds
 
     while wants := sorting.advance():
+        missing = {
+            want.pair: rounds
+            for want in wants
+            if (rounds := want.upto - len(streams.setdefault(want.pair, bytearray()))) > 0
+        }
         # What is read does not depend on what is there, so generous helpings only save time.
-        helpings = [max(want.upto - want.read, want.read // 2 + 64) for want in wants]
+        helpings = [max(rounds, len(streams[pair]) // 2 + 64) for pair, rounds in missing.items()]
         if supplied + sum(helpings) <= limit:
-            supplied += sum(map(extend, wants, helpings))
+            supplied += sum(map(extend, missing, helpings))
             continue
         if budget is None:
             raise GoalError(
@@ -202,9 +207,9 @@ def play(
         supplied = sum(read.values())
         if supplied == limit:
             return
-        share = max(1, (limit - supplied) // len(wants))
-        for want in wants:
-            supplied += extend(want, min(want.upto - want.read, share, limit - supplied))
+        share = max(1, (limit - supplied) // len(missing))
+        for pair, rounds in missing.items():
+            supplied += extend(pair, min(rounds, share, limit - supplied))
 
 
 def _misjudged(sprt: Sprt, mu: float, draw_rate: float | None, h1: bool) -> bool:

@@ -119,7 +119,7 @@ class Sorting:
     async def _catch_up(self) -> Certificate:
         """The certificate of the head start and of everything read so far."""
         reader = self._reader
-        await reader.gather(reader.read_to(*start) for start in self._head_start.items())
+        await reader.batch(self._head_start, lambda pair, results: None)
         certificate = Certificate(self._k, self._goal)
         for pair in reader.read:
             certificate.add(pair, reader.history(pair))

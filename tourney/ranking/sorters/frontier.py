@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
@@ -43,14 +42,11 @@ async def frontier(
 
         batch = _GROWTH * (sum(reader.read.values()) - start)
         each = (min(batch, left / 4) if left >= 1 else batch) / len(costs)
-        await reader.gather(
-            reader.read_to(
-                pair,
-                reader.read.get(pair, 0) + 2 + int(min(each, _STRIDE * cost)),
-                partial(certificate.add_until_claim, pair),
-            )
+        lengths = {
+            pair: reader.read.get(pair, 0) + 2 + int(min(each, _STRIDE * cost))
             for pair, cost in costs.items()
-        )
+        }
+        await reader.batch(lengths, certificate.add_until_claim)
 
 
 def _plan(

@@ -1,6 +1,5 @@
 """Everyone plays everyone: for a number of rounds, or until the certificate meets the goal."""
 
-from functools import partial
 from itertools import combinations
 
 from tourney.ranking.certificate import Certificate
@@ -23,6 +22,4 @@ async def round_robin(reader: Reader, certificate: Certificate) -> list[int]:
 async def fixed_schedule(
     reader: Reader, certificate: Certificate, pairs: list[Pair], rounds: int
 ) -> None:
-    await reader.gather(
-        reader.read_to(pair, rounds, partial(certificate.add, pair)) for pair in pairs
-    )
+    await reader.batch(dict.fromkeys(pairs, rounds), certificate.add)
