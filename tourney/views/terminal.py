@@ -88,7 +88,7 @@ def table(standings: Standings, rows: Sequence[Row], width: int, *, fold: bool) 
 
 
 def _los_tables(standings: Standings, width: int) -> list[Text]:
-    """The matrix in blocks of as many columns as fit. Plain lines, as a table is slow when large."""
+    """The matrix in blocks of as many columns as fit. Plain lines: a large Table is slow."""
     rows = standings.rows
     digits = len(str(len(rows)))
     labels = [f"{n:>{digits}} {shorten(row.name, width // 4)}" for n, row in enumerate(rows, 1)]

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from tourney.ranking.sprt import Sprt, SprtState
 from tourney.tournament.session import Session
 from tourney.tournament.standings import Proof, Standings, State
@@ -68,9 +66,7 @@ def _why_short(standings: Standings, session: Session, proof: Proof) -> str:
 
 
 def _needs_margin(proof: Proof) -> bool:
-    summary = proof.summary
-    place = np.argsort(summary.order)
-    return bool((summary.settled & (place[:, None] < place) & ~summary.stronger).any())
+    return bool(cells.by_margin(proof.summary).any())
 
 
 def _goal_claim(standings: Standings, session: Session, proof: Proof) -> str:

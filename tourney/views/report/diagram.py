@@ -1,0 +1,68 @@
+"""Who is proved to beat whom: the engines in a column, joined by arcs.
+
+A column stays readable with 50 engines on a phone, where a layered graph would not.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tourney.ranking import graphs
+from tourney.tournament.standings import Row, Standings
+from tourney.views import cells
+
+_STEP = 28
+_WIDEST = 116
+_MOST_ARCS = 400  # of one kind
+
+
+@dataclass(frozen=True)
+class Diagram:
+    spine: int  # the x of the dots
+    height: int
+    dots: list[tuple[int, Row]]  # each with its y
+    arcs: dict[str, list[str]]  # SVG paths, by kind
+    left_out: int
+
+
+def draw(standings: Standings, rows: Sequence[Row]) -> Diagram:
+    assert standings.proof
+    summary = standings.proof.summary
+    shown = np.ix_(*[[row.index for row in rows]] * 2)
+    paths = graphs.closure(summary.direct)
+    tangled, cyclic = paths.diagonal(), summary.direct & paths.T
+    # An arc that a chain of others implies is left out, but nothing follows through a cycle.
+    steps = summary.stronger.astype(np.float32)
+    implied = (steps * ~tangled) @ steps > 0
+    kinds = {
+        "near": cells.by_margin(summary),
+        "beats": summary.direct & ~implied & ~cyclic,
+        "cycle": cyclic,
+    }
+    pairs = {
+        kind: sorted(np.argwhere(edges[shown]).tolist(), key=lambda ends: abs(ends[0] - ends[1]))
+        for kind, edges in kinds.items()
+    }
+    longest = max((abs(i - j) for each in pairs.values() for i, j in each[:_MOST_ARCS]), default=1)
+    reach = min(_WIDEST, 14 + 16 * longest)
+    spine = reach + 4
+
+    def arc(start: int, end: int) -> str:
+        bulge = 20 + (reach - 20) * (abs(start - end) - 1) / max(1, longest - 1)
+        down = 1 if start < end else -1
+        x, y1, y2 = spine - 6, _y(start) + 3 * down, _y(end) - 3 * down
+        control = round(x - (bulge - 6) * 4 / 3)
+        return f"M{x} {y1}C{control} {y1} {control} {y2} {x} {y2}"
+
+    return Diagram(
+        spine,
+        len(rows) * _STEP,
+        [(_y(place), row) for place, row in enumerate(rows)],
+        {kind: [arc(i, j) for i, j in each[:_MOST_ARCS]] for kind, each in pairs.items()},
+        sum(max(0, len(each) - _MOST_ARCS) for each in pairs.values()),
+    )
+
+
+def _y(place: int) -> int:
+    return place * _STEP + _STEP // 2

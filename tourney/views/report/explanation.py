@@ -1,0 +1,70 @@
+"""What the verdict does and does not cover, point by point."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from tourney.tournament.standings import Standings
+from tourney.views import cells
+from tourney.views.text import confidence, count, listed, shorten
+
+_NAME = 40
+
+
+def proved(standings: Standings) -> Iterator[str]:
+    if not cells.has_ranks(standings):
+        return
+    assert standings.proof and standings.session
+    summary, goal = standings.proof.summary, standings.session.question.goal
+    if not summary.settled_pairs and not summary.direct.any():
+        yield "Nothing yet: no pair has enough evidence."
+        return
+    stronger, near = _settled(standings)
+    pairs = count(summary.total_pairs, "pair")
+    if stronger:
+        yield f"In {stronger:,} of the {pairs}, the engine listed higher is the stronger."
+    if near:
+        which = f"{near:,} more" if stronger else f"{near:,} of the {pairs}"
+        yield f"In {which}, the engine listed higher is at most {goal.margin:g} Elo weaker."
+    fixed = [row for row in standings.rows if row.rank_best == row.rank_worst]
+    if len(fixed) == len(standings.rows):
+        yield "Every engine has exactly the rank shown."
+    else:
+        places = listed([f"{shorten(row.name, _NAME)} ({row.rank_best})" for row in fixed], 4)
+        yield "Every engine's rank is in its range." + (f" Exact: {places}." if fixed else "")
+    yield (
+        f"All of this holds at once with at least {confidence(goal.delta)} confidence, however "
+        "often anyone looked and whenever the run stopped."
+    )
+
+
+def unproved(standings: Standings) -> Iterator[str]:
+    if not cells.has_ranks(standings):
+        return
+    assert standings.proof
+    summary = standings.proof.summary
+    if unsettled := summary.total_pairs - summary.settled_pairs:
+        neighbours = [
+            f"{shorten(upper.name, _NAME)} v {shorten(lower.name, _NAME)}"
+            for upper, lower in pairwise(standings.rows)
+            if not summary.settled[upper.index, lower.index]
+        ]
+        examples = f", such as {listed(neighbours[:2])}" if neighbours and unsettled > 2 else ""
+        if len(neighbours) == unsettled <= 2:
+            examples = f": {listed(neighbours)}"
+        yield f"The order of {count(unsettled, 'pair')}{examples}."
+    if near := _settled(standings)[1]:
+        yield f"Which engine is the stronger in the {count(near, 'pair')} settled by the margin."
+    yield "The Elo figures and likelihoods of superiority. They are a model's estimates."
+    yield "Strength under other limits, openings or options."
+    yield (
+        "That strength has no cycles, which is the one assumption; or that there are no exact "
+        "ties, as “stronger” strictly means “not weaker”."
+    )
+
+
+def _settled(standings: Standings) -> tuple[int, int]:
+    """The pairs settled as stronger, and those settled only by the margin."""
+    assert standings.proof
+    summary = standings.proof.summary
+    near = int(cells.by_margin(summary).sum())
+    return summary.settled_pairs - near, near
