@@ -21,8 +21,10 @@ from tourney.engines.locate import search_path
 from tourney.engines.spec import Conditions, EngineSpec, Job
 from tourney.games.referee import start_position
 from tourney.games.rules import Opening, Rules
+from tourney.tournament import journal
 
 ROOT = Path(__file__).parent.parent
+OLD_LOGS = ROOT / "tests" / "logs"
 MOCK = str(Path(__file__).with_name("mock_engine.py"))
 TOURNEY = [sys.executable, "-m", "tourney"]
 ONE_PLY = Limits(depth=1)
@@ -84,6 +86,15 @@ def logged(config, kind="game"):
     path = journal_of(config)
     lines = path.read_bytes().split(b"\n")[:-1] if path.exists() else []
     return [record for record in map(json.loads, lines) if record["type"] == kind]
+
+
+def rewrite(folder, edit):
+    """Edits a journal's records in place, and gives them sound checksums."""
+    path = folder / journal.NAME
+    header, *records = map(json.loads, path.read_bytes().splitlines())
+    edit(records)
+    unsealed = ({k: v for k, v in record.items() if k != "crc"} for record in (header, *records))
+    path.write_bytes(b"".join(map(journal.encode, unsealed)))
 
 
 def tourney(*args, expect=0, **keys):

@@ -51,7 +51,7 @@ def findings(engine, game="chess"):
 def test_a_chess_engine_passes_the_probe_and_plays_both_sides(command):
     engine, other = spec(command, Limits(depth=3)), builtin(Limits(depth=2))
     assert findings(engine).objections == ()
-    castled = "e2e4 e7e5 g1f3 g8f6 f1c4 f8c5 e1g1".split()
+    castled = ["e2e4", "e7e5", "g1f3", "g8f6", "f1c4", "f8c5", "e1g1"]
     for pair in ((engine, other), (other, engine)):
         outcome = play(*pair, moves=castled, max_plies=300)
         assert outcome.forfeit is None

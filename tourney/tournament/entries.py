@@ -62,19 +62,19 @@ def game_record(entry: Record, session: Session) -> GameRecord:
     forfeit = entry.get("forfeit", {})
     first, second = entry["first"], entry["second"]
     return GameRecord(
-        id=entry["id"],
+        id=str(entry["id"]),
         rules=session.rules,
         first=first,
         second=second,
         round=entry["round"],
-        start=entry["start"],
+        start=str(entry["start"]),
         moves=tuple(entry["moves"].split()),
         notes=tuple(map(_note, entry["notes"].split())),
         score=entry["score"],
         reason=Reason(entry["reason"]),
         offender=forfeit.get("engine"),
         detail=forfeit.get("detail", ""),
-        time=entry["time"],
+        time=float(entry["time"]),
         worker=entry.get("worker"),
         time_controls=(session.engines[first].time_control, session.engines[second].time_control),
     )

@@ -22,6 +22,7 @@ from tourney.tournament.errors import DamagedLog, Fault, InputError
 VERSION = 1
 NAME = "journal.jsonl"
 MAX_LINE = 64 << 20
+_HEADER = {"type": "header", "format": "tourney-journal", "version": VERSION}
 _LOCK = "journal.lock"
 _CRC_SIZE = len(',"crc":"00000000"}')
 
@@ -76,7 +77,8 @@ class Reader:
             record = _parse(line)
             if not opened:
                 self._check_version(record)
-            if not sealed and not raw.endswith(b"\n") and len(raw) < MAX_LINE:
+            ours = opened or encode(_HEADER).startswith(line.rstrip(b"\0"))
+            if ours and not sealed and not raw.endswith(b"\n") and len(raw) < MAX_LINE:
                 return
             self.sound_bytes += len(raw)
             if not line:
@@ -110,7 +112,7 @@ class Writer:
             self._file.seek(max(0, sound_bytes - 1))
             last = self._file.read(1)
         if not sound_bytes:
-            self.append({"type": "header", "format": "tourney-journal", "version": VERSION})
+            self.append(_HEADER)
         elif last != b"\n":
             self._write(b"\n")
 

@@ -13,6 +13,7 @@ from tourney.tournament.scoreboard import Names, Scoreboard
 from tourney.tournament.session import Entrant, Session
 
 _KEPT_FORFEITS = 50
+_CONDITIONS = {"game", "seed", "adjudication.max_plies"}  # that every session states
 _REASONS = frozenset(Reason)
 _MIRROR = bytes.maketrans(bytes(range(5)), bytes(reversed(range(5))))
 
@@ -111,6 +112,8 @@ class Ledger:
 
     def _begin(self, session: Session) -> None:
         session.question.check(len(session.engines))
+        if not session.conditions.keys() >= _CONDITIONS:
+            raise ValueError("no conditions")
         if not (self.session and session.continues(self.session)):
             self.head_start = {names: len(stream.results) for names, stream in self.streams.items()}
             self.head_start_games = self.board.games

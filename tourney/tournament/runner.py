@@ -65,7 +65,7 @@ def run(path: Path, options: Options, execute: Execute = asyncio.run) -> tuple[S
         if options.fresh and (old := journal.set_aside(config.log, (REPORT, TRAFFIC))):
             notify(f"the old log is now in {old}")
         if ledger.board.games:
-            notify(f"continuing from {ledger.board.games:,} games in {config.log}")
+            notify(f"continuing from game {ledger.board.games:,} of {config.log}")
 
         writer = stack.enter_context(contextlib.closing(Writer(config.log, reader.sound_bytes)))
         desk = _begin(config, materials, found, slots, ledger, writer, options.until)

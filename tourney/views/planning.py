@@ -7,7 +7,6 @@ from typing import Protocol
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
-from tourney.views.text import printable
 
 from tourney.ranking.goal import Goal
 from tourney.ranking.simulator import Simulation
@@ -15,6 +14,7 @@ from tourney.tournament.config import Config
 from tourney.tournament.estimate import Estimate
 from tourney.tournament.preflight import Materials
 from tourney.tournament.question import Question
+from tourney.views.text import printable
 
 
 class _Findings(Protocol):

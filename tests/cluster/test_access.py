@@ -1,0 +1,61 @@
+"""Refusals that come before any connection."""
+
+import importlib.util
+import socket
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import ladder, write_config
+from tourney.tournament import runner
+from tourney.tournament.cluster.access import Access
+from tourney.tournament.errors import InputError
+
+TLS = {"ca_file": Path("ca.pem"), "cert": Path("me.pem"), "key": Path("me.key")}
+
+
+@pytest.fixture(autouse=True)
+def no_network(monkeypatch):
+    def forbidden(*args, **keys):
+        pytest.fail("tried to reach the network")
+
+    monkeypatch.setattr(socket, "getaddrinfo", forbidden)
+    monkeypatch.setattr(socket.socket, "connect", forbidden)
+
+
+@pytest.mark.parametrize(
+    ("access", "url"),
+    [
+        (Access("127.0.0.1"), "tcp://127.0.0.1:8786"),
+        (Access("tcp://[::1]:9"), "tcp://[::1]:9"),
+        (Access("LocalHost:9"), "tcp://localhost:9"),
+        (Access("head.invalid", **TLS), "tls://head.invalid:8786"),
+        (Access("head.invalid:9", insecure=True), "tcp://head.invalid:9"),
+    ],
+)
+def test_an_accepted_address(access, url):
+    assert access.url() == url
+
+
+@pytest.mark.parametrize(
+    ("access", "expected"),
+    [
+        (Access("tcp://head.invalid:8786"), "not loopback"),
+        (Access("127.0.0.1.invalid"), "not loopback"),
+        (Access("127.0.0.1@head.invalid"), "not an address"),
+        (Access("ws://localhost"), "not an address"),
+        (Access(""), "not an address"),
+        (Access("tls://head.invalid", cert=Path("me.pem")), "needs all of"),
+        (Access("tcp://head.invalid", **TLS), "starts with tls://"),
+    ],
+)
+def test_a_refused_address_stops_a_run_before_it_has_a_log(tmp_path, access, expected):
+    with pytest.raises(InputError, match=expected):
+        runner.run(write_config(tmp_path, ladder()), runner.Options(cluster=access))
+    assert not (tmp_path / "logs").exists()
+
+
+def test_without_dask_the_flag_says_what_to_install(tmp_path, monkeypatch):
+    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
+    with pytest.raises(InputError, match=r'pip install "\.\[cluster\]"'):
+        runner.run(write_config(tmp_path, ladder()), runner.Options(cluster=Access(workers=2)))

@@ -1,0 +1,69 @@
+"""One suite for the local executor and the cluster's."""
+
+import asyncio
+import contextlib
+import os
+
+import pytest
+
+from tests.helpers import MOCK, mock, play, write_config
+from tourney.engines.spec import Job
+from tourney.engines.system import family
+from tourney.games.referee import start_position
+from tourney.games.rules import Opening, Reason
+from tourney.tournament import preflight
+from tourney.tournament.cluster.access import Access
+from tourney.tournament.executor import LocalExecutor
+
+
+async def until(condition):
+    async with asyncio.timeout(90):
+        while not condition():
+            await asyncio.sleep(0.05)
+
+
+def engines():
+    found = set()
+    for process in family(os.getpid()):
+        with contextlib.suppress(Exception):
+            found |= {process.pid} if MOCK in process.cmdline() else set()
+    return found
+
+
+@pytest.mark.parametrize("kind", ["local", "cluster"])
+def test_the_contract(tmp_path, kind):
+    field = [mock("a"), mock("b"), mock("bad", "--fault", "crash"), mock("slow", "--sleep", 600)]
+    path = write_config(tmp_path, field, adjudication={"max_plies": 12})
+    config, materials = preflight.gather(path, {}, None, print)
+    opening = Opening(start_position(config.conditions.rules), (), 0)
+    expected = play(*config.engines[:2], "shogi")
+
+    async def main():
+        if kind == "local":
+            executor = LocalExecutor(config, materials.fingerprints, 2, 1)
+        else:
+            executor = await Access(workers=1).open(config, materials, 1, print)
+
+        def game(seat, second):
+            return executor.play(executor.seats()[seat], Job("a", second, 0, opening))
+
+        try:
+            await until(lambda: len(executor.seats()) == 2)
+            for outcome in await asyncio.gather(game(0, "b"), game(1, "b")):
+                assert (outcome.moves, outcome.ending) == (expected.moves, expected.ending)
+            warm = engines()
+            await game(0, "b")
+            assert engines() == warm != set()
+
+            outcome = await game(0, "bad")
+            assert (outcome.ending.reason, outcome.forfeit.side) == (Reason.CRASH, 1)
+
+            endless = asyncio.create_task(game(1, "slow"))
+            await until(lambda: engines() - warm)
+            endless.cancel()
+            await until(lambda: not engines() - warm)
+        finally:
+            await executor.close()
+        await until(lambda: not engines())
+
+    asyncio.run(main())

@@ -1,0 +1,97 @@
+import codecs
+import contextlib
+import shutil
+from itertools import product
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.helpers import OLD_LOGS, rewrite
+from tourney.tournament import journal, log
+from tourney.tournament.errors import DamagedLog, InputError
+from tourney.tournament.journal import Reader, Writer
+from tourney.tournament.verify import verify
+
+SAMPLE = OLD_LOGS / "v1-shogi"
+BYTES = (SAMPLE / journal.NAME).read_bytes()
+RECORDS = list(Reader(SAMPLE))
+fuzz = settings(derandomize=True, database=None, deadline=None, max_examples=150)
+
+
+def saved(folder, data):
+    (folder / journal.NAME).write_bytes(data)
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("name", "state", "order"),
+    [("v1-shogi", "certified", ["A", "B", "C"]), ("v1-chess", "budget", ["Expert", "Random"])],
+)
+def test_a_log_of_each_format_version_opens_whole(name, state, order, tmp_path):
+    folder = shutil.copytree(OLD_LOGS / name, tmp_path / "moved")
+    games = (folder / journal.NAME).read_text().count('"type":"game"')
+    standings = log.read_standings(folder)
+    assert (standings.state, standings.games) == (state, games)
+    assert [row.name for row in standings.rows] == order
+    assert len(list(log.read_games(folder))) == games
+    assert verify(folder).problems == ()
+
+
+def test_the_current_format_has_a_fixture():
+    assert list(OLD_LOGS.glob(f"v{journal.VERSION}-*"))
+
+
+@fuzz
+@given(st.integers(0, len(BYTES)))
+def test_a_cut_anywhere_loses_only_the_torn_line(tmp_path_factory, size):
+    reader = Reader(saved(tmp_path_factory.getbasetemp(), BYTES[:size]))
+    whole = RECORDS[: max(0, BYTES[: size + 1].count(b"\n") - 1)]
+    assert list(reader) == whole
+    with contextlib.closing(Writer(reader.path.parent, reader.sound_bytes)) as writer:
+        writer.append({"type": "next"})
+    *kept, last = Reader(reader.path.parent)
+    assert (kept, last["type"]) == (whole, "next")
+
+
+@fuzz
+@given(st.integers(0, len(BYTES) - 2), st.integers(1, 255))
+def test_a_changed_byte_is_named_by_its_line(tmp_path_factory, place, change):
+    damaged = bytearray(BYTES)
+    damaged[place] ^= change
+    line = BYTES.count(b"\n", 0, place) + 1
+    with pytest.raises(InputError, match=rf"line {line}: |newer tourney"):
+        list(Reader(saved(tmp_path_factory.getbasetemp(), damaged)))
+
+
+def test_a_log_that_passed_through_windows_reads_the_same(tmp_path):
+    data = codecs.BOM_UTF8 + BYTES.replace(b"\n", b"\r\n") + b"\r\n"
+    assert list(Reader(saved(tmp_path, data))) == RECORDS
+
+
+def test_a_newer_log_is_refused(tmp_path):
+    with pytest.raises(InputError, match="version 2, written by a newer tourney"):
+        log.read_standings(saved(tmp_path, BYTES.replace(b'"version":1', b'"version":2', 1)))
+
+
+def test_another_programs_file_is_not_taken_for_a_torn_journal(tmp_path):
+    with pytest.raises(DamagedLog, match="line 1"):
+        list(Reader(saved(tmp_path, b"my notes, with no newline at the end")))
+
+
+def test_a_game_written_twice_counts_once(tmp_path):
+    lines = BYTES.splitlines(keepends=True)
+    twice = saved(tmp_path, b"".join([*lines[:9], lines[4], *lines[9:]]))
+    assert list(log.read_games(twice)) == list(log.read_games(SAMPLE))
+
+
+@pytest.mark.parametrize("index", [0, 1, -1], ids=["session", "game", "end"])
+def test_a_sealed_record_of_nonsense_gives_no_traceback(tmp_path, index):
+    lines = BYTES.splitlines(keepends=True)
+    junk = [None, -1, 2**70, 0.25, "x", [], [[]], {}, {"engine": []}]
+    for key, value in product({*RECORDS[index], "forfeit", "worker"}, junk):
+        saved(tmp_path, b"".join([*lines[:4], lines[-1]]))
+        rewrite(tmp_path, lambda records, k=key, v=value: records[index].update({k: v}))
+        with contextlib.suppress(InputError):
+            verify(tmp_path)
+            assert log.read_standings(tmp_path).games == len(list(log.read_games(tmp_path)))
