@@ -20,10 +20,14 @@ from tourney.tournament import journal
 from tourney.tournament.errors import InputError
 from tourney.views.selection import Selection
 
-_COLUMNS = ("id", "first", "second", "score", "reason", "forfeit_by", "round", "plies")
-_LONG_COLUMNS = ("ended", "worker", "start", "moves")
+_CSV_HEADER = b"id,first,second,score,reason,forfeit_by,round,plies,ended,worker,start,moves\r\n"
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
-_JOURNAL_HEADER = b'"format":"tourney-journal"'
+_PRECIOUS = re.compile(
+    rb'\A.{0,30}"format":"tourney-journal"|^[ \t]*\[\[ *engine *\]\]', re.MULTILINE
+)
+_SNIFF = 1 << 16
+
+_Games = Iterable[tuple[GameRecord, str]]  # each with its event
 
 
 def _jsonl(game: GameRecord, _event: str) -> str:
@@ -60,7 +64,7 @@ class _Format:
 _FORMATS = {
     "jsonl": _Format(_jsonl),
     # Without the mark, Excel reads UTF-8 in the local code page.
-    "csv": _Format(_csv, opening=codecs.BOM_UTF8 + _csv_line(_COLUMNS + _LONG_COLUMNS).encode()),
+    "csv": _Format(_csv, opening=codecs.BOM_UTF8 + _CSV_HEADER),
     "pgn": _Format(write_pgn, "chess"),
     "kif": _Format(write_kif, "shogi"),
     "csa": _Format(csa.write_csa, "shogi", separator=csa.SEPARATOR.encode()),
@@ -79,13 +83,17 @@ def export(
     endings: Sequence[str] = (),
 ) -> int:
     """Returns how many games were written. Bad input is refused before anything is written."""
-    games, form = Selection(folder, engines, pair, endings), _FORMATS[format]
-    if form.game not in (None, games.game):
-        fitting = [name for name, other in _FORMATS.items() if other.game in (None, games.game)]
+    selection, form = Selection(folder, engines, pair, endings), _FORMATS[format]
+    played = selection.session.rules.game
+    if form.game not in (None, played):
+        fitting = [name for name, other in _FORMATS.items() if other.game in (None, played)]
         raise InputError(
-            f"--format {format} is for {form.game}, and this is a {games.game} tournament; "
+            f"--format {format} is for {form.game}, and this is a {played} tournament; "
             f"use {', '.join(fitting[:-1])} or {fitting[-1]}"
         )
+    games = selection.games(notes=form.game is not None)
+    if output == Path("-"):
+        output = None
     if format == "kif" and output is None:
         raise InputError("a KIF file holds one game, so name a folder for them: -o FOLDER")
     try:
@@ -94,6 +102,8 @@ def export(
         if format == "kif" or (format == "csa" and output.is_dir()):
             return _to_folder(games, format, output)
         _refuse_precious(output)
+        if output.name == selection.session.book and output.exists():
+            raise InputError(f"{output} has the name of the opening book; choose another")
         with output.open("wb") as file:
             return _to_stream(games, form, file)
     except BrokenPipeError:
@@ -103,7 +113,7 @@ def export(
         raise InputError(f"cannot write {where}: {error.strerror}") from error
 
 
-def _to_stream(games: Selection, form: _Format, stream: BinaryIO) -> int:
+def _to_stream(games: _Games, form: _Format, stream: BinaryIO) -> int:
     written = 0
     stream.write(form.opening)
     for game, event in games:
@@ -113,7 +123,7 @@ def _to_stream(games: Selection, form: _Format, stream: BinaryIO) -> int:
     return written
 
 
-def _to_folder(games: Selection, format: str, folder: Path) -> int:
+def _to_folder(games: _Games, format: str, folder: Path) -> int:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file; KIF needs a folder, as it takes a file a game")
     folder.mkdir(parents=True, exist_ok=True)
@@ -137,11 +147,11 @@ def _render(form: _Format, game: GameRecord, event: str) -> bytes:
 
 
 def _refuse_precious(path: Path) -> None:
-    """Journals and configs are known by name, through links, and journals also by content."""
+    """Journals and configs are known by name, also through a link, and by content."""
     for name in {path.name.lower(), path.resolve().name.lower()}:
         if name == journal.NAME or name.endswith(".toml"):
             raise InputError(f"{path} is the name of a journal or a config; choose another")
     if path.is_file():
         with path.open("rb") as file:
-            if _JOURNAL_HEADER in file.read(100):
-                raise InputError(f"{path} is a tournament's journal; choose another name")
+            if _PRECIOUS.search(file.read(_SNIFF)):
+                raise InputError(f"{path} is a journal or a config; choose another name")

@@ -45,6 +45,8 @@ class Display:
         self._closing.set()
         self._news.set()
         self._thread.join()
+        with contextlib.suppress(OSError):
+            self._write_notices()
 
     def notify(self, text: str) -> None:
         self._notices.append(text)
@@ -69,12 +71,15 @@ class Display:
             self._news.wait()
             self._news.clear()
             closing = self._closing.is_set()
-            while self._notices:
-                text = self._notices.popleft()
-                print_message(self._console, text, "yellow" if text.startswith("warning") else None)
+            self._write_notices()
             if self._latest:
                 self._draw(self._latest.pop())
                 self._closing.wait(_PAUSE)
+
+    def _write_notices(self) -> None:
+        while self._notices:
+            text = self._notices.popleft()
+            print_message(self._console, text, "yellow" if text.startswith("warning") else None)
 
     def _draw(self, progress: Progress) -> None:
         console = self._console

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from tourney.games.record import GameRecord
-from tourney.games.rules import Game, Reason
+from tourney.games.rules import Reason
 from tourney.tournament import log
 from tourney.tournament.errors import InputError
 from tourney.tournament.journal import Reader, Record
@@ -33,16 +33,19 @@ class Selection:
         self._endings = {_ending(word) for word in endings}
         if len(self._pair) == 1:
             raise InputError("--pair takes two different engines")
-        session = _survey(folder, self._engines | self._pair)
-        self.game: Game = session.rules.game
+        self.session = _survey(folder, self._engines | self._pair)
 
-    def __iter__(self) -> Iterator[tuple[GameRecord, str]]:
-        """Each game with its tournament's title, in the order in which they finished."""
+    def games(self, notes: bool) -> Iterator[tuple[GameRecord, str]]:
+        """Each game with its tournament's title, in the order in which they finished.
+
+        The notes on the moves take most of the time to read, so they can be left out.
+        """
         ledger, reader = Ledger(), Reader(self._folder)
         for entry in ledger.replay(reader):
             if entry["type"] == "game" and self._wanted(entry):
                 assert ledger.session
-                yield log.game_at(reader, entry, ledger), ledger.session.title
+                game = log.game_at(reader, entry if notes else entry | {"notes": ""}, ledger)
+                yield game, ledger.session.title
 
     def _wanted(self, entry: Record) -> bool:
         players = {entry["first"], entry["second"]}

@@ -58,7 +58,7 @@ def table(standings: Standings, rows: Sequence[Row], width: int, *, fold: bool) 
         "95%": lambda row: cells.error(row, standings),
         "Games": lambda row: f"{row.games:,}",
         "Score": cells.score,
-        "Forfeits": lambda row: f"{cells.forfeits(row):,}{'!' * row.forfeits_matter}",
+        "Forfeits": lambda row: f"{'! ' * row.forfeits_matter}{cells.forfeits(row):,}",
     }
     if not cells.has_ranks(standings):
         del columns["Rank"]

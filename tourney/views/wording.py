@@ -92,7 +92,8 @@ def _pairs_claim(session: Session, proof: Proof) -> str:
     if goal.agreement < 1:
         share = settled / total
         text += f" (agreement {floored(share, 3)}, Kendall's τ {floored(2 * share - 1, 3)})"
-    return f"{text}, and each engine's rank is in its range"
+    # Around a cycle there is no true rank for a range to hold.
+    return text if summary.cycles else f"{text}, and each engine's rank is in its range"
 
 
 def hypothesis(test: Sprt, name: str) -> str:
@@ -143,6 +144,13 @@ def legend(standings: Standings) -> Iterator[str]:
         yield "Rank is the certified range."
     scale = f"{printable(standings.anchor)}, the anchor" if standings.anchor else "the mean"
     yield f"Elo is an estimate, with a 95% interval against {scale}."
+    if len(standings.rows) == 2 and all(map(cells.has_error, standings.rows)):
+        one, other = sorted(
+            standings.rows, key=lambda row: row.index if standings.sprt else -row.elo
+        )
+        # Each interval is half of the gap's, or one is the anchor's and so nothing.
+        gap = f"{one.elo - other.elo:+.1f} ±{one.error + other.error:.1f}"
+        yield f"{printable(one.name)} is about {gap} against {printable(other.name)}."
     if (advantage := standings.ratings.advantage) is not None:
         yield f"The first move is worth about {round(advantage):+} Elo."
     if left := standings.games - sum(row.games for row in standings.rows) // 2:
@@ -173,6 +181,6 @@ def _cycles(standings: Standings) -> Iterator[str]:
     cycles = standings.proof.summary.cycles if standings.proof else ()
     for cycle in cycles[:_MOST_CYCLES]:
         chain = " beats ".join(printable(standings.names[i]) for i in (*cycle, cycle[0]))
-        yield f"Cycle: {chain}. Each of these results is certified; nothing is inferred from them."
+        yield f"Cycle: {chain}. Each of these results is certified; no other claim rests on them."
     if len(cycles) > _MOST_CYCLES:
         yield f"There are {len(cycles):,} such cycles in all."

@@ -12,17 +12,24 @@ from tourney.ranking import graphs
 from tourney.tournament.standings import Row, Standings
 from tourney.views import cells
 
-_STEP = 28
+_STEP = 32
 _WIDEST = 116
 _MOST_ARCS = 400  # of one kind
+
+
+@dataclass(frozen=True)
+class Node:
+    name: str
+    y: int
+    arcs: list[tuple[str, str]]  # those that leave it: each one's kind and SVG path
 
 
 @dataclass(frozen=True)
 class Diagram:
     spine: int  # the x of the dots
     height: int
-    dots: list[tuple[int, Row]]  # each with its y
-    arcs: dict[str, list[str]]  # SVG paths, by kind
+    nodes: list[Node]
+    kinds: list[str]  # of the arcs that there are
     left_out: int
 
 
@@ -45,21 +52,25 @@ def draw(standings: Standings, rows: Sequence[Row]) -> Diagram:
         for kind, edges in kinds.items()
     }
     longest = max((abs(i - j) for each in pairs.values() for i, j in each[:_MOST_ARCS]), default=1)
-    reach = min(_WIDEST, 14 + 16 * longest)
+    reach = min(_WIDEST, 12 + 22 * longest)
     spine = reach + 4
 
     def arc(start: int, end: int) -> str:
-        bulge = 20 + (reach - 20) * (abs(start - end) - 1) / max(1, longest - 1)
+        bulge = 26 + (reach - 26) * (abs(start - end) - 1) / max(1, longest - 1)
         down = 1 if start < end else -1
         x, y1, y2 = spine - 6, _y(start) + 3 * down, _y(end) - 3 * down
         control = round(x - (bulge - 6) * 4 / 3)
         return f"M{x} {y1}C{control} {y1} {control} {y2} {x} {y2}"
 
+    nodes = [Node(row.name, _y(place), []) for place, row in enumerate(rows)]
+    for kind, each in pairs.items():
+        for start, end in each[:_MOST_ARCS]:
+            nodes[start].arcs.append((kind, arc(start, end)))
     return Diagram(
         spine,
         len(rows) * _STEP,
-        [(_y(place), row) for place, row in enumerate(rows)],
-        {kind: [arc(i, j) for i, j in each[:_MOST_ARCS]] for kind, each in pairs.items()},
+        nodes,
+        [kind for kind, each in pairs.items() if each],
         sum(max(0, len(each) - _MOST_ARCS) for each in pairs.values()),
     )
 

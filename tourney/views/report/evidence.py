@@ -14,7 +14,7 @@ from tourney.views.text import count
 
 _PAIRS = 6
 _POINTS = 90
-_LEFT, _RIGHT, _TOP, _BOTTOM = 4.0, 296.0, 8.0, 128.0  # in the template's view box
+_LEFT, _RIGHT, _BOTTOM = 4.0, 296.0, 128.0  # in the template's view box
 
 Curve = tuple[Sequence[int], Sequence[float]]
 
@@ -61,10 +61,10 @@ def _pair_chart(standings: Standings, upper: Row, lower: Row) -> Chart:
     elif summary.stronger[i, j]:
         state = "proved stronger" if summary.direct[i, j] else "proved through other engines"
     else:
-        state = f"within {margin:g} Elo or better" if summary.settled[i, j] else "not settled"
+        state = f"at most {margin:g} Elo weaker" if summary.settled[i, j] else "not settled"
     caption = f"{count(len(results), 'round')}, {state}"
     levels = {"certified": proof.threshold}
-    return _chart(upper.name, lower.name, caption, curves, levels, -0.5, 1.35)
+    return _chart(upper.name, lower.name, caption, curves, levels, -0.4, 1.45)
 
 
 def sprt_chart(standings: Standings) -> Chart | None:
@@ -80,7 +80,7 @@ def sprt_chart(standings: Standings) -> Chart | None:
     levels = {f"H1 at {upper:.2f}": upper, f"H0 at {lower:.2f}": lower}
     candidate, baseline = standings.names
     curves: dict[str, Curve] = {"beats": (rounds, values)}
-    return _chart(candidate, baseline, caption, curves, levels, lower / upper - 0.2, 1.3)
+    return _chart(candidate, baseline, caption, curves, levels, lower / upper - 0.2, 1.35)
 
 
 def _chart(
@@ -92,7 +92,7 @@ def _chart(
     floor: float,
     ceiling: float,
 ) -> Chart:
-    """`floor` and `ceiling` are in units of the highest level. A curve is clipped to them."""
+    """`floor` and `ceiling` are in units of the highest level. A curve may leave the frame."""
     unit = max(levels.values())
     length = max(1, *(rounds[-1] for rounds, _ in curves.values()))
 
@@ -100,14 +100,14 @@ def _chart(
         return round(_LEFT + (_RIGHT - _LEFT) * rounds / length, 1)
 
     def y(value: float) -> float:
-        height = (min(ceiling, max(floor, value / unit)) - floor) / (ceiling - floor)
-        return round(_BOTTOM - (_BOTTOM - _TOP) * height, 1)
+        height = (value / unit - floor) / (ceiling - floor)
+        return round(_BOTTOM * (1 - height), 1)
 
     lines = {
         kind: " ".join(f"{x(n):g},{y(value):g}" for n, value in zip(*curve, strict=True))
         for kind, curve in curves.items()
     }
-    marks = [(x(n), n) for n in ticks(0, length, 4) if x(n) < _RIGHT - 18]
+    marks = [(x(n), n) for n in ticks(0, length, 5) if x(n) < _RIGHT - 18]
     return Chart(
         upper, lower, caption, lines, y(0), [(y(at), name) for name, at in levels.items()], marks
     )

@@ -28,7 +28,7 @@ def proved(standings: Standings) -> Iterator[str]:
     fixed = [row for row in standings.rows if row.rank_best == row.rank_worst]
     if len(fixed) == len(standings.rows):
         yield "Every engine has exactly the rank shown."
-    else:
+    elif not summary.cycles:
         places = listed([f"{shorten(row.name, _NAME)} ({row.rank_best})" for row in fixed], 4)
         yield "Every engine's rank is in its range." + (f" Exact: {places}." if fixed else "")
     yield (
@@ -48,18 +48,18 @@ def unproved(standings: Standings) -> Iterator[str]:
             for upper, lower in pairwise(standings.rows)
             if not summary.settled[upper.index, lower.index]
         ]
-        examples = f", such as {listed(neighbours[:2])}" if neighbours and unsettled > 2 else ""
-        if len(neighbours) == unsettled <= 2:
-            examples = f": {listed(neighbours)}"
+        lead = ":" if len(neighbours[:2]) == unsettled else ", such as"
+        examples = f"{lead} {listed(neighbours[:2])}" if neighbours else ""
         yield f"The order of {count(unsettled, 'pair')}{examples}."
     if near := _settled(standings)[1]:
-        yield f"Which engine is the stronger in the {count(near, 'pair')} settled by the margin."
+        yield f"Which engine is the stronger, in {count(near, 'pair')} settled by the margin."
     yield "The Elo figures and likelihoods of superiority. They are a model's estimates."
     yield "Strength under other limits, openings or options."
-    yield (
-        "That strength has no cycles, which is the one assumption; or that there are no exact "
-        "ties, as “stronger” strictly means “not weaker”."
-    )
+    yield "That no two engines are exactly equal: “stronger” strictly means “not weaker”."
+    if summary.cycles:
+        yield "That any true order exists. The certificate assumes one, and the cycle denies it."
+    else:
+        yield "The one assumption: that no engines beat each other in a cycle."
 
 
 def _settled(standings: Standings) -> tuple[int, int]:

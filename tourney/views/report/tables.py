@@ -12,7 +12,8 @@ from tourney.views.text import shorten
 _SHADES = (0.01, 0.04, 0.1, 0.2, 0.35)  # how far from an even score each shade begins
 _LOS_SHADES = (0.1, 0.25, 0.4, 0.45, 0.49)
 _MOST_ENDINGS = 25
-_MOST_FORFEITS, _MOST_LINES, _WIDEST_LINE = 20, 15, 160
+_MOST_FORFEITS, _MOST_ALIKE = 20, 3
+_MOST_LINES, _WIDEST_LINE = 20, 160
 
 
 @dataclass(frozen=True)
@@ -85,8 +86,8 @@ def recent_forfeits(standings: Standings) -> list[Forfeit]:
     """The latest first. One engine that keeps failing does not crowd out the other faults."""
     latest = standings.recent_forfeits[::-1]
     faults = [(game["forfeit"]["engine"], game["reason"]) for game in latest]
-    chosen = sorted(range(len(faults)), key=lambda n: faults[:n].count(faults[n]))[:_MOST_FORFEITS]
-    return [_forfeit(latest[n]) for n in sorted(chosen)]
+    chosen = [game for n, game in enumerate(latest) if faults[:n].count(faults[n]) < _MOST_ALIKE]
+    return [_forfeit(game) for game in chosen[:_MOST_FORFEITS]]
 
 
 def _forfeit(game: Record) -> Forfeit:

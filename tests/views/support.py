@@ -1,0 +1,183 @@
+"""Standings and logs made without engines."""
+
+import io
+import itertools
+from collections import Counter
+
+import numpy as np
+from rich.console import Console
+
+from tourney.games.referee import start_position
+from tourney.games.rules import Rules
+from tourney.tournament import journal
+from tourney.tournament.entries import game_id
+from tourney.tournament.ledger import Ledger, pairing_of
+from tourney.tournament.schema import RatingsSection
+from tourney.tournament.scoreboard import Scoreboard
+from tourney.tournament.standings import Standings, State, tabulate
+from tourney.tournament.tally import Tally, conclude
+from tourney.views.terminal import print_standings
+
+HOSTILE = [
+    "<script>document.title='hit'</script>",
+    "\"'><img src=x onerror=document.title='hit'>",
+    "[bold red]x[/] :smile: {{7*7}}",
+    "two\nlines\r\x1b[2J\x1b]0;t\x07\u202e",
+    "=1+1",
+]
+JAPANESE = [f"やねうら王・水匠とても長い名前の将棋エンジン改良版その{n:02}" for n in range(50)]
+WINS, EVEN = bytes([4] * 60), bytes([2] * 1500)
+_MOVES = {"chess": "e2e4 e7e5 g1f3", "shogi": "7g7f 3c3d 2g2f"}
+
+
+def session(names, game="chess", conditions=(), identity=(), ratings=(), book=None, **ranking):
+    entrant = {
+        "identity": {"binary": "ab" * 32, "limits.depth": 5, **dict(identity)},
+        "command": "e",
+    }
+    return {
+        "type": "session",
+        "time": 1.7e9,
+        "tourney": "0.1.0",
+        "title": names[0] if names[0] in HOSTILE else "trial",
+        "machine": "Linux x86_64, 2 CPUs",
+        "concurrency": 2,
+        "book": book,
+        "conditions": {"game": game, "seed": 77, "adjudication.max_plies": 400, **dict(conditions)},
+        "engines": dict.fromkeys(names, entrant),
+        "ranking": ranking,
+        "ratings": dict(ratings),
+    }
+
+
+def game(first, second, number, score, reason="adjudicated_win", kind="chess", **more):
+    return {
+        "type": "game",
+        "id": game_id(first, second, number),
+        "first": first,
+        "second": second,
+        "round": number,
+        "score": score,
+        "reason": reason,
+        "start": start_position(Rules(kind)),
+        "opening": f"{number:x}",
+        "moves": _MOVES[kind],
+        "notes": "31/5/250 -20/6/1200",
+        "time": 1.7e9,
+        "seconds": 1.0,
+        **more,
+    }
+
+
+def forfeit(loser, winner, number, reason="crash", words="exit status 11", **more):
+    facts = {
+        "engine": loser,
+        "detail": words,
+        "conversation": ["> go depth 5", f"< info string {words}"],
+        "stderr": [f"assertion failed: {words}"],
+    }
+    return game(loser, winner, number, 0.0, reason, forfeit=facts, **more)
+
+
+def ledger_of(names, results=(), records=(), **settings):
+    """`results` holds, for each two names, the first's half-points in each round.
+
+    They go straight into the totals, so that a million games take no time.
+    """
+    ledger = Ledger()
+    ledger.add(session(names, **settings))
+    board = ledger.board
+    for (one, other), rounds in dict(results).items():
+        points = np.frombuffer(rounds, np.uint8)
+        ledger.streams[pairing_of(one, other)].results += (
+            points if one < other else 4 - points
+        ).tobytes()
+        for half_points, n in Counter(rounds).items():
+            as_first, as_second = (half_points + 1) // 2, half_points // 2
+            board.scores[one, other][2 - as_first] += n
+            board.scores[other, one][as_second] += n
+            for each in (as_first, as_second):
+                board.endings["repetition" if each == 1 else "checkmate"] += n
+        board.games += 2 * len(rounds)
+    for record in records:
+        ledger.add(record)
+    return ledger
+
+
+def ended(names, results=(), records=(), **settings):
+    """The standings of a run whose sorter has finished, or whose budget has."""
+    ledger = ledger_of(names, results, records, **settings)
+    read = {pair: len(stream) for pair, stream in Tally(ledger).streams.items()}
+    return conclude(ledger, read, interrupted=False)
+
+
+def going(names, results=(), records=(), state=State.RUNNING, **settings):
+    return Tally(ledger_of(names, results, records, **settings)).standings(state)
+
+
+def chain(names, rounds=WINS):
+    return dict.fromkeys(itertools.pairwise(names), rounds)
+
+
+def field(names, rounds, step=15, reach=None):
+    """Random results between engines `step` Elo apart, for pairs up to `reach` places apart."""
+    random = np.random.default_rng(1)
+    return {
+        (names[i], names[j]): random.binomial(4, 1 / (1 + 10 ** ((i - j) * step / 400)), rounds)
+        .astype(np.uint8)
+        .tobytes()
+        for i, j in itertools.combinations(range(len(names)), 2)
+        if j - i <= (reach or len(names))
+    }
+
+
+def hostile():
+    """Foreign text wherever a view can meet it."""
+    records = [
+        forfeit(loser, winner, 60, words=loser, worker=loser)
+        for winner, loser in itertools.pairwise(HOSTILE)
+    ]
+    return ended(
+        HOSTILE,
+        chain(HOSTILE),
+        records,
+        book=HOSTILE[1],
+        conditions={"openings.repeat": True},
+        identity={f"options.{name}": name for name in HOSTILE},
+        ratings={"anchor": HOSTILE[3]},
+    )
+
+
+def estimated(games):
+    board = Scoreboard()
+    for first, second, score in games:
+        board.add(first, second, score, "normal")
+    names = tuple(sorted(board.players()))
+    rows, scores, ratings = tabulate(board, names, RatingsSection())
+    return Standings(
+        State.ESTIMATED, "other.pgn", board.games, names, rows, scores, ratings, None, board.endings
+    )
+
+
+def write_log(folder, records):
+    folder.mkdir(exist_ok=True)
+    writer = journal.Writer(folder, 0)
+    for record in records:
+        writer.append(record)
+    writer.close()
+    return folder
+
+
+def console(file=None, **keys):
+    keys = {"width": 80, "height": 24, "force_terminal": False, "legacy_windows": False, **keys}
+    return Console(file=file or io.StringIO(), _environ={"TERM": "xterm"}, **keys)
+
+
+def printed(standings, width=80, **keys):
+    screen = console(width=width)
+    print_standings(standings, screen, **keys)
+    return screen.file.getvalue()
+
+
+def unwrapped(text):
+    return " ".join(text.split())

@@ -1,0 +1,184 @@
+import html
+import re
+
+import pytest
+
+from tests.views.support import (
+    EVEN,
+    HOSTILE,
+    JAPANESE,
+    WINS,
+    chain,
+    ended,
+    estimated,
+    field,
+    forfeit,
+    game,
+    hostile,
+    unwrapped,
+)
+from tourney.views import wording
+from tourney.views.report import diagram, evidence, render_report, tables
+from tourney.views.text import printable
+
+
+def sections(standings):
+    """The words of each section, by its id."""
+    body = render_report(standings).partition("<body>")[2]
+    parts = ["header", *re.split(r'<section id="([\w-]+)"[^>]*>', body)]
+    words = (unwrapped(html.unescape(re.sub(r"<[^>]*>", " ", part))) for part in parts[1::2])
+    return dict(zip(parts[::2], words, strict=True))
+
+
+def arrows(standings):
+    """Each arc as its kind and the names at its ends, found from where it is drawn."""
+    nodes = diagram.draw(standings, standings.rows).nodes
+
+    def end(path):
+        return min(nodes, key=lambda node: abs(node.y - int(path.split()[-1]))).name
+
+    return {f"{node.name} {kind} {end(path)}" for node in nodes for kind, path in node.arcs}
+
+
+def test_it_leads_with_the_verdict_the_ranking_and_what_they_mean():
+    standings = ended("ABCD", chain("AB") | chain("BC", EVEN))
+    page = sections(standings)
+    assert list(page) == [
+        *("header", "ranking", "meaning", "diagram", "evidence", "cross-table", "los"),
+        *("endings", "forfeits", "conditions"),
+    ]
+    assert wording.verdict(standings) in page["header"]
+    assert "1 A 1–3" in page["ranking"]
+    proved, _, unproved = page["meaning"].partition("What is not")
+    assert "In 1 of the 6 pairs, the engine listed higher is the stronger." in proved
+    assert "In 1 more, the engine listed higher is at most 10 Elo weaker." in proved
+    assert "The order of 4 pairs" in unproved
+    assert "“stronger” strictly means “not weaker”" in unproved
+    assert "repetition 3,000 96.2%" in page["endings"]
+
+
+def test_no_games_prove_nothing():
+    assert "Nothing yet" in sections(ended("AB"))["meaning"]
+
+
+def test_games_from_elsewhere_have_no_certificate():
+    page = sections(estimated([("A", "B", 1), ("B", "A", 0.5)]))
+    assert list(page) == ["header", "ranking", "cross-table", "los", "endings"]
+    assert "Estimates only" in page["header"]
+    assert "ertified" not in " ".join(page.values())
+
+
+@pytest.mark.parametrize("rounds", [0, 500])
+def test_an_sprt_has_its_own_section_and_no_certificate(rounds):
+    page = sections(ended("AB", field("AB", rounds, 80), sorter="sprt", elo0=0, elo1=10))
+    assert "(-2.94, 2.94), H0 0 against H1 10 normalized Elo" in page["sprt"]
+    assert "not the ranking certificate" in page["header"]
+    assert "meaning" not in page
+    assert "ranking.alpha 0.05" in page["conditions"]
+
+
+def test_the_diagram_leaves_out_only_what_a_chain_implies():
+    results = chain("ABC") | chain("AC") | chain("BD") | chain("CD", EVEN)
+    assert arrows(ended("ABCD", results)) == {"A beats B", "B beats C", "B beats D", "C near D"}
+
+
+def test_the_diagram_infers_nothing_through_a_cycle():
+    results = chain("ABCA") | chain("XAY") | chain("XY")
+    assert arrows(ended("ABCXY", results)) == {
+        *("A cycle B", "B cycle C", "C cycle A"),
+        *("X beats A", "A beats Y", "X beats Y"),
+    }
+
+
+def test_the_cross_table_has_scores_rounds_and_certified_cells():
+    standings = ended("CBA", chain("AB", bytes([3] * 100)) | chain("BC"), [game("C", "B", 60, 0)])
+    table = tables.cross_table(standings, standings.rows)
+    assert table[0] == [None, tables.Cell("75", "w4", "100", certified=True), None]
+    assert table[1][0] == tables.Cell("25", "l4", "100", certified=False)
+    assert table[1][2].sample == "60½"
+
+
+@pytest.mark.parametrize("names", ["ABC", "CBA"])
+def test_evidence_crosses_the_threshold_only_where_certified(names):
+    charts = evidence.closest_pairs(ended(names, chain("AB") | chain("BC", EVEN), top=1))
+
+    def crossed(chart):
+        ((threshold, _),) = chart.levels
+        heights = {kind: re.findall(r",(\S+)", line) for kind, line in chart.lines.items()}
+        return {kind for kind, ys in heights.items() if min(map(float, ys)) <= threshold}
+
+    by_pair = {frozenset((chart.upper, chart.lower)): crossed(chart) for chart in charts}
+    assert by_pair == {frozenset("AB"): {"beats", "near"}, frozenset("BC"): {"near"}}
+
+
+def test_the_pairs_that_took_most_rounds_are_charted():
+    names = "ABCDEFGHIJ"
+    charts = evidence.closest_pairs(ended(names, chain(names) | chain("HI", WINS * 9)))
+    assert len(charts) == 6
+    assert ("H", "I") in [(chart.upper, chart.lower) for chart in charts]
+
+
+def test_a_rare_fault_is_not_crowded_out_by_a_common_one():
+    records = [forfeit("A", "B", 0, "hang", "no reply"), *(forfeit("B", "A", n) for n in range(40))]
+    shown = sections(ended("AB", records=records))["forfeits"]
+    assert "B shaped its place 40 crash 40" in shown
+    assert "> go depth 5 < info string no reply" in shown
+    assert "assertion failed: no reply" in shown
+    assert shown.count("crash, against A") == 3
+
+
+@pytest.mark.parametrize("limit", ["limits.tc", "limits.nodes"])
+def test_workers_are_listed_with_a_warning_if_unequal_on_a_clock(limit):
+    records = [
+        {"type": "worker", "name": "fast", "speed": 3e6},
+        {"type": "worker", "name": "slow", "speed": 1e6},
+        game("A", "B", 0, 1, worker="fast"),
+        game("A", "B", 1, 1, worker="unmeasured"),
+        forfeit("B", "A", 0, "time", worker="slow"),
+    ]
+    page = sections(ended("AB", records=records, identity={limit: "10"}))
+    assert "fast 1 100% none slow 1 33% time 1 unmeasured 1 ? none" in page["workers"]
+    assert ("3.0 times as fast" in page["header"]) == (limit == "limits.tc")
+
+
+def test_the_conditions_are_complete_but_hold_no_environment_value():
+    standings = ended(
+        "AB",
+        book="big.epd",
+        conditions={"openings.file": "cd" * 32, "adjudication.draw": {"score": 8, "moves": 4}},
+        identity={"options.Hash": "64", "env.TOKEN": "0123456789ab", "args": ["--net", "水匠"]},
+    )
+    shown = sections(standings)["conditions"]
+    for fact in (
+        *("seed 77", "openings.file big.epd", "cd" * 32, "score = 8, moves = 4", "margin 10"),
+        *("limits.depth 5", "options.Hash 64", '["--net", "水匠"]', "ab" * 32, "env.TOKEN"),
+    ):
+        assert fact in shown
+    assert "0123456789ab" not in render_report(standings)
+
+
+def test_foreign_text_stays_text():
+    standings = hostile()
+    page, ranking = render_report(standings), sections(standings)["ranking"]
+    assert "<script" not in page
+    assert "<img" not in page
+    assert page.replace("\n", "").isprintable()
+    assert all(printable(name) in ranking for name in HOSTILE)
+
+
+@pytest.mark.parametrize(
+    ("names", "rounds", "reach", "most"),
+    [
+        ("AB", 500_000, None, 30_000),
+        (JAPANESE, 410, None, 300_000),
+        ([f"Engine {n}" for n in range(300)], 170, 10, 400_000),
+    ],
+    ids=["2", "50", "300"],
+)
+def test_it_stays_small_at_a_million_games(names, rounds, reach, most):
+    standings = ended(names, field(names, rounds, 2, reach))
+    page = render_report(standings)
+    assert standings.games >= 1_000_000
+    assert len(page.encode()) < most
+    assert all(f"<bdi>{name}</bdi>" in page for name in names)
+    assert ("Only the first 60 of 300 engines" in page) == (len(names) == 300)

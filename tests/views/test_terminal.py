@@ -1,0 +1,237 @@
+import json
+
+import pytest
+from rich.cells import cell_len
+
+from tests.views.support import (
+    EVEN,
+    HOSTILE,
+    JAPANESE,
+    WINS,
+    chain,
+    console,
+    ended,
+    estimated,
+    field,
+    forfeit,
+    game,
+    going,
+    hostile,
+    printed,
+    session,
+    unwrapped,
+)
+from tourney.tournament.standings import State
+from tourney.views import text
+from tourney.views.data import as_json
+from tourney.views.terminal import print_message
+
+SURE = "with at least 95% confidence"
+RANGES = "and each engine's rank is in its range"
+SPRT = {"sorter": "sprt", "elo0": 0, "elo1": 10}
+STAR = {("A", other): WINS for other in "BCD"}
+
+
+@pytest.mark.parametrize(
+    ("make", "sentence"),
+    [
+        (
+            lambda: ended("ABC", chain("ABC")),
+            f"Certified: {SURE}, no engine is weaker than one listed below it.",
+        ),
+        (
+            lambda: ended("AB", chain("AB", EVEN), delta=0.001),
+            "Certified: with at least 99.9% confidence, no engine is more than 10 Elo weaker than "
+            "one listed below it.",
+        ),
+        (
+            lambda: ended("ABCD", STAR, top=1),
+            f"Certified: {SURE}, A is not weaker than any other engine.",
+        ),
+        (
+            lambda: ended("ABCD", chain("ABC") | {("B", "D"): WINS}, top=2),
+            f"Certified: {SURE}, none of the first 2 engines is weaker than one listed below it.",
+        ),
+        (
+            lambda: ended("ABCD", STAR | chain("BC"), agreement=0.6),
+            f"Certified: {SURE}, 4 of the 6 pairs are in the right order (agreement 0.666, "
+            f"Kendall's τ 0.333), {RANGES}.",
+        ),
+        (
+            lambda: ended("ABCD", STAR),
+            f"Not certified: the budget ended first; {SURE}, 3 of the 6 pairs are in the right "
+            f"order, {RANGES}; the others may stand either way round.",
+        ),
+        (
+            lambda: going("ABC", chain("AB", EVEN), state=State.INTERRUPTED),
+            f"Not certified: the run was interrupted; {SURE}, 1 of the 3 pairs is in the right "
+            f"order or within 10 Elo, {RANGES}; the others may stand either way round.",
+        ),
+        (
+            lambda: ended("AB", chain("AB", WINS[:2]), sorter="round-robin", rounds=2),
+            "Not certified: the schedule ended first, and no pair is settled, so the order is only "
+            "an estimate.",
+        ),
+        (
+            lambda: going("AB"),
+            "Not certified: the run is still going, and no pair is settled, so the order is only "
+            "an estimate.",
+        ),
+        (
+            lambda: ended(
+                "AB",
+                chain("AB"),
+                book="few.epd",
+                conditions={"openings.repeat": True, "openings.count": 12},
+            ),
+            f"Certified: {SURE}, and only for the 12 openings of few.epd, no engine is weaker than "
+            "one listed below it.",
+        ),
+        (
+            lambda: ended("AB", chain("AB", WINS * 9), **SPRT),
+            "SPRT accepts H1: the games favour a lead for A over B of 10 normalized Elo rather "
+            "than 0; this is a test (α = 0.05, β = 0.05), not the ranking certificate.",
+        ),
+        (
+            lambda: ended("AB", chain("BA", WINS * 9), **SPRT),
+            "SPRT accepts H0: the games favour a lead for A over B of 0 normalized Elo rather "
+            "than 10; this is a test (α = 0.05, β = 0.05), not the ranking certificate.",
+        ),
+        (
+            lambda: ended("AB", **SPRT),
+            "SPRT undecided: the budget ended first, and the LLR has reached neither bound; this "
+            "is a test (α = 0.05, β = 0.05), not the ranking certificate.",
+        ),
+        (
+            lambda: estimated([("A", "B", 1)]),
+            "Estimates only: how these games were paired and stopped is unknown, so there is no "
+            "certificate and no place is guaranteed.",
+        ),
+    ],
+)
+def test_the_last_sentence_claims_exactly_what_is_proved(make, sentence):
+    assert unwrapped(printed(make())).endswith(sentence)
+
+
+def test_a_row_has_the_range_the_estimate_and_the_score():
+    lines = printed(ended("ABCD", STAR, ratings={"anchor": "A", "anchor_elo": 3000})).splitlines()
+    assert unwrapped(lines[3]) == "# Engine Rank Elo est. 95% Games Score"
+    assert unwrapped(lines[4]) == "1 A 1 3000 fixed 360 100.0%"
+    assert lines[5].split()[2] == "2-4"
+
+
+def test_a_cycle_is_named_and_no_rank_is_promised():
+    shown = unwrapped(printed(ended("ABC", chain("ABCA"))))
+    assert "Cycle: A beats B beats C beats A." in shown
+    assert "Not certified: the results form a cycle" in shown
+    assert RANGES not in shown
+
+
+def test_forfeits_are_shown_by_cause_with_a_warning_only_if_they_matter():
+    few = [forfeit("B", "A", 60, "time")]
+    many = [*few, *(forfeit("B", "A", n) for n in range(61, 91))]
+    assert "shaped" not in printed(ended("AB", chain("AB"), few))
+    shown = printed(ended("AB", chain("AB"), many))
+    assert "Forfeits by B: crash 30, time 1" in shown
+    assert "shaped the place of B." in shown
+
+
+def test_an_sprt_shows_its_llr_its_bounds_and_the_gap():
+    standings = ended("AB", field("AB", 40, step=-50), **SPRT)
+    shown = unwrapped(printed(standings))
+    elo = standings.ratings.elo
+    assert f"LLR {standings.sprt.llr:.2f} (-2.94, 2.94)" in shown
+    assert f"A is about {elo[0] - elo[1]:+.1f} ±" in shown
+    assert "Rank" not in shown
+
+
+def test_the_legend_has_the_advantage_and_the_games_of_engines_that_left():
+    later = session("AB", ratings={"advantage": True})
+    shown = unwrapped(printed(ended("ABC", records=[game("A", "C", 0, 1), later])))
+    assert "Not counted: 1 game with engines that have left." in shown
+    assert "The first move is worth about" in shown
+
+
+def test_engines_that_no_games_link_are_not_compared():
+    shown = printed(estimated([("A", "B", 1), ("C", "D", 0.5)]), los=True)
+    assert "No games link the 2 groups" in shown
+    (row,) = (line.split()[2:] for line in shown.splitlines() if line.startswith("1 A"))
+    assert row[:3] == ["-", "?", "?"]
+    assert int(row[3]) > 50
+
+
+@pytest.mark.parametrize("width", [40, 80])
+def test_fifty_japanese_names_fit(width):
+    standings = ended(JAPANESE, field(JAPANESE, 30), [forfeit(*JAPANESE[:2], 30)])
+    shown = printed(standings, width, los=True)
+    assert max(map(cell_len, shown.splitlines())) <= width
+    assert all(f"±{row.error:.0f}" in shown for row in standings.rows) or width < 80
+
+
+def test_foreign_text_stays_text():
+    shown = printed(hostile(), 200, los=True)
+    assert all(text.printable(name) in shown for name in HOSTILE)
+    assert shown.replace("\n", "").isprintable()
+
+
+def test_a_message_keeps_its_lines_and_its_long_path():
+    screen, path = console(), "/a long" * 30
+    print_message(screen, f"[red]one[/] :smile:\n    {path}\x1b[2J", "dim")
+    assert screen.file.getvalue() == f"[red]one[/] :smile:\n    {path}\\x1b[2J\n"
+
+
+@pytest.mark.parametrize(
+    ("raw", "shown"),
+    [
+        ("水匠\u3000５ é", "水匠\u3000５ é"),
+        ("a\u202eb\x9b\u2028\ud800", r"a\u202eb\x9b\u2028\ud800"),
+    ],
+)
+def test_printable_escapes_only_what_is_unsafe(raw, shown):
+    assert text.printable(raw) == shown
+
+
+def test_shortened_names_keep_both_ends():
+    assert text.shorten("stockfish-dev-20260101", 13) == "stockf…260101"
+    assert all(cell_len(text.shorten(JAPANESE[0], cells)) <= cells for cells in range(1, 60))
+
+
+def test_confidence_is_never_rounded_up():
+    shown = [text.confidence(delta) for delta in (0.5, 0.0549, 1e-7, 1e-300)]
+    assert shown == ["50%", "94.51%", "99.99999%", "99.9999999%"]
+
+
+def test_json_has_exactly_the_promised_fields():
+    data = as_json(ended("CBA", chain("AB"), [forfeit("B", "A", 60, "time")]))
+    engines = data.pop("engines")
+    assert data == {
+        "state": "budget",
+        "games": 121,
+        "order": ["A", "C", "B"],
+        "settled_pairs": 1,
+        "total_pairs": 3,
+    }
+    assert [engine["name"] for engine in engines] == data["order"]
+    assert engines[1]["elo_error"] is None
+    assert engines[2].pop("elo") < 0 < engines[2].pop("elo_error")
+    assert engines[2] == {
+        "name": "B",
+        "rank_best": 2,
+        "rank_worst": 3,
+        "games": 121,
+        "forfeits": 1,
+        "forfeits_by_cause": {"time": 1},
+    }
+
+
+def test_json_of_an_sprt():
+    bound = pytest.approx(2.944439)
+    sprt = as_json(ended("AB", **SPRT))["sprt"]
+    assert sprt == {"llr": 0, "decision": None, "lower": pytest.approx(-2.944439), "upper": bound}
+
+
+@pytest.mark.parametrize("make", [hostile, lambda: ended("AB"), lambda: estimated([("A", "B", 1)])])
+def test_json_is_strict_and_keeps_names_as_they_are(make):
+    standings = make()
+    data = json.loads(json.dumps(as_json(standings), allow_nan=False))
+    assert sorted(data["order"]) == sorted(standings.names)
