@@ -11,7 +11,7 @@ import numpy as np
 from tourney.ranking.arrays import Floats
 from tourney.ranking.evidence import OUTCOMES
 
-QUIRK, QUIRK_PER_GAP = 0.05, 0.15
+QUIRK, QUIRK_PER_GAP = 0.1, 0.15
 """The standard deviation of a pair's quirk, in logits, and its growth with the gap."""
 _FIELD_SPREAD = 3.0
 """The prior standard deviation of a rating, in logits."""
