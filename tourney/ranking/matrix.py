@@ -20,6 +20,8 @@ MAX_BYTES = 8_000_000
 
 _MAX_CELLS = MAX_ITEMS + 20
 """In a row or a column, with room for titles, names and totals."""
+_MAX_NUMBER = 1e100
+"""Far enough below the largest float that sums of cells cannot overflow."""
 _RATING_TITLES = {"elo", "rating", "ratings", "elo rating", "レート", "レーティング"}
 _TOTAL_TITLES = {"total", "totals", "sum", "average", "mean", "合計", "平均"}
 
@@ -191,7 +193,7 @@ def _rounding(mu: Floats) -> float:
 
 
 def _number(cell: Cell) -> float:
-    if cell.value is None or not math.isfinite(cell.value):
+    if cell.value is None or abs(cell.value) > _MAX_NUMBER:
         found = f'"{cell.text[:40]}"' if cell.text else "an empty cell"
         raise MatrixError(f"{cell}: expected a number, and found {found}")
     return cell.value
