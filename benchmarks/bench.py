@@ -1,0 +1,87 @@
+"""Seeded simulations for the benchmark, and the yardsticks that they are held against."""
+
+import math
+from collections.abc import Callable
+from functools import cache, partial
+from itertools import count, pairwise
+from statistics import fmean
+
+import numpy as np
+
+from tourney.ranking import workers
+from tourney.ranking.certificate import Certificate
+from tourney.ranking.goal import Goal
+from tourney.ranking.matrix import Matrix
+from tourney.ranking.methods import Method
+from tourney.ranking.model import Model
+from tourney.ranking.simulator import Simulation, simulate
+
+SEED = 2017
+EXACT = Goal()
+RUNS = {
+    "frontier": 400,
+    "pac": 400,
+    "iqs": 100,
+    "mallows-mpr": 100,
+    "fpru": 40,
+    "plpac-ampr": 20,
+    "round-robin": 20,
+}
+_CHUNK = 2048
+
+
+class Bench:
+    """Makes `share` of the usual runs, and remembers the simulations that tables have in common."""
+
+    def __init__(self, share: float) -> None:
+        self._share = share
+        self._simulate: Callable[..., Simulation] = cache(simulate)
+
+    def runs(self, full: int) -> int:
+        return max(1, round(full * self._share))
+
+    def run(
+        self,
+        matrix: Matrix,
+        sorter: str,
+        goal: Goal = EXACT,
+        *,
+        most_runs: int = 400,
+        draw_rate: float = 0.0,
+        max_games: int | None = None,
+        certify: bool = False,
+    ) -> Simulation:
+        return self._simulate(
+            matrix,
+            Method(sorter),
+            goal,
+            runs=self.runs(min(most_runs, RUNS[sorter])),
+            seed=SEED,
+            draw_rate=draw_rate,
+            max_games=max_games,
+            certify=certify,
+        )
+
+    def ideal(self, matrix: Matrix) -> float:
+        """The games that the certificate takes if one knows the order and plays only neighbours."""
+        runs = self.runs(RUNS["frontier"])
+        return fmean(workers.spread(partial(_neighbours_only, matrix), runs, None, None))
+
+
+def _neighbours_only(matrix: Matrix, seed: int) -> int:
+    k = len(matrix.mu)
+    model, certificate = Model(matrix.mu, None, seed), Certificate(k, EXACT)
+    games = 0
+    for pair in pairwise(range(k)):
+        for start in count(0, _CHUNK):
+            used = certificate.add_until_claim(pair, model.results(pair, start, start + _CHUNK))
+            if used is not None:
+                games += start + used
+                break
+    return games
+
+
+def lower_bound(matrix: Matrix, delta: float) -> float:
+    """H·log(1/δ), as the paper's table prints it, for a matrix with the strongest first."""
+    p = matrix.mu.diagonal(1)
+    return float((1 / (p * np.log(2 * p) + (1 - p) * np.log(2 - 2 * p))).sum() * -math.log(delta))

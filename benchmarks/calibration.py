@@ -1,0 +1,56 @@
+"""Checks of the forecast and of the SPRT against simulated truth."""
+
+import math
+from functools import partial
+
+import numpy as np
+from scipy.optimize import brentq
+
+from tourney.ranking import workers
+from tourney.ranking.evidence import LOGIT_PER_ELO, OUTCOMES, edge, tally
+from tourney.ranking.forecast import forecast
+from tourney.ranking.goal import Goal, Pair
+from tourney.ranking.matrix import from_elo
+from tourney.ranking.methods import Method
+from tourney.ranking.model import Model, round_odds
+from tourney.ranking.simulator import play
+from tourney.ranking.sorting import Sorting
+from tourney.ranking.sprt import Sprt
+
+DRAW_RATE = 0.4
+SPREAD = 200
+
+
+def logistic_elo(test: Sprt, elo: float, draw_rate: float) -> float:
+    """The ordinary Elo lead that is `elo` in the test's own model."""
+    if test.model == "logistic" or elo == 0:
+        return elo
+
+    def excess(guess: float) -> float:
+        lead = edge(guess)
+        deviation = math.sqrt(round_odds((1 + lead) / 2, draw_rate) @ (OUTCOMES - lead) ** 2)
+        return lead / deviation - elo * LOGIT_PER_ELO / math.sqrt(2)
+
+    return float(brentq(excess, -900, 900))
+
+
+def forecasts(k: int, goal: Goal, runs: int, seed: int) -> list[tuple[float, float]]:
+    """At three stages of a run: the median of actual over forecast, and the share in range."""
+    checks = np.array(workers.spread(partial(_check_forecast, k, goal, seed), runs, None, None))
+    return list(zip(np.median(checks[..., 0], axis=0), checks[..., 1].mean(axis=0), strict=True))
+
+
+def _check_forecast(k: int, goal: Goal, seed: int, number: int) -> list[tuple[float, bool]]:
+    elo = np.random.default_rng([seed, number]).normal(0, SPREAD, k).tolist()
+    matrix = from_elo(elo)
+
+    def counts_after(rounds: int | None) -> dict[Pair, list[int]]:
+        streams: dict[Pair, bytearray] = {}
+        sorting = Sorting(Method("frontier"), k, goal, streams, names=matrix.names, seed=seed)
+        play(sorting, streams, Model(matrix.mu, DRAW_RATE, number), rounds)
+        return {pair: tally(bytes(streams[pair][:n])).tolist() for pair, n in sorting.read.items()}
+
+    total = sum(map(sum, counts_after(None).values()))
+    stages = [(total, forecast(k, goal, {}, elo=elo, draw_rate=DRAW_RATE))]
+    stages += [(total - n, forecast(k, goal, counts_after(n))) for n in (total // 10, total // 2)]
+    return [(2 * n / max(1, f.games), f.low <= 2 * n <= f.high) for n, f in stages]

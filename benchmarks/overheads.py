@@ -1,0 +1,71 @@
+"""What it costs to run a sorter: planning time, replay time, and games wasted by many slots."""
+
+import heapq
+import time
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from tourney.ranking.goal import Goal, Pair
+from tourney.ranking.matrix import Matrix
+from tourney.ranking.methods import Method
+from tourney.ranking.model import Model
+from tourney.ranking.sorting import Sorting
+from tourney.tournament.dispatch import most_behind
+
+DRAW_RATE = 0.4
+SLOTS = 64
+
+
+@dataclass(frozen=True)
+class Live:
+    played: int
+    """Games of the rounds begun, which includes those that the sorter never read."""
+    read: int
+    """Games that the sorter read, which is all that one slot would have played."""
+    planning: float
+    """Processor seconds in `advance`, called after every round."""
+    pause: float
+    """The longest of those calls."""
+    replay: float
+    """Processor seconds to resume from the finished streams."""
+
+
+def live(matrix: Matrix, method: Method, goal: Goal, games: int, seed: int) -> Live:
+    """Play rounds of uneven length, one in each slot, by the runner's rule, up to `games` games."""
+    k, rng = len(matrix.mu), np.random.default_rng(seed)
+    shuffled = rng.permutation(k)
+    model = Model(matrix.mu[shuffled][:, shuffled], DRAW_RATE, seed)
+    streams: dict[Pair, bytearray] = defaultdict(bytearray)
+    begun: Counter[Pair] = Counter()
+    finished: set[tuple[Pair, int]] = set()
+    running: list[tuple[float, Pair, int]] = []
+    pauses: list[float] = []
+    now, played = 0.0, 0
+
+    def start_sorting() -> Sorting:
+        return Sorting(method, k, goal, streams, names=matrix.names, seed=seed)
+
+    sorting = start_sorting()
+    while played < games:
+        before = time.process_time()
+        wants = sorting.advance()
+        pauses.append(time.process_time() - before)
+        if not wants:
+            break
+        while len(running) < SLOTS and (want := most_behind(wants, begun)):
+            length = rng.lognormal(0, 0.5, 2).sum()
+            heapq.heappush(running, (now + length, want.pair, begun[want.pair]))
+            begun[want.pair] += 1
+            played += 2
+        now, pair, number = heapq.heappop(running)
+        finished.add((pair, number))
+        while (pair, end := len(streams[pair])) in finished:
+            finished.remove((pair, end))
+            streams[pair] += model.results(pair, end, end + 1)
+
+    before = time.process_time()
+    start_sorting().advance()
+    replay = time.process_time() - before
+    return Live(played, 2 * sum(sorting.read.values()), sum(pauses), max(pauses), replay)

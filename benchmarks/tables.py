@@ -1,0 +1,197 @@
+"""The benchmark's tables. Each function yields a header and then its rows."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from statistics import geometric_mean
+
+import numpy as np
+
+from benchmarks import calibration, fields, overheads
+from benchmarks.bench import SEED, Bench, lower_bound
+from benchmarks.practice import practice
+from tourney.ranking.goal import Goal
+from tourney.ranking.matrix import from_elo
+from tourney.ranking.methods import PAPER_SORTERS, Method
+from tourney.ranking.simulator import Simulation, simulate
+from tourney.ranking.sprt import Sprt
+
+Rows = Iterator[list[str]]
+
+HONDA_SORTERS = ("mallows-mpr", "plpac-ampr", "fpru", "pac")
+UNSOUND = "noisy3"
+"""The published row whose lower bound does not fit its stated matrix."""
+KOMIYAMA = {"mallows-mpr": 1.2e6, "plpac-ampr": 9.6e5, "fpru": 8.4e6, "iqs": 2.1e5}
+"""Table 1 of Komiyama: sushi, at agreement 0.8 for IQS."""
+
+
+def figure(games: float) -> str:
+    return f"{float(f'{games:.3g}'):,.0f}"
+
+
+def cell(result: Simulation) -> str:
+    wrong = f", {result.wrong_runs}/{result.runs} wrong" if result.wrong_runs else ""
+    return figure(result.mean_games) + wrong
+
+
+def honda(delta: float, bench: Bench) -> Rows:
+    yield ["field", "bound", *(f"`{name}`" for name in HONDA_SORTERS), "`frontier`", "÷ PAC"]
+    ratios = []
+    for row in fields.published(delta):
+        name, matrix, goal = row["matrix"], fields.stored(row["matrix"]), Goal(delta)
+        cells = [
+            f"{cell(bench.run(matrix, sorter, goal))} ({figure(float(row[sorter]))})"
+            for sorter in HONDA_SORTERS
+        ]
+        ours = bench.run(matrix, "frontier", goal)
+        ratio = ours.mean_games / float(row["pac"])
+        ratios += [ratio] * (name != UNSOUND)
+        bound = f"{figure(lower_bound(matrix, delta))} ({figure(float(row['bound']))})"
+        yield [name, bound, *cells, cell(ours), f"{ratio:.2f}"]
+    yield [f"geometric mean, without {UNSOUND}", *[""] * 6, f"**{geometric_mean(ratios):.2f}**"]
+
+
+def komiyama(bench: Bench) -> Rows:
+    yield ["sorter", "goal", "measured", "published"]
+    for sorter in (*KOMIYAMA, "round-robin", "frontier"):
+        exact = sorter in HONDA_SORTERS
+        result = bench.run(fields.stored("sushi"), sorter, Goal(agreement=1.0 if exact else 0.8))
+        theirs = figure(KOMIYAMA[sorter]) if sorter in KOMIYAMA else ""
+        yield [f"`{sorter}`", "exact" if exact else "agreement 0.8", cell(result), theirs]
+
+
+def goals(bench: Bench) -> Rows:
+    yield ["field and goal", "`frontier`", "`round-robin`", "`iqs`"]
+    for label, name, goal, runs, draw_rate in (
+        ("shogi, exact", "shogi", Goal(), 400, 0.0),
+        ("shogi, exact, draw rate 0.6", "shogi", Goal(), 400, 0.6),
+        ("shogi, margin 10", "shogi", Goal(margin=10), 400, 0.0),
+        ("shogi, top 3, margin 10", "shogi", Goal(margin=10, top=3), 400, 0.0),
+        ("ladder30, agreement 0.8", "ladder30", Goal(agreement=0.8), 40, 0.0),
+        ("ladder30, agreement 0.9", "ladder30", Goal(agreement=0.9), 20, 0.0),
+    ):
+        run = partial(bench.run, fields.stored(name), most_runs=runs, draw_rate=draw_rate)
+        iqs = "" if goal.margin else cell(run("iqs", goal))
+        yield [label, cell(run("frontier", goal)), cell(run("round-robin", goal)), iqs]
+
+
+def budgets(bench: Bench) -> Rows:
+    sorters = ("frontier", "round-robin", "iqs", "pac")
+    yield ["games", *(f"`{sorter}`" for sorter in sorters)]
+    for games in (20_000, 150_000):
+        run = partial(bench.run, fields.stored("ladder30"), most_runs=20, max_games=games)
+        yield [f"{games:,}", *(f"{run(sorter).mean_settled:.1%}" for sorter in sorters)]
+
+
+def held_out(bench: Bench) -> Rows:
+    yield ["field", "bound", "`round-robin`", "`pac`", "`frontier`", "÷ `pac`"]
+    for name, matrix in fields.held_out().items():
+        rounds, pac, ours = (bench.run(matrix, s) for s in ("round-robin", "pac", "frontier"))
+        ratio = f"{ours.mean_games / pac.mean_games:.2f}"
+        yield [name, figure(lower_bound(matrix, 0.05)), cell(rounds), cell(pac), cell(ours), ratio]
+
+
+def held_out_in_part(bench: Bench) -> Rows:
+    sorters = ("round-robin", "iqs", "frontier")
+    yield ["field", *(f"`{sorter}`" for sorter in sorters)]
+    for name, matrix in fields.held_out().items():
+        run = partial(bench.run, matrix, goal=Goal(agreement=0.8), most_runs=100)
+        yield [name, *(cell(run(sorter)) for sorter in sorters)]
+
+
+def ideal(bench: Bench) -> Rows:
+    yield ["field", "neighbours only", "`frontier` ÷ that"]
+    names = [row["matrix"] for row in fields.published(0.05) if row["matrix"] != UNSOUND]
+    for name, matrix in ({name: fields.stored(name) for name in names} | fields.held_out()).items():
+        games = bench.ideal(matrix)
+        yield [name, figure(games), f"{bench.run(matrix, 'frontier').mean_games / games:.2f}"]
+
+
+def uncertified(bench: Bench) -> Rows:
+    yield ["field", "games", "÷ `frontier`", "wrong orders", "`frontier`'s wrong runs"]
+    stored = {name: fields.stored(name) for name in ("shogi", "puzzle", "arxiv", "sushi")}
+    close = {"two engines 5 Elo apart": from_elo([5, 0])}
+    for name, matrix in (stored | fields.held_out() | close).items():
+        ours = bench.run(matrix, "frontier")
+        games, wrong = practice(matrix, runs := bench.runs(200), SEED)
+        ratio = f"{games / ours.mean_games:.2f}"
+        yield [name, figure(games), ratio, f"{wrong}/{runs}", f"{ours.wrong_runs}/{ours.runs}"]
+
+
+def top_up(bench: Bench) -> Rows:
+    yield ["field", *(f"`{sorter}`" for sorter in PAPER_SORTERS)]
+    for name in ("shogi", "puzzle", "noisy20"):
+        row = [name]
+        for sorter in PAPER_SORTERS:
+            run = partial(bench.run, fields.stored(name), sorter, most_runs=20, draw_rate=0.4)
+            row.append(f"{run(certify=True).mean_games / run().mean_games - 1:.2%}")
+        yield row
+
+
+def sprt(bench: Bench) -> Rows:
+    yield ["model", "bounds", "H1 accepted at elo0", "games", "H0 accepted at elo1", "games"]
+    for model in ("normalized", "logistic"):
+        for elo1 in (10, 50, 200):
+            test, row = Sprt(0, elo1, model=model), [model, f"[0, {elo1}]"]
+            for elo in (0, elo1):
+                matrix = from_elo([calibration.logistic_elo(test, elo, 0.5), 0])
+                method, runs = Method("sprt", sprt=test), bench.runs(2000)
+                result = simulate(matrix, method, Goal(), runs=runs, seed=SEED, draw_rate=0.5)
+                row += [f"{result.wrong_runs / result.runs:.1%}", figure(result.mean_games)]
+            yield row
+
+
+def forecasts(bench: Bench) -> Rows:
+    yield ["field and goal", "from true ratings", "a tenth of the way", "half way"]
+    for label, k, goal, runs in (
+        ("4 engines, margin 10", 4, Goal(margin=10), 200),
+        ("12 engines, margin 10", 12, Goal(margin=10), 100),
+        ("12 engines, agreement 0.8", 12, Goal(agreement=0.8), 100),
+        ("12 engines, top 3, margin 10", 12, Goal(margin=10, top=3), 100),
+    ):
+        checks = calibration.forecasts(k, goal, bench.runs(runs), SEED)
+        yield [label, *(f"{ratio:.2f}, {covered:.0%} in range" for ratio, covered in checks)]
+
+
+def slots(bench: Bench) -> Rows:
+    yield ["field, sorter and goal", "games with one slot", "more with 64"]
+    for label, name, sorter, goal in (
+        ("shogi, `frontier`, margin 10", "shogi", "frontier", Goal(margin=10)),
+        ("sushi, `frontier`, agreement 0.8", "sushi", "frontier", Goal(agreement=0.8)),
+        ("ladder30, `frontier`, agreement 0.8", "ladder30", "frontier", Goal(agreement=0.8)),
+        ("shogi, `pac`, exact", "shogi", "pac", Goal()),
+    ):
+        live = partial(overheads.live, fields.stored(name), Method(sorter), goal, 10**7)
+        runs = [live(seed) for seed in range(bench.runs(20))]
+        read, played = sum(run.read for run in runs), sum(run.played for run in runs)
+        yield [label, figure(read / len(runs)), f"{played / read - 1:.1%}"]
+
+
+def planning(bench: Bench) -> Rows:
+    yield ["engines and goal", "games", "planning for each game", "longest call", "replay"]
+    wide = from_elo(np.random.default_rng(SEED).normal(0, 400, 200).tolist())
+    for label, matrix, goal, games in (
+        ("200, margin 10", wide, Goal(margin=10), 10**4),
+        ("200, margin 10", wide, Goal(margin=10), 300_000),
+        ("200, agreement 0.95", wide, Goal(agreement=0.95), 300_000),
+    ):
+        run = overheads.live(matrix, Method("frontier"), goal, bench.runs(games), SEED)
+        each = f"{1000 * run.planning / run.played:.2f} ms"
+        yield [label, figure(run.played), each, f"{run.pause:.2f} s", f"{run.replay:.1f} s"]
+
+
+TABLES: dict[str, Callable[[Bench], Rows]] = {
+    "honda-0.05": partial(honda, 0.05),
+    "komiyama": komiyama,
+    "goals": goals,
+    "budgets": budgets,
+    "held-out": held_out,
+    "held-out-in-part": held_out_in_part,
+    "ideal": ideal,
+    "uncertified": uncertified,
+    "top-up": top_up,
+    "sprt": sprt,
+    "forecasts": forecasts,
+    "slots": slots,
+    "planning": planning,
+    "honda-0.005": partial(honda, 0.005),
+}
