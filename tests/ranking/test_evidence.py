@@ -1,0 +1,106 @@
+import math
+from itertools import product
+
+import numpy as np
+import pytest
+
+from tests.ranking.support import DRAWS, LOSSES, WINS
+from tourney.ranking import evidence
+from tourney.ranking.certificate import Certificate
+from tourney.ranking.duels import beyond
+from tourney.ranking.goal import Goal
+
+X = (-1, -0.5, 0, 0.5, 1)
+
+
+def by_definition(results, margin=0.0) -> float:
+    shift = 2 / (1 + 10 ** (-margin / 400)) - 1
+    return sum(
+        weight * math.prod(1 + bet * (X[r] + shift) for r in results)
+        for weight, bet in zip(evidence.WEIGHTS, evidence.BETS, strict=True)
+    )
+
+
+def odds_with_mean(mean: float) -> np.ndarray:
+    """A lopsided distribution of rounds."""
+    odds = np.array([0.3, 0.05, 0.1, 0.45, 0.1])
+    return odds + np.array([-1, 0, 0, 0, 1]) * (mean - odds @ X) / 2
+
+
+def chance_of_ever(crossed, steps: int) -> float:
+    """Exactly how likely a fair coin is to reach a (tosses, heads) that `crossed` marks."""
+    alive = np.ones(1)
+    for n in range(1, steps + 1):
+        alive = np.convolve(alive, [0.5, 0.5])
+        alive[crossed(n, np.arange(n + 1))] = 0
+    return 1 - alive.sum()
+
+
+def test_the_bets_are_a_mixture_that_cannot_go_broke():
+    assert evidence.WEIGHTS.sum() == pytest.approx(1, abs=1e-12)
+    assert (evidence.WEIGHTS > 0).all()
+    assert ((evidence.BETS > 0) & (evidence.BETS < 1)).all()
+
+
+@pytest.mark.parametrize("margin", [0, 10, 150])
+def test_every_short_sequence_has_the_defined_evidence_and_their_mean_is_one(margin):
+    odds = odds_with_mean(1 - 2 / (1 + 10 ** (-margin / 400)))
+    mean = 0.0
+    for results in product(range(5), repeat=4):
+        value = math.exp(evidence.log_evidence(evidence.tally(bytes(results)), margin))
+        assert value == pytest.approx(by_definition(results, margin))
+        mean += value * odds[list(results)].prod()
+    assert mean == pytest.approx(1)
+
+
+def test_the_certificate_claims_exactly_the_short_sequences_that_ever_reach_the_threshold():
+    goal = Goal(delta=0.7, margin=100)
+    at_the_margin = odds_with_mean(-evidence.edge(100))
+    false_claims = 0.0
+    for results in product(range(5), repeat=4):
+        certificate = Certificate(2, goal)
+        certificate.add((0, 1), bytes(results))
+        for claimed, margin in ((certificate.direct, 0), (certificate.within, 100)):
+            peak = max(by_definition(results[:n], margin) for n in range(1, 5))
+            assert claimed[0, 1] == (peak >= 1 / 0.7)
+        false_claims += certificate.within[0, 1] * at_the_margin[list(results)].prod()
+    assert 0 < false_claims <= 0.7
+
+
+def test_a_tie_crosses_the_threshold_no_more_often_than_alpha():
+    threshold = Goal(delta=0.05).threshold(4)
+
+    def crossed(n, heads):
+        counts = np.outer(heads, [-1, 0, 0, 0, 1]) + np.array([n, 0, 0, 0, 0])
+        return evidence.log_evidence(counts) >= threshold
+
+    assert 0.25 * 0.05 / 6 < chance_of_ever(crossed, 600) <= 0.05 / 6
+
+
+def test_a_tie_passes_the_papers_boundary_no_more_often_than_delta():
+    def crossed(n, heads):
+        return beyond(np.full(n + 1, n), 2 * heads - n, 0.1)
+
+    assert 0.04 < chance_of_ever(crossed, 1000) <= 0.1
+
+
+@pytest.mark.parametrize("margin", [0, 30, 1000])
+def test_the_quick_screen_never_misses_a_crossing(margin):
+    rng = np.random.default_rng(margin)
+    for _ in range(60):
+        results = rng.choice(5, 400, p=rng.dirichlet([0.6] * 5)).astype(np.uint8).tobytes()
+        running = evidence.running_counts(results)
+        sides = product((0, margin), (running, running[:, ::-1]))
+        reached = [evidence.log_evidence(counts, m) >= 4 for m, counts in sides]
+        expected = {claim: hit.argmax() + 1 for claim, hit in enumerate(reached) if hit.any()}
+        assert evidence.Claims(margin, 4).crossings(np.zeros(5), results, [0, 1, 2, 3]) == expected
+
+
+def test_a_trace_starts_at_nothing_ends_at_the_total_and_shows_the_peak():
+    results = DRAWS * 503 + WINS * 20 + LOSSES * 3000
+    rounds, values = evidence.trace(results, 0, points=50)
+    assert (rounds[0], values[0], rounds[-1]) == (0, 0, len(results))
+    assert len(rounds) <= 50
+    assert (np.diff(rounds) > 0).all()
+    assert values.max() == pytest.approx(math.log(by_definition(WINS * 20)))
+    assert [len(part) for part in evidence.trace(b"", 10)] == [1, 1]

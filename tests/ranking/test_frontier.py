@@ -1,0 +1,106 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from benchmarks.fields import stored
+from tests.ranking.support import Table, exactly
+from tourney.ranking import plan
+from tourney.ranking.goal import Goal
+from tourney.ranking.matrix import from_elo
+from tourney.ranking.methods import Method
+from tourney.ranking.simulator import simulate
+
+FRONTIER = Method("frontier")
+both_certifying_sorters = pytest.mark.parametrize("method", [FRONTIER, Method("round-robin")])
+
+
+def prices(elo, margin, top=None):
+    gap = np.abs(np.array(elo)[:, None] - np.array(elo)) + 1e-3
+    counted = np.triu(np.ones(gap.shape, dtype=bool), 1)
+    counted[top or len(elo) :] = False
+    return plan.Prices(1 / gap**2, 1 / (gap + margin) ** 2, counted)
+
+
+def planned(chosen):
+    return set(map(tuple, np.argwhere(chosen.rounds).tolist()))
+
+
+@pytest.mark.parametrize("margin", [0, 10])
+def test_the_plan_for_clear_gaps_is_the_neighbours(margin):
+    assert planned(plan.cheapest(prices([300, 200, 100, 0], margin), 6)) == {(0, 1), (1, 2), (2, 3)}
+
+
+def test_the_plan_goes_round_a_tie():
+    detour = {(0, 1), (0, 2), (1, 3), (2, 3)}
+    assert planned(plan.cheapest(prices([600, 300, 300, 0], 2), 6)) == detour | {(1, 2)}
+    assert planned(plan.cheapest(prices([600, 300, 300, 0], 0), 5)) == detour
+
+
+def test_the_plan_for_the_top_leaves_the_rest_unsorted():
+    assert planned(plan.cheapest(prices([200, 100, 99, 98], 0, top=1), 3)) == {
+        (0, 1),
+        (0, 2),
+        (0, 3),
+    }
+
+
+def test_identical_engines_end_within_the_margin():
+    summary = Table(from_elo([0, 0, 0]).mu, FRONTIER, Goal(margin=30)).play().summary()
+    assert summary.met
+    assert not summary.stronger.any()
+
+
+@pytest.mark.parametrize(
+    ("name", "goal", "runs", "most"),
+    [
+        ("noisy20", Goal(), 4, 0.6 * 7680),
+        ("shogi", Goal(margin=10), 5, 2.4e4),
+        ("sushi", Goal(agreement=0.8), 5, 2.5e4),
+        ("ladder30", Goal(agreement=0.8), 1, 6.5e4),
+    ],
+)
+def test_it_needs_few_games(name, goal, runs, most):
+    result = simulate(stored(name), FRONTIER, goal, runs=runs, seed=1, processes=1)
+    assert result.mean_games <= most
+    assert result.wrong_runs == 0
+
+
+def test_under_a_budget_it_settles_far_more_than_the_goals_own_plan_would():
+    matrix = from_elo([15 * n for n in range(16)])
+    budgeted = simulate(
+        matrix, FRONTIER, Goal(), runs=1, seed=1, draw_rate=0.3, max_games=16_000, processes=1
+    )
+    heedless = Table(matrix.mu, FRONTIER, Goal())
+    while heedless.rounds() < 8000:
+        heedless.play(exactly, turns=1)
+    assert budgeted.mean_games == 16_000
+    assert budgeted.mean_settled > 0.55 > 0.35 > heedless.summary().settled_pairs / 120
+
+
+@both_certifying_sorters
+def test_a_newcomer_costs_only_its_own_games(method):
+    elo = [0, 80, 160, 240, 400, 480, 320]
+    old = Table(from_elo(elo[:-1]).mu, method, Goal(field=7)).play()
+    start = {pair: len(stream) for pair, stream in old.streams.items()}
+    new = Table(from_elo(elo).mu, method, Goal(), streams=old.streams, head_start=start).play()
+    assert new.sorting.order == (5, 4, 6, 3, 2, 1, 0)
+    assert all(new.sorting.read[pair] == rounds for pair, rounds in start.items())
+
+
+@both_certifying_sorters
+def test_a_cycle_ends_the_run_with_all_else_settled(method):
+    mu = np.full((5, 5), 0.5)
+    for i, j in combinations(range(5), 2):
+        mu[i, j] = 0.1 if (i, j) == (1, 3) else 0.9
+    played = Table(mu, Method("round-robin", rounds=30), Goal()).play()
+    streams = {pair: played.streams[pair][:30] for pair in [(1, 2), (2, 3), (1, 3)]}
+    table = Table(mu, method, Goal(), streams=streams, head_start=dict.fromkeys(streams, 30)).play()
+    summary = table.summary()
+    assert table.sorting.order is not None
+    assert (summary.cycles, summary.met, summary.settled_pairs) == (((1, 2, 3),), False, 9)
+
+
+def test_a_spent_budget_is_left_to_the_caller():
+    table = Table(from_elo([0, 200, 400]).mu, FRONTIER, Goal(), games_left=lambda used: 20 - used)
+    assert table.play().summary().met

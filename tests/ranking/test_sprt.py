@@ -1,0 +1,80 @@
+import math
+
+import numpy as np
+import pytest
+
+from benchmarks.calibration import logistic_elo
+from tourney.ranking.evidence import running_counts, tally
+from tourney.ranking.matrix import from_elo
+from tourney.ranking.model import Model
+from tourney.ranking.sprt import Sprt, SprtState, SprtTracker, _ratios
+
+
+def rounds(elo, count, seed=1):
+    return Model(from_elo([elo, 0]).mu, 0.5, seed).results((0, 1), 0, count)
+
+
+@pytest.mark.parametrize(
+    ("test", "counts", "llr"),
+    [
+        (Sprt(0, 10), (6, 246, 1670, 441, 19), 13.70023),
+        (Sprt(0, 5), (25, 20, 54, 27, 16), -0.21365),
+        (Sprt(-1.75, 0.25), (223, 28, 335, 29, 141), -0.92003),
+        (Sprt(0, 200), (9, 8, 8, 6, 3), -17.23509),
+        (Sprt(0, 2, model="logistic"), (4, 0, 13, 0, 3), -0.01738),
+        (Sprt(0, 2, model="logistic"), (368, 2765, 5668, 2007, 205), -20.51385),
+        (Sprt(0, 10, model="logistic"), (309, 7136, 42600, 9323, 485), 143.77803),
+    ],
+)
+def test_the_ratio_is_what_fastchess_1_8_computes_from_the_same_counts(test, counts, llr):
+    assert test.llr(counts) == pytest.approx(llr, abs=1e-3)
+
+
+def test_bounds():
+    assert Sprt(0, 5, 0.05, 0.1).bounds == pytest.approx((math.log(0.1 / 0.95), math.log(18)))
+
+
+def test_no_games_decide_nothing():
+    assert Sprt(0, 5).decide(b"") == SprtState(0, None, 0)
+    assert Sprt(0, 5).llr([0] * 5) == 0
+
+
+@pytest.mark.parametrize("model", ["normalized", "logistic"])
+@pytest.mark.parametrize("seed", range(3))
+def test_the_decision_is_at_the_first_crossing_however_the_results_are_cut(model, seed):
+    test, results = Sprt(0, 12, model=model), rounds(6 * seed - 2, 6000, seed)
+    every = _ratios(test, running_counts(results))[0]
+    first = int(np.flatnonzero(np.abs(every) >= test.bounds[1])[0])
+    tracker = SprtTracker(test)
+    for start in range(0, len(results), 333):
+        tracker.add(results[start : start + 333])
+    for state in (test.decide(results), tracker.state):
+        assert (state.rounds, state.decision) == (first + 1, "H1" if every[first] > 0 else "H0")
+        assert state.llr == pytest.approx(every[first])
+
+
+def test_an_undecided_test_reports_the_end():
+    test, results = Sprt(0, 0.2), rounds(0, 100_000)
+    assert test.decide(results) == SprtState(pytest.approx(test.llr(tally(results))), None, 100_000)
+
+
+@pytest.mark.parametrize("model", ["normalized", "logistic"])
+@pytest.mark.parametrize("result", range(5))
+def test_a_one_sided_match_is_decided(model, result):
+    state = Sprt(0, 50, model=model).decide(bytes([result]) * 128)
+    assert state.decision == ("H1" if result > 2 else "H0")
+
+
+@pytest.mark.parametrize(
+    ("model", "elo1", "runs"),
+    [("logistic", 50, 150), ("logistic", 200, 150), ("normalized", 200, 50)],
+)
+def test_error_rates_with_wide_bounds(model, elo1, runs):
+    test = Sprt(0, elo1, 0.1, 0.1, model)
+    wrong = sum(
+        test.decide(rounds(logistic_elo(test, elo, 0.5), 8000 // elo1 * 4, seed)).decision
+        == mistake
+        for elo, mistake in ((0, "H1"), (elo1, "H0"))
+        for seed in range(runs)
+    )
+    assert 0 < wrong / (2 * runs) <= 0.12
