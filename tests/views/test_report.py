@@ -71,9 +71,9 @@ def test_games_from_elsewhere_have_no_certificate():
 @pytest.mark.parametrize("rounds", [0, 500])
 def test_an_sprt_has_its_own_section_and_no_certificate(rounds):
     page = sections(ended("AB", field("AB", rounds, 80), sorter="sprt", elo0=0, elo1=10))
-    assert "(-2.94, 2.94), H0 0 against H1 10 normalized Elo" in page["sprt"]
+    assert "(-2.94, 2.94), H0 = 0 and H1 = 10 normalized Elo" in page["sprt"]
     assert "not the ranking certificate" in page["header"]
-    assert "meaning" not in page
+    assert "ertified" not in " ".join(page.values())
     assert "ranking.alpha 0.05" in page["conditions"]
 
 

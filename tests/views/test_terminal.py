@@ -60,12 +60,12 @@ STAR = {("A", other): WINS for other in "BCD"}
         (
             lambda: ended("ABCD", STAR),
             f"Not certified: the budget ended first; {SURE}, 3 of the 6 pairs are in the right "
-            f"order, {RANGES}; the others may stand either way round.",
+            f"order, {RANGES}; any other pair may stand either way round.",
         ),
         (
             lambda: going("ABC", chain("AB", EVEN), state=State.INTERRUPTED),
             f"Not certified: the run was interrupted; {SURE}, 1 of the 3 pairs is in the right "
-            f"order or within 10 Elo, {RANGES}; the others may stand either way round.",
+            f"order or within 10 Elo, {RANGES}; any other pair may stand either way round.",
         ),
         (
             lambda: ended("AB", chain("AB", WINS[:2]), sorter="round-robin", rounds=2),

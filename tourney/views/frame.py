@@ -1,5 +1,6 @@
 """What a run in progress looks like: a frame for a terminal, and a line for a file."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from rich.cells import cell_len
@@ -109,10 +110,9 @@ def _pairs(progress: Progress, width: int, marks: str) -> Iterator[Text]:
 
 
 def _foot(standings: Standings) -> Iterator[Text]:
-    totals: dict[str, int] = {}
+    totals: Counter[str] = Counter()
     for row in standings.rows:
-        for cause, number in row.forfeits.items():
-            totals[cause] = totals.get(cause, 0) + number
+        totals.update(row.forfeits)
     if totals:
         yield _text(f"Forfeits: {cells.causes(totals)}", "yellow")
     for warning in list(wording.warnings(standings))[:2]:

@@ -7,11 +7,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from tourney.tournament.standings import Row, Standings, State
+from tourney.tournament.standings import Row, Standings
 from tourney.views import cells, wording
 from tourney.views.text import count, printable, shorten
 
-_GOOD = (State.CERTIFIED, State.DECIDED)
 _NARROWEST_NAME = 8
 _LOS_CELL = 5
 
@@ -47,7 +46,7 @@ def print_standings(standings: Standings, console: Console, *, los: bool = False
         paragraph(f"Warning: {warning}", "yellow")
     if llr := wording.llr(standings):
         paragraph(llr)
-    paragraph(wording.verdict(standings), "green" if standings.state in _GOOD else "yellow")
+    paragraph(wording.verdict(standings), "green" if wording.is_success(standings) else "yellow")
 
 
 def table(standings: Standings, rows: Sequence[Row], width: int, *, fold: bool) -> Table:

@@ -20,6 +20,11 @@ def headline(standings: Standings) -> str:
     return "Certified" if standings.state is State.CERTIFIED else "Not certified"
 
 
+def is_success(standings: Standings) -> bool:
+    """Whether the verdict is shown in green. A rejected candidate's must not look like a pass."""
+    return standings.state is State.CERTIFIED or standings.decision == "H1"
+
+
 def verdict(standings: Standings) -> str:
     """One sentence on what is guaranteed, which starts with the headline."""
     return f"{headline(standings)}: {claim(standings)}."
@@ -41,7 +46,8 @@ def claim(standings: Standings) -> str:
     summary, why = proof.summary, _why_short(standings, session, proof)
     if not summary.settled_pairs:
         return f"{why}, and no pair is settled, so the order is only an estimate"
-    rest = "; the others may stand either way round" * (summary.settled_pairs < summary.total_pairs)
+    unsettled = summary.settled_pairs < summary.total_pairs
+    rest = "; any other pair may stand either way round" if unsettled else ""
     return f"{why}; {sure}, {_pairs_claim(session, proof)}{rest}"
 
 
@@ -96,7 +102,7 @@ def _pairs_claim(session: Session, proof: Proof) -> str:
     return text if summary.cycles else f"{text}, and each engine's rank is in its range"
 
 
-def hypothesis(test: Sprt, name: str) -> str:
+def _hypothesis(test: Sprt, name: str) -> str:
     return f"{test.elo1 if name == 'H1' else test.elo0:g} {test.model} Elo"
 
 
@@ -108,7 +114,7 @@ def _test_claim(standings: Standings, session: Session, test: Sprt, state: SprtS
         rejected = test.elo0 if state.decision == "H1" else test.elo1
         return (
             f"the games favour a lead for {candidate} over {baseline} of "
-            f"{hypothesis(test, state.decision)} rather than {rejected:g}; {label}"
+            f"{_hypothesis(test, state.decision)} rather than {rejected:g}; {label}"
         )
     assert standings.proof
     why = _why_short(standings, session, standings.proof)
@@ -122,14 +128,14 @@ def llr(standings: Standings) -> str | None:
     lower, upper = test.bounds
     return (
         f"LLR {standings.sprt.llr:.2f} ({lower:.2f}, {upper:.2f}), "
-        f"H0 {test.elo0:g} against H1 {hypothesis(test, 'H1')}"
+        f"H0 = {test.elo0:g} and H1 = {_hypothesis(test, 'H1')}"
     )
 
 
 def goal(session: Session) -> str:
     aim = session.question.goal
     if test := session.question.method.sprt:
-        return f"SPRT of {test.elo0:g} against {hypothesis(test, 'H1')}"
+        return f"SPRT of {test.elo0:g} against {_hypothesis(test, 'H1')}"
     what = "the whole order"
     if aim.places(len(session.engines)) < len(session.engines):
         what = "the first place" if aim.top == 1 else f"the first {aim.top} places"

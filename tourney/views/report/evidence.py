@@ -39,7 +39,8 @@ def closest_pairs(standings: Standings) -> list[Chart]:
     def closeness(pair: Pair) -> tuple[int, float]:
         return -round(math.log2(len(streams[pair]))), abs(elo[pair[0]] - elo[pair[1]])
 
-    chosen = sorted(pair_of(place[i], place[j]) for i, j in sorted(streams, key=closeness)[:_PAIRS])
+    closest = sorted(streams, key=closeness)[: min(_PAIRS, len(place) - 1)]
+    chosen = sorted(pair_of(place[i], place[j]) for i, j in closest)
     return [_pair_chart(standings, standings.rows[i], standings.rows[j]) for i, j in chosen]
 
 
@@ -80,7 +81,7 @@ def sprt_chart(standings: Standings) -> Chart | None:
     levels = {f"H1 at {upper:.2f}": upper, f"H0 at {lower:.2f}": lower}
     candidate, baseline = standings.names
     curves: dict[str, Curve] = {"beats": (rounds, values)}
-    return _chart(candidate, baseline, caption, curves, levels, lower / upper - 0.2, 1.35)
+    return _chart(candidate, baseline, caption, curves, levels, lower / upper - 0.2, 1.4)
 
 
 def _chart(

@@ -19,11 +19,15 @@ def proved(standings: Standings) -> Iterator[str]:
         yield "Nothing yet: no pair has enough evidence."
         return
     stronger, near = _settled(standings)
-    pairs = count(summary.total_pairs, "pair")
+
+    def share(pairs: int) -> str:
+        total = summary.total_pairs
+        return "every pair" if pairs == total else f"{pairs:,} of the {total:,} pairs"
+
     if stronger:
-        yield f"In {stronger:,} of the {pairs}, the engine listed higher is the stronger."
+        yield f"In {share(stronger)}, the engine listed higher is the stronger."
     if near:
-        which = f"{near:,} more" if stronger else f"{near:,} of the {pairs}"
+        which = f"{near:,} more" if stronger else share(near)
         yield f"In {which}, the engine listed higher is at most {goal.margin:g} Elo weaker."
     fixed = [row for row in standings.rows if row.rank_best == row.rank_worst]
     if len(fixed) == len(standings.rows):

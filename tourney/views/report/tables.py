@@ -49,7 +49,7 @@ def cross_table(standings: Standings, rows: Sequence[Row]) -> Matrix:
         share = (wins + back[2] + (draws + back[1]) / 2) / games
         proof = standings.proof
         sample = _rounds(games) if proof else f"{games:,}"
-        certified = proof is not None and bool(proof.summary.direct[i, j])
+        certified = bool(proof and cells.has_ranks(standings) and proof.summary.direct[i, j])
         return Cell(f"{100 * share:.0f}", _shade(share, _SHADES), sample, certified)
 
     return [[cell(row.index, other.index) for other in rows] for row in rows]
