@@ -34,7 +34,7 @@ def engines():
 def test_the_contract(tmp_path, kind):
     field = [mock("a"), mock("b"), mock("bad", "--fault", "crash"), mock("slow", "--sleep", 600)]
     path = write_config(tmp_path, field, adjudication={"max_plies": 12})
-    config, materials = preflight.gather(path, {}, None, print)
+    config, materials = preflight.gather(path, {}, print)
     opening = Opening(start_position(config.conditions.rules), (), 0)
     expected = play(*config.engines[:2], "shogi")
 

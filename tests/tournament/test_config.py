@@ -36,7 +36,7 @@ def read(path, text, **overrides):
 def complaint(path, text):
     path.write_bytes(text if isinstance(text, bytes) else text.encode())
     with pytest.raises(InputError) as caught:
-        preflight.gather(path, {}, None, lambda _: None)
+        preflight.gather(path, {}, lambda _: None)
     return str(caught.value)
 
 
@@ -121,7 +121,7 @@ def test_a_windows_path_with_spaces_works(path):
     program.parent.mkdir()
     program.touch(0o755)
     read(path, CLEAN + "[[engine]]\ncommand = 'My Engines\\e.exe'")
-    assert "e" in preflight.gather(path, {}, None, print)[1].fingerprints
+    assert "e" in preflight.gather(path, {}, print)[1].fingerprints
 
 
 @pytest.mark.parametrize(("text", "seconds"), [("8h", 28800), ("1 H 30 min", 5400), (90, 90)])

@@ -43,6 +43,7 @@ def session(names, game="chess", conditions=(), identity=(), ratings=(), book=No
         "machine": "Linux x86_64, 2 CPUs",
         "concurrency": 2,
         "book": book,
+        "book_size": book and 12,
         "conditions": {"game": game, "seed": 77, "adjudication.max_plies": 400, **dict(conditions)},
         "engines": dict.fromkeys(names, entrant),
         "ranking": ranking,

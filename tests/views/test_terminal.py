@@ -82,7 +82,7 @@ STAR = {("A", other): WINS for other in "BCD"}
                 "AB",
                 chain("AB"),
                 book="few.epd",
-                conditions={"openings.repeat": True, "openings.count": 12},
+                conditions={"openings.repeat": True},
             ),
             f"Certified: {SURE}, and only for the 12 openings of few.epd, no engine is weaker than "
             "one listed below it.",

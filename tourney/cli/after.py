@@ -66,7 +66,7 @@ def export(
 @click.command()
 @options.target
 def verify(target: Path) -> Exit:
-    """Replay every game and recompute the certificate, from the log alone."""
+    """Replay every game and recompute the certificate."""
     verdict = verify_log(log.find(target))
     for problem in verdict.problems:
         output.say(f"FAILED: {problem}")

@@ -13,10 +13,11 @@ from tourney.ranking import simulator
 from tourney.ranking.goal import GoalError
 from tourney.ranking.matrix import MatrixError, from_elo, read_matrix
 from tourney.tournament import cutechess, preflight, starter
-from tourney.tournament.config_file import validate
+from tourney.tournament.config import checked_overrides
 from tourney.tournament.errors import InputError
 from tourney.tournament.estimate import estimate as make_estimate
 from tourney.tournament.question import Question
+from tourney.tournament.schema import RankingSection
 from tourney.views import planning
 
 
@@ -28,7 +29,10 @@ from tourney.views import planning
 @click.option("--game", type=click.Choice(get_args(Game), case_sensitive=False))
 @click.option("--from", "source", type=options.FILE, help="Read cutechess's engines.json.")
 def init(engines: tuple[str, ...], path: Path, game: Game | None, source: Path | None) -> None:
-    """Write a config for the given programs, a folder of them, or the installed engines."""
+    """Write a config for the given or installed engines.
+
+    An ENGINE is a program, or a folder of them.
+    """
     starter.refuse_overwrite(path)
     if source and (engines or game == "shogi"):
         raise click.UsageError("--from takes chess engines from its file alone")
@@ -44,9 +48,10 @@ def init(engines: tuple[str, ...], path: Path, game: Game | None, source: Path |
 
 @click.command()
 @click.argument("config", type=options.PATH)
-def check(config: Path) -> None:
+@click.option("--whole-book", is_flag=True, help="Play through every opening, however many.")
+def check(config: Path, whole_book: bool) -> None:
     """Validate a config, its book and each engine, without playing."""
-    checked, materials = preflight.gather(config, {}, None, output.tell)
+    checked, materials = preflight.gather(config, {}, output.tell, whole_book=whole_book)
     found = signals.execute(preflight.try_engines(checked, output.tell))
     slots = preflight.concurrency(checked, found)
     for warning in preflight.warnings(checked, materials, found, slots):
@@ -86,16 +91,16 @@ def simulate(
     seed: int,
     **settings: object,
 ) -> None:
-    """Run a sorter on a CSV of win probabilities or Elo ratings. The margin is 0 by default."""
+    """Run a sorter on simulated games.
+
+    MATRIX is a CSV of win probabilities or of Elo ratings. The margin is 0 by default.
+    """
     if (matrix is None) == (elo is None):
         raise click.UsageError("give either a MATRIX file or --elo")
-    given = {key: value for key, value in settings.items() if value is not None}
-    file, problems = validate({"ranking": {"margin": 0, **given}})
-    if problems:
-        raise InputError(*problems.values())
+    ranking = RankingSection.model_validate({"margin": 0, **checked_overrides(settings)})
     try:
         field = read_matrix(matrix) if matrix else from_elo(elo or [])
-        question = Question.of(file.ranking)
+        question = Question.of(ranking)
         console = output.console(stderr=True)
         with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
             task = bar.add_task("simulating", total=runs)
@@ -106,7 +111,7 @@ def simulate(
                 runs=runs,
                 seed=seed,
                 draw_rate=draw_rate,
-                max_games=file.ranking.max_games,
+                max_games=ranking.max_games,
                 on_run=lambda: bar.advance(task),
             )
     except (MatrixError, GoalError) as error:

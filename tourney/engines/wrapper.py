@@ -17,15 +17,18 @@ class Wrapped:
     def __init__(self, pid: int) -> None:
         self.children = system.family(pid)[1:]
         self._pid = pid
+        self._asked = False
         self._busy_at: float | None = None
         self._work = -1.0
 
     def answered(self) -> None:
         """A child that has exited by now was not the engine."""
-        self.children = list(filter(_alive, self.children))
-        self._busy_at = None
+        if self._asked:  # looking after every fast move would cost more than the move
+            self.children = list(filter(_alive, self.children))
+        self._asked, self._busy_at = False, None
 
     def gone(self, now: float) -> bool:
+        self._asked = True
         if all(map(_alive, self.children)):
             return False
         if self._busy_at is not None and now - self._busy_at < _IDLE:

@@ -53,9 +53,9 @@ def load_with_problems(
     `overrides` replaces `concurrency` and keys of `[ranking]`.
     """
     table = read_table(path)
-    for key, value in (overrides or {}).items():
+    for key, value in checked_overrides(overrides or {}).items():
         section = table if key == "concurrency" else table.setdefault("ranking", {})
-        if value is not None and isinstance(section, dict):
+        if isinstance(section, dict):
             section[key] = value
     file, faults = validate(table)
     folder = path.parent.absolute()
@@ -85,6 +85,16 @@ def load_with_problems(
         except GoalError as error:
             problems.append(f"ranking: {error}")
     return config, [f"{path}: {problem}" for problem in dict.fromkeys(problems)]
+
+
+def checked_overrides(overrides: Mapping[str, object]) -> dict[str, object]:
+    """Those that are set. Their mistakes are not the file's, so they are refused apart from it."""
+    given = {key: value for key, value in overrides.items() if value is not None}
+    ranking = {key: value for key, value in given.items() if key != "concurrency"}
+    _, faults = validate({"concurrency": given.get("concurrency"), "ranking": ranking})
+    if faults:
+        raise InputError(*(fault.removeprefix("ranking.") for fault in faults.values()))
+    return given
 
 
 def _spec(engine: EngineSection, shared: LimitsSection, folder: Path) -> EngineSpec:

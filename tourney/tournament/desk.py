@@ -18,6 +18,7 @@ from tourney.tournament.standings import Playing, Progress, Standings, State
 from tourney.tournament.tally import Tally, conclude, end_of
 
 _GAMES_FOR_A_RATE = 8
+_ROUNDS_FOR_A_FORECAST = 5  # an engine
 _FORECAST_SHARE = 0.01  # of the run's time
 
 
@@ -120,5 +121,8 @@ class Desk:
         """Exact for a fixed schedule; otherwise what frontier would be likely to need."""
         tally, k = self.tally, len(self.tally.names)
         played = {pair: len(stream) for pair, stream in tally.streams.items()}
-        scheduled = tally.session.question.scheduled(k, played)
-        return forecast(k, tally.goal, tally.counts()).games if scheduled is None else scheduled
+        if (scheduled := tally.session.question.scheduled(k, played)) is not None:
+            return scheduled
+        if sum(played.values()) < _ROUNDS_FOR_A_FORECAST * k:
+            return math.inf
+        return forecast(k, tally.goal, tally.counts()).games

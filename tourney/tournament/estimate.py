@@ -16,7 +16,7 @@ from tourney.games.openings import Openings
 from tourney.ranking.forecast import Forecast, forecast
 from tourney.ranking.goal import Goal, GoalError, Pair
 from tourney.tournament import journal, log
-from tourney.tournament.config import Config, load
+from tourney.tournament.config import Config, checked_overrides, load
 from tourney.tournament.errors import InputError
 from tourney.tournament.ledger import Ledger
 from tourney.tournament.question import Question
@@ -92,9 +92,8 @@ def estimate(
 
 
 def _amended(ranking: RankingSection, overrides: Mapping[str, object], engines: int) -> Question:
-    changes = {key: value for key, value in overrides.items() if value is not None}
     try:
-        question = Question.of(ranking.model_copy(update=changes))
+        question = Question.of(ranking.model_copy(update=checked_overrides(overrides)))
         question.check(engines)
     except GoalError as error:
         raise InputError(str(error)) from error

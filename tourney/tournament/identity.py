@@ -77,6 +77,7 @@ def new_session(
         machine=f"{platform.system()} {platform.machine()}, {len(system.usable_cpus())} CPUs",
         concurrency=concurrency,
         book=book and locate.resolve("", book).name,
+        book_size=len(materials.book) if materials.book else None,
         conditions=condition_facts(config, materials),
         engines={
             spec.name: Entrant(

@@ -23,6 +23,7 @@ from tourney.tournament.config_file import engine_label
 from tourney.tournament.errors import InputError
 
 Notify = Callable[[str], None]
+_BOOK_SECONDS = 5.0
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Materials:
 
 
 def gather(
-    path: Path, overrides: Mapping[str, object], book_seconds: float | None, notify: Notify
+    path: Path, overrides: Mapping[str, object], notify: Notify, *, whole_book: bool = False
 ) -> tuple[Config, Materials]:
     """Checks all that needs no running engine, and reports every mistake at once."""
     config, problems = load_with_problems(path, overrides)
@@ -53,10 +54,10 @@ def gather(
         try:
             file = locate.resolve(config.folder, name)
             book = load_book(file, config.conditions.rules, config.file.openings.plies)
-            if (checked := book.validate(book_seconds)) < len(book):
+            if (checked := book.validate(None if whole_book else _BOOK_SECONDS)) < len(book):
                 notify(
                     f"checked {checked:,} of the book's {len(book):,} openings in full; the others "
-                    "are checked as they are drawn, or all at once by `tourney check`"
+                    "are checked as they are drawn, or all at once by `tourney check --whole-book`"
                 )
         except BookError as error:
             problems += error.problems

@@ -26,7 +26,6 @@ from tourney.tournament.standings import Progress, Standings
 
 REPORT = "report.html"
 TRAFFIC = "traffic.log"
-_BOOK_SECONDS = 3.0
 
 T = TypeVar("T")
 
@@ -51,7 +50,7 @@ class Options:
 def run(path: Path, options: Options, execute: Execute = asyncio.run) -> tuple[Standings, Path]:
     """Starts or continues a tournament. Returns its standings and its log folder."""
     notify = options.notify
-    config, materials = preflight.gather(path, options.overrides, _BOOK_SECONDS, notify)
+    config, materials = preflight.gather(path, options.overrides, notify)
     if options.cluster:
         options.cluster.check(config, options.traffic)
     with journal.locked(config.log), contextlib.ExitStack() as stack:

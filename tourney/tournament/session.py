@@ -39,6 +39,7 @@ class Session(BaseModel):
     machine: str
     concurrency: int | None  # None on a cluster
     book: str | None  # its file name
+    book_size: int | None = None
     conditions: Facts  # all that decides the games besides the engines
     engines: dict[str, Entrant]  # in the config's order
     ranking: RankingSection

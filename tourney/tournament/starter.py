@@ -72,6 +72,8 @@ def _section(engine: Table) -> str:
     def pair(key: str, value: object) -> str:
         if isinstance(value, dict):
             return f"{key} = {{ {', '.join(pair(*item) for item in value.items())} }}"
+        if isinstance(value, list):
+            return f"{key} = [{', '.join(pair('_', item).removeprefix('_ = ') for item in value)}]"
         return tomli_w.dumps({key: value}).strip()
 
     return "\n[[engine]]\n" + "".join(f"{pair(*item)}\n" for item in engine.items())

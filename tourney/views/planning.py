@@ -61,6 +61,9 @@ def print_estimate(estimate: Estimate, console: Console) -> None:
     rate = estimate.games_per_hour
     if (left := estimate.scheduled) is not None:
         console.print(f"The schedule has {left:,} games left: {_time(left, rate)}.\n")
+    if not estimate.forecasts[0][1].games:
+        console.print(f"The log's {estimate.played:,} games already meet the goal.")
+        return
     table = Table("Goal", box=None, pad_edge=False)
     for heading in ("More games", "Likely range", "Time", "Saves"):
         table.add_column(heading, justify="right")

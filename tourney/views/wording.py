@@ -54,8 +54,7 @@ def claim(standings: Standings) -> str:
 def _openings(session: Session) -> str:
     if not session.conditions.get("openings.repeat"):
         return ""
-    size = session.conditions.get("openings.count")
-    openings = count(size, "opening") if size else "openings"
+    openings = count(session.book_size, "opening") if session.book_size else "openings"
     return f", and only for the {openings} of {printable(session.book or 'the book')}"
 
 

@@ -1,0 +1,36 @@
+"""The shipped configs, run as the README says."""
+
+import shutil
+
+import pytest
+
+from tests.helpers import ROOT, needs, tourney, tourney_json
+
+CHESS = needs("stockfish", "glaurung", "toga2", "fairy-stockfish", "sjaakii", "ethereal-chess")
+
+
+def test_the_first_run_needs_no_system_engine(tmp_path):
+    done = tourney("run", shutil.copy(ROOT / "engines.toml", tmp_path))
+    rows = [line.split()[1] for line in done.stdout.splitlines() if line[:1].isdigit()]
+    assert rows == ["Expert", "Amateur", "Novice", "Random"]
+    assert "Certified: with at least 95% confidence" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "strongest"),
+    [
+        pytest.param("chess", "Stockfish", marks=CHESS),
+        pytest.param("shogi", "Fairy 5000", marks=needs("fairy-stockfish")),
+    ],
+)
+def test_debians_engines_are_certified(tmp_path, name, strongest):
+    config = shutil.copy(ROOT / "examples" / f"{name}.toml", tmp_path)
+    result = tourney_json("run", config)
+    assert (result["state"], result["order"][0]) == ("certified", strongest)
+    assert not any(engine["forfeits"] for engine in result["engines"])
+    tourney("verify", config)
+
+
+@needs("stockfish", "glaurung", "fairy-stockfish", "ethereal-chess")
+def test_the_overnight_config_passes_check():
+    assert "Ready" in tourney("check", ROOT / "examples" / "overnight.toml").stdout
