@@ -137,7 +137,7 @@ def test_exported_games_are_rated_as_estimates(tmp_path, log, format, output):
     folder = shutil.copytree(OLD_LOGS / log, tmp_path / "log")
     ours = tourney_json("status", folder)
     tourney("export", folder, "--format", format, "-o", tmp_path / output)
-    files = [path for path in tmp_path.rglob(f"*.{format}")]
+    files = list(tmp_path.rglob(f"*.{format}"))
     anchor = ("--anchor", ours["order"][-1], "--anchor-elo", 1500)
     rated = tourney_json("rate", *files, *anchor, "-o", tmp_path / "r.html")
     assert (rated["state"], rated["settled_pairs"]) == ("estimated", 0)

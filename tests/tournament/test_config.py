@@ -59,7 +59,7 @@ def test_an_engines_limits_replace_the_shared_ones_but_for_the_margin(path):
     [
         codecs.BOM_UTF8 + CLEAN.encode(),
         CLEAN.replace("\n", "\r\n\r\n").encode(),
-        CLEAN.replace("\n", "\r\n").encode("utf-16"),
+        CLEAN.replace("\n", "\r").encode("utf-16"),
         CLEAN.replace("shogi", "Shogi").replace("[limits]", "[Limits]").replace("name", "Name"),
     ],
     ids=["bom", "crlf", "utf-16", "case"],

@@ -112,7 +112,7 @@ def parse_option(line: str) -> Option | None:
 _SCORE = re.compile(rb" score +(cp|mate) +([+-]?)(\d{0,9})\b")
 _SIGN_ONLY = re.compile(rb" score +(mate) +([+-])()")
 _DEPTH = re.compile(rb" depth +(\d{1,6})")
-_NOT_EXACT = re.compile(rb"erbound| string | multipv +(?!1\b)")
+_SIDE_LINE = re.compile(rb" multipv +(?![ ]|1\b)")
 
 
 def last_score(output: bytes) -> tuple[int | None, int | None]:
@@ -122,7 +122,7 @@ def last_score(output: bytes) -> tuple[int | None, int | None]:
         end = output.rfind(b"\n", 0, found) + 1
         line = output[end : output.find(b"\n", found)]
         score = _SCORE.search(line) or _SIGN_ONLY.search(line)
-        if not score or _NOT_EXACT.search(line):
+        if not score or b"erbound" in line or b" string " in line or _SIDE_LINE.search(line):
             continue
         kind, sign, digits = score.groups()
         if kind == b"mate" and (digits or sign):

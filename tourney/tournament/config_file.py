@@ -1,5 +1,6 @@
 """Reads a config file, and words each mistake in its keys and values."""
 
+import io
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
@@ -26,7 +27,8 @@ def read_text(path: Path) -> str:
             data = file.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             raise InputError(f"{path}: larger than the limit of {MAX_BYTES >> 20} MB")
-        return str(webencodings.decode(data, "utf-8", errors="strict")[0])
+        text, _ = webencodings.decode(data, "utf-8", errors="strict")
+        return io.StringIO(text, newline=None).read()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
@@ -58,8 +60,8 @@ def _syntax_hint(text: str, message: str) -> str:
     hint = ""
     if "\\" in line and '"' in line:
         hint = "write / for each backslash, or put a Windows path in 'single quotes'"
-    elif re.search("[\u3000“”‘’＝]", line):
-        hint = "the line has a full-width character or a curly quote where TOML needs a plain one"
+    elif re.search("[\u3000\xa0“”‘’＝]", line):
+        hint = "the line has a special space, a full-width sign or a curly quote; type a plain one"
     elif line.strip().lower() == "[engine]":
         hint = "each engine starts with [[engine]], in double brackets"
     elif re.search(r"= *(\d+[+/:a-z]|[A-Za-z/])", line):
