@@ -27,7 +27,7 @@ def markdown(rows: Sequence[Sequence[str]]) -> str:
 def write_table(name: str, table: str) -> None:
     page = DOCS / "games-needed.md"
     slot = re.compile(f"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-    page.write_text(slot.sub(lambda _: table, page.read_text("utf-8")), "utf-8")
+    page.write_text(slot.sub(lambda _: table, page.read_text("utf-8"), count=1), "utf-8")
 
 
 def main() -> None:
