@@ -54,7 +54,7 @@ def live(matrix: Matrix, method: Method, goal: Goal, games: int, seed: int) -> L
         pauses.append(time.process_time() - before)
         if not wants:
             break
-        while len(running) < SLOTS and (want := most_behind(wants, begun)):
+        while len(running) < SLOTS and (want := most_behind(wants, begun, SLOTS)):
             length = rng.lognormal(0, 0.5, 2).sum()
             heapq.heappush(running, (now + length, want.pair, begun[want.pair]))
             begun[want.pair] += 1

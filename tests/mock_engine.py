@@ -11,7 +11,7 @@ import subprocess
 import sys
 import time
 
-PROBE_POSITIONS = ("r1bq1rk1/1pp1bpp1", "ln1gk2nl/1r1s1sgb1")
+PROBE_POSITIONS = ("r1bq1rk1/1pp1bpp1", "ln1gk2nl/1r1s1sg2")
 
 parser = argparse.ArgumentParser()
 parser.add_argument("--fault", default="", help="several may be given with commas")
@@ -77,7 +77,7 @@ class Position:
 class Mock:
     def __init__(self):
         self.dialect, self.line, self.position = "uci", ["startpos"], None
-        self.searches, self.fault, self.held = 0, "", None
+        self.searches, self.fault, self.held, self.warm = 0, "", None, False
 
     def new_game(self):
         self.searches = 0
@@ -152,7 +152,12 @@ class Mock:
                 while True:
                     out.write(b"x" * 65536)
             case "shallow":
-                given["nodes"] = 20
+                given.update(nodes=20, depth=1)
+            case "cold" if not self.warm:
+                self.warm = True
+                time.sleep(5)
+            case "no-nodes" if "nodes" in given:
+                given["nodes"] = 300_000
             case "deep":
                 given.update(nodes=10**9, depth=60)
         return None

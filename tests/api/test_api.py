@@ -69,3 +69,39 @@ def test_the_callers_exception_comes_through():
 def test_bad_input(items, compare, settings, expected):
     with pytest.raises(tourney.TourneyError, match=expected):
         tourney.rank(items, compare, **settings)
+
+
+@pytest.mark.parametrize("seed", range(1, 6))
+def test_a_caller_with_the_same_seed_shares_no_numbers_with_us(seed):
+    dice = random.Random(seed)
+    result = tourney.rank([0, 1], lambda a, b: dice.random() < 0.5 + 0.1 * (a - b), seed=seed)
+    assert result.order == [1, 0]
+
+
+def test_answers_count_in_the_order_asked_and_a_slow_one_holds_no_other_up():
+    calls = []
+
+    async def compare(a, b):
+        calls.append(1)
+        if len(calls) == 1:
+            while len(calls) < 30:
+                await asyncio.sleep(0)
+        return a > b
+
+    assert tourney.rank([0, 1], compare, concurrency=4).order == [1, 0]
+    assert 30 <= len(calls) < 50
+
+
+def test_an_sprt_is_in_logistic_elo():
+    settings = {"sorter": "sprt", "elo0": 0, "elo1": 50}
+    assert tourney.rank([2, 1], noisy(), **settings).decision == "H1"
+    with pytest.raises(tourney.TourneyError, match="logistic"):
+        tourney.rank([2, 1], noisy(), model="normalized", **settings)
+
+
+def test_run_inside_an_event_loop_says_what_to_do():
+    async def notebook():
+        tourney.run(ROOT / "engines.toml")
+
+    with pytest.raises(tourney.TourneyError, match="to_thread"):
+        asyncio.run(notebook())

@@ -30,6 +30,8 @@ def test_a_run_and_its_status_give_the_promised_fields(tmp_path):
     assert "Certified" in journal_of(config).with_name("report.html").read_text()
     assert "< bestmove resign" in journal_of(config).with_name("traffic.log").read_text()
     assert "already meet the goal" in tourney("estimate", config).stdout
+    write_config(tmp_path, ladder(), seed=2)
+    assert "seed has changed" in tourney("check", config, expect=2).stderr
 
 
 def test_until_ends_a_run_that_is_then_not_certified(tmp_path):
@@ -137,9 +139,8 @@ def test_exported_games_are_rated_as_estimates(tmp_path, log, format, output):
     folder = shutil.copytree(OLD_LOGS / log, tmp_path / "log")
     ours = tourney_json("status", folder)
     tourney("export", folder, "--format", format, "-o", tmp_path / output)
-    files = list(tmp_path.rglob(f"*.{format}"))
     anchor = ("--anchor", ours["order"][-1], "--anchor-elo", 1500)
-    rated = tourney_json("rate", *files, *anchor, "-o", tmp_path / "r.html")
+    rated = tourney_json("rate", tmp_path / output, *anchor, "-o", tmp_path / "r.html")
     assert (rated["state"], rated["settled_pairs"]) == ("estimated", 0)
     assert (rated["games"], rated["order"]) == (ours["games"], ours["order"])
     assert rated["engines"][-1]["elo"] == 1500

@@ -141,3 +141,4 @@ def test_damage_stops_a_resume_and_is_left_as_it_is(tmp_path):
     journal_of(config).write_bytes(b"".join([*lines[:3], *lines[4:]]))
     tourney("run", config)
     assert json.loads(lines[3])["id"] in {game["id"] for game in logged(config)}
+    tourney("verify", config)

@@ -42,7 +42,7 @@ def test_the_contract(tmp_path, kind):
         if kind == "local":
             executor = LocalExecutor(config, materials.fingerprints, 2, 1)
         else:
-            executor = await Access(workers=1).open(config, materials, 1, print)
+            executor = await Access(workers=1).open(config, materials, 2, 1, print)
 
         def game(seat, second):
             return executor.play(executor.seats()[seat], Job("a", second, 0, opening))

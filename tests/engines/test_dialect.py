@@ -145,3 +145,13 @@ def test_any_output_can_be_parsed(words):
     assert (highest(data, "nodes") or 0) >= 0
     if option := parse_option(f"option name x type {text}"):
         assert option.objection(text) != ""
+
+
+@pytest.mark.parametrize("increment_first", [False, True])
+def test_the_margin_is_not_extra_time_on_every_move(increment_first):
+    fischer = Clock(Limits(tc=TimeControl(1, 0.01)), increment_first=increment_first)
+    byoyomi = Clock(Limits(byoyomi=0.01), increment_first=increment_first)
+    for _ in range(14):
+        fischer.spend(0.085)
+        byoyomi.spend(0.085)
+    assert fischer.allowance() < 0.085 < byoyomi.allowance()

@@ -48,8 +48,9 @@ def test_an_engine_that_exits_behind_a_wrapper_that_lives_on_loses_at_once():
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs sh")
 def test_the_exit_of_a_wrappers_other_child_is_no_crash():
-    script = f'sleep 1 & "{sys.executable}" "{MOCK}" --sleep 0.4'
-    assert play(EngineSpec("a", "sh", ONE_PLY, args=("-c", script)), GOOD).ending == CAPPED
+    script = f'sleep 1.5 & exec "{sys.executable}" "{MOCK}" --sleep 3.5'
+    engine = EngineSpec("a", "sh", ONE_PLY, args=("-c", script))
+    assert play(engine, GOOD, max_plies=1).ending == CAPPED
 
 
 @pytest.mark.parametrize(

@@ -64,6 +64,17 @@ def test_an_engine_that_ignores_nodes_is_caught(command):
     assert "nodes = 1000" in objection
 
 
+@needs("ethereal-chess")
+def test_ignoring_nodes_is_caught_beside_a_clock():
+    limits = Limits(tc=TimeControl(60, 0.6), nodes=200_000)
+    assert findings(spec("ethereal-chess", limits)).objections
+
+
+@needs("sjaakii")
+def test_an_engine_that_cannot_read_a_drop_is_noticed():
+    assert findings(spec("sjaakii", Limits(depth=2)), "shogi").bad_answer
+
+
 @needs("glaurung")
 def test_an_own_book_is_noticed():
     assert findings(spec("glaurung", Limits(depth=2))).own_book == "OwnBook"

@@ -1,8 +1,11 @@
 """Both referees: the common contract, then each game's own rules."""
 
+import gc
 import json
 import subprocess
 import sys
+import threading
+import weakref
 from itertools import cycle, islice, pairwise
 from pathlib import Path
 from random import Random
@@ -265,3 +268,14 @@ def test_gote_starts_a_handicap_game_and_may_resign():
     start = "lnsgkgsnl/9/ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL w - 1"
     assert verdict(SHOGI, start, "resign") == Ending(1, Reason.RESIGNATION)
     assert verdict(SHOGI, start, "3c3d resign") == Ending(0, Reason.RESIGNATION)
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+def test_a_shogi_referee_may_be_collected_by_another_thread():
+    referee = new_referee(Rules("shogi"), start_position(Rules("shogi")))
+    referee.cycle, alive = referee, weakref.ref(referee)
+    del referee
+    collector = threading.Thread(target=gc.collect)
+    collector.start()
+    collector.join()
+    assert alive() is None

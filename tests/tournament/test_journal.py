@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tests.helpers import OLD_LOGS, rewrite
 from tourney.tournament import journal, log
-from tourney.tournament.errors import DamagedLog, InputError
+from tourney.tournament.errors import DamagedLog, Fault, InputError
 from tourney.tournament.journal import Reader, Writer
 from tourney.tournament.verify import verify
 
@@ -83,6 +83,19 @@ def test_a_game_written_twice_counts_once(tmp_path):
     lines = BYTES.splitlines(keepends=True)
     twice = saved(tmp_path, b"".join([*lines[:9], lines[4], *lines[9:]]))
     assert list(log.read_games(twice)) == list(log.read_games(SAMPLE))
+    assert verify(twice).problems == (f"game {RECORDS[3]['id']} is recorded twice",)
+
+
+@pytest.mark.parametrize("replace", [True, False], ids=["replaced", "appended to"])
+def test_a_writer_stops_if_another_program_touches_its_file(tmp_path, replace):
+    path = saved(tmp_path, BYTES) / journal.NAME
+    with contextlib.closing(Writer(tmp_path, len(BYTES))) as writer:
+        if replace:
+            path.unlink()
+        path.write_bytes(BYTES + b"\n")
+        with pytest.raises(Fault, match="another program"):
+            writer.append({"type": "next"})
+            writer.sync()
 
 
 @pytest.mark.parametrize("index", [0, 1, -1], ids=["session", "game", "end"])

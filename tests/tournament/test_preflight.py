@@ -27,7 +27,9 @@ def in_probe(fault, **limits):
 @pytest.mark.parametrize(
     ("engine", "expected"),
     [
-        (in_probe("shallow", nodes=100_000), "limit nodes = 100000: asked for 100,000 nodes"),
+        (in_probe("shallow", nodes=100_000), "limit nodes = 100000: it stopped at 20 nodes"),
+        (in_probe("shallow", depth=12), "limit depth = 12: it stopped at depth 1"),
+        (in_probe("no-nodes", tc="60+1", nodes=200_000), "nodes = 1000, it searched 300,000"),
         (in_probe("deep", nodes=100), "limit nodes = 100: it searched"),
         (in_probe("deep", depth=3), "limit depth = 3: it searched to depth 60"),
         (in_probe("hang", depth=3), "it searches on"),
@@ -51,6 +53,10 @@ def test_an_engine_of_the_other_game_is_refused(tmp_path):
         check(tmp_path, mock("odd", "--only", "uci"), timeouts={"startup": 4})
 
 
+def test_an_engine_that_loads_its_network_in_its_first_search_passes(tmp_path):
+    assert check(tmp_path, in_probe("cold", nodes=1)) == ""
+
+
 def test_force_overrides_a_refusal(tmp_path):
     engine = in_probe("deep", depth=3) | {"force": True}
     assert "playing as forced" in check(tmp_path, engine)
@@ -68,8 +74,10 @@ def test_a_long_time_control_is_probed_with_a_short_one(tmp_path):
         (mock("odd", *THREADS, options={"Threads": 9999}), "9999 threads a game exceeds"),
         (mock("odd", *HASH, options={"Hash": 100_000_000}), "GB of memory"),
         (mock("odd", "--option", "USI_OwnBook type check default true"), "own opening book"),
+        (in_probe("say", depth=1), "no legal move"),
+        (mock("odd", limits={"movetime": 100}), "seconds, not milliseconds"),
     ],
-    ids=["threads", "memory", "book"],
+    ids=["threads", "memory", "book", "move", "units"],
 )
 def test_a_warning(tmp_path, engine, expected):
     assert expected in check(tmp_path, engine)

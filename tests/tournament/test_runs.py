@@ -168,3 +168,21 @@ def test_the_sorter_and_the_goal_may_change(tmp_path):
     assert tourney.run(config, top=1, concurrency=3).order[0] == "A"
     assert tourney.run(config, sorter="pac", delta=0.01).certified
     assert old.items() <= moves_by_id(config).items()
+
+
+def test_a_short_schedule_keeps_what_the_log_has_proved(tmp_path):
+    config = write_config(tmp_path, ladder(), ranking={"sorter": "pac", "oracle": "fpru"})
+    assert tourney.run(config, sorter="frontier").certified
+    assert tourney.run(config, sorter="gauntlet", rounds=1).certified
+
+
+@pytest.mark.parametrize("named", ["nets/a.pt", "--weights=nets/a.pt", "nets"])
+def test_a_changed_network_is_refused(tmp_path, named):
+    (tmp_path / "nets").mkdir()
+    (tmp_path / "nets" / "a.pt").write_text("old")
+    engine = mock("net", "--option", "Net type string default", options={"Net": named})
+    config = write_config(tmp_path, [engine, *ladder()[:1]])
+    tourney.run(config, max_games=1)
+    (tmp_path / "nets" / "a.pt").write_text("newer")
+    with pytest.raises(tourney.TourneyError, match="network file has changed"):
+        tourney.run(config)

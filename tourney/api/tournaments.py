@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
 
+from tourney.api.loops import refuse_running_loop
 from tourney.api.results import Entry, Game, Ranking
 from tourney.tournament import log, runner
 from tourney.tournament.standings import Standings, State
@@ -19,6 +20,7 @@ def run(
     `settings` override `concurrency` and the keys of `[ranking]`. Warnings go to the logger
     "tourney". Raises TourneyError for bad input or a fault.
     """
+    refuse_running_loop("use await asyncio.to_thread(tourney.run, ...)")
     options = runner.Options(settings, fresh, notify=logging.getLogger("tourney").warning)
     standings, _ = runner.run(Path(config), options)
     if standings.state is State.INTERRUPTED:

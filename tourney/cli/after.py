@@ -81,7 +81,7 @@ def verify(target: Path) -> Exit:
 
 
 @click.command()
-@click.argument("files", nargs=-1, required=True, type=options.FILE, metavar="FILE...")
+@click.argument("files", nargs=-1, required=True, type=options.PATH, metavar="FILE...")
 @options.as_json
 @options.los
 @click.option("-o", "--output", "path", type=options.PATH, help="Also write an HTML report.")
@@ -97,7 +97,7 @@ def rate(
     anchor_elo: float | None,
     advantage: bool,
 ) -> None:
-    """Estimate ratings from other runners' PGN, CSA or KIF files."""
+    """Estimate ratings from other runners' PGN, CSA or KIF files, or folders."""
     if anchor_elo is not None and (not anchor or math.isnan(anchor_elo)):
         raise click.UsageError("--anchor-elo takes a number, and needs --anchor")
     settings = RatingsSection(anchor=anchor, anchor_elo=anchor_elo or 0, advantage=advantage)

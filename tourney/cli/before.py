@@ -12,10 +12,11 @@ from tourney.games.rules import Game
 from tourney.ranking import simulator
 from tourney.ranking.goal import GoalError
 from tourney.ranking.matrix import MatrixError, from_elo, read_matrix
-from tourney.tournament import cutechess, preflight, starter
+from tourney.tournament import cutechess, identity, log, preflight, starter
 from tourney.tournament.config import checked_overrides
 from tourney.tournament.errors import InputError
 from tourney.tournament.estimate import estimate as make_estimate
+from tourney.tournament.journal import Reader
 from tourney.tournament.question import Question
 from tourney.tournament.schema import RankingSection
 from tourney.views import planning
@@ -31,7 +32,7 @@ from tourney.views import planning
 def init(engines: tuple[str, ...], path: Path, game: Game | None, source: Path | None) -> None:
     """Write a config for the given or installed engines.
 
-    An ENGINE is a program, or a folder of them.
+    An ENGINE is a program, or a folder. Every program in a folder is started, to see if it is one.
     """
     starter.refuse_overwrite(path)
     if source and (engines or game == "shogi"):
@@ -52,6 +53,7 @@ def init(engines: tuple[str, ...], path: Path, game: Game | None, source: Path |
 def check(config: Path, whole_book: bool) -> None:
     """Validate a config, its book and each engine, without playing."""
     checked, materials = preflight.gather(config, {}, output.tell, whole_book=whole_book)
+    identity.refuse_changes(checked, materials, log.read_ledger(Reader(checked.log)))
     found = signals.execute(preflight.try_engines(checked, output.tell))
     slots = preflight.concurrency(checked, found)
     for warning in preflight.warnings(checked, materials, found, slots):

@@ -70,6 +70,8 @@ def write_report(standings: Standings, path: Path) -> None:
 @contextlib.contextmanager
 def quiet_streams() -> Iterator[None]:
     """No traceback from a name that the terminal cannot show, or from a pipe that has closed."""
+    if sys.stdout is None:  # closed by the shell
+        sys.stdout = Path(os.devnull).open("w")  # noqa: SIM115
     streams = [s for s in (sys.stdout, sys.stderr) if isinstance(s, io.TextIOWrapper)]
     for stream in streams:
         stream.reconfigure(errors="replace")

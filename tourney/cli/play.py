@@ -68,6 +68,10 @@ def run(
         note = f"The report is {os.path.normpath(folder / runner.REPORT)}"
     except InputError as error:
         note = f"warning: {error}"
-    output.show(standings, json)
+    try:
+        output.show(standings, json)
+    except OSError:
+        if standings.state is not State.INTERRUPTED:  # the terminal may be what has gone
+            raise
     output.tell(note, "dim")
     return _EXITS.get(standings.state, Exit.BUDGET)

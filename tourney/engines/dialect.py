@@ -43,7 +43,7 @@ DIALECTS: dict[Game, Dialect] = {
 
 
 def _ms(seconds: float) -> int:
-    return round(seconds * 1000)
+    return max(0, round(seconds * 1000))
 
 
 def _uci_time(own: Clock, white: Clock, black: Clock) -> str:

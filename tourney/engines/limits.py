@@ -74,7 +74,11 @@ class Clock:
 
     def spend(self, seconds: float) -> None:
         after = self.control.increment - self._advance
-        self.left = max(0.0, self.left + self._advance - seconds) + after
+        self.left += self._advance - seconds
+        if self.limits.byoyomi or self.limits.movetime:
+            self.left = max(0.0, self.left)
+        # Otherwise an overdraft stays, or the margin would be extra time on every move.
+        self.left += after
         if self.moves_to_go:
             self.moves_to_go -= 1
             if not self.moves_to_go:

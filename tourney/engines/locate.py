@@ -15,9 +15,18 @@ from tourney.engines.system import GAMES_FOLDERS
 BUILTIN = "builtin"
 # Named among the arguments or options, these decide how an engine plays. Other files, such as its
 # logs, may change freely.
-_PARTS = (
-    *(".py", ".js", ".jar", ".sh", ".rb", ".pl", ".exe", ".dll"),
-    *(".nnue", ".nn", ".net", ".bin", ".onnx", ".pb", ".pb.gz"),
+_SCRIPTS = (".py", ".js", ".jar", ".sh", ".rb", ".pl", ".exe", ".dll")
+_NETWORKS = (
+    ".nnue",
+    ".nn",
+    ".net",
+    ".bin",
+    ".onnx",
+    ".pb",
+    ".pb.gz",
+    ".pt",
+    ".pth",
+    ".safetensors",
 )
 
 
@@ -79,13 +88,15 @@ def working_folder(spec: EngineSpec) -> Path:
     return folder
 
 
-def part_digest(spec: EngineSpec, value: str) -> str | None:
-    """The digest of the script or network file that an argument or option value names."""
-    if value.lower().endswith(_PARTS):
-        path = resolve(working_folder(spec), value)
-        if os.path.isfile(path):  # noqa: PTH113
-            return _digest(path)
-    return None
+def parts(spec: EngineSpec, value: str) -> list[Path]:
+    """The script, the network, or a folder's networks, that an argument or option value names."""
+    if not (name := value.partition("=")[2] if value.startswith("-") else value):
+        return []
+    path = resolve(working_folder(spec), name)
+    if os.path.isfile(path):  # noqa: PTH113
+        return [path] if name.lower().endswith(_SCRIPTS + _NETWORKS) else []
+    names = sorted(name for name in _names_in([path]) if name.lower().endswith(_NETWORKS))
+    return [path / name for name in names if (path / name).is_file()]
 
 
 def program_digest(spec: EngineSpec) -> str:
@@ -97,9 +108,9 @@ def program_digest(spec: EngineSpec) -> str:
 def fingerprint(spec: EngineSpec) -> str:
     """A digest of the program and of its scripts and network files, wherever they are kept."""
     values = (*spec.args, *(value for _, value in sorted(spec.options.items())))
-    parts = [digest for value in values if (digest := part_digest(spec, value))]
+    more = [_digest(path) for value in values for path in parts(spec, value)]
     program = program_digest(spec)
-    return hashlib.sha256(" ".join([program, *parts]).encode()).hexdigest() if parts else program
+    return hashlib.sha256(" ".join([program, *more]).encode()).hexdigest() if more else program
 
 
 def _digest(path: Path) -> str:

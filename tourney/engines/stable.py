@@ -1,6 +1,7 @@
 """Starts engines, and keeps a bounded number of them alive between games."""
 
 import asyncio
+import errno
 import os
 from collections.abc import Mapping
 from functools import partial
@@ -47,7 +48,8 @@ class Stable:
         try:
             process = await Process.start(argv, folder, spec.env, self._reaper, self.watch, tap)
         except OSError as error:
-            raise StartError(f"cannot run {argv[0]}: {error.strerror}") from error
+            hint = " (check its #! line, and its line endings)" * (error.errno == errno.ENOENT)
+            raise StartError(f"cannot run {argv[0]}: {error.strerror}{hint}") from error
         engine = Engine(spec, self.conditions, process, self.watch)
         await self._prepare(engine, None)
         return engine

@@ -60,6 +60,14 @@ def family(pid: int) -> list[psutil.Process]:
         return []
 
 
+def has_written(process: psutil.Process) -> bool:
+    """False on macOS, which does not say."""
+    try:
+        return hasattr(process, "io_counters") and process.io_counters().write_count > 0
+    except psutil.Error:
+        return False
+
+
 def kill_group(pid: int) -> None:
     """Kills a process started in `OWN_GROUP`, and whatever it started."""
     if sys.platform == "win32":

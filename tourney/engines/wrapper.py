@@ -1,7 +1,7 @@
 """Notices that an engine has exited behind a wrapper script that lives on and holds its pipes.
 
-We cannot tell which of a wrapper's children is the engine. So it counts as gone when one of them
-has exited, and the rest then do no work and give no answer.
+We cannot tell which of a wrapper's children is the engine. So it counts as gone when one that had
+written something has exited, and the rest then do no work and give no answer.
 """
 
 import contextlib
@@ -15,7 +15,7 @@ _IDLE = 1.0  # seconds
 
 class Wrapped:
     def __init__(self, pid: int) -> None:
-        self.children = system.family(pid)[1:]
+        self.children = list(filter(system.has_written, system.family(pid)[1:]))
         self._pid = pid
         self._asked = False
         self._busy_at: float | None = None

@@ -1,6 +1,8 @@
 """The rules of shogi: moves and repetition by rsshogi, impasse here."""
 
 import re
+import threading
+import weakref
 from collections import Counter
 
 from rsshogi.core import Board, Move
@@ -19,9 +21,24 @@ _ALL_POINTS = 54
 _LAST_START_PLY = 10_000  # rsshogi counts plies in 16 bits
 
 
+class _SpentBoards(threading.local):
+    """rsshogi's boards may be freed only by the thread that made them.
+
+    Any thread may collect a referee, so its board waits here for its own thread's next referee.
+    """
+
+    def __init__(self) -> None:
+        self.boards: list[Board] = []
+
+
+_spent = _SpentBoards()
+
+
 class ShogiReferee:
     def __init__(self, rules: Rules, start: str) -> None:
+        _spent.boards.clear()
         self.board = _legal_board(start)
+        weakref.finalize(self, _spent.boards.append, self.board)
         self._impasse = rules.impasse
 
     @property

@@ -69,7 +69,7 @@ def read_blocks(
             text = text.removesuffix("\r").replace("\r\n", "\n").replace("\r", "\n")
         if "\0" in text:
             line = number + text.count("\n", 0, text.index("\0"))
-            raise FileFault(path, line, "this is binary data, not text")
+            raise FileFault(path, line, "this is binary data, not text; if it is a zip, unzip it")
         # A chunk is shorter than the limit, so only a line carried over can be too long.
         if len(text) > MAX_LINE and not 0 <= text.find("\n") <= MAX_LINE:
             raise FileFault(path, number, f"longer than the limit of {MAX_LINE:,} characters")

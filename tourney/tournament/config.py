@@ -13,7 +13,7 @@ from tourney.games.rules import Game, Rules
 from tourney.ranking.goal import GoalError
 from tourney.tournament.config_file import engine_label, log_of, read_table, validate
 from tourney.tournament.errors import InputError
-from tourney.tournament.question import Question
+from tourney.tournament.question import OWN_KEYS, Question
 from tourney.tournament.schema import ConfigFile, EngineSection, LimitsSection, ScoreSection
 from tourney.tournament.spelling import did_you_mean
 
@@ -53,7 +53,13 @@ def load_with_problems(
     `overrides` replaces `concurrency` and keys of `[ranking]`.
     """
     table = read_table(path)
-    for key, value in checked_overrides(overrides or {}).items():
+    given = checked_overrides(overrides or {})
+    if "sorter" in given and isinstance(ranking := table.get("ranking"), dict):
+        # The keys of the file's own sorter go with it.
+        old, new = (str(keys.get("sorter")).lower() for keys in (ranking, given))
+        for key in set(OWN_KEYS.get(old, ())) - set(OWN_KEYS.get(new, ())):
+            ranking.pop(key, None)
+    for key, value in given.items():
         section = table if key == "concurrency" else table.setdefault("ranking", {})
         if isinstance(section, dict):
             section[key] = value

@@ -56,7 +56,8 @@ class Desk:
             return []
         wants = self._sorting.advance()
         if not wants:
-            self._read = dict(self._sorting.read)
+            # A short fixed schedule reads less than the log already held.
+            self._read = Counter(self._sorting.read) | Counter(self.tally.head_start())
         return wants
 
     def close(self, entries: Sequence[Record], interrupted: bool) -> Standings:

@@ -18,16 +18,22 @@ from tourney.tournament.ledger import Ledger, Stream, pairing_of
 # In a large field the next pair's engines are rarely running, so a seat stays a while with its own.
 _LARGE_FIELD = 8
 _STAY = 8  # rounds
+_AHEAD = 8  # rounds a seat: with no bound, one hung game would let the others spend the budget
 
 
 class OpeningSource(Protocol):
     def stream(self, name_a: str, name_b: str, used: Sequence[int], /) -> Iterator[Opening]: ...
 
 
-def most_behind(wants: Sequence[Want], begun: Mapping[Pair, int]) -> Want | None:
+def most_behind(wants: Sequence[Want], begun: Mapping[Pair, int], seats: int) -> Want | None:
     """The want with the smallest share of its rounds begun. Past 1, that is playing ahead."""
+    reach = _AHEAD * seats
     return min(
-        (want for want in wants if want.limit is None or begun.get(want.pair, 0) < want.limit),
+        (
+            want
+            for want in wants
+            if begun.get(want.pair, 0) < (want.limit or want.upto + want.upto // 4 + reach)
+        ),
         key=lambda want: (begun.get(want.pair, 0) - want.read) / (want.upto - want.read),
         default=None,
     )
@@ -38,6 +44,7 @@ class Dispatcher:
         self, ledger: Ledger, names: Sequence[str], openings: OpeningSource, budget: float
     ) -> None:
         self.wants: Sequence[Want] = ()
+        self.seats = 1
         self._ledger, self._names, self._openings = ledger, names, openings
         self._budget = budget  # games not yet promised to a seat
         self._begun: dict[Pair, int] = {}  # rounds, by pair
@@ -96,7 +103,7 @@ class Dispatcher:
             and len(self._names) > _LARGE_FIELD
             and any(want.pair == pair and begun[pair] < want.upto for want in wants)
         ):
-            if not (behind := most_behind(wants, begun)):
+            if not (behind := most_behind(wants, begun, self.seats)):
                 return []
             pair, stayed = behind.pair, 0
         self._stay[seat] = pair, stayed + 1

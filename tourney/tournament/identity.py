@@ -44,7 +44,9 @@ def condition_facts(config: Config, materials: Materials) -> Facts:
 def engine_facts(spec: EngineSpec, fingerprint: str) -> Facts:
     def portable(value: str) -> str:
         """A file that the fingerprint covers is known by its name, wherever it is kept."""
-        return locate.resolve("", value).name if locate.part_digest(spec, value) else value
+        flag = value.partition("=")[0] + "=" if value.startswith("-") else ""
+        name = locate.resolve("", value.removeprefix(flag)).name
+        return flag + name if locate.parts(spec, value) else value
 
     limits = asdict(spec.limits) | {"tc": spec.limits.tc and str(spec.limits.tc)}
     if not spec.limits.timed:

@@ -123,12 +123,16 @@ class Writer:
     def sync(self) -> None:
         with self._as_fault():
             os.fsync(self._file.fileno())
+            if not os.path.samestat(os.fstat(self._file.fileno()), self._path.stat()):
+                raise Fault(f"another program replaced {self._path} during the run")
 
     def close(self) -> None:
         self._file.close()
 
     def _write(self, data: bytes) -> None:
         with self._as_fault():
+            if self._file.seek(0, os.SEEK_END) != self._size:
+                raise Fault(f"another program changed {self._path} during the run")
             try:
                 written = 0
                 while written < len(data):

@@ -75,6 +75,7 @@ class Ledger:
         self.entrants: dict[str, Entrant] = {}  # all that there have been
         self.workers: defaultdict[str, WorkerTally] = defaultdict(WorkerTally)
         self.recent_forfeits: deque[Record] = deque(maxlen=_KEPT_FORFEITS)
+        self.repeated: list[str] = []  # ids of games that were written again, and not counted
         self.seconds = 0.0  # that all the games took in their slots
         # Where the log stood when the question last changed.
         self.head_start: dict[Names, int] = {}
@@ -129,6 +130,7 @@ class Ledger:
             raise ValueError("not a game")
         stream, leg = self.streams[pairing_of(first, second)], int(first > second)
         if stream.has(number, leg):
+            self.repeated.append(str(game["id"]))
             return False
         forfeit = game.get("forfeit")
         self.board.add(first, second, score, game["reason"], forfeit and forfeit["engine"])

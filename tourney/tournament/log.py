@@ -43,7 +43,7 @@ def read_standings(folder: Path) -> Standings:
     ledger = read_ledger(Reader(folder))
     if not ledger.session:
         raise _no_log(folder)
-    if ledger.end and not running:
+    if ledger.end and ledger.end.games == ledger.board.games and not running:
         return restate(ledger, ledger.end)
     return Tally(ledger).standings(State.RUNNING if running else State.INTERRUPTED)
 

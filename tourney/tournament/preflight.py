@@ -24,6 +24,7 @@ from tourney.tournament.errors import InputError
 
 Notify = Callable[[str], None]
 _BOOK_SECONDS = 5.0
+_LIKE_MILLISECONDS = 100
 
 
 @dataclass(frozen=True)
@@ -154,6 +155,15 @@ def warnings(
                 f"engine {name!r} has its own opening book on (option {findings.own_book}), "
                 "so its first moves are not its own play"
             )
+        if findings.bad_answer:
+            yield (
+                f"engine {name!r} answered a trial search with {findings.bad_answer!r}, which is "
+                "no legal move; in a game that loses"
+            )
+    for limits in dict.fromkeys(spec.limits for spec in config.engines):
+        if max(limits.movetime or 0, limits.byoyomi or 0, limits.time_margin) >= _LIKE_MILLISECONDS:
+            margin = f"time_margin = {limits.time_margin}"
+            yield f"times are in seconds, not milliseconds: {limits}, {margin}"
     names = [spec.name for spec in config.engines]
     opening = next(openings_of(config, materials, lambda _: None).stream(names[0], names[1], ()))
     if len(opening.moves) >= config.conditions.max_plies:

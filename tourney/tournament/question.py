@@ -9,7 +9,12 @@ from tourney.ranking.methods import Method
 from tourney.ranking.sprt import Sprt
 from tourney.tournament.schema import RankingSection
 
-_SPRT_KEYS = ("elo0", "elo1", "alpha", "beta", "model")
+OWN_KEYS = {
+    "sprt": ("elo0", "elo1", "alpha", "beta", "model"),
+    "pac": ("oracle",),
+    "round-robin": ("rounds",),
+    "gauntlet": ("rounds",),
+}
 
 
 @dataclass(frozen=True)
@@ -21,7 +26,7 @@ class Question:
     def of(cls, ranking: RankingSection) -> "Question":
         """Raises GoalError for a key that does not apply to the sorter."""
         sorter = ranking.sorter
-        test = ranking.model_dump(include=set(_SPRT_KEYS), exclude_none=True)
+        test = ranking.model_dump(include=set(OWN_KEYS["sprt"]), exclude_none=True)
         if test and sorter != "sprt":
             raise GoalError(f'{", ".join(test)}: only for sorter = "sprt", not {sorter!r}')
         if sorter == "sprt" and (ranking.elo0 is None or ranking.elo1 is None):

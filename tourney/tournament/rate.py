@@ -1,6 +1,6 @@
 """Standings for games that another runner played. They are estimates, with no certificate."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from tourney.games.imported import RecordError, read_results
@@ -11,6 +11,15 @@ from tourney.tournament.spelling import did_you_mean
 from tourney.tournament.standings import Standings, State, tabulate
 
 MAX_PLAYERS = 5000
+_SUFFIXES = (".pgn", ".csa", ".kif", ".kifu")
+
+
+def _files(paths: Sequence[Path]) -> Iterator[Path]:
+    for path in paths:
+        if path.is_dir():
+            yield from sorted(file for file in path.rglob("*") if file.suffix.lower() in _SUFFIXES)
+        else:
+            yield path
 
 
 def rate(
@@ -21,7 +30,7 @@ def rate(
     players: set[str] = set()
     left_out = 0
     try:
-        for path in paths:
+        for path in _files(paths):
             for result in read_results(path):
                 if result.score is None or result.first == result.second:
                     left_out += 1

@@ -58,7 +58,8 @@ def run(path: Path, options: Options, execute: Execute = asyncio.run) -> tuple[S
         ledger = Ledger() if options.fresh else read_ledger(reader)
         identity.refuse_changes(config, materials, ledger)
         found = execute(preflight.try_engines(config, notify))
-        slots = None if options.cluster else preflight.concurrency(config, found)
+        local = preflight.concurrency(config, found)
+        slots = options.cluster.slots(local) if options.cluster else local
         for warning in preflight.warnings(config, materials, found, slots):
             notify(f"warning: {warning}")
         if options.fresh and (old := journal.set_aside(config.log, (REPORT, TRAFFIC))):
@@ -84,9 +85,8 @@ def run(path: Path, options: Options, execute: Execute = asyncio.run) -> tuple[S
         async def open_executor() -> Executor:
             each = preflight.cpus_per_game(config, found)
             if options.cluster:
-                return await options.cluster.open(config, materials, each, notify)
-            assert slots
-            return LocalExecutor(config, materials.fingerprints, slots, each, traffic)
+                return await options.cluster.open(config, materials, slots, each, notify)
+            return LocalExecutor(config, materials.fingerprints, local, each, traffic)
 
         return execute(_play(desk, dispatcher, open_executor, options.show)), config.log
 

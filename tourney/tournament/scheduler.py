@@ -69,6 +69,7 @@ class Scheduler:
         if self._dispatcher.spent and not self._playing and not behind:
             return False
         seats = self._executor.seats()
+        self._dispatcher.seats = len(seats)
         # A lone seat waits to hear from the sorter, and so plays no game that goes unread.
         if len(seats) != 1 or not behind or self._dispatcher.waiting_seats():
             await self._fill([seat for seat in seats if seat not in self._playing], set(seats))

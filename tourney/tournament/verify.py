@@ -24,7 +24,6 @@ MAX_PROBLEMS = 50
 @dataclass(frozen=True)
 class Verdict:
     games: int
-    runs: int  # whose closing claims were recomputed
     on_trust: int  # tablebase results, which need the tables
     problems: tuple[str, ...]
 
@@ -32,7 +31,9 @@ class Verdict:
 def verify(folder: Path) -> Verdict:
     ledger, reader, rounds = Ledger(), Reader(folder), _Rounds()
     problems: list[str] = []
-    runs, terms = 0, _Terms()
+    # Once a damaged game's line is deleted, claims that counted it fail until another run ends.
+    outdated: list[str] = []
+    terms = _Terms()
     try:
         for record in ledger.replay(reader):
             where = f"line {reader.line}"
@@ -44,14 +45,18 @@ def verify(folder: Path) -> Verdict:
                         f"{where}, game {game.id} ({game.first} - {game.second}): {found}"
                     )
             elif record["type"] == "end" and ledger.end:
-                runs += 1
-                problems += (f"{where}: {claim}" for claim in _false_claims(ledger, ledger.end))
+                outdated = [f"{where}: {claim}" for claim in _false_claims(ledger, ledger.end)]
+                if ledger.end.games <= ledger.board.games:
+                    problems += outdated
+                    outdated = []
             if len(problems) >= MAX_PROBLEMS:
                 break
     except DamagedLog as error:
         problems.append(str(error))
+    problems += outdated
+    problems += (f"game {id} is recorded twice" for id in ledger.repeated[:MAX_PROBLEMS])
     on_trust = ledger.board.endings[Reason.TABLEBASE]
-    return Verdict(ledger.board.games, runs, on_trust, tuple(problems))
+    return Verdict(ledger.board.games, on_trust, tuple(problems))
 
 
 def _false_claims(ledger: Ledger, claimed: End) -> Iterator[str]:

@@ -14,7 +14,7 @@ from tourney.tournament.config import Config
 from tourney.tournament.estimate import Estimate
 from tourney.tournament.preflight import Materials
 from tourney.tournament.question import Question
-from tourney.views.text import printable
+from tourney.views.text import count, printable
 
 
 class _Findings(Protocol):
@@ -34,7 +34,7 @@ def print_check(
         cells = (spec.name, found[spec.name].title, str(spec.limits))
         table.add_row(*(Text(printable(cell)) for cell in cells))
     console.print(table)
-    openings = f"{len(materials.book):,} openings" if materials.book else "random openings"
+    openings = count(len(materials.book), "opening") if materials.book else "random openings"
     field = f"{len(config.engines)} {config.file.game} engines"
     console.print(f"\nReady: {field}, {openings}, concurrency {slots}.")
 

@@ -63,14 +63,23 @@ class Access:
         if traffic:
             raise InputError(f"--traffic: does not apply with {flag}")
 
+    def slots(self, local: int) -> int | None:
+        """How many games run at once, if we decide that. Each of our own workers plays one."""
+        return max(local, self.workers) if self.workers else None
+
     async def open(
-        self, config: Config, materials: Materials, cpus_per_game: int, notify: Notify
+        self,
+        config: Config,
+        materials: Materials,
+        slots: int | None,
+        cpus_per_game: int,
+        notify: Notify,
     ) -> Executor:
         from tourney.tournament.cluster.executor import ClusterExecutor
 
         executor = ClusterExecutor(config, materials, cpus_per_game, notify)
         try:
-            await executor.connect(self)
+            await executor.connect(self, slots)
         except BaseException:
             await executor.close()
             raise

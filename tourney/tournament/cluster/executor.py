@@ -8,6 +8,8 @@ import asyncio
 import contextlib
 import itertools
 import logging
+import math
+import time
 import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -16,7 +18,6 @@ from typing import Any
 
 from distributed import Client, Security
 
-from tourney.engines import system
 from tourney.engines.spec import Job, Outcome
 from tourney.tournament.cluster import worker
 from tourney.tournament.cluster.access import Access
@@ -30,6 +31,7 @@ from tourney.tournament.schema import MAX_SLOTS
 PATIENCE = 10.0  # seconds of silence after which a worker or the scheduler counts as gone
 _ROLL_CALL = 1.0
 _RENEWAL = 2.0
+_SECOND_CHANCE = 60.0  # seconds after which a worker that was left out is tried again
 _ENLISTING = 600.0  # fingerprinting large networks takes a while
 
 
@@ -59,16 +61,16 @@ class ClusterExecutor:
         self._serials = itertools.count()
         self._minders: dict[str, asyncio.Task[None]] = {}  # by address, for every worker present
         self._ready: dict[str, _Member] = {}  # by name
+        self._left_out: dict[str, tuple[str, float]] = {}  # by address: why, and until when
         self._seats: list[Seat] = []
         self._own: OwnCluster | None = None
         self._client: Any = None
         self._roll_call: asyncio.Task[None] | None = None
 
-    async def connect(self, access: Access) -> None:
+    async def connect(self, access: Access, slots: int | None) -> None:
         logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)  # we say it in our words
         security = None
-        if access.workers:
-            slots = self._config.file.concurrency or len(system.usable_cpus()) // self._each
+        if access.workers and slots:
             self._own = OwnCluster()
             address = await self._own.start(access.workers, slots, self._each)
         else:
@@ -162,14 +164,17 @@ class ClusterExecutor:
                 if (misses := misses + 1) > 1:
                     raise Fault("the cluster's scheduler has gone away") from error
                 continue
-            for address in self._minders.keys() - present.keys():
+            retry = {a for a, (_, when) in self._left_out.items() if time.monotonic() > when}
+            for address in self._minders.keys() - (present.keys() - retry):
                 self._minders.pop(address).cancel()
+                if address in retry:
+                    self._left_out[address] = self._left_out[address][0], math.inf
             for address in present.keys() - self._minders.keys():
                 info = present[address]
                 member = _Member(str(info["name"]), address, max(1, info["nthreads"] // self._each))
                 self._minders[address] = asyncio.create_task(self._mind(member))
             if self._own:
-                self._own.check()
+                self._own.check(sum(when < math.inf for _, when in self._left_out.values()))
             waits = 0 if self._ready else waits + 1
             if waits == 5 / _ROLL_CALL:
                 self._notify("waiting for a worker that can play")
@@ -228,7 +233,9 @@ class ClusterExecutor:
 
     def _leave_out(self, member: _Member, why: str) -> None:
         if (minder := self._minders.get(member.address)) and not minder.cancelling():
-            self._notify(f"worker {member.name} is left out: {why}")
+            if self._left_out.get(member.address, ("",))[0] != why:
+                self._notify(f"worker {member.name} is left out: {why}")
+            self._left_out[member.address] = why, time.monotonic() + _SECOND_CHANCE
             minder.cancel()
 
 

@@ -28,7 +28,7 @@ class OwnCluster:
         self._processes: list[subprocess.Popen[bytes]] = []  # the scheduler, then the workers
 
     async def start(self, workers: int, slots: int, cpus_per_game: int) -> str:
-        """Shares the slots out, at least one to a worker. Returns the scheduler's address."""
+        """Shares the slots out. Returns the scheduler's address."""
         card = Path(self._folder.name, "scheduler.json")
         self._spawn("scheduler", "--port", "0", "--scheduler-file", str(card))
         for _ in range(_STARTUP * 10):
@@ -41,7 +41,7 @@ class OwnCluster:
         else:
             raise Fault("the local Dask scheduler did not start in time")
         for number in range(workers):
-            threads = max(1, len(range(number, slots, workers))) * cpus_per_game
+            threads = len(range(number, slots, workers)) * cpus_per_game
             self._spawn(
                 *("worker", address, "--no-nanny", "--memory-limit", "0"),
                 *("--name", f"local-{number + 1}", "--nthreads", str(threads)),
@@ -49,8 +49,12 @@ class OwnCluster:
             )
         return address
 
-    def check(self) -> None:
-        self._check(self._processes[1:], "every local worker has exited")
+    def check(self, left_out: int) -> None:
+        """Raises Fault if no worker can play. Unlike on a real cluster, no other will come."""
+        workers = self._processes[1:]
+        self._check(workers, "every local worker has exited")
+        if left_out >= sum(worker.poll() is None for worker in workers):
+            raise Fault("no local worker can play")
 
     async def stop(self) -> None:
         for process in reversed(self._processes):
