@@ -12,10 +12,8 @@ from benchmarks.runner.harness import (
     write_config,
 )
 
-GAME_AT_10_01 = (
-    30  # seconds: two clocks of 10 s, and 0.1 s for each of about 130 plies, mostly used
-)
 PLIES = 130
+GAME_AT_10_01 = 30  # seconds: most of two clocks of 10 s, and of 0.1 s for each ply
 
 
 def play(workers: int, slots: int, rounds: int, *args: object) -> tuple[Cost, list[Table]]:

@@ -20,8 +20,8 @@ from tourney.engines.locate import find
 from tourney.games.openings import Openings
 from tourney.games.rules import Rules
 
-ROUNDS = {1: 250, 1000: 50, 2000: 40, 20_000: 6}  # by nodes
-REPEATS = 3
+ROUNDS = {1: 250, 1000: 50, 2000: 40, 20_000: 12}  # by nodes
+REPEATS = 5
 Games = dict[tuple[str, str], str]  # the moves, by White and start
 
 
