@@ -170,6 +170,7 @@ class Mock:
             match line.split():
                 case ["uci" | "usi" as dialect] if args.only in (None, dialect):
                     self.dialect = dialect
+                    Position(dialect, ["startpos"])  # imports its rules off the clock
                     say("id name Mock")
                     for option in args.option:
                         say(f"option name {option}")

@@ -53,6 +53,7 @@ def ours(folder: Path, rounds: int) -> tuple[Cost, int]:
 def theirs(peer: Path, folder: Path, rounds: int) -> tuple[Cost, int]:
     for name in "ab":
         engine = {"name": name, "engine_path": str(find("fairy-stockfish", "."))}
+        engine["option_validation"] = "raw"  # or it waits for an option that the engine lacks
         (folder / f"{name}.yaml").write_text(json.dumps(engine))
     config = {
         "experiment_name": "bench",

@@ -14,7 +14,6 @@ from tourney.engines.probe import Findings, probe
 from tourney.engines.spec import EngineSpec
 from tourney.engines.stable import Stable
 from tourney.engines.stopwatch import FINE_TICK
-from tourney.engines.traffic import Traffic
 from tourney.games.book import Book, BookError, load_book
 from tourney.games.openings import Openings
 from tourney.games.tablebase import Tablebase
@@ -86,11 +85,9 @@ def openings_of(config: Config, materials: Materials, notify: Notify) -> Opening
     )
 
 
-async def try_engines(
-    config: Config, notify: Notify, traffic: Traffic | None = None
-) -> dict[str, Findings]:
+async def try_engines(config: Config, notify: Notify) -> dict[str, Findings]:
     """Starts each engine and tries its limit. Raises InputError with all that is refused."""
-    stable = Stable(config.conditions, tick=FINE_TICK, traffic=traffic)
+    stable = Stable(config.conditions, tick=FINE_TICK)
     room = asyncio.Semaphore(min(8, len(system.usable_cpus())))
     probes: dict[str, asyncio.Task[Findings | StartError]] = {}
 
