@@ -11,6 +11,7 @@ from benchmarks.runner.harness import (
     scratch,
     write_config,
 )
+from tourney.tournament.schema import MAX_SLOTS
 
 PLIES = 130
 GAME_AT_10_01 = 30  # seconds: most of two clocks of 10 s, and of 0.1 s for each ply
@@ -58,7 +59,7 @@ def ceiling() -> None:
     rate = 2000 / many.beyond(few).own_cpu
     plies = sum(len(game["moves"].split()) for game in games) / len(games)
     print(f"runner: {rate:.0f} games of {plies:.0f} plies a CPU second")
-    print(f"that feeds {rate * GAME_AT_10_01:,.0f} cores at 10+0.1")
+    print(f"that feeds {rate * GAME_AT_10_01:,.0f} cores at 10+0.1; the limit is {MAX_SLOTS:,}")
     _, games = play(1, 8, 2000, "--resign-at", 1)
     print(f"end to end, on games of one move: {steady_rate(games):.0f} games a second")
 

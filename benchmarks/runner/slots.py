@@ -41,7 +41,7 @@ def play_ahead() -> None:
     """A close field, whose games differ in length and so finish out of order."""
 
     def play(slots: int, sleep: float) -> list[Table]:
-        chances = (0.100, 0.107, 0.115, 0.125)
+        chances = (0.100, 0.106, 0.113, 0.121)
         engines = [mock(f"{p}", "--resign", p, "--seed", p, "--sleep", sleep) for p in chances]
         with scratch() as folder:
             keys = {"game": "shogi", "concurrency": slots, "limits": {"depth": 1}}

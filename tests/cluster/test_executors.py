@@ -3,6 +3,8 @@
 import asyncio
 import contextlib
 import os
+import shlex
+import sys
 
 import pytest
 
@@ -67,3 +69,28 @@ def test_the_contract(tmp_path, kind):
         await until(lambda: not engines())
 
     asyncio.run(main())
+
+
+def test_a_worker_that_was_left_out_gets_a_second_chance(tmp_path, cluster, monkeypatch):
+    monkeypatch.setattr("tourney.tournament.cluster.executor._SECOND_CHANCE", 0.1)
+    script = tmp_path / "mine"
+    script.write_text(f"#!/bin/sh\nexec {shlex.join([sys.executable, MOCK])}\n")
+    script.chmod(0o755)
+    path = write_config(tmp_path, [mock("a"), {"name": "b", "command": str(script)}])
+    config, materials = preflight.gather(path, {}, print)
+    away = script.rename(tmp_path / "away")
+    cluster.worker("late")
+    said = []
+
+    async def main():
+        executor = await Access(cluster.address).open(config, materials, None, 1, said.append)
+        try:
+            await until(lambda: any("late is left out" in line for line in said))
+            assert not executor.seats()
+            away.rename(script)
+            await until(executor.seats)
+        finally:
+            await executor.close()
+
+    asyncio.run(main())
+    assert sum("is left out" in line for line in said) == 1

@@ -164,6 +164,7 @@ class ClusterExecutor:
                 if (misses := misses + 1) > 1:
                     raise Fault("the cluster's scheduler has gone away") from error
                 continue
+            self._left_out = {a: entry for a, entry in self._left_out.items() if a in present}
             retry = {a for a, (_, when) in self._left_out.items() if time.monotonic() > when}
             for address in self._minders.keys() - (present.keys() - retry):
                 self._minders.pop(address).cancel()
