@@ -9,6 +9,7 @@ import time
 import uuid
 from collections import Counter
 from pathlib import Path
+from statistics import median
 
 import psutil
 
@@ -54,12 +55,13 @@ def kill_repeatedly(config: Path, path: Path) -> tuple[int, int]:
     return lost, left
 
 
-def finish(config: Path) -> list[tuple[float, int]]:
-    """The runner's megabytes and open files, each second until it ends."""
+def finish(config: Path) -> list[tuple[float, int, int]]:
+    """Each second: the runner's megabytes, its open files, and those beyond three to a child."""
     runner, samples = start(config), []
     while runner.poll() is None:
         with contextlib.suppress(psutil.Error):
-            samples.append((runner.memory_info().rss / 2**20, runner.num_fds()))
+            files, pipes = runner.num_fds(), 3 * len(runner.children())
+            samples.append((runner.memory_info().rss / 2**20, files, files - pipes))
         time.sleep(1)
     return samples
 
@@ -86,8 +88,11 @@ def main(folder: Path) -> None:
     print("forfeits:", dict(Counter(game["reason"] for game in games if "forfeit" in game)))
     for quarter in range(4):
         part = samples[quarter * len(samples) // 4 : (quarter + 1) * len(samples) // 4]
-        megabytes, files = map(max, zip(*part, strict=True))
-        print(f"that run's quarter {quarter + 1}: at most {megabytes:.0f} MB, {files} open files")
+        megabytes, files, own = zip(*part, strict=True)
+        print(
+            f"that run's quarter {quarter + 1}: at most {max(megabytes):.0f} MB and {max(files)} "
+            f"open files, a median of {median(own):.0f} besides engines' pipes"
+        )
     print(measure([*TOURNEY, "verify", config], folder).output)
 
 
