@@ -253,4 +253,6 @@ def test_affinity_covers_every_thread():
         EngineSpec(name, sys.executable, ONE_PLY, args=("-c", threaded, MOCK)) for name in "ab"
     ]
     cpu = usable_cpus()[-1]
-    assert engines_alive_after(specs, [("a", "b")], [cpu]) == [[{cpu}, {cpu}]] * 2
+    first, second = engines_alive_after(specs, [("a", "b")], [cpu])
+    assert min(len(first), len(second)) >= 2  # its libraries may start more
+    assert all(cpus == {cpu} for cpus in first + second)

@@ -22,6 +22,7 @@ from tourney.engines.spec import Job, Outcome
 from tourney.tournament.cluster import worker
 from tourney.tournament.cluster.access import Access
 from tourney.tournament.cluster.own import OwnCluster
+from tourney.tournament.cluster.waiting import within
 from tourney.tournament.config import Config
 from tourney.tournament.errors import Fault
 from tourney.tournament.executor import Seat, SeatLost
@@ -142,7 +143,7 @@ class ClusterExecutor:
             await asyncio.gather(*calls, return_exceptions=True)
         if self._client:
             with contextlib.suppress(Exception):
-                await asyncio.wait_for(self._client.close(), 2)
+                await within(2, self._client.close())
         if self._own:
             await self._own.stop()
 
@@ -150,14 +151,14 @@ class ClusterExecutor:
         self, member: _Member, wait: float, call: Callable[..., Any], *args: Any
     ) -> Any:
         replies = self._client.run(call, *args, workers=[member.address])
-        return (await asyncio.wait_for(replies, wait))[member.address]
+        return (await within(wait, replies))[member.address]
 
     async def _call_roll(self) -> None:
         misses = waits = 0
         while True:
             try:
                 asked = self._client.scheduler.identity(n_workers=-1)
-                present = (await asyncio.wait_for(asked, PATIENCE / 2))["workers"]
+                present = (await within(PATIENCE / 2, asked))["workers"]
                 misses = 0
             except Exception as error:
                 # One miss may be this machine waking from sleep.
