@@ -12,7 +12,7 @@ from tourney.games.rules import Rules
 from tourney.tournament import journal
 from tourney.tournament.entries import game_id
 from tourney.tournament.ledger import Ledger, pairing_of
-from tourney.tournament.schema import RatingsSection
+from tourney.tournament.records import LoggedRatings
 from tourney.tournament.scoreboard import Scoreboard
 from tourney.tournament.standings import Standings, State, tabulate
 from tourney.tournament.tally import Tally, conclude
@@ -154,7 +154,7 @@ def estimated(games):
     for first, second, score in games:
         board.add(first, second, score, "normal")
     names = tuple(sorted(board.players()))
-    rows, scores, ratings = tabulate(board, names, RatingsSection())
+    rows, scores, ratings = tabulate(board, names, LoggedRatings())
     return Standings(
         State.ESTIMATED, "other.pgn", board.games, names, rows, scores, ratings, None, board.endings
     )

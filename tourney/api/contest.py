@@ -13,7 +13,8 @@ from tourney.tournament.config_file import validate
 from tourney.tournament.dispatch import most_behind
 from tourney.tournament.errors import InputError
 from tourney.tournament.question import Question
-from tourney.tournament.schema import MAX_ENGINES, RankingSection, RatingsSection
+from tourney.tournament.records import LoggedRatings
+from tourney.tournament.schema import MAX_ENGINES, RankingSection
 from tourney.tournament.scoreboard import Scoreboard
 from tourney.tournament.standings import final_state, tabulate
 
@@ -110,7 +111,7 @@ class Contest(Generic[T]):
             certificate.add(pair, bytes(stream[: read.get(pair, 0) if finished else None]))
         summary = certificate.summary()
         sprt = test.decide(bytes(self._streams[0, 1])) if test else None
-        rows, _, _ = tabulate(self._board, self._names, RatingsSection(), summary)
+        rows, _, _ = tabulate(self._board, self._names, LoggedRatings(), summary)
         return Ranking(
             final_state(summary, sprt, finished).value,
             self._board.games,

@@ -11,8 +11,8 @@ from tourney.cli import options, output
 from tourney.cli.output import Exit
 from tourney.tournament import log
 from tourney.tournament.rate import rate as rate_files
+from tourney.tournament.records import LoggedRatings
 from tourney.tournament.runner import REPORT
-from tourney.tournament.schema import RatingsSection
 from tourney.tournament.verify import verify as verify_log
 from tourney.views import export as exports
 
@@ -100,7 +100,7 @@ def rate(
     """Estimate ratings from other runners' PGN, CSA or KIF files, or folders."""
     if anchor_elo is not None and (not anchor or math.isnan(anchor_elo)):
         raise click.UsageError("--anchor-elo takes a number, and needs --anchor")
-    settings = RatingsSection(anchor=anchor, anchor_elo=anchor_elo or 0, advantage=advantage)
+    settings = LoggedRatings(anchor=anchor, anchor_elo=anchor_elo or 0, advantage=advantage)
     standings = rate_files(files, settings, output.tell)
     if path:
         output.write_report(standings, path)

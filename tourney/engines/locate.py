@@ -13,6 +13,8 @@ from tourney.engines.spec import EngineSpec
 from tourney.engines.system import GAMES_FOLDERS
 
 BUILTIN = "builtin"
+# Logs know the built-in engine by this. A test of its moves guards that it stays the same engine.
+_BUILTIN_FINGERPRINT = "0762eaec27c1f8193a8b9d1aee8991fd1d985b628ba37acd7ade8e8881d2badc"
 # Named among the arguments or options, these decide how an engine plays. Other files, such as its
 # logs, may change freely.
 _SCRIPTS = (".py", ".js", ".jar", ".sh", ".rb", ".pl", ".exe", ".dll")
@@ -101,7 +103,7 @@ def parts(spec: EngineSpec, value: str) -> list[Path]:
 
 def program_digest(spec: EngineSpec) -> str:
     if spec.command == BUILTIN:
-        return _digest(Path(__file__).parent / "builtin" / "search.py")
+        return _BUILTIN_FINGERPRINT
     return _digest(find(spec.command, spec.folder))
 
 

@@ -63,8 +63,7 @@ class Desk:
     def close(self, entries: Sequence[Record], interrupted: bool) -> Standings:
         self._enter(entries)
         standings = conclude(self.ledger, self._read, interrupted and self._read is None)
-        end = end_of(standings, self._read).model_dump(exclude_none=True)
-        self.writer.append({"type": "end", **end})
+        self.writer.append(end_of(standings, self._read).as_record())
         self.writer.sync()
         return standings
 

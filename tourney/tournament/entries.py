@@ -7,7 +7,7 @@ from tourney.engines.spec import Job, Outcome
 from tourney.games.record import GameRecord, Note
 from tourney.games.rules import Reason
 from tourney.tournament.journal import Record
-from tourney.tournament.session import Session
+from tourney.tournament.records import Session
 
 
 def game_id(first: str, second: str, round_number: int) -> str:

@@ -20,7 +20,7 @@ from tourney.tournament.config import Config, checked_overrides, load
 from tourney.tournament.errors import InputError
 from tourney.tournament.ledger import Ledger
 from tourney.tournament.question import Question
-from tourney.tournament.schema import RankingSection
+from tourney.tournament.records import LoggedRanking
 
 DEFAULT_GAP = 50  # Elo between neighbours, when nothing is known
 _TYPICAL_DRAWS = {"chess": 0.3, "shogi": 0.02}
@@ -91,9 +91,9 @@ def estimate(
     )
 
 
-def _amended(ranking: RankingSection, overrides: Mapping[str, object], engines: int) -> Question:
+def _amended(ranking: LoggedRanking, overrides: Mapping[str, object], engines: int) -> Question:
     try:
-        question = Question.of(ranking.model_copy(update=checked_overrides(overrides)))
+        question = ranking.model_copy(update=checked_overrides(overrides)).question()
         question.check(engines)
     except GoalError as error:
         raise InputError(str(error)) from error

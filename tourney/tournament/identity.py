@@ -13,7 +13,7 @@ from tourney.tournament.config import Config
 from tourney.tournament.errors import InputError
 from tourney.tournament.ledger import Ledger
 from tourney.tournament.preflight import Materials
-from tourney.tournament.session import Entrant, Facts, Session
+from tourney.tournament.records import Entrant, Facts, LoggedRanking, LoggedRatings, Session
 
 _DIGESTS = {"binary": "its binary, script or network file", "openings.file": "the opening book"}
 
@@ -69,7 +69,11 @@ def engine_facts(spec: EngineSpec, fingerprint: str) -> Facts:
 
 
 def new_session(
-    config: Config, materials: Materials, titles: Mapping[str, str], concurrency: int | None
+    config: Config,
+    materials: Materials,
+    titles: Mapping[str, str],
+    concurrency: int | None,
+    max_time: float | None,
 ) -> Session:
     book = config.file.openings.file
     return Session(
@@ -89,8 +93,8 @@ def new_session(
             )
             for spec in config.engines
         },
-        ranking=config.file.ranking,
-        ratings=config.file.ratings,
+        ranking=LoggedRanking.of(config.question, config.file.ranking.max_games, max_time),
+        ratings=LoggedRatings(**dict(config.file.ratings)),
     )
 
 

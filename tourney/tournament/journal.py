@@ -3,6 +3,9 @@
 One JSON object a line. The first gives the format's version. Each ends with a CRC-32 of the bytes
 before it, so damage is found even when it leaves valid JSON. A last line that was cut short is no
 damage: its game was never reported, and it is removed before the next record is written.
+
+Each version reads all records of the versions before it. So an older journal is continued by
+raising the version in its first line, which keeps its length, and appending to it.
 """
 
 import codecs
@@ -19,10 +22,9 @@ from filelock import FileLock, Timeout
 
 from tourney.tournament.errors import DamagedLog, Fault, InputError
 
-VERSION = 1
+VERSION = 2
 NAME = "journal.jsonl"
 MAX_LINE = 64 << 20
-_HEADER = {"type": "header", "format": "tourney-journal", "version": VERSION}
 _LOCK = "journal.lock"
 _CRC_SIZE = len(',"crc":"00000000"}')
 
@@ -36,6 +38,13 @@ def encode(record: Record) -> bytes:
 
 def _seal(body: bytes) -> bytes:
     return b',"crc":"%08x"}' % zlib.crc32(body)
+
+
+def _header(version: int) -> bytes:
+    return encode({"type": "header", "format": "tourney-journal", "version": version}).strip()
+
+
+_HEADERS = [_header(version) for version in range(1, VERSION + 1)]
 
 
 def _parse(line: bytes) -> Record:
@@ -77,7 +86,7 @@ class Reader:
             record = _parse(line)
             if not opened:
                 self._check_version(record)
-            ours = opened or encode(_HEADER).startswith(line.rstrip(b"\0"))
+            ours = opened or any(header.startswith(line.rstrip(b"\0")) for header in _HEADERS)
             if ours and not sealed and not raw.endswith(b"\n") and len(raw) < MAX_LINE:
                 return
             self.sound_bytes += len(raw)
@@ -88,7 +97,7 @@ class Reader:
                 raise self.damage(f"this record{game} is damaged or has been edited")
             if opened:
                 yield record
-            elif record.get("type") != "header" or record.get("version") != VERSION:
+            elif line not in _HEADERS:
                 raise self.damage("this is not the first line of a tourney journal")
             opened = True
 
@@ -97,7 +106,7 @@ class Reader:
         if isinstance(version, int) and version > VERSION:
             raise InputError(
                 f"{self.path} has format version {version}, written by a newer tourney; this one "
-                f"reads version {VERSION}. Upgrade tourney to open it"
+                f"reads up to version {VERSION}. Upgrade tourney to open it"
             )
 
 
@@ -111,8 +120,9 @@ class Writer:
             self._size = self._file.truncate(sound_bytes)
             self._file.seek(max(0, sound_bytes - 1))
             last = self._file.read(1)
+            self._raise_version()
         if not sound_bytes:
-            self.append(_HEADER)
+            self._write(_HEADERS[-1] + b"\n")
         elif last != b"\n":
             self._write(b"\n")
 
@@ -128,6 +138,16 @@ class Writer:
 
     def close(self) -> None:
         self._file.close()
+
+    def _raise_version(self) -> None:
+        """Done before any newer record is appended, so that an older tourney never meets one."""
+        with self._path.open("r+b", buffering=0) as file:
+            start = file.read(4096)
+            for header in _HEADERS[:-1]:
+                if header in start:
+                    file.seek(start.index(header))
+                    file.write(_HEADERS[-1])
+                    os.fsync(file.fileno())
 
     def _write(self, data: bytes) -> None:
         with self._as_fault():

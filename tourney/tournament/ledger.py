@@ -5,15 +5,12 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from pydantic import BaseModel
-
 from tourney.games.rules import Reason
 from tourney.tournament.journal import Reader, Record
+from tourney.tournament.records import End, Entrant, Session, WorkerJoined
 from tourney.tournament.scoreboard import Names, Scoreboard
-from tourney.tournament.session import Entrant, Session
 
 _KEPT_FORFEITS = 50
-_CONDITIONS = {"game", "seed", "adjudication.max_plies"}  # that every session states
 _REASONS = frozenset(Reason)
 _MIRROR = bytes.maketrans(bytes(range(5)), bytes(reversed(range(5))))
 
@@ -52,20 +49,6 @@ class WorkerTally:
     speed: float | None = None  # nodes a second, on a scale common to the log's workers
 
 
-class End(BaseModel):
-    """The record that closes a run, with the claims that it printed."""
-
-    state: str
-    games: int
-    order: list[str]
-    ranks: list[tuple[int, int]]  # in that order
-    settled_pairs: int
-    decision: str | None = None  # an SPRT's
-    # The rounds that a finished sorter read, as [engine, engine, rounds] by place in the config.
-    # Its certificate stands on these, not on what happened to be played ahead of them.
-    read: list[tuple[int, int, int]] | None = None
-
-
 class Ledger:
     def __init__(self) -> None:
         self.board = Scoreboard()
@@ -100,7 +83,8 @@ class Ledger:
             case "end" if self.session:
                 self.end = End.model_validate(record)
             case "worker":
-                self.workers[record["name"]].speed = record["speed"] and float(record["speed"])
+                worker = WorkerJoined.model_validate(record)
+                self.workers[worker.name].speed = worker.speed
             case unknown:
                 raise ValueError(unknown)
         return True
@@ -112,9 +96,6 @@ class Ledger:
         return results if one < other else results.translate(_MIRROR)
 
     def _begin(self, session: Session) -> None:
-        session.question.check(len(session.engines))
-        if not session.conditions.keys() >= _CONDITIONS:
-            raise ValueError("no conditions")
         if not (self.session and session.continues(self.session)):
             self.head_start = {names: len(stream.results) for names, stream in self.streams.items()}
             self.head_start_games = self.board.games

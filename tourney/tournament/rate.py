@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tourney.games.imported import RecordError, read_results
 from tourney.tournament.errors import InputError
-from tourney.tournament.schema import RatingsSection
+from tourney.tournament.records import LoggedRatings
 from tourney.tournament.scoreboard import Scoreboard
 from tourney.tournament.spelling import did_you_mean
 from tourney.tournament.standings import Standings, State, tabulate
@@ -23,7 +23,7 @@ def _files(paths: Sequence[Path]) -> Iterator[Path]:
 
 
 def rate(
-    paths: Sequence[Path], settings: RatingsSection, notify: Callable[[str], None]
+    paths: Sequence[Path], settings: LoggedRatings, notify: Callable[[str], None]
 ) -> Standings:
     board = Scoreboard()
     games: set[str] = set()

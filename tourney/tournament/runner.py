@@ -101,13 +101,10 @@ def _begin(
     until: float | None,
 ) -> Desk:
     titles = {name: findings.title for name, findings in found.items()}
-    session = identity.new_session(config, materials, titles, slots)
-    max_time = session.ranking.max_time
+    max_time = config.file.ranking.max_time
     deadline = min(filter(None, (until, max_time and time.time() + max_time)), default=None)
-    ranking = session.ranking.model_dump(exclude_none=True)
-    if deadline:
-        ranking["max_time"] = max(0.001, round(deadline - time.time(), 3))
-    record = {"type": "session", **session.model_dump(), "ranking": ranking}
+    max_time = deadline and max(0.001, round(deadline - time.time(), 3))
+    record = identity.new_session(config, materials, titles, slots, max_time).as_record()
     writer.append(record)
     ledger.add(record)
     return Desk(ledger, writer, deadline)

@@ -14,6 +14,7 @@ from tourney.tournament.entries import game_entry
 from tourney.tournament.executor import Executor, Seat, SeatLost
 from tourney.tournament.journal import Record
 from tourney.tournament.ledger import pairing_of
+from tourney.tournament.records import WorkerJoined
 from tourney.tournament.scoreboard import Names
 from tourney.tournament.slots import Slots
 from tourney.tournament.standings import Progress
@@ -100,7 +101,7 @@ class Scheduler:
             return seat
         if (worker := seat.worker) and worker not in self._known_workers:
             self._known_workers.add(worker)
-            self._write({"type": "worker", "name": worker, "speed": self._executor.speed(worker)})
+            self._write(WorkerJoined(name=worker, speed=self._executor.speed(worker)).as_record())
         self._write(game_entry(job, outcome, time.monotonic() - began, seat.worker))
         return seat
 

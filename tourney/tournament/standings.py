@@ -13,9 +13,8 @@ from tourney.ranking.ratings import Ratings
 from tourney.ranking.sprt import SprtState
 from tourney.tournament.journal import Record
 from tourney.tournament.ledger import WorkerTally
-from tourney.tournament.schema import RatingsSection
+from tourney.tournament.records import LoggedRatings, Session
 from tourney.tournament.scoreboard import Names, Scoreboard
-from tourney.tournament.session import Session
 
 Scores = dict[tuple[int, int], tuple[int, int, int]]  # by (first, second): wins, draws, losses
 _MANY_FORFEITS = 0.1  # of an engine's games
@@ -128,7 +127,7 @@ def _indexed(scores: Mapping[Names, Sequence[int]], names: Sequence[str]) -> Sco
 def tabulate(
     board: Scoreboard,
     names: Sequence[str],
-    settings: RatingsSection,
+    settings: LoggedRatings,
     summary: Summary | None = None,
     rounds: Mapping[Pair, Sequence[int]] | None = None,
 ) -> tuple[tuple[Row, ...], Scores, Ratings]:

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from tourney.ranking.certificate import Certificate
 from tourney.ranking.goal import Pair
-from tourney.tournament.ledger import End, Ledger
+from tourney.tournament.ledger import Ledger
+from tourney.tournament.records import End
 from tourney.tournament.scoreboard import Names
 from tourney.tournament.standings import Proof, Standings, State, final_state, tabulate
 

@@ -5,17 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tourney.engines.adjudication import Adjudicator
-from tourney.engines.spec import Conditions, ScoreRule
 from tourney.games.record import GameRecord
 from tourney.games.referee import new_referee
 from tourney.games.rules import FORFEITS, Ending, Reason, Referee
 from tourney.tournament.entries import game_id
 from tourney.tournament.errors import DamagedLog
 from tourney.tournament.journal import Reader
-from tourney.tournament.ledger import End, Ledger, pairing_of
+from tourney.tournament.ledger import Ledger, pairing_of
 from tourney.tournament.log import game_at
+from tourney.tournament.records import End, Session
 from tourney.tournament.scoreboard import Names
-from tourney.tournament.session import Session
 from tourney.tournament.tally import end_of, restate
 
 MAX_PROBLEMS = 50
@@ -104,14 +103,8 @@ class _Rounds:
 def _game_problem(game: GameRecord, session: Session) -> str | None:
     if game.id != game_id(game.first, game.second, game.round):
         return "its id is not that of its players and round"
-    facts = session.conditions
-    resign, draw = (facts.get(f"adjudication.{key}") for key in ("resign", "draw"))
-    max_plies = facts["adjudication.max_plies"]
-    judge = Adjudicator(
-        Conditions(
-            game.rules, max_plies, resign and ScoreRule(**resign), draw and ScoreRule(**draw)
-        )
-    )
+    max_plies = session.game_conditions.max_plies
+    judge = Adjudicator(session.game_conditions)
     try:
         referee = new_referee(game.rules, game.start)
     except ValueError:
@@ -127,7 +120,7 @@ def _game_problem(game: GameRecord, session: Session) -> str | None:
             verdict = judge.see(side, game.notes[ply - book].score, ply + 1)
     stated = Ending(game.score, game.reason)
     due = referee.ending()
-    if not due and game.reason is Reason.TABLEBASE and "adjudication.syzygy" in facts:
+    if not due and game.reason is Reason.TABLEBASE and "adjudication.syzygy" in session.conditions:
         return None
     capped = Ending.draw(Reason.MAX_PLIES) if len(game.moves) >= max_plies else None
     due = due or verdict or capped or _called(referee, game.reason)

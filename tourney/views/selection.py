@@ -9,7 +9,7 @@ from tourney.tournament import log
 from tourney.tournament.errors import InputError
 from tourney.tournament.journal import Reader, Record
 from tourney.tournament.ledger import Ledger
-from tourney.tournament.session import Session
+from tourney.tournament.records import Session
 from tourney.tournament.spelling import did_you_mean
 from tourney.views.text import listed
 

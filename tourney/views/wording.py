@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tourney.ranking.sprt import Sprt, SprtState
-from tourney.tournament.session import Session
+from tourney.tournament.records import Session
 from tourney.tournament.standings import Proof, Standings, State
 from tourney.views import cells
 from tourney.views.text import confidence, count, floored, listed, printable

@@ -1,7 +1,7 @@
 """The built-in engine's play: alpha-beta on material, spoilt by random moves below full skill.
 
-It is deterministic at a fixed depth or node count. This file is its fingerprint, so all that
-decides its moves belongs here.
+It is deterministic at a fixed depth or node count. Logs know it by a fixed fingerprint, so its
+moves must never change.
 """
 
 import random

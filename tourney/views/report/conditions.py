@@ -3,7 +3,7 @@
 import json
 from datetime import UTC, datetime
 
-from tourney.tournament.session import Entrant, Session
+from tourney.tournament.records import Entrant, Session
 from tourney.views.text import duration, shorten
 
 _WIDEST = 300
@@ -28,6 +28,7 @@ def of_run(session: Session) -> dict[str, str]:
     ranking = session.ranking.model_dump()
     if test := session.question.method.sprt:
         ranking |= {"alpha": test.alpha, "beta": test.beta, "model": test.model, "delta": None}
+        del ranking["margin"]
     else:
         ranking["margin"] = session.question.goal.margin
     if ranking["agreement"] == 1:
