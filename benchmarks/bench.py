@@ -8,13 +8,13 @@ from statistics import fmean
 
 import numpy as np
 
-from tourney.ranking import workers
 from tourney.ranking.certificate import Certificate
 from tourney.ranking.goal import Goal
-from tourney.ranking.matrix import Matrix
 from tourney.ranking.methods import Method
-from tourney.ranking.model import Model
-from tourney.ranking.simulator import Simulation, simulate
+from tourney.simulation.matrix import Matrix
+from tourney.simulation.parallel import spread
+from tourney.simulation.random_results import Model
+from tourney.simulation.simulator import Simulation, simulate
 
 SEED = 2017
 EXACT = Goal()
@@ -65,7 +65,7 @@ class Bench:
     def ideal(self, matrix: Matrix) -> float:
         """The games that the certificate takes if one knows the order and plays only neighbours."""
         runs = self.runs(RUNS["frontier"])
-        return fmean(workers.spread(partial(_neighbours_only, matrix), runs, None, None))
+        return fmean(spread(partial(_neighbours_only, matrix), runs, None, None))
 
 
 def _neighbours_only(matrix: Matrix, seed: int) -> int:

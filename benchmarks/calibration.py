@@ -6,16 +6,16 @@ from functools import partial
 import numpy as np
 from scipy.optimize import brentq
 
-from tourney.ranking import workers
-from tourney.ranking.evidence import LOGIT_PER_ELO, OUTCOMES, edge, tally
-from tourney.ranking.forecast import forecast
+from tourney.ranking.evidence.betting import LOGIT_PER_ELO, OUTCOMES, edge, tally
 from tourney.ranking.goal import Goal, Pair
-from tourney.ranking.matrix import from_elo
 from tourney.ranking.methods import Method
-from tourney.ranking.model import Model, round_odds
-from tourney.ranking.simulator import play
-from tourney.ranking.sorting import Sorting
+from tourney.ranking.sorters.driver import Sorting
+from tourney.ranking.sorters.frontier.forecast import forecast
 from tourney.ranking.sprt import Sprt
+from tourney.simulation.matrix import from_elo
+from tourney.simulation.parallel import spread
+from tourney.simulation.random_results import Model, round_odds
+from tourney.simulation.simulator import play
 
 DRAW_RATE = 0.4
 SPREAD = 200
@@ -36,7 +36,7 @@ def logistic_elo(test: Sprt, elo: float, draw_rate: float) -> float:
 
 def forecasts(k: int, goal: Goal, runs: int, seed: int) -> list[tuple[float, float]]:
     """At three stages of a run: the median of actual over forecast, and the share in range."""
-    checks = np.array(workers.spread(partial(_check_forecast, k, goal, seed), runs, None, None))
+    checks = np.array(spread(partial(_check_forecast, k, goal, seed), runs, None, None))
     return list(zip(np.median(checks[..., 0], axis=0), checks[..., 1].mean(axis=0), strict=True))
 
 

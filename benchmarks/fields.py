@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from tourney.ranking.arrays import Floats
-from tourney.ranking.matrix import Matrix, from_elo, read_matrix
+from tourney.simulation.matrix import Matrix, from_elo, read_matrix
 
 DATA = Path(__file__).parent / "data"
 

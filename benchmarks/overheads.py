@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from tourney.ranking.goal import Goal, Pair
-from tourney.ranking.matrix import Matrix
 from tourney.ranking.methods import Method
-from tourney.ranking.model import Model
-from tourney.ranking.sorting import Sorting
-from tourney.tournament.dispatch import most_behind
+from tourney.ranking.sorters.driver import Sorting
+from tourney.runner.assignment import most_behind
+from tourney.simulation.matrix import Matrix
+from tourney.simulation.random_results import Model
 
 DRAW_RATE = 0.4
 SLOTS = 64

@@ -5,9 +5,10 @@ from statistics import fmean
 
 import numpy as np
 
-from tourney.ranking import ratings, workers
+from tourney.ranking import ratings
 from tourney.ranking.arrays import Floats
-from tourney.ranking.matrix import Matrix
+from tourney.simulation.matrix import Matrix
+from tourney.simulation.parallel import spread
 
 FIRST_LOOK = 10
 """Games for each pair before the first look. After that, a look follows every 5% more games."""
@@ -16,7 +17,7 @@ GIVE_UP = 30_000_000
 
 def practice(matrix: Matrix, runs: int, seed: int) -> tuple[float, int]:
     """The mean games, and the number of runs that ended in a wrong order."""
-    done = workers.spread(partial(_run, matrix.mu, seed), runs, None, None)
+    done = spread(partial(_run, matrix.mu, seed), runs, None, None)
     return fmean(games for games, _ in done), sum(wrong for _, wrong in done)
 
 

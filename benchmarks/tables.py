@@ -10,10 +10,10 @@ from benchmarks import calibration, fields, overheads
 from benchmarks.bench import SEED, Bench, lower_bound
 from benchmarks.practice import practice
 from tourney.ranking.goal import Goal
-from tourney.ranking.matrix import from_elo
 from tourney.ranking.methods import PAPER_SORTERS, Method
-from tourney.ranking.simulator import Simulation, simulate
 from tourney.ranking.sprt import Sprt
+from tourney.simulation.matrix import from_elo
+from tourney.simulation.simulator import Simulation, simulate
 
 Rows = Iterator[list[str]]
 

@@ -15,13 +15,15 @@ import psutil
 import pytest
 import tomli_w
 
-from tourney.engines.host import Host
+from tourney.engines.conditions import Conditions
 from tourney.engines.limits import Limits
 from tourney.engines.locate import search_path
-from tourney.engines.spec import Conditions, EngineSpec, Job
-from tourney.games.referee import start_position
+from tourney.engines.spec import EngineSpec
+from tourney.games.registry import start_position
 from tourney.games.rules import Opening, Rules
-from tourney.tournament import journal
+from tourney.log import journal
+from tourney.play.host import Host
+from tourney.play.job import Job
 
 ROOT = Path(__file__).parent.parent
 OLD_LOGS = ROOT / "tests" / "logs"

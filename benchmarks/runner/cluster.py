@@ -11,7 +11,7 @@ from benchmarks.runner.harness import (
     scratch,
     write_config,
 )
-from tourney.tournament.schema import MAX_SLOTS
+from tourney.config.schema import MAX_SLOTS
 
 PLIES = 130
 GAME_AT_10_01 = 30  # seconds: most of two clocks of 10 s, and of 0.1 s for each ply

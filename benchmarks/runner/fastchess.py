@@ -17,8 +17,8 @@ from benchmarks.runner.harness import (
     write_config,
 )
 from tourney.engines.locate import find
-from tourney.games.openings import Openings
 from tourney.games.rules import Rules
+from tourney.openings.sequences import Openings
 
 ROUNDS = {1: 250, 1000: 50, 2000: 40, 20_000: 12}  # by nodes
 REPEATS = 5

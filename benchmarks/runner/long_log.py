@@ -9,8 +9,8 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.runner.harness import TOURNEY, games_in, measure, scratch, write_config
-from tourney.tournament import journal
-from tourney.tournament.entries import game_id
+from tourney.log import journal
+from tourney.log.game_records import game_id
 
 NAMES = [f"engine {number}" for number in range(8)]
 FIELD = [{"name": name, "command": "stockfish"} for name in NAMES]

@@ -17,9 +17,9 @@ from benchmarks.runner.harness import (
     write_config,
 )
 from tourney.engines.locate import find
-from tourney.games.openings import Openings
-from tourney.games.referee import new_referee
+from tourney.games.registry import new_referee
 from tourney.games.rules import Rules
+from tourney.openings.sequences import Openings
 
 NODES, ROUNDS, MAX_PLIES = 100, 100, 320
 RULES = Rules("shogi")

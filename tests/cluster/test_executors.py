@@ -9,13 +9,13 @@ import sys
 import pytest
 
 from tests.helpers import MOCK, mock, play, write_config
-from tourney.engines.spec import Job
-from tourney.engines.system import family
-from tourney.games.referee import start_position
+from tourney.cluster.access import Access
+from tourney.engines.process.system import family
+from tourney.games.registry import start_position
 from tourney.games.rules import Opening, Reason
-from tourney.tournament import preflight
-from tourney.tournament.cluster.access import Access
-from tourney.tournament.executor import LocalExecutor
+from tourney.play.job import Job
+from tourney.runner import preflight
+from tourney.runner.executor import LocalExecutor
 
 
 async def until(condition):
@@ -72,7 +72,7 @@ def test_the_contract(tmp_path, kind):
 
 
 def test_a_worker_that_was_left_out_gets_a_second_chance(tmp_path, cluster, monkeypatch):
-    monkeypatch.setattr("tourney.tournament.cluster.executor._SECOND_CHANCE", 0.1)
+    monkeypatch.setattr("tourney.cluster.executor._SECOND_CHANCE", 0.1)
     script = tmp_path / "mine"
     script.write_text(f"#!/bin/sh\nexec {shlex.join([sys.executable, MOCK])}\n")
     script.chmod(0o755)

@@ -3,7 +3,7 @@ import contextlib
 
 import pytest
 
-from tourney.tournament.cluster.waiting import within
+from tourney.cluster.waiting import within
 
 
 async def deaf():

@@ -5,11 +5,12 @@ import asyncio
 import pytest
 
 from tests.helpers import needs, play
+from tourney.engines.check.engine_check import probe
+from tourney.engines.conditions import Conditions
 from tourney.engines.limits import Limits, TimeControl
-from tourney.engines.probe import probe
-from tourney.engines.spec import Conditions, EngineSpec
-from tourney.engines.stable import Stable
-from tourney.engines.stopwatch import FINE_TICK
+from tourney.engines.pool import Stable
+from tourney.engines.process.stopwatch import FINE_TICK
+from tourney.engines.spec import EngineSpec
 from tourney.games.rules import Rules
 
 CHESS = [

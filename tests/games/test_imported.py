@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tourney.games import pgn_reader, text
+from tourney.games.chess import pgn_reader
 from tourney.games.imported import RecordError, Result, read_results
+from tourney.text import files as text
 
 PGN = '[White "Ann"]\n[Black "Bob"]\n[Result "{0}"]\n{1}\n1. e4 {{+0.3/9 0.1s}} e5 {2} {0}\n\n'
 CSA = "V2.2\nN+太郎\nN-Bob\n$EVENT:a,b\nPI\n+\n+7776FU,T1\n'** 30 -3334FU\n{}\n"

@@ -12,14 +12,14 @@ import pytest
 from cshogi import CSA, KIF
 from rsshogi.record import Record
 
-from tourney.games.csa import SEPARATOR, write_csa
+from tourney.games.chess.pgn_writer import write_pgn
 from tourney.games.imported import Result, read_results
-from tourney.games.kif import write_kif
-from tourney.games.pgn import write_pgn
 from tourney.games.record import MATE, GameRecord, Note
-from tourney.games.referee import start_position
+from tourney.games.registry import start_position
 from tourney.games.rules import Reason, Rules
-from tourney.games.text import one_line
+from tourney.games.shogi.csa_writer import SEPARATOR, write_csa
+from tourney.games.shogi.kif_writer import write_kif
+from tourney.text.safe import one_line
 
 CHESS = GameRecord(
     id="g1",

@@ -16,7 +16,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tourney.games.referee import new_referee, start_position
+from tourney.games.registry import new_referee, start_position
 from tourney.games.rules import Ending, Reason, Rules, Side
 
 CHESS, CHESS960, SHOGI = Rules("chess"), Rules("chess", chess960=True), Rules("shogi")

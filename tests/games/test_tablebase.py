@@ -4,9 +4,9 @@ from pathlib import Path
 import chess.syzygy
 import pytest
 
-from tourney.games.referee import new_referee
+from tourney.games.chess.tablebase import Tablebase
+from tourney.games.registry import new_referee
 from tourney.games.rules import Ending, Reason, Rules
-from tourney.games.tablebase import Tablebase
 
 ROOK_UP = "4k3/8/8/8/8/8/8/4K2R {} - {} 90"
 

@@ -7,8 +7,8 @@ import numpy as np
 from tourney.ranking.certificate import Certificate
 from tourney.ranking.goal import Goal, Pair
 from tourney.ranking.methods import Method
-from tourney.ranking.model import Model
-from tourney.ranking.sorting import Sorting, Want
+from tourney.ranking.sorters.driver import Sorting, Want
+from tourney.simulation.random_results import Model
 
 WINS, LOSSES, DRAWS = b"\4", b"\0", b"\2"
 

@@ -7,7 +7,7 @@ import pytest
 from tests.ranking.support import DRAWS, LOSSES, WINS
 from tourney.ranking.certificate import Certificate
 from tourney.ranking.goal import Goal, pair_of
-from tourney.ranking.summary import summarise
+from tourney.ranking.order import summarise
 
 
 def certify(k, *, beats=(), level=(), **goal):

@@ -7,14 +7,14 @@ import pytest
 
 from benchmarks.fields import stored
 from tests.ranking.support import Table
-from tourney.ranking.duels import Duels
+from tourney.log.state import Stream
 from tourney.ranking.goal import Goal
-from tourney.ranking.matrix import from_elo
 from tourney.ranking.methods import PAPER_SORTERS, Method
-from tourney.ranking.model import Model
-from tourney.ranking.reader import Reader
-from tourney.ranking.simulator import simulate
-from tourney.tournament.ledger import Stream
+from tourney.ranking.sorters.comparisons import Duels
+from tourney.ranking.sorters.streams import Reader
+from tourney.simulation.matrix import from_elo
+from tourney.simulation.random_results import Model
+from tourney.simulation.simulator import simulate
 
 
 def wrong_share(matrix, method, goal, runs, **options) -> float:

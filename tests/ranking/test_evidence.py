@@ -5,10 +5,19 @@ import numpy as np
 import pytest
 
 from tests.ranking.support import DRAWS, LOSSES, WINS
-from tourney.ranking import evidence
 from tourney.ranking.certificate import Certificate
-from tourney.ranking.duels import beyond
+from tourney.ranking.evidence.betting import (
+    BETS,
+    WEIGHTS,
+    Claims,
+    edge,
+    log_evidence,
+    running_counts,
+    tally,
+    trace,
+)
 from tourney.ranking.goal import Goal
+from tourney.ranking.sorters.comparisons import beyond
 
 X = (-1, -0.5, 0, 0.5, 1)
 
@@ -17,7 +26,7 @@ def by_definition(results, margin=0.0) -> float:
     shift = 2 / (1 + 10 ** (-margin / 400)) - 1
     return sum(
         weight * math.prod(1 + bet * (X[r] + shift) for r in results)
-        for weight, bet in zip(evidence.WEIGHTS, evidence.BETS, strict=True)
+        for weight, bet in zip(WEIGHTS, BETS, strict=True)
     )
 
 
@@ -37,9 +46,9 @@ def chance_of_ever(crossed, steps: int) -> float:
 
 
 def test_the_bets_are_a_mixture_that_cannot_go_broke():
-    assert evidence.WEIGHTS.sum() == pytest.approx(1, abs=1e-12)
-    assert (evidence.WEIGHTS > 0).all()
-    assert ((evidence.BETS > 0) & (evidence.BETS < 1)).all()
+    assert WEIGHTS.sum() == pytest.approx(1, abs=1e-12)
+    assert (WEIGHTS > 0).all()
+    assert ((BETS > 0) & (BETS < 1)).all()
 
 
 @pytest.mark.parametrize("margin", [0, 10, 150])
@@ -47,7 +56,7 @@ def test_every_short_sequence_has_the_defined_evidence_and_their_mean_is_one(mar
     odds = odds_with_mean(1 - 2 / (1 + 10 ** (-margin / 400)))
     mean = 0.0
     for results in product(range(5), repeat=4):
-        value = math.exp(evidence.log_evidence(evidence.tally(bytes(results)), margin))
+        value = math.exp(log_evidence(tally(bytes(results)), margin))
         assert value == pytest.approx(by_definition(results, margin))
         mean += value * odds[list(results)].prod()
     assert mean == pytest.approx(1)
@@ -55,7 +64,7 @@ def test_every_short_sequence_has_the_defined_evidence_and_their_mean_is_one(mar
 
 def test_the_certificate_claims_exactly_the_short_sequences_that_ever_reach_the_threshold():
     goal = Goal(delta=0.7, margin=100)
-    at_the_margin = odds_with_mean(-evidence.edge(100))
+    at_the_margin = odds_with_mean(-edge(100))
     false_claims = 0.0
     for results in product(range(5), repeat=4):
         certificate = Certificate(2, goal)
@@ -72,7 +81,7 @@ def test_a_tie_crosses_the_threshold_no_more_often_than_alpha():
 
     def crossed(n, heads):
         counts = np.outer(heads, [-1, 0, 0, 0, 1]) + np.array([n, 0, 0, 0, 0])
-        return evidence.log_evidence(counts) >= threshold
+        return log_evidence(counts) >= threshold
 
     assert 0.25 * 0.05 / 6 < chance_of_ever(crossed, 600) <= 0.05 / 6
 
@@ -89,18 +98,18 @@ def test_the_quick_screen_never_misses_a_crossing(margin):
     rng = np.random.default_rng(margin)
     for _ in range(60):
         results = rng.choice(5, 400, p=rng.dirichlet([0.6] * 5)).astype(np.uint8).tobytes()
-        running = evidence.running_counts(results)
+        running = running_counts(results)
         sides = product((0, margin), (running, running[:, ::-1]))
-        reached = [evidence.log_evidence(counts, m) >= 4 for m, counts in sides]
+        reached = [log_evidence(counts, m) >= 4 for m, counts in sides]
         expected = {claim: hit.argmax() + 1 for claim, hit in enumerate(reached) if hit.any()}
-        assert evidence.Claims(margin, 4).crossings(np.zeros(5), results, [0, 1, 2, 3]) == expected
+        assert Claims(margin, 4).crossings(np.zeros(5), results, [0, 1, 2, 3]) == expected
 
 
 def test_a_trace_starts_at_nothing_ends_at_the_total_and_shows_the_peak():
     results = DRAWS * 503 + WINS * 20 + LOSSES * 3000
-    rounds, values = evidence.trace(results, 0, points=50)
+    rounds, values = trace(results, 0, points=50)
     assert (rounds[0], values[0], rounds[-1]) == (0, 0, len(results))
     assert len(rounds) <= 50
     assert (np.diff(rounds) > 0).all()
     assert values.max() == pytest.approx(math.log(by_definition(WINS * 20)))
-    assert [len(part) for part in evidence.trace(b"", 10)] == [1, 1]
+    assert [len(part) for part in trace(b"", 10)] == [1, 1]

@@ -5,11 +5,11 @@ import pytest
 
 from benchmarks.fields import stored
 from tests.ranking.support import Table, exactly
-from tourney.ranking import plan
 from tourney.ranking.goal import Goal
-from tourney.ranking.matrix import from_elo
 from tourney.ranking.methods import Method
-from tourney.ranking.simulator import simulate
+from tourney.ranking.sorters.frontier import plan
+from tourney.simulation.matrix import from_elo
+from tourney.simulation.simulator import simulate
 
 FRONTIER = Method("frontier")
 both_certifying_sorters = pytest.mark.parametrize("method", [FRONTIER, Method("round-robin")])

@@ -9,9 +9,9 @@ import pytest
 
 from tests.ranking.support import Table, exactly
 from tourney.ranking.goal import Goal
-from tourney.ranking.matrix import from_elo
 from tourney.ranking.methods import SORTERS, Method
 from tourney.ranking.sprt import Sprt
+from tourney.simulation.matrix import from_elo
 
 
 @dataclass(frozen=True)
@@ -136,6 +136,6 @@ def test_a_papers_sorter_is_topped_up_until_the_certificate_is_met():
 
 
 def test_running_a_sorter_does_not_import_scipy():
-    modules = "tourney.ranking.simulator, tourney.ranking.forecast"
+    modules = "tourney.simulation.simulator, tourney.ranking.sorters.frontier.forecast"
     code = f"import sys, {modules}; sys.exit('scipy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from benchmarks.calibration import logistic_elo
-from tourney.ranking.evidence import running_counts, tally
-from tourney.ranking.matrix import from_elo
-from tourney.ranking.model import Model
+from tourney.ranking.evidence.betting import running_counts, tally
 from tourney.ranking.sprt import Sprt, SprtState, SprtTracker, _ratios
+from tourney.simulation.matrix import from_elo
+from tourney.simulation.random_results import Model
 
 
 def rounds(elo, count, seed=1):

@@ -7,16 +7,16 @@ from collections import Counter
 import numpy as np
 from rich.console import Console
 
-from tourney.games.referee import start_position
+from tourney.games.registry import start_position
 from tourney.games.rules import Rules
-from tourney.tournament import journal
-from tourney.tournament.entries import game_id
-from tourney.tournament.ledger import Ledger, pairing_of
-from tourney.tournament.records import LoggedRatings
-from tourney.tournament.scoreboard import Scoreboard
-from tourney.tournament.standings import Standings, State, tabulate
-from tourney.tournament.tally import Tally, conclude
-from tourney.views.terminal import print_standings
+from tourney.log import journal
+from tourney.log.game_records import game_id
+from tourney.log.records import LoggedRatings
+from tourney.log.state import Ledger, pairing_of
+from tourney.log.totals import Scoreboard
+from tourney.standings.builder import Tally, conclude
+from tourney.standings.table import Standings, State, tabulate
+from tourney.views.terminal.standings import print_standings
 
 HOSTILE = [
     "<script>document.title='hit'</script>",

@@ -13,8 +13,8 @@ import pytest
 
 from tests.helpers import needs
 from tests.views.support import HOSTILE, JAPANESE, chain, ended, estimated, field, forfeit, hostile
+from tourney.text.safe import printable
 from tourney.views.report import render_report
-from tourney.views.text import printable
 
 pytestmark = needs("chromium")
 

@@ -13,9 +13,9 @@ from cshogi import CSA, KIF, move_to_usi
 from tests.helpers import needs
 from tests.views.support import HOSTILE, forfeit, game, session, write_log
 from tourney.engines.locate import search_path
-from tourney.tournament import journal
-from tourney.tournament.errors import InputError
-from tourney.views.export import export
+from tourney.errors import InputError
+from tourney.log import journal
+from tourney.views.export.games import export_games
 
 NAMES = ["Toga", "水匠", "Sjaak"]
 
@@ -35,7 +35,7 @@ def log_of(folder, kind="chess", names=NAMES, **settings):
 
 def exported(folder, format, output=None, **filters):
     stdout = io.BytesIO()
-    count = export(folder, format, output, stdout, **filters)
+    count = export_games(folder, format, output, stdout, **filters)
     return count, stdout.getvalue()
 
 

@@ -18,9 +18,9 @@ from tests.views.support import (
     hostile,
     unwrapped,
 )
-from tourney.tournament.standings import Playing, Progress
-from tourney.views import frame, live
-from tourney.views.live import Display
+from tourney.runner.progress import Playing, Progress
+from tourney.views.terminal import frame, live
+from tourney.views.terminal.live import Display
 
 
 def progress_of(standings, elapsed=4000):

@@ -17,9 +17,9 @@ from tests.views.support import (
     hostile,
     unwrapped,
 )
+from tourney.text.safe import printable
 from tourney.views import wording
 from tourney.views.report import diagram, evidence, render_report, tables
-from tourney.views.text import printable
 
 
 def sections(standings):

@@ -21,10 +21,11 @@ from tests.views.support import (
     session,
     unwrapped,
 )
-from tourney.tournament.standings import State
-from tourney.views import text
-from tourney.views.data import as_json
-from tourney.views.terminal import print_message
+from tourney.standings.table import State
+from tourney.text.safe import printable
+from tourney.views.formatting import confidence, shorten
+from tourney.views.json_output import as_json
+from tourney.views.terminal.messages import print_message
 
 SURE = "with at least 95% confidence"
 RANGES = "and each engine's rank is in its range"
@@ -170,7 +171,7 @@ def test_fifty_japanese_names_fit(width):
 
 def test_foreign_text_stays_text():
     shown = printed(hostile(), 200, los=True)
-    assert all(text.printable(name) in shown for name in HOSTILE)
+    assert all(printable(name) in shown for name in HOSTILE)
     assert shown.replace("\n", "").isprintable()
 
 
@@ -188,16 +189,16 @@ def test_a_message_keeps_its_lines_and_its_long_path():
     ],
 )
 def test_printable_escapes_only_what_is_unsafe(raw, shown):
-    assert text.printable(raw) == shown
+    assert printable(raw) == shown
 
 
 def test_shortened_names_keep_both_ends():
-    assert text.shorten("stockfish-dev-20260101", 13) == "stockf…260101"
-    assert all(cell_len(text.shorten(JAPANESE[0], cells)) <= cells for cells in range(1, 60))
+    assert shorten("stockfish-dev-20260101", 13) == "stockf…260101"
+    assert all(cell_len(shorten(JAPANESE[0], cells)) <= cells for cells in range(1, 60))
 
 
 def test_confidence_is_never_rounded_up():
-    shown = [text.confidence(delta) for delta in (0.5, 0.0549, 1e-7, 1e-300)]
+    shown = [confidence(delta) for delta in (0.5, 0.0549, 1e-7, 1e-300)]
     assert shown == ["50%", "94.51%", "99.99999%", "99.9999999%"]
 
 

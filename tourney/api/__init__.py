@@ -3,7 +3,7 @@
 from tourney.api.items import rank, rank_async
 from tourney.api.results import Entry, Game, Ranking
 from tourney.api.tournaments import read, read_games, run
-from tourney.tournament.errors import TourneyError
+from tourney.errors import TourneyError
 
 __all__ = [
     "Entry",

@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Awaitable, Callable, Iterable
 from typing import TypeVar
 
-from tourney.api.contest import Call, Contest
+from tourney.api.item_tournament import Call, Contest
 from tourney.api.loops import refuse_running_loop
 from tourney.api.results import Ranking
 

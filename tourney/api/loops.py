@@ -2,7 +2,7 @@
 
 import asyncio
 
-from tourney.tournament.errors import InputError
+from tourney.errors import InputError
 
 
 def refuse_running_loop(remedy: str) -> None:

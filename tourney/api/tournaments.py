@@ -7,9 +7,11 @@ from pathlib import Path
 
 from tourney.api.loops import refuse_running_loop
 from tourney.api.results import Entry, Game, Ranking
-from tourney.tournament import log, runner
-from tourney.tournament.standings import Standings, State
-from tourney.views.data import as_json
+from tourney.log import reading
+from tourney.runner.run import Options, run_tournament
+from tourney.standings.builder import read_standings
+from tourney.standings.table import Standings, State
+from tourney.views.json_output import as_json
 
 
 def run(
@@ -21,8 +23,8 @@ def run(
     "tourney". Raises TourneyError for bad input or a fault.
     """
     refuse_running_loop("use await asyncio.to_thread(tourney.run, ...)")
-    options = runner.Options(settings, fresh, notify=logging.getLogger("tourney").warning)
-    standings, _ = runner.run(Path(config), options)
+    options = Options(settings, fresh, notify=logging.getLogger("tourney").warning)
+    standings, _ = run_tournament(Path(config), options)
     if standings.state is State.INTERRUPTED:
         raise KeyboardInterrupt
     return _ranking(standings)
@@ -30,14 +32,14 @@ def run(
 
 def read(target: str | PathLike[str]) -> Ranking[str]:
     """The standings of a config file's log or of a log folder, also while it is running."""
-    return _ranking(log.read_standings(log.find(Path(target))))
+    return _ranking(read_standings(reading.find(Path(target))))
 
 
 def read_games(target: str | PathLike[str]) -> Iterator[Game]:
     """The log's games, one at a time, in the order in which they finished."""
     return (
         Game(g.id, g.first, g.second, g.start, g.moves, g.score, g.reason.value)
-        for g in log.read_games(log.find(Path(target)))
+        for g in reading.read_games(reading.find(Path(target)))
     )
 
 

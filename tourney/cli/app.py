@@ -4,13 +4,23 @@ from collections.abc import Sequence
 
 import click
 
-from tourney.cli import after, before, play, signals
+from tourney.cli import signals
+from tourney.cli.commands.check import check
+from tourney.cli.commands.estimate import estimate
+from tourney.cli.commands.export import export
+from tourney.cli.commands.init import init
+from tourney.cli.commands.rate import rate
+from tourney.cli.commands.report import report
+from tourney.cli.commands.run import run
+from tourney.cli.commands.simulate import simulate
+from tourney.cli.commands.status import status
+from tourney.cli.commands.verify import verify
 from tourney.cli.output import Exit, quiet_streams, tell
-from tourney.tournament.errors import InputError, TourneyError
+from tourney.errors import InputError, TourneyError
 
 
 @click.group(
-    commands=[*before.COMMANDS, play.run, *after.COMMANDS],
+    commands=[init, check, estimate, simulate, run, status, report, export, verify, rate],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="tourney")

@@ -11,10 +11,11 @@ from pathlib import Path
 
 from rich.console import Console
 
-from tourney.tournament.errors import InputError
-from tourney.tournament.standings import Standings
-from tourney.views.data import as_json
-from tourney.views.terminal import print_message, print_standings
+from tourney.errors import InputError
+from tourney.standings.table import Standings
+from tourney.views.json_output import as_json
+from tourney.views.terminal.messages import print_message
+from tourney.views.terminal.standings import print_standings
 
 
 class Exit(IntEnum):

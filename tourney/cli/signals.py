@@ -6,7 +6,7 @@ from collections.abc import Callable, Coroutine
 from types import FrameType
 from typing import Any, TypeVar
 
-from tourney.engines.system import STOP_SIGNALS
+from tourney.engines.process.system import STOP_SIGNALS
 
 T = TypeVar("T")
 

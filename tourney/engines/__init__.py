@@ -1,1 +1,1 @@
-"""Engine processes, UCI and USI, clocks, and playing one game."""
+"""Starting engines, talking to them, and checking them before a run."""

@@ -3,10 +3,11 @@
 import asyncio
 from collections.abc import Mapping
 
-from tourney.engines.dialect import DIALECTS, Option, parse_option
-from tourney.engines.process import Process, decode
-from tourney.engines.spec import Conditions, EngineSpec
-from tourney.engines.stopwatch import Stopwatch
+from tourney.engines.conditions import Conditions
+from tourney.engines.process.child import Process, decode
+from tourney.engines.process.stopwatch import Stopwatch
+from tourney.engines.protocols.uci_text import DIALECTS, Option, parse_option
+from tourney.engines.spec import EngineSpec
 
 _PLY_CAP_OPTIONS = ("MaxMovesToDraw", "Draw_Ply")
 _ENTERING_KING_RULES = {"27-point": "CSARule27", "24-point": "CSARule24", "try": "TryRule"}

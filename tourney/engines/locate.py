@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
+from tourney.engines.process.system import GAMES_FOLDERS
 from tourney.engines.spec import EngineSpec
-from tourney.engines.system import GAMES_FOLDERS
 
 BUILTIN = "builtin"
 # Logs know the built-in engine by this. A test of its moves guards that it stays the same engine.

@@ -1,1 +1,1 @@
-"""Chess and shogi: referees, openings and notation."""
+"""The rules of each game, and the formats of its records."""

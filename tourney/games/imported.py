@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from tourney.games.pgn_results import read_pgn_results
-from tourney.games.result import Result
-from tourney.games.shogi_results import read_shogi_results
-from tourney.games.text import FileFault, format_of
+from tourney.games.chess.pgn_results import read_pgn_results
+from tourney.games.imported_result import Result
+from tourney.games.shogi.results import read_shogi_results
+from tourney.text.files import FileFault, format_of
 
 __all__ = ["RecordError", "Result", "read_results"]
 

@@ -1,1 +1,1 @@
-"""Evidence, the certificate, ratings, sorters and the simulator. Nothing here knows a game."""
+"""Goals, evidence, the certificate, ratings and sorters. Nothing here knows a game."""

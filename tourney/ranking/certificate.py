@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from tourney.ranking import evidence, ratings
+from tourney.ranking import ratings
 from tourney.ranking.arrays import Floats
+from tourney.ranking.evidence.betting import Claims, log_evidence, tally
 from tourney.ranking.goal import Goal, Pair
-from tourney.ranking.summary import Summary, summarise
+from tourney.ranking.order import Summary, summarise
 
 __all__ = ["Certificate", "Summary"]
 
@@ -25,7 +26,7 @@ class Certificate:
         self.within = np.zeros((k, k), dtype=bool)
         self.table: Floats = np.zeros((k, k, 5))
         """The five counts of every pair, from either side: `table[i, j, 4]` is i's double wins."""
-        self._claims = evidence.Claims(goal.margin, self.threshold)
+        self._claims = Claims(goal.margin, self.threshold)
 
     def add(self, pair: Pair, results: bytes) -> None:
         """Append the next results of the pair's stream."""
@@ -47,7 +48,7 @@ class Certificate:
         """How near the pair's own games are to showing that i may stand above j, from 0 to 1."""
         if self.within[i, j]:
             return 1.0
-        now = float(evidence.log_evidence(self.table[i, j], self.goal.margin))
+        now = float(log_evidence(self.table[i, j], self.goal.margin))
         return min(1.0, max(0.0, now / self.threshold))
 
     def summary(self) -> Summary:
@@ -66,7 +67,7 @@ class Certificate:
 
     def _record(self, pair: Pair, results: bytes, claims: list[int]) -> None:
         i, j = pair
-        self.table[i, j] += evidence.tally(results)
+        self.table[i, j] += tally(results)
         self.table[j, i] = self.table[i, j, ::-1]
         for claim in claims:
             side = (j, i) if claim % 2 else (i, j)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tourney.ranking.arrays import Floats, Ints
-from tourney.ranking.evidence import LOGIT_PER_ELO
+from tourney.ranking.evidence.betting import LOGIT_PER_ELO
 from tourney.ranking.goal import Pair, pair_of
 
 UNKNOWN_ERROR = 1000.0

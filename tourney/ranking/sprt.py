@@ -12,7 +12,7 @@ from typing import Literal
 import numpy as np
 
 from tourney.ranking.arrays import Floats
-from tourney.ranking.evidence import LOGIT_PER_ELO, edge, running_counts
+from tourney.ranking.evidence.betting import LOGIT_PER_ELO, edge, running_counts
 
 _SCORES = np.linspace(0.0, 1.0, 5)
 _EMPTY_CELL = 1e-3

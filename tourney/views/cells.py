@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from tourney.ranking.arrays import Bools
+from tourney.ranking.order import Summary
 from tourney.ranking.ratings import UNKNOWN_ERROR
-from tourney.ranking.summary import Summary
-from tourney.tournament.standings import Row, Standings
+from tourney.standings.table import Row, Standings
 
 
 def has_ranks(standings: Standings) -> bool:

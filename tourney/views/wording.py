@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
+from tourney.log.records import Session
 from tourney.ranking.sprt import Sprt, SprtState
-from tourney.tournament.records import Session
-from tourney.tournament.standings import Proof, Standings, State
+from tourney.standings.table import Proof, Standings, State
+from tourney.text.phrases import count, listed
+from tourney.text.safe import printable
 from tourney.views import cells
-from tourney.views.text import confidence, count, floored, listed, printable
+from tourney.views.formatting import confidence, floored
 
 _MOST_CYCLES = 10
 

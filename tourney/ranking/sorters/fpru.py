@@ -6,7 +6,7 @@ Each comparison is Algorithm 1 of Honda et al., so the gaps need not be known.
 import math
 from functools import partial
 
-from tourney.ranking.duels import Duels, beyond
+from tourney.ranking.sorters.comparisons import Duels, beyond
 
 _STEP_ERROR = 0.01
 """The most that a step of the walk may go the wrong way."""

@@ -7,8 +7,8 @@ from itertools import count
 import numpy as np
 
 from tourney.ranking.arrays import Bools, Ints
-from tourney.ranking.duels import Duels, Score, divergence
 from tourney.ranking.goal import Goal, Pair, pair_count, pair_of
+from tourney.ranking.sorters.comparisons import Duels, Score, divergence
 
 
 async def iqs(duels: Duels, k: int, goal: Goal) -> list[int]:

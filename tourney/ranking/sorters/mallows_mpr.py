@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from tourney.ranking.arrays import Bools, Ints
-from tourney.ranking.duels import Duels
+from tourney.ranking.sorters.comparisons import Duels
 from tourney.ranking.sorters.merge_sort import merge_sort
 
 

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from tourney.ranking.duels import Duels, Stop
+from tourney.ranking.sorters.comparisons import Duels, Stop
 
 
 async def merge_sort(duels: Duels, items: list[int], stop: Stop) -> list[int]:

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import pairwise
 
 from tourney.ranking.arrays import Bools, Ints
-from tourney.ranking.duels import Duels, Score, beyond
+from tourney.ranking.sorters.comparisons import Duels, Score, beyond
 from tourney.ranking.sorters.fpru import fpru
 from tourney.ranking.sorters.merge_sort import merge_sort
 

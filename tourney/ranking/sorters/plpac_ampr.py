@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from tourney.ranking.arrays import Bools, Floats, Ints
-from tourney.ranking.duels import Duels
+from tourney.ranking.sorters.comparisons import Duels
 
 _GROWTH = 16
 """A batch of quicksorts, run side by side, adds one part in this many to those already run."""

@@ -4,7 +4,7 @@ from itertools import combinations
 
 from tourney.ranking.certificate import Certificate
 from tourney.ranking.goal import Pair
-from tourney.ranking.reader import Reader
+from tourney.ranking.sorters.streams import Reader
 
 _GROWTH = 32
 """Between looks at the certificate, each pair's rounds grow by one part in this many."""

@@ -1,6 +1,6 @@
 """Play one pair until its sequential test decides."""
 
-from tourney.ranking.reader import Reader
+from tourney.ranking.sorters.streams import Reader
 from tourney.ranking.sprt import Sprt, SprtTracker
 
 

@@ -6,8 +6,11 @@ Its size does not grow with the games, and every section has a limit on the engi
 import jinja2
 from markupsafe import Markup
 
-from tourney.tournament.standings import Standings
-from tourney.views import cells, text, wording
+from tourney.standings.table import Standings
+from tourney.text.phrases import count
+from tourney.text.safe import printable
+from tourney.views import cells, wording
+from tourney.views.formatting import shorten
 from tourney.views.report import conditions, diagram, evidence, explanation, ranges, tables
 
 MOST_ROWS = 1000
@@ -17,7 +20,7 @@ MOST_COMPARED = 60  # engines in the sections that grow with the number of pairs
 
 def _harmless(value: object) -> object:
     foreign = isinstance(value, str) and not isinstance(value, Markup)
-    return text.printable(str(value)) if foreign else value
+    return printable(str(value)) if foreign else value
 
 
 def _environment() -> jinja2.Environment:
@@ -29,7 +32,7 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"thousands": "{:,}".format, "count": text.count, "cut": text.shorten}
+    environment.filters |= {"thousands": "{:,}".format, "count": count, "cut": shorten}
     environment.globals |= {"cells": cells, "wording": wording}
     return environment
 

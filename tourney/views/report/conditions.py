@@ -3,8 +3,9 @@
 import json
 from datetime import UTC, datetime
 
-from tourney.tournament.records import Entrant, Session
-from tourney.views.text import duration, shorten
+from tourney.log.records import Entrant, Session
+from tourney.text.phrases import duration
+from tourney.views.formatting import shorten
 
 _WIDEST = 300
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tourney.ranking import graphs
-from tourney.tournament.standings import Row, Standings
+from tourney.standings.table import Row, Standings
 from tourney.views import cells
 
 _STEP = 32

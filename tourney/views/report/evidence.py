@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tourney.ranking import evidence
+from tourney.ranking.evidence.betting import tally, trace
 from tourney.ranking.goal import Pair, pair_of
-from tourney.tournament.standings import Row, Standings
+from tourney.standings.table import Row, Standings
+from tourney.text.phrases import count
 from tourney.views.report.ranges import ticks
-from tourney.views.text import count
 
 _PAIRS = 6
 _POINTS = 90
@@ -54,7 +54,7 @@ def _pair_chart(standings: Standings, upper: Row, lower: Row) -> Chart:
     curves: dict[str, Curve] = {}
     allowances = {"near": margin, "beats": 0.0} if margin else {"beats": 0.0}
     for kind, allowance in allowances.items():
-        rounds, values = evidence.trace(results, allowance, _POINTS)
+        rounds, values = trace(results, allowance, _POINTS)
         curves[kind] = rounds.tolist(), values.tolist()
     summary = proof.summary
     if summary.direct[j, i]:
@@ -74,9 +74,9 @@ def sprt_chart(standings: Standings) -> Chart | None:
         return None
     results = standings.proof.streams.get((0, 1), b"")[: standings.sprt.rounds]
     rounds = sorted(set(np.linspace(0, len(results), _POINTS).astype(int).tolist()))
-    values = [test.llr(evidence.tally(results[:n]).tolist()) for n in rounds]
+    values = [test.llr(tally(results[:n]).tolist()) for n in rounds]
     lower, upper = test.bounds
-    counts = ", ".join(f"{n}" for n in evidence.tally(results))
+    counts = ", ".join(f"{n}" for n in tally(results))
     caption = f"{count(len(results), 'round')}; pentanomial [{counts}]"
     levels = {f"H1 at {upper:.2f}": upper, f"H0 at {lower:.2f}": lower}
     candidate, baseline = standings.names

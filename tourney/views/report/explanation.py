@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from tourney.tournament.standings import Standings
+from tourney.standings.table import Standings
+from tourney.text.phrases import count, listed
 from tourney.views import cells
-from tourney.views.text import confidence, count, listed, shorten
+from tourney.views.formatting import confidence, shorten
 
 _NAME = 40
 

@@ -2,7 +2,7 @@
 
 import math
 
-from tourney.tournament.standings import Row, Standings
+from tourney.standings.table import Row, Standings
 from tourney.views import cells
 
 _EDGE = 3.0  # keeps the outermost marks whole

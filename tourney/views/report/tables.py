@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from tourney.games.rules import FORFEITS
-from tourney.tournament.journal import Record
-from tourney.tournament.standings import Row, Standings
+from tourney.log.journal import Record
+from tourney.standings.table import Row, Standings
 from tourney.views import cells
-from tourney.views.text import shorten
+from tourney.views.formatting import shorten
 
 _SHADES = (0.01, 0.04, 0.1, 0.2, 0.35)  # how far from an even score each shade begins
 _LOS_SHADES = (0.1, 0.25, 0.4, 0.45, 0.49)

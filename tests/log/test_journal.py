@@ -1,0 +1,93 @@
+import codecs
+import contextlib
+from itertools import product
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.helpers import OLD_LOGS, rewrite
+from tourney.errors import DamagedLog, Fault, InputError
+from tourney.log import journal
+from tourney.log.journal import Reader, Writer
+from tourney.log.reading import read_games
+from tourney.standings.builder import read_standings
+from tourney.tools.verify import verify
+
+SAMPLE = OLD_LOGS / "v1-shogi"
+BYTES = (SAMPLE / journal.NAME).read_bytes()
+RECORDS = list(Reader(SAMPLE))
+fuzz = settings(derandomize=True, database=None, deadline=None, max_examples=150)
+
+
+def saved(folder, data):
+    (folder / journal.NAME).write_bytes(data)
+    return folder
+
+
+@fuzz
+@given(st.integers(0, len(BYTES)))
+def test_a_cut_anywhere_loses_only_the_torn_line(tmp_path_factory, size):
+    reader = Reader(saved(tmp_path_factory.getbasetemp(), BYTES[:size]))
+    whole = RECORDS[: max(0, BYTES[: size + 1].count(b"\n") - 1)]
+    assert list(reader) == whole
+    with contextlib.closing(Writer(reader.path.parent, reader.sound_bytes)) as writer:
+        writer.append({"type": "next"})
+    *kept, last = Reader(reader.path.parent)
+    assert (kept, last["type"]) == (whole, "next")
+
+
+@fuzz
+@given(st.integers(0, len(BYTES) - 2), st.integers(1, 255))
+def test_a_changed_byte_is_named_by_its_line(tmp_path_factory, place, change):
+    damaged = bytearray(BYTES)
+    damaged[place] ^= change
+    line = BYTES.count(b"\n", 0, place) + 1
+    with pytest.raises(InputError, match=rf"line {line}: |newer tourney"):
+        list(Reader(saved(tmp_path_factory.getbasetemp(), damaged)))
+
+
+def test_a_log_that_passed_through_windows_reads_the_same(tmp_path):
+    data = codecs.BOM_UTF8 + BYTES.replace(b"\n", b"\r\n") + b"\r\n"
+    assert list(Reader(saved(tmp_path, data))) == RECORDS
+
+
+def test_a_newer_log_is_refused(tmp_path):
+    with pytest.raises(InputError, match="version 99, written by a newer tourney"):
+        read_standings(saved(tmp_path, BYTES.replace(b'"version":1', b'"version":99', 1)))
+
+
+def test_another_programs_file_is_not_taken_for_a_torn_journal(tmp_path):
+    with pytest.raises(DamagedLog, match="line 1"):
+        list(Reader(saved(tmp_path, b"my notes, with no newline at the end")))
+
+
+def test_a_game_written_twice_counts_once(tmp_path):
+    lines = BYTES.splitlines(keepends=True)
+    twice = saved(tmp_path, b"".join([*lines[:9], lines[4], *lines[9:]]))
+    assert list(read_games(twice)) == list(read_games(SAMPLE))
+    assert verify(twice).problems == (f"game {RECORDS[3]['id']} is recorded twice",)
+
+
+@pytest.mark.parametrize("replace", [True, False], ids=["replaced", "appended to"])
+def test_a_writer_stops_if_another_program_touches_its_file(tmp_path, replace):
+    path = saved(tmp_path, BYTES) / journal.NAME
+    with contextlib.closing(Writer(tmp_path, len(BYTES))) as writer:
+        if replace:
+            path.unlink()
+        path.write_bytes(BYTES + b"\n")
+        with pytest.raises(Fault, match="another program"):
+            writer.append({"type": "next"})
+            writer.sync()
+
+
+@pytest.mark.parametrize("index", [0, 1, -1], ids=["session", "game", "end"])
+def test_a_sealed_record_of_nonsense_gives_no_traceback(tmp_path, index):
+    lines = BYTES.splitlines(keepends=True)
+    junk = [None, -1, 2**70, 0.25, "x", [], [[]], {}, {"engine": []}]
+    for key, value in product({*RECORDS[index], "forfeit", "worker"}, junk):
+        saved(tmp_path, b"".join([*lines[:4], lines[-1]]))
+        rewrite(tmp_path, lambda records, k=key, v=value: records[index].update({k: v}))
+        with contextlib.suppress(InputError):
+            verify(tmp_path)
+            assert read_standings(tmp_path).games == len(list(read_games(tmp_path)))

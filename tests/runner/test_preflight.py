@@ -1,0 +1,83 @@
+import asyncio
+
+import pytest
+
+from tests.helpers import mock, write_config
+from tourney.errors import InputError
+from tourney.runner import preflight
+
+HASH = ("--option", "Hash type spin default 16 min 1 max 100000000")
+THREADS = ("--option", "Threads type spin default 1 min 1 max 9999")
+
+
+def check(folder, engine, **keys):
+    """What is said of a config that is accepted."""
+    said = []
+    path = write_config(folder, [engine, mock("good")], **{"concurrency": 1, **keys})
+    config, materials = preflight.gather(path, {}, said.append)
+    found = asyncio.run(preflight.try_engines(config, said.append))
+    slots = preflight.concurrency(config, found)
+    return "\n".join([*said, *preflight.warnings(config, materials, found, slots)])
+
+
+def in_probe(fault, **limits):
+    return mock("odd", "--in-probe", "--fault", fault, limits=limits)
+
+
+@pytest.mark.parametrize(
+    ("engine", "expected"),
+    [
+        (in_probe("shallow", nodes=100_000), "limit nodes = 100000: it stopped at 20 nodes"),
+        (in_probe("shallow", depth=12), "limit depth = 12: it stopped at depth 1"),
+        (in_probe("no-nodes", tc="60+1", nodes=200_000), "nodes = 1000, it searched 300,000"),
+        (in_probe("deep", nodes=100), "limit nodes = 100: it searched"),
+        (in_probe("deep", depth=3), "limit depth = 3: it searched to depth 60"),
+        (in_probe("hang", depth=3), "it searches on"),
+        (in_probe("slow", byoyomi=0.1), "a larger time_margin"),
+        (in_probe("crash", depth=1), "assertion failed in search"),
+        (mock("odd", "--fault", "no-network"), "cannot load nn.bin"),
+        (mock("odd", *HASH, options={"Hsah": 1}), "no option 'Hsah'; did you mean 'Hash'?"),
+        (mock("odd", *HASH, options={"hash": 0}), "takes a whole number from 1 to"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_an_engine_is_refused(tmp_path, engine, expected):
+    with pytest.raises(InputError) as caught:
+        check(tmp_path, engine)
+    assert "engine 'odd'" in str(caught.value)
+    assert expected in str(caught.value)
+
+
+def test_an_engine_of_the_other_game_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"(?s)'odd' does not start.*usi"):
+        check(tmp_path, mock("odd", "--only", "uci"), timeouts={"startup": 4})
+
+
+def test_an_engine_that_loads_its_network_in_its_first_search_passes(tmp_path):
+    assert check(tmp_path, in_probe("cold", nodes=1)) == ""
+
+
+def test_force_overrides_a_refusal(tmp_path):
+    engine = in_probe("deep", depth=3) | {"force": True}
+    assert "playing as forced" in check(tmp_path, engine)
+
+
+def test_a_long_time_control_is_probed_with_a_short_one(tmp_path):
+    told = tmp_path / "told"
+    assert check(tmp_path, mock("a", "--record", told, limits={"tc": "3600+30"})) == ""
+    assert "go btime 3000 wtime 3000 binc 500 winc 500" in told.read_text().splitlines()
+
+
+@pytest.mark.parametrize(
+    ("engine", "expected"),
+    [
+        (mock("odd", *THREADS, options={"Threads": 9999}), "9999 threads a game exceeds"),
+        (mock("odd", *HASH, options={"Hash": 100_000_000}), "GB of memory"),
+        (mock("odd", "--option", "USI_OwnBook type check default true"), "own opening book"),
+        (in_probe("say", depth=1), "no legal move"),
+        (mock("odd", limits={"movetime": 100}), "seconds, not milliseconds"),
+    ],
+    ids=["threads", "memory", "book", "move", "units"],
+)
+def test_a_warning(tmp_path, engine, expected):
+    assert expected in check(tmp_path, engine)

@@ -1,0 +1,125 @@
+"""A tournament among any items, held in memory: which comparison is next, and what they prove."""
+
+import math
+import random
+from collections import Counter, defaultdict
+from typing import Generic, NamedTuple, TypeVar
+
+from tourney.api.results import Entry, Ranking
+from tourney.config.schema import MAX_ENGINES, RankingSection
+from tourney.config.toml_file import validate
+from tourney.errors import InputError
+from tourney.log.records import LoggedRatings
+from tourney.log.totals import Scoreboard
+from tourney.ranking.certificate import Certificate
+from tourney.ranking.goal import GoalError, Pair
+from tourney.ranking.settings import Question
+from tourney.ranking.sorters.driver import Sorting
+from tourney.runner.assignment import most_behind
+from tourney.standings.table import final_state, tabulate
+
+T = TypeVar("T")
+_SCORES = (0, 0.5, 1)
+
+
+class Call(NamedTuple):
+    pair: Pair
+    number: int  # its place in the pair's stream
+    swapped: bool
+
+
+def _ranking_section(
+    concurrency: int, seed: int, settings: dict[str, str | float]
+) -> RankingSection:
+    file, problems = validate({"ranking": dict(settings), "concurrency": concurrency, "seed": seed})
+    if problems:
+        raise InputError(*(problem.removeprefix("ranking.") for problem in problems.values()))
+    ranking = file.ranking
+    if ranking.max_time:
+        raise InputError("max_time does not apply to rank(): use max_games")
+    if ranking.model == "normalized":
+        raise InputError('normalized Elo is for rounds of two games: rank() takes "logistic"')
+    return ranking.model_copy(update={"model": "logistic"}) if ranking.sorter == "sprt" else ranking
+
+
+class Contest(Generic[T]):
+    def __init__(
+        self, items: list[T], concurrency: int, seed: int, settings: dict[str, str | float]
+    ) -> None:
+        ranking = _ranking_section(concurrency, seed, settings)
+        if len(items) > MAX_ENGINES:
+            raise InputError(f"{len(items)} items, and the limit is {MAX_ENGINES}")
+        self._items, self.concurrency = items, concurrency
+        self._names = [str(index) for index in range(len(items))]
+        self._budget = budget = math.inf if ranking.max_games is None else ranking.max_games
+        self._streams: defaultdict[Pair, bytearray] = defaultdict(bytearray)
+        self._begun: Counter[Pair] = Counter()
+        self._early: dict[tuple[Pair, int], int] = {}  # results that wait for those before them
+        self._board = Scoreboard()
+        # The bare seed would give the very numbers that a caller with the same seed draws.
+        self._coin = random.Random(f"which item comes first {seed}")
+        try:
+            self._question = Question.of(ranking)
+            self._sorting = Sorting(
+                self._question.method,
+                len(items),
+                self._question.goal,
+                self._streams,
+                names=self._names,
+                seed=seed,
+                games_per_round=1,
+                games_left=lambda used: budget - used,
+            )
+        except GoalError as error:
+            raise InputError(str(error)) from error
+
+    @property
+    def finished(self) -> bool:
+        return self._sorting.order is not None
+
+    def begin(self) -> Call | None:
+        """The comparison to make next, if one is worth beginning now."""
+        wants = [] if self.finished else self._sorting.advance()
+        if self._budget < 1 or not (want := most_behind(wants, self._begun, self.concurrency)):
+            return None
+        self._budget -= 1
+        self._begun[want.pair] += 1
+        # A fair coin, so that a comparison that favours its first argument favours no item.
+        return Call(want.pair, self._begun[want.pair] - 1, self._coin.random() < 0.5)
+
+    def arguments(self, call: Call) -> list[T]:
+        return [self._items[index] for index in call.pair[:: -1 if call.swapped else 1]]
+
+    def record(self, call: Call, score: object) -> None:
+        if score not in _SCORES:
+            raise InputError(f"compare returned {score!r}, where 1, 0.5 or 0 was expected")
+        halves = _SCORES.index(score)
+        halves = 2 - halves if call.swapped else halves
+        self._board.add(
+            self._names[call.pair[0]], self._names[call.pair[1]], halves / 2, "compared"
+        )
+        self._early[call.pair, call.number] = 2 * halves
+        stream = self._streams[call.pair]
+        while (call.pair, len(stream)) in self._early:
+            stream.append(self._early.pop((call.pair, len(stream))))
+
+    def ranking(self) -> Ranking[T]:
+        finished, test = self.finished, self._question.method.sprt
+        read = self._sorting.read if finished else {}
+        certificate = Certificate(len(self._items), self._question.goal)
+        for pair, stream in self._streams.items():
+            certificate.add(pair, bytes(stream[: read.get(pair, 0) if finished else None]))
+        summary = certificate.summary()
+        sprt = test.decide(bytes(self._streams[0, 1])) if test else None
+        rows, _, _ = tabulate(self._board, self._names, LoggedRatings(), summary)
+        return Ranking(
+            final_state(summary, sprt, finished).value,
+            self._board.games,
+            tuple(
+                Entry(self._items[r.index], r.rank_best, r.rank_worst, r.elo, r.games, 0)
+                for r in rows
+            ),
+            summary.settled_pairs,
+            summary.total_pairs,
+            sprt.decision if sprt else None,
+        )

@@ -1,0 +1,77 @@
+"""`tourney run`."""
+
+import os
+from pathlib import Path
+
+import click
+
+from tourney.cli import options, output, signals
+from tourney.cli.output import Exit
+from tourney.cluster.access import Access
+from tourney.errors import InputError
+from tourney.runner.run import REPORT, Options, run_tournament
+from tourney.standings.table import State
+from tourney.views.terminal.live import Display
+
+_EXITS = {State.CERTIFIED: Exit.DONE, State.DECIDED: Exit.DONE, State.INTERRUPTED: Exit.INTERRUPTED}
+
+
+@click.command()
+@click.argument("config", type=options.PATH)
+@options.as_json
+@click.option("--fresh", is_flag=True, help="Set the old log aside and start again.")
+@options.concurrency
+@click.option("--max-time", metavar="TIME", help="Stop after this long, such as 8h.")
+@click.option("--until", metavar="HH:MM", callback=options.parse_until, help="Stop at this time.")
+@options.goal
+@options.method
+@click.option("--traffic", is_flag=True, help="Log all engine traffic in the log folder.")
+@click.option("--workers", type=click.IntRange(1, 512), help="Play in this many local processes.")
+@click.option("--cluster", metavar="ADDRESS", help="Play on the Dask cluster at this address.")
+@click.option("--tls-ca-file", type=options.FILE, help="The cluster's certificate authority.")
+@click.option("--tls-cert", type=options.FILE, help="Our certificate.")
+@click.option("--tls-key", type=options.FILE, help="Its key.")
+@click.option("--insecure", is_flag=True, help="Allow a remote cluster without TLS.")
+def run(
+    config: Path,
+    json: bool,
+    fresh: bool,
+    until: float | None,
+    traffic: bool,
+    workers: int | None,
+    cluster: str | None,
+    tls_ca_file: Path | None,
+    tls_cert: Path | None,
+    tls_key: Path | None,
+    insecure: bool,
+    **overrides: object,
+) -> Exit:
+    """Start a tournament, or continue it from its log."""
+    access = Access(cluster, workers, tls_ca_file, tls_cert, tls_key, insecure)
+    if cluster is not None and workers:
+        raise click.UsageError("use either --cluster or --workers")
+    if cluster is None and access != Access(workers=workers):
+        raise click.UsageError("--tls-* and --insecure go with --cluster")
+    with Display(output.console(stderr=True)) as display:
+        settings = Options(
+            overrides,
+            fresh,
+            until,
+            traffic,
+            access if access != Access() else None,
+            display.notify,
+            display.show,
+        )
+        standings, folder = run_tournament(config, settings, signals.execute)
+    try:
+        output.write_report(standings, folder / REPORT)
+        note = f"The report is {os.path.normpath(folder / REPORT)}"
+    except InputError as error:
+        note = f"warning: {error}"
+    try:
+        output.show(standings, json)
+    except OSError:
+        if standings.state is not State.INTERRUPTED:  # the terminal may be what has gone
+            raise
+    output.tell(note, "dim")
+    return _EXITS.get(standings.state, Exit.BUDGET)

@@ -1,0 +1,27 @@
+"""`tourney verify`."""
+
+from pathlib import Path
+
+import click
+
+from tourney.cli import options, output
+from tourney.cli.output import Exit
+from tourney.log.reading import find
+from tourney.tools.verify import verify as verify_log
+
+
+@click.command()
+@options.target
+def verify(target: Path) -> Exit:
+    """Replay every game and recompute the certificate."""
+    verdict = verify_log(find(target))
+    for problem in verdict.problems:
+        output.say(f"FAILED: {problem}")
+    if verdict.problems:
+        return Exit.FAULT
+    output.say(f"Verified: all {verdict.games:,} games follow the rules, and every claim holds.")
+    if verdict.on_trust:
+        output.say(
+            f"The results of {verdict.on_trust:,} games rest on tablebases, not checked here."
+        )
+    return Exit.DONE

@@ -1,0 +1,208 @@
+"""The keys of a config file, with their types, ranges and defaults."""
+
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
+
+from tourney.engines.limits import TimeControl
+from tourney.games.rules import Game, Impasse
+from tourney.ranking.methods import SORTERS
+from tourney.text.suggestions import did_you_mean
+
+MAX_ENGINES = 1000
+MAX_SLOTS = 4096
+_YEAR = 366 * 86400
+_UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
+_AMOUNT = re.compile(
+    r"(\d{1,9}(?:\.\d{1,9})?) *(days?|d|hours?|hrs?|h|minutes?|mins?|m|seconds?|secs?|s) *",
+    re.ASCII,
+)
+
+
+def parse_duration(value: object) -> float:
+    """Seconds, from a number of them or from text such as "8h" or "1h 30m"."""
+    text = str(value).strip().lower()
+    if re.fullmatch(r"\d{1,9}(\.\d*)?", text, re.ASCII):
+        text = f"{float(text):f}s"
+    seconds = sum(float(n) * _UNITS[unit[0]] for n, unit in _AMOUNT.findall(text))
+    if _AMOUNT.sub("", text) or not 0 < seconds <= _YEAR:
+        raise ValueError(f'{value!r} is not a duration of up to a year, such as "8h" or "1h30m"')
+    return seconds
+
+
+def _lower(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _sorter(name: str) -> str:
+    name = name.replace("_", "-")
+    if name not in SORTERS:
+        hint = did_you_mean(name, SORTERS) or f"; the sorters are {', '.join(SORTERS)}"
+        raise ValueError(f"no sorter {name!r}{hint}")
+    return name
+
+
+def _text(value: object) -> str:
+    """A TOML value as an engine is given it."""
+    if not isinstance(value, str | int | float):
+        raise ValueError("should be text, a number, true or false")
+    text = str(value).lower() if isinstance(value, bool) else str(value)
+    if "\0" in text:
+        raise ValueError("may not hold a NUL character")
+    return text
+
+
+def _one_line(value: object) -> str:
+    text = _text(value)
+    if re.search(r"[\x00-\x1f\x7f\x85\u2028\u2029]", text):
+        raise ValueError(
+            f"{text!r} holds a line break or another control character. In a Windows path, write "
+            "/ for each backslash, or put the path in 'single quotes'"
+        )
+    return text
+
+
+def _name(text: str) -> str:
+    if not 0 < len(text.strip()) <= 200:
+        raise ValueError("a name has from 1 to 200 characters")
+    return text
+
+
+def _variable(name: str) -> str:
+    if not name or "=" in name:
+        raise ValueError("is not the name of an environment variable")
+    return name
+
+
+def _not_a_switch(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("should be a number")
+    return value
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+_Lower = BeforeValidator(_lower)
+_Number = BeforeValidator(_not_a_switch)
+Text = Annotated[str, PlainValidator(_text)]
+Line = Annotated[str, PlainValidator(_one_line)]
+Count = Annotated[int, Field(ge=1, le=10**15), _Number]
+Seconds = Annotated[float, Field(ge=0.001, le=_YEAR), _Number]
+Chance = Annotated[float, Field(gt=0, lt=1), _Number]
+Elo = Annotated[float, Field(ge=-1000, le=1000), _Number]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class RankingSection(Section):
+    sorter: Annotated[str, _Lower, AfterValidator(_sorter)] = "frontier"
+    delta: Chance = 0.05
+    margin: Annotated[Elo, Field(ge=0)] | None = None
+    agreement: Annotated[float, Field(gt=0, le=1), _Number] = 1.0
+    top: Count | None = None
+    max_games: Annotated[int, Field(ge=0, le=10**15), _Number] | None = None
+    max_time: Annotated[float, BeforeValidator(parse_duration)] | None = None
+    oracle: Annotated[Literal["merge-sort", "fpru"], _Lower] | None = None
+    rounds: Count | None = None
+    elo0: Elo | None = None
+    elo1: Elo | None = None
+    alpha: Chance | None = None
+    beta: Chance | None = None
+    model: Annotated[Literal["normalized", "logistic"], _Lower] | None = None
+
+
+class RatingsSection(Section):
+    anchor: str | None = None
+    anchor_elo: Annotated[float, Field(ge=-10_000, le=10_000), _Number] = 0
+    advantage: bool = False
+
+
+class LimitsSection(Section):
+    tc: Annotated[TimeControl, PlainValidator(lambda v: TimeControl.parse(_text(v)))] | None = None
+    byoyomi: Seconds | None = None
+    movetime: Seconds | None = None
+    nodes: Count | None = None
+    depth: Annotated[Count, Field(le=1000)] | None = None
+    time_margin: Annotated[float, Field(ge=0, le=3600), _Number] | None = None
+
+
+class OpeningsSection(Section):
+    file: Line | None = None
+    plies: Annotated[int, Field(ge=0, le=200), _Number] | None = None
+    repeat: bool = False
+
+
+class ScoreSection(Section):
+    score: Annotated[int, Field(ge=0, le=100_000), _Number]
+    moves: Count = 3
+    after: Annotated[int, Field(ge=0, le=10_000), _Number] = 0
+
+
+class AdjudicationSection(Section):
+    max_plies: Annotated[Count, Field(le=20_000)] = 400
+    resign: ScoreSection | None = None
+    draw: ScoreSection | None = None
+    syzygy: Annotated[list[Line], BeforeValidator(_listed)] = []
+
+
+class TimeoutsSection(Section):
+    startup: Seconds = 120
+    move: Seconds = 300
+
+
+class ElsewhereSection(Section):
+    command: Line
+    cwd: Line | None = None
+    fingerprint: Annotated[str, _Lower, Field(pattern="^[0-9a-f]{64}$")] | None = None
+
+
+class EngineSection(Section):
+    name: Annotated[Text, AfterValidator(_name)] | None = None
+    command: Line
+    args: list[Text] = []
+    cwd: Line = "."
+    env: dict[Annotated[Line, AfterValidator(_variable)], Text] = {}
+    options: dict[Line, Line] = {}
+    limits: LimitsSection | None = None
+    ponder: bool = False
+    restart: bool = False
+    force: bool = False
+    elsewhere: list[ElsewhereSection] = []
+
+
+class ConfigFile(Section):
+    game: Annotated[Game, _Lower] = "chess"
+    chess960: bool | None = None
+    impasse: Annotated[Impasse, _Lower] | None = None
+    concurrency: Annotated[Count, Field(le=MAX_SLOTS)] | None = None
+    affinity: bool = False
+    seed: Annotated[int, Field(ge=0, lt=2**63), _Number] = 1
+    log: Line | None = None
+    ranking: RankingSection = RankingSection()
+    ratings: RatingsSection = RatingsSection()
+    limits: LimitsSection = LimitsSection()
+    openings: OpeningsSection = OpeningsSection()
+    adjudication: AdjudicationSection = AdjudicationSection()
+    timeouts: TimeoutsSection = TimeoutsSection()
+    engine: list[EngineSection] = []
+
+
+SECTIONS: dict[str, type[Section]] = {
+    "": ConfigFile,
+    "ranking": RankingSection,
+    "ratings": RatingsSection,
+    "limits": LimitsSection,
+    "openings": OpeningsSection,
+    "adjudication": AdjudicationSection,
+    "resign": ScoreSection,
+    "draw": ScoreSection,
+    "timeouts": TimeoutsSection,
+    "engine": EngineSection,
+    "elsewhere": ElsewhereSection,
+}
+Table = dict[str, Any]

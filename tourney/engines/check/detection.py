@@ -1,0 +1,89 @@
+"""Finds out what a program is: which protocols it speaks, and how to make it play fair."""
+
+import asyncio
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from tourney.engines import locate
+from tourney.engines.check.engine_check import BOOK_OPTIONS, THREAD_OPTIONS
+from tourney.engines.conditions import Conditions
+from tourney.engines.engine import Engine
+from tourney.engines.locate import StartError
+from tourney.engines.pool import Stable
+from tourney.engines.process.stopwatch import COARSE_TICK
+from tourney.engines.protocols.uci_text import DIALECTS
+from tourney.engines.spec import EngineSpec
+from tourney.games.rules import Game, Rules
+
+# Looked for on PATH, with the arguments that make each speak UCI or USI.
+WELL_KNOWN: Mapping[str, tuple[str, ...]] = {
+    **dict.fromkeys(("stockfish", "fairy-stockfish", "ethereal-chess", "glaurung", "toga2"), ()),
+    **dict.fromkeys(("fruit", "lc0", "gpsusi", "YaneuraOu", "apery"), ()),
+    "gnuchess": ("--uci",),
+}
+_STARTUP = 15
+_SECOND_PROTOCOL = 1.0  # seconds more, once it has answered in one
+
+
+@dataclass(frozen=True)
+class Persona:
+    """A program as it shows itself in one protocol."""
+
+    title: str
+    fair_options: Mapping[str, int | bool]  # one thread, and no book of its own
+
+
+def installed() -> list[str]:
+    found = []
+    for name in WELL_KNOWN:
+        try:
+            locate.find(name, ".")
+        except StartError:
+            continue
+        found.append(name)
+    return found
+
+
+def programs_in(folder: Path) -> list[Path]:
+    files = (path for path in sorted(folder.iterdir()) if path.is_file())
+    libraries = (".dll", ".so", ".dylib")
+    return [path for path in files if os.access(path, os.X_OK) and path.suffix not in libraries]
+
+
+async def survey(spec: EngineSpec) -> dict[Game, Persona]:
+    """Empty if it speaks neither protocol. Raises StartError if there is no such program."""
+    locate.argv(spec)
+    tasks = {game: asyncio.create_task(_persona(spec, game)) for game in DIALECTS}
+    try:
+        done, waiting = await asyncio.wait(tasks.values(), return_when=asyncio.FIRST_COMPLETED)
+        if waiting:
+            answered = any(task.result() for task in done)
+            await asyncio.wait(waiting, timeout=_SECOND_PROTOCOL if answered else None)
+        return {game: p for game, task in tasks.items() if task.done() and (p := task.result())}
+    finally:
+        for task in tasks.values():
+            task.cancel()
+        await asyncio.wait(tasks.values())
+
+
+async def _persona(spec: EngineSpec, game: Game) -> Persona | None:
+    stable = Stable(Conditions(Rules(game), startup_timeout=_STARTUP), tick=COARSE_TICK)
+    try:
+        engine = await stable.launch(spec)
+        stable.dismiss(engine)
+        return Persona(engine.title, _fair_options(engine))
+    except StartError:
+        return None
+    finally:
+        await stable.close()
+
+
+def _fair_options(engine: Engine) -> dict[str, int | bool]:
+    options: dict[str, int | bool] = {}
+    options |= {name: 1 for name in THREAD_OPTIONS if engine.value(name) not in (None, "1")}
+    options |= {name: False for name in BOOK_OPTIONS if engine.value(name) == "true"}
+    if engine.dialect.name == "usi" and engine.value("BookDepth") not in (None, "0"):
+        options["BookDepth"] = 0
+    return options

@@ -1,0 +1,85 @@
+"""Tries an engine before it is trusted with games: its options, and whether it keeps its limit."""
+
+import contextlib
+import difflib
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import psutil
+
+from tourney.engines.check.limit_check import POSITIONS, Examiner
+from tourney.engines.engine import Engine
+from tourney.engines.locate import StartError
+from tourney.engines.pool import Stable
+from tourney.engines.process import system
+from tourney.engines.spec import EngineSpec
+
+THREAD_OPTIONS = ("Threads", "Thread", "USI_Threads", "ThreadNum")
+_HASH_OPTIONS = ("Hash", "USI_Hash")
+BOOK_OPTIONS = ("OwnBook", "USI_OwnBook")
+
+
+@dataclass(frozen=True)
+class Findings:
+    title: str
+    threads: int
+    memory: int  # bytes
+    own_book: str | None  # the option that has its book on
+    speed: float | None  # nodes a second
+    bad_answer: str | None  # given in place of a legal move
+    objections: tuple[str, ...]
+
+
+async def probe(stable: Stable, spec: EngineSpec) -> Findings:
+    """Raises StartError if the engine does not start at all."""
+    engine = await stable.launch(spec)
+    objections = list(_option_objections(engine, stable.conditions.rules.chess960))
+    try:
+        await stable.ready(engine, POSITIONS[stable.conditions.rules.game].start)
+    except StartError as error:
+        raise StartError("; ".join([*objections, str(error)])) from error
+    examiner = Examiner(stable, engine)
+    try:
+        memory = max(_memory(engine), _number(engine, _HASH_OPTIONS) << 20)
+        book = next((name for name in BOOK_OPTIONS if engine.value(name) == "true"), None)
+        if "no_book" in (engine.value("BookFile") or ""):
+            book = None
+        elif _number(engine, ("BookDepth",)) and engine.dialect.name == "usi":
+            book = book or "BookDepth"
+        if fault := await examiner.limit_objection():
+            objections.append(fault)
+        threads = _number(engine, THREAD_OPTIONS) or 1
+        seen = examiner.speed, examiner.bad_answer
+        return Findings(engine.title, threads, memory, book, *seen, tuple(objections))
+    finally:
+        examiner.close()
+
+
+def _number(engine: Engine, names: tuple[str, ...]) -> int:
+    values = (engine.value(name) or "" for name in names)
+    return next((int(value) for value in values if value.isdecimal() and len(value) < 12), 0)
+
+
+def _memory(engine: Engine) -> int:
+    total = 0
+    for process in system.family(engine.process.pid):
+        with contextlib.suppress(psutil.Error):
+            total += process.memory_info().rss
+    return total
+
+
+def _option_objections(engine: Engine, chess960: bool) -> Iterator[str]:
+    always = {name.lower() for name in engine.dialect.unadvertised}
+    for name, value in engine.spec.options.items():
+        if option := engine.options.get(name.lower()):
+            if wanted := option.objection(value):
+                yield f"option {option.name!r} takes {wanted}, not {value!r}"
+        elif name.lower() not in always:
+            near = difflib.get_close_matches(name.lower(), engine.options, 1)
+            hint = f"; did you mean {engine.options[near[0]].name!r}?" if near else ""
+            yield f"has no option {name!r}{hint}"
+    if chess960 and "uci_chess960" not in engine.options:
+        yield "cannot play chess960: it has no UCI_Chess960 option"
+    ponder = engine.dialect.ponder_option.lower()
+    if engine.spec.ponder and ponder not in {*always, *engine.options}:
+        yield "cannot ponder: it has no Ponder option"

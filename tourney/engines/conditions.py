@@ -1,0 +1,25 @@
+"""What is the same for every game of a tournament."""
+
+from dataclasses import dataclass
+
+from tourney.games.rules import Rules
+
+
+@dataclass(frozen=True)
+class ScoreRule:
+    score: int  # centipawns
+    moves: int  # in a row, by each side
+    after: int = 0  # not before this move of the game
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """What is the same for every game of a tournament."""
+
+    rules: Rules
+    max_plies: int = 400
+    resign: ScoreRule | None = None
+    draw: ScoreRule | None = None
+    syzygy: tuple[str, ...] = ()
+    startup_timeout: float = 120
+    move_timeout: float = 300

@@ -1,0 +1,121 @@
+"""Starts engines, and keeps a bounded number of them alive between games."""
+
+import asyncio
+import errno
+import os
+from collections.abc import Mapping
+from functools import partial
+
+from tourney.engines import locate
+from tourney.engines.conditions import Conditions
+from tourney.engines.engine import Engine
+from tourney.engines.locate import StartError
+from tourney.engines.process.child import EngineFault, Process
+from tourney.engines.process.reaper import Reaper
+from tourney.engines.process.stopwatch import Stopwatch
+from tourney.engines.process.traffic import Traffic
+from tourney.engines.spec import EngineSpec
+
+_RETRY_PAUSES = (0.0, 0.1, 0.3, 1.0, 3.0)
+_QUIT_GRACE = 0.5
+
+
+class Stable:
+    def __init__(
+        self,
+        conditions: Conditions,
+        *,
+        tick: float,
+        max_idle: int = 0,
+        fingerprints: Mapping[str, str] | None = None,
+        traffic: Traffic | None = None,
+        environ: Mapping[str, str] = os.environ,
+    ) -> None:
+        self.conditions = conditions
+        self.watch = Stopwatch(tick)
+        self._max_idle, self._fingerprints, self._traffic = max_idle, fingerprints, traffic
+        self._reaper = Reaper(environ)
+        self._idle: list[Engine] = []  # the longest idle first
+        self._leaving: set[asyncio.Task[None]] = set()
+
+    async def launch(self, spec: EngineSpec) -> Engine:
+        """A new process that has said hello. The caller must `release` or `dismiss` it."""
+        if self._fingerprints:
+            found = await asyncio.to_thread(locate.fingerprint, spec)
+            if found != self._fingerprints[spec.name]:
+                raise StartError("its program changed during the run; put the old one back")
+        argv, folder = locate.argv(spec), str(locate.working_folder(spec))
+        tap = partial(self._traffic.write, spec.name) if self._traffic else None
+        try:
+            process = await Process.start(argv, folder, spec.env, self._reaper, self.watch, tap)
+        except OSError as error:
+            hint = " (check its #! line, and its line endings)" * (error.errno == errno.ENOENT)
+            raise StartError(f"cannot run {argv[0]}: {error.strerror}{hint}") from error
+        engine = Engine(spec, self.conditions, process, self.watch)
+        await self._prepare(engine, None)
+        return engine
+
+    async def ready(self, engine: Engine, start: str) -> None:
+        """Begins a game. On failure the engine is dismissed, and StartError says why."""
+        await self._prepare(engine, start)
+
+    async def acquire(self, spec: EngineSpec, start: str) -> Engine:
+        """An engine that is ready for a new game. One that died while idle is replaced."""
+        for pause in _RETRY_PAUSES:
+            if pause:
+                await asyncio.sleep(pause)
+            try:
+                engine = self._take_idle(spec) or await self.launch(spec)
+                await self.ready(engine, start)
+                return engine
+            except StartError as error:
+                failure = error
+                for twin in [idle for idle in self._idle if idle.spec.name == spec.name]:
+                    self._idle.remove(twin)
+                    self.dismiss(twin)
+        raise StartError(f"engine {spec.name!r} no longer starts: {failure}")
+
+    def release(self, engine: Engine) -> None:
+        if not engine.reusable:
+            self.dismiss(engine, _QUIT_GRACE)
+            return
+        self._idle.append(engine)
+        if len(self._idle) > self._max_idle:
+            self.dismiss(self._idle.pop(0), _QUIT_GRACE)
+
+    def dismiss(self, engine: Engine, grace: float = 0) -> None:
+        task = asyncio.create_task(engine.quit(grace))
+        self._leaving.add(task)
+        task.add_done_callback(self._leaving.discard)
+
+    async def close(self) -> None:
+        while self._idle:
+            self.dismiss(self._idle.pop(), _QUIT_GRACE)
+        try:
+            await asyncio.gather(*self._leaving)
+        finally:
+            self.watch.close()
+            self._reaper.close()
+
+    def _take_idle(self, spec: EngineSpec) -> Engine | None:
+        for index in reversed(range(len(self._idle))):
+            if self._idle[index].spec.name == spec.name:
+                return self._idle.pop(index)
+        return None
+
+    async def _prepare(self, engine: Engine, start: str | None) -> None:
+        try:
+            await (engine.greet() if start is None else engine.new_game(start))
+        except EngineFault as fault:
+            self.dismiss(engine)
+            raise StartError(await last_words(engine, str(fault))) from fault
+        except BaseException:
+            self.dismiss(engine)
+            raise
+
+
+async def last_words(engine: Engine, what: str) -> str:
+    """`what` went wrong, followed by the end of the engine's output."""
+    await asyncio.sleep(0)  # stderr may be one turn of the event loop behind
+    said = [*engine.process.conversation()[-8:], *(f"! {s}" for s in engine.process.stderr()[-8:])]
+    return "\n    ".join([what, *said])

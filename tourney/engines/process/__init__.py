@@ -1,0 +1,1 @@
+"""Child processes and their pipes, and all code that depends on the system."""

@@ -1,0 +1,215 @@
+"""An engine's process and pipes: send lines, and wait for the line that starts with a given word.
+
+Output is not split into lines as it arrives. Only a bounded tail is kept, and searched for the word
+being awaited, so a flood or an endless line costs little time and no memory.
+"""
+
+import asyncio
+import re
+import subprocess
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+
+from tourney.engines.process.reaper import Reaper
+from tourney.engines.process.stopwatch import Stopwatch
+from tourney.engines.process.wrapper import Wrapped
+from tourney.games.rules import Reason
+
+KEPT_OUTPUT = 1 << 18
+_KEPT_STDERR = 1 << 12
+_KEPT_LINES = 20
+_LINE_WIDTH = 300
+_ANSI = re.compile(rb"\x1b\[[0-9;?]*[A-Za-z]")
+
+Tap = Callable[[int, str, bytes], None]  # process id; ">" sent, "<" received or "!" stderr; bytes
+
+
+class EngineFault(Exception):
+    """The engine died or fell silent."""
+
+    def __init__(self, reason: Reason, detail: str) -> None:
+        super().__init__(detail)
+        self.reason = reason
+
+
+def decode(data: bytes) -> str:
+    return (_ANSI.sub(b"", data) if b"\x1b" in data else data).decode(errors="replace")
+
+
+def _last_lines(data: bytes, prefix: str = "") -> list[str]:
+    lines = [line.strip() for line in decode(data).splitlines()]
+    half = _LINE_WIDTH // 2
+    return [
+        prefix + (line if len(line) <= _LINE_WIDTH else f"{line[:half]} … {line[-half:]}")
+        for line in [line for line in lines if line][-_KEPT_LINES:]
+    ]
+
+
+class _Stderr(asyncio.Protocol):
+    def __init__(self, pid: int, tap: Tap | None) -> None:
+        self.tail = b""
+        self._pid, self._tap = pid, tap
+
+    def data_received(self, data: bytes) -> None:
+        self.tail = (self.tail + data)[-_KEPT_STDERR:]
+        if self._tap:
+            self._tap(self._pid, "!", data)
+
+
+class Process(asyncio.Protocol):
+    _stdin: asyncio.WriteTransport
+
+    def __init__(
+        self, child: "subprocess.Popen[bytes]", reaper: Reaper, watch: Stopwatch, tap: Tap | None
+    ) -> None:
+        self.pid = child.pid
+        self.output = b""  # since the last command that cleared it
+        self.answered_at = 0.0
+        self._child, self._reaper, self._watch, self._tap = child, reaper, watch, tap
+        self._loop = asyncio.get_running_loop()
+        self._stderr = _Stderr(child.pid, tap)
+        self._pipes: list[asyncio.BaseTransport] = []
+        self._history: deque[tuple[bytes, bytes]] = deque(maxlen=4)  # output, then a command
+        self._waiter: asyncio.Future[list[str]] | None = None
+        self._word = b""
+        self._scanned = 0
+        self._deadline = 0.0
+        self._ended = False
+        self._killed = False
+        self._wrapped: Wrapped | None = None
+
+    @classmethod
+    async def start(
+        cls,
+        argv: Sequence[str],
+        cwd: str,
+        env: Mapping[str, str],
+        reaper: Reaper,
+        watch: Stopwatch,
+        tap: Tap | None,
+    ) -> "Process":
+        child = reaper.spawn(argv, cwd, env)
+        self = cls(child, reaper, watch, tap)
+        loop = self._loop
+        try:
+            self._stdin, _ = await loop.connect_write_pipe(asyncio.Protocol, child.stdin)
+            self._pipes.append((await loop.connect_read_pipe(lambda: self, child.stdout))[0])
+            self._pipes.append(
+                (await loop.connect_read_pipe(lambda: self._stderr, child.stderr))[0]
+            )
+        except BaseException:
+            self.kill()
+            raise
+        watch.watchers.add(self._patrol)
+        return self
+
+    def send(self, text: str, *, clear: bool = True) -> None:
+        """Sends whole lines. With `clear`, nothing said before them can pass for their answer."""
+        data = text.encode()
+        self._history.append((self.output if clear else b"", data))
+        if clear:
+            self.output = b""
+        if self._tap:
+            self._tap(self.pid, ">", data)
+        if not self._stdin.is_closing():
+            self._stdin.write(data)
+
+    def expect(self, word: bytes, deadline: float) -> "asyncio.Future[list[str]]":
+        """The words of the first line that starts with `word`, or an EngineFault."""
+        self._waiter = waiter = self._loop.create_future()
+        self._word, self._scanned, self._deadline = word, 0, deadline
+        if self.output:
+            self._scan()
+        if self._ended:
+            self._fail_dead()
+        return waiter
+
+    def note_children(self) -> None:
+        """Call once the engine has spoken, when a wrapper must have started it."""
+        wrapped = Wrapped(self.pid)
+        self._wrapped = wrapped if wrapped.children else None
+
+    def conversation(self) -> tuple[str, ...]:
+        lines: list[str] = []
+        for output, command in (*self._history, (self.output, b"")):
+            lines += _last_lines(output, "< ")[-_KEPT_LINES // 2 :] + _last_lines(command, "> ")
+        return tuple(lines[-_KEPT_LINES:])
+
+    def stderr(self) -> tuple[str, ...]:
+        return tuple(_last_lines(self._stderr.tail))
+
+    async def finish(self, grace: float) -> None:
+        """Gives the process `grace` seconds to exit, then kills all that is left of it."""
+        try:
+            deadline = self._loop.time() + grace
+            while not self._ended and self._loop.time() < deadline:
+                await asyncio.sleep(0.005)
+        finally:
+            self.kill()
+        while self._child.poll() is None:
+            await asyncio.sleep(0.005)
+
+    def kill(self) -> None:
+        if self._killed:
+            return
+        self._killed = True
+        self._watch.watchers.discard(self._patrol)
+        self._reaper.kill(self._child)
+        if hasattr(self, "_stdin") and not self._stdin.is_closing():
+            self._stdin.abort()
+        for pipe in self._pipes:
+            pipe.close()
+
+    def data_received(self, data: bytes) -> None:
+        if self._tap:
+            self._tap(self.pid, "<", data)
+        self.output += data
+        if self._waiter:
+            self._scan()
+        if len(self.output) > 2 * KEPT_OUTPUT:
+            self._trim()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._ended = True
+        self._fail_dead()
+
+    def _trim(self) -> None:
+        self._scanned = max(0, self._scanned - (len(self.output) - KEPT_OUTPUT))
+        self.output = self.output[-KEPT_OUTPUT:]
+
+    def _scan(self) -> None:
+        output, word = self.output, self._word
+        while (found := output.find(word, self._scanned)) >= 0:
+            end = output.find(b"\n", found)
+            if end < 0:
+                return
+            self._scanned = end
+            words = decode(output[output.rfind(b"\n", 0, found) + 1 : end]).split()
+            if words and words[0].encode() == word:
+                self.answered_at = self._watch.now()
+                if self._wrapped:
+                    self._wrapped.answered()
+                if waiter := self._take_waiter():
+                    waiter.set_result(words)
+                return
+
+    def _take_waiter(self) -> "asyncio.Future[list[str]] | None":
+        waiter, self._waiter = self._waiter, None
+        return waiter if waiter and not waiter.done() else None
+
+    def _fail_dead(self) -> None:
+        if waiter := self._take_waiter():
+            status = self._child.poll()
+            how = "" if status is None else f" with status {status}"
+            waiter.set_exception(EngineFault(Reason.CRASH, f"the engine exited{how}"))
+
+    def _patrol(self, now: float) -> None:
+        if not self._waiter:
+            return
+        if self._ended:
+            self._fail_dead()
+        elif self._child.poll() is not None or (self._wrapped and self._wrapped.gone(now)):
+            # Something else holds the pipe open. Its last words are read before the next patrol.
+            self._ended = True
+        elif now > self._deadline and (waiter := self._take_waiter()):
+            waiter.set_exception(EngineFault(Reason.HANG, f"no {self._word.decode()} in time"))

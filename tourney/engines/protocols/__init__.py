@@ -1,0 +1,1 @@
+"""The text that engines send and receive."""

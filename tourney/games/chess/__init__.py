@@ -1,0 +1,1 @@
+"""Chess: the referee, opening moves, tablebases and PGN."""

@@ -1,0 +1,121 @@
+"""Chess opening lines. A book's entry is `FEN`, `FEN moves SAN...` or `startpos moves SAN...`."""
+
+from collections.abc import Iterable
+
+import chess
+
+from tourney.games.chess.referee import ChessReferee
+from tourney.games.rules import Rules
+
+_VALUES = (0, 1, 3, 3, 5, 9, 100)  # by chess.PieceType
+
+
+class ChessLine(ChessReferee):
+    def __init__(self, rules: Rules, start: str) -> None:
+        super().__init__(rules, start)
+        self.moves: list[str] = []
+
+    @property
+    def start(self) -> str:
+        return self.board.root().fen(shredder=self.board.chess960, en_passant="fen")
+
+    def add(self, move: chess.Move) -> None:
+        text = self.play(move.uci())
+        if text is None:
+            raise ValueError(f"{move} is not legal")
+        self.moves.append(text)
+
+    def identity(self) -> str:
+        return self.board.epd(shredder=True)
+
+    def quiet_moves(self) -> list[chess.Move]:
+        board = self.board
+        # A king that wanders off its castling rights makes a lopsided opening.
+        may_castle = board.has_castling_rights(board.turn)
+        origins = chess.BB_ALL & ~board.kings if may_castle else chess.BB_ALL
+        moves = board.generate_legal_moves(origins, chess.BB_ALL & ~board.occupied)
+        if board.ep_square is not None:
+            moves = (move for move in moves if not board.is_en_passant(move))
+        return _ordered(move for move in moves if not move.promotion)
+
+    def winning_captures(self) -> list[chess.Move]:
+        board = self.board
+        loose = sum(1 << square for square in self._loose(not board.turn))
+        if not loose:
+            return []
+        captures = _ordered(board.generate_legal_moves(to_mask=loose))
+        cheapest = min((self._value(move.from_square) for move in captures), default=0)
+        return [move for move in captures if self._value(move.from_square) == cheapest]
+
+    def legal_moves(self) -> list[chess.Move]:
+        return _ordered(self.board.legal_moves)
+
+    def is_calm_after(self, move: chess.Move) -> bool:
+        board = self.board
+        board.push(move)
+        calm = not self._loose(not board.turn) and not self._loose(board.turn)
+        board.pop()
+        return calm
+
+    def has_mate_in_one(self) -> bool:
+        board = self.board
+        king = (board.kings & board.occupied_co[not board.turn]).bit_length() - 1
+        in_sight = (
+            chess.BB_DIAG_ATTACKS[king][chess.BB_DIAG_MASKS[king] & board.occupied]
+            | chess.BB_RANK_ATTACKS[king][chess.BB_RANK_MASKS[king] & board.occupied]
+            | chess.BB_FILE_ATTACKS[king][chess.BB_FILE_MASKS[king] & board.occupied]
+        )
+        may_uncover = in_sight & board.occupied_co[board.turn]
+        targets = chess.BB_ALL if may_uncover else in_sight | chess.BB_KNIGHT_ATTACKS[king]
+        for move in list(board.generate_legal_moves(to_mask=targets)):
+            board.push(move)
+            mate = board.is_checkmate()
+            board.pop()
+            if mate:
+                return True
+        return False
+
+    def _value(self, square: chess.Square) -> int:
+        return _VALUES[self.board.piece_type_at(square) or 0]
+
+    def _loose(self, color: chess.Color) -> list[chess.Square]:
+        """The men of `color` that can be taken at a profit, and its king if in check."""
+        board = self.board
+        theirs = board.occupied_co[not color]
+        pawns = theirs & board.pawns
+        ahead = pawns >> 8 if color else pawns << 8
+        attacked = (ahead & ~chess.BB_FILE_A) >> 1 | (ahead & ~chess.BB_FILE_H) << 1
+        for square in chess.scan_reversed(theirs ^ pawns):
+            attacked |= board.attacks_mask(square)
+        return [
+            square
+            for square in chess.scan_reversed(attacked & board.occupied_co[color])
+            if not board.is_attacked_by(color, square)
+            or min(map(self._value, board.attackers(not color, square))) < self._value(square)
+        ]
+
+
+def read_entry(rules: Rules, entry: str) -> ChessLine:
+    position, _, moves = entry.partition(" moves ")
+    if position == "startpos":
+        position = chess.STARTING_FEN
+    elif position.count("/") != 7 or position.count(" ") not in (3, 5):
+        raise ValueError("not a FEN or EPD position")
+    line = ChessLine(rules, position)
+    for text in moves.split():
+        if line.ending():
+            break
+        try:
+            line.add(line.board.parse_san(text))
+        except ValueError:
+            number = f"{line.board.fullmove_number}{'.' if line.board.turn else '...'}"
+            raise ValueError(f"{number}{text} is not a legal move") from None
+    return line
+
+
+def chess960_start(number: int) -> str:
+    return chess.Board.from_chess960_pos(number).shredder_fen()
+
+
+def _ordered(moves: Iterable[chess.Move]) -> list[chess.Move]:
+    return sorted(moves, key=lambda move: (move.from_square, move.to_square, move.promotion or 0))

@@ -1,0 +1,24 @@
+"""The comment that closes an exported game, since no format has a word for every ending."""
+
+import re
+
+from tourney.games.record import GameRecord
+from tourney.games.rules import Reason
+from tourney.text.safe import excerpt
+
+_REASON = re.compile(rf"ending: ({'|'.join(Reason)})(?:,|$)")
+
+
+def write_epilogue(record: GameRecord) -> str:
+    """One line, such as `ending: illegal_move, by Toga, e2e5`."""
+    parts = [f"ending: {record.reason}"]
+    if record.offender is not None:
+        parts.append(f"by {excerpt(record.offender, 60)}")
+    if record.detail:
+        parts.append(excerpt(record.detail, 140))
+    return ", ".join(parts)
+
+
+def read_epilogue(comment: str) -> Reason | None:
+    match = _REASON.match(comment)
+    return Reason(match[1]) if match else None

@@ -1,0 +1,49 @@
+"""An opening line under construction, and how random moves are added to it."""
+
+from collections.abc import Callable
+from typing import Any, Protocol, TypeVar
+
+from tourney.games.rules import Ending, Rules
+
+M = TypeVar("M")
+
+
+class Line(Protocol[M]):
+    """A referee that keeps its moves and can look one ahead. M is its library's move.
+
+    A position is calm if there is no check, and no piece of either side is attacked by a cheaper
+    one or attacked and undefended. Lists of moves are in an order of our own, not the library's.
+    """
+
+    moves: list[str]
+
+    @property
+    def start(self) -> str: ...
+
+    def add(self, move: M) -> None: ...
+
+    def ending(self) -> Ending | None: ...
+
+    def identity(self) -> str:
+        """The position without its move counters."""
+
+    def quiet_moves(self) -> list[M]:
+        """Those that change no material."""
+
+    def winning_captures(self) -> list[M]: ...
+
+    def legal_moves(self) -> list[M]: ...
+
+    def is_calm_after(self, move: M) -> bool: ...
+
+    def has_mate_in_one(self) -> bool: ...
+
+
+def read_line(rules: Rules, entry: str) -> Line[Any]:
+    """Reads a book's entry. Raises ValueError, with words for the user, if it cannot be played."""
+    read: Callable[[Rules, str], Line[Any]]
+    if rules.game == "chess":
+        from tourney.games.chess.opening_builder import read_entry as read
+    else:
+        from tourney.games.shogi.opening_builder import read_entry as read
+    return read(rules, entry)

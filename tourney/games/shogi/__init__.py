@@ -1,0 +1,1 @@
+"""Shogi: the referee, opening moves, KIF and CSA."""

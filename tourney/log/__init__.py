@@ -1,0 +1,1 @@
+"""The journal, its records, and the state that replaying them gives."""

@@ -1,0 +1,209 @@
+"""The journal's records. These classes own the log's format, and no config code takes part in it.
+
+A default here is what version 1 meant by leaving the key out, so it must never change. Conditions
+and identities are flat tables that leave out what is unset, so that a later release can add keys
+without old logs seeming to differ.
+"""
+
+from functools import cached_property
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from tourney.engines.conditions import Conditions, ScoreRule
+from tourney.games.rules import Game, Impasse, Rules
+from tourney.log.journal import Record
+from tourney.ranking.goal import Goal
+from tourney.ranking.methods import Method
+from tourney.ranking.settings import Question
+from tourney.ranking.sprt import Sprt
+
+Facts = dict[str, Any]
+
+# These ranges are what the statistics can compute with. A config's ranges may be narrower.
+_Chance = Annotated[float, Field(gt=0, lt=1)]
+_Elo = Annotated[float, Field(ge=-1000, le=1000)]
+_Count = Annotated[int, Field(ge=0, lt=2**63)]
+_SORTERS_WITH_MARGIN_10 = ("frontier", "round-robin", "gauntlet")
+
+
+class _Fields(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class TypedRecord(_Fields):
+    TYPE: ClassVar[str]
+
+    def as_record(self) -> Record:
+        return {"type": self.TYPE, **self.model_dump(exclude_none=True)}
+
+
+class LoggedRanking(_Fields, extra="forbid"):
+    """The sorter, the goal and the budget of a run."""
+
+    sorter: str = "frontier"
+    delta: _Chance = 0.05
+    margin: Annotated[_Elo, Field(ge=0)] | None = None
+    agreement: Annotated[float, Field(gt=0, le=1)] = 1.0
+    top: Annotated[_Count, Field(ge=1)] | None = None
+    max_games: _Count | None = None
+    max_time: Annotated[float, Field(gt=0)] | None = None
+    oracle: str | None = None
+    rounds: _Count | None = None
+    elo0: _Elo | None = None
+    elo1: _Elo | None = None
+    alpha: _Chance | None = None
+    beta: _Chance | None = None
+    model: Literal["normalized", "logistic"] | None = None
+
+    @classmethod
+    def of(cls, question: Question, max_games: int | None, max_time: float | None) -> Self:
+        """States every setting that decides a claim, so that no default is needed to read it."""
+        method, goal = question.method, question.goal
+        return cls(
+            sorter=method.name,
+            delta=goal.delta,
+            margin=goal.margin,
+            agreement=goal.agreement,
+            top=goal.top,
+            max_games=max_games,
+            max_time=max_time,
+            oracle=method.oracle if method.name == "pac" else None,
+            rounds=method.rounds,
+            **(vars(method.sprt) if method.sprt else {}),
+        )
+
+    def question(self) -> Question:
+        test = None
+        if self.elo0 is not None and self.elo1 is not None:
+            rates = self.alpha or 0.05, self.beta or 0.05
+            test = Sprt(self.elo0, self.elo1, *rates, self.model or "normalized")
+        margin = self.margin
+        if margin is None:
+            margin = 10.0 if self.sorter in _SORTERS_WITH_MARGIN_10 else 0.0
+        return Question(
+            Method(self.sorter, self.oracle or "merge-sort", self.rounds, test),
+            Goal(self.delta, margin, self.agreement, self.top),
+        )
+
+
+class LoggedRatings(_Fields):
+    anchor: str | None = None
+    anchor_elo: float = 0
+    advantage: bool = False
+
+
+class _LoggedScoreRule(_Fields):
+    score: int
+    moves: int = 3
+    after: int = 0
+
+    def rule(self) -> ScoreRule:
+        return ScoreRule(self.score, self.moves, self.after)
+
+
+class _LoggedConditions(_Fields):
+    """Those of a session's conditions that are needed to replay its games."""
+
+    game: Game
+    chess960: bool = False
+    impasse: Impasse = "27-point"
+    seed: int
+    max_plies: int = Field(alias="adjudication.max_plies")
+    resign: _LoggedScoreRule | None = Field(None, alias="adjudication.resign")
+    draw: _LoggedScoreRule | None = Field(None, alias="adjudication.draw")
+
+
+class Entrant(_Fields):
+    identity: Facts  # all that decides how it plays: it may not change once it has played
+    command: str
+    title: str = ""  # what the engine calls itself
+
+    @property
+    def time_control(self) -> str:
+        """As a PGN tag has it."""
+        per_move = self.identity.get("limits.movetime") or self.identity.get("limits.byoyomi")
+        return str(self.identity.get("limits.tc") or (f"{per_move:g}/move" if per_move else "-"))
+
+
+class Session(TypedRecord):
+    """Opens each run: who plays, under what conditions, to find out what."""
+
+    TYPE = "session"
+
+    time: float
+    tourney: str  # its version
+    title: str
+    machine: str
+    concurrency: int | None = None  # None on a cluster
+    book: str | None = None  # its file name
+    book_size: int | None = None
+    conditions: Facts  # all that decides the games besides the engines
+    engines: Annotated[dict[str, Entrant], Field(min_length=2)]  # in the config's order
+    ranking: LoggedRanking
+    ratings: LoggedRatings
+
+    @model_validator(mode="after")
+    def _check_references(self) -> Self:
+        _LoggedConditions.model_validate(self.conditions)
+        if self.ratings.anchor is not None and self.ratings.anchor not in self.engines:
+            raise ValueError("the anchor is not one of the engines")
+        if self.question.method.sprt and len(self.engines) != 2:
+            raise ValueError("an SPRT has two engines")
+        return self
+
+    @cached_property
+    def game_conditions(self) -> Conditions:
+        logged = _LoggedConditions.model_validate(self.conditions)
+        return Conditions(
+            Rules(logged.game, logged.chess960, logged.impasse),
+            logged.max_plies,
+            logged.resign.rule() if logged.resign else None,
+            logged.draw.rule() if logged.draw else None,
+        )
+
+    @property
+    def rules(self) -> Rules:
+        return self.game_conditions.rules
+
+    @cached_property
+    def question(self) -> Question:
+        return self.ranking.question()
+
+    def continues(self, earlier: "Session") -> bool:
+        """Whether the sorter can repeat its steps through the earlier run and go on from there.
+
+        Under a time budget its plans follow the wall clock, so they cannot be repeated.
+        """
+        return (
+            list(self.engines) == list(earlier.engines)
+            and self.question == earlier.question
+            and self.ranking.max_games == earlier.ranking.max_games
+            and not self.ranking.max_time
+            and not earlier.ranking.max_time
+        )
+
+
+class WorkerJoined(TypedRecord):
+    """Comes before a cluster worker's first game in a run."""
+
+    TYPE = "worker"
+
+    name: str
+    speed: float | None = None  # nodes a second
+
+
+class End(TypedRecord):
+    """Closes a run, with the claims that it printed."""
+
+    TYPE = "end"
+
+    state: str
+    games: int
+    order: list[str]
+    ranks: list[tuple[int, int]]  # in that order
+    settled_pairs: int
+    decision: str | None = None  # an SPRT's
+    # The rounds that a finished sorter read, as [engine, engine, rounds] by place in the config.
+    # Its certificate stands on these, not on what happened to be played ahead of them.
+    read: list[tuple[int, int, int]] | None = None

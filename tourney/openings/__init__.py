@@ -1,0 +1,1 @@
+"""Books, random openings, and the sequence of openings that each pairing plays."""

@@ -1,0 +1,126 @@
+"""Opening books, held as one blob of text. An entry is played through only when it is needed."""
+
+import time
+from array import array
+from collections.abc import Iterable, Iterator
+from hashlib import sha256
+from itertools import islice
+from math import inf
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tourney.games.opening_builder import Line, read_line
+from tourney.games.rules import Rules
+from tourney.openings.book_formats import Batch, read_batches
+from tourney.openings.book_screen import screen
+from tourney.text.files import FileFault, located
+from tourney.text.safe import excerpt
+
+MAX_PROBLEMS = 20
+
+
+class BookError(ValueError):
+    def __init__(self, problems: list[str]) -> None:
+        super().__init__(problems)
+        self.problems = problems
+
+    def __str__(self) -> str:
+        return "\n".join(self.problems)
+
+
+class Book:
+    """The distinct entries of a file, in its order."""
+
+    def __init__(self, path: Path, rules: Rules, batches: Iterable[Batch]) -> None:
+        self.path = path
+        self._rules = rules
+        self._blob = bytearray()  # a line for each entry
+        self._line_numbers = array("I")
+        offsets, hashes = array("q", [0]), array("q")
+        for numbers, entries in batches:
+            if not entries:
+                continue
+            text = "\n".join([*entries, ""]).encode()
+            ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n")).astype(np.int64)
+            offsets.frombytes((ends + len(self._blob) + 1).tobytes())
+            self._blob += text
+            self._line_numbers.extend(numbers)
+            hashes.frombytes(np.fromiter(map(hash, entries), np.int64, len(entries)).tobytes())
+        if not hashes:
+            raise FileFault(path, None, "holds no openings")
+        self._offsets = np.frombuffer(offsets, np.int64)
+        # Repeated entries are dropped here, or a stream would stall on playing through them all.
+        self._distinct = _first_occurrences(np.frombuffer(hashes, np.int64))
+        self.fingerprint = sha256(self._blob).hexdigest()
+
+    def __len__(self) -> int:
+        return len(self._distinct)
+
+    def line(self, index: int) -> Line[Any]:
+        """Raises BookError if the entry is not a legal, unfinished game."""
+        return self._line(int(self._distinct[index]))
+
+    def validate(self, seconds: float | None) -> int:
+        """Raises BookError for the mistakes it finds, or says how many entries it played through.
+
+        Every entry is screened, however long that takes. The rest of the time goes on playing
+        through them in order.
+        """
+        deadline = inf if seconds is None else time.monotonic() + seconds
+        suspects = screen(self._blob, self._offsets, self._rules.game)
+        problems = dict(islice(self._mistakes(suspects), MAX_PROBLEMS + 1))
+        checked = 0
+        for row in map(int, self._distinct):
+            problems.update(self._mistakes([row]))
+            checked += 1
+            if time.monotonic() > deadline or sum(bad <= row for bad in problems) > MAX_PROBLEMS:
+                break
+        if problems:
+            listed = [problems[row] for row in sorted(problems)[:MAX_PROBLEMS]]
+            if len(problems) > MAX_PROBLEMS:
+                listed.append(located(self.path, None, "there are more mistakes after these"))
+            raise BookError(listed)
+        return checked
+
+    def _mistakes(self, rows: Iterable[int]) -> Iterator[tuple[int, str]]:
+        for row in rows:
+            try:
+                self._line(row)
+            except BookError as error:
+                yield row, str(error)
+
+    def _line(self, row: int) -> Line[Any]:
+        entry = self._blob[self._offsets[row] : self._offsets[row + 1] - 1].decode()
+        try:
+            line = read_line(self._rules, entry)
+        except ValueError as error:
+            problem = excerpt(str(error), 200)
+        else:
+            if (ending := line.ending()) is None:
+                return line
+            problem = f"the game is already over ({ending.reason.replace('_', ' ')})"
+            if line.moves:
+                problem += "; `plies` under [openings] cuts lines short"
+        raise BookError([located(self.path, self._line_numbers[row], problem)])
+
+
+def _first_occurrences(hashes: NDArray[np.int64]) -> NDArray[np.uint32]:
+    """Sorts by index only the values that repeat: in most books none do, and that sort is slow."""
+    ordered = np.sort(hashes)
+    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
+    del ordered
+    dropped = np.isin(hashes, repeated)
+    rows = np.flatnonzero(dropped)
+    dropped[rows[np.unique(hashes[rows], return_index=True)[1]]] = False
+    return np.arange(len(hashes), dtype=np.uint32)[~dropped]
+
+
+def load_book(path: Path, rules: Rules, plies: int | None) -> Book:
+    """Lines of moves are cut to `plies`. Mistakes in single entries are left to `validate`."""
+    try:
+        return Book(path, rules, read_batches(path, rules, plies))
+    except FileFault as fault:
+        raise BookError([str(fault)]) from None

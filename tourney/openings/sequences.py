@@ -1,0 +1,102 @@
+"""Each pairing's stream of openings.
+
+Round n's opening depends only on the seed, the two names and n. It may be worked out from the keys
+of the earlier rounds, since those depend on nothing else, but never by making those rounds again.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count
+from typing import Any
+
+from tourney.games.opening_builder import Line, read_line
+from tourney.games.rules import Opening, Rules
+from tourney.openings.book import Book, BookError
+from tourney.openings.random_moves import as_opening, wander
+from tourney.openings.seeded_random import Dice, shuffled_index, stable_hash
+
+RANDOM_PLIES = 8
+_EXTRA_PLIES = 2  # added to a book's line
+_TRIES_PER_LENGTH = 4
+_TRIES_FROM_BOOK = 64  # a book of forced lines or bare endings can run out of continuations too
+
+
+class Openings:
+    def __init__(
+        self,
+        rules: Rules,
+        book: Book | None,
+        *,
+        seed: int,
+        plies: int | None,
+        repeat: bool,
+        notify: Callable[[str], None],
+    ) -> None:
+        """`plies` is the length of random openings: a book was cut when it was loaded."""
+        self._rules = rules
+        self._book = book
+        self._seed = seed
+        self._plies = RANDOM_PLIES if plies is None else plies
+        self._repeat = repeat
+        self._notify = notify
+        self._said: set[str] = set()
+
+    def stream(self, name_a: str, name_b: str, used: Sequence[int]) -> Iterator[Opening]:
+        """The openings from round len(used) on, given the keys of the rounds before."""
+        pairing = stable_hash(self._seed, *sorted((name_a, name_b)))
+        return self._stream(pairing, len(used), set() if self._repeat else set(used))
+
+    def _stream(self, pairing: int, number: int, used: set[int]) -> Iterator[Opening]:
+        if self._book is not None and not self._repeat:
+            # Earlier rounds took at least `number` places of the shuffle. Any further places
+            # that they took hold positions that are used by now, so they are skipped again.
+            for place in range(number, len(self._book)):
+                line = self._read(self._book, shuffled_index(place, len(self._book), pairing))
+                if line and (opening := as_opening(line)).key not in used:
+                    used.add(opening.key)
+                    number += 1
+                    yield opening
+            self._say_once(
+                f"A pairing has used every opening in {self._book.path.name}, so the book's lines "
+                "are now extended with random moves. A larger book avoids this."
+            )
+        for round_ in count(number):
+            opening = next(o for o in self._candidates(Dice(pairing, round_)) if o.key not in used)
+            if not self._repeat:
+                used.add(opening.key)
+            yield opening
+
+    def _candidates(self, dice: Dice) -> Iterator[Opening]:
+        """One round's candidates. They grow longer, so that a new position always comes."""
+        if self._book is not None:
+            for attempt in range(_TRIES_FROM_BOOK):
+                line = self._read(self._book, dice.below(len(self._book)))
+                plies = _EXTRA_PLIES * (1 + attempt // _TRIES_PER_LENGTH)
+                if line and (self._repeat or wander(line, plies, dice)):
+                    yield as_opening(line)
+            self._say_once(
+                f"The lines in {self._book.path.name} lead to too few new positions, so some "
+                "rounds start from random openings."
+            )
+        for attempt in count():
+            line = read_line(self._rules, self._start(dice))
+            if wander(line, self._plies + attempt // _TRIES_PER_LENGTH, dice):
+                yield as_opening(line)
+
+    def _start(self, dice: Dice) -> str:
+        if not self._rules.chess960:
+            return "startpos"
+        from tourney.games.chess.opening_builder import chess960_start
+
+        return chess960_start(dice.below(960))
+
+    def _read(self, book: Book, index: int) -> Line[Any] | None:
+        try:
+            return book.line(index)
+        except BookError as error:
+            self._say_once(f"Skipping an opening: {error}")
+            return None
+
+    def _say_once(self, message: str) -> None:
+        if message not in self._said:
+            self._said.add(message)
+            self._notify(message)

@@ -1,0 +1,30 @@
+"""Ends games early on the engines' own scores."""
+
+from tourney.engines.conditions import Conditions
+from tourney.games.rules import Ending, Reason, Side
+
+
+class Adjudicator:
+    """Both engines must agree, so one engine's wild scores can neither win nor draw a game."""
+
+    def __init__(self, conditions: Conditions) -> None:
+        self._resign, self._draw = conditions.resign, conditions.draw
+        self._lead = 0  # plies in a row judged won: positive for the first side
+        self._level = 0
+
+    def see(self, mover: Side, score: int | None, plies: int) -> Ending | None:
+        """Takes the mover's score for the move that made the game `plies` long."""
+        if score is None:
+            self._lead = self._level = 0
+            return None
+        if rule := self._resign:
+            sign = 1 if (score > 0) == (mover is Side.FIRST) else -1
+            streak = max(0, self._lead * sign) + 1 if abs(score) >= rule.score else 0
+            self._lead = streak * sign
+            if streak >= 2 * rule.moves and plies >= 2 * rule.after:
+                return Ending(float(sign > 0), Reason.ADJUDICATED_WIN)
+        if rule := self._draw:
+            self._level = self._level + 1 if abs(score) <= rule.score else 0
+            if self._level >= 2 * rule.moves and plies >= 2 * rule.after:
+                return Ending.draw(Reason.ADJUDICATED_DRAW)
+        return None

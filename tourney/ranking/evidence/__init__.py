@@ -1,0 +1,1 @@
+"""The evidence from which claims are certified."""

@@ -1,0 +1,1 @@
+"""The default sorter, which plans the cheapest pairs that would reach the goal."""

@@ -1,0 +1,95 @@
+"""Guesses at each pair's gap, and at the rounds it still needs. They steer and never certify.
+
+A pair's gap, in logits, is the difference of two ratings plus a quirk of its own. So an Elo fit
+speaks for the pairs that have hardly met, and a pair's own results take over as they grow.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tourney.ranking.arrays import Floats
+from tourney.ranking.evidence.betting import OUTCOMES
+
+QUIRK, QUIRK_PER_GAP = 0.1, 0.15
+"""The standard deviation of a pair's quirk, in logits, and its growth with the gap."""
+_FIELD_SPREAD = 3.0
+"""The prior standard deviation of a rating, in logits."""
+_PRIOR_ROUNDS = 8
+"""How many of a pair's own rounds weigh as much as the field's, in guessing its variance."""
+_MIXTURE_COST = 2.2
+"""How far the log-evidence near its threshold lags that of the best single bet."""
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """Each pair's rounds, and its sums of x and x², from the side of the row."""
+
+    rounds: Floats
+    lead: Floats
+    squares: Floats
+
+    @classmethod
+    def of(cls, table: Floats) -> "Record":
+        """From the five counts of every pair."""
+        return cls(table @ np.ones(5), table @ OUTCOMES, table @ OUTCOMES**2)
+
+    def noise(self) -> float:
+        """The field's variance of x, as a share of the most that its means allow."""
+        explained = (self.lead**2 / np.maximum(self.rounds, 1)).sum()
+        spread, room = self.squares.sum() - explained, self.rounds.sum() - explained
+        return float((spread + _PRIOR_ROUNDS / 2) / (room + _PRIOR_ROUNDS))
+
+    def rounds_needed(self, drift: Floats, noise: float, shift: float, threshold: float) -> Floats:
+        """The further rounds until the evidence on x + `shift` is likely to reach the threshold.
+
+        `drift` is the mean of x from now on. The evidence is about S²/2V less the mixture's
+        cost, for sums S of x + shift and V of its square; that is a quadratic in √rounds.
+        """
+        typical = noise * (1 - drift**2) + drift**2
+        square = (self.squares + _PRIOR_ROUNDS * typical) / (self.rounds + _PRIOR_ROUNDS)
+        square = np.maximum(square + 2 * shift * drift + shift**2, 0)
+        gain = np.maximum(drift + shift, 1e-6)
+        # No bet is large enough to make full use of a nearly sure result.
+        wall = 2 * (threshold + _MIXTURE_COST) * np.maximum(square, gain * 0.8)
+        luck = self.lead + (shift - gain) * self.rounds
+        root = (np.sqrt(wall) + np.sqrt(np.maximum(wall - 4 * gain * luck, 0))) / (2 * gain)
+        needed: Floats = np.maximum(root**2 - self.rounds, 1 + self.rounds / 32)
+        return needed
+
+
+@dataclass(frozen=True, eq=False)
+class Gaps:
+    rating: Floats
+    covariance: Floats
+    """Of the ratings."""
+    trust: Floats
+    """The weight, from 0 to 1, of each pair's own results in its gap."""
+    own: Floats
+    """Each pair's gap by its own results alone."""
+    quirk: Floats
+    """The variance that is left in each pair's quirk."""
+
+    @classmethod
+    def fit(cls, record: Record) -> "Gaps":
+        """Weighted least squares on the pairs' logits, allowing for the quirks."""
+        rounds, noise = record.rounds, record.noise()
+        mean = record.lead / (rounds + noise)
+        own = 2 * np.arctanh(mean)
+        precision = rounds * (1 - mean**2) / (4 * noise)
+        quirk = QUIRK**2 + (QUIRK_PER_GAP * own) ** 2
+        weight = precision / (1 + precision * quirk)
+        covariance = np.linalg.inv(np.diag(weight.sum(axis=1) + _FIELD_SPREAD**-2) - weight)
+        rating = (covariance @ (weight * own).sum(axis=1)).round(9)
+        trust = weight * quirk
+        return cls(rating, covariance, trust, own, quirk * (1 - trust))
+
+    def given(self, rating: Floats) -> Floats:
+        """Each pair's likeliest gap if these were the ratings."""
+        return self.trust * self.own + (1 - self.trust) * (rating[:, None] - rating)
+
+    def error(self) -> Floats:
+        """The standard error of each gap."""
+        own = self.covariance.diagonal()
+        of_fit = own[:, None] + own - 2 * self.covariance
+        return np.sqrt(self.quirk + (1 - self.trust) ** 2 * of_fit)

@@ -1,0 +1,134 @@
+"""Describes a run for its log, and refuses to mix games that were played on different terms."""
+
+import hashlib
+import platform
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+from importlib.metadata import version
+
+from tourney.config.resolved import Config
+from tourney.engines import locate
+from tourney.engines.process import system
+from tourney.engines.spec import EngineSpec
+from tourney.errors import InputError
+from tourney.log.records import Entrant, Facts, LoggedRanking, LoggedRatings, Session
+from tourney.log.state import Ledger
+from tourney.runner.preflight import Materials
+
+_DIGESTS = {"binary": "its binary, script or network file", "openings.file": "the opening book"}
+
+
+def _set_only(facts: Mapping[str, object]) -> Facts:
+    return {key: value for key, value in facts.items() if value is not None and value is not False}
+
+
+def condition_facts(config: Config, materials: Materials) -> Facts:
+    file, conditions = config.file, config.conditions
+    return _set_only(
+        {
+            "game": file.game,
+            "chess960": conditions.rules.chess960,
+            "impasse": file.game == "shogi" and conditions.rules.impasse,
+            "seed": file.seed,
+            "openings.file": materials.book.fingerprint if materials.book else None,
+            "openings.plies": file.openings.plies,
+            "openings.repeat": file.openings.repeat,
+            "adjudication.max_plies": conditions.max_plies,
+            "adjudication.resign": conditions.resign and asdict(conditions.resign),
+            "adjudication.draw": conditions.draw and asdict(conditions.draw),
+            "adjudication.syzygy": materials.tablebase_pieces,
+        }
+    )
+
+
+def engine_facts(spec: EngineSpec, fingerprint: str) -> Facts:
+    def portable(value: str) -> str:
+        """A file that the fingerprint covers is known by its name, wherever it is kept."""
+        flag = value.partition("=")[0] + "=" if value.startswith("-") else ""
+        name = locate.resolve("", value.removeprefix(flag)).name
+        return flag + name if locate.parts(spec, value) else value
+
+    limits = asdict(spec.limits) | {"tc": spec.limits.tc and str(spec.limits.tc)}
+    if not spec.limits.timed:
+        del limits["time_margin"]
+    return _set_only(
+        {
+            "binary": fingerprint,
+            "args": [portable(arg) for arg in spec.args] or None,
+            "cwd": spec.cwd != "." and spec.cwd,
+            "ponder": spec.ponder,
+            "restart": spec.restart,
+            **{f"limits.{key}": value for key, value in limits.items()},
+            **{f"options.{key}": portable(value) for key, value in spec.options.items()},
+            # Logs get published, and environments hold secrets.
+            **{
+                f"env.{k}": hashlib.sha256(v.encode()).hexdigest()[:12] for k, v in spec.env.items()
+            },
+        }
+    )
+
+
+def new_session(
+    config: Config,
+    materials: Materials,
+    titles: Mapping[str, str],
+    concurrency: int | None,
+    max_time: float | None,
+) -> Session:
+    book = config.file.openings.file
+    return Session(
+        time=round(time.time(), 3),
+        tourney=version("tourney"),
+        title=config.path.stem,
+        machine=f"{platform.system()} {platform.machine()}, {len(system.usable_cpus())} CPUs",
+        concurrency=concurrency,
+        book=book and locate.resolve("", book).name,
+        book_size=len(materials.book) if materials.book else None,
+        conditions=condition_facts(config, materials),
+        engines={
+            spec.name: Entrant(
+                identity=engine_facts(spec, materials.fingerprints[spec.name]),
+                command=spec.command,
+                title=titles.get(spec.name, ""),
+            )
+            for spec in config.engines
+        },
+        ranking=LoggedRanking.of(config.question, config.file.ranking.max_games, max_time),
+        ratings=LoggedRatings(**dict(config.file.ratings)),
+    )
+
+
+def refuse_changes(config: Config, materials: Materials, ledger: Ledger) -> None:
+    """Raises InputError if the log's games were played by other engines or on other terms."""
+    if not ledger.session or not ledger.board.games:
+        return
+    changes = list(_changes(ledger.session.conditions, condition_facts(config, materials)))
+    remedy = "Undo that to continue"
+    played = ledger.board.players()
+    for spec in config.engines:
+        if spec.name in played:
+            now = engine_facts(spec, materials.fingerprints[spec.name])
+            for change in _changes(ledger.entrants[spec.name].identity, now):
+                changes.append(f"engine {spec.name!r}: {change}")
+                remedy = (
+                    "Undo that to continue, or give a changed engine a new name to rank it anew"
+                )
+    if changes:
+        raise InputError(
+            f"cannot resume {config.log}, whose games were played on other terms:\n"
+            + "".join(f"    {change}\n" for change in changes)
+            + f"{remedy}, or start again with --fresh, which sets the old log aside"
+        )
+
+
+def _changes(old: Facts, new: Facts) -> Iterator[str]:
+    labels = {key.lower(): key for key in (*old, *new)}
+    old, new = ({key.lower(): value for key, value in facts.items()} for facts in (old, new))
+    for key, label in labels.items():
+        if old.get(key) == new.get(key):
+            continue
+        if key in _DIGESTS or key.startswith("env."):
+            yield f"{_DIGESTS.get(key, label)} has changed"
+        else:
+            yield f"{label} has changed from {old.get(key, 'unset')} to {new.get(key, 'unset')}"

@@ -1,0 +1,184 @@
+"""The checks before a first game: all that can be wrong with a config, its book and its engines."""
+
+import asyncio
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import psutil
+
+from tourney.config.resolved import Config, load_with_problems
+from tourney.config.toml_file import engine_label
+from tourney.engines import locate
+from tourney.engines.check.engine_check import Findings, probe
+from tourney.engines.locate import StartError
+from tourney.engines.pool import Stable
+from tourney.engines.process import system
+from tourney.engines.process.stopwatch import FINE_TICK
+from tourney.engines.spec import EngineSpec
+from tourney.errors import InputError
+from tourney.games.chess.tablebase import Tablebase
+from tourney.openings.book import Book, BookError, load_book
+from tourney.openings.sequences import Openings
+from tourney.play.host import max_idle
+
+Notify = Callable[[str], None]
+_BOOK_SECONDS = 5.0
+_LIKE_MILLISECONDS = 100
+
+
+@dataclass(frozen=True)
+class Materials:
+    """What a config names, found on this machine."""
+
+    book: Book | None
+    fingerprints: Mapping[str, str]
+    tablebase_pieces: int | None
+
+
+def gather(
+    path: Path, overrides: Mapping[str, object], notify: Notify, *, whole_book: bool = False
+) -> tuple[Config, Materials]:
+    """Checks all that needs no running engine, and reports every mistake at once."""
+    config, problems = load_with_problems(path, overrides)
+    fingerprints, book, pieces = {}, None, None
+    for index, spec in enumerate(config.engines):
+        try:
+            if spec.command:
+                locate.working_folder(spec)
+                fingerprints[spec.name] = locate.fingerprint(spec)
+            elif not problems:
+                raise StartError("its command is empty")
+        except StartError as error:
+            problems.append(f"{path}: {engine_label(index, spec.name)}: {error}")
+    if name := config.file.openings.file:
+        try:
+            file = locate.resolve(config.folder, name)
+            book = load_book(file, config.conditions.rules, config.file.openings.plies)
+            if (checked := book.validate(None if whole_book else _BOOK_SECONDS)) < len(book):
+                notify(
+                    f"checked {checked:,} of the book's {len(book):,} openings in full; the others "
+                    "are checked as they are drawn, or all at once by `tourney check --whole-book`"
+                )
+        except BookError as error:
+            problems += error.problems
+    if config.conditions.syzygy and config.file.game == "chess":
+        try:
+            tables = Tablebase([Path(folder) for folder in config.conditions.syzygy])
+            pieces = tables.pieces
+            tables.close()
+        except ValueError as error:
+            problems.append(f"{path}: adjudication.syzygy: {error}")
+    if problems:
+        raise InputError(*problems)
+    return config, Materials(book, fingerprints, pieces)
+
+
+def openings_of(config: Config, materials: Materials, notify: Notify) -> Openings:
+    settings = config.file.openings
+    return Openings(
+        config.conditions.rules,
+        materials.book,
+        seed=config.file.seed,
+        plies=settings.plies,
+        repeat=settings.repeat,
+        notify=notify,
+    )
+
+
+async def try_engines(config: Config, notify: Notify) -> dict[str, Findings]:
+    """Starts each engine and tries its limit. Raises InputError with all that is refused."""
+    stable = Stable(config.conditions, tick=FINE_TICK)
+    room = asyncio.Semaphore(min(8, len(system.usable_cpus())))
+    probes: dict[str, asyncio.Task[Findings | StartError]] = {}
+
+    async def attempt(spec: EngineSpec) -> Findings | StartError:
+        async with room:
+            try:
+                return await probe(stable, spec)
+            except StartError as error:
+                return error
+
+    def kind(spec: EngineSpec) -> str:
+        return repr(replace(spec, name=""))
+
+    try:
+        async with asyncio.TaskGroup() as group:
+            for spec in config.engines:
+                if kind(spec) not in probes:
+                    probes[kind(spec)] = group.create_task(attempt(spec))
+    finally:
+        await stable.close()
+
+    found, problems = {}, []
+    for spec, section in zip(config.engines, config.file.engine, strict=True):
+        result = probes[kind(spec)].result()
+        if isinstance(result, StartError):
+            problems.append(f"engine {spec.name!r} does not start: {result}")
+            continue
+        found[spec.name] = result
+        objections = [f"engine {spec.name!r} {objection}" for objection in result.objections]
+        if not section.force:
+            problems += objections
+        elif objections:
+            notify("playing as forced, although " + ", and ".join(objections))
+    if problems:
+        if any(findings.objections for findings in found.values()):
+            problems[-1] += "\n(`force = true` in an [[engine]] lets it play regardless)"
+        raise InputError(*problems)
+    return found
+
+
+def cpus_per_game(config: Config, found: Mapping[str, Findings]) -> int:
+    """Engines take turns, unless one of them ponders."""
+    threads = sorted(findings.threads for findings in found.values())
+    return sum(threads[-2:]) if any(spec.ponder for spec in config.engines) else threads[-1]
+
+
+def concurrency(config: Config, found: Mapping[str, Findings]) -> int:
+    cpus, each = len(system.usable_cpus()), cpus_per_game(config, found)
+    slots = config.file.concurrency or max(1, cpus // each)
+    if config.file.affinity and slots * each > cpus:
+        raise InputError(f"affinity: {slots} games need {slots * each} CPUs, and there are {cpus}")
+    return slots
+
+
+def warnings(
+    config: Config, materials: Materials, found: Mapping[str, Findings], slots: int | None
+) -> Iterator[str]:
+    """`slots` is None if the games are played on other machines."""
+    for name, findings in found.items():
+        if findings.own_book:
+            yield (
+                f"engine {name!r} has its own opening book on (option {findings.own_book}), "
+                "so its first moves are not its own play"
+            )
+        if findings.bad_answer:
+            yield (
+                f"engine {name!r} answered a trial search with {findings.bad_answer!r}, which is "
+                "no legal move; in a game that loses"
+            )
+    for limits in dict.fromkeys(spec.limits for spec in config.engines):
+        if max(limits.movetime or 0, limits.byoyomi or 0, limits.time_margin) >= _LIKE_MILLISECONDS:
+            margin = f"time_margin = {limits.time_margin}"
+            yield f"times are in seconds, not milliseconds: {limits}, {margin}"
+    names = [spec.name for spec in config.engines]
+    opening = next(openings_of(config, materials, lambda _: None).stream(names[0], names[1], ()))
+    if len(opening.moves) >= config.conditions.max_plies:
+        yield "adjudication.max_plies counts the opening too, which leaves the engines no move"
+    if slots is None:
+        return
+    cpus, each = len(system.usable_cpus()), cpus_per_game(config, found)
+    if slots * each > cpus:
+        yield (
+            f"concurrency {slots} times {each} threads a game exceeds the {cpus} cores here, "
+            "so engines will think more slowly"
+        )
+    # An engine may be alive once in each slot.
+    sizes = sorted((findings.memory for findings in found.values()), reverse=True)
+    alive = [size for size in sizes for _ in range(slots)][: 2 * slots + max_idle(slots)]
+    if sum(alive) > (free := psutil.virtual_memory().available):
+        yield (
+            f"the engines may need {sum(alive) / 2**30:.1f} GB of memory at concurrency {slots}, "
+            f"and {free / 2**30:.1f} GB is free; lower Hash or the concurrency"
+        )

@@ -1,0 +1,1 @@
+"""Runs sorters on made-up results."""

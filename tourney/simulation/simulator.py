@@ -1,0 +1,223 @@
+"""Runs a sorter many times on a known matrix, and checks its claims against the truth."""
+
+import math
+import statistics
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from tourney.ranking import graphs
+from tourney.ranking.arrays import Floats
+from tourney.ranking.certificate import Certificate
+from tourney.ranking.evidence.betting import LOGIT_PER_ELO, OUTCOMES, edge
+from tourney.ranking.goal import Goal, GoalError, Pair, pair_count
+from tourney.ranking.methods import PAPER_SORTERS, Method, check
+from tourney.ranking.order import summarise
+from tourney.ranking.sorters.driver import Sorting
+from tourney.ranking.sprt import Sprt
+from tourney.simulation.matrix import Matrix
+from tourney.simulation.parallel import spread
+from tourney.simulation.random_results import Model, round_odds
+
+MAX_ROUNDS = 300_000_000
+"""A run without a budget is given up after this many rounds, before it fills the memory."""
+
+
+@dataclass(frozen=True)
+class Simulation:
+    runs: int
+    mean_games: float
+    wrong_runs: int
+    """Runs in which any claim was false."""
+    mean_settled: float
+    """The share of all pairs that a run settled."""
+    h1_share: float | None
+    """For `sprt`, the share of runs that accepted H1."""
+    finished_runs: int
+    """Runs that ended before their budget did."""
+    games_error: float
+    """The standard error of `mean_games`."""
+
+
+@dataclass(frozen=True)
+class _Run:
+    games: int
+    wrong: bool
+    settled: float
+    finished: bool
+    h1: bool = False
+
+
+def simulate(
+    matrix: Matrix,
+    method: Method,
+    goal: Goal,
+    *,
+    runs: int,
+    seed: int,
+    draw_rate: float = 0.0,
+    max_games: int | None = None,
+    processes: int | None = None,
+    on_run: Callable[[], None] | None = None,
+    certify: bool = False,
+) -> Simulation:
+    """The result depends on the seed, and not on the number of processes.
+
+    A paper's sorter is judged by its own claim, unless `certify` tops it up as on engines.
+    """
+    check(method, len(matrix.mu), goal)
+    if runs < 1:
+        raise GoalError(f"runs must be at least 1, not {runs}")
+    if not 0 <= draw_rate < 1:
+        raise GoalError(f"the draw rate must be at least 0 and below 1, not {draw_rate:g}")
+    if max_games is not None and max_games < 1:
+        raise GoalError(f"max_games must be at least 1, not {max_games}")
+    if max_games is None and method.rounds is None and method.sprt is None:
+        _refuse_endless(matrix, method, goal)
+
+    # The SPRT and the fixed schedules are defined on rounds of two games, drawn or not.
+    in_rounds = draw_rate > 0 or method.sprt is not None or method.rounds is not None
+    rate = draw_rate if in_rounds else None
+    work = partial(_run, matrix.mu, method, goal, rate, max_games, certify, seed)
+    done = spread(work, runs, processes, on_run)
+    games = [run.games for run in done]
+    return Simulation(
+        runs=runs,
+        mean_games=statistics.fmean(games),
+        wrong_runs=sum(run.wrong for run in done),
+        mean_settled=statistics.fmean(run.settled for run in done),
+        h1_share=None if method.sprt is None else statistics.fmean(run.h1 for run in done),
+        finished_runs=sum(run.finished for run in done),
+        games_error=statistics.pstdev(games) / math.sqrt(runs),
+    )
+
+
+def _refuse_endless(matrix: Matrix, method: Method, goal: Goal) -> None:
+    """Refuse a goal that every true and provable claim together would not meet."""
+    beats = matrix.mu > 0.5
+    if goal.margin or summarise(beats, beats, goal, matrix.mu.sum(axis=1)).met:
+        ties = np.triu(matrix.mu == 0.5, 1)
+        # The papers' sorters may wait on any pair, even one that transitivity would settle.
+        if method.name not in PAPER_SORTERS or not ties.any():
+            return
+        if method.name == "iqs" and pair_count(len(ties)) - ties.sum() >= goal.pairs_needed(
+            len(ties)
+        ):
+            return
+    else:
+        reach = graphs.closure(beats)
+        ties = np.triu((matrix.mu == 0.5) & ~reach & ~reach.T, 1)
+        if not ties.any():
+            return
+    i, j = np.argwhere(ties)[0]
+    margin = (
+        'use sorter "frontier" with a margin' if method.name in PAPER_SORTERS else "set a margin"
+    )
+    raise GoalError(
+        f"{matrix.names[i]} and {matrix.names[j]} are exactly tied, so the run would never end: "
+        f"{margin}, or set max_games"
+    )
+
+
+def _run(
+    mu: Floats,
+    method: Method,
+    goal: Goal,
+    draw_rate: float | None,
+    max_games: int | None,
+    certify: bool,
+    seed: int,
+    number: int,
+) -> _Run:
+    k = len(mu)
+    rng = np.random.default_rng([seed % 2**64, number])
+    # The candidate of a test or a gauntlet stays first.
+    fixed = int(method.name in ("sprt", "gauntlet"))
+    shuffled = np.concatenate([np.arange(fixed), fixed + rng.permutation(k - fixed)])
+    mu = mu[shuffled][:, shuffled]
+    per_round = 1 if draw_rate is None else 2
+    streams: dict[Pair, bytearray] = {}
+    sorting = Sorting(
+        method,
+        k,
+        goal,
+        streams,
+        names=[str(item) for item in shuffled],
+        seed=int(rng.integers(2**63)),
+        games_per_round=per_round,
+        games_left=None if max_games is None else lambda used: max_games - used,
+        certify=certify,
+    )
+    model = Model(mu, draw_rate, int(rng.integers(2**63)))
+    play(sorting, streams, model, None if max_games is None else max_games // per_round)
+
+    read, order = sorting.read, sorting.order
+    games = per_round * sum(read.values())
+    if method.sprt is not None:
+        h1 = order == (0, 1)
+        wrong = order is not None and _misjudged(method.sprt, float(mu[0, 1]), draw_rate, h1)
+        return _Run(games, wrong, float(order is not None), order is not None, h1)
+    if order is not None and method.name in PAPER_SORTERS and not certify:
+        right = np.triu(mu[np.ix_(order, order)] >= 0.5, 1).sum()
+        needed = goal.pairs_needed(k)
+        return _Run(games, bool(right < needed), needed / pair_count(k), True)
+
+    certificate = Certificate(k, goal)
+    for pair, rounds in read.items():
+        certificate.add(pair, bytes(streams[pair][:rounds]))
+    summary = certificate.summary()
+    too_weak = 2 * mu - 1 < -edge(goal.margin) - 1e-12
+    wrong = bool((summary.stronger & (mu < 0.5)).any() or (summary.within & too_weak).any())
+    return _Run(games, wrong, summary.settled_pairs / summary.total_pairs, order is not None)
+
+
+def play(
+    sorting: Sorting, streams: dict[Pair, bytearray], model: Model, budget: int | None
+) -> None:
+    """Feed the sorter until it finishes or has read `budget` rounds. Only rounds read count."""
+    limit = MAX_ROUNDS if budget is None else budget
+    supplied = 0
+
+    def extend(pair: Pair, rounds: int) -> int:
+        stream = streams[pair]
+        stream += model.results(pair, len(stream), len(stream) + rounds)
+        return rounds
+
+    while wants := sorting.advance():
+        missing = {
+            want.pair: rounds
+            for want in wants
+            if (rounds := want.upto - len(streams.setdefault(want.pair, bytearray()))) > 0
+        }
+        # What is read does not depend on what is there, so generous helpings only save time.
+        helpings = [max(rounds, len(streams[pair]) // 2 + 64) for pair, rounds in missing.items()]
+        if supplied + sum(helpings) <= limit:
+            supplied += sum(map(extend, missing, helpings))
+            continue
+        if budget is None:
+            raise GoalError(
+                f"a run was still going after {MAX_ROUNDS:,} rounds, as some engines are all but "
+                "tied: set max_games, or a margin"
+            )
+        # Near the budget, take back what is unread and share out the rest evenly.
+        read = sorting.read
+        for pair, stream in streams.items():
+            del stream[read.get(pair, 0) :]
+        supplied = sum(read.values())
+        if supplied == limit:
+            return
+        share = max(1, (limit - supplied) // len(missing))
+        for pair, rounds in missing.items():
+            supplied += extend(pair, min(rounds, share, limit - supplied))
+
+
+def _misjudged(sprt: Sprt, mu: float, draw_rate: float | None, h1: bool) -> bool:
+    """Between its two hypotheses a test promises nothing, so neither decision is wrong there."""
+    lead = 2 * mu - 1
+    low, high = edge(sprt.elo0), edge(sprt.elo1)
+    if sprt.model == "normalized":
+        deviation = math.sqrt(round_odds(mu, draw_rate) @ (OUTCOMES - lead) ** 2)
+        low, high = (e * deviation * LOGIT_PER_ELO / math.sqrt(2) for e in (sprt.elo0, sprt.elo1))
+    return lead <= low + 1e-9 if h1 else lead >= high - 1e-9

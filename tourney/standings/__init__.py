@@ -1,0 +1,1 @@
+"""From a log's state to the table and the certificate."""

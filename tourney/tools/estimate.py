@@ -1,0 +1,154 @@
+"""How many games and hours a goal is likely to take, and what an easier one would save."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tourney.config.resolved import Config, checked_overrides, load
+from tourney.engines.limits import Limits
+from tourney.engines.locate import StartError
+from tourney.engines.process import system
+from tourney.errors import InputError
+from tourney.log import journal
+from tourney.log.reading import find, read_ledger
+from tourney.log.records import LoggedRanking
+from tourney.log.state import Ledger
+from tourney.openings.sequences import Openings
+from tourney.play.host import Host
+from tourney.play.job import Job
+from tourney.ranking.goal import Goal, GoalError, Pair
+from tourney.ranking.settings import Question
+from tourney.ranking.sorters.frontier.forecast import Forecast, forecast
+
+DEFAULT_GAP = 50  # Elo between neighbours, when nothing is known
+_TYPICAL_DRAWS = {"chess": 0.3, "shogi": 0.02}
+_TYPICAL_MOVES = 65  # by each side
+_ENOUGH_ROUNDS = 5  # for each engine, to judge it by
+_SAMPLE_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Estimate:
+    basis: str  # where the ratings come from
+    played: int
+    sorter: str
+    scheduled: int | None  # the games left in a fixed schedule
+    forecasts: tuple[tuple[Goal, Forecast], ...]  # the goal as set, then easier ones
+    games_per_hour: float | None
+    slots: int
+
+
+def estimate(
+    target: Path, overrides: Mapping[str, object], elo: Sequence[float] | None = None
+) -> Estimate:
+    config = None if target.is_dir() or target.name == journal.NAME else load(target, overrides)
+    ledger = read_ledger(journal.Reader(config.log if config else find(target)))
+    session = ledger.session
+    if config:
+        names, question = [spec.name for spec in config.engines], config.question
+    elif session:
+        names = list(session.engines)
+        question = _amended(session.ranking, overrides, len(names))
+    else:
+        raise InputError(f"the log in {target} is empty")
+    if question.method.sprt:
+        raise InputError("an SPRT has no ranking to estimate; `tourney status` shows its LLR")
+    if elo is not None and len(elo) != len(names):
+        raise InputError(f"--elo: {len(elo)} ratings for {len(names)} engines")
+
+    k, counts = len(names), _counts(ledger, names)
+    rounds = sum(map(sum, counts.values()))
+    known = 2 * rounds >= _ENOUGH_ROUNDS * k
+    basis = "the guessed ratings" if elo else "the games so far"
+    if elo is None and not known:
+        elo = [-DEFAULT_GAP * place for place in range(k)]
+        basis = f"a guess of {DEFAULT_GAP} Elo between neighbours (give your own with --elo)"
+    game = config.file.game if config else session.rules.game if session else "chess"
+    draws = None if known else _TYPICAL_DRAWS[game]
+    goal = replace(question.goal, field=len(ledger.board.players() | set(names)))
+    forecasts = [(g, forecast(k, g, counts, elo=elo, draw_rate=draws)) for g in _goals(goal)]
+
+    slots = (
+        overrides.get("concurrency")
+        or (config and config.file.concurrency)
+        or (session and session.concurrency)
+        or len(system.usable_cpus())
+    )
+    assert isinstance(slots, int)
+    seconds = ledger.seconds / ledger.board.games if ledger.board.games else None
+    if config and not seconds:
+        seconds = _seconds_a_game(config)
+    return Estimate(
+        basis,
+        ledger.board.games,
+        question.method.name,
+        question.scheduled(k, {pair: sum(five) for pair, five in counts.items()}),
+        tuple(forecasts),
+        3600 * slots / seconds if seconds else None,
+        slots,
+    )
+
+
+def _amended(ranking: LoggedRanking, overrides: Mapping[str, object], engines: int) -> Question:
+    try:
+        question = ranking.model_copy(update=checked_overrides(overrides)).question()
+        question.check(engines)
+    except GoalError as error:
+        raise InputError(str(error)) from error
+    return question
+
+
+def _counts(ledger: Ledger, names: Sequence[str]) -> dict[Pair, list[int]]:
+    pairs = ((i, j) for j in range(len(names)) for i in range(j))
+    streams = {(i, j): ledger.results(names[i], names[j]) for i, j in pairs}
+    return {pair: [s.count(result) for result in range(5)] for pair, s in streams.items() if s}
+
+
+def _goals(goal: Goal) -> list[Goal]:
+    margins = [margin for margin in (10, 20, 40, 80) if margin > goal.margin][:2]
+    shares = [] if goal.top else [share for share in (0.9, 0.8, 0.6) if share < goal.agreement][:2]
+    return [
+        goal,
+        *(replace(goal, margin=margin) for margin in margins),
+        *(replace(goal, agreement=share) for share in shares),
+    ]
+
+
+def _seconds_a_game(config: Config) -> float | None:
+    limits = [spec.limits for spec in config.engines]
+    if all(limit.timed and not limit.nodes and not limit.depth for limit in limits):
+        return 2 * sum(map(_thinking_time, limits)) / len(limits)
+    try:
+        return asyncio.run(_time_some_games(config))
+    except StartError as error:
+        raise InputError(str(error)) from error
+
+
+def _thinking_time(limits: Limits) -> float:
+    seconds = _TYPICAL_MOVES * (limits.byoyomi or limits.movetime or 0)
+    if tc := limits.tc:
+        periods = max(1, _TYPICAL_MOVES / tc.moves) if tc.moves else 1
+        seconds += 0.9 * (tc.base * periods + _TYPICAL_MOVES * tc.increment)
+    return seconds
+
+
+async def _time_some_games(config: Config) -> float | None:
+    """Nodes and depth say nothing of time, so a few games are played off the record."""
+    names, rules = [spec.name for spec in config.engines], config.conditions.rules
+    source = Openings(rules, None, seed=0, plies=None, repeat=False, notify=lambda _: None)
+    openings = source.stream("", "", ())
+    host, times = Host(config.engines, config.conditions, {}, 1), []
+    try:
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_SAMPLE_SECONDS):
+                for number in range(max(8, len(names))):
+                    first, second = (names[(number + n) % len(names)] for n in (0, 1))
+                    began = time.monotonic()
+                    await host.play(Job(first, second, number, next(openings)))
+                    times.append(time.monotonic() - began)
+    finally:
+        await host.close()
+    return sum(times) / len(times) if times else None

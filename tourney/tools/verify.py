@@ -1,0 +1,142 @@
+"""Checks a log against the rules and the statistics, with no engines."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from tourney.errors import DamagedLog
+from tourney.games.record import GameRecord
+from tourney.games.registry import new_referee
+from tourney.games.rules import FORFEITS, Ending, Reason, Referee
+from tourney.log.game_records import game_id
+from tourney.log.journal import Reader
+from tourney.log.reading import game_at
+from tourney.log.records import End, Session
+from tourney.log.state import Ledger, pairing_of
+from tourney.log.totals import Names
+from tourney.play.adjudication import Adjudicator
+from tourney.standings.builder import end_of, restate
+
+MAX_PROBLEMS = 50
+
+
+@dataclass(frozen=True)
+class Verdict:
+    games: int
+    on_trust: int  # tablebase results, which need the tables
+    problems: tuple[str, ...]
+
+
+def verify(folder: Path) -> Verdict:
+    ledger, reader, rounds = Ledger(), Reader(folder), _Rounds()
+    problems: list[str] = []
+    # Once a damaged game's line is deleted, claims that counted it fail until another run ends.
+    outdated: list[str] = []
+    terms = _Terms()
+    try:
+        for record in ledger.replay(reader):
+            where = f"line {reader.line}"
+            if record["type"] == "game" and ledger.session:
+                game = game_at(reader, record, ledger)
+                found = terms.problem(game, ledger.session) or _game_problem(game, ledger.session)
+                if found := found or rounds.problem(game, ledger.session):
+                    problems.append(
+                        f"{where}, game {game.id} ({game.first} - {game.second}): {found}"
+                    )
+            elif record["type"] == "end" and ledger.end:
+                outdated = [f"{where}: {claim}" for claim in _false_claims(ledger, ledger.end)]
+                if ledger.end.games <= ledger.board.games:
+                    problems += outdated
+                    outdated = []
+            if len(problems) >= MAX_PROBLEMS:
+                break
+    except DamagedLog as error:
+        problems.append(str(error))
+    problems += outdated
+    problems += (f"game {id} is recorded twice" for id in ledger.repeated[:MAX_PROBLEMS])
+    on_trust = ledger.board.endings[Reason.TABLEBASE]
+    return Verdict(ledger.board.games, on_trust, tuple(problems))
+
+
+def _false_claims(ledger: Ledger, claimed: End) -> Iterator[str]:
+    actual = end_of(restate(ledger, claimed), None)
+    for key, value in actual:
+        if key != "read" and value != getattr(claimed, key):
+            yield f"the claim {key} = {getattr(claimed, key)} does not hold: the games give {value}"
+
+
+class _Terms:
+    """All games of a log share their conditions, and all games of an engine its identity."""
+
+    def __init__(self) -> None:
+        self._first: dict[str | None, object] = {}
+
+    def problem(self, game: GameRecord, session: Session) -> str | None:
+        if self._first.setdefault(None, session.conditions) != session.conditions:
+            return "it was played under other conditions than the earlier games"
+        for name in (game.first, game.second):
+            facts = {key.lower(): value for key, value in session.engines[name].identity.items()}
+            if self._first.setdefault(name, facts) != facts:
+                return f"{name!r} is not the engine that played under that name before"
+        return None
+
+
+class _Rounds:
+    """A round's games share an opening, and a pairing's rounds do not."""
+
+    def __init__(self) -> None:
+        self._halves: dict[tuple[Names, int], int] = {}
+        self._seen: set[int] = set()
+
+    def problem(self, game: GameRecord, session: Session) -> str | None:
+        pairing = pairing_of(game.first, game.second)
+        opening = hash((pairing, game.start, game.moves[: len(game.moves) - len(game.notes)]))
+        if (other := self._halves.pop((pairing, game.round), None)) is not None:
+            return None if other == opening else "its opening is not that of its round's other game"
+        self._halves[pairing, game.round] = opening
+        if opening in self._seen and not session.conditions.get("openings.repeat"):
+            return "it repeats an opening of this pairing"
+        self._seen.add(opening)
+        return None
+
+
+def _game_problem(game: GameRecord, session: Session) -> str | None:
+    if game.id != game_id(game.first, game.second, game.round):
+        return "its id is not that of its players and round"
+    max_plies = session.game_conditions.max_plies
+    judge = Adjudicator(session.game_conditions)
+    try:
+        referee = new_referee(game.rules, game.start)
+    except ValueError:
+        return "its start is not a position"
+    book, verdict = len(game.moves) - len(game.notes), None
+    for ply, move in enumerate(game.moves):
+        side = referee.turn
+        if ply >= book and (referee.ending() or verdict or ply >= max_plies):
+            return f"it was over before move {ply + 1}, {move}"
+        if referee.play(move) != move:
+            return f"move {ply + 1}, {move}, is illegal"
+        if ply >= book:
+            verdict = judge.see(side, game.notes[ply - book].score, ply + 1)
+    stated = Ending(game.score, game.reason)
+    due = referee.ending()
+    if not due and game.reason is Reason.TABLEBASE and "adjudication.syzygy" in session.conditions:
+        return None
+    capped = Ending.draw(Reason.MAX_PLIES) if len(game.moves) >= max_plies else None
+    due = due or verdict or capped or _called(referee, game.reason)
+    if due != stated:
+        found = f"{due.score:g} by {due.reason}" if due else "a game that is not over"
+        return f"it is logged as {stated.score:g} by {stated.reason}, but its moves give {found}"
+    offender = (game.first, game.second)[referee.turn] if game.reason in FORFEITS else None
+    return None if game.offender == offender else "its forfeit is charged to the wrong engine"
+
+
+def _called(referee: Referee, reason: Reason) -> Ending | None:
+    """The ending if the side to move did what `reason` says."""
+    if reason is Reason.TIME:
+        return referee.flag()
+    if reason is Reason.RESIGNATION:
+        return referee.claim("resign")
+    if reason in (Reason.DECLARATION, Reason.FALSE_DECLARATION):
+        return referee.claim("win")
+    return Ending.loss(referee.turn, reason) if reason in FORFEITS else None

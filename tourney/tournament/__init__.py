@@ -1,1 +1,0 @@
-"""The config, the journal, the scheduler, executors and standings."""

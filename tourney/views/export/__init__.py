@@ -1,0 +1,1 @@
+"""Writes a log's games for other programs."""

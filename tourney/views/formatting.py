@@ -1,0 +1,35 @@
+"""Foreign text and numbers, made fit to show."""
+
+import math
+from decimal import Decimal
+
+from rich.cells import cell_len
+
+from tourney.text.safe import printable
+
+
+def shorten(name: str, cells: int) -> str:
+    """Cuts out the middle, since builds of one engine tend to differ at the end."""
+    name = printable(name)
+    if cell_len(name) <= cells:
+        return name
+    tail = _prefix(name[::-1], (cells - 1) // 2)[::-1]
+    return f"{_prefix(name, cells - 1 - cell_len(tail))}…{tail}"
+
+
+def _prefix(text: str, cells: int) -> str:
+    for end, character in enumerate(text):
+        cells -= cell_len(character)
+        if cells < 0:
+            return text[:end]
+    return text
+
+
+def confidence(delta: float) -> str:
+    """1 - δ in full, so that it never rounds up to a larger claim."""
+    return f"{(100 - 100 * Decimal(repr(delta))).normalize():f}%" if delta > 1e-9 else "99.9999999%"
+
+
+def floored(value: float, digits: int) -> str:
+    """For a figure that follows "at least"."""
+    return f"{math.floor(value * 10**digits + 1e-9) / 10**digits:g}"

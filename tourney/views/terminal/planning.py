@@ -1,0 +1,107 @@
+"""What `check`, `estimate` and `simulate` print."""
+
+import math
+from collections.abc import Mapping
+from typing import Protocol
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from tourney.config.resolved import Config
+from tourney.ranking.goal import Goal
+from tourney.ranking.settings import Question
+from tourney.runner.preflight import Materials
+from tourney.simulation.simulator import Simulation
+from tourney.text.phrases import count
+from tourney.text.safe import printable
+from tourney.tools.estimate import Estimate
+
+
+class _Findings(Protocol):
+    @property
+    def title(self) -> str: ...
+
+
+def print_check(
+    config: Config,
+    materials: Materials,
+    found: Mapping[str, _Findings],
+    slots: int,
+    console: Console,
+) -> None:
+    table = Table("Engine", "Calls itself", "Limit", box=None, pad_edge=False)
+    for spec in config.engines:
+        cells = (spec.name, found[spec.name].title, str(spec.limits))
+        table.add_row(*(Text(printable(cell)) for cell in cells))
+    console.print(table)
+    openings = count(len(materials.book), "opening") if materials.book else "random openings"
+    field = f"{len(config.engines)} {config.file.game} engines"
+    console.print(f"\nReady: {field}, {openings}, concurrency {slots}.")
+
+
+def _goal(goal: Goal) -> str:
+    share = f"agreement {goal.agreement:g}" if goal.agreement < 1 else "whole order"
+    return f"{f'top {goal.top}' if goal.top else share}, margin {goal.margin:g}"
+
+
+def _games(games: float) -> str:
+    return f"{float(f'{games:.2g}'):,.0f}" if math.isfinite(games) else "no end"
+
+
+def _time(games: float, per_hour: float | None) -> str:
+    hours = games / per_hour if per_hour else math.inf
+    if not math.isfinite(hours):
+        return "?"
+    if hours >= 1:
+        return f"{hours:.1f} hours" if hours < 20 else f"{hours:,.0f} hours"
+    return f"{hours * 60:.0f} min" if hours * 60 >= 1.5 else f"{hours * 3600:.0f} s"
+
+
+def print_estimate(estimate: Estimate, console: Console) -> None:
+    rate = estimate.games_per_hour
+    if (left := estimate.scheduled) is not None:
+        console.print(f"The schedule has {left:,} games left: {_time(left, rate)}.\n")
+    if not estimate.forecasts[0][1].games:
+        console.print(f"The log's {estimate.played:,} games already meet the goal.")
+        return
+    table = Table("Goal", box=None, pad_edge=False)
+    for heading in ("More games", "Likely range", "Time", "Saves"):
+        table.add_column(heading, justify="right")
+    base = estimate.forecasts[0][1].games
+    for number, (goal, games) in enumerate(estimate.forecasts):
+        saving = 1 - games.games / base if number and base and math.isfinite(games.games) else 0
+        table.add_row(
+            _goal(goal) + ("" if number else " (as set)"),
+            _games(games.games),
+            f"{_games(games.low)} to {_games(games.high)}",
+            _time(games.games, rate),
+            f"{saving:.0%}" if saving > 0.005 else "",
+        )
+    console.print(table)
+    notes = [f"This is a rough estimate from {estimate.basis}."]
+    if estimate.played:
+        notes.append(f"The log has {estimate.played:,} games.")
+    if rate:
+        notes.append(f"At concurrency {estimate.slots}, about {_games(rate)} games fit in an hour.")
+    else:
+        notes.append("The time will be known once the log has a few games.")
+    if estimate.sorter != "frontier":
+        notes.append(f"The figures are for frontier; {estimate.sorter} takes more.")
+    console.print("\n" + " ".join(notes), markup=False)
+
+
+def print_simulation(result: Simulation, question: Question, console: Console) -> None:
+    test = question.method.sprt
+    aim = f"Elo {test.elo0:g} against {test.elo1:g}" if test else _goal(question.goal)
+    table = Table(show_header=False, box=None, pad_edge=False)
+    table.add_row("sorter", f"{question.method.name} ({aim})")
+    table.add_row("runs", f"{result.runs:,}, of which {result.finished_runs:,} reached their end")
+    table.add_row("mean games", f"{result.mean_games:,.0f} ± {1.96 * result.games_error:,.0f}")
+    if result.h1_share is None:
+        table.add_row("pairs settled", f"{result.mean_settled:.1%}")
+    else:
+        table.add_row("H1 accepted", f"{result.h1_share:.1%}")
+    allowed = "" if test else f" (δ = {question.goal.delta:g})"
+    table.add_row("wrong runs", f"{result.wrong_runs:,}{allowed}")
+    console.print(table)

@@ -1,0 +1,101 @@
+"""The standings and messages as they are printed once. Nothing here is read as markup."""
+
+from collections.abc import Callable, Sequence
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from tourney.standings.table import Row, Standings
+from tourney.text.phrases import count
+from tourney.text.safe import printable
+from tourney.views import cells, wording
+from tourney.views.formatting import shorten
+
+_NARROWEST_NAME = 8
+_LOS_CELL = 5
+
+
+def print_standings(standings: Standings, console: Console, *, los: bool = False) -> None:
+    def paragraph(text: str, style: str = "") -> None:
+        for line in Text(text, style).wrap(console, console.width):
+            line.rstrip()
+            console.print(line)
+
+    paragraph(f"{printable(standings.title)}: {count(standings.games, 'game')}", "bold")
+    if standings.session:
+        paragraph(f"Goal: {wording.goal(standings.session)}", "dim")
+    console.print()
+    console.print(table(standings, standings.rows, console.width, fold=True))
+    console.print()
+    paragraph(" ".join(wording.legend(standings)), "dim")
+    if los:
+        paragraph("Likelihood of superiority, row over column, in percent (an estimate):")
+        for block in _los_tables(standings, console.width):
+            console.print(block)
+            console.print()
+    for row in standings.rows:
+        if row.forfeits:
+            paragraph(f"Forfeits by {printable(row.name)}: {cells.causes(row.forfeits)}")
+    for warning in wording.warnings(standings):
+        paragraph(f"Warning: {warning}", "yellow")
+    if llr := wording.llr(standings):
+        paragraph(llr)
+    paragraph(wording.verdict(standings), "green" if wording.is_success(standings) else "yellow")
+
+
+def table(standings: Standings, rows: Sequence[Row], width: int, *, fold: bool) -> Table:
+    """The first `rows`. Names take what the figures leave, and are folded or shortened to fit."""
+    columns: dict[str, Callable[[Row], str]] = {
+        "Rank": cells.ranks,
+        "Elo est.": lambda row: cells.elo(row, standings),
+        "95%": lambda row: cells.error(row, standings),
+        "Games": lambda row: f"{row.games:,}",
+        "Score": cells.score,
+        "Forfeits": lambda row: f"{'! ' * row.forfeits_matter}{cells.forfeits(row):,}",
+    }
+    if not cells.has_ranks(standings):
+        del columns["Rank"]
+    if not any(row.forfeits for row in standings.rows):
+        del columns["Forfeits"]
+    figures = {heading: [cell(row) for row in rows] for heading, cell in columns.items()}
+
+    def room() -> int:
+        taken = sum(2 + max(map(len, [heading, *column])) for heading, column in figures.items())
+        return width - taken - len(str(len(rows))) - 2
+
+    for spare in ("Score", "Games", "95%"):
+        if room() < _NARROWEST_NAME:
+            del figures[spare]
+    name_width = max(_NARROWEST_NAME, room())
+
+    grid = Table(box=None, pad_edge=False)
+    grid.add_column("#", justify="right", no_wrap=True, style="dim")
+    grid.add_column("Engine", max_width=name_width, overflow="fold", no_wrap=not fold)
+    for heading in figures:
+        grid.add_column(heading, justify="right", no_wrap=True)
+    for place, row in enumerate(rows):
+        name = printable(row.name) if fold else shorten(row.name, name_width)
+        texts = [str(place + 1), name, *(column[place] for column in figures.values())]
+        grid.add_row(*map(Text, texts), style="yellow" if row.forfeits_matter else None)
+    return grid
+
+
+def _los_tables(standings: Standings, width: int) -> list[Text]:
+    """The matrix in blocks of as many columns as fit. Plain lines: a large Table is slow."""
+    rows = standings.rows
+    digits = len(str(len(rows)))
+    labels = [f"{n:>{digits}} {shorten(row.name, width // 4)}" for n, row in enumerate(rows, 1)]
+    left = max(map(cell_len, labels))
+    step = max(1, (width - left) // _LOS_CELL)
+    blocks = []
+    for start in range(0, len(rows), step):
+        shown = rows[start : start + step]
+        lines = [" " * left + "".join(f"{start + n + 1:>{_LOS_CELL}}" for n in range(len(shown)))]
+        for label, row in zip(labels, rows, strict=True):
+            values = ("-" if row is other else cells.los(standings, row, other) for other in shown)
+            padding = " " * (left - cell_len(label))
+            lines.append(label + padding + "".join(f"{value:>{_LOS_CELL}}" for value in values))
+        blocks.append(Text("\n".join(lines)))
+    return blocks
