@@ -13,7 +13,7 @@ from tourney.ranking.goal import Goal
 from tourney.ranking.methods import Method
 from tourney.simulation.matrix import Matrix
 from tourney.simulation.parallel import spread
-from tourney.simulation.random_results import Model
+from tourney.simulation.random_results import RandomResults
 from tourney.simulation.simulator import Simulation, simulate
 
 SEED = 2017
@@ -70,11 +70,13 @@ class Bench:
 
 def _neighbours_only(matrix: Matrix, seed: int) -> int:
     k = len(matrix.mu)
-    model, certificate = Model(matrix.mu, None, seed), Certificate(k, EXACT)
+    results_source, certificate = RandomResults(matrix.mu, None, seed), Certificate(k, EXACT)
     games = 0
     for pair in pairwise(range(k)):
         for start in count(0, _CHUNK):
-            used = certificate.add_until_claim(pair, model.results(pair, start, start + _CHUNK))
+            used = certificate.add_until_claim(
+                pair, results_source.results(pair, start, start + _CHUNK)
+            )
             if used is not None:
                 games += start + used
                 break

@@ -6,15 +6,15 @@ from functools import partial
 import numpy as np
 from scipy.optimize import brentq
 
-from tourney.ranking.evidence.betting import LOGIT_PER_ELO, OUTCOMES, edge, tally
+from tourney.ranking.evidence.betting import LOGIT_PER_ELO, OUTCOMES, count_results, edge
 from tourney.ranking.goal import Goal, Pair
 from tourney.ranking.methods import Method
-from tourney.ranking.sorters.driver import Sorting
+from tourney.ranking.sorters.driver import SorterDriver
 from tourney.ranking.sorters.frontier.forecast import forecast
 from tourney.ranking.sprt import Sprt
 from tourney.simulation.matrix import from_elo
 from tourney.simulation.parallel import spread
-from tourney.simulation.random_results import Model, round_odds
+from tourney.simulation.random_results import RandomResults, round_odds
 from tourney.simulation.simulator import play
 
 DRAW_RATE = 0.4
@@ -46,9 +46,14 @@ def _check_forecast(k: int, goal: Goal, seed: int, number: int) -> list[tuple[fl
 
     def counts_after(rounds: int | None) -> dict[Pair, list[int]]:
         streams: dict[Pair, bytearray] = {}
-        sorting = Sorting(Method("frontier"), k, goal, streams, names=matrix.names, seed=seed)
-        play(sorting, streams, Model(matrix.mu, DRAW_RATE, number), rounds)
-        return {pair: tally(bytes(streams[pair][:n])).tolist() for pair, n in sorting.read.items()}
+        sorter_driver = SorterDriver(
+            Method("frontier"), k, goal, streams, names=matrix.names, seed=seed
+        )
+        play(sorter_driver, streams, RandomResults(matrix.mu, DRAW_RATE, number), rounds)
+        return {
+            pair: count_results(bytes(streams[pair][:n])).tolist()
+            for pair, n in sorter_driver.read.items()
+        }
 
     total = sum(map(sum, counts_after(None).values()))
     stages = [(total, forecast(k, goal, {}, elo=elo, draw_rate=DRAW_RATE))]

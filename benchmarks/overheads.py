@@ -9,10 +9,10 @@ import numpy as np
 
 from tourney.ranking.goal import Goal, Pair
 from tourney.ranking.methods import Method
-from tourney.ranking.sorters.driver import Sorting
+from tourney.ranking.sorters.driver import SorterDriver
 from tourney.runner.assignment import most_behind
 from tourney.simulation.matrix import Matrix
-from tourney.simulation.random_results import Model
+from tourney.simulation.random_results import RandomResults
 
 DRAW_RATE = 0.4
 SLOTS = 64
@@ -36,7 +36,7 @@ def live(matrix: Matrix, method: Method, goal: Goal, games: int, seed: int) -> L
     """Play rounds of uneven length, one in each slot, by the runner's rule, up to `games` games."""
     k, rng = len(matrix.mu), np.random.default_rng(seed)
     shuffled = rng.permutation(k)
-    model = Model(matrix.mu[shuffled][:, shuffled], DRAW_RATE, seed)
+    results_source = RandomResults(matrix.mu[shuffled][:, shuffled], DRAW_RATE, seed)
     streams: dict[Pair, bytearray] = defaultdict(bytearray)
     begun: Counter[Pair] = Counter()
     finished: set[tuple[Pair, int]] = set()
@@ -44,28 +44,28 @@ def live(matrix: Matrix, method: Method, goal: Goal, games: int, seed: int) -> L
     pauses: list[float] = []
     now, played = 0.0, 0
 
-    def start_sorting() -> Sorting:
-        return Sorting(method, k, goal, streams, names=matrix.names, seed=seed)
+    def start_sorting() -> SorterDriver:
+        return SorterDriver(method, k, goal, streams, names=matrix.names, seed=seed)
 
-    sorting = start_sorting()
+    sorter_driver = start_sorting()
     while played < games:
         before = time.process_time()
-        wants = sorting.advance()
+        requests = sorter_driver.advance()
         pauses.append(time.process_time() - before)
-        if not wants:
+        if not requests:
             break
-        while len(running) < SLOTS and (want := most_behind(wants, begun, SLOTS)):
+        while len(running) < SLOTS and (request := most_behind(requests, begun, SLOTS)):
             length = rng.lognormal(0, 0.5, 2).sum()
-            heapq.heappush(running, (now + length, want.pair, begun[want.pair]))
-            begun[want.pair] += 1
+            heapq.heappush(running, (now + length, request.pair, begun[request.pair]))
+            begun[request.pair] += 1
             played += 2
         now, pair, number = heapq.heappop(running)
         finished.add((pair, number))
         while (pair, end := len(streams[pair])) in finished:
             finished.remove((pair, end))
-            streams[pair] += model.results(pair, end, end + 1)
+            streams[pair] += results_source.results(pair, end, end + 1)
 
     before = time.process_time()
     start_sorting().advance()
     replay = time.process_time() - before
-    return Live(played, 2 * sum(sorting.read.values()), sum(pauses), max(pauses), replay)
+    return Live(played, 2 * sum(sorter_driver.read.values()), sum(pauses), max(pauses), replay)

@@ -131,7 +131,10 @@ def sprt(bench: Bench) -> Rows:
     yield ["model", "bounds", "H1 accepted at elo0", "games", "H0 accepted at elo1", "games"]
     for model in ("normalized", "logistic"):
         for elo1 in (10, 50, 200):
-            test, row = Sprt(0, elo1, model=model), [model, f"[0, {elo1}]"]
+            test, row = (
+                Sprt(0, elo1, model=model),
+                [model, f"[0, {elo1}]"],
+            )
             for elo in (0, elo1):
                 matrix = from_elo([calibration.logistic_elo(test, elo, 0.5), 0])
                 method, runs = Method("sprt", sprt=test), bench.runs(2000)

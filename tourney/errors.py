@@ -17,5 +17,5 @@ class DamagedLog(InputError):
     """A line of a journal is not as it was written."""
 
 
-class Fault(TourneyError):
+class RunError(TourneyError):
     """Trouble on the machine stopped a run. The same command continues it."""

@@ -18,7 +18,7 @@ from benchmarks.runner.harness import (
 )
 from tourney.engines.locate import find
 from tourney.games.rules import Rules
-from tourney.openings.sequences import Openings
+from tourney.openings.sequences import OpeningSequences
 
 ROUNDS = {1: 250, 1000: 50, 2000: 40, 20_000: 12}  # by nodes
 REPEATS = 5
@@ -26,9 +26,9 @@ Games = dict[tuple[str, str], str]  # the moves, by White and start
 
 
 def write_book(path: Path, size: int) -> None:
-    source = Openings(Rules("chess"), None, seed=1, plies=8, repeat=False, notify=print)
+    source = OpeningSequences(Rules("chess"), None, seed=1, plies=8, repeat=False, notify=print)
     with path.open("w") as file:
-        for opening in islice(source.stream("a", "b", ()), size):
+        for opening in islice(source.sequence("a", "b", ()), size):
             board = chess.Board(opening.start)
             for move in opening.moves:
                 board.push_uci(move)

@@ -19,16 +19,16 @@ from benchmarks.runner.harness import (
 from tourney.engines.locate import find
 from tourney.games.registry import new_referee
 from tourney.games.rules import Rules
-from tourney.openings.sequences import Openings
+from tourney.openings.sequences import OpeningSequences
 
 NODES, ROUNDS, MAX_PLIES = 100, 100, 320
 RULES = Rules("shogi")
 
 
 def write_book(path: Path) -> None:
-    source = Openings(RULES, None, seed=1, plies=8, repeat=False, notify=print)
+    source = OpeningSequences(RULES, None, seed=1, plies=8, repeat=False, notify=print)
     with path.open("w") as file:
-        for opening in islice(source.stream("a", "b", ()), ROUNDS):
+        for opening in islice(source.sequence("a", "b", ()), ROUNDS):
             referee = new_referee(RULES, opening.start)
             for move in opening.moves:
                 referee.play(move)

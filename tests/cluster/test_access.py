@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.helpers import ladder, write_config
-from tourney.cluster.access import Access
+from tourney.cluster.access import ClusterAccess
 from tourney.errors import InputError
 from tourney.runner.run import Options, run
 
@@ -26,11 +26,11 @@ def no_network(monkeypatch):
 @pytest.mark.parametrize(
     ("access", "url"),
     [
-        (Access("127.0.0.1"), "tcp://127.0.0.1:8786"),
-        (Access("tcp://[::1]:9"), "tcp://[::1]:9"),
-        (Access("LocalHost:9"), "tcp://localhost:9"),
-        (Access("head.invalid", **TLS), "tls://head.invalid:8786"),
-        (Access("head.invalid:9", insecure=True), "tcp://head.invalid:9"),
+        (ClusterAccess("127.0.0.1"), "tcp://127.0.0.1:8786"),
+        (ClusterAccess("tcp://[::1]:9"), "tcp://[::1]:9"),
+        (ClusterAccess("LocalHost:9"), "tcp://localhost:9"),
+        (ClusterAccess("head.invalid", **TLS), "tls://head.invalid:8786"),
+        (ClusterAccess("head.invalid:9", insecure=True), "tcp://head.invalid:9"),
     ],
 )
 def test_an_accepted_address(access, url):
@@ -40,13 +40,13 @@ def test_an_accepted_address(access, url):
 @pytest.mark.parametrize(
     ("access", "expected"),
     [
-        (Access("tcp://head.invalid:8786"), "not loopback"),
-        (Access("127.0.0.1.invalid"), "not loopback"),
-        (Access("127.0.0.1@head.invalid"), "not an address"),
-        (Access("ws://localhost"), "not an address"),
-        (Access(""), "not an address"),
-        (Access("tls://head.invalid", cert=Path("me.pem")), "needs all of"),
-        (Access("tcp://head.invalid", **TLS), "starts with tls://"),
+        (ClusterAccess("tcp://head.invalid:8786"), "not loopback"),
+        (ClusterAccess("127.0.0.1.invalid"), "not loopback"),
+        (ClusterAccess("127.0.0.1@head.invalid"), "not an address"),
+        (ClusterAccess("ws://localhost"), "not an address"),
+        (ClusterAccess(""), "not an address"),
+        (ClusterAccess("tls://head.invalid", cert=Path("me.pem")), "needs all of"),
+        (ClusterAccess("tcp://head.invalid", **TLS), "starts with tls://"),
     ],
 )
 def test_a_refused_address_stops_a_run_before_it_has_a_log(tmp_path, access, expected):
@@ -58,4 +58,4 @@ def test_a_refused_address_stops_a_run_before_it_has_a_log(tmp_path, access, exp
 def test_without_dask_the_flag_says_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
     with pytest.raises(InputError, match=r'pip install "\.\[cluster\]"'):
-        run(write_config(tmp_path, ladder()), Options(cluster=Access(workers=2)))
+        run(write_config(tmp_path, ladder()), Options(cluster=ClusterAccess(workers=2)))

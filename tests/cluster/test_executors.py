@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from tests.helpers import MOCK, mock, play, write_config
-from tourney.cluster.access import Access
+from tourney.cluster.access import ClusterAccess
 from tourney.engines.process.system import family
 from tourney.games.registry import start_position
 from tourney.games.rules import Opening, Reason
@@ -36,21 +36,21 @@ def engines():
 def test_the_contract(tmp_path, kind):
     field = [mock("a"), mock("b"), mock("bad", "--fault", "crash"), mock("slow", "--sleep", 600)]
     path = write_config(tmp_path, field, adjudication={"max_plies": 12})
-    config, materials = preflight.gather(path, {}, print)
+    config, inputs = preflight.gather(path, {}, print)
     opening = Opening(start_position(config.conditions.rules), (), 0)
     expected = play(*config.engines[:2], "shogi")
 
     async def main():
         if kind == "local":
-            executor = LocalExecutor(config, materials.fingerprints, 2, 1)
+            executor = LocalExecutor(config, inputs.fingerprints, 2, 1)
         else:
-            executor = await Access(workers=1).open(config, materials, 2, 1, print)
+            executor = await ClusterAccess(workers=1).open(config, inputs, 2, 1, print)
 
-        def game(seat, second):
-            return executor.play(executor.seats()[seat], Job("a", second, 0, opening))
+        def game(slot, second):
+            return executor.play(executor.slots()[slot], Job("a", second, 0, opening))
 
         try:
-            await until(lambda: len(executor.seats()) == 2)
+            await until(lambda: len(executor.slots()) == 2)
             for outcome in await asyncio.gather(game(0, "b"), game(1, "b")):
                 assert (outcome.moves, outcome.ending) == (expected.moves, expected.ending)
             warm = engines()
@@ -72,23 +72,23 @@ def test_the_contract(tmp_path, kind):
 
 
 def test_a_worker_that_was_left_out_gets_a_second_chance(tmp_path, cluster, monkeypatch):
-    monkeypatch.setattr("tourney.cluster.executor._SECOND_CHANCE", 0.1)
+    monkeypatch.setattr("tourney.cluster.executor._RETRY_INTERVAL", 0.1)
     script = tmp_path / "mine"
     script.write_text(f"#!/bin/sh\nexec {shlex.join([sys.executable, MOCK])}\n")
     script.chmod(0o755)
     path = write_config(tmp_path, [mock("a"), {"name": "b", "command": str(script)}])
-    config, materials = preflight.gather(path, {}, print)
+    config, inputs = preflight.gather(path, {}, print)
     away = script.rename(tmp_path / "away")
     cluster.worker("late")
     said = []
 
     async def main():
-        executor = await Access(cluster.address).open(config, materials, None, 1, said.append)
+        executor = await ClusterAccess(cluster.address).open(config, inputs, None, 1, said.append)
         try:
             await until(lambda: any("late is left out" in line for line in said))
-            assert not executor.seats()
+            assert not executor.slots()
             away.rename(script)
-            await until(executor.seats)
+            await until(executor.slots)
         finally:
             await executor.close()
 

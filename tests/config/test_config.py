@@ -43,8 +43,8 @@ def complaint(path, text):
 def test_defaults(path):
     config = read(path, CLEAN)
     assert config.log == path.parent / "logs" / "t"
-    assert (config.question.method.name, config.question.goal.margin) == ("frontier", 10)
-    assert read(path, CLEAN, sorter="pac").question.goal.margin == 0
+    assert (config.settings.method.name, config.settings.goal.margin) == ("frontier", 10)
+    assert read(path, CLEAN, sorter="pac").settings.goal.margin == 0
 
 
 def test_an_engines_limits_replace_the_shared_ones_but_for_the_margin(path):

@@ -5,10 +5,10 @@ import asyncio
 import pytest
 
 from tests.helpers import needs, play
-from tourney.engines.check.engine_check import probe
+from tourney.engines.check.engine_check import check_engine
 from tourney.engines.conditions import Conditions
 from tourney.engines.limits import Limits, TimeControl
-from tourney.engines.pool import Stable
+from tourney.engines.pool import EnginePool
 from tourney.engines.process.stopwatch import FINE_TICK
 from tourney.engines.spec import EngineSpec
 from tourney.games.rules import Rules
@@ -37,13 +37,13 @@ def each(*commands):
     return [pytest.param(command, marks=needs(command)) for command in commands]
 
 
-def findings(engine, game="chess"):
+def checked(engine, game="chess"):
     async def main():
-        stable = Stable(Conditions(Rules(game)), tick=FINE_TICK)
+        pool = EnginePool(Conditions(Rules(game)), tick=FINE_TICK)
         try:
-            return await probe(stable, engine)
+            return await check_engine(pool, engine)
         finally:
-            await stable.close()
+            await pool.close()
 
     return asyncio.run(main())
 
@@ -51,35 +51,35 @@ def findings(engine, game="chess"):
 @pytest.mark.parametrize("command", each(*CHESS))
 def test_a_chess_engine_passes_the_probe_and_plays_both_sides(command):
     engine, other = spec(command, Limits(depth=3)), builtin(Limits(depth=2))
-    assert findings(engine).objections == ()
+    assert checked(engine).objections == ()
     castled = ["e2e4", "e7e5", "g1f3", "g8f6", "f1c4", "f8c5", "e1g1"]
     for pair in ((engine, other), (other, engine)):
         outcome = play(*pair, moves=castled, max_plies=300)
         assert outcome.forfeit is None
-        assert len(outcome.notes) > 6
+        assert len(outcome.move_infos) > 6
 
 
 @pytest.mark.parametrize("command", each("ethereal-chess", "toga2", "gnuchess", "sjaakii"))
 def test_an_engine_that_ignores_nodes_is_caught(command):
-    (objection,) = findings(spec(command, Limits(nodes=1000))).objections
+    (objection,) = checked(spec(command, Limits(nodes=1000))).objections
     assert "nodes = 1000" in objection
 
 
 @needs("ethereal-chess")
 def test_ignoring_nodes_is_caught_beside_a_clock():
     limits = Limits(tc=TimeControl(60, 0.6), nodes=200_000)
-    assert findings(spec("ethereal-chess", limits)).objections
+    assert checked(spec("ethereal-chess", limits)).objections
 
 
 @needs("sjaakii")
 def test_an_engine_that_cannot_read_a_drop_is_noticed():
-    assert findings(spec("sjaakii", Limits(depth=2)), "shogi").bad_answer
+    assert checked(spec("sjaakii", Limits(depth=2)), "shogi").bad_answer
 
 
 @needs("glaurung")
 def test_an_own_book_is_noticed():
-    assert findings(spec("glaurung", Limits(depth=2))).own_book == "OwnBook"
-    assert findings(spec("glaurung", Limits(depth=2), ownbook="FALSE")).own_book is None
+    assert checked(spec("glaurung", Limits(depth=2))).own_book == "OwnBook"
+    assert checked(spec("glaurung", Limits(depth=2), ownbook="FALSE")).own_book is None
 
 
 @needs("stockfish")
@@ -90,7 +90,7 @@ def test_chess960_with_pondering_on_a_clock():
     rules = Rules("chess", chess960=True)
     outcome = play(first, second, rules=rules, start=start, moves=["e1g1", "e8b8"], max_plies=30)
     assert outcome.forfeit is None
-    assert len(outcome.notes) > 6
+    assert len(outcome.move_infos) > 6
 
 
 @needs("gpsusi", "fairy-stockfish")
@@ -98,12 +98,12 @@ def test_gpsusi_plays_on_byoyomi_with_a_margin():
     gps = spec("gpsusi", Limits(byoyomi=0.1, time_margin=20), Thread="1", LimitDepth="4")
     outcome = play(gps, spec("fairy-stockfish", Limits(nodes=30)), "shogi", max_plies=120)
     assert outcome.forfeit is None
-    assert len(outcome.notes) > 10
+    assert len(outcome.move_infos) > 10
 
 
 @needs("gpsusi")
 def test_gpsusi_is_refused_a_limit_that_it_aborts_on():
-    (objection,) = findings(spec("gpsusi", Limits(nodes=1000), Thread="1"), "shogi").objections
+    (objection,) = checked(spec("gpsusi", Limits(nodes=1000), Thread="1"), "shogi").objections
     assert "nodes = 1000" in objection
 
 
@@ -112,4 +112,4 @@ def test_gpsusi_is_refused_a_limit_that_it_aborts_on():
     "limits", [Limits(depth=3), Limits(nodes=3000), Limits(tc=TimeControl(1, 0.1), time_margin=5)]
 )
 def test_the_built_in_engine_keeps_every_limit(game, limits):
-    assert findings(builtin(limits), game).objections == ()
+    assert checked(builtin(limits), game).objections == ()

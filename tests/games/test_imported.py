@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tourney.games.chess import pgn_reader
-from tourney.games.imported import RecordError, Result, read_results
+from tourney.games.imported import ImportedResult, RecordError, read_results
 from tourney.text import files as text
 
 PGN = '[White "Ann"]\n[Black "Bob"]\n[Result "{0}"]\n{1}\n1. e4 {{+0.3/9 0.1s}} e5 {2} {0}\n\n'
@@ -52,7 +52,7 @@ def read(tmp_path):
 )
 def test_pgn_endings(read, result, termination, comment, score, ending):
     content = PGN.format(result, f'[Termination "{termination}"]\n', comment)
-    assert read("a.pgn", content) == [Result("chess", "Ann", "Bob", score, ending)]
+    assert read("a.pgn", content) == [ImportedResult("chess", "Ann", "Bob", score, ending)]
 
 
 def test_pgn_with_only_tags_or_only_a_closing_result(read):
@@ -82,7 +82,9 @@ def test_pgn_with_only_tags_or_only_a_closing_result(read):
     ],
 )
 def test_csa_endings(read, last, score, ending):
-    assert read("a.csa", CSA.format(last)) == [Result("shogi", "太郎", "Bob", score, ending)]
+    assert read("a.csa", CSA.format(last)) == [
+        ImportedResult("shogi", "太郎", "Bob", score, ending)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -101,7 +103,9 @@ def test_csa_endings(read, last, score, ending):
     ],
 )
 def test_kif_endings(read, last, score, ending):
-    assert read("a.kif", KIF.format(last)) == [Result("shogi", "太郎", "Bob", score, ending)]
+    assert read("a.kif", KIF.format(last)) == [
+        ImportedResult("shogi", "太郎", "Bob", score, ending)
+    ]
 
 
 @pytest.mark.parametrize("start", ["手合割：角落ち", "後手の持駒：なし\n後手番"])

@@ -13,8 +13,8 @@ from cshogi import CSA, KIF
 from rsshogi.record import Record
 
 from tourney.games.chess.pgn_writer import write_pgn
-from tourney.games.imported import Result, read_results
-from tourney.games.record import MATE, GameRecord, Note
+from tourney.games.imported import ImportedResult, read_results
+from tourney.games.record import MATE, GameRecord, MoveInfo
 from tourney.games.registry import start_position
 from tourney.games.rules import Reason, Rules
 from tourney.games.shogi.csa_writer import SEPARATOR, write_csa
@@ -29,12 +29,12 @@ CHESS = GameRecord(
     round=0,
     start=start_position(Rules("chess")),
     moves=("e2e4", "e7e5", "f1c4", "b8c6", "d1h5", "g8f6", "h5f7"),
-    notes=(
-        Note(31, 12, 250),
-        Note(None, None, 2000),
-        Note(MATE, None, 0),
-        Note(1 - MATE, 3, 10_000),
-        Note(MATE - 1, 1, 1),
+    move_infos=(
+        MoveInfo(31, 12, 250),
+        MoveInfo(None, None, 2000),
+        MoveInfo(MATE, None, 0),
+        MoveInfo(1 - MATE, 3, 10_000),
+        MoveInfo(MATE - 1, 1, 1),
     ),
     score=1,
     reason=Reason.CHECKMATE,
@@ -49,7 +49,7 @@ SHOGI = replace(
     rules=Rules("shogi"),
     start=start_position(Rules("shogi")),
     moves=("7g7f", "3c3d", "8h2b+", "3a2b", "B*5e"),
-    notes=(Note(31, 12, 250), Note(None, None, 61_000), Note(-MATE, 3, 0)),
+    move_infos=(MoveInfo(31, 12, 250), MoveInfo(None, None, 61_000), MoveInfo(-MATE, 3, 0)),
     reason=Reason.RESIGNATION,
 )
 CHESS960 = replace(
@@ -57,7 +57,7 @@ CHESS960 = replace(
     rules=Rules("chess", chess960=True),
     start="rk5r/p7/8/8/8/8/P7/RK5R b HAha - 0 9",
     moves=("b8h8", "b1a1"),
-    notes=(),
+    move_infos=(),
     reason=Reason.ADJUDICATED_WIN,
 )
 HANDICAP = "lnsgkgsnl/9/ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL w - 1"
@@ -78,7 +78,7 @@ def read_back(tmp_path, name, text):
 
 def expected(record):
     names = (one_line(name).strip() for name in (record.first, record.second))
-    return Result(record.rules.game, *names, record.score, record.reason)
+    return ImportedResult(record.rules.game, *names, record.score, record.reason)
 
 
 def awkward(record):
@@ -103,7 +103,7 @@ def test_pgn_of_chess960_with_black_to_move_and_time_odds():
 
 
 def chess_records():
-    unplayed = replace(CHESS, moves=(), notes=())
+    unplayed = replace(CHESS, moves=(), move_infos=())
     ended = [replace(unplayed, reason=reason, score=n % 3 / 2) for n, reason in enumerate(Reason)]
     return [CHESS, CHESS960, *ended, *awkward(CHESS)]
 
@@ -136,9 +136,14 @@ def shogi_records(reason):
     for start, moves in (SHOGI.start, SHOGI.moves), (HANDICAP, ("3c3d", "7g7f", "4a3b", "8h3c+")):
         for played in (), moves[:-1], moves:
             for score in 0, 0.5, 1:
-                notes = SHOGI.notes[: len(played)]
+                move_infos = SHOGI.move_infos[: len(played)]
                 yield replace(
-                    SHOGI, start=start, moves=played, notes=notes, score=score, reason=reason
+                    SHOGI,
+                    start=start,
+                    moves=played,
+                    move_infos=move_infos,
+                    score=score,
+                    reason=reason,
                 )
 
 
@@ -174,7 +179,7 @@ def test_kif_and_csa_are_read_back(tmp_path, records):
 
 def test_a_shogi_game_from_a_diagram(tmp_path):
     start = "l3k4/9/9/9/9/9/4+P4/9/4K1S1+r w G2Pb 31"
-    record = replace(SHOGI, start=start, moves=("B*4e", "G*5b"), notes=())
+    record = replace(SHOGI, start=start, moves=("B*4e", "G*5b"), move_infos=())
     kif, csa = write_kif(record, "Cup"), write_csa(record, "Cup")
     check_with_rsshogi(Record.from_kif_str(kif), record)  # cshogi does not read KIF's diagrams
     check_with_rsshogi(Record.from_csa_str(csa), record)
@@ -183,6 +188,8 @@ def test_a_shogi_game_from_a_diagram(tmp_path):
 
 
 def test_shogi_scores_are_written_from_sentes_side():
-    record = replace(SHOGI, moves=SHOGI.moves[:2], notes=(Note(30, 5, 900), Note(40, 6, 2500)))
+    record = replace(
+        SHOGI, moves=SHOGI.moves[:2], move_infos=(MoveInfo(30, 5, 900), MoveInfo(40, 6, 2500))
+    )
     assert "+7776FU\nT0\n'** 30\n-3334FU\nT2\n'** -40\n" in write_csa(record, "Cup")
     assert "*#評価値=-40\n*#深さ=6\n" in write_kif(record, "Cup")

@@ -7,16 +7,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.helpers import OLD_LOGS, rewrite
-from tourney.errors import DamagedLog, Fault, InputError
+from tourney.errors import DamagedLog, InputError, RunError
 from tourney.log import journal
-from tourney.log.journal import Reader, Writer
+from tourney.log.journal import JournalReader, JournalWriter
 from tourney.log.reading import read_games
 from tourney.standings.builder import read_standings
 from tourney.tools.verify import verify
 
 SAMPLE = OLD_LOGS / "v1-shogi"
 BYTES = (SAMPLE / journal.NAME).read_bytes()
-RECORDS = list(Reader(SAMPLE))
+RECORDS = list(JournalReader(SAMPLE))
 fuzz = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 
 
@@ -28,12 +28,12 @@ def saved(folder, data):
 @fuzz
 @given(st.integers(0, len(BYTES)))
 def test_a_cut_anywhere_loses_only_the_torn_line(tmp_path_factory, size):
-    reader = Reader(saved(tmp_path_factory.getbasetemp(), BYTES[:size]))
+    reader = JournalReader(saved(tmp_path_factory.getbasetemp(), BYTES[:size]))
     whole = RECORDS[: max(0, BYTES[: size + 1].count(b"\n") - 1)]
     assert list(reader) == whole
-    with contextlib.closing(Writer(reader.path.parent, reader.sound_bytes)) as writer:
+    with contextlib.closing(JournalWriter(reader.path.parent, reader.sound_bytes)) as writer:
         writer.append({"type": "next"})
-    *kept, last = Reader(reader.path.parent)
+    *kept, last = JournalReader(reader.path.parent)
     assert (kept, last["type"]) == (whole, "next")
 
 
@@ -44,12 +44,12 @@ def test_a_changed_byte_is_named_by_its_line(tmp_path_factory, place, change):
     damaged[place] ^= change
     line = BYTES.count(b"\n", 0, place) + 1
     with pytest.raises(InputError, match=rf"line {line}: |newer tourney"):
-        list(Reader(saved(tmp_path_factory.getbasetemp(), damaged)))
+        list(JournalReader(saved(tmp_path_factory.getbasetemp(), damaged)))
 
 
 def test_a_log_that_passed_through_windows_reads_the_same(tmp_path):
     data = codecs.BOM_UTF8 + BYTES.replace(b"\n", b"\r\n") + b"\r\n"
-    assert list(Reader(saved(tmp_path, data))) == RECORDS
+    assert list(JournalReader(saved(tmp_path, data))) == RECORDS
 
 
 def test_a_newer_log_is_refused(tmp_path):
@@ -59,7 +59,7 @@ def test_a_newer_log_is_refused(tmp_path):
 
 def test_another_programs_file_is_not_taken_for_a_torn_journal(tmp_path):
     with pytest.raises(DamagedLog, match="line 1"):
-        list(Reader(saved(tmp_path, b"my notes, with no newline at the end")))
+        list(JournalReader(saved(tmp_path, b"my notes, with no newline at the end")))
 
 
 def test_a_game_written_twice_counts_once(tmp_path):
@@ -72,11 +72,11 @@ def test_a_game_written_twice_counts_once(tmp_path):
 @pytest.mark.parametrize("replace", [True, False], ids=["replaced", "appended to"])
 def test_a_writer_stops_if_another_program_touches_its_file(tmp_path, replace):
     path = saved(tmp_path, BYTES) / journal.NAME
-    with contextlib.closing(Writer(tmp_path, len(BYTES))) as writer:
+    with contextlib.closing(JournalWriter(tmp_path, len(BYTES))) as writer:
         if replace:
             path.unlink()
         path.write_bytes(BYTES + b"\n")
-        with pytest.raises(Fault, match="another program"):
+        with pytest.raises(RunError, match="another program"):
             writer.append({"type": "next"})
             writer.sync()
 

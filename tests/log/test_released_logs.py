@@ -9,7 +9,7 @@ import pytest
 import tourney
 from tests.helpers import OLD_LOGS
 from tourney.log import journal
-from tourney.log.reading import read_games, read_ledger
+from tourney.log.reading import read_games, read_state
 from tourney.ranking import methods
 from tourney.standings.builder import read_standings
 from tourney.tools.verify import verify
@@ -69,18 +69,18 @@ def test_it_is_continued_with_all_its_games(name, tmp_path):
 def test_the_version_is_raised_in_a_log_that_passed_through_windows(tmp_path):
     path = copied("v1-shogi", tmp_path) / journal.NAME
     path.write_bytes(codecs.BOM_UTF8 + path.read_bytes().replace(b"\n", b"\r\n"))
-    reader = journal.Reader(path.parent)
+    reader = journal.JournalReader(path.parent)
     records = list(reader)
-    journal.Writer(path.parent, reader.sound_bytes).close()
+    journal.JournalWriter(path.parent, reader.sound_bytes).close()
     assert json.loads(path.read_bytes().splitlines()[0])["version"] == journal.VERSION
-    assert list(journal.Reader(path.parent)) == records
+    assert list(journal.JournalReader(path.parent)) == records
 
 
 def test_todays_defaults_and_checks_play_no_part(monkeypatch):
     monkeypatch.setattr(methods, "default_margin", lambda _: 5.0)
     monkeypatch.setattr(methods, "check", lambda *_: pytest.fail("a config's check was run"))
     folder = OLD_LOGS / "v1-chess-ladder"
-    assert read_ledger(journal.Reader(folder)).session.question.goal.margin == 10
+    assert read_state(journal.JournalReader(folder)).session.settings.goal.margin == 10
     assert verify(folder).problems == ()
 
 
@@ -95,7 +95,9 @@ def test_todays_defaults_and_checks_play_no_part(monkeypatch):
 def test_a_new_session_states_the_settings_that_were_left_to_default(name, stated, tmp_path):
     folder = copied(name, tmp_path)
     tourney.run(folder / f"{name}.toml")
-    *_, session = (record for record in journal.Reader(folder) if record["type"] == "session")
+    *_, session = (
+        record for record in journal.JournalReader(folder) if record["type"] == "session"
+    )
     assert session["ranking"].items() >= stated.items()
 
 

@@ -8,7 +8,7 @@ from tourney.games.rules import Rules
 from tourney.openings import sequences as openings_module
 from tourney.openings.book import load_book
 from tourney.openings.seeded_random import shuffled_index
-from tourney.openings.sequences import Openings
+from tourney.openings.sequences import OpeningSequences
 
 CHESS, CHESS960, SHOGI = Rules("chess"), Rules("chess", chess960=True), Rules("shogi")
 every_game = pytest.mark.parametrize("rules", [CHESS, CHESS960, SHOGI], ids=str)
@@ -28,11 +28,11 @@ def book(tmp_path):
 
 def make(rules=CHESS, book=None, *, seed=1, plies=None, repeat=False, notices=None):
     notify = ([] if notices is None else notices).append
-    return Openings(rules, book, seed=seed, plies=plies, repeat=repeat, notify=notify)
+    return OpeningSequences(rules, book, seed=seed, plies=plies, repeat=repeat, notify=notify)
 
 
 def take(openings, count, names="ab", used=()):
-    return list(islice(openings.stream(*names, used), count))
+    return list(islice(openings.sequence(*names, used), count))
 
 
 def reached(rules, opening):

@@ -7,18 +7,18 @@ import numpy as np
 from tourney.ranking.certificate import Certificate
 from tourney.ranking.goal import Goal, Pair
 from tourney.ranking.methods import Method
-from tourney.ranking.sorters.driver import Sorting, Want
-from tourney.simulation.random_results import Model
+from tourney.ranking.sorters.driver import RoundRequest, SorterDriver
+from tourney.simulation.random_results import RandomResults
 
 WINS, LOSSES, DRAWS = b"\4", b"\0", b"\2"
 
 
-def generously(wants: list[Want]) -> list[tuple[Pair, int]]:
-    return [(want.pair, 2 * want.upto + 50) for want in wants]
+def generously(requests: list[RoundRequest]) -> list[tuple[Pair, int]]:
+    return [(request.pair, 2 * request.upto + 50) for request in requests]
 
 
-def exactly(wants: list[Want]) -> list[tuple[Pair, int]]:
-    return [(want.pair, want.upto) for want in wants]
+def exactly(requests: list[RoundRequest]) -> list[tuple[Pair, int]]:
+    return [(request.pair, request.upto) for request in requests]
 
 
 class Table:
@@ -26,19 +26,21 @@ class Table:
 
     def __init__(self, mu, method: Method, goal: Goal, *, seed=1, streams=None, **options) -> None:
         self.k, self.goal = len(mu), goal
-        self.model = Model(np.asarray(mu), 0.3, seed)
+        self.results_source = RandomResults(np.asarray(mu), 0.3, seed)
         self.streams: dict[Pair, bytearray] = {} if streams is None else streams
         names = [f"engine {n}" for n in range(self.k)]
-        self.sorting = Sorting(method, self.k, goal, self.streams, names=names, seed=7, **options)
+        self.sorter_driver = SorterDriver(
+            method, self.k, goal, self.streams, names=names, seed=7, **options
+        )
 
     def play(self, supply: Callable = generously, turns: int = 100_000) -> "Table":
         """Each turn, extend the streams to the lengths that `supply` names."""
         for _ in range(turns):
-            if not (wants := self.sorting.advance()):
+            if not (requests := self.sorter_driver.advance()):
                 break
-            for pair, length in supply(wants):
+            for pair, length in supply(requests):
                 stream = self.streams.setdefault(pair, bytearray())
-                stream += self.model.results(pair, len(stream), length)
+                stream += self.results_source.results(pair, len(stream), length)
         return self
 
     def length(self, pair: Pair) -> int:
@@ -46,9 +48,9 @@ class Table:
 
     def summary(self):
         certificate = Certificate(self.k, self.goal)
-        for pair, rounds in self.sorting.read.items():
+        for pair, rounds in self.sorter_driver.read.items():
             certificate.add(pair, bytes(self.streams[pair][:rounds]))
         return certificate.summary()
 
     def rounds(self) -> int:
-        return sum(self.sorting.read.values())
+        return sum(self.sorter_driver.read.values())

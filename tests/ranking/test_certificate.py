@@ -103,19 +103,19 @@ def random_claims(rng, k):
 
 def test_no_order_settles_more_or_meets_a_goal_that_the_printed_one_misses():
     rng = np.random.default_rng(1)
-    orders = np.array(list(permutations(range(6))))
-    over = orders.argsort()[:, :, None] < orders.argsort()[:, None, :]
+    setup = np.array(list(permutations(range(6))))
+    over = setup.argsort()[:, :, None] < setup.argsort()[:, None, :]
     tops = []
     for _ in range(150):
         claims, strength = random_claims(rng, 6), rng.random(6)
         summary = summarise(*claims, Goal(agreement=0.9), strength)
         lawful = ~(over & summary.stronger.T).any(axis=(1, 2))
         unsettled = (over & ~summary.stronger & ~summary.within).sum(axis=2)[lawful]
-        assert summary.order in map(tuple, orders[lawful])
+        assert summary.order in map(tuple, setup[lawful])
         assert summary.settled_pairs == 15 - unsettled.sum(axis=1).min()
 
         tops.append(summarise(*claims, Goal(top=2), strength).met)
-        by_place = np.take_along_axis(unsettled, orders[lawful], axis=1)
+        by_place = np.take_along_axis(unsettled, setup[lawful], axis=1)
         assert tops[-1] == (by_place[:, :2].sum(axis=1) == 0).any()
     assert 0 < sum(tops) < len(tops)
 

@@ -10,8 +10,8 @@ from tests.ranking.support import Table
 from tourney.log.state import Stream
 from tourney.ranking.goal import Goal
 from tourney.ranking.methods import PAPER_SORTERS, Method
-from tourney.ranking.sorters.comparisons import Duels
-from tourney.ranking.sorters.streams import Reader
+from tourney.ranking.sorters.comparisons import Comparisons
+from tourney.ranking.sorters.streams import StreamReader
 from tourney.simulation.matrix import from_elo
 from tourney.simulation.random_results import Model
 from tourney.simulation.simulator import simulate
@@ -80,9 +80,9 @@ def misled_share(name: str, reorder: bool, runs: int) -> float:
         finish = np.arange(600) / 64 + np.where(games == 0, 0.1, 3)
         for place, game in enumerate(np.argsort(finish).tolist()):
             stream.add(*divmod(game if reorder else place, 2), int(games[game]), 0)
-            if place % 50 == 0 and not table.sorting.advance():
+            if place % 50 == 0 and not table.sorter_driver.advance():
                 break
-        misled += table.sorting.order == (1, 0)
+        misled += table.sorter_driver.order == (1, 0)
     return misled / runs
 
 
@@ -102,7 +102,7 @@ def test_the_coin_keeps_the_sign_of_the_expected_score():
 
     def sample(i, j, names=("a", "b"), seed=1):
         with pytest.raises(StopIteration) as finished:
-            Duels(Reader({(0, 1): stream}), names, seed).sample(i, j, 20_000).send(None)
+            Comparisons(StreamReader({(0, 1): stream}), names, seed).sample(i, j, 20_000).send(None)
         return finished.value.value
 
     assert sample(0, 1).mean() == pytest.approx(0.2 / 0.45, abs=3 * 0.5 / math.sqrt(20_000))

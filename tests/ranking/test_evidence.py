@@ -10,10 +10,10 @@ from tourney.ranking.evidence.betting import (
     BETS,
     WEIGHTS,
     Claims,
+    count_results,
     edge,
     log_evidence,
     running_counts,
-    tally,
     trace,
 )
 from tourney.ranking.goal import Goal
@@ -56,7 +56,7 @@ def test_every_short_sequence_has_the_defined_evidence_and_their_mean_is_one(mar
     odds = odds_with_mean(1 - 2 / (1 + 10 ** (-margin / 400)))
     mean = 0.0
     for results in product(range(5), repeat=4):
-        value = math.exp(log_evidence(tally(bytes(results)), margin))
+        value = math.exp(log_evidence(count_results(bytes(results)), margin))
         assert value == pytest.approx(by_definition(results, margin))
         mean += value * odds[list(results)].prod()
     assert mean == pytest.approx(1)

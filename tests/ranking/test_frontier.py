@@ -84,8 +84,8 @@ def test_a_newcomer_costs_only_its_own_games(method):
     old = Table(from_elo(elo[:-1]).mu, method, Goal(field=7)).play()
     start = {pair: len(stream) for pair, stream in old.streams.items()}
     new = Table(from_elo(elo).mu, method, Goal(), streams=old.streams, head_start=start).play()
-    assert new.sorting.order == (5, 4, 6, 3, 2, 1, 0)
-    assert all(new.sorting.read[pair] == rounds for pair, rounds in start.items())
+    assert new.sorter_driver.order == (5, 4, 6, 3, 2, 1, 0)
+    assert all(new.sorter_driver.read[pair] == rounds for pair, rounds in start.items())
 
 
 @both_certifying_sorters
@@ -97,7 +97,7 @@ def test_a_cycle_ends_the_run_with_all_else_settled(method):
     streams = {pair: played.streams[pair][:30] for pair in [(1, 2), (2, 3), (1, 3)]}
     table = Table(mu, method, Goal(), streams=streams, head_start=dict.fromkeys(streams, 30)).play()
     summary = table.summary()
-    assert table.sorting.order is not None
+    assert table.sorter_driver.order is not None
     assert (summary.cycles, summary.met, summary.settled_pairs) == (((1, 2, 3),), False, 9)
 
 

@@ -51,15 +51,15 @@ def test_every_sorter_is_covered():
 def test_it_ends_with_the_goal_certified_and_true(case):
     table = case.table().play()
     summary, elo = table.summary(), np.array(case.elo)
-    assert table.sorting.advance() == []
+    assert table.sorter_driver.advance() == []
     assert summary.met or case.method.sprt
     assert not (summary.stronger & (elo[:, None] < elo)).any()
-    assert table.sorting.order == summary.order
+    assert table.sorter_driver.order == summary.order
 
 
 @every_case
 def test_its_own_order_is_right(case):
-    order = case.table(certify=False).play().sorting.order
+    order = case.table(certify=False).play().sorter_driver.order
     if case.goal.agreement == 1:
         places = case.goal.top
         assert list(order[:places]) == np.argsort(case.elo)[::-1][:places].tolist()
@@ -70,13 +70,15 @@ def test_its_own_order_is_right(case):
 def test_what_it_reads_does_not_depend_on_when_results_arrive(case):
     rng, erratic = np.random.default_rng(0), case.table()
 
-    def erratically(wants):
-        pair = wants[rng.integers(len(wants))].pair
+    def erratically(requests):
+        pair = requests[rng.integers(len(requests))].pair
         return [(pair, erratic.length(pair) + int(rng.choice([1, 1, 2, 5, 40])))]
 
     tables = [case.table().play(), case.table().play(exactly), erratic.play(erratically)]
-    assert all(table.sorting.order for table in tables)
-    assert tables[0].sorting.read == tables[1].sorting.read == tables[2].sorting.read
+    assert all(table.sorter_driver.order for table in tables)
+    assert (
+        tables[0].sorter_driver.read == tables[1].sorter_driver.read == tables[2].sorter_driver.read
+    )
 
 
 @every_case
@@ -84,23 +86,23 @@ def test_a_replay_resumes_where_the_run_was(case):
     whole = case.table().play()
     interrupted = case.table().play(exactly, turns=6)
     resumed = case.table(streams=interrupted.streams)
-    assert resumed.sorting.advance() == interrupted.sorting.advance()
-    assert resumed.play().sorting.read == whole.sorting.read
+    assert resumed.sorter_driver.advance() == interrupted.sorter_driver.advance()
+    assert resumed.play().sorter_driver.read == whole.sorter_driver.read
 
 
 @every_case
 def test_its_wants_are_well_formed_and_little_is_played_in_vain(case):
     table = case.table()
 
-    def checked(wants):
-        assert table.sorting.advance() == wants
-        assert len({want.pair for want in wants}) == len(wants)
-        assert any(want.upto > table.length(want.pair) for want in wants)
-        for want in wants:
-            assert want.pair[0] < want.pair[1]
-            assert want.upto > want.read <= table.sorting.read.get(want.pair, 0)
-            assert want.limit == case.method.rounds
-        return exactly(wants)
+    def checked(requests):
+        assert table.sorter_driver.advance() == requests
+        assert len({request.pair for request in requests}) == len(requests)
+        assert any(request.upto > table.length(request.pair) for request in requests)
+        for request in requests:
+            assert request.pair[0] < request.pair[1]
+            assert request.upto > request.read <= table.sorter_driver.read.get(request.pair, 0)
+            assert request.limit == case.method.rounds
+        return exactly(requests)
 
     table.play(checked)
     assert sum(map(len, table.streams.values())) <= 1.1 * table.rounds()
@@ -109,21 +111,25 @@ def test_its_wants_are_well_formed_and_little_is_played_in_vain(case):
 @pytest.mark.parametrize("name", [name for name in CASES if name != "sprt"])
 def test_it_compares_several_pairs_at_once(name):
     widths = []
-    CASES[name].table().play(lambda wants: widths.append(len(wants)) or exactly(wants))
+    CASES[name].table().play(lambda requests: widths.append(len(requests)) or exactly(requests))
     assert max(widths) > 1
 
 
 @pytest.mark.parametrize("name", ["frontier", "round-robin"])
 def test_a_straggler_does_not_become_the_only_pair_worth_playing(name):
     table = CASES[name].table()
-    before = table.sorting.advance()
-    table.play(lambda wants: exactly(wants[1:]), turns=1)
-    assert table.sorting.advance() == before
+    before = table.sorter_driver.advance()
+    table.play(lambda requests: exactly(requests[1:]), turns=1)
+    assert table.sorter_driver.advance() == before
 
 
 def test_fixed_schedules_play_exactly_their_rounds():
-    assert CASES["gauntlet"].table().play().sorting.read == {(0, 1): 150, (0, 2): 150, (0, 3): 150}
-    assert list(CASES["round-robin-fixed"].table().play().sorting.read.values()) == [150] * 10
+    assert CASES["gauntlet"].table().play().sorter_driver.read == {
+        (0, 1): 150,
+        (0, 2): 150,
+        (0, 3): 150,
+    }
+    assert list(CASES["round-robin-fixed"].table().play().sorter_driver.read.values()) == [150] * 10
 
 
 def test_a_papers_sorter_is_topped_up_until_the_certificate_is_met():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks.calibration import logistic_elo
-from tourney.ranking.evidence.betting import running_counts, tally
+from tourney.ranking.evidence.betting import count_results, running_counts
 from tourney.ranking.sprt import Sprt, SprtState, SprtTracker, _ratios
 from tourney.simulation.matrix import from_elo
 from tourney.simulation.random_results import Model
@@ -55,7 +55,9 @@ def test_the_decision_is_at_the_first_crossing_however_the_results_are_cut(model
 
 def test_an_undecided_test_reports_the_end():
     test, results = Sprt(0, 0.2), rounds(0, 100_000)
-    assert test.decide(results) == SprtState(pytest.approx(test.llr(tally(results))), None, 100_000)
+    assert test.decide(results) == SprtState(
+        pytest.approx(test.llr(count_results(results))), None, 100_000
+    )
 
 
 @pytest.mark.parametrize("model", ["normalized", "logistic"])

@@ -14,10 +14,10 @@ def check(folder, engine, **keys):
     """What is said of a config that is accepted."""
     said = []
     path = write_config(folder, [engine, mock("good")], **{"concurrency": 1, **keys})
-    config, materials = preflight.gather(path, {}, said.append)
+    config, inputs = preflight.gather(path, {}, said.append)
     found = asyncio.run(preflight.try_engines(config, said.append))
     slots = preflight.concurrency(config, found)
-    return "\n".join([*said, *preflight.warnings(config, materials, found, slots)])
+    return "\n".join([*said, *preflight.warnings(config, inputs, found, slots)])
 
 
 def in_probe(fault, **limits):

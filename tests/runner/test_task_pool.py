@@ -3,12 +3,12 @@ import random
 
 import pytest
 
-from tourney.runner.task_pool import Slots
+from tourney.runner.task_pool import TaskPool
 
 
 @pytest.mark.parametrize("seed", range(60))
 def test_a_cancellation_at_any_moment_leaves_no_job_running(seed):
-    dice, running, peak = random.Random(seed), set(), []
+    rng, running, peak = random.Random(seed), set(), []
 
     async def turns(count):
         for _ in range(count):
@@ -18,26 +18,26 @@ def test_a_cancellation_at_any_moment_leaves_no_job_running(seed):
         running.add(number)
         peak.append(len(running))
         try:
-            await turns(dice.randrange(8))
+            await turns(rng.randrange(8))
         finally:
-            await turns(dice.randrange(3))
+            await turns(rng.randrange(3))
             running.remove(number)
 
-    async def feed(slots, wake):
+    async def feed(pool, wake):
         try:
             for number in range(10**6):
-                while not slots.free:
+                while not pool.free:
                     await wake.wait()
                     wake.clear()
-                await slots.spawn(job(number))
+                await pool.spawn(job(number))
         finally:
-            await slots.cancel()
+            await pool.cancel()
 
     async def main():
         wake = asyncio.Event()
-        task = asyncio.create_task(feed(Slots(3, wake.set), wake))
-        for _ in range(dice.randint(1, 3)):
-            await turns(dice.randrange(1, 6) * dice.randrange(1, 6))
+        task = asyncio.create_task(feed(TaskPool(3, wake.set), wake))
+        for _ in range(rng.randint(1, 3)):
+            await turns(rng.randrange(1, 6) * rng.randrange(1, 6))
             task.cancel()
         await asyncio.wait([task], timeout=20)
         assert task.cancelled()
@@ -53,10 +53,10 @@ def test_a_jobs_exception_is_raised():
             raise KeyError("ours")
 
         finished = asyncio.Event()
-        slots = Slots(1, finished.set)
-        await slots.spawn(job())
+        pool = TaskPool(1, finished.set)
+        await pool.spawn(job())
         await finished.wait()
-        slots.results()
+        pool.results()
 
     with pytest.raises(KeyError, match="ours"):
         asyncio.run(main())

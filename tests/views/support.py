@@ -12,9 +12,9 @@ from tourney.games.rules import Rules
 from tourney.log import journal
 from tourney.log.game_records import game_id
 from tourney.log.records import LoggedRatings
-from tourney.log.state import Ledger, pairing_of
-from tourney.log.totals import Scoreboard
-from tourney.standings.builder import Tally, conclude
+from tourney.log.state import LogState, pairing_of
+from tourney.log.totals import GameTotals
+from tourney.standings.builder import StandingsBuilder, conclude
 from tourney.standings.table import Standings, State, tabulate
 from tourney.views.terminal.standings import print_standings
 
@@ -31,7 +31,7 @@ _MOVES = {"chess": "e2e4 e7e5 g1f3", "shogi": "7g7f 3c3d 2g2f"}
 
 
 def session(names, game="chess", conditions=(), identity=(), ratings=(), book=None, **ranking):
-    entrant = {
+    engine = {
         "identity": {"binary": "ab" * 32, "limits.depth": 5, **dict(identity)},
         "command": "e",
     }
@@ -45,7 +45,7 @@ def session(names, game="chess", conditions=(), identity=(), ratings=(), book=No
         "book": book,
         "book_size": book and 12,
         "conditions": {"game": game, "seed": 77, "adjudication.max_plies": 400, **dict(conditions)},
-        "engines": dict.fromkeys(names, entrant),
+        "engines": dict.fromkeys(names, engine),
         "ranking": ranking,
         "ratings": dict(ratings),
     }
@@ -80,40 +80,40 @@ def forfeit(loser, winner, number, reason="crash", words="exit status 11", **mor
     return game(loser, winner, number, 0.0, reason, forfeit=facts, **more)
 
 
-def ledger_of(names, results=(), records=(), **settings):
+def log_of_results(names, results=(), records=(), **settings):
     """`results` holds, for each two names, the first's half-points in each round.
 
     They go straight into the totals, so that a million games take no time.
     """
-    ledger = Ledger()
-    ledger.add(session(names, **settings))
-    board = ledger.board
+    log = LogState()
+    log.add(session(names, **settings))
+    totals = log.totals
     for (one, other), rounds in dict(results).items():
         points = np.frombuffer(rounds, np.uint8)
-        ledger.streams[pairing_of(one, other)].results += (
+        log.streams[pairing_of(one, other)].results += (
             points if one < other else 4 - points
         ).tobytes()
         for half_points, n in Counter(rounds).items():
             as_first, as_second = (half_points + 1) // 2, half_points // 2
-            board.scores[one, other][2 - as_first] += n
-            board.scores[other, one][as_second] += n
+            totals.scores[one, other][2 - as_first] += n
+            totals.scores[other, one][as_second] += n
             for each in (as_first, as_second):
-                board.endings["repetition" if each == 1 else "checkmate"] += n
-        board.games += 2 * len(rounds)
+                totals.endings["repetition" if each == 1 else "checkmate"] += n
+        totals.games += 2 * len(rounds)
     for record in records:
-        ledger.add(record)
-    return ledger
+        log.add(record)
+    return log
 
 
 def ended(names, results=(), records=(), **settings):
     """The standings of a run whose sorter has finished, or whose budget has."""
-    ledger = ledger_of(names, results, records, **settings)
-    read = {pair: len(stream) for pair, stream in Tally(ledger).streams.items()}
-    return conclude(ledger, read, interrupted=False)
+    log = log_of_results(names, results, records, **settings)
+    read = {pair: len(stream) for pair, stream in StandingsBuilder(log).streams.items()}
+    return conclude(log, read, interrupted=False)
 
 
 def going(names, results=(), records=(), state=State.RUNNING, **settings):
-    return Tally(ledger_of(names, results, records, **settings)).standings(state)
+    return StandingsBuilder(log_of_results(names, results, records, **settings)).standings(state)
 
 
 def chain(names, rounds=WINS):
@@ -150,19 +150,27 @@ def hostile():
 
 
 def estimated(games):
-    board = Scoreboard()
+    totals = GameTotals()
     for first, second, score in games:
-        board.add(first, second, score, "normal")
-    names = tuple(sorted(board.players()))
-    rows, scores, ratings = tabulate(board, names, LoggedRatings())
+        totals.add(first, second, score, "normal")
+    names = tuple(sorted(totals.players()))
+    rows, scores, ratings = tabulate(totals, names, LoggedRatings())
     return Standings(
-        State.ESTIMATED, "other.pgn", board.games, names, rows, scores, ratings, None, board.endings
+        State.ESTIMATED,
+        "other.pgn",
+        totals.games,
+        names,
+        rows,
+        scores,
+        ratings,
+        None,
+        totals.endings,
     )
 
 
 def write_log(folder, records):
     folder.mkdir(exist_ok=True)
-    writer = journal.Writer(folder, 0)
+    writer = journal.JournalWriter(folder, 0)
     for record in records:
         writer.append(record)
     writer.close()

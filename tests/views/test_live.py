@@ -18,13 +18,13 @@ from tests.views.support import (
     hostile,
     unwrapped,
 )
-from tourney.runner.progress import Playing, Progress
+from tourney.runner.progress import PlayingPair, Progress
 from tourney.views.terminal import frame, live
 from tourney.views.terminal.live import Display
 
 
 def progress_of(standings, elapsed=4000):
-    playing = tuple(Playing(*pair, 2, 0.4) for pair in itertools.pairwise(standings.names))
+    playing = tuple(PlayingPair(*pair, 2, 0.4) for pair in itertools.pairwise(standings.names))
     return Progress(standings, playing, 8, elapsed, 51_234, 9000)
 
 

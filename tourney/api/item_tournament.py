@@ -10,11 +10,11 @@ from tourney.config.schema import MAX_ENGINES, RankingSection
 from tourney.config.toml_file import validate
 from tourney.errors import InputError
 from tourney.log.records import LoggedRatings
-from tourney.log.totals import Scoreboard
+from tourney.log.totals import GameTotals
 from tourney.ranking.certificate import Certificate
 from tourney.ranking.goal import GoalError, Pair
-from tourney.ranking.settings import Question
-from tourney.ranking.sorters.driver import Sorting
+from tourney.ranking.settings import RankingSettings
+from tourney.ranking.sorters.driver import SorterDriver
 from tourney.runner.assignment import most_behind
 from tourney.standings.table import final_state, tabulate
 
@@ -42,7 +42,7 @@ def _ranking_section(
     return ranking.model_copy(update={"model": "logistic"}) if ranking.sorter == "sprt" else ranking
 
 
-class Contest(Generic[T]):
+class ItemTournament(Generic[T]):
     def __init__(
         self, items: list[T], concurrency: int, seed: int, settings: dict[str, str | float]
     ) -> None:
@@ -55,15 +55,15 @@ class Contest(Generic[T]):
         self._streams: defaultdict[Pair, bytearray] = defaultdict(bytearray)
         self._begun: Counter[Pair] = Counter()
         self._early: dict[tuple[Pair, int], int] = {}  # results that wait for those before them
-        self._board = Scoreboard()
+        self._totals = GameTotals()
         # The bare seed would give the very numbers that a caller with the same seed draws.
         self._coin = random.Random(f"which item comes first {seed}")
         try:
-            self._question = Question.of(ranking)
-            self._sorting = Sorting(
-                self._question.method,
+            self._settings = RankingSettings.of(ranking)
+            self._sorter_driver = SorterDriver(
+                self._settings.method,
                 len(items),
-                self._question.goal,
+                self._settings.goal,
                 self._streams,
                 names=self._names,
                 seed=seed,
@@ -75,17 +75,19 @@ class Contest(Generic[T]):
 
     @property
     def finished(self) -> bool:
-        return self._sorting.order is not None
+        return self._sorter_driver.order is not None
 
     def begin(self) -> Call | None:
         """The comparison to make next, if one is worth beginning now."""
-        wants = [] if self.finished else self._sorting.advance()
-        if self._budget < 1 or not (want := most_behind(wants, self._begun, self.concurrency)):
+        requests = [] if self.finished else self._sorter_driver.advance()
+        if self._budget < 1 or not (
+            request := most_behind(requests, self._begun, self.concurrency)
+        ):
             return None
         self._budget -= 1
-        self._begun[want.pair] += 1
+        self._begun[request.pair] += 1
         # A fair coin, so that a comparison that favours its first argument favours no item.
-        return Call(want.pair, self._begun[want.pair] - 1, self._coin.random() < 0.5)
+        return Call(request.pair, self._begun[request.pair] - 1, self._coin.random() < 0.5)
 
     def arguments(self, call: Call) -> list[T]:
         return [self._items[index] for index in call.pair[:: -1 if call.swapped else 1]]
@@ -95,7 +97,7 @@ class Contest(Generic[T]):
             raise InputError(f"compare returned {score!r}, where 1, 0.5 or 0 was expected")
         halves = _SCORES.index(score)
         halves = 2 - halves if call.swapped else halves
-        self._board.add(
+        self._totals.add(
             self._names[call.pair[0]], self._names[call.pair[1]], halves / 2, "compared"
         )
         self._early[call.pair, call.number] = 2 * halves
@@ -104,17 +106,17 @@ class Contest(Generic[T]):
             stream.append(self._early.pop((call.pair, len(stream))))
 
     def ranking(self) -> Ranking[T]:
-        finished, test = self.finished, self._question.method.sprt
-        read = self._sorting.read if finished else {}
-        certificate = Certificate(len(self._items), self._question.goal)
+        finished, test = self.finished, self._settings.method.sprt
+        read = self._sorter_driver.read if finished else {}
+        certificate = Certificate(len(self._items), self._settings.goal)
         for pair, stream in self._streams.items():
             certificate.add(pair, bytes(stream[: read.get(pair, 0) if finished else None]))
         summary = certificate.summary()
         sprt = test.decide(bytes(self._streams[0, 1])) if test else None
-        rows, _, _ = tabulate(self._board, self._names, LoggedRatings(), summary)
+        rows, _, _ = tabulate(self._totals, self._names, LoggedRatings(), summary)
         return Ranking(
             final_state(summary, sprt, finished).value,
-            self._board.games,
+            self._totals.games,
             tuple(
                 Entry(self._items[r.index], r.rank_best, r.rank_worst, r.elo, r.games, 0)
                 for r in rows

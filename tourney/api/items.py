@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Awaitable, Callable, Iterable
 from typing import TypeVar
 
-from tourney.api.item_tournament import Call, Contest
+from tourney.api.item_tournament import Call, ItemTournament
 from tourney.api.loops import refuse_running_loop
 from tourney.api.results import Ranking
 
@@ -28,14 +28,14 @@ def rank(
     or 0 or False. If it is async, up to `concurrency` calls run at once. `settings` are the keys of
     `[ranking]`.
     """
-    contest = Contest(list(items), concurrency, seed, settings)
-    while call := contest.begin():
-        answer = compare(*contest.arguments(call))
+    tournament = ItemTournament(list(items), concurrency, seed, settings)
+    while call := tournament.begin():
+        answer = compare(*tournament.arguments(call))
         if inspect.isawaitable(answer):
             refuse_running_loop("await tourney.rank_async() instead")
-            return asyncio.run(_overlap(contest, compare, {call: answer}))
-        contest.record(call, answer)
-    return contest.ranking()
+            return asyncio.run(_overlap(tournament, compare, {call: answer}))
+        tournament.record(call, answer)
+    return tournament.ranking()
 
 
 async def rank_async(
@@ -47,26 +47,26 @@ async def rank_async(
     **settings: str | float,
 ) -> Ranking[T]:
     """`rank`, for a caller that is already in an event loop."""
-    return await _overlap(Contest(list(items), concurrency, seed, settings), compare, {})
+    return await _overlap(ItemTournament(list(items), concurrency, seed, settings), compare, {})
 
 
 async def _overlap(
-    contest: Contest[T], compare: Compare[T], begun: dict[Call, Awaitable[float]]
+    tournament: ItemTournament[T], compare: Compare[T], begun: dict[Call, Awaitable[float]]
 ) -> Ranking[T]:
     async def ask(call: Call) -> float:
-        answer = begun.pop(call, None) or compare(*contest.arguments(call))
+        answer = begun.pop(call, None) or compare(*tournament.arguments(call))
         return await answer if inspect.isawaitable(answer) else answer
 
     running = {asyncio.create_task(ask(call)): call for call in begun}
     try:
         while True:
-            while len(running) < contest.concurrency and (call := contest.begin()):
+            while len(running) < tournament.concurrency and (call := tournament.begin()):
                 running[asyncio.create_task(ask(call))] = call
-            if not running or contest.finished:
-                return contest.ranking()
+            if not running or tournament.finished:
+                return tournament.ranking()
             done, _ = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
             for task in done:
-                contest.record(running.pop(task), task.result())
+                tournament.record(running.pop(task), task.result())
     finally:
         for task in running:
             task.cancel()

@@ -9,13 +9,13 @@ from urllib.parse import urlsplit
 from tourney.config.resolved import Config
 from tourney.errors import InputError
 from tourney.runner.executor import Executor
-from tourney.runner.preflight import Materials, Notify
+from tourney.runner.preflight import Notify, ResolvedInputs
 
 _DASK_PORT = 8786
 
 
 @dataclass(frozen=True)
-class Access:
+class ClusterAccess:
     address: str | None = None  # of a running scheduler
     workers: int | None = None  # or so many of our own, on this machine
     ca_file: Path | None = None
@@ -70,14 +70,14 @@ class Access:
     async def open(
         self,
         config: Config,
-        materials: Materials,
+        inputs: ResolvedInputs,
         slots: int | None,
         cpus_per_game: int,
         notify: Notify,
     ) -> Executor:
         from tourney.cluster.executor import ClusterExecutor
 
-        executor = ClusterExecutor(config, materials, cpus_per_game, notify)
+        executor = ClusterExecutor(config, inputs, cpus_per_game, notify)
         try:
             await executor.connect(self, slots)
         except BaseException:

@@ -19,25 +19,25 @@ from typing import Any
 from distributed import Client, Security
 
 from tourney.cluster import worker
-from tourney.cluster.access import Access
-from tourney.cluster.local_cluster import OwnCluster
+from tourney.cluster.access import ClusterAccess
+from tourney.cluster.local_cluster import LocalCluster
 from tourney.cluster.waiting import within
 from tourney.config.resolved import Config
 from tourney.config.schema import MAX_SLOTS
-from tourney.errors import Fault
+from tourney.errors import RunError
 from tourney.play.job import Job, Outcome
-from tourney.runner.executor import Seat, SeatLost
-from tourney.runner.preflight import Materials, Notify
+from tourney.runner.executor import Slot, SlotLost
+from tourney.runner.preflight import Notify, ResolvedInputs
 
 PATIENCE = 10.0  # seconds of silence after which a worker or the scheduler counts as gone
-_ROLL_CALL = 1.0
+_POLL_INTERVAL = 1.0
 _RENEWAL = 2.0
-_SECOND_CHANCE = 60.0  # seconds after which a worker that was left out is tried again
-_ENLISTING = 600.0  # fingerprinting large networks takes a while
+_RETRY_INTERVAL = 60.0  # seconds after which a worker that was left out is tried again
+_REGISTER_TIMEOUT = 600.0  # fingerprinting large networks takes a while
 
 
 @dataclass
-class _Member:
+class _Worker:
     name: str
     address: str
     slots: int
@@ -54,25 +54,25 @@ class ClusterExecutor:
     capacity = MAX_SLOTS
 
     def __init__(
-        self, config: Config, materials: Materials, cpus_per_game: int, notify: Notify
+        self, config: Config, inputs: ResolvedInputs, cpus_per_game: int, notify: Notify
     ) -> None:
         self._config, self._each, self._notify = config, cpus_per_game, notify
-        self._orders = _orders(config, materials)
+        self._setup = _setup(config, inputs)
         self._token = f"tourney-{uuid.uuid4().hex}"
         self._serials = itertools.count()
-        self._minders: dict[str, asyncio.Task[None]] = {}  # by address, for every worker present
-        self._ready: dict[str, _Member] = {}  # by name
+        self._monitors: dict[str, asyncio.Task[None]] = {}  # by address, for every worker present
+        self._ready: dict[str, _Worker] = {}  # by name
         self._left_out: dict[str, tuple[str, float]] = {}  # by address: why, and until when
-        self._seats: list[Seat] = []
-        self._own: OwnCluster | None = None
+        self._slots: list[Slot] = []
+        self._own: LocalCluster | None = None
         self._client: Any = None
-        self._roll_call: asyncio.Task[None] | None = None
+        self._polling: asyncio.Task[None] | None = None
 
-    async def connect(self, access: Access, slots: int | None) -> None:
+    async def connect(self, access: ClusterAccess, slots: int | None) -> None:
         logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)  # we say it in our words
         security = None
         if access.workers and slots:
-            self._own = OwnCluster()
+            self._own = LocalCluster()
             address = await self._own.start(access.workers, slots, self._each)
         else:
             address = access.url()
@@ -93,22 +93,22 @@ class ClusterExecutor:
             await self._client
         except Exception as error:  # Dask has no base class for what can go wrong on the way
             cause = error.__cause__ or error
-            raise Fault(f"cannot reach the cluster's scheduler at {address}: {cause}") from error
-        self._roll_call = asyncio.create_task(self._call_roll())
+            raise RunError(f"cannot reach the cluster's scheduler at {address}: {cause}") from error
+        self._polling = asyncio.create_task(self._poll_workers())
 
-    def seats(self) -> Sequence[Seat]:
-        if self._roll_call and self._roll_call.done():
-            self._roll_call.result()
-        return self._seats
+    def slots(self) -> Sequence[Slot]:
+        if self._polling and self._polling.done():
+            self._polling.result()
+        return self._slots
 
     def speed(self, worker: str) -> float | None:
         return member.speed if (member := self._ready.get(worker)) else None
 
-    async def play(self, seat: Seat, job: Job) -> Outcome:
-        member = self._ready.get(seat.worker or "")
+    async def play(self, slot: Slot, job: Job) -> Outcome:
+        member = self._ready.get(slot.worker or "")
         if not member or self._client.status != "running":
-            await asyncio.sleep(_ROLL_CALL)
-            raise SeatLost
+            await asyncio.sleep(_POLL_INTERVAL)
+            raise SlotLost
         serial = next(self._serials)
         task = self._client.submit(
             worker.play, self._token, serial, job, workers=[member.address], pure=False, retries=0
@@ -129,17 +129,17 @@ class ClusterExecutor:
             why := answer or (task.status == "error" and game.exception())
         ):
             self._leave_out(member, str(why))
-        await asyncio.sleep(_ROLL_CALL / 4)  # by when the seat has gone, if it is going
-        raise SeatLost
+        await asyncio.sleep(_POLL_INTERVAL / 4)  # by when the slot has gone, if it is going
+        raise SlotLost
 
     async def close(self) -> None:
         members = list(self._ready.values())
-        tasks = [*self._minders.values(), *([self._roll_call] if self._roll_call else [])]
+        tasks = [*self._monitors.values(), *([self._polling] if self._polling else [])]
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
         if self._client and self._client.status == "running":
-            calls = (self._call(member, 2, worker.discharge, self._token) for member in members)
+            calls = (self._call(member, 2, worker.release, self._token) for member in members)
             await asyncio.gather(*calls, return_exceptions=True)
         if self._client:
             with contextlib.suppress(Exception):
@@ -148,12 +148,12 @@ class ClusterExecutor:
             await self._own.stop()
 
     async def _call(
-        self, member: _Member, wait: float, call: Callable[..., Any], *args: Any
+        self, member: _Worker, wait: float, call: Callable[..., Any], *args: Any
     ) -> Any:
         replies = self._client.run(call, *args, workers=[member.address])
         return (await within(wait, replies))[member.address]
 
-    async def _call_roll(self) -> None:
+    async def _poll_workers(self) -> None:
         misses = waits = 0
         while True:
             try:
@@ -163,31 +163,31 @@ class ClusterExecutor:
             except Exception as error:
                 # One miss may be this machine waking from sleep.
                 if (misses := misses + 1) > 1:
-                    raise Fault("the cluster's scheduler has gone away") from error
+                    raise RunError("the cluster's scheduler has gone away") from error
                 continue
             self._left_out = {a: entry for a, entry in self._left_out.items() if a in present}
             retry = {a for a, (_, when) in self._left_out.items() if time.monotonic() > when}
-            for address in self._minders.keys() - (present.keys() - retry):
-                self._minders.pop(address).cancel()
+            for address in self._monitors.keys() - (present.keys() - retry):
+                self._monitors.pop(address).cancel()
                 if address in retry:
                     self._left_out[address] = self._left_out[address][0], math.inf
-            for address in present.keys() - self._minders.keys():
+            for address in present.keys() - self._monitors.keys():
                 info = present[address]
-                member = _Member(str(info["name"]), address, max(1, info["nthreads"] // self._each))
-                self._minders[address] = asyncio.create_task(self._mind(member))
+                member = _Worker(str(info["name"]), address, max(1, info["nthreads"] // self._each))
+                self._monitors[address] = asyncio.create_task(self._monitor(member))
             if self._own:
                 self._own.check(sum(when < math.inf for _, when in self._left_out.values()))
             waits = 0 if self._ready else waits + 1
-            if waits == 5 / _ROLL_CALL:
+            if waits == 5 / _POLL_INTERVAL:
                 self._notify("waiting for a worker that can play")
-            await asyncio.sleep(_ROLL_CALL)
+            await asyncio.sleep(_POLL_INTERVAL)
 
-    async def _mind(self, member: _Member) -> None:
-        """Keeps a worker's seats open for as long as it answers."""
+    async def _monitor(self, member: _Worker) -> None:
+        """Keeps a worker's slots open for as long as it answers."""
         try:
             while True:
                 try:
-                    await self._enlist(member)
+                    await self._register(member)
                     self._set_ready(member, True)
                     while await self._renew(member):
                         await asyncio.sleep(_RENEWAL)
@@ -196,36 +196,36 @@ class ClusterExecutor:
                 self._withdraw(member, "does not answer")
                 await asyncio.sleep(_RENEWAL)
         except asyncio.CancelledError:
-            self._withdraw(member, None if self._minders.get(member.address) else "has left")
+            self._withdraw(member, None if self._monitors.get(member.address) else "has left")
             raise
         except Exception as error:
             self._leave_out(member, str(error) if isinstance(error, _Unfit) else repr(error))
 
-    async def _enlist(self, member: _Member) -> None:
+    async def _register(self, member: _Worker) -> None:
         try:
             theirs = await self._call(member, PATIENCE, version, "tourney")
         except PackageNotFoundError as error:
             raise _Unfit("tourney is not installed there") from error
         if theirs != version("tourney"):
             raise _Unfit(f"it has tourney {theirs}, and this is {version('tourney')}")
-        arguments = self._token, self._orders, member.slots
-        if objection := await self._call(member, _ENLISTING, worker.enlist, *arguments):
+        arguments = self._token, self._setup, member.slots
+        if objection := await self._call(member, _REGISTER_TIMEOUT, worker.register, *arguments):
             raise _Unfit(objection)
         with contextlib.suppress(TimeoutError):  # a slow engine must not outlast the lease
             member.speed = await self._call(member, PATIENCE, worker.measure, self._token)
 
-    async def _renew(self, member: _Member) -> bool:
+    async def _renew(self, member: _Worker) -> bool:
         abandoned, member.abandoned = member.abandoned, []
         return bool(await self._call(member, PATIENCE, worker.renew, self._token, abandoned))
 
-    def _set_ready(self, member: _Member, ready: bool) -> None:
+    def _set_ready(self, member: _Worker, ready: bool) -> None:
         if ready:
             self._ready[member.name] = member
         else:
             del self._ready[member.name]
-        self._seats = [Seat(m.name, n) for m in self._ready.values() for n in range(m.slots)]
+        self._slots = [Slot(m.name, n) for m in self._ready.values() for n in range(m.slots)]
 
-    def _withdraw(self, member: _Member, why: str | None) -> None:
+    def _withdraw(self, member: _Worker, why: str | None) -> None:
         if self._ready.get(member.name) is member:
             self._set_ready(member, False)
             if why:
@@ -233,18 +233,18 @@ class ClusterExecutor:
         for game in member.games:
             game.cancel()
 
-    def _leave_out(self, member: _Member, why: str) -> None:
-        if (minder := self._minders.get(member.address)) and not minder.cancelling():
+    def _leave_out(self, member: _Worker, why: str) -> None:
+        if (monitor := self._monitors.get(member.address)) and not monitor.cancelling():
             if self._left_out.get(member.address, ("",))[0] != why:
                 self._notify(f"worker {member.name} is left out: {why}")
-            self._left_out[member.address] = why, time.monotonic() + _SECOND_CHANCE
-            minder.cancel()
+            self._left_out[member.address] = why, time.monotonic() + _RETRY_INTERVAL
+            monitor.cancel()
 
 
-def _orders(config: Config, materials: Materials) -> worker.Orders:
+def _setup(config: Config, inputs: ResolvedInputs) -> worker.WorkerSetup:
     engines = {}
     for spec, section in zip(config.engines, config.file.engine, strict=True):
-        ours = materials.fingerprints[spec.name]
+        ours = inputs.fingerprints[spec.name]
         engines[spec.name] = (
             worker.Build(spec, ours),
             *(
@@ -255,4 +255,4 @@ def _orders(config: Config, materials: Materials) -> worker.Orders:
                 for other in section.elsewhere
             ),
         )
-    return worker.Orders(engines, config.conditions, materials.tablebase_pieces)
+    return worker.WorkerSetup(engines, config.conditions, inputs.tablebase_pieces)

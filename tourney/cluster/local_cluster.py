@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from tourney.engines.process.reaper import Reaper
-from tourney.errors import Fault
+from tourney.errors import RunError
 
 _LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 _SETTINGS = {
@@ -20,7 +20,7 @@ _SETTINGS = {
 _STARTUP = 120
 
 
-class OwnCluster:
+class LocalCluster:
     def __init__(self) -> None:
         self._reaper = Reaper()
         self._folder = tempfile.TemporaryDirectory(prefix="tourney-", ignore_cleanup_errors=True)
@@ -39,7 +39,7 @@ class OwnCluster:
                 self._check(self._processes, "the local Dask scheduler did not start")
                 await asyncio.sleep(0.1)
         else:
-            raise Fault("the local Dask scheduler did not start in time")
+            raise RunError("the local Dask scheduler did not start in time")
         for number in range(workers):
             threads = len(range(number, slots, workers)) * cpus_per_game
             self._spawn(
@@ -50,11 +50,11 @@ class OwnCluster:
         return address
 
     def check(self, left_out: int) -> None:
-        """Raises Fault if no worker can play. Unlike on a real cluster, no other will come."""
+        """Raises RunError if no worker can play. Unlike on a real cluster, no other will come."""
         workers = self._processes[1:]
         self._check(workers, "every local worker has exited")
         if left_out >= sum(worker.poll() is None for worker in workers):
-            raise Fault("no local worker can play")
+            raise RunError("no local worker can play")
 
     async def stop(self) -> None:
         for process in reversed(self._processes):
@@ -73,4 +73,4 @@ class OwnCluster:
     def _check(self, processes: list["subprocess.Popen[bytes]"], complaint: str) -> None:
         if all(process.poll() is not None for process in processes):
             said = self._output.read_text(errors="replace").splitlines()[-5:]
-            raise Fault("\n    ".join([complaint, *said]))
+            raise RunError("\n    ".join([complaint, *said]))

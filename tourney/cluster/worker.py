@@ -14,7 +14,7 @@ from typing import Any
 from distributed import get_worker
 
 from tourney.engines import locate
-from tourney.engines.check.engine_check import probe
+from tourney.engines.check.engine_check import check_engine
 from tourney.engines.conditions import Conditions
 from tourney.engines.locate import StartError
 from tourney.engines.spec import EngineSpec
@@ -39,13 +39,13 @@ class Build:
 
 
 @dataclass(frozen=True)
-class Orders:
+class WorkerSetup:
     engines: Mapping[str, tuple[Build, ...]]
     conditions: Conditions
     tablebase_pieces: int | None
 
 
-class _Post:
+class WorkerConnection:
     def __init__(self, worker: Any, token: str, host: Host) -> None:
         self.host = host
         self.games: dict[int, asyncio.Task[Outcome]] = {}  # by the runner's serial number
@@ -68,7 +68,7 @@ class _Post:
 
     async def _hold(self) -> None:
         await asyncio.sleep(LEASE)
-        await discharge(self._token, self._worker)
+        await release(self._token, self._worker)
 
 
 def _find_build(name: str, builds: tuple[Build, ...]) -> Build:
@@ -85,30 +85,30 @@ def _find_build(name: str, builds: tuple[Build, ...]) -> Build:
     raise StartError(f"engine {name!r}: {'; '.join(dict.fromkeys(failures))}")
 
 
-def _inspect(orders: Orders) -> list[Build]:
-    if orders.conditions.syzygy:
-        tables = Tablebase([Path(folder) for folder in orders.conditions.syzygy])
+def _inspect(setup: WorkerSetup) -> list[Build]:
+    if setup.conditions.syzygy:
+        tables = Tablebase([Path(folder) for folder in setup.conditions.syzygy])
         tables.close()
-        if tables.pieces != orders.tablebase_pieces:
+        if tables.pieces != setup.tablebase_pieces:
             raise StartError(f"its Syzygy tables are for {tables.pieces} pieces")
-    return [_find_build(name, builds) for name, builds in orders.engines.items()]
+    return [_find_build(name, builds) for name, builds in setup.engines.items()]
 
 
-async def enlist(token: str, orders: Orders, slots: int, dask_worker: Any) -> str | None:
+async def register(token: str, setup: WorkerSetup, slots: int, dask_worker: Any) -> str | None:
     """Readies the worker for games, or says why it cannot play them."""
-    await discharge(token, dask_worker)
+    await release(token, dask_worker)
     try:
-        builds = await asyncio.to_thread(_inspect, orders)
+        builds = await asyncio.to_thread(_inspect, setup)
     except (StartError, ValueError) as error:
         return str(error)
     host = Host(
         [build.spec for build in builds],
-        orders.conditions,
+        setup.conditions,
         {build.spec.name: build.fingerprint for build in builds},
         slots,
         environ={name: value for name, value in os.environ.items() if name not in _DASK_VARIABLES},
     )
-    _Post(dask_worker, token, host)
+    WorkerConnection(dask_worker, token, host)
     return None
 
 
@@ -117,31 +117,31 @@ async def measure(token: str, dask_worker: Any) -> float | None:
     host: Host = dask_worker.extensions[token].host
     spec = next((spec for spec in host.specs.values() if spec.limits.timed), None)
     try:
-        return (await probe(host.stable, spec)).speed if spec else None
+        return (await check_engine(host.pool, spec)).speed if spec else None
     except StartError:
         return None  # its first game will say why
 
 
 async def renew(token: str, abandoned: Collection[int], dask_worker: Any) -> bool:
     """Extends the lease and stops games that are no longer awaited. False if it had run out."""
-    if post := dask_worker.extensions.get(token):
-        post.renew()
-        for serial in post.games.keys() & abandoned:
-            post.games[serial].cancel()
-    return bool(post)
+    if connection := dask_worker.extensions.get(token):
+        connection.renew()
+        for serial in connection.games.keys() & abandoned:
+            connection.games[serial].cancel()
+    return bool(connection)
 
 
-async def discharge(token: str, dask_worker: Any) -> None:
-    if post := dask_worker.extensions.pop(token, None):
-        await post.close()
+async def release(token: str, dask_worker: Any) -> None:
+    if connection := dask_worker.extensions.pop(token, None):
+        await connection.close()
 
 
 async def play(token: str, serial: int, job: Job) -> Outcome | str | None:
     """The outcome; or why an engine does not start here; or None if the game was stopped."""
-    post: _Post | None = get_worker().extensions.get(token)
-    if not post or serial in post.games:
+    connection: WorkerConnection | None = get_worker().extensions.get(token)
+    if not connection or serial in connection.games:
         return None
-    game = post.games[serial] = asyncio.create_task(post.host.play(job))
+    game = connection.games[serial] = asyncio.create_task(connection.host.play(job))
     try:
         await asyncio.wait([game])
         return None if game.cancelled() else game.result()
@@ -149,4 +149,4 @@ async def play(token: str, serial: int, job: Job) -> Outcome | str | None:
         return str(error)
     finally:
         game.cancel()
-        del post.games[serial]
+        del connection.games[serial]

@@ -13,9 +13,9 @@ from tourney.engines.locate import resolve
 from tourney.engines.process import system
 from tourney.engines.spec import EngineSpec
 from tourney.errors import InputError
-from tourney.games.rules import Game, Rules
+from tourney.games.rules import GameName, Rules
 from tourney.ranking.goal import GoalError
-from tourney.ranking.settings import OWN_KEYS, Question
+from tourney.ranking.settings import SORTER_KEYS, RankingSettings
 from tourney.text.suggestions import did_you_mean
 
 
@@ -35,8 +35,8 @@ class Config:
         return log_of(self.path, self.file.log)
 
     @property
-    def question(self) -> Question:
-        return Question.of(self.file.ranking)
+    def settings(self) -> RankingSettings:
+        return RankingSettings.of(self.file.ranking)
 
 
 def load(path: Path, overrides: Mapping[str, object] | None = None) -> Config:
@@ -58,7 +58,7 @@ def load_with_problems(
     if "sorter" in given and isinstance(ranking := table.get("ranking"), dict):
         # The keys of the file's own sorter go with it.
         old, new = (str(keys.get("sorter")).lower() for keys in (ranking, given))
-        for key in set(OWN_KEYS.get(old, ())) - set(OWN_KEYS.get(new, ())):
+        for key in set(SORTER_KEYS.get(old, ())) - set(SORTER_KEYS.get(new, ())):
             ranking.pop(key, None)
     for key, value in given.items():
         section = table if key == "concurrency" else table.setdefault("ranking", {})
@@ -88,7 +88,7 @@ def load_with_problems(
         problems += _limit_problems(config)
     if "ranking" not in dropped and len(engines) >= 2:
         try:
-            config.question.check(len(engines))
+            config.settings.check(len(engines))
         except GoalError as error:
             problems.append(f"ranking: {error}")
     return config, [f"{path}: {problem}" for problem in dict.fromkeys(problems)]
@@ -147,7 +147,7 @@ def _field_problems(config: Config) -> Iterator[str]:
 
 
 def _game_problems(file: ConfigFile) -> Iterator[str]:
-    settings: dict[str, tuple[Game, object]] = {
+    settings: dict[str, tuple[GameName, object]] = {
         "chess960": ("chess", file.chess960),
         "adjudication.syzygy": ("chess", file.adjudication.syzygy),
         "impasse": ("shogi", file.impasse),

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
 
 from tourney.engines.limits import TimeControl
-from tourney.games.rules import Game, Impasse
+from tourney.games.rules import GameName, Impasse
 from tourney.ranking.methods import SORTERS
 from tourney.text.suggestions import did_you_mean
 
@@ -88,7 +88,7 @@ def _listed(value: object) -> object:
 _Lower = BeforeValidator(_lower)
 _Number = BeforeValidator(_not_a_switch)
 Text = Annotated[str, PlainValidator(_text)]
-Line = Annotated[str, PlainValidator(_one_line)]
+OneLine = Annotated[str, PlainValidator(_one_line)]
 Count = Annotated[int, Field(ge=1, le=10**15), _Number]
 Seconds = Annotated[float, Field(ge=0.001, le=_YEAR), _Number]
 Chance = Annotated[float, Field(gt=0, lt=1), _Number]
@@ -132,7 +132,7 @@ class LimitsSection(Section):
 
 
 class OpeningsSection(Section):
-    file: Line | None = None
+    file: OneLine | None = None
     plies: Annotated[int, Field(ge=0, le=200), _Number] | None = None
     repeat: bool = False
 
@@ -147,7 +147,7 @@ class AdjudicationSection(Section):
     max_plies: Annotated[Count, Field(le=20_000)] = 400
     resign: ScoreSection | None = None
     draw: ScoreSection | None = None
-    syzygy: Annotated[list[Line], BeforeValidator(_listed)] = []
+    syzygy: Annotated[list[OneLine], BeforeValidator(_listed)] = []
 
 
 class TimeoutsSection(Section):
@@ -156,18 +156,18 @@ class TimeoutsSection(Section):
 
 
 class ElsewhereSection(Section):
-    command: Line
-    cwd: Line | None = None
+    command: OneLine
+    cwd: OneLine | None = None
     fingerprint: Annotated[str, _Lower, Field(pattern="^[0-9a-f]{64}$")] | None = None
 
 
 class EngineSection(Section):
     name: Annotated[Text, AfterValidator(_name)] | None = None
-    command: Line
+    command: OneLine
     args: list[Text] = []
-    cwd: Line = "."
-    env: dict[Annotated[Line, AfterValidator(_variable)], Text] = {}
-    options: dict[Line, Line] = {}
+    cwd: OneLine = "."
+    env: dict[Annotated[OneLine, AfterValidator(_variable)], Text] = {}
+    options: dict[OneLine, OneLine] = {}
     limits: LimitsSection | None = None
     ponder: bool = False
     restart: bool = False
@@ -176,13 +176,13 @@ class EngineSection(Section):
 
 
 class ConfigFile(Section):
-    game: Annotated[Game, _Lower] = "chess"
+    game: Annotated[GameName, _Lower] = "chess"
     chess960: bool | None = None
     impasse: Annotated[Impasse, _Lower] | None = None
     concurrency: Annotated[Count, Field(le=MAX_SLOTS)] | None = None
     affinity: bool = False
     seed: Annotated[int, Field(ge=0, lt=2**63), _Number] = 1
-    log: Line | None = None
+    log: OneLine | None = None
     ranking: RankingSection = RankingSection()
     ratings: RatingsSection = RatingsSection()
     limits: LimitsSection = LimitsSection()

@@ -26,12 +26,12 @@ class Engine:
         self.dialect = DIALECTS[conditions.rules.game]
         self.title = ""  # what the engine calls itself
         self.options: dict[str, Option] = {}  # as advertised, by lower-case name
-        self.guess: str | None = None  # the move it is pondering on
+        self.ponder_move: str | None = None  # the move it is pondering on
         self.reusable = not spec.restart
         self._conditions, self._watch = conditions, watch
         self._values: dict[str, str] = {}  # as set, by lower-case name
 
-    async def greet(self) -> None:
+    async def handshake(self) -> None:
         name = self.dialect.name
         await self._ask(f"{name}\n", f"{name}ok".encode())
         self.process.note_children()
@@ -56,18 +56,18 @@ class Engine:
         self.process.send(f"{position}\ngo {limit}\n")
         return self.process.expect(b"bestmove", deadline)
 
-    def ponder(self, position: str, guess: str, limit: str) -> None:
-        self.guess = guess
-        self.process.send(f"{position} {guess}\ngo ponder {limit}\n")
+    def ponder(self, position: str, ponder_move: str, limit: str) -> None:
+        self.ponder_move = ponder_move
+        self.process.send(f"{position} {ponder_move}\ngo ponder {limit}\n")
 
     def ponder_hit(self, deadline: float) -> "asyncio.Future[list[str]]":
-        self.guess = None
+        self.ponder_move = None
         self.process.send("ponderhit\n", clear=False)
         return self.process.expect(b"bestmove", deadline)
 
     async def stop(self, timeout: float = _STOP_TIMEOUT) -> None:
         """Ends a search and discards its move."""
-        self.guess = None
+        self.ponder_move = None
         self.process.send("stop\n", clear=False)
         await self.process.expect(b"bestmove", self._watch.now() + timeout)
 

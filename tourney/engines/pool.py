@@ -20,7 +20,7 @@ _RETRY_PAUSES = (0.0, 0.1, 0.3, 1.0, 3.0)
 _QUIT_GRACE = 0.5
 
 
-class Stable:
+class EnginePool:
     def __init__(
         self,
         conditions: Conditions,
@@ -39,7 +39,7 @@ class Stable:
         self._leaving: set[asyncio.Task[None]] = set()
 
     async def launch(self, spec: EngineSpec) -> Engine:
-        """A new process that has said hello. The caller must `release` or `dismiss` it."""
+        """A new process that has said hello. The caller must `release` or `discard` it."""
         if self._fingerprints:
             found = await asyncio.to_thread(locate.fingerprint, spec)
             if found != self._fingerprints[spec.name]:
@@ -72,25 +72,25 @@ class Stable:
                 failure = error
                 for twin in [idle for idle in self._idle if idle.spec.name == spec.name]:
                     self._idle.remove(twin)
-                    self.dismiss(twin)
+                    self.discard(twin)
         raise StartError(f"engine {spec.name!r} no longer starts: {failure}")
 
     def release(self, engine: Engine) -> None:
         if not engine.reusable:
-            self.dismiss(engine, _QUIT_GRACE)
+            self.discard(engine, _QUIT_GRACE)
             return
         self._idle.append(engine)
         if len(self._idle) > self._max_idle:
-            self.dismiss(self._idle.pop(0), _QUIT_GRACE)
+            self.discard(self._idle.pop(0), _QUIT_GRACE)
 
-    def dismiss(self, engine: Engine, grace: float = 0) -> None:
+    def discard(self, engine: Engine, grace: float = 0) -> None:
         task = asyncio.create_task(engine.quit(grace))
         self._leaving.add(task)
         task.add_done_callback(self._leaving.discard)
 
     async def close(self) -> None:
         while self._idle:
-            self.dismiss(self._idle.pop(), _QUIT_GRACE)
+            self.discard(self._idle.pop(), _QUIT_GRACE)
         try:
             await asyncio.gather(*self._leaving)
         finally:
@@ -105,16 +105,16 @@ class Stable:
 
     async def _prepare(self, engine: Engine, start: str | None) -> None:
         try:
-            await (engine.greet() if start is None else engine.new_game(start))
+            await (engine.handshake() if start is None else engine.new_game(start))
         except EngineFault as fault:
-            self.dismiss(engine)
-            raise StartError(await last_words(engine, str(fault))) from fault
+            self.discard(engine)
+            raise StartError(await failure_message(engine, str(fault))) from fault
         except BaseException:
-            self.dismiss(engine)
+            self.discard(engine)
             raise
 
 
-async def last_words(engine: Engine, what: str) -> str:
+async def failure_message(engine: Engine, what: str) -> str:
     """`what` went wrong, followed by the end of the engine's output."""
     await asyncio.sleep(0)  # stderr may be one turn of the event loop behind
     said = [*engine.process.conversation()[-8:], *(f"! {s}" for s in engine.process.stderr()[-8:])]

@@ -9,7 +9,7 @@ from tourney.text.safe import excerpt
 _REASON = re.compile(rf"ending: ({'|'.join(Reason)})(?:,|$)")
 
 
-def write_epilogue(record: GameRecord) -> str:
+def write_ending_comment(record: GameRecord) -> str:
     """One line, such as `ending: illegal_move, by Toga, e2e5`."""
     parts = [f"ending: {record.reason}"]
     if record.offender is not None:
@@ -19,6 +19,6 @@ def write_epilogue(record: GameRecord) -> str:
     return ", ".join(parts)
 
 
-def read_epilogue(comment: str) -> Reason | None:
+def read_ending_comment(comment: str) -> Reason | None:
     match = _REASON.match(comment)
     return Reason(match[1]) if match else None

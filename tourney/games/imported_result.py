@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
-from tourney.games.rules import Game
+from tourney.games.rules import GameName
 
 UNFINISHED = "unfinished"
 UNKNOWN = "unknown"
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
-    game: Game
+class ImportedResult:
+    game: GameName
     first: str
     second: str
     score: float | None  # the first's; None if the game is unfinished

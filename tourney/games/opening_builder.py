@@ -8,7 +8,7 @@ from tourney.games.rules import Ending, Rules
 M = TypeVar("M")
 
 
-class Line(Protocol[M]):
+class OpeningBuilder(Protocol[M]):
     """A referee that keeps its moves and can look one ahead. M is its library's move.
 
     A position is calm if there is no check, and no piece of either side is attacked by a cheaper
@@ -39,9 +39,9 @@ class Line(Protocol[M]):
     def has_mate_in_one(self) -> bool: ...
 
 
-def read_line(rules: Rules, entry: str) -> Line[Any]:
+def read_line(rules: Rules, entry: str) -> OpeningBuilder[Any]:
     """Reads a book's entry. Raises ValueError, with words for the user, if it cannot be played."""
-    read: Callable[[Rules, str], Line[Any]]
+    read: Callable[[Rules, str], OpeningBuilder[Any]]
     if rules.game == "chess":
         from tourney.games.chess.opening_builder import read_entry as read
     else:

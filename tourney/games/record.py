@@ -11,7 +11,7 @@ _LONGEST_MATE = 10_000
 
 
 @dataclass(frozen=True, slots=True)
-class Note:
+class MoveInfo:
     """What an engine said about its move."""
 
     score: int | None  # centipawns for the mover; its last exact score
@@ -35,7 +35,7 @@ class GameRecord:
     round: int  # in this pairing's stream, from 0
     start: str
     moves: tuple[str, ...]  # legal ones only; the opening's come first
-    notes: tuple[Note, ...]  # for the last len(notes) moves: the rest are the opening
+    move_infos: tuple[MoveInfo, ...]  # for the last len(notes) moves: the rest are the opening
     score: float
     reason: Reason
     offender: str | None  # the engine at fault in a forfeit, which need not be the one to move
@@ -52,10 +52,10 @@ class GameRecord:
     def ended(self) -> datetime:
         return datetime.fromtimestamp(self.time, UTC)
 
-    def noted_moves(self) -> Iterator[tuple[str, Note | None]]:
+    def moves_with_info(self) -> Iterator[tuple[str, MoveInfo | None]]:
         """Each move with its note, which is None for a move of the opening."""
-        opening: list[Note | None] = [None] * (len(self.moves) - len(self.notes))
-        return zip(self.moves, [*opening, *self.notes], strict=True)
+        opening: list[MoveInfo | None] = [None] * (len(self.moves) - len(self.move_infos))
+        return zip(self.moves, [*opening, *self.move_infos], strict=True)
 
     def mover(self, ply: int) -> Side:
         """Who is to move after that many of `moves`."""

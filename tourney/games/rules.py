@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 from typing import Literal, Protocol
 
-Game = Literal["chess", "shogi"]
+GameName = Literal["chess", "shogi"]
 Impasse = Literal["27-point", "24-point", "try"]
 
 
@@ -68,7 +68,7 @@ class Ending:
 
 @dataclass(frozen=True, slots=True)
 class Rules:
-    game: Game
+    game: GameName
     chess960: bool = False
     impasse: Impasse = "27-point"
 

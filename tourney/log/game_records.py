@@ -3,7 +3,7 @@
 import hashlib
 import time
 
-from tourney.games.record import GameRecord, Note
+from tourney.games.record import GameRecord, MoveInfo
 from tourney.games.rules import Reason
 from tourney.log.journal import Record
 from tourney.log.records import Session
@@ -20,7 +20,7 @@ def _blank_if_none(value: int | None) -> int | str:
     return "" if value is None else value
 
 
-def game_entry(job: Job, outcome: Outcome, seconds: float, worker: str | None) -> Record:
+def game_to_record(job: Job, outcome: Outcome, seconds: float, worker: str | None) -> Record:
     # Moves and notes are one string each, which a resume reads many times faster than lists.
     entry: Record = {
         "type": "game",
@@ -34,8 +34,8 @@ def game_entry(job: Job, outcome: Outcome, seconds: float, worker: str | None) -
         "opening": f"{job.opening.key:x}",
         "moves": " ".join(outcome.moves),
         "notes": " ".join(
-            f"{_blank_if_none(note.score)}/{_blank_if_none(note.depth)}/{note.millis}"
-            for note in outcome.notes
+            f"{_blank_if_none(info.score)}/{_blank_if_none(info.depth)}/{info.millis}"
+            for info in outcome.move_infos
         ),
         "time": round(time.time(), 3),
         "seconds": round(seconds, 3),
@@ -52,12 +52,12 @@ def game_entry(job: Job, outcome: Outcome, seconds: float, worker: str | None) -
     return entry
 
 
-def _note(text: str) -> Note:
+def _move_info(text: str) -> MoveInfo:
     score, depth, millis = text.split("/")
-    return Note(int(score) if score else None, int(depth) if depth else None, int(millis))
+    return MoveInfo(int(score) if score else None, int(depth) if depth else None, int(millis))
 
 
-def game_record(entry: Record, session: Session) -> GameRecord:
+def game_from_record(entry: Record, session: Session) -> GameRecord:
     """`session` is the one in which the game was played."""
     forfeit = entry.get("forfeit", {})
     first, second = entry["first"], entry["second"]
@@ -69,7 +69,7 @@ def game_record(entry: Record, session: Session) -> GameRecord:
         round=entry["round"],
         start=str(entry["start"]),
         moves=tuple(entry["moves"].split()),
-        notes=tuple(map(_note, entry["notes"].split())),
+        move_infos=tuple(map(_move_info, entry["notes"].split())),
         score=entry["score"],
         reason=Reason(entry["reason"]),
         offender=forfeit.get("engine"),

@@ -20,7 +20,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from tourney.errors import DamagedLog, Fault, InputError
+from tourney.errors import DamagedLog, InputError, RunError
 
 VERSION = 2
 NAME = "journal.jsonl"
@@ -55,7 +55,7 @@ def _parse(line: bytes) -> Record:
     return record if isinstance(record, dict) else {}
 
 
-class Reader:
+class JournalReader:
     """Iterates over a journal's records, also while a runner is adding to it."""
 
     def __init__(self, folder: Path) -> None:
@@ -110,7 +110,7 @@ class Reader:
             )
 
 
-class Writer:
+class JournalWriter:
     """Only the holder of the folder's lock may write."""
 
     def __init__(self, folder: Path, sound_bytes: int) -> None:
@@ -134,7 +134,7 @@ class Writer:
         with self._as_fault():
             os.fsync(self._file.fileno())
             if not os.path.samestat(os.fstat(self._file.fileno()), self._path.stat()):
-                raise Fault(f"another program replaced {self._path} during the run")
+                raise RunError(f"another program replaced {self._path} during the run")
 
     def close(self) -> None:
         self._file.close()
@@ -152,7 +152,7 @@ class Writer:
     def _write(self, data: bytes) -> None:
         with self._as_fault():
             if self._file.seek(0, os.SEEK_END) != self._size:
-                raise Fault(f"another program changed {self._path} during the run")
+                raise RunError(f"another program changed {self._path} during the run")
             try:
                 written = 0
                 while written < len(data):
@@ -167,7 +167,7 @@ class Writer:
         try:
             yield
         except OSError as error:
-            raise Fault(f"cannot write {self._path}: {error.strerror}") from error
+            raise RunError(f"cannot write {self._path}: {error.strerror}") from error
 
 
 @contextlib.contextmanager
@@ -215,5 +215,5 @@ def set_aside(folder: Path, names: tuple[str, ...]) -> Path | None:
             if (folder / name).exists():
                 (folder / name).rename(old / name)
     except OSError as error:
-        raise Fault(f"cannot move the old log to {old}: {error.strerror}") from error
+        raise RunError(f"cannot move the old log to {old}: {error.strerror}") from error
     return old

@@ -8,9 +8,9 @@ from tourney.config.toml_file import log_of, read_table
 from tourney.errors import InputError
 from tourney.games.record import GameRecord
 from tourney.log import journal
-from tourney.log.game_records import game_record
-from tourney.log.journal import Reader
-from tourney.log.state import Ledger
+from tourney.log.game_records import game_from_record
+from tourney.log.journal import JournalReader
+from tourney.log.state import LogState
 
 
 def find(target: Path) -> Path:
@@ -30,24 +30,24 @@ def _no_log(folder: Path) -> InputError:
     return InputError(f"there is no log in {folder} yet; `tourney run` starts one")
 
 
-def read_ledger(reader: Reader) -> Ledger:
-    ledger = Ledger()
-    deque(ledger.replay(reader), maxlen=0)
-    return ledger
+def read_state(reader: JournalReader) -> LogState:
+    log = LogState()
+    deque(log.replay(reader), maxlen=0)
+    return log
 
 
 def read_games(folder: Path) -> Iterator[GameRecord]:
     """Each game once, in the order in which they finished."""
-    ledger, reader = Ledger(), Reader(folder)
-    for record in ledger.replay(reader):
+    log, reader = LogState(), JournalReader(folder)
+    for record in log.replay(reader):
         if record["type"] == "game":
-            yield game_at(reader, record, ledger)
+            yield game_at(reader, record, log)
 
 
-def game_at(reader: Reader, entry: journal.Record, ledger: Ledger) -> GameRecord:
+def game_at(reader: JournalReader, entry: journal.Record, log: LogState) -> GameRecord:
     """The whole of the game that the reader has just reached."""
-    assert ledger.session
+    assert log.session
     try:
-        return game_record(entry, ledger.session)
+        return game_from_record(entry, log.session)
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         raise reader.damage("this game makes no sense") from error

@@ -11,11 +11,11 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from tourney.engines.conditions import Conditions, ScoreRule
-from tourney.games.rules import Game, Impasse, Rules
+from tourney.games.rules import GameName, Impasse, Rules
 from tourney.log.journal import Record
 from tourney.ranking.goal import Goal
 from tourney.ranking.methods import Method
-from tourney.ranking.settings import Question
+from tourney.ranking.settings import RankingSettings
 from tourney.ranking.sprt import Sprt
 
 Facts = dict[str, Any]
@@ -57,9 +57,9 @@ class LoggedRanking(_Fields, extra="forbid"):
     model: Literal["normalized", "logistic"] | None = None
 
     @classmethod
-    def of(cls, question: Question, max_games: int | None, max_time: float | None) -> Self:
+    def of(cls, settings: RankingSettings, max_games: int | None, max_time: float | None) -> Self:
         """States every setting that decides a claim, so that no default is needed to read it."""
-        method, goal = question.method, question.goal
+        method, goal = settings.method, settings.goal
         return cls(
             sorter=method.name,
             delta=goal.delta,
@@ -73,7 +73,7 @@ class LoggedRanking(_Fields, extra="forbid"):
             **(vars(method.sprt) if method.sprt else {}),
         )
 
-    def question(self) -> Question:
+    def settings(self) -> RankingSettings:
         test = None
         if self.elo0 is not None and self.elo1 is not None:
             rates = self.alpha or 0.05, self.beta or 0.05
@@ -81,7 +81,7 @@ class LoggedRanking(_Fields, extra="forbid"):
         margin = self.margin
         if margin is None:
             margin = 10.0 if self.sorter in _SORTERS_WITH_MARGIN_10 else 0.0
-        return Question(
+        return RankingSettings(
             Method(self.sorter, self.oracle or "merge-sort", self.rounds, test),
             Goal(self.delta, margin, self.agreement, self.top),
         )
@@ -105,7 +105,7 @@ class _LoggedScoreRule(_Fields):
 class _LoggedConditions(_Fields):
     """Those of a session's conditions that are needed to replay its games."""
 
-    game: Game
+    game: GameName
     chess960: bool = False
     impasse: Impasse = "27-point"
     seed: int
@@ -114,7 +114,7 @@ class _LoggedConditions(_Fields):
     draw: _LoggedScoreRule | None = Field(None, alias="adjudication.draw")
 
 
-class Entrant(_Fields):
+class LoggedEngine(_Fields):
     identity: Facts  # all that decides how it plays: it may not change once it has played
     command: str
     title: str = ""  # what the engine calls itself
@@ -139,7 +139,7 @@ class Session(TypedRecord):
     book: str | None = None  # its file name
     book_size: int | None = None
     conditions: Facts  # all that decides the games besides the engines
-    engines: Annotated[dict[str, Entrant], Field(min_length=2)]  # in the config's order
+    engines: Annotated[dict[str, LoggedEngine], Field(min_length=2)]  # in the config's order
     ranking: LoggedRanking
     ratings: LoggedRatings
 
@@ -148,7 +148,7 @@ class Session(TypedRecord):
         _LoggedConditions.model_validate(self.conditions)
         if self.ratings.anchor is not None and self.ratings.anchor not in self.engines:
             raise ValueError("the anchor is not one of the engines")
-        if self.question.method.sprt and len(self.engines) != 2:
+        if self.settings.method.sprt and len(self.engines) != 2:
             raise ValueError("an SPRT has two engines")
         return self
 
@@ -167,8 +167,8 @@ class Session(TypedRecord):
         return self.game_conditions.rules
 
     @cached_property
-    def question(self) -> Question:
-        return self.ranking.question()
+    def settings(self) -> RankingSettings:
+        return self.ranking.settings()
 
     def continues(self, earlier: "Session") -> bool:
         """Whether the sorter can repeat its steps through the earlier run and go on from there.
@@ -177,7 +177,7 @@ class Session(TypedRecord):
         """
         return (
             list(self.engines) == list(earlier.engines)
-            and self.question == earlier.question
+            and self.settings == earlier.settings
             and self.ranking.max_games == earlier.ranking.max_games
             and not self.ranking.max_time
             and not earlier.ranking.max_time

@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from tourney.games.rules import Reason
-from tourney.log.journal import Reader, Record
-from tourney.log.records import End, Entrant, Session, WorkerJoined
-from tourney.log.totals import Names, Scoreboard
+from tourney.log.journal import JournalReader, Record
+from tourney.log.records import End, LoggedEngine, Session, WorkerJoined
+from tourney.log.totals import GameTotals, Pairing
 
 _KEPT_FORFEITS = 50
 _REASONS = frozenset(Reason)
 _MIRROR = bytes.maketrans(bytes(range(5)), bytes(reversed(range(5))))
 
 
-def pairing_of(one: str, other: str) -> Names:
+def pairing_of(one: str, other: str) -> Pairing:
     return (one, other) if one < other else (other, one)
 
 
@@ -43,28 +43,28 @@ class Stream:
 
 
 @dataclass
-class WorkerTally:
+class WorkerTotals:
     games: int = 0
     forfeits: Counter[str] = field(default_factory=Counter)
     speed: float | None = None  # nodes a second, on a scale common to the log's workers
 
 
-class Ledger:
+class LogState:
     def __init__(self) -> None:
-        self.board = Scoreboard()
-        self.streams: defaultdict[Names, Stream] = defaultdict(Stream)
+        self.totals = GameTotals()
+        self.streams: defaultdict[Pairing, Stream] = defaultdict(Stream)
         self.session: Session | None = None  # the latest
         self.end: End | None = None  # of that session
-        self.entrants: dict[str, Entrant] = {}  # all that there have been
-        self.workers: defaultdict[str, WorkerTally] = defaultdict(WorkerTally)
+        self.engines: dict[str, LoggedEngine] = {}  # all that there have been
+        self.workers: defaultdict[str, WorkerTotals] = defaultdict(WorkerTotals)
         self.recent_forfeits: deque[Record] = deque(maxlen=_KEPT_FORFEITS)
         self.repeated: list[str] = []  # ids of games that were written again, and not counted
         self.seconds = 0.0  # that all the games took in their slots
         # Where the log stood when the question last changed.
-        self.head_start: dict[Names, int] = {}
+        self.head_start: dict[Pairing, int] = {}
         self.head_start_games = 0
 
-    def replay(self, reader: Reader) -> Iterator[Record]:
+    def replay(self, reader: JournalReader) -> Iterator[Record]:
         """Takes in each record and yields it, except for a game that has been seen before."""
         for record in reader:
             try:
@@ -98,9 +98,9 @@ class Ledger:
     def _begin(self, session: Session) -> None:
         if not (self.session and session.continues(self.session)):
             self.head_start = {names: len(stream.results) for names, stream in self.streams.items()}
-            self.head_start_games = self.board.games
+            self.head_start_games = self.totals.games
         self.session, self.end = session, None
-        self.entrants |= session.engines
+        self.engines |= session.engines
 
     def _add_game(self, game: Record) -> bool:
         first, second, score, number = game["first"], game["second"], game["score"], game["round"]
@@ -114,7 +114,7 @@ class Ledger:
             self.repeated.append(str(game["id"]))
             return False
         forfeit = game.get("forfeit")
-        self.board.add(first, second, score, game["reason"], forfeit and forfeit["engine"])
+        self.totals.add(first, second, score, game["reason"], forfeit and forfeit["engine"])
         stream.add(number, leg, round(2 * (1 - score if leg else score)), int(game["opening"], 16))
         self.seconds += game["seconds"]
         self.end = None

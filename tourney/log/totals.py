@@ -2,19 +2,19 @@
 
 from collections import Counter, defaultdict
 
-Names = tuple[str, str]
+Pairing = tuple[str, str]
 
 
 def _no_games() -> list[int]:
     return [0, 0, 0]
 
 
-class Scoreboard:
+class GameTotals:
     def __init__(self) -> None:
         self.games = 0
         # By (first, second): the first's wins, draws and losses.
-        self.scores: defaultdict[Names, list[int]] = defaultdict(_no_games)
-        self.forfeited: defaultdict[Names, list[int]] = defaultdict(_no_games)  # a part of those
+        self.scores: defaultdict[Pairing, list[int]] = defaultdict(_no_games)
+        self.forfeited: defaultdict[Pairing, list[int]] = defaultdict(_no_games)  # a part of those
         self.endings: Counter[str] = Counter()
         self.forfeits: defaultdict[str, Counter[str]] = defaultdict(Counter)  # by engine, by cause
 

@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tourney.games.opening_builder import Line, read_line
+from tourney.games.opening_builder import OpeningBuilder, read_line
 from tourney.games.rules import Rules
-from tourney.openings.book_formats import Batch, read_batches
+from tourney.openings.book_formats import EntryBatch, read_batches
 from tourney.openings.book_screen import screen
-from tourney.text.files import FileFault, located
+from tourney.text.files import FileError, located
 from tourney.text.safe import excerpt
 
 MAX_PROBLEMS = 20
@@ -34,7 +34,7 @@ class BookError(ValueError):
 class Book:
     """The distinct entries of a file, in its order."""
 
-    def __init__(self, path: Path, rules: Rules, batches: Iterable[Batch]) -> None:
+    def __init__(self, path: Path, rules: Rules, batches: Iterable[EntryBatch]) -> None:
         self.path = path
         self._rules = rules
         self._blob = bytearray()  # a line for each entry
@@ -50,7 +50,7 @@ class Book:
             self._line_numbers.extend(numbers)
             hashes.frombytes(np.fromiter(map(hash, entries), np.int64, len(entries)).tobytes())
         if not hashes:
-            raise FileFault(path, None, "holds no openings")
+            raise FileError(path, None, "holds no openings")
         self._offsets = np.frombuffer(offsets, np.int64)
         # Repeated entries are dropped here, or a stream would stall on playing through them all.
         self._distinct = _first_occurrences(np.frombuffer(hashes, np.int64))
@@ -59,7 +59,7 @@ class Book:
     def __len__(self) -> int:
         return len(self._distinct)
 
-    def line(self, index: int) -> Line[Any]:
+    def line(self, index: int) -> OpeningBuilder[Any]:
         """Raises BookError if the entry is not a legal, unfinished game."""
         return self._line(int(self._distinct[index]))
 
@@ -92,7 +92,7 @@ class Book:
             except BookError as error:
                 yield row, str(error)
 
-    def _line(self, row: int) -> Line[Any]:
+    def _line(self, row: int) -> OpeningBuilder[Any]:
         entry = self._blob[self._offsets[row] : self._offsets[row + 1] - 1].decode()
         try:
             line = read_line(self._rules, entry)
@@ -122,5 +122,5 @@ def load_book(path: Path, rules: Rules, plies: int | None) -> Book:
     """Lines of moves are cut to `plies`. Mistakes in single entries are left to `validate`."""
     try:
         return Book(path, rules, read_batches(path, rules, plies))
-    except FileFault as fault:
+    except FileError as fault:
         raise BookError([str(fault)]) from None

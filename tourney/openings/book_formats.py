@@ -10,20 +10,20 @@ from itertools import compress, islice, takewhile
 from pathlib import Path
 
 from tourney.games.chess.pgn_reader import RESULTS, PgnGame, read_games
-from tourney.games.rules import Game, Rules
-from tourney.text.files import FileFault, format_of, numbered_lines, read_blocks, read_chunks
+from tourney.games.rules import GameName, Rules
+from tourney.text.files import FileError, format_of, numbered_lines, read_blocks, read_chunks
 from tourney.text.safe import excerpt
 
 MAX_BYTES = 1_000_000_000
 MAX_LINES = 20_000_000
 
-Batch = tuple[Sequence[int], Sequence[str]]  # line numbers and their entries
+EntryBatch = tuple[Sequence[int], Sequence[str]]  # line numbers and their entries
 
 _FORMATS = {"chess": "EPD, FEN, PGN or Polyglot", "shogi": "SFEN or USI"}
 _COMMENT = re.compile(r"[#;]|//|^\s*%")
 _LAST_WORDS = {"resign", "win", "draw", "rep_draw", "toryo", "sennichite"}
 _VARIANTS = re.compile(r"|standard|normal|chess|from position|.*960|fischer.*", re.IGNORECASE)
-_LOOKS_LIKE: dict[Game, re.Pattern[str]] = {
+_LOOKS_LIKE: dict[GameName, re.Pattern[str]] = {
     "chess": re.compile(r"(?:[^/ ]+/){7}[^/ ]+ [wb] [-KQA-Hkqa-h]+ [-a-h]|startpos moves [a-h]\d"),
     "shogi": re.compile(r"(?:[^/ ]+/){8}[^/ ]+ [wb] |startpos moves \d[a-i]"),
 }
@@ -38,11 +38,11 @@ _TIDY = {
 }
 
 
-def read_batches(path: Path, rules: Rules, plies: int | None) -> Iterator[Batch]:
+def read_batches(path: Path, rules: Rules, plies: int | None) -> Iterator[EntryBatch]:
     _refuse_if_huge(path)
     kind = format_of(path)
     if kind in (".kif", ".kifu", ".ki2", ".csa"):
-        raise FileFault(path, None, f"a {rules.game} book is {_FORMATS[rules.game]} text")
+        raise FileError(path, None, f"a {rules.game} book is {_FORMATS[rules.game]} text")
     if kind == ".bin":
         _require(path, None, "chess", rules)
         from tourney.openings.polyglot import read_polyglot
@@ -73,13 +73,13 @@ def _refuse_if_huge(path: Path) -> None:
     for chunk in read_chunks(path, MAX_BYTES):
         lines += chunk.count(b"\n")
         if lines > MAX_LINES:
-            raise FileFault(path, None, f"more than the limit of {MAX_LINES:,} lines")
+            raise FileError(path, None, f"more than the limit of {MAX_LINES:,} lines")
 
 
-def _require(path: Path, line: int | None, game: Game, rules: Rules) -> None:
+def _require(path: Path, line: int | None, game: GameName, rules: Rules) -> None:
     if game != rules.game:
         problem = f"this is a {game} book, but the game is {rules.game}"
-        raise FileFault(path, line, f"{problem}, which needs {_FORMATS[rules.game]}")
+        raise FileError(path, line, f"{problem}, which needs {_FORMATS[rules.game]}")
 
 
 def _first_entry(path: Path) -> tuple[int, str]:
@@ -89,7 +89,7 @@ def _first_entry(path: Path) -> tuple[int, str]:
     return 0, ""
 
 
-def _line_batch(number: int, block: str, game: Game, plies: int | None) -> Batch:
+def _line_batch(number: int, block: str, game: GameName, plies: int | None) -> EntryBatch:
     entries = _TIDY[game].findall(block)
     numbers = range(number, number + len(entries))
     if all(entries):
@@ -101,7 +101,7 @@ def _line_batch(number: int, block: str, game: Game, plies: int | None) -> Batch
     return list(compress(numbers, entries)), list(filter(None, entries))
 
 
-def _entry(line: str, game: Game, plies: int | None) -> str:
+def _entry(line: str, game: GameName, plies: int | None) -> str:
     """Empty for a blank line or a comment."""
     # Files that were joined keep their byte-order marks, and old ones end in Ctrl-Z.
     line = line.strip("\ufeff\x1a")
@@ -131,7 +131,7 @@ def _pgn_rows(path: Path, game: PgnGame, plies: int | None) -> Iterator[tuple[in
     """Several, for games without tags, which only their results keep apart."""
     variant = game.tags.get("Variant", "")
     if not _VARIANTS.fullmatch(variant):
-        raise FileFault(path, game.line, f"the variant {excerpt(variant)} is not supported")
+        raise FileError(path, game.line, f"the variant {excerpt(variant)} is not supported")
     start = " ".join(game.tags.get("FEN", "").split()) or "startpos"
     number, moves, found = game.line, list[str](), False
     for line, token in game.tokens():

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from tourney.games.rules import Game
+from tourney.games.rules import GameName
 
 _ROWS_AT_ONCE = 10_000
 # The board is only skipped over here: `_misshapen` checks it faster than a pattern could.
@@ -40,7 +40,7 @@ _WEIGHTS = {
 }
 
 
-def screen(blob: bytearray, offsets: NDArray[np.int64], game: Game) -> Iterator[int]:
+def screen(blob: bytearray, offsets: NDArray[np.int64], game: GameName) -> Iterator[int]:
     """The rows to look at. Row n is the line of `blob` that starts at offsets[n]."""
     for first in range(0, len(offsets) - 1, _ROWS_AT_ONCE):
         starts = offsets[first : first + _ROWS_AT_ONCE + 1]
@@ -49,14 +49,14 @@ def screen(blob: bytearray, offsets: NDArray[np.int64], game: Game) -> Iterator[
         yield from (first + np.union1d(misspelt, _misshapen(text, game))).tolist()
 
 
-def _misspelt(text: bytes, game: Game) -> Iterator[int]:
+def _misspelt(text: bytes, game: GameName) -> Iterator[int]:
     at = 0
     while (sound := _SOUND_ENTRIES[game].match(text, at)) and sound.end() < len(text):
         yield sound.end()
         at = text.index(b"\n", sound.end()) + 1
 
 
-def _misshapen(text: bytes, game: Game) -> NDArray[np.intp]:
+def _misshapen(text: bytes, game: GameName) -> NDArray[np.intp]:
     """The rows whose board has a rank of the wrong length, or the wrong total weight."""
     characters = np.frombuffer(text, np.uint8)
     stops = np.flatnonzero((characters == ord("/")) | (characters <= ord(" ")))

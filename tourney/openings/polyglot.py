@@ -9,7 +9,7 @@ import chess
 import chess.polyglot
 
 from tourney.games.rules import Rules
-from tourney.text.files import FileFault, read_chunks
+from tourney.text.files import FileError, read_chunks
 
 DEFAULT_PLIES = 16
 MAX_POSITIONS = 20_000  # to look up; each takes about 0.2 ms
@@ -21,11 +21,11 @@ def read_polyglot(path: Path, rules: Rules, plies: int | None) -> list[str]:
         with unpacked.open("wb") as file:
             file.writelines(read_chunks(path))
         if unpacked.stat().st_size % chess.polyglot.ENTRY_STRUCT.size:
-            raise FileFault(path, None, "not a Polyglot book: its size is not a multiple of 16")
+            raise FileError(path, None, "not a Polyglot book: its size is not a multiple of 16")
         with chess.polyglot.open_reader(unpacked) as reader:
             root = chess.Board(chess960=rules.chess960)
             if not _weighted_moves(reader, root):
-                raise FileFault(path, None, "not a Polyglot book with moves for the usual start")
+                raise FileError(path, None, "not a Polyglot book with moves for the usual start")
             lines = sorted(_lines(reader, root, DEFAULT_PLIES if plies is None else plies))
     return [" ".join(("startpos", "moves", *line)) if line else "startpos" for line in lines]
 

@@ -18,7 +18,7 @@ def stable_hash(*parts: str | int) -> int:
     return int.from_bytes(blake2b(json.dumps(parts).encode(), digest_size=8).digest()) >> 1
 
 
-class Dice:
+class SeededRandom:
     def __init__(self, *seed: str | int) -> None:
         self._random = Random(stable_hash(*seed)).random
 

@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from typing import Any
 
-from tourney.games.opening_builder import Line, read_line
+from tourney.games.opening_builder import OpeningBuilder, read_line
 from tourney.games.rules import Opening, Rules
 from tourney.openings.book import Book, BookError
-from tourney.openings.random_moves import as_opening, wander
-from tourney.openings.seeded_random import Dice, shuffled_index, stable_hash
+from tourney.openings.random_moves import add_random_moves, as_opening
+from tourney.openings.seeded_random import SeededRandom, shuffled_index, stable_hash
 
 RANDOM_PLIES = 8
 _EXTRA_PLIES = 2  # added to a book's line
@@ -20,7 +20,7 @@ _TRIES_PER_LENGTH = 4
 _TRIES_FROM_BOOK = 64  # a book of forced lines or bare endings can run out of continuations too
 
 
-class Openings:
+class OpeningSequences:
     def __init__(
         self,
         rules: Rules,
@@ -40,12 +40,12 @@ class Openings:
         self._notify = notify
         self._said: set[str] = set()
 
-    def stream(self, name_a: str, name_b: str, used: Sequence[int]) -> Iterator[Opening]:
+    def sequence(self, name_a: str, name_b: str, used: Sequence[int]) -> Iterator[Opening]:
         """The openings from round len(used) on, given the keys of the rounds before."""
         pairing = stable_hash(self._seed, *sorted((name_a, name_b)))
-        return self._stream(pairing, len(used), set() if self._repeat else set(used))
+        return self._sequence(pairing, len(used), set() if self._repeat else set(used))
 
-    def _stream(self, pairing: int, number: int, used: set[int]) -> Iterator[Opening]:
+    def _sequence(self, pairing: int, number: int, used: set[int]) -> Iterator[Opening]:
         if self._book is not None and not self._repeat:
             # Earlier rounds took at least `number` places of the shuffle. Any further places
             # that they took hold positions that are used by now, so they are skipped again.
@@ -60,36 +60,38 @@ class Openings:
                 "are now extended with random moves. A larger book avoids this."
             )
         for round_ in count(number):
-            opening = next(o for o in self._candidates(Dice(pairing, round_)) if o.key not in used)
+            opening = next(
+                o for o in self._candidates(SeededRandom(pairing, round_)) if o.key not in used
+            )
             if not self._repeat:
                 used.add(opening.key)
             yield opening
 
-    def _candidates(self, dice: Dice) -> Iterator[Opening]:
+    def _candidates(self, rng: SeededRandom) -> Iterator[Opening]:
         """One round's candidates. They grow longer, so that a new position always comes."""
         if self._book is not None:
             for attempt in range(_TRIES_FROM_BOOK):
-                line = self._read(self._book, dice.below(len(self._book)))
+                line = self._read(self._book, rng.below(len(self._book)))
                 plies = _EXTRA_PLIES * (1 + attempt // _TRIES_PER_LENGTH)
-                if line and (self._repeat or wander(line, plies, dice)):
+                if line and (self._repeat or add_random_moves(line, plies, rng)):
                     yield as_opening(line)
             self._say_once(
                 f"The lines in {self._book.path.name} lead to too few new positions, so some "
                 "rounds start from random openings."
             )
         for attempt in count():
-            line = read_line(self._rules, self._start(dice))
-            if wander(line, self._plies + attempt // _TRIES_PER_LENGTH, dice):
+            line = read_line(self._rules, self._start(rng))
+            if add_random_moves(line, self._plies + attempt // _TRIES_PER_LENGTH, rng):
                 yield as_opening(line)
 
-    def _start(self, dice: Dice) -> str:
+    def _start(self, rng: SeededRandom) -> str:
         if not self._rules.chess960:
             return "startpos"
         from tourney.games.chess.opening_builder import chess960_start
 
-        return chess960_start(dice.below(960))
+        return chess960_start(rng.below(960))
 
-    def _read(self, book: Book, index: int) -> Line[Any] | None:
+    def _read(self, book: Book, index: int) -> OpeningBuilder[Any] | None:
         try:
             return book.line(index)
         except BookError as error:

@@ -9,7 +9,7 @@ from tourney.engines.limits import Clock
 from tourney.engines.process.child import EngineFault
 from tourney.engines.process.stopwatch import Stopwatch
 from tourney.engines.protocols.uci_text import last_score
-from tourney.games.record import Note
+from tourney.games.record import MoveInfo
 from tourney.games.registry import new_referee, start_position
 from tourney.games.rules import FORFEITS, Ending, Opening, Reason, Referee, Side
 from tourney.play.adjudication import Adjudicator
@@ -18,7 +18,7 @@ from tourney.play.job import Forfeit, Outcome
 Probe = Callable[[Referee], Ending | None]
 
 
-class Match:
+class GameRunner:
     """One game between two engines that are ready for it."""
 
     def __init__(
@@ -37,7 +37,7 @@ class Match:
         ]
         self._referee = new_referee(conditions.rules, opening.start)
         self._moves: list[str] = []
-        self._notes: list[Note] = []
+        self._move_infos: list[MoveInfo] = []
         self._detail = ""
         standard = opening.start == start_position(conditions.rules)
         self._position = "position " + (
@@ -54,18 +54,18 @@ class Match:
             side = self._referee.turn
             offender = self._engines[side]
             offender.reusable = False
-            offender.guess = None
+            offender.ponder_move = None
             await asyncio.sleep(0)  # stderr may be one turn of the event loop behind
             process = offender.process
             forfeit = Forfeit(side, self._detail, process.conversation(), process.stderr())
         for engine, score in zip(self._engines, (ending.score, 1 - ending.score), strict=True):
-            if engine.guess:
+            if engine.ponder_move:
                 try:
                     await engine.stop()
                 except EngineFault:
                     engine.reusable = False
             engine.game_over(score)
-        return Outcome(tuple(self._moves), tuple(self._notes), ending, forfeit)
+        return Outcome(tuple(self._moves), tuple(self._move_infos), ending, forfeit)
 
     async def _play_moves(self) -> Ending:
         referee, conditions, now = self._referee, self._conditions, self._watch.now
@@ -83,10 +83,10 @@ class Match:
             timed = clock.limits.timed
             allowed = clock.allowance() if timed else conditions.move_timeout
             try:
-                if engine.guess and engine.guess != self._moves[-1]:
+                if engine.ponder_move and engine.ponder_move != self._moves[-1]:
                     await engine.stop()
                 began = now()
-                if engine.guess:
+                if engine.ponder_move:
                     reply = await engine.ponder_hit(began + allowed)
                 else:
                     reply = await engine.search(self._position, self._limit(side), began + allowed)
@@ -107,7 +107,7 @@ class Match:
                 return self._not_a_move(engine, word)
             self._record(move)
             score, depth = last_score(engine.process.output)
-            self._notes.append(Note(score, depth, round(spent * 1000)))
+            self._move_infos.append(MoveInfo(score, depth, round(spent * 1000)))
             if judge:
                 verdict = judge.see(side, score, len(self._moves))
             if engine.spec.ponder and len(reply) > 3 and reply[2] == "ponder":
@@ -134,5 +134,5 @@ class Match:
         if self._referee.ending():
             return
         ahead = new_referee(self._conditions.rules, self._referee.position())
-        if (guess := ahead.play(word)) and not ahead.ending():
-            engine.ponder(self._position, guess, self._limit(side))
+        if (ponder_move := ahead.play(word)) and not ahead.ending():
+            engine.ponder(self._position, ponder_move, self._limit(side))

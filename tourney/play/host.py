@@ -7,14 +7,14 @@ from pathlib import Path
 
 from tourney.engines.conditions import Conditions
 from tourney.engines.engine import Engine
-from tourney.engines.pool import Stable
+from tourney.engines.pool import EnginePool
 from tourney.engines.process import system
 from tourney.engines.process.stopwatch import COARSE_TICK, FINE_TICK
 from tourney.engines.process.traffic import Traffic
 from tourney.engines.spec import EngineSpec
 from tourney.games.chess.tablebase import Tablebase
 from tourney.games.rules import Reason
-from tourney.play.game import Match
+from tourney.play.game import GameRunner
 from tourney.play.job import Job, Outcome
 
 # A shutdown kills the engines and us in no fixed order. If we are next, the game is cancelled
@@ -41,7 +41,7 @@ class Host:
         self.specs = {spec.name: spec for spec in specs}
         folders = [Path(folder) for folder in conditions.syzygy]
         self._tablebase = Tablebase(folders) if folders else None
-        self.stable = Stable(
+        self.pool = EnginePool(
             conditions,
             tick=FINE_TICK if any(spec.limits.timed for spec in specs) else COARSE_TICK,
             max_idle=max_idle(slots),
@@ -52,27 +52,27 @@ class Host:
 
     async def play(self, job: Job, cpus: Sequence[int] = ()) -> Outcome:
         """Raises StartError if an engine cannot be started; no game is scored for that."""
-        stable = self.stable
+        pool = self.pool
         engines: list[Engine] = []
         try:
             for name in (job.first, job.second):
-                engines.append(await stable.acquire(self.specs[name], job.opening.start))
+                engines.append(await pool.acquire(self.specs[name], job.opening.start))
                 if cpus:
                     system.pin(engines[-1].process.pid, cpus)
             probe = self._tablebase.probe if self._tablebase else None
             pair = engines[0], engines[1]
-            outcome = await Match(pair, job.opening, stable.conditions, stable.watch, probe).play()
+            outcome = await GameRunner(pair, job.opening, pool.conditions, pool.watch, probe).play()
             if outcome.ending.reason is Reason.CRASH:
                 await asyncio.sleep(_PAUSE_AFTER_CRASH)
         except BaseException:
             for engine in engines:
-                stable.dismiss(engine)
+                pool.discard(engine)
             raise
         for engine in engines:
-            stable.release(engine)
+            pool.release(engine)
         return outcome
 
     async def close(self) -> None:
-        await self.stable.close()
+        await self.pool.close()
         if self._tablebase:
             self._tablebase.close()

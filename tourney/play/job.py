@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tourney.games.record import Note
+from tourney.games.record import MoveInfo
 from tourney.games.rules import Ending, Opening, Side
 
 
@@ -27,6 +27,6 @@ class Forfeit:
 @dataclass(frozen=True, slots=True)
 class Outcome:
     moves: tuple[str, ...]  # the opening's, then the engines'
-    notes: tuple[Note, ...]
+    move_infos: tuple[MoveInfo, ...]
     ending: Ending
     forfeit: Forfeit | None = None

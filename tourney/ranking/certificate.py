@@ -4,7 +4,7 @@ import numpy as np
 
 from tourney.ranking import ratings
 from tourney.ranking.arrays import Floats
-from tourney.ranking.evidence.betting import Claims, log_evidence, tally
+from tourney.ranking.evidence.betting import Claims, count_results, log_evidence
 from tourney.ranking.goal import Goal, Pair
 from tourney.ranking.order import Summary, summarise
 
@@ -31,13 +31,13 @@ class Certificate:
     def add(self, pair: Pair, results: bytes) -> None:
         """Append the next results of the pair's stream."""
         results = bytes(results)
-        self._record(pair, results, list(self._crossings(pair, results)))
+        self._append(pair, results, list(self._crossings(pair, results)))
 
     def add_until_claim(self, pair: Pair, results: bytes) -> int | None:
         """Append results up to the first that certifies something new; say how many that took."""
         crossings = self._crossings(pair, results)
         first = min(crossings.values(), default=None)
-        self._record(pair, results[:first], [c for c, at in crossings.items() if at == first])
+        self._append(pair, results[:first], [c for c, at in crossings.items() if at == first])
         return first
 
     def counts(self, pair: Pair) -> tuple[int, ...]:
@@ -65,9 +65,9 @@ class Certificate:
         pending = [claim for claim in range(4 if self.goal.margin else 2) if not made[claim]]
         return self._claims.crossings(self.table[pair], results, pending)
 
-    def _record(self, pair: Pair, results: bytes, claims: list[int]) -> None:
+    def _append(self, pair: Pair, results: bytes, claims: list[int]) -> None:
         i, j = pair
-        self.table[i, j] += tally(results)
+        self.table[i, j] += count_results(results)
         self.table[j, i] = self.table[i, j, ::-1]
         for claim in claims:
             side = (j, i) if claim % 2 else (i, j)

@@ -18,7 +18,7 @@ def closure(edges: Bools, through: Bools | None = None) -> Bools:
             return reach
 
 
-def knots(together: Bools) -> list[list[int]]:
+def components(together: Bools) -> list[list[int]]:
     """The groups of items that lie on common cycles, given which pairs reach each other."""
     return [
         together[i].nonzero()[0].tolist()

@@ -8,7 +8,7 @@ from tourney.ranking import graphs
 from tourney.ranking.arrays import Bools, Floats
 from tourney.ranking.goal import Goal, pair_count
 
-_EXACT_KNOT = 14
+_EXACT_COMPONENT = 14
 """Up to this many items whose claims disagree in a circle are ordered by exhaustive search."""
 
 
@@ -36,16 +36,16 @@ class Summary:
     open: Bools
     """i stands above j, the goal counts the pair, and more games could still settle it."""
     cycles: tuple[tuple[int, ...], ...]
-    """One cycle from each tangle of `direct`; each item beats the next, and the last the first."""
+    """One cycle from each component of `direct`; each item beats the next, and the last the first."""
 
 
 def summarise(direct: Bools, within: Bools, goal: Goal, strength: Floats) -> Summary:
     """`strength` is an estimate, used only where the claims leave the order open."""
     k = len(direct)
     reach = graphs.closure(direct)
-    tangled = reach & reach.T
-    stronger = graphs.closure(direct, ~tangled.diagonal()) if tangled.any() else reach
-    firm = stronger & ~tangled
+    on_cycle = reach & reach.T
+    stronger = graphs.closure(direct, ~on_cycle.diagonal()) if on_cycle.any() else reach
+    firm = stronger & ~on_cycle
     allowed = (stronger | within) & ~firm.T
 
     order = _arrange(allowed, firm, strength, goal.top or 0)
@@ -68,20 +68,22 @@ def summarise(direct: Bools, within: Bools, goal: Goal, strength: Floats) -> Sum
         within=within.copy(),
         settled=above | above.T,
         open=over & ~above & ~direct.T & (place[:, None] < goal.places(k)),
-        cycles=tuple(graphs.cycle_through(direct, knot[0]) for knot in graphs.knots(tangled)),
+        cycles=tuple(
+            graphs.cycle_through(direct, component[0]) for component in graphs.components(on_cycle)
+        ),
     )
 
 
 def _arrange(allowed: Bools, firm: Bools, strength: Floats, top: int) -> list[int]:
     """An order that obeys `firm` and has as many `allowed` pairs as can be found."""
-    wishes = allowed & ~allowed.T
-    reach = graphs.closure(wishes)
+    preferences = allowed & ~allowed.T
+    reach = graphs.closure(preferences)
     together = reach & reach.T
-    edges = wishes & ~together
-    for knot in graphs.knots(together):
-        inner = np.ix_(knot, knot)
-        solve = _best_order if len(knot) <= _EXACT_KNOT else _good_order
-        chain = np.array(knot)[solve(wishes[inner], firm[inner], strength[knot])]
+    edges = preferences & ~together
+    for component in graphs.components(together):
+        inner = np.ix_(component, component)
+        solve = _best_order if len(component) <= _EXACT_COMPONENT else _good_order
+        chain = np.array(component)[solve(preferences[inner], firm[inner], strength[component])]
         edges[chain[:-1], chain[1:]] = True
     rest = graphs.topological(edges, strength)
 
@@ -98,14 +100,14 @@ def _arrange(allowed: Bools, firm: Bools, strength: Floats, top: int) -> list[in
     return leaders + rest
 
 
-def _best_order(wishes: Bools, firm: Bools, strength: Floats) -> list[int]:
-    """The order that grants the most wishes, by dynamic programming over the items placed."""
-    n = len(wishes)
+def _best_order(preferences: Bools, firm: Bools, strength: Floats) -> list[int]:
+    """The order that satisfies the most preferences, by dynamic programming over the items placed."""
+    n = len(preferences)
     bits = 1 << np.arange(n)
     subsets = np.arange(1 << n)
     members = subsets[:, None] & bits > 0
     # Ties go to the order that agrees best with the estimates.
-    worth = wishes + (strength[:, None] > strength) / n**2 - firm.T * float(n**2)
+    worth = preferences + (strength[:, None] > strength) / n**2 - firm.T * float(n**2)
     gain = members @ worth
     best, last = np.zeros(1 << n), np.zeros(1 << n, dtype=int)
     sizes = members.sum(axis=1)
@@ -120,9 +122,9 @@ def _best_order(wishes: Bools, firm: Bools, strength: Floats) -> list[int]:
     return order[::-1]
 
 
-def _good_order(wishes: Bools, firm: Bools, strength: Floats) -> list[int]:
-    """Move one item at a time to its best place, until no move grants more wishes."""
-    worth = wishes + firm * len(wishes) ** 2
+def _good_order(preferences: Bools, firm: Bools, strength: Floats) -> list[int]:
+    """Move one item at a time to its best place, until no move satisfies more."""
+    worth = preferences + firm * len(preferences) ** 2
     loss_by_passing = worth - worth.T
     order = graphs.topological(graphs.closure(firm), strength)
     improved = True

@@ -53,7 +53,7 @@ def fit(
     played = {key: row for key, row in sorted(games.items()) if key[0] != key[1] and any(row)}
     first, second = np.array(list(played), dtype=np.int64).reshape(-1, 2).T
     wins, draws, losses = np.array(list(played.values()), dtype=np.float64).reshape(-1, 3).T
-    model = _Model(k, first, second, wins + draws / 2, wins + draws + losses, advantage)
+    model = _Likelihood(k, first, second, wins + draws / 2, wins + draws + losses, advantage)
     theta = model.solve()
 
     p = model.expected(theta)
@@ -86,11 +86,13 @@ def strengths(points: Floats) -> Floats:
     """Ratings alone, in logits, from the points that each item took from each other."""
     games = points + points.T
     first, second = np.nonzero(np.triu(games))
-    model = _Model(len(points), first, second, points[first, second], games[first, second], False)
+    model = _Likelihood(
+        len(points), first, second, points[first, second], games[first, second], False
+    )
     return model.solve()[:-1]
 
 
-class _Model:
+class _Likelihood:
     """The likelihood of k ratings, followed by the first move's advantage, all in logits."""
 
     def __init__(

@@ -9,7 +9,7 @@ from tourney.ranking.goal import Goal, GoalError, Pair
 from tourney.ranking.methods import Method
 from tourney.ranking.sprt import Sprt
 
-OWN_KEYS = {
+SORTER_KEYS = {
     "sprt": ("elo0", "elo1", "alpha", "beta", "model"),
     "pac": ("oracle",),
     "round-robin": ("rounds",),
@@ -18,15 +18,15 @@ OWN_KEYS = {
 
 
 @dataclass(frozen=True)
-class Question:
+class RankingSettings:
     method: Method
     goal: Goal
 
     @classmethod
-    def of(cls, ranking: RankingSection) -> "Question":
+    def of(cls, ranking: RankingSection) -> "RankingSettings":
         """Raises GoalError for a key that does not apply to the sorter."""
         sorter = ranking.sorter
-        test = ranking.model_dump(include=set(OWN_KEYS["sprt"]), exclude_none=True)
+        test = ranking.model_dump(include=set(SORTER_KEYS["sprt"]), exclude_none=True)
         if test and sorter != "sprt":
             raise GoalError(f'{", ".join(test)}: only for sorter = "sprt", not {sorter!r}')
         if sorter == "sprt" and (ranking.elo0 is None or ranking.elo1 is None):

@@ -1,6 +1,6 @@
-"""Which game a free seat plays next. No I/O here.
+"""Which game a free slot plays next. No I/O here.
 
-A seat plays both games of a round, one after the other, so they share a machine and warm engines.
+A slot plays both games of a round, one after the other, so they share a machine and warm engines.
 Rounds are begun in order on each stream: first what the sorter expects to read, then ahead of it.
 """
 
@@ -9,76 +9,81 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Protocol
 
 from tourney.games.rules import Opening
-from tourney.log.state import Ledger, Stream, pairing_of
+from tourney.log.state import LogState, Stream, pairing_of
 from tourney.play.job import Job
 from tourney.ranking.goal import Pair
-from tourney.ranking.sorters.driver import Want
-from tourney.runner.executor import Seat
+from tourney.ranking.sorters.driver import RoundRequest
+from tourney.runner.executor import Slot
 
-# In a large field the next pair's engines are rarely running, so a seat stays a while with its own.
+# In a large field the next pair's engines are rarely running, so a slot stays a while with its own.
 _LARGE_FIELD = 8
 _STAY = 8  # rounds
-_AHEAD = 8  # rounds a seat: with no bound, one hung game would let the others spend the budget
+_AHEAD = 8  # rounds a slot: with no bound, one hung game would let the others spend the budget
 
 
 class OpeningSource(Protocol):
-    def stream(self, name_a: str, name_b: str, used: Sequence[int], /) -> Iterator[Opening]: ...
+    def sequence(self, name_a: str, name_b: str, used: Sequence[int], /) -> Iterator[Opening]: ...
 
 
-def most_behind(wants: Sequence[Want], begun: Mapping[Pair, int], seats: int) -> Want | None:
+def most_behind(
+    requests: Sequence[RoundRequest], begun: Mapping[Pair, int], slots: int
+) -> RoundRequest | None:
     """The want with the smallest share of its rounds begun. Past 1, that is playing ahead."""
-    reach = _AHEAD * seats
+    reach = _AHEAD * slots
     return min(
         (
-            want
-            for want in wants
-            if begun.get(want.pair, 0) < (want.limit or want.upto + want.upto // 4 + reach)
+            request
+            for request in requests
+            if begun.get(request.pair, 0)
+            < (request.limit or request.upto + request.upto // 4 + reach)
         ),
-        key=lambda want: (begun.get(want.pair, 0) - want.read) / (want.upto - want.read),
+        key=lambda request: (
+            (begun.get(request.pair, 0) - request.read) / (request.upto - request.read)
+        ),
         default=None,
     )
 
 
-class Dispatcher:
+class GameAssigner:
     def __init__(
-        self, ledger: Ledger, names: Sequence[str], openings: OpeningSource, budget: float
+        self, log: LogState, names: Sequence[str], openings: OpeningSource, budget: float
     ) -> None:
-        self.wants: Sequence[Want] = ()
-        self.seats = 1
-        self._ledger, self._names, self._openings = ledger, names, openings
-        self._budget = budget  # games not yet promised to a seat
+        self.requests: Sequence[RoundRequest] = ()
+        self.slots = 1
+        self._log, self._names, self._openings = log, names, openings
+        self._budget = budget  # games not yet promised to a slot
         self._begun: dict[Pair, int] = {}  # rounds, by pair
         self._sources: dict[Pair, Iterator[Opening]] = {}
         self._owed: deque[list[Job]] = deque()  # what is missing from rounds already begun
-        self._second: dict[Seat, Job] = {}
-        self._stay: dict[Seat, tuple[Pair, int]] = {}
+        self._second: dict[Slot, Job] = {}
+        self._stay: dict[Slot, tuple[Pair, int]] = {}
         index = {name: i for i, name in enumerate(names)}
-        for (one, other), stream in ledger.streams.items():
+        for (one, other), stream in log.streams.items():
             if one in index and other in index:
                 self._resume((min(index[one], index[other]), max(index[one], index[other])), stream)
 
-    def take(self, seat: Seat) -> Job | None:
-        if job := self._second.pop(seat, None):
+    def take(self, slot: Slot) -> Job | None:
+        if job := self._second.pop(slot, None):
             return job
-        if self._budget >= 1 and (jobs := self._owed.popleft() if self._owed else self._new(seat)):
+        if self._budget >= 1 and (jobs := self._owed.popleft() if self._owed else self._new(slot)):
             self._budget -= 1
             if len(jobs) == 2 and self._budget >= 1:
                 self._budget -= 1
-                self._second[seat] = jobs[1]
+                self._second[slot] = jobs[1]
             elif len(jobs) == 2:
                 self._owed.append(jobs[1:])
             return jobs[0]
-        # With no round left to begin, help another seat of the same machine to finish its own.
-        other = next((other for other in self._second if other.worker == seat.worker), None)
+        # With no round left to begin, help another slot of the same machine to finish its own.
+        other = next((other for other in self._second if other.worker == slot.worker), None)
         return self._second.pop(other) if other else None
 
-    def give_back(self, seat: Seat, job: Job | None) -> None:
-        """Takes back all that was promised to a seat that has gone."""
-        if jobs := [lost for lost in (job, self._second.pop(seat, None)) if lost]:
+    def give_back(self, slot: Slot, job: Job | None) -> None:
+        """Takes back all that was promised to a slot that has gone."""
+        if jobs := [lost for lost in (job, self._second.pop(slot, None)) if lost]:
             self._owed.append(jobs)
             self._budget += len(jobs)
 
-    def waiting_seats(self) -> set[Seat]:
+    def waiting_slots(self) -> set[Slot]:
         """Those that have the second game of a round to play."""
         return set(self._second)
 
@@ -94,27 +99,27 @@ class Dispatcher:
             if jobs:
                 self._owed.append(jobs)
 
-    def _new(self, seat: Seat) -> list[Job]:
-        wants, begun = self.wants, self._begun
-        pair, stayed = self._stay.get(seat, (None, _STAY))
+    def _new(self, slot: Slot) -> list[Job]:
+        requests, begun = self.requests, self._begun
+        pair, stayed = self._stay.get(slot, (None, _STAY))
         if not (
             pair
             and stayed < _STAY
             and len(self._names) > _LARGE_FIELD
-            and any(want.pair == pair and begun[pair] < want.upto for want in wants)
+            and any(request.pair == pair and begun[pair] < request.upto for request in requests)
         ):
-            if not (behind := most_behind(wants, begun, self.seats)):
+            if not (behind := most_behind(requests, begun, self.slots)):
                 return []
             pair, stayed = behind.pair, 0
-        self._stay[seat] = pair, stayed + 1
+        self._stay[slot] = pair, stayed + 1
         return self._begin(pair)
 
     def _begin(self, pair: Pair) -> list[Job]:
         one, other = pairing_of(self._names[pair[0]], self._names[pair[1]])
         number = self._begun.get(pair, 0)
         if pair not in self._sources:
-            used = self._ledger.streams[one, other].openings[:number] if number else ()
-            self._sources[pair] = self._openings.stream(one, other, used)
+            used = self._log.streams[one, other].openings[:number] if number else ()
+            self._sources[pair] = self._openings.sequence(one, other, used)
         opening = next(self._sources[pair])
         self._begun[pair] = number + 1
         return [Job(one, other, number, opening), Job(other, one, number, opening)]

@@ -8,34 +8,34 @@ from tourney.config.resolved import Config
 from tourney.engines.locate import StartError
 from tourney.engines.process import system
 from tourney.engines.process.traffic import Traffic
-from tourney.errors import Fault
+from tourney.errors import RunError
 from tourney.play.host import Host
 from tourney.play.job import Job, Outcome
 
 
 @dataclass(frozen=True, slots=True)
-class Seat:
+class Slot:
     """Room for one game at a time."""
 
     worker: str | None  # None on the runner's own machine
     number: int
 
 
-class SeatLost(Exception):
+class SlotLost(Exception):
     """The game was not finished, through no fault of an engine's. It is to be played again."""
 
 
 class Executor(Protocol):
-    capacity: int  # the most seats that there can ever be
+    capacity: int  # the most slots that there can ever be
 
-    def seats(self) -> Sequence[Seat]:
-        """The seats that there are now. Raises Fault if there can be none again."""
+    def slots(self) -> Sequence[Slot]:
+        """The slots that there are now. Raises RunError if there can be none again."""
 
     def speed(self, worker: str) -> float | None:
         """A worker's nodes a second, if known."""
 
-    async def play(self, seat: Seat, job: Job) -> Outcome:
-        """Raises SeatLost or Fault. Cancelling it stops the game."""
+    async def play(self, slot: Slot, job: Job) -> Outcome:
+        """Raises SlotLost or Fault. Cancelling it stops the game."""
 
     async def close(self) -> None: ...
 
@@ -50,23 +50,23 @@ class LocalExecutor:
         traffic: Traffic | None = None,
     ) -> None:
         self.capacity = slots
-        self._seats = [Seat(None, number) for number in range(slots)]
+        self._slots = [Slot(None, number) for number in range(slots)]
         self._host = Host(config.engines, config.conditions, fingerprints, slots, traffic)
         self._cpus = system.cpus_by_preference() if config.file.affinity else []
         self._each = cpus_per_game
 
-    def seats(self) -> Sequence[Seat]:
-        return self._seats
+    def slots(self) -> Sequence[Slot]:
+        return self._slots
 
     def speed(self, worker: str) -> float | None:
         return None
 
-    async def play(self, seat: Seat, job: Job) -> Outcome:
-        start = seat.number * self._each
+    async def play(self, slot: Slot, job: Job) -> Outcome:
+        start = slot.number * self._each
         try:
             return await self._host.play(job, self._cpus[start : start + self._each])
         except StartError as error:
-            raise Fault(str(error)) from error
+            raise RunError(str(error)) from error
 
     async def close(self) -> None:
         await self._host.close()

@@ -12,9 +12,9 @@ from tourney.engines import locate
 from tourney.engines.process import system
 from tourney.engines.spec import EngineSpec
 from tourney.errors import InputError
-from tourney.log.records import Entrant, Facts, LoggedRanking, LoggedRatings, Session
-from tourney.log.state import Ledger
-from tourney.runner.preflight import Materials
+from tourney.log.records import Facts, LoggedEngine, LoggedRanking, LoggedRatings, Session
+from tourney.log.state import LogState
+from tourney.runner.preflight import ResolvedInputs
 
 _DIGESTS = {"binary": "its binary, script or network file", "openings.file": "the opening book"}
 
@@ -23,7 +23,7 @@ def _set_only(facts: Mapping[str, object]) -> Facts:
     return {key: value for key, value in facts.items() if value is not None and value is not False}
 
 
-def condition_facts(config: Config, materials: Materials) -> Facts:
+def condition_facts(config: Config, inputs: ResolvedInputs) -> Facts:
     file, conditions = config.file, config.conditions
     return _set_only(
         {
@@ -31,13 +31,13 @@ def condition_facts(config: Config, materials: Materials) -> Facts:
             "chess960": conditions.rules.chess960,
             "impasse": file.game == "shogi" and conditions.rules.impasse,
             "seed": file.seed,
-            "openings.file": materials.book.fingerprint if materials.book else None,
+            "openings.file": inputs.book.fingerprint if inputs.book else None,
             "openings.plies": file.openings.plies,
             "openings.repeat": file.openings.repeat,
             "adjudication.max_plies": conditions.max_plies,
             "adjudication.resign": conditions.resign and asdict(conditions.resign),
             "adjudication.draw": conditions.draw and asdict(conditions.draw),
-            "adjudication.syzygy": materials.tablebase_pieces,
+            "adjudication.syzygy": inputs.tablebase_pieces,
         }
     )
 
@@ -71,7 +71,7 @@ def engine_facts(spec: EngineSpec, fingerprint: str) -> Facts:
 
 def new_session(
     config: Config,
-    materials: Materials,
+    inputs: ResolvedInputs,
     titles: Mapping[str, str],
     concurrency: int | None,
     max_time: float | None,
@@ -84,32 +84,32 @@ def new_session(
         machine=f"{platform.system()} {platform.machine()}, {len(system.usable_cpus())} CPUs",
         concurrency=concurrency,
         book=book and locate.resolve("", book).name,
-        book_size=len(materials.book) if materials.book else None,
-        conditions=condition_facts(config, materials),
+        book_size=len(inputs.book) if inputs.book else None,
+        conditions=condition_facts(config, inputs),
         engines={
-            spec.name: Entrant(
-                identity=engine_facts(spec, materials.fingerprints[spec.name]),
+            spec.name: LoggedEngine(
+                identity=engine_facts(spec, inputs.fingerprints[spec.name]),
                 command=spec.command,
                 title=titles.get(spec.name, ""),
             )
             for spec in config.engines
         },
-        ranking=LoggedRanking.of(config.question, config.file.ranking.max_games, max_time),
+        ranking=LoggedRanking.of(config.settings, config.file.ranking.max_games, max_time),
         ratings=LoggedRatings(**dict(config.file.ratings)),
     )
 
 
-def refuse_changes(config: Config, materials: Materials, ledger: Ledger) -> None:
+def refuse_changes(config: Config, inputs: ResolvedInputs, log: LogState) -> None:
     """Raises InputError if the log's games were played by other engines or on other terms."""
-    if not ledger.session or not ledger.board.games:
+    if not log.session or not log.totals.games:
         return
-    changes = list(_changes(ledger.session.conditions, condition_facts(config, materials)))
+    changes = list(_changes(log.session.conditions, condition_facts(config, inputs)))
     remedy = "Undo that to continue"
-    played = ledger.board.players()
+    played = log.totals.players()
     for spec in config.engines:
         if spec.name in played:
-            now = engine_facts(spec, materials.fingerprints[spec.name])
-            for change in _changes(ledger.entrants[spec.name].identity, now):
+            now = engine_facts(spec, inputs.fingerprints[spec.name])
+            for change in _changes(log.engines[spec.name].identity, now):
                 changes.append(f"engine {spec.name!r}: {change}")
                 remedy = (
                     "Undo that to continue, or give a changed engine a new name to rank it anew"

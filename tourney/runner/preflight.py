@@ -10,16 +10,16 @@ import psutil
 from tourney.config.resolved import Config, load_with_problems
 from tourney.config.toml_file import engine_label
 from tourney.engines import locate
-from tourney.engines.check.engine_check import Findings, probe
+from tourney.engines.check.engine_check import CheckResult, check_engine
 from tourney.engines.locate import StartError
-from tourney.engines.pool import Stable
+from tourney.engines.pool import EnginePool
 from tourney.engines.process import system
 from tourney.engines.process.stopwatch import FINE_TICK
 from tourney.engines.spec import EngineSpec
 from tourney.errors import InputError
 from tourney.games.chess.tablebase import Tablebase
 from tourney.openings.book import Book, BookError, load_book
-from tourney.openings.sequences import Openings
+from tourney.openings.sequences import OpeningSequences
 from tourney.play.host import max_idle
 
 Notify = Callable[[str], None]
@@ -28,7 +28,7 @@ _LIKE_MILLISECONDS = 100
 
 
 @dataclass(frozen=True)
-class Materials:
+class ResolvedInputs:
     """What a config names, found on this machine."""
 
     book: Book | None
@@ -38,7 +38,7 @@ class Materials:
 
 def gather(
     path: Path, overrides: Mapping[str, object], notify: Notify, *, whole_book: bool = False
-) -> tuple[Config, Materials]:
+) -> tuple[Config, ResolvedInputs]:
     """Checks all that needs no running engine, and reports every mistake at once."""
     config, problems = load_with_problems(path, overrides)
     fingerprints, book, pieces = {}, None, None
@@ -71,14 +71,14 @@ def gather(
             problems.append(f"{path}: adjudication.syzygy: {error}")
     if problems:
         raise InputError(*problems)
-    return config, Materials(book, fingerprints, pieces)
+    return config, ResolvedInputs(book, fingerprints, pieces)
 
 
-def openings_of(config: Config, materials: Materials, notify: Notify) -> Openings:
+def openings_of(config: Config, inputs: ResolvedInputs, notify: Notify) -> OpeningSequences:
     settings = config.file.openings
-    return Openings(
+    return OpeningSequences(
         config.conditions.rules,
-        materials.book,
+        inputs.book,
         seed=config.file.seed,
         plies=settings.plies,
         repeat=settings.repeat,
@@ -86,16 +86,16 @@ def openings_of(config: Config, materials: Materials, notify: Notify) -> Opening
     )
 
 
-async def try_engines(config: Config, notify: Notify) -> dict[str, Findings]:
+async def try_engines(config: Config, notify: Notify) -> dict[str, CheckResult]:
     """Starts each engine and tries its limit. Raises InputError with all that is refused."""
-    stable = Stable(config.conditions, tick=FINE_TICK)
+    pool = EnginePool(config.conditions, tick=FINE_TICK)
     room = asyncio.Semaphore(min(8, len(system.usable_cpus())))
-    probes: dict[str, asyncio.Task[Findings | StartError]] = {}
+    probes: dict[str, asyncio.Task[CheckResult | StartError]] = {}
 
-    async def attempt(spec: EngineSpec) -> Findings | StartError:
+    async def attempt(spec: EngineSpec) -> CheckResult | StartError:
         async with room:
             try:
-                return await probe(stable, spec)
+                return await check_engine(pool, spec)
             except StartError as error:
                 return error
 
@@ -108,7 +108,7 @@ async def try_engines(config: Config, notify: Notify) -> dict[str, Findings]:
                 if kind(spec) not in probes:
                     probes[kind(spec)] = group.create_task(attempt(spec))
     finally:
-        await stable.close()
+        await pool.close()
 
     found, problems = {}, []
     for spec, section in zip(config.engines, config.file.engine, strict=True):
@@ -123,19 +123,19 @@ async def try_engines(config: Config, notify: Notify) -> dict[str, Findings]:
         elif objections:
             notify("playing as forced, although " + ", and ".join(objections))
     if problems:
-        if any(findings.objections for findings in found.values()):
+        if any(checked.objections for checked in found.values()):
             problems[-1] += "\n(`force = true` in an [[engine]] lets it play regardless)"
         raise InputError(*problems)
     return found
 
 
-def cpus_per_game(config: Config, found: Mapping[str, Findings]) -> int:
+def cpus_per_game(config: Config, found: Mapping[str, CheckResult]) -> int:
     """Engines take turns, unless one of them ponders."""
-    threads = sorted(findings.threads for findings in found.values())
+    threads = sorted(checked.threads for checked in found.values())
     return sum(threads[-2:]) if any(spec.ponder for spec in config.engines) else threads[-1]
 
 
-def concurrency(config: Config, found: Mapping[str, Findings]) -> int:
+def concurrency(config: Config, found: Mapping[str, CheckResult]) -> int:
     cpus, each = len(system.usable_cpus()), cpus_per_game(config, found)
     slots = config.file.concurrency or max(1, cpus // each)
     if config.file.affinity and slots * each > cpus:
@@ -144,18 +144,18 @@ def concurrency(config: Config, found: Mapping[str, Findings]) -> int:
 
 
 def warnings(
-    config: Config, materials: Materials, found: Mapping[str, Findings], slots: int | None
+    config: Config, inputs: ResolvedInputs, found: Mapping[str, CheckResult], slots: int | None
 ) -> Iterator[str]:
     """`slots` is None if the games are played on other machines."""
-    for name, findings in found.items():
-        if findings.own_book:
+    for name, checked in found.items():
+        if checked.own_book:
             yield (
-                f"engine {name!r} has its own opening book on (option {findings.own_book}), "
+                f"engine {name!r} has its own opening book on (option {checked.own_book}), "
                 "so its first moves are not its own play"
             )
-        if findings.bad_answer:
+        if checked.bad_answer:
             yield (
-                f"engine {name!r} answered a trial search with {findings.bad_answer!r}, which is "
+                f"engine {name!r} answered a trial search with {checked.bad_answer!r}, which is "
                 "no legal move; in a game that loses"
             )
     for limits in dict.fromkeys(spec.limits for spec in config.engines):
@@ -163,7 +163,7 @@ def warnings(
             margin = f"time_margin = {limits.time_margin}"
             yield f"times are in seconds, not milliseconds: {limits}, {margin}"
     names = [spec.name for spec in config.engines]
-    opening = next(openings_of(config, materials, lambda _: None).stream(names[0], names[1], ()))
+    opening = next(openings_of(config, inputs, lambda _: None).sequence(names[0], names[1], ()))
     if len(opening.moves) >= config.conditions.max_plies:
         yield "adjudication.max_plies counts the opening too, which leaves the engines no move"
     if slots is None:
@@ -175,7 +175,7 @@ def warnings(
             "so engines will think more slowly"
         )
     # An engine may be alive once in each slot.
-    sizes = sorted((findings.memory for findings in found.values()), reverse=True)
+    sizes = sorted((checked.memory for checked in found.values()), reverse=True)
     alive = [size for size in sizes for _ in range(slots)][: 2 * slots + max_idle(slots)]
     if sum(alive) > (free := psutil.virtual_memory().available):
         yield (

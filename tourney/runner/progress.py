@@ -6,7 +6,7 @@ from tourney.standings.table import Standings
 
 
 @dataclass(frozen=True)
-class Playing:
+class PlayingPair:
     """A pair that has games in progress."""
 
     upper: str
@@ -18,7 +18,7 @@ class Playing:
 @dataclass(frozen=True)
 class Progress:
     standings: Standings
-    playing: tuple[Playing, ...]
+    playing: tuple[PlayingPair, ...]
     slots: int
     elapsed: float  # seconds of this run
     games_per_hour: float | None

@@ -13,7 +13,7 @@ from asyncio_pool import AioPool
 T = TypeVar("T")
 
 
-class Slots(Generic[T]):
+class TaskPool(Generic[T]):
     def __init__(self, size: int, on_finish: Callable[[], None]) -> None:
         self._pool = AioPool(size)
         self._size, self._on_finish = size, on_finish

@@ -19,7 +19,7 @@ def round_odds(mu: float, draw_rate: float | None) -> Floats:
     return np.convolve(game, game)
 
 
-class Model:
+class RandomResults:
     """An endless stream for each pair, the same whatever order they are asked for in."""
 
     def __init__(self, mu: Floats, draw_rate: float | None, seed: int) -> None:

@@ -15,11 +15,11 @@ from tourney.ranking.evidence.betting import LOGIT_PER_ELO, OUTCOMES, edge
 from tourney.ranking.goal import Goal, GoalError, Pair, pair_count
 from tourney.ranking.methods import PAPER_SORTERS, Method, check
 from tourney.ranking.order import summarise
-from tourney.ranking.sorters.driver import Sorting
+from tourney.ranking.sorters.driver import SorterDriver
 from tourney.ranking.sprt import Sprt
 from tourney.simulation.matrix import Matrix
 from tourney.simulation.parallel import spread
-from tourney.simulation.random_results import Model, round_odds
+from tourney.simulation.random_results import RandomResults, round_odds
 
 MAX_ROUNDS = 300_000_000
 """A run without a budget is given up after this many rounds, before it fills the memory."""
@@ -139,7 +139,7 @@ def _run(
     mu = mu[shuffled][:, shuffled]
     per_round = 1 if draw_rate is None else 2
     streams: dict[Pair, bytearray] = {}
-    sorting = Sorting(
+    sorter_driver = SorterDriver(
         method,
         k,
         goal,
@@ -150,10 +150,15 @@ def _run(
         games_left=None if max_games is None else lambda used: max_games - used,
         certify=certify,
     )
-    model = Model(mu, draw_rate, int(rng.integers(2**63)))
-    play(sorting, streams, model, None if max_games is None else max_games // per_round)
+    results_source = RandomResults(mu, draw_rate, int(rng.integers(2**63)))
+    play(
+        sorter_driver,
+        streams,
+        results_source,
+        None if max_games is None else max_games // per_round,
+    )
 
-    read, order = sorting.read, sorting.order
+    read, order = sorter_driver.read, sorter_driver.order
     games = per_round * sum(read.values())
     if method.sprt is not None:
         h1 = order == (0, 1)
@@ -174,7 +179,10 @@ def _run(
 
 
 def play(
-    sorting: Sorting, streams: dict[Pair, bytearray], model: Model, budget: int | None
+    sorter_driver: SorterDriver,
+    streams: dict[Pair, bytearray],
+    results_source: RandomResults,
+    budget: int | None,
 ) -> None:
     """Feed the sorter until it finishes or has read `budget` rounds. Only rounds read count."""
     limit = MAX_ROUNDS if budget is None else budget
@@ -182,14 +190,14 @@ def play(
 
     def extend(pair: Pair, rounds: int) -> int:
         stream = streams[pair]
-        stream += model.results(pair, len(stream), len(stream) + rounds)
+        stream += results_source.results(pair, len(stream), len(stream) + rounds)
         return rounds
 
-    while wants := sorting.advance():
+    while requests := sorter_driver.advance():
         missing = {
-            want.pair: rounds
-            for want in wants
-            if (rounds := want.upto - len(streams.setdefault(want.pair, bytearray()))) > 0
+            request.pair: rounds
+            for request in requests
+            if (rounds := request.upto - len(streams.setdefault(request.pair, bytearray()))) > 0
         }
         # What is read does not depend on what is there, so generous helpings only save time.
         helpings = [max(rounds, len(streams[pair]) // 2 + 64) for pair, rounds in missing.items()]
@@ -202,7 +210,7 @@ def play(
                 "tied: set max_games, or a margin"
             )
         # Near the budget, take back what is unread and share out the rest evenly.
-        read = sorting.read
+        read = sorter_driver.read
         for pair, stream in streams.items():
             del stream[read.get(pair, 0) :]
         supplied = sum(read.values())

@@ -1,4 +1,4 @@
-"""Turns a ledger into the numbered streams that sorters read, and into standings."""
+"""Turns a log's state into the numbered streams that sorters read, and into standings."""
 
 import copy
 from collections.abc import Iterable, Mapping
@@ -6,48 +6,48 @@ from dataclasses import replace
 from pathlib import Path
 
 from tourney.log import journal
-from tourney.log.journal import Reader
-from tourney.log.reading import _no_log, read_ledger
+from tourney.log.journal import JournalReader
+from tourney.log.reading import _no_log, read_state
 from tourney.log.records import End
-from tourney.log.state import Ledger
-from tourney.log.totals import Names
+from tourney.log.state import LogState
+from tourney.log.totals import Pairing
 from tourney.ranking.certificate import Certificate
 from tourney.ranking.goal import Pair
 from tourney.standings.table import Proof, Standings, State, final_state, tabulate
 
 
-class Tally:
-    """The engines of the ledger's latest session, numbered in the config's order."""
+class StandingsBuilder:
+    """The engines of the log's latest session, numbered in the config's order."""
 
-    def __init__(self, ledger: Ledger, only: Mapping[Pair, int] | None = None) -> None:
+    def __init__(self, log: LogState, only: Mapping[Pair, int] | None = None) -> None:
         """With `only`, the certificate stands on just so many rounds of each stream."""
-        assert ledger.session
-        self.ledger, self.session = ledger, ledger.session
+        assert log.session
+        self.log, self.session = log, log.session
         self.names = tuple(self.session.engines)
-        self.method = self.session.question.method
+        self.method = self.session.settings.method
         # Engines that have left still count, or dropping one after the fact would lower the bar.
-        field = len(ledger.board.players() | set(self.names))
-        self.goal = replace(self.session.question.goal, field=field)
+        field = len(log.totals.players() | set(self.names))
+        self.goal = replace(self.session.settings.goal, field=field)
         self.streams: dict[Pair, bytearray] = {}
         self._index = {name: i for i, name in enumerate(self.names)}
         self._certificate = Certificate(len(self.names), self.goal)
         self._certified: dict[Pair, int] = {}  # how much of each stream the certificate has seen
-        self.refresh(ledger.streams)
+        self.refresh(log.streams)
         if only is not None:
             self.streams = {pair: s[: only.get(pair, 0)] for pair, s in self.streams.items()}
 
-    def pair(self, names: Names) -> Pair | None:
+    def pair(self, names: Pairing) -> Pair | None:
         one, other = self._index.get(names[0]), self._index.get(names[1])
         return None if one is None or other is None else (min(one, other), max(one, other))
 
-    def refresh(self, pairings: Iterable[Names]) -> None:
-        """Takes in what the ledger has gained on these pairings."""
+    def refresh(self, pairings: Iterable[Pairing]) -> None:
+        """Takes in what the log has gained on these pairings."""
         for pair in filter(None, map(self.pair, pairings)):
             stream = self.streams.setdefault(pair, bytearray())
-            stream += self.ledger.results(self.names[pair[0]], self.names[pair[1]], len(stream))
+            stream += self.log.results(self.names[pair[0]], self.names[pair[1]], len(stream))
 
     def head_start(self) -> dict[Pair, int]:
-        rounds = self.ledger.head_start.items()
+        rounds = self.log.head_start.items()
         return {pair: count for names, count in rounds if count and (pair := self.pair(names))}
 
     def certificate(self) -> Certificate:
@@ -63,33 +63,33 @@ class Tally:
         return {pair: tuple(map(int, certificate.counts(pair))) for pair in self._certified}
 
     def standings(self, state: State) -> Standings:
-        ledger, session, certificate = self.ledger, self.session, self.certificate()
+        log, session, certificate = self.log, self.session, self.certificate()
         summary = certificate.summary()
         streams = {pair: bytes(stream) for pair, stream in self.streams.items() if stream}
         rows, scores, ratings = tabulate(
-            ledger.board, self.names, session.ratings, summary, self.counts()
+            log.totals, self.names, session.ratings, summary, self.counts()
         )
         return Standings(
             state=state,
             title=session.title,
-            games=ledger.board.games,
+            games=log.totals.games,
             names=self.names,
             rows=rows,
             scores=scores,
             ratings=ratings,
             anchor=session.ratings.anchor,
-            endings=dict(ledger.board.endings),
+            endings=dict(log.totals.endings),
             session=session,
             proof=Proof(summary, certificate.threshold, streams),
             sprt=test.decide(streams.get((0, 1), b"")) if (test := self.method.sprt) else None,
-            workers=copy.deepcopy(dict(ledger.workers)),
-            recent_forfeits=tuple(ledger.recent_forfeits),
+            workers=copy.deepcopy(dict(log.workers)),
+            recent_forfeits=tuple(log.recent_forfeits),
         )
 
 
-def conclude(ledger: Ledger, read: Mapping[Pair, int] | None, interrupted: bool) -> Standings:
+def conclude(log: LogState, read: Mapping[Pair, int] | None, interrupted: bool) -> Standings:
     """The standings as a run ends. `read` is what its sorter read, if that has finished."""
-    standings = Tally(ledger, read).standings(State.INTERRUPTED)
+    standings = StandingsBuilder(log, read).standings(State.INTERRUPTED)
     assert standings.proof
     if interrupted:
         return standings
@@ -110,17 +110,17 @@ def end_of(standings: Standings, read: Mapping[Pair, int] | None) -> End:
     )
 
 
-def restate(ledger: Ledger, end: End) -> Standings:
+def restate(log: LogState, end: End) -> Standings:
     """The standings at the end of a run, computed afresh from its games."""
     read = None if end.read is None else {(i, j): rounds for i, j, rounds in end.read}
-    return conclude(ledger, read, interrupted=end.state == State.INTERRUPTED)
+    return conclude(log, read, interrupted=end.state == State.INTERRUPTED)
 
 
 def read_standings(folder: Path) -> Standings:
     running = journal.is_running(folder)
-    ledger = read_ledger(Reader(folder))
-    if not ledger.session:
+    log = read_state(JournalReader(folder))
+    if not log.session:
         raise _no_log(folder)
-    if ledger.end and ledger.end.games == ledger.board.games and not running:
-        return restate(ledger, ledger.end)
-    return Tally(ledger).standings(State.RUNNING if running else State.INTERRUPTED)
+    if log.end and log.end.games == log.totals.games and not running:
+        return restate(log, log.end)
+    return StandingsBuilder(log).standings(State.RUNNING if running else State.INTERRUPTED)

@@ -8,8 +8,8 @@ import numpy as np
 
 from tourney.log.journal import Record
 from tourney.log.records import LoggedRatings, Session
-from tourney.log.state import WorkerTally
-from tourney.log.totals import Names, Scoreboard
+from tourney.log.state import WorkerTotals
+from tourney.log.totals import GameTotals, Pairing
 from tourney.ranking.certificate import Summary
 from tourney.ranking.goal import Pair
 from tourney.ranking.ratings import Ratings, fit
@@ -76,7 +76,7 @@ class Standings:
     session: Session | None = None
     proof: Proof | None = None
     sprt: SprtState | None = None
-    workers: Mapping[str, WorkerTally] = field(default_factory=dict)
+    workers: Mapping[str, WorkerTotals] = field(default_factory=dict)
     recent_forfeits: tuple[Record, ...] = ()  # journal entries
 
     @property
@@ -86,15 +86,17 @@ class Standings:
     @property
     def speed_ratio(self) -> float | None:
         """The fastest worker's speed over the slowest's, if that is large and clocks are used."""
-        speeds = [tally.speed for tally in self.workers.values() if tally.speed and tally.games]
-        entrants = self.session.engines.values() if self.session else ()
-        if speeds and any(entrant.time_control != "-" for entrant in entrants):
+        speeds = [
+            builder.speed for builder in self.workers.values() if builder.speed and builder.games
+        ]
+        engines = self.session.engines.values() if self.session else ()
+        if speeds and any(engine.time_control != "-" for engine in engines):
             ratio = max(speeds) / min(speeds)
             return ratio if ratio >= _UNEQUAL_SPEED else None
         return None
 
 
-def _indexed(scores: Mapping[Names, Sequence[int]], names: Sequence[str]) -> Scores:
+def _indexed(scores: Mapping[Pairing, Sequence[int]], names: Sequence[str]) -> Scores:
     index = {name: i for i, name in enumerate(names)}
     return {
         (index[first], index[second]): (wins, draws, losses)
@@ -104,14 +106,14 @@ def _indexed(scores: Mapping[Names, Sequence[int]], names: Sequence[str]) -> Sco
 
 
 def tabulate(
-    board: Scoreboard,
+    totals: GameTotals,
     names: Sequence[str],
     settings: LoggedRatings,
     summary: Summary | None = None,
     rounds: Mapping[Pair, Sequence[int]] | None = None,
 ) -> tuple[tuple[Row, ...], Scores, Ratings]:
     """The table of these engines, in the certificate's order or else by rating."""
-    k, scores = len(names), _indexed(board.scores, names)
+    k, scores = len(names), _indexed(totals.scores, names)
     anchor = (names.index(settings.anchor), settings.anchor_elo) if settings.anchor else None
     ratings = fit(k, scores, anchor=anchor, advantage=settings.advantage, rounds=rounds)
     games, points = [0] * k, [0.0] * k
@@ -121,7 +123,7 @@ def tabulate(
             points[engine] += won + draws / 2
     places = _places(ratings)
     fair_places = places
-    if forfeited := _indexed(board.forfeited, names):
+    if forfeited := _indexed(totals.forfeited, names):
         fair = scores | {
             pair: (scores[pair][0] - wins, scores[pair][1] - draws, scores[pair][2] - losses)
             for pair, (wins, draws, losses) in forfeited.items()
@@ -129,7 +131,7 @@ def tabulate(
         fair_places = _places(fit(k, fair, advantage=settings.advantage))
 
     def row(i: int) -> Row:
-        forfeits = dict(board.forfeits.get(names[i], {}))
+        forfeits = dict(totals.forfeits.get(names[i], {}))
         count = sum(forfeits.values())
         return Row(
             index=i,

@@ -11,7 +11,7 @@ MAX_LINE = 1_000_000  # characters; some programs write a whole commented game o
 _CHUNK = 1 << 18
 
 
-class FileFault(ValueError):
+class FileError(ValueError):
     """Reading cannot go on. The message names the file and, where there is one, the line."""
 
     def __init__(self, path: Path, line: int | None, problem: str) -> None:
@@ -36,12 +36,12 @@ def read_chunks(path: Path, limit: int | None = None) -> Iterator[bytes]:
             while chunk := source.read(_CHUNK):
                 total += len(chunk)
                 if limit is not None and max(size, total) > limit:
-                    raise FileFault(path, None, f"larger than the limit of {limit // 10**6:,} MB")
+                    raise FileError(path, None, f"larger than the limit of {limit // 10**6:,} MB")
                 yield chunk
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise FileFault(path, None, f"damaged gzip data ({error})") from None
+        raise FileError(path, None, f"damaged gzip data ({error})") from None
     except OSError as error:
-        raise FileFault(path, None, f"cannot be read ({error.strerror})") from None
+        raise FileError(path, None, f"cannot be read ({error.strerror})") from None
 
 
 def read_blocks(
@@ -60,10 +60,10 @@ def read_blocks(
             text = text.removesuffix("\r").replace("\r\n", "\n").replace("\r", "\n")
         if "\0" in text:
             line = number + text.count("\n", 0, text.index("\0"))
-            raise FileFault(path, line, "this is binary data, not text; if it is a zip, unzip it")
+            raise FileError(path, line, "this is binary data, not text; if it is a zip, unzip it")
         # A chunk is shorter than the limit, so only a line carried over can be too long.
         if len(text) > MAX_LINE and not 0 <= text.find("\n") <= MAX_LINE:
-            raise FileFault(path, number, f"longer than the limit of {MAX_LINE:,} characters")
+            raise FileError(path, number, f"longer than the limit of {MAX_LINE:,} characters")
         end = text.rfind("\n") + 1
         rest = text[end:] + held
         if end:

@@ -13,14 +13,14 @@ from tourney.engines.locate import StartError
 from tourney.engines.process import system
 from tourney.errors import InputError
 from tourney.log import journal
-from tourney.log.reading import find, read_ledger
+from tourney.log.reading import find, read_state
 from tourney.log.records import LoggedRanking
-from tourney.log.state import Ledger
-from tourney.openings.sequences import Openings
+from tourney.log.state import LogState
+from tourney.openings.sequences import OpeningSequences
 from tourney.play.host import Host
 from tourney.play.job import Job
 from tourney.ranking.goal import Goal, GoalError, Pair
-from tourney.ranking.settings import Question
+from tourney.ranking.settings import RankingSettings
 from tourney.ranking.sorters.frontier.forecast import Forecast, forecast
 
 DEFAULT_GAP = 50  # Elo between neighbours, when nothing is known
@@ -45,21 +45,21 @@ def estimate(
     target: Path, overrides: Mapping[str, object], elo: Sequence[float] | None = None
 ) -> Estimate:
     config = None if target.is_dir() or target.name == journal.NAME else load(target, overrides)
-    ledger = read_ledger(journal.Reader(config.log if config else find(target)))
-    session = ledger.session
+    log = read_state(journal.JournalReader(config.log if config else find(target)))
+    session = log.session
     if config:
-        names, question = [spec.name for spec in config.engines], config.question
+        names, settings = [spec.name for spec in config.engines], config.settings
     elif session:
         names = list(session.engines)
-        question = _amended(session.ranking, overrides, len(names))
+        settings = _amended(session.ranking, overrides, len(names))
     else:
         raise InputError(f"the log in {target} is empty")
-    if question.method.sprt:
+    if settings.method.sprt:
         raise InputError("an SPRT has no ranking to estimate; `tourney status` shows its LLR")
     if elo is not None and len(elo) != len(names):
         raise InputError(f"--elo: {len(elo)} ratings for {len(names)} engines")
 
-    k, counts = len(names), _counts(ledger, names)
+    k, counts = len(names), _counts(log, names)
     rounds = sum(map(sum, counts.values()))
     known = 2 * rounds >= _ENOUGH_ROUNDS * k
     basis = "the guessed ratings" if elo else "the games so far"
@@ -68,7 +68,7 @@ def estimate(
         basis = f"a guess of {DEFAULT_GAP} Elo between neighbours (give your own with --elo)"
     game = config.file.game if config else session.rules.game if session else "chess"
     draws = None if known else _TYPICAL_DRAWS[game]
-    goal = replace(question.goal, field=len(ledger.board.players() | set(names)))
+    goal = replace(settings.goal, field=len(log.totals.players() | set(names)))
     forecasts = [(g, forecast(k, g, counts, elo=elo, draw_rate=draws)) for g in _goals(goal)]
 
     slots = (
@@ -78,32 +78,34 @@ def estimate(
         or len(system.usable_cpus())
     )
     assert isinstance(slots, int)
-    seconds = ledger.seconds / ledger.board.games if ledger.board.games else None
+    seconds = log.seconds / log.totals.games if log.totals.games else None
     if config and not seconds:
         seconds = _seconds_a_game(config)
     return Estimate(
         basis,
-        ledger.board.games,
-        question.method.name,
-        question.scheduled(k, {pair: sum(five) for pair, five in counts.items()}),
+        log.totals.games,
+        settings.method.name,
+        settings.scheduled(k, {pair: sum(five) for pair, five in counts.items()}),
         tuple(forecasts),
         3600 * slots / seconds if seconds else None,
         slots,
     )
 
 
-def _amended(ranking: LoggedRanking, overrides: Mapping[str, object], engines: int) -> Question:
+def _amended(
+    ranking: LoggedRanking, overrides: Mapping[str, object], engines: int
+) -> RankingSettings:
     try:
-        question = ranking.model_copy(update=checked_overrides(overrides)).question()
-        question.check(engines)
+        settings = ranking.model_copy(update=checked_overrides(overrides)).settings()
+        settings.check(engines)
     except GoalError as error:
         raise InputError(str(error)) from error
-    return question
+    return settings
 
 
-def _counts(ledger: Ledger, names: Sequence[str]) -> dict[Pair, list[int]]:
+def _counts(log: LogState, names: Sequence[str]) -> dict[Pair, list[int]]:
     pairs = ((i, j) for j in range(len(names)) for i in range(j))
-    streams = {(i, j): ledger.results(names[i], names[j]) for i, j in pairs}
+    streams = {(i, j): log.results(names[i], names[j]) for i, j in pairs}
     return {pair: [s.count(result) for result in range(5)] for pair, s in streams.items() if s}
 
 
@@ -138,8 +140,8 @@ def _thinking_time(limits: Limits) -> float:
 async def _time_some_games(config: Config) -> float | None:
     """Nodes and depth say nothing of time, so a few games are played off the record."""
     names, rules = [spec.name for spec in config.engines], config.conditions.rules
-    source = Openings(rules, None, seed=0, plies=None, repeat=False, notify=lambda _: None)
-    openings = source.stream("", "", ())
+    source = OpeningSequences(rules, None, seed=0, plies=None, repeat=False, notify=lambda _: None)
+    openings = source.sequence("", "", ())
     host, times = Host(config.engines, config.conditions, {}, 1), []
     try:
         with contextlib.suppress(TimeoutError):

@@ -9,12 +9,18 @@ from pathlib import Path
 import tomli_w
 
 from tourney.config.schema import Table
-from tourney.engines.check.detection import WELL_KNOWN, Persona, installed, programs_in, survey
+from tourney.engines.check.detection import (
+    WELL_KNOWN,
+    EngineInfo,
+    detect_protocols,
+    installed,
+    programs_in,
+)
 from tourney.engines.limits import Limits
 from tourney.engines.locate import BUILTIN, StartError
 from tourney.engines.spec import EngineSpec
 from tourney.errors import InputError
-from tourney.games.rules import Game
+from tourney.games.rules import GameName
 
 _HEAD = """\
 # `tourney run` plays these engines until their order is certified, and continues if run again.
@@ -43,7 +49,9 @@ def refuse_overwrite(path: Path) -> None:
         raise InputError(f"{path} already exists; name another file with -o")
 
 
-def write(path: Path, game: Game, engines: Sequence[Table], notify: Callable[[str], None]) -> None:
+def write(
+    path: Path, game: GameName, engines: Sequence[Table], notify: Callable[[str], None]
+) -> None:
     engines = [dict(engine) for engine in engines]
     if len(engines) < 2:
         notify("a tournament needs two engines, so the built-in one makes up the number")
@@ -79,8 +87,8 @@ def _section(engine: Table) -> str:
 
 
 async def discover(
-    given: Sequence[str], game: Game | None, folder: Path, notify: Callable[[str], None]
-) -> tuple[Game, list[Table]]:
+    given: Sequence[str], game: GameName | None, folder: Path, notify: Callable[[str], None]
+) -> tuple[GameName, list[Table]]:
     """The engines as `[[engine]]` tables for a config in `folder`, and the game that most play."""
     commands: dict[str, bool] = {}  # whether the user named that very program
     for name in given:
@@ -92,11 +100,11 @@ async def discover(
         commands = dict.fromkeys(installed(), False)
     room = asyncio.Semaphore(4)
 
-    async def examine(command: str) -> dict[Game, Persona] | str:
+    async def examine(command: str) -> dict[GameName, EngineInfo] | str:
         async with room:
             try:
                 spec = EngineSpec(command, command, Limits(), args=_args(command))
-                return await survey(spec) or "it answers neither `uci` nor `usi`"
+                return await detect_protocols(spec) or "it answers neither `uci` nor `usi`"
             except StartError as error:
                 return str(error)
 
@@ -107,12 +115,12 @@ async def discover(
     found = {command: it for command, it in answers.items() if not isinstance(it, str)}
     if given and not found:
         raise InputError(f"found no engine in {', '.join(given)}")
-    votes = Counter(spoken for personas in found.values() for spoken in personas)
+    votes = Counter(spoken for infos in found.values() for spoken in infos)
     game = game or ("shogi" if votes["shogi"] > votes["chess"] else "chess")
     tables = []
     for command in commands:
-        if persona := found.get(command, {}).get(game):
-            tables.append(_table(command, persona, folder, game))
+        if info := found.get(command, {}).get(game):
+            tables.append(_table(command, info, folder, game))
         else:
             notify(f"left out {command}: {failures.get(command, f'it does not play {game}')}")
     return game, tables
@@ -122,8 +130,8 @@ def _args(command: str) -> tuple[str, ...]:
     return WELL_KNOWN.get(Path(command).stem, ())
 
 
-def _table(command: str, persona: Persona, folder: Path, game: Game) -> Table:
-    table: Table = {"name": persona.title[:60].strip() or Path(command).stem, "command": command}
+def _table(command: str, info: EngineInfo, folder: Path, game: GameName) -> Table:
+    table: Table = {"name": info.title[:60].strip() or Path(command).stem, "command": command}
     if Path(command).is_file():
         path, home = Path(command).absolute(), folder.absolute()
         path = path.relative_to(home) if path.is_relative_to(home) else path
@@ -132,6 +140,6 @@ def _table(command: str, persona: Persona, folder: Path, game: Game) -> Table:
             table["cwd"] = path.parent.as_posix()  # where shogi engines look for their eval folder
     if args := _args(command):
         table["args"] = list(args)
-    if persona.fair_options:
-        table["options"] = dict(persona.fair_options)
+    if info.fair_options:
+        table["options"] = dict(info.fair_options)
     return table

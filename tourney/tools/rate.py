@@ -6,7 +6,7 @@ from pathlib import Path
 from tourney.errors import InputError
 from tourney.games.imported import RecordError, read_results
 from tourney.log.records import LoggedRatings
-from tourney.log.totals import Scoreboard
+from tourney.log.totals import GameTotals
 from tourney.standings.table import Standings, State, tabulate
 from tourney.text.suggestions import did_you_mean
 
@@ -25,7 +25,7 @@ def _files(paths: Sequence[Path]) -> Iterator[Path]:
 def rate(
     paths: Sequence[Path], settings: LoggedRatings, notify: Callable[[str], None]
 ) -> Standings:
-    board = Scoreboard()
+    totals = GameTotals()
     games: set[str] = set()
     players: set[str] = set()
     left_out = 0
@@ -35,7 +35,7 @@ def rate(
                 if result.score is None or result.first == result.second:
                     left_out += 1
                     continue
-                board.add(result.first, result.second, result.score, result.ending)
+                totals.add(result.first, result.second, result.score, result.ending)
                 games.add(result.game)
                 players.update((result.first, result.second))
                 if len(games) > 1:
@@ -44,7 +44,7 @@ def rate(
                     raise InputError(f"{path}: more than the limit of {MAX_PLAYERS:,} players")
     except RecordError as error:
         raise InputError(str(error)) from error
-    if not board.games:
+    if not totals.games:
         raise InputError("found no finished game between two different players")
     if left_out:
         notify(f"left out {left_out:,} unfinished or self-play games")
@@ -52,16 +52,16 @@ def rate(
     if settings.anchor and settings.anchor not in players:
         hint = did_you_mean(settings.anchor, names)
         raise InputError(f"the anchor {settings.anchor!r} played none of these games{hint}")
-    rows, scores, ratings = tabulate(board, names, settings)
+    rows, scores, ratings = tabulate(totals, names, settings)
     title = paths[0].name + (f" and {len(paths) - 1} more" if len(paths) > 1 else "")
     return Standings(
         State.ESTIMATED,
         title,
-        board.games,
+        totals.games,
         names,
         rows,
         scores,
         ratings,
         settings.anchor,
-        dict(board.endings),
+        dict(totals.endings),
     )

@@ -9,11 +9,11 @@ from tourney.games.record import GameRecord
 from tourney.games.registry import new_referee
 from tourney.games.rules import FORFEITS, Ending, Reason, Referee
 from tourney.log.game_records import game_id
-from tourney.log.journal import Reader
+from tourney.log.journal import JournalReader
 from tourney.log.reading import game_at
 from tourney.log.records import End, Session
-from tourney.log.state import Ledger, pairing_of
-from tourney.log.totals import Names
+from tourney.log.state import LogState, pairing_of
+from tourney.log.totals import Pairing
 from tourney.play.adjudication import Adjudicator
 from tourney.standings.builder import end_of, restate
 
@@ -21,31 +21,31 @@ MAX_PROBLEMS = 50
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Verification:
     games: int
     on_trust: int  # tablebase results, which need the tables
     problems: tuple[str, ...]
 
 
-def verify(folder: Path) -> Verdict:
-    ledger, reader, rounds = Ledger(), Reader(folder), _Rounds()
+def verify(folder: Path) -> Verification:
+    log, reader, rounds = LogState(), JournalReader(folder), _Rounds()
     problems: list[str] = []
     # Once a damaged game's line is deleted, claims that counted it fail until another run ends.
     outdated: list[str] = []
     terms = _Terms()
     try:
-        for record in ledger.replay(reader):
+        for record in log.replay(reader):
             where = f"line {reader.line}"
-            if record["type"] == "game" and ledger.session:
-                game = game_at(reader, record, ledger)
-                found = terms.problem(game, ledger.session) or _game_problem(game, ledger.session)
-                if found := found or rounds.problem(game, ledger.session):
+            if record["type"] == "game" and log.session:
+                game = game_at(reader, record, log)
+                found = terms.problem(game, log.session) or _game_problem(game, log.session)
+                if found := found or rounds.problem(game, log.session):
                     problems.append(
                         f"{where}, game {game.id} ({game.first} - {game.second}): {found}"
                     )
-            elif record["type"] == "end" and ledger.end:
-                outdated = [f"{where}: {claim}" for claim in _false_claims(ledger, ledger.end)]
-                if ledger.end.games <= ledger.board.games:
+            elif record["type"] == "end" and log.end:
+                outdated = [f"{where}: {claim}" for claim in _false_claims(log, log.end)]
+                if log.end.games <= log.totals.games:
                     problems += outdated
                     outdated = []
             if len(problems) >= MAX_PROBLEMS:
@@ -53,13 +53,13 @@ def verify(folder: Path) -> Verdict:
     except DamagedLog as error:
         problems.append(str(error))
     problems += outdated
-    problems += (f"game {id} is recorded twice" for id in ledger.repeated[:MAX_PROBLEMS])
-    on_trust = ledger.board.endings[Reason.TABLEBASE]
-    return Verdict(ledger.board.games, on_trust, tuple(problems))
+    problems += (f"game {id} is recorded twice" for id in log.repeated[:MAX_PROBLEMS])
+    on_trust = log.totals.endings[Reason.TABLEBASE]
+    return Verification(log.totals.games, on_trust, tuple(problems))
 
 
-def _false_claims(ledger: Ledger, claimed: End) -> Iterator[str]:
-    actual = end_of(restate(ledger, claimed), None)
+def _false_claims(log: LogState, claimed: End) -> Iterator[str]:
+    actual = end_of(restate(log, claimed), None)
     for key, value in actual:
         if key != "read" and value != getattr(claimed, key):
             yield f"the claim {key} = {getattr(claimed, key)} does not hold: the games give {value}"
@@ -85,12 +85,12 @@ class _Rounds:
     """A round's games share an opening, and a pairing's rounds do not."""
 
     def __init__(self) -> None:
-        self._halves: dict[tuple[Names, int], int] = {}
+        self._halves: dict[tuple[Pairing, int], int] = {}
         self._seen: set[int] = set()
 
     def problem(self, game: GameRecord, session: Session) -> str | None:
         pairing = pairing_of(game.first, game.second)
-        opening = hash((pairing, game.start, game.moves[: len(game.moves) - len(game.notes)]))
+        opening = hash((pairing, game.start, game.moves[: len(game.moves) - len(game.move_infos)]))
         if (other := self._halves.pop((pairing, game.round), None)) is not None:
             return None if other == opening else "its opening is not that of its round's other game"
         self._halves[pairing, game.round] = opening
@@ -109,7 +109,7 @@ def _game_problem(game: GameRecord, session: Session) -> str | None:
         referee = new_referee(game.rules, game.start)
     except ValueError:
         return "its start is not a position"
-    book, verdict = len(game.moves) - len(game.notes), None
+    book, verdict = len(game.moves) - len(game.move_infos), None
     for ply, move in enumerate(game.moves):
         side = referee.turn
         if ply >= book and (referee.ending() or verdict or ply >= max_plies):
@@ -117,7 +117,7 @@ def _game_problem(game: GameRecord, session: Session) -> str | None:
         if referee.play(move) != move:
             return f"move {ply + 1}, {move}, is illegal"
         if ply >= book:
-            verdict = judge.see(side, game.notes[ply - book].score, ply + 1)
+            verdict = judge.see(side, game.move_infos[ply - book].score, ply + 1)
     stated = Ending(game.score, game.reason)
     due = referee.ending()
     if not due and game.reason is Reason.TABLEBASE and "adjudication.syzygy" in session.conditions:

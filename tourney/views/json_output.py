@@ -17,7 +17,7 @@ def as_json(standings: Standings) -> dict[str, Any]:
         "total_pairs": pair_count(len(standings.rows)),
         "engines": [_engine(row) for row in standings.rows],
     }
-    test = standings.session and standings.session.question.method.sprt
+    test = standings.session and standings.session.settings.method.sprt
     if test and standings.sprt:
         lower, upper = test.bounds
         data["sprt"] = {

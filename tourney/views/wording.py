@@ -39,9 +39,9 @@ def claim(standings: Standings) -> str:
             "how these games were paired and stopped is unknown, so there is no certificate and "
             "no place is guaranteed"
         )
-    if (test := session.question.method.sprt) and standings.sprt:
+    if (test := session.settings.method.sprt) and standings.sprt:
         return _test_claim(standings, session, test, standings.sprt)
-    sure = f"with at least {confidence(session.question.goal.delta)} confidence"
+    sure = f"with at least {confidence(session.settings.goal.delta)} confidence"
     sure += _openings(session)
     if standings.state is State.CERTIFIED:
         return f"{sure}, {_goal_claim(standings, session, proof)}"
@@ -63,7 +63,7 @@ def _openings(session: Session) -> str:
 def _why_short(standings: Standings, session: Session, proof: Proof) -> str:
     if standings.state is State.BUDGET:
         played = {pair: len(stream) for pair, stream in proof.streams.items()}
-        complete = session.question.scheduled(len(standings.names), played) == 0
+        complete = session.settings.scheduled(len(standings.names), played) == 0
         return f"the {'schedule' if complete else 'budget'} ended first"
     if standings.state is State.CYCLE:
         return "the results form a cycle, which no order fits"
@@ -77,7 +77,7 @@ def _needs_margin(proof: Proof) -> bool:
 
 
 def _goal_claim(standings: Standings, session: Session, proof: Proof) -> str:
-    goal, summary = session.question.goal, proof.summary
+    goal, summary = session.settings.goal, proof.summary
     weaker = f"more than {goal.margin:g} Elo weaker" if _needs_margin(proof) else "weaker"
     if summary.settled_pairs == summary.total_pairs and goal.agreement == 1:
         return f"no engine is {weaker} than one listed below it"
@@ -90,7 +90,7 @@ def _goal_claim(standings: Standings, session: Session, proof: Proof) -> str:
 
 
 def _pairs_claim(session: Session, proof: Proof) -> str:
-    goal, summary = session.question.goal, proof.summary
+    goal, summary = session.settings.goal, proof.summary
     settled, total = summary.settled_pairs, summary.total_pairs
     text = f"{settled:,} of the {count(total, 'pair')} {'is' if settled == 1 else 'are'}"
     text += " in the right order"
@@ -123,7 +123,7 @@ def _test_claim(standings: Standings, session: Session, test: Sprt, state: SprtS
 
 
 def llr(standings: Standings) -> str | None:
-    test = standings.session and standings.session.question.method.sprt
+    test = standings.session and standings.session.settings.method.sprt
     if not test or not standings.sprt:
         return None
     lower, upper = test.bounds
@@ -134,8 +134,8 @@ def llr(standings: Standings) -> str | None:
 
 
 def goal(session: Session) -> str:
-    aim = session.question.goal
-    if test := session.question.method.sprt:
+    aim = session.settings.goal
+    if test := session.settings.method.sprt:
         return f"SPRT of {test.elo0:g} against {_hypothesis(test, 'H1')}"
     what = "the whole order"
     if aim.places(len(session.engines)) < len(session.engines):

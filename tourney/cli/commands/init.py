@@ -7,7 +7,7 @@ import click
 
 from tourney.cli import options, output, signals
 from tourney.errors import InputError
-from tourney.games.rules import Game
+from tourney.games.rules import GameName
 from tourney.tools import cutechess
 from tourney.tools.init import discover, refuse_overwrite, write
 
@@ -17,9 +17,9 @@ from tourney.tools.init import discover, refuse_overwrite, write
 @click.option(
     "-o", "--output", "path", type=options.PATH, default="engines.toml", show_default=True
 )
-@click.option("--game", type=click.Choice(get_args(Game), case_sensitive=False))
+@click.option("--game", type=click.Choice(get_args(GameName), case_sensitive=False))
 @click.option("--from", "source", type=options.FILE, help="Read cutechess's engines.json.")
-def init(engines: tuple[str, ...], path: Path, game: Game | None, source: Path | None) -> None:
+def init(engines: tuple[str, ...], path: Path, game: GameName | None, source: Path | None) -> None:
     """Write a config for the given or installed engines.
 
     An ENGINE is a program, or a folder. Every program in a folder is started, to see if it is one.

@@ -7,7 +7,7 @@ import click
 
 from tourney.cli import options, output, signals
 from tourney.cli.output import Exit
-from tourney.cluster.access import Access
+from tourney.cluster.access import ClusterAccess
 from tourney.errors import InputError
 from tourney.runner.run import REPORT, Options, run_tournament
 from tourney.standings.table import State
@@ -47,10 +47,10 @@ def run(
     **overrides: object,
 ) -> Exit:
     """Start a tournament, or continue it from its log."""
-    access = Access(cluster, workers, tls_ca_file, tls_cert, tls_key, insecure)
+    access = ClusterAccess(cluster, workers, tls_ca_file, tls_cert, tls_key, insecure)
     if cluster is not None and workers:
         raise click.UsageError("use either --cluster or --workers")
-    if cluster is None and access != Access(workers=workers):
+    if cluster is None and access != ClusterAccess(workers=workers):
         raise click.UsageError("--tls-* and --insecure go with --cluster")
     with Display(output.console(stderr=True)) as display:
         settings = Options(
@@ -58,7 +58,7 @@ def run(
             fresh,
             until,
             traffic,
-            access if access != Access() else None,
+            access if access != ClusterAccess() else None,
             display.notify,
             display.show,
         )

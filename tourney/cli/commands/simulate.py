@@ -11,7 +11,7 @@ from tourney.config.resolved import checked_overrides
 from tourney.config.schema import RankingSection
 from tourney.errors import InputError
 from tourney.ranking.goal import GoalError
-from tourney.ranking.settings import Question
+from tourney.ranking.settings import RankingSettings
 from tourney.simulation import simulator
 from tourney.simulation.matrix import MatrixError, from_elo, read_matrix
 from tourney.views.terminal import planning
@@ -35,7 +35,7 @@ def simulate(
     draw_rate: float,
     runs: int,
     seed: int,
-    **settings: object,
+    **overrides: object,
 ) -> None:
     """Run a sorter on simulated games.
 
@@ -43,17 +43,17 @@ def simulate(
     """
     if (matrix is None) == (elo is None):
         raise click.UsageError("give either a MATRIX file or --elo")
-    ranking = RankingSection.model_validate({"margin": 0, **checked_overrides(settings)})
+    ranking = RankingSection.model_validate({"margin": 0, **checked_overrides(overrides)})
     try:
         field = read_matrix(matrix) if matrix else from_elo(elo or [])
-        question = Question.of(ranking)
+        settings = RankingSettings.of(ranking)
         console = output.console(stderr=True)
         with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
             task = bar.add_task("simulating", total=runs)
             result = simulator.simulate(
                 field,
-                question.method,
-                question.goal,
+                settings.method,
+                settings.goal,
                 runs=runs,
                 seed=seed,
                 draw_rate=draw_rate,
@@ -67,4 +67,4 @@ def simulate(
         data = dataclasses.asdict(result)
         output.say_json({key: data[key] for key in fields if data[key] is not None})
     else:
-        planning.print_simulation(result, question, output.console())
+        planning.print_simulation(result, settings, output.console())

@@ -11,11 +11,11 @@ from tourney.engines.check.engine_check import BOOK_OPTIONS, THREAD_OPTIONS
 from tourney.engines.conditions import Conditions
 from tourney.engines.engine import Engine
 from tourney.engines.locate import StartError
-from tourney.engines.pool import Stable
+from tourney.engines.pool import EnginePool
 from tourney.engines.process.stopwatch import COARSE_TICK
 from tourney.engines.protocols.uci_text import DIALECTS
 from tourney.engines.spec import EngineSpec
-from tourney.games.rules import Game, Rules
+from tourney.games.rules import GameName, Rules
 
 # Looked for on PATH, with the arguments that make each speak UCI or USI.
 WELL_KNOWN: Mapping[str, tuple[str, ...]] = {
@@ -28,7 +28,7 @@ _SECOND_PROTOCOL = 1.0  # seconds more, once it has answered in one
 
 
 @dataclass(frozen=True)
-class Persona:
+class EngineInfo:
     """A program as it shows itself in one protocol."""
 
     title: str
@@ -52,10 +52,10 @@ def programs_in(folder: Path) -> list[Path]:
     return [path for path in files if os.access(path, os.X_OK) and path.suffix not in libraries]
 
 
-async def survey(spec: EngineSpec) -> dict[Game, Persona]:
+async def detect_protocols(spec: EngineSpec) -> dict[GameName, EngineInfo]:
     """Empty if it speaks neither protocol. Raises StartError if there is no such program."""
     locate.argv(spec)
-    tasks = {game: asyncio.create_task(_persona(spec, game)) for game in DIALECTS}
+    tasks = {game: asyncio.create_task(_engine_info(spec, game)) for game in DIALECTS}
     try:
         done, waiting = await asyncio.wait(tasks.values(), return_when=asyncio.FIRST_COMPLETED)
         if waiting:
@@ -68,16 +68,16 @@ async def survey(spec: EngineSpec) -> dict[Game, Persona]:
         await asyncio.wait(tasks.values())
 
 
-async def _persona(spec: EngineSpec, game: Game) -> Persona | None:
-    stable = Stable(Conditions(Rules(game), startup_timeout=_STARTUP), tick=COARSE_TICK)
+async def _engine_info(spec: EngineSpec, game: GameName) -> EngineInfo | None:
+    pool = EnginePool(Conditions(Rules(game), startup_timeout=_STARTUP), tick=COARSE_TICK)
     try:
-        engine = await stable.launch(spec)
-        stable.dismiss(engine)
-        return Persona(engine.title, _fair_options(engine))
+        engine = await pool.launch(spec)
+        pool.discard(engine)
+        return EngineInfo(engine.title, _fair_options(engine))
     except StartError:
         return None
     finally:
-        await stable.close()
+        await pool.close()
 
 
 def _fair_options(engine: Engine) -> dict[str, int | bool]:

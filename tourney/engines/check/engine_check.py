@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import psutil
 
-from tourney.engines.check.limit_check import POSITIONS, Examiner
+from tourney.engines.check.limit_check import POSITIONS, LimitCheck
 from tourney.engines.engine import Engine
 from tourney.engines.locate import StartError
-from tourney.engines.pool import Stable
+from tourney.engines.pool import EnginePool
 from tourney.engines.process import system
 from tourney.engines.spec import EngineSpec
 
@@ -20,7 +20,7 @@ BOOK_OPTIONS = ("OwnBook", "USI_OwnBook")
 
 
 @dataclass(frozen=True)
-class Findings:
+class CheckResult:
     title: str
     threads: int
     memory: int  # bytes
@@ -30,15 +30,15 @@ class Findings:
     objections: tuple[str, ...]
 
 
-async def probe(stable: Stable, spec: EngineSpec) -> Findings:
+async def check_engine(pool: EnginePool, spec: EngineSpec) -> CheckResult:
     """Raises StartError if the engine does not start at all."""
-    engine = await stable.launch(spec)
-    objections = list(_option_objections(engine, stable.conditions.rules.chess960))
+    engine = await pool.launch(spec)
+    objections = list(_option_objections(engine, pool.conditions.rules.chess960))
     try:
-        await stable.ready(engine, POSITIONS[stable.conditions.rules.game].start)
+        await pool.ready(engine, POSITIONS[pool.conditions.rules.game].start)
     except StartError as error:
         raise StartError("; ".join([*objections, str(error)])) from error
-    examiner = Examiner(stable, engine)
+    limit_check = LimitCheck(pool, engine)
     try:
         memory = max(_memory(engine), _number(engine, _HASH_OPTIONS) << 20)
         book = next((name for name in BOOK_OPTIONS if engine.value(name) == "true"), None)
@@ -46,13 +46,13 @@ async def probe(stable: Stable, spec: EngineSpec) -> Findings:
             book = None
         elif _number(engine, ("BookDepth",)) and engine.dialect.name == "usi":
             book = book or "BookDepth"
-        if fault := await examiner.limit_objection():
+        if fault := await limit_check.limit_objection():
             objections.append(fault)
         threads = _number(engine, THREAD_OPTIONS) or 1
-        seen = examiner.speed, examiner.bad_answer
-        return Findings(engine.title, threads, memory, book, *seen, tuple(objections))
+        seen = limit_check.speed, limit_check.bad_answer
+        return CheckResult(engine.title, threads, memory, book, *seen, tuple(objections))
     finally:
-        examiner.close()
+        limit_check.close()
 
 
 def _number(engine: Engine, names: tuple[str, ...]) -> int:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from tourney.engines.engine import Engine
 from tourney.engines.limits import Clock, Limits
-from tourney.engines.pool import Stable, last_words
+from tourney.engines.pool import EnginePool, failure_message
 from tourney.engines.process.child import EngineFault
 from tourney.engines.protocols.uci_text import highest
 from tourney.games.registry import new_referee
@@ -82,17 +82,17 @@ def _sharper(limits: Limits) -> Iterator[Limits]:
         yield replace(limits, nodes=limits.nodes and 10**9, depth=min(limits.depth, 2))
 
 
-class Examiner:
-    def __init__(self, stable: Stable, engine: Engine) -> None:
+class LimitCheck:
+    def __init__(self, pool: EnginePool, engine: Engine) -> None:
         self.speed: float | None = None
         self.bad_answer: str | None = None
-        self._stable, self._spec = stable, engine.spec
+        self._pool, self._spec = pool, engine.spec
         self._engine: Engine | None = engine
         self._warm = False
 
     def close(self) -> None:
         if self._engine:
-            self._stable.dismiss(self._engine)
+            self._pool.discard(self._engine)
             self._engine = None
 
     async def limit_objection(self) -> str | None:
@@ -120,22 +120,22 @@ class Examiner:
         return fault and f"does not keep the limit {self._spec.limits}: {given}{fault}"
 
     async def _trial(self, limits: Limits, wait: float) -> _Trial:
-        stable, rules = self._stable, self._stable.conditions.rules
+        pool, rules = self._pool, self._pool.conditions.rules
         opening = POSITIONS[rules.game]
-        engine = self._engine = self._engine or await stable.acquire(self._spec, opening.start)
+        engine = self._engine = self._engine or await pool.acquire(self._spec, opening.start)
         referee = new_referee(rules, opening.start)
         position = f"position {engine.dialect.position} {opening.start}"
         if opening.moves:
             position += " moves " + " ".join(filter(None, map(referee.play, opening.moves)))
         clock = Clock(limits, increment_first=engine.dialect.increment_first)
         go, allowed = engine.dialect.go(referee.turn, clock, clock), clock.allowance()
-        began, reply, crash = stable.watch.now(), None, None
+        began, reply, crash = pool.watch.now(), None, None
         try:
             reply = await engine.search(position, go, began + wait + limits.timed * allowed)
         except EngineFault as error:
             if error.reason is Reason.CRASH:
-                crash = await last_words(engine, str(error))
-        spent = (engine.process.answered_at if reply else stable.watch.now()) - began
+                crash = await failure_message(engine, str(error))
+        spent = (engine.process.answered_at if reply else pool.watch.now()) - began
         late = None
         if limits.timed and spent > allowed:
             late = f"it took {'' if reply else 'over '}{spent:.2f} s where it had {allowed:.2f} s; "

@@ -100,7 +100,7 @@ class Process(asyncio.Protocol):
         except BaseException:
             self.kill()
             raise
-        watch.watchers.add(self._patrol)
+        watch.watchers.add(self._check_alive)
         return self
 
     def send(self, text: str, *, clear: bool = True) -> None:
@@ -153,7 +153,7 @@ class Process(asyncio.Protocol):
         if self._killed:
             return
         self._killed = True
-        self._watch.watchers.discard(self._patrol)
+        self._watch.watchers.discard(self._check_alive)
         self._reaper.kill(self._child)
         if hasattr(self, "_stdin") and not self._stdin.is_closing():
             self._stdin.abort()
@@ -203,7 +203,7 @@ class Process(asyncio.Protocol):
             how = "" if status is None else f" with status {status}"
             waiter.set_exception(EngineFault(Reason.CRASH, f"the engine exited{how}"))
 
-    def _patrol(self, now: float) -> None:
+    def _check_alive(self, now: float) -> None:
         if not self._waiter:
             return
         if self._ended:

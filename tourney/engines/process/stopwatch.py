@@ -11,7 +11,7 @@ from time import monotonic
 FINE_TICK = 0.005  # for games on a clock
 COARSE_TICK = 0.25  # for watchdogs alone
 _JITTER = 0.002  # a healthy event loop is this late
-_PATROL = 0.05
+_CHECK_INTERVAL = 0.05
 
 
 class Stopwatch:
@@ -20,9 +20,9 @@ class Stopwatch:
         self._loop = asyncio.get_running_loop()
         self._tick = tick
         self._stalled = 0.0
-        self._patrolled = 0.0
+        self._checked = 0.0
         self._due = 0.0
-        self._wind()
+        self._schedule_tick()
 
     def now(self) -> float:
         time = monotonic()
@@ -34,14 +34,14 @@ class Stopwatch:
     def close(self) -> None:
         self._timer.cancel()
 
-    def _wind(self) -> None:
+    def _schedule_tick(self) -> None:
         self._due = monotonic() + self._tick + _JITTER
-        self._timer = self._loop.call_later(self._tick, self._beat)
+        self._timer = self._loop.call_later(self._tick, self._on_tick)
 
-    def _beat(self) -> None:
+    def _on_tick(self) -> None:
         now = self.now()
-        self._wind()
-        if now - self._patrolled >= _PATROL:
-            self._patrolled = now
+        self._schedule_tick()
+        if now - self._checked >= _CHECK_INTERVAL:
+            self._checked = now
             for watcher in tuple(self.watchers):
                 watcher(now)

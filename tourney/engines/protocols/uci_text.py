@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tourney.engines.limits import Clock
 from tourney.games.record import MATE
-from tourney.games.rules import Game, Side
+from tourney.games.rules import GameName, Side
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Dialect:
         return " ".join(words)
 
 
-DIALECTS: dict[Game, Dialect] = {
+DIALECTS: dict[GameName, Dialect] = {
     "chess": Dialect("uci", "ucinewgame\nisready\n", "fen", "Ponder", False, False),
     "shogi": Dialect(
         "usi", "isready\n", "sfen", "USI_Ponder", True, True, ("USI_Hash", "USI_Ponder")

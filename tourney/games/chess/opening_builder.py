@@ -10,7 +10,7 @@ from tourney.games.rules import Rules
 _VALUES = (0, 1, 3, 3, 5, 9, 100)  # by chess.PieceType
 
 
-class ChessLine(ChessReferee):
+class ChessOpeningBuilder(ChessReferee):
     def __init__(self, rules: Rules, start: str) -> None:
         super().__init__(rules, start)
         self.moves: list[str] = []
@@ -95,13 +95,13 @@ class ChessLine(ChessReferee):
         ]
 
 
-def read_entry(rules: Rules, entry: str) -> ChessLine:
+def read_entry(rules: Rules, entry: str) -> ChessOpeningBuilder:
     position, _, moves = entry.partition(" moves ")
     if position == "startpos":
         position = chess.STARTING_FEN
     elif position.count("/") != 7 or position.count(" ") not in (3, 5):
         raise ValueError("not a FEN or EPD position")
-    line = ChessLine(rules, position)
+    line = ChessOpeningBuilder(rules, position)
     for text in moves.split():
         if line.ending():
             break

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from tourney.text.files import FileFault
+from tourney.text.files import FileError
 from tourney.text.safe import excerpt
 
 MAX_GAME = 10_000_000  # characters
@@ -67,10 +67,10 @@ def read_games(path: Path, blocks: Iterable[tuple[int, str]]) -> Iterator[PgnGam
             if stop == "{" or end == at:
                 problem = _UNCLOSED if stop == "{" else "not a PGN tag"
                 words = excerpt(text[end : text.index("\n", end)], 60)
-                raise FileFault(path, line + text.count("\n", at, end), f"{problem}: {words}")
+                raise FileError(path, line + text.count("\n", at, end), f"{problem}: {words}")
             if '\n[White "' in match["moves"]:  # the next game, swallowed by a comment
                 opened = text.rindex("{", at, text.index('\n[White "', match.start("moves")))
-                raise FileFault(path, line + text.count("\n", at, opened), _UNCLOSED)
+                raise FileError(path, line + text.count("\n", at, opened), _UNCLOSED)
             if match["tags"] or match["moves"]:
                 tags = {name: _unescape(value) for name, value in _TAG.findall(match["tags"])}
                 first = line + text.count("\n", at, match.start("tags"))
@@ -79,7 +79,7 @@ def read_games(path: Path, blocks: Iterable[tuple[int, str]]) -> Iterator[PgnGam
             at = end
         text = text[at:]
         if len(text) > MAX_GAME:
-            raise FileFault(path, line, f"a game is over the limit of {MAX_GAME:,} characters")
+            raise FileError(path, line, f"a game is over the limit of {MAX_GAME:,} characters")
 
 
 def _unescape(value: str) -> str:

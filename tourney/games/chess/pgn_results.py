@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tourney.games.chess.pgn_reader import RESULTS, PgnGame, read_games
-from tourney.games.ending_comment import read_epilogue
-from tourney.games.imported_result import UNFINISHED, UNKNOWN, Result
+from tourney.games.ending_comment import read_ending_comment
+from tourney.games.imported_result import UNFINISHED, UNKNOWN, ImportedResult
 from tourney.games.rules import Reason
-from tourney.text.files import FileFault, read_blocks
+from tourney.text.files import FileError, read_blocks
 from tourney.text.safe import excerpt
 
 # The words with which fastchess and cutechess close a game, then the Termination tag's.
@@ -35,29 +35,29 @@ _TAIL = re.compile(r"(#)?\s*+(?:\{([^{}]*+)\}\s*+)?(1-0|0-1|1/2-1/2|½-½|\*)\s*
 _TAIL_LENGTH = 400
 
 
-def read_pgn_results(path: Path) -> Iterator[Result]:
+def read_pgn_results(path: Path) -> Iterator[ImportedResult]:
     for game in read_games(path, read_blocks(path)):
         white, black = (game.tags.get(tag, "").strip() for tag in ("White", "Black"))
         if not white or not black:
-            raise FileFault(path, game.line, "a game needs both a White and a Black tag")
+            raise FileError(path, game.line, "a game needs both a White and a Black tag")
         text = game.movetext.rstrip()[-_TAIL_LENGTH:]
         tail = _TAIL.search(text, max(text.rfind("{") - 3, 0))
         tagged = game.tags.get("Result", "").strip() or "*"
         closing = tail[3] if tail else "*"
         if tagged not in RESULTS:
-            raise FileFault(path, game.line, f"the result {excerpt(tagged)} is not one of PGN's")
+            raise FileError(path, game.line, f"the result {excerpt(tagged)} is not one of PGN's")
         scores = {RESULTS[tagged], RESULTS[closing]} - {None}
         if len(scores) > 1:
             problem = f"the Result tag says {tagged}, but the moves end with {closing}"
-            raise FileFault(path, game.line, problem)
+            raise FileError(path, game.line, problem)
         score = scores.pop() if scores else None
         ending = UNFINISHED if score is None else _ending(game, tail, score)
-        yield Result("chess", white, black, score, str(ending))
+        yield ImportedResult("chess", white, black, score, str(ending))
 
 
 def _ending(game: PgnGame, tail: re.Match[str] | None, score: float) -> str:
     comment = " ".join(tail[2].split()) if tail and tail[2] else ""
-    if ours := read_epilogue(comment):
+    if ours := read_ending_comment(comment):
         return ours
     if tail and tail[1]:
         return Reason.CHECKMATE

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 import chess
 
-from tourney.games.ending_comment import write_epilogue
-from tourney.games.record import GameRecord, Note
+from tourney.games.ending_comment import write_ending_comment
+from tourney.games.record import GameRecord, MoveInfo
 from tourney.games.rules import Reason
 from tourney.text.safe import one_line
 
@@ -59,24 +59,24 @@ def _tags(record: GameRecord, event: str) -> Iterator[tuple[str, str]]:
 
 def _movetext(record: GameRecord) -> Iterator[str]:
     board = chess.Board(record.start, chess960=record.rules.chess960)
-    for move, note in record.noted_moves():
+    for move, info in record.moves_with_info():
         number = ""
         if board.turn or not board.move_stack:
             number = f"{board.fullmove_number}{'.' if board.turn else '...'} "
         yield number + board.san_and_push(chess.Move.from_uci(move))
-        yield f"{{{_comment(note) if note else 'book'}}}"
-    yield f"{{{write_epilogue(record).translate(_HARMLESS)}}}"
+        yield f"{{{_comment(info) if info else 'book'}}}"
+    yield f"{{{write_ending_comment(record).translate(_HARMLESS)}}}"
     yield _RESULTS[record.score]
 
 
-def _comment(note: Note) -> str:
-    seconds = f"{note.millis / 1000:.3f}".rstrip("0").rstrip(".") + "s"
-    if note.score is None:
+def _comment(info: MoveInfo) -> str:
+    seconds = f"{info.millis / 1000:.3f}".rstrip("0").rstrip(".") + "s"
+    if info.score is None:
         return seconds
-    score = f"{note.score / 100:+.2f}"
-    if note.mate is not None:
-        score = f"{score[0]}M{note.mate or ''}"
-    return f"{score} {seconds}" if note.depth is None else f"{score}/{note.depth} {seconds}"
+    score = f"{info.score / 100:+.2f}"
+    if info.mate is not None:
+        score = f"{score[0]}M{info.mate or ''}"
+    return f"{score} {seconds}" if info.depth is None else f"{score}/{info.depth} {seconds}"
 
 
 def _wrap(words: Iterable[str]) -> Iterator[str]:

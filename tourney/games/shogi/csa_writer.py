@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rsshogi.core import Board
 from rsshogi.types import Color, Square
 
-from tourney.games.ending_comment import write_epilogue
+from tourney.games.ending_comment import write_ending_comment
 from tourney.games.record import GameRecord
 from tourney.games.rules import FORFEITS, Reason
 from tourney.text.safe import one_line
@@ -34,13 +34,13 @@ def write_csa(record: GameRecord, event: str) -> str:
         *_position(board),
         _SIGNS[board.turn.value],
     ]
-    for move, note in record.noted_moves():
+    for move, info in record.moves_with_info():
         sign = 1 if board.turn.is_black() else -1
         lines.append(str(board.push_usi(move).to_csa()))
-        lines.append(f"T{note.millis // 1000 if note else 0}")
-        if note and note.score is not None:
-            lines.append(f"'** {sign * note.score}")  # floodgate's form; the score is sente's
-    lines += [f"'{write_epilogue(record)}", _last_word(record)]
+        lines.append(f"T{info.millis // 1000 if info else 0}")
+        if info and info.score is not None:
+            lines.append(f"'** {sign * info.score}")  # floodgate's form; the score is sente's
+    lines += [f"'{write_ending_comment(record)}", _last_word(record)]
     return "\n".join(lines) + "\n"
 
 

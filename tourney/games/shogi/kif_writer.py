@@ -3,8 +3,8 @@
 from rsshogi.initial_positions import SFEN_TO_HANDICAP
 from rsshogi.record import MoveEntry, Record
 
-from tourney.games.ending_comment import write_epilogue
-from tourney.games.record import GameRecord, Note
+from tourney.games.ending_comment import write_ending_comment
+from tourney.games.record import GameRecord, MoveInfo
 from tourney.games.rules import FORFEITS, Reason, Side
 from tourney.text.safe import one_line
 
@@ -19,10 +19,10 @@ def write_kif(record: GameRecord, event: str) -> str:
     entries = [
         MoveEntry(
             move,
-            time_ms=note.millis if note else 0,
-            comment=_comment(note, record.mover(ply)),
+            time_ms=info.millis if info else 0,
+            comment=_comment(info, record.mover(ply)),
         )
-        for ply, (move, note) in enumerate(record.noted_moves())
+        for ply, (move, info) in enumerate(record.moves_with_info())
     ]
     word = _last_word(record)
     verdict = word if record.winner is None else f"{sides[record.winner]}の勝ち"
@@ -36,21 +36,21 @@ def write_kif(record: GameRecord, event: str) -> str:
         f"{sides[1]}：{one_line(record.second)}",
         Record(start, entries).to_kif().rstrip("\n"),
         f"{plies + 1:>4} {word}",
-        f"*{write_epilogue(record)}",
+        f"*{write_ending_comment(record)}",
         f"まで{plies}手で{verdict}",
     ]
     return "\n".join(lines) + "\n"
 
 
-def _comment(note: Note | None, mover: Side) -> str | None:
+def _comment(info: MoveInfo | None, mover: Side) -> str | None:
     """In the form from which shogi GUIs draw their graphs, where scores are sente's."""
-    if note is None:
+    if info is None:
         return "book"
     lines = []
-    if note.score is not None:
-        lines.append(f"#評価値={-note.score if mover else note.score}")
-    if note.depth is not None:
-        lines.append(f"#深さ={note.depth}")
+    if info.score is not None:
+        lines.append(f"#評価値={-info.score if mover else info.score}")
+    if info.depth is not None:
+        lines.append(f"#深さ={info.depth}")
     return "\n".join(lines) or None
 
 

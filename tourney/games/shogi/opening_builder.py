@@ -12,7 +12,7 @@ from tourney.games.shogi.referee import ShogiReferee
 _VALUES = {"P": 1, "L": 3, "N": 4, "S": 5, "G": 6, "B": 8, "R": 10, "K": 100}
 
 
-class ShogiLine(ShogiReferee):
+class ShogiOpeningBuilder(ShogiReferee):
     def __init__(self, rules: Rules, start: str) -> None:
         super().__init__(rules, start)
         self.start = f"{self.identity()} {max(self.board.game_ply, 1)}"
@@ -71,13 +71,13 @@ class ShogiLine(ShogiReferee):
         return loose
 
 
-def read_entry(rules: Rules, entry: str) -> ShogiLine:
+def read_entry(rules: Rules, entry: str) -> ShogiOpeningBuilder:
     position, _, moves = entry.partition(" moves ")
     if position == "startpos":
         position = start_position(rules)
     elif position.count("/") != 8 or position.count(" ") not in (2, 3):
         raise ValueError("not an SFEN position or a USI line")
-    line = ShogiLine(rules, position)
+    line = ShogiOpeningBuilder(rules, position)
     for move in moves.split():
         if line.ending():
             break

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tourney.games.ending_comment import read_epilogue
-from tourney.games.imported_result import UNFINISHED, UNKNOWN, Result
+from tourney.games.ending_comment import read_ending_comment
+from tourney.games.imported_result import UNFINISHED, UNKNOWN, ImportedResult
 from tourney.games.rules import Reason, Side
-from tourney.text.files import FileFault, format_of, read_blocks, read_chunks
+from tourney.text.files import FileError, format_of, read_blocks, read_chunks
 from tourney.text.safe import excerpt
 
 # For each closing word, the score of the side to move and the ending.
@@ -80,24 +80,24 @@ class _Game:
     under_way: bool = False
     score: float | None = None
     ending: str | None = None
-    epilogue: Reason | None = None
+    stated_ending: Reason | None = None
 
     def close(self, movers_score: float | None, ending: str) -> None:
         flip = self.second_to_move and movers_score is not None
         self.score = None if movers_score is None else abs(flip - float(movers_score))
         self.ending = ending
 
-    def result(self, path: Path, hint: str) -> Result:
+    def result(self, path: Path, hint: str) -> ImportedResult:
         first, second = (self.names.get(side) for side in Side)
         if not first or not second:
-            raise FileFault(path, self.line, f"a game needs both players' names{hint}")
+            raise FileError(path, self.line, f"a game needs both players' names{hint}")
         if hint and "\ufffd" in first + second:
-            raise FileFault(path, self.line, f"a player's name cannot be read{hint}")
-        ending = UNFINISHED if self.score is None else self.epilogue or self.ending or UNKNOWN
-        return Result("shogi", first, second, self.score, str(ending))
+            raise FileError(path, self.line, f"a player's name cannot be read{hint}")
+        ending = UNFINISHED if self.score is None else self.stated_ending or self.ending or UNKNOWN
+        return ImportedResult("shogi", first, second, self.score, str(ending))
 
 
-def read_shogi_results(path: Path) -> Iterator[Result]:
+def read_shogi_results(path: Path) -> Iterator[ImportedResult]:
     kind = format_of(path)
     is_utf8 = kind == ".kifu" or _DECLARATION.match(next(read_chunks(path), b""))
     blocks = read_blocks(path, encoding="utf-8" if is_utf8 else "shift_jis")
@@ -137,7 +137,7 @@ def _csa_games(path: Path, lines: Iterator[tuple[int, str]]) -> Iterator[_Game]:
         elif kind not in "V$":
             for statement in line.split(","):
                 if not _csa_statement(game, statement):
-                    raise FileFault(path, number, f"not CSA: {excerpt(line, 60)}")
+                    raise FileError(path, number, f"not CSA: {excerpt(line, 60)}")
     if game:
         yield game
 
@@ -165,7 +165,7 @@ def _csa_comment(game: _Game, line: str) -> None:
         game.score = 1 - score if is_second else score
         game.ending = _FLOODGATE_ENDINGS.get(reason, UNKNOWN)
     else:
-        game.epilogue = read_epilogue(line[1:]) or game.epilogue
+        game.stated_ending = read_ending_comment(line[1:]) or game.stated_ending
 
 
 def _kif_games(path: Path, lines: Iterator[tuple[int, str]], hint: str) -> Iterator[_Game]:
@@ -174,7 +174,7 @@ def _kif_games(path: Path, lines: Iterator[tuple[int, str]], hint: str) -> Itera
         line = raw.strip()
         if line[:1] in ("", "*", "#", "&", "\ufeff", "\x1a"):
             if game and game.ending and not in_variation:
-                game.epilogue = read_epilogue(line[1:]) or game.epilogue
+                game.stated_ending = read_ending_comment(line[1:]) or game.stated_ending
             continue
         game = game or _Game(number)
         if move := _KIF_MOVE.match(line) if line[0].isascii() else None:
@@ -186,7 +186,7 @@ def _kif_games(path: Path, lines: Iterator[tuple[int, str]], hint: str) -> Itera
             elif move[1] in _KIF_WORDS:
                 game.close(*_KIF_WORDS[move[1]])
             else:
-                raise FileFault(path, number, f"not a KIF move: {excerpt(line, 40)}{hint}")
+                raise FileError(path, number, f"not a KIF move: {excerpt(line, 40)}{hint}")
         elif line.startswith("まで"):
             game.under_way = True
             if not in_variation:

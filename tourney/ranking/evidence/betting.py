@@ -41,7 +41,7 @@ def log_evidence(counts: Floats | Ints, margin: float = 0.0) -> Floats:
     return _mix(np.asarray(counts, dtype=np.float64) @ growth)
 
 
-def tally(results: bytes) -> Ints:
+def count_results(results: bytes) -> Ints:
     """The five counts of a run of results."""
     return np.bincount(np.frombuffer(results, np.uint8), minlength=5)
 

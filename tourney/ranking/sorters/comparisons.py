@@ -14,14 +14,14 @@ import numpy as np
 
 from tourney.ranking.arrays import Bools, Floats, Ints
 from tourney.ranking.goal import Pair, pair_of
-from tourney.ranking.sorters.streams import Reader
+from tourney.ranking.sorters.streams import StreamReader
 
 Stop = Callable[[Ints, Ints], Bools]
 """Given the `n` and `s` of a Score after each comparison, says where to stop."""
 
 
 @dataclass(frozen=True)
-class Score:
+class Comparison:
     n: int = 0
     """Comparisons made."""
     s: int = 0
@@ -33,18 +33,18 @@ class Score:
         return bool(beyond(np.array([self.n]), np.array([self.s]), delta)[0])
 
 
-class Duels:
-    def __init__(self, reader: Reader, names: Sequence[str], seed: int) -> None:
+class Comparisons:
+    def __init__(self, reader: StreamReader, names: Sequence[str], seed: int) -> None:
         self.gather = reader.gather
         self._reader = reader
         self._names = names
         self._seed = seed
 
     async def compare(
-        self, i: int, j: int, stop: Stop, score: Score | None = None, most: int | None = None
-    ) -> Score:
+        self, i: int, j: int, stop: Stop, score: Comparison | None = None, most: int | None = None
+    ) -> Comparison:
         """Add to i's `score` against j until `stop` fires, or it has `most` comparisons."""
-        now = score or Score()
+        now = score or Comparison()
         if most is not None and now.n >= most:
             return now
 
@@ -56,7 +56,7 @@ class Duels:
             n, s = np.arange(now.n + 1, now.n + len(signs) + 1), now.s + signs.cumsum()
             fired = stop(n, s)
             last = int(fired.argmax()) if fired.any() else -1
-            now = Score(int(n[last]), int(s[last]), bool(fired[last]))
+            now = Comparison(int(n[last]), int(s[last]), bool(fired[last]))
             return int(rounds[last]) + 1 if now.stopped or now.n == most else None
 
         def expect() -> int:

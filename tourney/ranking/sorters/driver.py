@@ -13,7 +13,7 @@ from typing import Any
 from tourney.ranking.certificate import Certificate
 from tourney.ranking.goal import Goal, Pair
 from tourney.ranking.methods import PAPER_SORTERS, Method, check
-from tourney.ranking.sorters.comparisons import Duels
+from tourney.ranking.sorters.comparisons import Comparisons
 from tourney.ranking.sorters.fpru import fpru
 from tourney.ranking.sorters.frontier.sorter import frontier
 from tourney.ranking.sorters.iqs import iqs
@@ -22,12 +22,12 @@ from tourney.ranking.sorters.pac import pac
 from tourney.ranking.sorters.plpac_ampr import plpac_ampr
 from tourney.ranking.sorters.round_robin import fixed_schedule, round_robin
 from tourney.ranking.sorters.sprt import sprt
-from tourney.ranking.sorters.streams import Reader, Want
+from tourney.ranking.sorters.streams import RoundRequest, StreamReader
 
-__all__ = ["Sorting", "Want"]
+__all__ = ["RoundRequest", "SorterDriver"]
 
 
-class Sorting:
+class SorterDriver:
     """One run of a sorter. Call `advance`, extend the streams that it wants, and repeat.
 
     `streams` holds each pair's results in order. Another thread may append to them.
@@ -58,26 +58,26 @@ class Sorting:
         self._head_start = dict(head_start)
         self._games_per_round, self._games_left = games_per_round, games_left
         self._certify = certify
-        self._reader = Reader(streams, method.rounds)
+        self._reader = StreamReader(streams, method.rounds)
         self._sorter: Coroutine[Any, Any, list[int]] | None = None
-        self._wants: list[Want] = []
+        self._requests: list[RoundRequest] = []
 
     @property
     def read(self) -> dict[Pair, int]:
         """How far each stream has been read."""
         return dict(self._reader.read)
 
-    def advance(self) -> list[Want]:
+    def advance(self) -> list[RoundRequest]:
         """Read all that can be read. Returns what is wanted next, or [] once finished."""
         if self._sorter is None:
             self._sorter = self._sort()
-        elif not self._reader.ready(self._wants):
-            return list(self._wants)
+        elif not self._reader.ready(self._requests):
+            return list(self._requests)
         try:
-            self._wants = self._sorter.send(None)
+            self._requests = self._sorter.send(None)
         except StopIteration as finished:
-            self.order, self._wants = tuple(finished.value), []
-        return list(self._wants)
+            self.order, self._requests = tuple(finished.value), []
+        return list(self._requests)
 
     async def _sort(self) -> list[int]:
         method, reader = self._method, self._reader
@@ -95,18 +95,22 @@ class Sorting:
         return await frontier(reader, certificate, self._rounds_left)
 
     async def _paper_sorter(self) -> list[int]:
-        duels, k, delta = Duels(self._reader, self._names, self._seed), self._k, self._goal.delta
+        comparisons, k, delta = (
+            Comparisons(self._reader, self._names, self._seed),
+            self._k,
+            self._goal.delta,
+        )
         match self._method.name:
             case "iqs":
-                return await iqs(duels, k, self._goal)
+                return await iqs(comparisons, k, self._goal)
             case "pac":
-                return await pac(duels, k, delta, self._method.oracle)
+                return await pac(comparisons, k, delta, self._method.oracle)
             case "fpru":
-                return await fpru(duels, k, delta)
+                return await fpru(comparisons, k, delta)
             case "mallows-mpr":
-                return await mallows_mpr(duels, k, delta)
+                return await mallows_mpr(comparisons, k, delta)
             case _:
-                return await plpac_ampr(duels, k, delta, self._seed)
+                return await plpac_ampr(comparisons, k, delta, self._seed)
 
     async def _fixed_schedule(self, rounds: int) -> list[int]:
         pairs = list(combinations(range(self._k), 2))

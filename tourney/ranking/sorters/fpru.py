@@ -6,7 +6,7 @@ Each comparison is Algorithm 1 of Honda et al., so the gaps need not be known.
 import math
 from functools import partial
 
-from tourney.ranking.sorters.comparisons import Duels, beyond
+from tourney.ranking.sorters.comparisons import Comparisons, beyond
 
 _STEP_ERROR = 0.01
 """The most that a step of the walk may go the wrong way."""
@@ -14,25 +14,25 @@ _STEP_ERROR = 0.01
 _DECIDED = partial(beyond, delta=2 * _STEP_ERROR / 3)
 
 
-async def fpru(duels: Duels, k: int, delta: float) -> list[int]:
+async def fpru(comparisons: Comparisons, k: int, delta: float) -> list[int]:
     order = [0]
     for item in range(1, k):
-        order.insert(await _find_place(duels, order, item, delta / (k - 1)), item)
+        order.insert(await _find_place(comparisons, order, item, delta / (k - 1)), item)
     return order
 
 
-async def _find_place(duels: Duels, order: list[int], item: int, delta: float) -> int:
+async def _find_place(comparisons: Comparisons, order: list[int], item: int, delta: float) -> int:
     """Walk a tree whose nodes are ranges of places, with an endless chain below each leaf."""
 
     async def beats(place: int) -> bool:
         if not 0 <= place < len(order):
             return place >= 0
-        return (await duels.compare(item, order[place], _DECIDED)).s > 0
+        return (await comparisons.compare(item, order[place], _DECIDED)).s > 0
 
     path = [(0, len(order))]
     for _ in range(_steps(len(order) + 1, delta)):
         first, last = path[-1]
-        too_strong, strong_enough = await duels.gather([beats(first - 1), beats(last)])
+        too_strong, strong_enough = await comparisons.gather([beats(first - 1), beats(last)])
         middle = (first + last) // 2
         if too_strong or not strong_enough:
             path.pop()

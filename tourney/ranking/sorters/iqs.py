@@ -8,12 +8,12 @@ import numpy as np
 
 from tourney.ranking.arrays import Bools, Ints
 from tourney.ranking.goal import Goal, Pair, pair_count, pair_of
-from tourney.ranking.sorters.comparisons import Duels, Score, divergence
+from tourney.ranking.sorters.comparisons import Comparison, Comparisons, divergence
 
 
-async def iqs(duels: Duels, k: int, goal: Goal) -> list[int]:
+async def iqs(comparisons: Comparisons, k: int, goal: Goal) -> list[int]:
     order = list(range(k))
-    scores: dict[Pair, Score] = {}
+    scores: dict[Pair, Comparison] = {}
     delta = goal.delta / pair_count(k)
 
     def significant(n: Ints, s: Ints) -> Bools:
@@ -21,12 +21,12 @@ async def iqs(duels: Duels, k: int, goal: Goal) -> list[int]:
         stop: Bools = (n >= 10) & (divergence(n, s) >= boundary)
         return stop
 
-    async def against(item: int, pivot: int, most: int) -> Score:
+    async def against(item: int, pivot: int, most: int) -> Comparison:
         pair = pair_of(item, pivot)
-        score = scores.get(pair, Score())
+        score = scores.get(pair, Comparison())
         if not score.stopped:
-            score = scores[pair] = await duels.compare(*pair, significant, score, most)
-        return score if item < pivot else Score(score.n, -score.s, score.stopped)
+            score = scores[pair] = await comparisons.compare(*pair, significant, score, most)
+        return score if item < pivot else Comparison(score.n, -score.s, score.stopped)
 
     for phase in count(1):
         # The paper never resets this bound, and so counts the same pairs again in every phase.
@@ -36,7 +36,7 @@ async def iqs(duels: Duels, k: int, goal: Goal) -> list[int]:
             start, end = queue.popleft()
             others = order[start:end]
             pivot = others.pop((len(others) - 1) // 2)
-            results = await duels.gather(against(item, pivot, 4**phase) for item in others)
+            results = await comparisons.gather(against(item, pivot, 4**phase) for item in others)
             front = {item: r for item, r in zip(others, results, strict=True) if r.s >= 0}
             back = {item: r for item, r in zip(others, results, strict=True) if r.s < 0}
             order[start:end] = [*front, pivot, *back]

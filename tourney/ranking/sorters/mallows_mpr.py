@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from tourney.ranking.arrays import Bools, Ints
-from tourney.ranking.sorters.comparisons import Duels
+from tourney.ranking.sorters.comparisons import Comparisons
 from tourney.ranking.sorters.merge_sort import merge_sort
 
 
-async def mallows_mpr(duels: Duels, k: int, delta: float) -> list[int]:
+async def mallows_mpr(comparisons: Comparisons, k: int, delta: float) -> list[int]:
     depth = math.ceil(math.log2(k))
     most_pairs = k * depth - 2**depth + 1
 
@@ -18,4 +18,4 @@ async def mallows_mpr(duels: Duels, k: int, delta: float) -> list[int]:
         left: Bools = np.abs(s) / (2 * n) > radius
         return left
 
-    return await merge_sort(duels, list(range(k)), interval_leaves_half)
+    return await merge_sort(comparisons, list(range(k)), interval_leaves_half)

@@ -2,17 +2,19 @@
 
 from collections import deque
 
-from tourney.ranking.sorters.comparisons import Duels, Stop
+from tourney.ranking.sorters.comparisons import Comparisons, Stop
 
 
-async def merge_sort(duels: Duels, items: list[int], stop: Stop) -> list[int]:
+async def merge_sort(comparisons: Comparisons, items: list[int], stop: Stop) -> list[int]:
     """Sort, strongest first, comparing each pair afresh until `stop` fires."""
     if len(items) < 2:
         return items
     halves = items[: len(items) // 2], items[len(items) // 2 :]
-    left, right = map(deque, await duels.gather(merge_sort(duels, half, stop) for half in halves))
+    left, right = map(
+        deque, await comparisons.gather(merge_sort(comparisons, half, stop) for half in halves)
+    )
     merged = []
     while left and right:
-        score = await duels.compare(left[0], right[0], stop)
+        score = await comparisons.compare(left[0], right[0], stop)
         merged.append((left if score.s > 0 else right).popleft())
     return [*merged, *left, *right]

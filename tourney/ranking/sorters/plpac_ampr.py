@@ -9,14 +9,14 @@ import math
 import numpy as np
 
 from tourney.ranking.arrays import Bools, Floats, Ints
-from tourney.ranking.sorters.comparisons import Duels
+from tourney.ranking.sorters.comparisons import Comparisons
 
 _GROWTH = 16
 """A batch of quicksorts, run side by side, adds one part in this many to those already run."""
 _MOST_CELLS = 1 << 22
 
 
-async def plpac_ampr(duels: Duels, k: int, delta: float, seed: int) -> list[int]:
+async def plpac_ampr(comparisons: Comparisons, k: int, delta: float, seed: int) -> list[int]:
     wins = np.zeros((k, k))
     sorts = 0
     while True:
@@ -30,8 +30,10 @@ async def plpac_ampr(duels: Duels, k: int, delta: float, seed: int) -> list[int]
 
         batch = 1 + min(sorts // _GROWTH, _MOST_CELLS // max(map(len, groups)) ** 2)
         # Each group has its own generator, so that pivots do not depend on which finishes first.
-        outcomes = await duels.gather(
-            _quicksorts(duels, group, batch, np.random.default_rng([seed % 2**64, sorts, group[0]]))
+        outcomes = await comparisons.gather(
+            _quicksorts(
+                comparisons, group, batch, np.random.default_rng([seed % 2**64, sorts, group[0]])
+            )
             for group in groups
         )
         for group, places in zip(groups, outcomes, strict=True):
@@ -58,7 +60,9 @@ def _overlapping(best: Ints, worst: Ints) -> list[list[int]]:
     return groups
 
 
-async def _quicksorts(duels: Duels, items: list[int], batch: int, rng: np.random.Generator) -> Ints:
+async def _quicksorts(
+    comparisons: Comparisons, items: list[int], batch: int, rng: np.random.Generator
+) -> Ints:
     """Run `batch` budgeted quicksorts level by level. Items left unsplit share a place."""
     size = len(items)
     budget = np.full(batch, 3 * (size + 1) * math.log(size))
@@ -70,20 +74,22 @@ async def _quicksorts(duels: Duels, items: list[int], batch: int, rng: np.random
         if not len(sort):
             return places
         ahead = np.zeros((batch, size), dtype=bool)
-        ahead[sort, item] = await _compare_all(duels, items, item, pivots[sort, item])
+        ahead[sort, item] = await _compare_all(comparisons, items, item, pivots[sort, item])
         behind = np.zeros((batch, size), dtype=bool)
         behind[sort, item] = ~ahead[sort, item]
         places += ~ahead * (together & ahead[:, None, :]).sum(axis=2) + behind
         budget -= np.bincount(sort, minlength=batch)
 
 
-async def _compare_all(duels: Duels, items: list[int], first: Ints, second: Ints) -> Bools:
+async def _compare_all(
+    comparisons: Comparisons, items: list[int], first: Ints, second: Ints
+) -> Bools:
     """Whether each `first` beats its `second`, with one request for each distinct pair."""
     size = len(items)
     codes = np.minimum(first, second) * size + np.maximum(first, second)
     pairs, counts = np.unique(codes, return_counts=True)
-    samples = await duels.gather(
-        duels.sample(items[code // size], items[code % size], count)
+    samples = await comparisons.gather(
+        comparisons.sample(items[code // size], items[code % size], count)
         for code, count in zip(pairs.tolist(), counts.tolist(), strict=True)
     )
     lower_won = np.empty(len(codes), dtype=bool)

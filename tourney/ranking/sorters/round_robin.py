@@ -4,13 +4,13 @@ from itertools import combinations
 
 from tourney.ranking.certificate import Certificate
 from tourney.ranking.goal import Pair
-from tourney.ranking.sorters.streams import Reader
+from tourney.ranking.sorters.streams import StreamReader
 
 _GROWTH = 32
 """Between looks at the certificate, each pair's rounds grow by one part in this many."""
 
 
-async def round_robin(reader: Reader, certificate: Certificate) -> list[int]:
+async def round_robin(reader: StreamReader, certificate: Certificate) -> list[int]:
     pairs = list(combinations(range(certificate.k), 2))
     while not (summary := certificate.summary()).met and summary.open.any():
         # The pairs that are behind catch up first, as after a newcomer has joined.
@@ -20,6 +20,6 @@ async def round_robin(reader: Reader, certificate: Certificate) -> list[int]:
 
 
 async def fixed_schedule(
-    reader: Reader, certificate: Certificate, pairs: list[Pair], rounds: int
+    reader: StreamReader, certificate: Certificate, pairs: list[Pair], rounds: int
 ) -> None:
     await reader.batch(dict.fromkeys(pairs, rounds), certificate.add)

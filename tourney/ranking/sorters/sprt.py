@@ -1,10 +1,10 @@
 """Play one pair until its sequential test decides."""
 
-from tourney.ranking.sorters.streams import Reader
+from tourney.ranking.sorters.streams import StreamReader
 from tourney.ranking.sprt import Sprt, SprtTracker
 
 
-async def sprt(reader: Reader, test: Sprt) -> list[int]:
+async def sprt(reader: StreamReader, test: Sprt) -> list[int]:
     """The candidate, item 0, comes first if the test accepts H1."""
     tracker = SprtTracker(test)
 

@@ -24,7 +24,7 @@ _FIRST_CHUNK, _LAST_CHUNK = 256, 65536
 
 
 @dataclass(frozen=True)
-class Want:
+class RoundRequest:
     """A stream to play on. If it already holds `upto` rounds, it is worth playing ahead on."""
 
     pair: Pair
@@ -36,17 +36,17 @@ class Want:
     """The sorter will never read past this."""
 
 
-class Reader:
+class StreamReader:
     def __init__(self, streams: Mapping[Pair, bytearray], limit: int | None = None) -> None:
         self.read: dict[Pair, int] = {}
         self._streams = streams
         self._limit = limit
 
-    def ready(self, wants: list[Want]) -> bool:
+    def ready(self, requests: list[RoundRequest]) -> bool:
         """Whether any of the streams has grown."""
         streams = self._streams
-        for want in wants:  # noqa: SIM110 - the hottest loop of a run, and any() is twice as slow
-            if len(streams.get(want.pair, b"")) > want.read:
+        for request in requests:  # noqa: SIM110 - the hottest loop of a run, and any() is twice as slow
+            if len(streams.get(request.pair, b"")) > request.read:
                 return True
         return False
 
@@ -63,7 +63,7 @@ class Reader:
         while True:
             start = self.read.get(pair, 0)
             if len(self._streams.get(pair, b"")) <= start:
-                await _suspend([Want(pair, start, start + max(1, expect()), self._limit)])
+                await _suspend([RoundRequest(pair, start, start + max(1, expect()), self._limit)])
             elif self._feed(pair, start + size, rule):
                 return
             else:
@@ -78,29 +78,31 @@ class Reader:
         free would play ahead on the last straggler, and mostly in vain.
         """
         streams, read = self._streams, self.read
-        wants = {
-            pair: Want(pair, read.get(pair, 0), length, self._limit)
+        requests = {
+            pair: RoundRequest(pair, read.get(pair, 0), length, self._limit)
             for pair, length in lengths.items()
             if length > read.get(pair, 0)
         }
-        short = dict(wants)
+        short = dict(requests)
         while True:
             for pair in [p for p in short if len(streams.get(p, b"")) > read.get(p, 0)]:
                 if self._feed(pair, lengths[pair], partial(rule, pair)):
-                    del short[pair], wants[pair]
+                    del short[pair], requests[pair]
                 elif read[pair] == lengths[pair]:
                     del short[pair]
             if not short:
                 return
-            await _suspend(list(wants.values()))
+            await _suspend(list(requests.values()))
 
     async def gather(self, coroutines: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
         """Run the coroutines side by side, and return their results in order."""
         tasks = list(coroutines)
         results: dict[int, T] = {}
-        waiting: dict[int, list[Want]] = {index: [] for index in range(len(tasks))}
+        waiting: dict[int, list[RoundRequest]] = {index: [] for index in range(len(tasks))}
         while True:
-            for index in [i for i, wants in waiting.items() if not wants or self.ready(wants)]:
+            for index in [
+                i for i, requests in waiting.items() if not requests or self.ready(requests)
+            ]:
                 try:
                     waiting[index] = tasks[index].send(None)
                 except StopIteration as finished:
@@ -108,7 +110,7 @@ class Reader:
                     del waiting[index]
             if not waiting:
                 return [results[index] for index in range(len(tasks))]
-            await _suspend([want for wants in waiting.values() for want in wants])
+            await _suspend([request for requests in waiting.values() for request in requests])
 
     def _feed(self, pair: Pair, end: int, rule: Rule) -> bool:
         """Give `rule` what the stream holds unread before `end`. Says whether that finished it."""
@@ -120,5 +122,5 @@ class Reader:
 
 
 @types.coroutine
-def _suspend(wants: list[Want]) -> Generator[list[Want], None, None]:
-    yield wants
+def _suspend(requests: list[RoundRequest]) -> Generator[list[RoundRequest], None, None]:
+    yield requests

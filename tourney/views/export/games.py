@@ -13,7 +13,7 @@ from typing import BinaryIO
 from tourney.errors import InputError
 from tourney.games.chess.pgn_writer import write_pgn
 from tourney.games.record import GameRecord
-from tourney.games.rules import Game
+from tourney.games.rules import GameName
 from tourney.games.shogi.csa_writer import SEPARATOR, write_csa
 from tourney.games.shogi.kif_writer import write_kif
 from tourney.log import journal
@@ -56,7 +56,7 @@ def _csv(game: GameRecord, _event: str) -> str:
 @dataclass(frozen=True)
 class _Format:
     write: Callable[[GameRecord, str], str]
-    game: Game | None = None  # the only one that it can hold
+    game: GameName | None = None  # the only one that it can hold
     opening: bytes = b""
     separator: bytes = b""
 
@@ -91,7 +91,7 @@ def export_games(
             f"--format {format} is for {form.game}, and this is a {played} tournament; "
             f"use {', '.join(fitting[:-1])} or {fitting[-1]}"
         )
-    games = selection.games(notes=form.game is not None)
+    games = selection.games(move_infos=form.game is not None)
     if output == Path("-"):
         output = None
     if format == "kif" and output is None:

@@ -6,10 +6,10 @@ from pathlib import Path
 from tourney.errors import InputError
 from tourney.games.record import GameRecord
 from tourney.games.rules import Reason
-from tourney.log.journal import Reader, Record
+from tourney.log.journal import JournalReader, Record
 from tourney.log.reading import game_at
 from tourney.log.records import Session
-from tourney.log.state import Ledger
+from tourney.log.state import LogState
 from tourney.text.phrases import listed
 from tourney.text.suggestions import did_you_mean
 
@@ -33,19 +33,19 @@ class Selection:
         self._endings = {_ending(word) for word in endings}
         if len(self._pair) == 1:
             raise InputError("--pair takes two different engines")
-        self.session = _survey(folder, self._engines | self._pair)
+        self.session = _read_session(folder, self._engines | self._pair)
 
-    def games(self, notes: bool) -> Iterator[tuple[GameRecord, str]]:
+    def games(self, move_infos: bool) -> Iterator[tuple[GameRecord, str]]:
         """Each game with its tournament's title, in the order in which they finished.
 
         The notes on the moves take most of the time to read, so they can be left out.
         """
-        ledger, reader = Ledger(), Reader(self._folder)
-        for entry in ledger.replay(reader):
+        log, reader = LogState(), JournalReader(self._folder)
+        for entry in log.replay(reader):
             if entry["type"] == "game" and self._wanted(entry):
-                assert ledger.session
-                game = game_at(reader, entry if notes else entry | {"notes": ""}, ledger)
-                yield game, ledger.session.title
+                assert log.session
+                game = game_at(reader, entry if move_infos else entry | {"notes": ""}, log)
+                yield game, log.session.title
 
     def _wanted(self, entry: Record) -> bool:
         players = {entry["first"], entry["second"]}
@@ -65,17 +65,17 @@ def _ending(word: str) -> str:
     return ending
 
 
-def _survey(folder: Path, names: set[str]) -> Session:
+def _read_session(folder: Path, names: set[str]) -> Session:
     """Reads only until the game and these engines are known: mostly, to the first game played."""
-    ledger = Ledger()
-    for _ in ledger.replay(Reader(folder)):
-        if ledger.board.games and names <= ledger.entrants.keys():
+    log = LogState()
+    for _ in log.replay(JournalReader(folder)):
+        if log.totals.games and names <= log.engines.keys():
             break
-    if not ledger.session:
+    if not log.session:
         raise InputError(f"there is no log in {folder} yet; `tourney run` starts one")
-    if unknown := sorted(names - ledger.entrants.keys()):
-        raise InputError(*(_no_engine(name, ledger.entrants) for name in unknown))
-    return ledger.session
+    if unknown := sorted(names - log.engines.keys()):
+        raise InputError(*(_no_engine(name, log.engines) for name in unknown))
+    return log.session
 
 
 def _no_engine(name: str, known: Iterable[str]) -> str:

@@ -3,7 +3,7 @@
 import json
 from datetime import UTC, datetime
 
-from tourney.log.records import Entrant, Session
+from tourney.log.records import LoggedEngine, Session
 from tourney.text.phrases import duration
 from tourney.views.formatting import shorten
 
@@ -27,11 +27,11 @@ def of_run(session: Session) -> dict[str, str]:
     if pieces := facts.get("adjudication.syzygy"):
         facts["adjudication.syzygy"] = f"up to {pieces} pieces"
     ranking = session.ranking.model_dump()
-    if test := session.question.method.sprt:
+    if test := session.settings.method.sprt:
         ranking |= {"alpha": test.alpha, "beta": test.beta, "model": test.model, "delta": None}
         del ranking["margin"]
     else:
-        ranking["margin"] = session.question.goal.margin
+        ranking["margin"] = session.settings.goal.margin
     if ranking["agreement"] == 1:
         del ranking["agreement"]
     ranking["max_time"] = session.ranking.max_time and duration(session.ranking.max_time)
@@ -47,11 +47,11 @@ def of_run(session: Session) -> dict[str, str]:
     return {key: _value(value) for key, value in facts.items() if value is not None}
 
 
-def of_engine(entrant: Entrant) -> dict[str, str]:
+def of_engine(engine: LoggedEngine) -> dict[str, str]:
     """An environment variable is only named: even a digest lets a short secret be guessed."""
-    facts: dict[str, object] = {"calls itself": entrant.title, "command": entrant.command}
-    for key, value in entrant.identity.items():
+    facts: dict[str, object] = {"calls itself": engine.title, "command": engine.command}
+    for key, value in engine.identity.items():
         if key != "binary":
             facts[key] = "set, and not shown" if key.startswith("env.") else value
-    facts["fingerprint"] = entrant.identity.get("binary", "")
+    facts["fingerprint"] = engine.identity.get("binary", "")
     return {key: _value(value) for key, value in facts.items() if value != ""}

@@ -38,10 +38,10 @@ def draw(standings: Standings, rows: Sequence[Row]) -> Diagram:
     summary = standings.proof.summary
     shown = np.ix_(*[[row.index for row in rows]] * 2)
     paths = graphs.closure(summary.direct)
-    tangled, cyclic = paths.diagonal(), summary.direct & paths.T
+    on_cycle, cyclic = paths.diagonal(), summary.direct & paths.T
     # An arc that a chain of others implies is left out, but nothing follows through a cycle.
     steps = summary.stronger.astype(np.float32)
-    implied = (steps * ~tangled) @ steps > 0
+    implied = (steps * ~on_cycle) @ steps > 0
     kinds = {
         "near": cells.by_margin(summary),
         "beats": summary.direct & ~implied & ~cyclic,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tourney.ranking.evidence.betting import tally, trace
+from tourney.ranking.evidence.betting import count_results, trace
 from tourney.ranking.goal import Pair, pair_of
 from tourney.standings.table import Row, Standings
 from tourney.text.phrases import count
@@ -46,7 +46,7 @@ def closest_pairs(standings: Standings) -> list[Chart]:
 
 def _pair_chart(standings: Standings, upper: Row, lower: Row) -> Chart:
     assert standings.proof and standings.session
-    proof, margin = standings.proof, standings.session.question.goal.margin
+    proof, margin = standings.proof, standings.session.settings.goal.margin
     i, j = upper.index, lower.index
     results = proof.streams[pair_of(i, j)]
     if i > j:
@@ -69,14 +69,14 @@ def _pair_chart(standings: Standings, upper: Row, lower: Row) -> Chart:
 
 
 def sprt_chart(standings: Standings) -> Chart | None:
-    test = standings.session and standings.session.question.method.sprt
+    test = standings.session and standings.session.settings.method.sprt
     if not test or not standings.sprt or not standings.proof:
         return None
     results = standings.proof.streams.get((0, 1), b"")[: standings.sprt.rounds]
     rounds = sorted(set(np.linspace(0, len(results), _POINTS).astype(int).tolist()))
-    values = [test.llr(tally(results[:n]).tolist()) for n in rounds]
+    values = [test.llr(count_results(results[:n]).tolist()) for n in rounds]
     lower, upper = test.bounds
-    counts = ", ".join(f"{n}" for n in tally(results))
+    counts = ", ".join(f"{n}" for n in count_results(results))
     caption = f"{count(len(results), 'round')}; pentanomial [{counts}]"
     levels = {f"H1 at {upper:.2f}": upper, f"H0 at {lower:.2f}": lower}
     candidate, baseline = standings.names

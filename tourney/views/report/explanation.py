@@ -15,7 +15,7 @@ def proved(standings: Standings) -> Iterator[str]:
     if not cells.has_ranks(standings):
         return
     assert standings.proof and standings.session
-    summary, goal = standings.proof.summary, standings.session.question.goal
+    summary, goal = standings.proof.summary, standings.session.settings.goal
     if not summary.settled_pairs and not summary.direct.any():
         yield "Nothing yet: no pair has enough evidence."
         return

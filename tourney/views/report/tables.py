@@ -28,7 +28,7 @@ Matrix = list[list[Cell | None]]
 
 
 @dataclass(frozen=True)
-class Forfeit:
+class ForfeitDetail:
     game: str
     engine: str
     opponent: str
@@ -82,7 +82,7 @@ def endings(standings: Standings) -> list[tuple[str, int, bool]]:
     return shown
 
 
-def recent_forfeits(standings: Standings) -> list[Forfeit]:
+def recent_forfeits(standings: Standings) -> list[ForfeitDetail]:
     """The latest first. One engine that keeps failing does not crowd out the other faults."""
     latest = standings.recent_forfeits[::-1]
     faults = [(game["forfeit"]["engine"], game["reason"]) for game in latest]
@@ -90,9 +90,9 @@ def recent_forfeits(standings: Standings) -> list[Forfeit]:
     return [_forfeit(game) for game in chosen[:_MOST_FORFEITS]]
 
 
-def _forfeit(game: Record) -> Forfeit:
+def _forfeit(game: Record) -> ForfeitDetail:
     facts = game["forfeit"]
-    return Forfeit(
+    return ForfeitDetail(
         game=str(game.get("id", "")),
         engine=facts["engine"],
         opponent=game["second" if facts["engine"] == game["first"] else "first"],

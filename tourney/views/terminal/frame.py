@@ -71,7 +71,7 @@ def _head(progress: Progress, width: int, marks: str) -> Iterator[Text]:
     facts = f": {count(standings.games, 'game')}, {duration(progress.elapsed)} so far"
     facts += f", {count(progress.slots, 'slot')}"
     yield _text(shorten(standings.title, max(8, width - len(facts))) + facts, "bold")
-    test = standings.session and standings.session.question.method.sprt
+    test = standings.session and standings.session.settings.method.sprt
     if test and standings.sprt:
         lower, upper = test.bounds
         share = (standings.sprt.llr - lower) / (upper - lower)

@@ -10,23 +10,23 @@ from rich.text import Text
 
 from tourney.config.resolved import Config
 from tourney.ranking.goal import Goal
-from tourney.ranking.settings import Question
-from tourney.runner.preflight import Materials
+from tourney.ranking.settings import RankingSettings
+from tourney.runner.preflight import ResolvedInputs
 from tourney.simulation.simulator import Simulation
 from tourney.text.phrases import count
 from tourney.text.safe import printable
 from tourney.tools.estimate import Estimate
 
 
-class _Findings(Protocol):
+class _CheckResult(Protocol):
     @property
     def title(self) -> str: ...
 
 
 def print_check(
     config: Config,
-    materials: Materials,
-    found: Mapping[str, _Findings],
+    inputs: ResolvedInputs,
+    found: Mapping[str, _CheckResult],
     slots: int,
     console: Console,
 ) -> None:
@@ -35,7 +35,7 @@ def print_check(
         cells = (spec.name, found[spec.name].title, str(spec.limits))
         table.add_row(*(Text(printable(cell)) for cell in cells))
     console.print(table)
-    openings = count(len(materials.book), "opening") if materials.book else "random openings"
+    openings = count(len(inputs.book), "opening") if inputs.book else "random openings"
     field = f"{len(config.engines)} {config.file.game} engines"
     console.print(f"\nReady: {field}, {openings}, concurrency {slots}.")
 
@@ -91,17 +91,17 @@ def print_estimate(estimate: Estimate, console: Console) -> None:
     console.print("\n" + " ".join(notes), markup=False)
 
 
-def print_simulation(result: Simulation, question: Question, console: Console) -> None:
-    test = question.method.sprt
-    aim = f"Elo {test.elo0:g} against {test.elo1:g}" if test else _goal(question.goal)
+def print_simulation(result: Simulation, settings: RankingSettings, console: Console) -> None:
+    test = settings.method.sprt
+    aim = f"Elo {test.elo0:g} against {test.elo1:g}" if test else _goal(settings.goal)
     table = Table(show_header=False, box=None, pad_edge=False)
-    table.add_row("sorter", f"{question.method.name} ({aim})")
+    table.add_row("sorter", f"{settings.method.name} ({aim})")
     table.add_row("runs", f"{result.runs:,}, of which {result.finished_runs:,} reached their end")
     table.add_row("mean games", f"{result.mean_games:,.0f} ± {1.96 * result.games_error:,.0f}")
     if result.h1_share is None:
         table.add_row("pairs settled", f"{result.mean_settled:.1%}")
     else:
         table.add_row("H1 accepted", f"{result.h1_share:.1%}")
-    allowed = "" if test else f" (δ = {question.goal.delta:g})"
+    allowed = "" if test else f" (δ = {settings.goal.delta:g})"
     table.add_row("wrong runs", f"{result.wrong_runs:,}{allowed}")
     console.print(table)

@@ -6,22 +6,22 @@ from tourney.ranking.arrays import Floats
 from tourney.ranking.evidence.betting import edge
 from tourney.ranking.goal import Goal
 from tourney.ranking.order import Summary
-from tourney.ranking.sorters.frontier.gaps import Record
+from tourney.ranking.sorters.frontier.gaps import PairSums
 from tourney.ranking.sorters.frontier.plan import Prices
 
 
 def price_claims(
-    summary: Summary, goal: Goal, record: Record, gap: Floats, noise: float
+    summary: Summary, goal: Goal, sums: PairSums, gap: Floats, noise: float
 ) -> tuple[list[int], Prices]:
     """The order that looks cheapest to certify, and its prices, if the gaps in logits are `gap`."""
     k = len(gap)
     drift, threshold = np.tanh(gap / 2), goal.threshold(k)
     # In a cycle some pair is certified against the order, and games cannot mend that.
     decided = summary.stronger | summary.direct.T
-    stronger = record.rounds_needed(drift, noise, 0.0, threshold) * ~decided
+    stronger = sums.rounds_needed(drift, noise, 0.0, threshold) * ~decided
     within = stronger
     if goal.margin:
-        within = record.rounds_needed(drift, noise, edge(goal.margin), threshold) * ~summary.within
+        within = sums.rounds_needed(drift, noise, edge(goal.margin), threshold) * ~summary.within
         within = np.minimum(within, stronger)
 
     # Neighbours change places when the other way round is cheaper. That lets a pair's own results

@@ -13,7 +13,7 @@ from tourney.ranking.goal import Goal, Pair
 from tourney.ranking.order import summarise
 from tourney.ranking.sorters.frontier import plan
 from tourney.ranking.sorters.frontier.costs import price_claims
-from tourney.ranking.sorters.frontier.gaps import Gaps, Record
+from tourney.ranking.sorters.frontier.gaps import Gaps, PairSums
 
 _ENDLESS = 1e10
 """A plan of this many rounds is waiting on a tie."""
@@ -49,10 +49,10 @@ def forecast(
     table = np.zeros((k, k, 5))
     for (i, j), five in counts.items():
         table[i, j], table[j, i] = five, five[::-1]
-    record = Record.of(table)
-    noise = record.noise() if draw_rate is None else (1 - draw_rate) / 2
+    sums = PairSums.of(table)
+    noise = sums.noise() if draw_rate is None else (1 - draw_rate) / 2
 
-    threshold, played = goal.threshold(k), record.rounds > 0
+    threshold, played = goal.threshold(k), sums.rounds > 0
     direct, within = np.zeros((2, k, k), dtype=bool)
     direct[played] = log_evidence(table[played]) >= threshold
     within[played] = log_evidence(table[played], goal.margin) >= threshold
@@ -63,17 +63,17 @@ def forecast(
     # A fixed seed keeps the forecast from jumping about while the counts stand still.
     rng = np.random.default_rng(0)
     if elo is None:
-        fields = list(islice(_likely_fields(record, rng), max(5, min(40, 800 // k))))
+        fields = list(islice(_likely_fields(sums, rng), max(5, min(40, 800 // k))))
     else:
         rating = np.array(elo, dtype=np.float64) * LOGIT_PER_ELO
         fields = [(rating, rating[:, None] - rating)]
     totals = []
     for rating, gap in fields:
         summary = summarise(direct, within, goal, rating)
-        place = np.argsort(price_claims(summary, goal, record, gap, noise)[0])
+        place = np.argsort(price_claims(summary, goal, sums, gap, noise)[0])
         # Drawn gaps may form a cycle, which no plan can price, so they are turned to fit the order.
         gap = np.abs(gap) * np.sign(place - place[:, None])
-        prices = price_claims(summary, goal, record, gap, noise)[1]
+        prices = price_claims(summary, goal, sums, gap, noise)[1]
         rounds = plan.cheapest(prices, goal.pairs_needed(k)).rounds
         totals.append(_with_luck(rounds[rounds > 0], threshold, rng, 400 // len(fields)))
     scale = _DRAWN_FIELDS if elo is None else 1.0
@@ -84,17 +84,17 @@ def forecast(
     return Forecast(middle, low, high)
 
 
-def _likely_fields(record: Record, rng: np.random.Generator) -> Iterator[tuple[Floats, Floats]]:
+def _likely_fields(sums: PairSums, rng: np.random.Generator) -> Iterator[tuple[Floats, Floats]]:
     """Ratings and gaps, drawn from what the record leaves possible."""
-    gaps = Gaps.fit(record)
-    k, known = len(gaps.rating), record.rounds.any(axis=1)
+    gaps = Gaps.fit(sums)
+    k, known = len(gaps.rating), sums.rounds.any(axis=1)
     root = np.linalg.cholesky(gaps.covariance)
     while True:
         rating = gaps.rating + root @ rng.standard_normal(k)
         centre = rating[known].mean() if known.any() else 0.0
         rating = np.where(known, rating, centre + _UNPLAYED_SPREAD * rng.standard_normal(k))
-        quirks = np.triu(np.sqrt(gaps.quirk * gaps.trust) * rng.standard_normal((k, k)), 1)
-        yield rating, gaps.given(rating) + quirks - quirks.T
+        residuals = np.triu(np.sqrt(gaps.residual * gaps.trust) * rng.standard_normal((k, k)), 1)
+        yield rating, gaps.given(rating) + residuals - residuals.T
 
 
 def _with_luck(costs: Floats, threshold: float, rng: np.random.Generator, draws: int) -> Floats:

@@ -1,6 +1,6 @@
 """Guesses at each pair's gap, and at the rounds it still needs. They steer and never certify.
 
-A pair's gap, in logits, is the difference of two ratings plus a quirk of its own. So an Elo fit
+A pair's gap, in logits, is the difference of two ratings plus a residual of its own. So an Elo fit
 speaks for the pairs that have hardly met, and a pair's own results take over as they grow.
 """
 
@@ -11,8 +11,8 @@ import numpy as np
 from tourney.ranking.arrays import Floats
 from tourney.ranking.evidence.betting import OUTCOMES
 
-QUIRK, QUIRK_PER_GAP = 0.1, 0.15
-"""The standard deviation of a pair's quirk, in logits, and its growth with the gap."""
+RESIDUAL, RESIDUAL_PER_GAP = 0.1, 0.15
+"""The standard deviation of a pair's residual, in logits, and its growth with the gap."""
 _FIELD_SPREAD = 3.0
 """The prior standard deviation of a rating, in logits."""
 _PRIOR_ROUNDS = 8
@@ -22,7 +22,7 @@ _MIXTURE_COST = 2.2
 
 
 @dataclass(frozen=True, eq=False)
-class Record:
+class PairSums:
     """Each pair's rounds, and its sums of x and x², from the side of the row."""
 
     rounds: Floats
@@ -30,7 +30,7 @@ class Record:
     squares: Floats
 
     @classmethod
-    def of(cls, table: Floats) -> "Record":
+    def of(cls, table: Floats) -> "PairSums":
         """From the five counts of every pair."""
         return cls(table @ np.ones(5), table @ OUTCOMES, table @ OUTCOMES**2)
 
@@ -67,22 +67,22 @@ class Gaps:
     """The weight, from 0 to 1, of each pair's own results in its gap."""
     own: Floats
     """Each pair's gap by its own results alone."""
-    quirk: Floats
-    """The variance that is left in each pair's quirk."""
+    residual: Floats
+    """The variance that is left in each pair's residual."""
 
     @classmethod
-    def fit(cls, record: Record) -> "Gaps":
-        """Weighted least squares on the pairs' logits, allowing for the quirks."""
-        rounds, noise = record.rounds, record.noise()
-        mean = record.lead / (rounds + noise)
+    def fit(cls, sums: PairSums) -> "Gaps":
+        """Weighted least squares on the pairs' logits, allowing for the residuals."""
+        rounds, noise = sums.rounds, sums.noise()
+        mean = sums.lead / (rounds + noise)
         own = 2 * np.arctanh(mean)
         precision = rounds * (1 - mean**2) / (4 * noise)
-        quirk = QUIRK**2 + (QUIRK_PER_GAP * own) ** 2
-        weight = precision / (1 + precision * quirk)
+        residual = RESIDUAL**2 + (RESIDUAL_PER_GAP * own) ** 2
+        weight = precision / (1 + precision * residual)
         covariance = np.linalg.inv(np.diag(weight.sum(axis=1) + _FIELD_SPREAD**-2) - weight)
         rating = (covariance @ (weight * own).sum(axis=1)).round(9)
-        trust = weight * quirk
-        return cls(rating, covariance, trust, own, quirk * (1 - trust))
+        trust = weight * residual
+        return cls(rating, covariance, trust, own, residual * (1 - trust))
 
     def given(self, rating: Floats) -> Floats:
         """Each pair's likeliest gap if these were the ratings."""
@@ -92,4 +92,4 @@ class Gaps:
         """The standard error of each gap."""
         own = self.covariance.diagonal()
         of_fit = own[:, None] + own - 2 * self.covariance
-        return np.sqrt(self.quirk + (1 - self.trust) ** 2 * of_fit)
+        return np.sqrt(self.residual + (1 - self.trust) ** 2 * of_fit)

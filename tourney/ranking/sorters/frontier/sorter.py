@@ -10,8 +10,8 @@ from tourney.ranking.goal import Goal, Pair, pair_of
 from tourney.ranking.order import Summary, summarise
 from tourney.ranking.sorters.frontier import plan
 from tourney.ranking.sorters.frontier.costs import price_claims
-from tourney.ranking.sorters.frontier.gaps import Gaps, Record
-from tourney.ranking.sorters.streams import Reader
+from tourney.ranking.sorters.frontier.gaps import Gaps, PairSums
+from tourney.ranking.sorters.streams import StreamReader
 
 _OPTIMISM = 1.0
 """Standard errors added to each gap, so that an unlucky start does not write a pair off."""
@@ -24,16 +24,16 @@ _CAUTION = 0.7
 
 
 async def frontier(
-    reader: Reader, certificate: Certificate, rounds_left: Callable[[], float]
+    reader: StreamReader, certificate: Certificate, rounds_left: Callable[[], float]
 ) -> list[int]:
     goal = certificate.goal
     start = sum(reader.read.values())
     while True:
-        record = Record.of(certificate.table)
-        gaps = Gaps.fit(record)
+        sums = PairSums.of(certificate.table)
+        gaps = Gaps.fit(sums)
         summary = summarise(certificate.direct, certificate.within, goal, gaps.rating)
         left = rounds_left()
-        costs = {} if summary.met else _plan(summary, goal, record, gaps, left)
+        costs = {} if summary.met else _plan(summary, goal, sums, gaps, left)
         if not costs:
             summary = certificate.summary()
             costs = {} if summary.met else _leftovers(summary)
@@ -50,11 +50,11 @@ async def frontier(
 
 
 def _plan(
-    summary: Summary, goal: Goal, record: Record, gaps: Gaps, budget: float
+    summary: Summary, goal: Goal, sums: PairSums, gaps: Gaps, budget: float
 ) -> dict[Pair, float]:
     """The pairs to play, with the rounds that each is expected to need."""
     gap = gaps.given(gaps.rating) + _OPTIMISM * gaps.error()
-    order, prices = price_claims(summary, goal, record, gap, record.noise())
+    order, prices = price_claims(summary, goal, sums, gap, sums.noise())
     chosen = plan.cheapest(prices, goal.pairs_needed(len(order)))
     if budget >= 1 and chosen.total > _CAUTION * budget:
         settled = int((prices.counted & (prices.within == 0)).sum())
