@@ -1,4 +1,6 @@
-"""Errors, split by who can mend them."""
+"""Every error that a user can be shown, split by who can put it right."""
+
+from pathlib import Path
 
 
 class TourneyError(Exception):
@@ -13,9 +15,40 @@ class InputError(TourneyError):
         self.problems = problems
 
 
+class FileError(InputError):
+    """A file cannot be read any further."""
+
+    def __init__(self, path: Path, line: int | None, problem: str) -> None:
+        super().__init__(located(path, line, problem))
+
+
+class GoalError(InputError):
+    """The sorter cannot pursue this goal with these settings."""
+
+
 class DamagedLog(InputError):
     """A line of a journal is not as it was written."""
 
 
+class StartError(TourneyError):
+    """An engine cannot be started."""
+
+
+class EngineUnavailable(TourneyError):
+    """An engine does not start, or failed in a game and then failed its check."""
+
+    def __init__(self, engine: str, cause: str) -> None:
+        super().__init__(engine, cause)
+        self.engine, self.cause = engine, cause
+
+    def __str__(self) -> str:
+        return f"engine {self.engine!r} is not working: {self.cause}"
+
+
 class RunError(TourneyError):
     """Trouble on the machine stopped a run. The same command continues it."""
+
+
+def located(path: Path, line: int | None, problem: str) -> str:
+    """The problem, after its file and, where there is one, its line."""
+    return f"{path}, line {line}: {problem}" if line else f"{path}: {problem}"

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.helpers import ROOT
-from tourney.config.resolved import load
+from tourney.config.loading import load
 from tourney.config.schema import MAX_ENGINES, SECTIONS, parse_duration
 from tourney.engines.limits import Limits, TimeControl
 from tourney.errors import InputError
@@ -43,8 +43,8 @@ def complaint(path, text):
 def test_defaults(path):
     config = read(path, CLEAN)
     assert config.log == path.parent / "logs" / "t"
-    assert (config.settings.method.name, config.settings.goal.margin) == ("frontier", 10)
-    assert read(path, CLEAN, sorter="pac").settings.goal.margin == 0
+    assert (config.ranking.method.name, config.ranking.goal.margin) == ("frontier", 10)
+    assert read(path, CLEAN, sorter="pac").ranking.goal.margin == 0
 
 
 def test_an_engines_limits_replace_the_shared_ones_but_for_the_margin(path):

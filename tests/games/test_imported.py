@@ -4,8 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tourney.errors import InputError
 from tourney.games.chess import pgn_reader
-from tourney.games.imported import ImportedResult, RecordError, read_results
+from tourney.games.imported import read_results
+from tourney.games.imported_result import ImportedResult
 from tourney.text import files as text
 
 PGN = '[White "Ann"]\n[Black "Bob"]\n[Result "{0}"]\n{1}\n1. e4 {{+0.3/9 0.1s}} e5 {2} {0}\n\n'
@@ -152,14 +154,14 @@ def test_kifu_is_utf8(read):
     ids=range(13),
 )
 def test_mistakes(read, name, content, words):
-    with pytest.raises(RecordError) as caught:
+    with pytest.raises(InputError) as caught:
         read(name, content)
     assert name in str(caught.value) and words in str(caught.value)
 
 
 def test_an_endless_game_is_refused(read, monkeypatch):
     monkeypatch.setattr(pgn_reader, "MAX_GAME", 1000)
-    with pytest.raises(RecordError, match="line 1: a game is over the limit"):
+    with pytest.raises(InputError, match="line 1: a game is over the limit"):
         read("a.pgn", PGN.format("1-0", "", "e4\n" * 1000))
 
 
@@ -187,5 +189,5 @@ def test_damage_gives_results_or_a_record_error(tmp_path_factory, name, data):
     path.write_bytes(content)
     try:
         assert {result.score for result in read_results(path)} <= {0, 0.5, 1, None}
-    except RecordError as error:
+    except InputError as error:
         assert name in str(error) and "\n" not in str(error)

@@ -13,7 +13,8 @@ from cshogi import CSA, KIF
 from rsshogi.record import Record
 
 from tourney.games.chess.pgn_writer import write_pgn
-from tourney.games.imported import ImportedResult, read_results
+from tourney.games.imported import read_results
+from tourney.games.imported_result import ImportedResult
 from tourney.games.record import MATE, GameRecord, MoveInfo
 from tourney.games.registry import start_position
 from tourney.games.rules import Reason, Rules

@@ -8,10 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tourney.errors import InputError
 from tourney.games.registry import start_position
 from tourney.games.rules import Rules
 from tourney.openings import book_formats, polyglot
-from tourney.openings.book import MAX_PROBLEMS, BookError, load_book
+from tourney.openings.book import MAX_PROBLEMS, load_book
 from tourney.text import files as text
 
 CHESS, SHOGI = Rules("chess"), Rules("shogi")
@@ -55,7 +56,7 @@ def lines(book):
 
 
 def problems(load, *args, seconds=None):
-    with pytest.raises(BookError) as caught:
+    with pytest.raises(InputError) as caught:
         load(*args).validate(seconds)
     return caught.value.problems
 
@@ -226,7 +227,7 @@ def test_mistakes(load, name, content, rules, words):
 
 
 def test_a_missing_file(tmp_path):
-    with pytest.raises(BookError, match=r"absent\.epd: cannot be read") as caught:
+    with pytest.raises(InputError, match=r"absent\.epd: cannot be read") as caught:
         load_book(tmp_path / "absent.epd", CHESS, None)
     assert pickle.loads(pickle.dumps(caught.value)).problems == caught.value.problems
 
@@ -285,5 +286,5 @@ def test_damage_gives_a_book_or_a_book_error(tmp_path_factory, name, data):
     path.write_bytes(content)
     try:
         assert lines(load_book(path, rules, None))
-    except BookError as error:
+    except InputError as error:
         assert all(name in problem and problem.isprintable() for problem in error.problems)

@@ -2,7 +2,8 @@ import math
 
 import pytest
 
-from tourney.ranking.goal import Goal, GoalError
+from tourney.errors import GoalError
+from tourney.ranking.goal import Goal
 from tourney.ranking.methods import SORTERS, Method, check, default_margin
 from tourney.ranking.sprt import Sprt
 

@@ -3,7 +3,8 @@ import random
 import numpy as np
 import pytest
 
-from tourney.simulation.matrix import MAX_BYTES, MatrixError, from_elo, read_matrix
+from tourney.errors import InputError
+from tourney.simulation.matrix import MAX_BYTES, from_elo, read_matrix
 
 MU = np.array([[0.5, 0.6, 0.75], [0.4, 0.5, 0.55], [0.25, 0.45, 0.5]])
 PLAIN = "0.5,0.6,0.75\n0.4,0.5,0.55\n0.25,0.45,0.5\n"
@@ -114,12 +115,12 @@ def test_rounding_is_forgiven_and_evened_out(read):
     ],
 )
 def test_mistakes_are_named(read, text, message):
-    with pytest.raises(MatrixError, match=message):
+    with pytest.raises(InputError, match=message):
         read(text)
 
 
 def test_a_missing_file(tmp_path):
-    with pytest.raises(MatrixError, match="cannot be read"):
+    with pytest.raises(InputError, match="cannot be read"):
         read_matrix(tmp_path / "absent.csv")
 
 
@@ -136,7 +137,7 @@ def test_a_damaged_file_gives_a_message_or_a_lawful_matrix(read):
             text = text[:at] + rng.choice(scraps) + text[at + rng.choice([0, 0, 1, 4, 15]) :]
         try:
             matrix = read(text)
-        except MatrixError:
+        except InputError:
             continue
         accepted += 1
         k = len(matrix.names)

@@ -6,7 +6,8 @@ import pytest
 from benchmarks import fields, tables
 from benchmarks.bench import lower_bound
 from benchmarks.fields import stored
-from tourney.ranking.goal import Goal, GoalError
+from tourney.errors import GoalError
+from tourney.ranking.goal import Goal
 from tourney.ranking.methods import Method
 from tourney.ranking.sorters.frontier.forecast import Forecast, forecast
 from tourney.ranking.sprt import Sprt

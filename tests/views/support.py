@@ -11,9 +11,9 @@ from tourney.games.registry import start_position
 from tourney.games.rules import Rules
 from tourney.log import journal
 from tourney.log.game_records import game_id
-from tourney.log.records import LoggedRatings
 from tourney.log.state import LogState, pairing_of
 from tourney.log.totals import GameTotals
+from tourney.ranking.settings import RatingSettings
 from tourney.standings.builder import StandingsBuilder, conclude
 from tourney.standings.table import Standings, State, tabulate
 from tourney.views.terminal.standings import print_standings
@@ -154,7 +154,7 @@ def estimated(games):
     for first, second, score in games:
         totals.add(first, second, score, "normal")
     names = tuple(sorted(totals.players()))
-    rows, scores, ratings = tabulate(totals, names, LoggedRatings())
+    rows, scores, ratings = tabulate(totals, names, RatingSettings())
     return Standings(
         State.ESTIMATED,
         "other.pgn",

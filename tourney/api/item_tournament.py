@@ -6,14 +6,14 @@ from collections import Counter, defaultdict
 from typing import Generic, NamedTuple, TypeVar
 
 from tourney.api.results import Entry, Ranking
+from tourney.config.ranking import ranking_settings
 from tourney.config.schema import MAX_ENGINES, RankingSection
-from tourney.config.toml_file import validate
+from tourney.config.validation import validate
 from tourney.errors import InputError
-from tourney.log.records import LoggedRatings
 from tourney.log.totals import GameTotals
 from tourney.ranking.certificate import Certificate
-from tourney.ranking.goal import GoalError, Pair
-from tourney.ranking.settings import RankingSettings
+from tourney.ranking.goal import Pair
+from tourney.ranking.settings import RatingSettings
 from tourney.ranking.sorters.driver import SorterDriver
 from tourney.runner.assignment import most_behind
 from tourney.standings.table import final_state, tabulate
@@ -58,20 +58,17 @@ class ItemTournament(Generic[T]):
         self._totals = GameTotals()
         # The bare seed would give the very numbers that a caller with the same seed draws.
         self._coin = random.Random(f"which item comes first {seed}")
-        try:
-            self._settings = RankingSettings.of(ranking)
-            self._sorter_driver = SorterDriver(
-                self._settings.method,
-                len(items),
-                self._settings.goal,
-                self._streams,
-                names=self._names,
-                seed=seed,
-                games_per_round=1,
-                games_left=lambda used: budget - used,
-            )
-        except GoalError as error:
-            raise InputError(str(error)) from error
+        self._settings = ranking_settings(ranking)
+        self._sorter_driver = SorterDriver(
+            self._settings.method,
+            len(items),
+            self._settings.goal,
+            self._streams,
+            names=self._names,
+            seed=seed,
+            games_per_round=1,
+            games_left=lambda used: budget - used,
+        )
 
     @property
     def finished(self) -> bool:
@@ -113,7 +110,7 @@ class ItemTournament(Generic[T]):
             certificate.add(pair, bytes(stream[: read.get(pair, 0) if finished else None]))
         summary = certificate.summary()
         sprt = test.decide(bytes(self._streams[0, 1])) if test else None
-        rows, _, _ = tabulate(self._totals, self._names, LoggedRatings(), summary)
+        rows, _, _ = tabulate(self._totals, self._names, RatingSettings(), summary)
         return Ranking(
             final_state(summary, sprt, finished).value,
             self._totals.games,

@@ -11,6 +11,7 @@ from tourney.log import reading
 from tourney.runner.run import Options, run_tournament
 from tourney.standings.builder import read_standings
 from tourney.standings.table import Standings, State
+from tourney.tools.target import find_log
 from tourney.views.json_output import as_json
 
 
@@ -32,14 +33,14 @@ def run(
 
 def read(target: str | PathLike[str]) -> Ranking[str]:
     """The standings of a config file's log or of a log folder, also while it is running."""
-    return _ranking(read_standings(reading.find(Path(target))))
+    return _ranking(read_standings(find_log(Path(target))))
 
 
 def read_games(target: str | PathLike[str]) -> Iterator[Game]:
     """The log's games, one at a time, in the order in which they finished."""
     return (
         Game(g.id, g.first, g.second, g.start, g.moves, g.score, g.reason.value)
-        for g in reading.read_games(reading.find(Path(target)))
+        for g in reading.read_games(find_log(Path(target)))
     )
 
 

@@ -1,26 +1,24 @@
 """The group of commands, and the one place where errors become messages and exit statuses."""
 
+import pkgutil
 from collections.abc import Sequence
+from importlib import import_module
 
 import click
 
-from tourney.cli import signals
-from tourney.cli.commands.check import check
-from tourney.cli.commands.estimate import estimate
-from tourney.cli.commands.export import export
-from tourney.cli.commands.init import init
-from tourney.cli.commands.rate import rate
-from tourney.cli.commands.report import report
-from tourney.cli.commands.run import run
-from tourney.cli.commands.simulate import simulate
-from tourney.cli.commands.status import status
-from tourney.cli.commands.verify import verify
+from tourney.cli import commands, signals
 from tourney.cli.output import Exit, quiet_streams, tell
 from tourney.errors import InputError, TourneyError
 
 
+def _commands() -> list[click.Command]:
+    """Each file in `commands` holds the command of its own name."""
+    names = (module.name for module in pkgutil.iter_modules(commands.__path__))
+    return [getattr(import_module(f"{commands.__name__}.{name}"), name) for name in names]
+
+
 @click.group(
-    commands=[init, check, estimate, simulate, run, status, report, export, verify, rate],
+    commands=_commands(),
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="tourney")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from tourney.config.resolved import Config
+from tourney.config.config import Config
 from tourney.errors import InputError
 from tourney.runner.executor import Executor
 from tourney.runner.preflight import Notify, ResolvedInputs
@@ -58,7 +58,7 @@ class ClusterAccess:
                 f"{flag} needs Dask, which comes with the extra tourney[cluster]: "
                 'in the checkout, run pip install ".[cluster]"'
             )
-        if config.file.affinity:
+        if config.affinity:
             raise InputError(f"affinity: does not apply with {flag}; pin the workers themselves")
         if traffic:
             raise InputError(f"--traffic: does not apply with {flag}")
@@ -79,7 +79,11 @@ class ClusterAccess:
 
         executor = ClusterExecutor(config, inputs, cpus_per_game, notify)
         try:
-            await executor.connect(self, slots)
+            if self.workers and slots:
+                await executor.start_local(self.workers, slots)
+            else:
+                files = self.ca_file, self.cert, self.key
+                await executor.connect(self.url(), [file for file in files if file])
         except BaseException:
             await executor.close()
             raise

@@ -14,15 +14,15 @@ import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
 from typing import Any
 
 from distributed import Client, Security
 
 from tourney.cluster import worker
-from tourney.cluster.access import ClusterAccess
 from tourney.cluster.local_cluster import LocalCluster
 from tourney.cluster.waiting import within
-from tourney.config.resolved import Config
+from tourney.config.config import Config
 from tourney.config.schema import MAX_SLOTS
 from tourney.errors import RunError
 from tourney.play.job import Job, Outcome
@@ -68,21 +68,18 @@ class ClusterExecutor:
         self._client: Any = None
         self._polling: asyncio.Task[None] | None = None
 
-    async def connect(self, access: ClusterAccess, slots: int | None) -> None:
+    async def start_local(self, workers: int, slots: int) -> None:
+        self._own = LocalCluster()
+        await self.connect(await self._own.start(workers, slots, self._each))
+
+    async def connect(self, address: str, tls_files: Sequence[Path] = ()) -> None:
+        """`tls_files` are the certificate authority, our certificate and its key."""
         logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)  # we say it in our words
         security = None
-        if access.workers and slots:
-            self._own = LocalCluster()
-            address = await self._own.start(access.workers, slots, self._each)
-        else:
-            address = access.url()
         try:
-            if address.startswith("tls"):
-                security = Security(
-                    tls_ca_file=str(access.ca_file),
-                    tls_client_cert=str(access.cert),
-                    tls_client_key=str(access.key),
-                )
+            if tls_files:
+                ca_file, cert, key = map(str, tls_files)
+                security = Security(tls_ca_file=ca_file, tls_client_cert=cert, tls_client_key=key)
             self._client = Client(
                 address,
                 asynchronous=True,
@@ -243,7 +240,7 @@ class ClusterExecutor:
 
 def _setup(config: Config, inputs: ResolvedInputs) -> worker.WorkerSetup:
     engines = {}
-    for spec, section in zip(config.engines, config.file.engine, strict=True):
+    for spec in config.engines:
         ours = inputs.fingerprints[spec.name]
         engines[spec.name] = (
             worker.Build(spec, ours),
@@ -252,7 +249,7 @@ def _setup(config: Config, inputs: ResolvedInputs) -> worker.WorkerSetup:
                     replace(spec, command=other.command, cwd=other.cwd or spec.cwd),
                     other.fingerprint or ours,
                 )
-                for other in section.elsewhere
+                for other in spec.elsewhere
             ),
         )
     return worker.WorkerSetup(engines, config.conditions, inputs.tablebase_pieces)

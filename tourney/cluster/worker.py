@@ -16,8 +16,8 @@ from distributed import get_worker
 from tourney.engines import locate
 from tourney.engines.check.engine_check import check_engine
 from tourney.engines.conditions import Conditions
-from tourney.engines.locate import StartError
 from tourney.engines.spec import EngineSpec
+from tourney.errors import StartError
 from tourney.games.chess.tablebase import Tablebase
 from tourney.play.host import Host
 from tourney.play.job import Job, Outcome

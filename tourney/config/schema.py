@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from tourney.engines.limits import TimeControl
 from tourney.games.rules import GameName, Impasse
+from tourney.ranking.goal import Assumption
 from tourney.ranking.methods import SORTERS
 from tourney.text.suggestions import did_you_mean
 
@@ -105,6 +106,8 @@ class RankingSection(Section):
     margin: Annotated[Elo, Field(ge=0)] | None = None
     agreement: Annotated[float, Field(gt=0, le=1), _Number] = 1.0
     top: Count | None = None
+    assume: Annotated[Assumption, _Lower] = "no-cycles"
+    precision: Annotated[Elo, Field(gt=0)] | None = None
     max_games: Annotated[int, Field(ge=0, le=10**15), _Number] | None = None
     max_time: Annotated[float, BeforeValidator(parse_duration)] | None = None
     oracle: Annotated[Literal["merge-sort", "fpru"], _Lower] | None = None
@@ -135,6 +138,7 @@ class OpeningsSection(Section):
     file: OneLine | None = None
     plies: Annotated[int, Field(ge=0, le=200), _Number] | None = None
     repeat: bool = False
+    swap: bool = True
 
 
 class ScoreSection(Section):
@@ -153,6 +157,7 @@ class AdjudicationSection(Section):
 class TimeoutsSection(Section):
     startup: Seconds = 120
     move: Seconds = 300
+    recovery: Annotated[float, Field(ge=0, le=_YEAR), _Number] = 600
 
 
 class ElsewhereSection(Section):
@@ -169,6 +174,7 @@ class EngineSection(Section):
     env: dict[Annotated[OneLine, AfterValidator(_variable)], Text] = {}
     options: dict[OneLine, OneLine] = {}
     limits: LimitsSection | None = None
+    protocol: Annotated[Literal["uci", "usi", "xboard"], _Lower] | None = None
     ponder: bool = False
     restart: bool = False
     force: bool = False
@@ -178,6 +184,7 @@ class EngineSection(Section):
 class ConfigFile(Section):
     game: Annotated[GameName, _Lower] = "chess"
     chess960: bool | None = None
+    variant: Annotated[OneLine, _Lower] | None = None
     impasse: Annotated[Impasse, _Lower] | None = None
     concurrency: Annotated[Count, Field(le=MAX_SLOTS)] | None = None
     affinity: bool = False

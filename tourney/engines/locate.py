@@ -1,6 +1,5 @@
 """Finds an engine's program on this machine, and fingerprints it."""
 
-import difflib
 import hashlib
 import os
 import shutil
@@ -11,6 +10,8 @@ from pathlib import Path
 
 from tourney.engines.process.system import GAMES_FOLDERS
 from tourney.engines.spec import EngineSpec
+from tourney.errors import StartError
+from tourney.text.suggestions import did_you_mean
 
 BUILTIN = "builtin"
 # Logs know the built-in engine by this. A test of its moves guards that it stays the same engine.
@@ -32,10 +33,6 @@ _NETWORKS = (
 )
 
 
-class StartError(Exception):
-    """An engine cannot be started."""
-
-
 def resolve(folder: Path | str, path: str) -> Path:
     """A path from a config, with either kind of slash."""
     return Path(folder, os.path.expanduser(path.replace("\\", "/")))  # noqa: PTH111
@@ -55,13 +52,9 @@ def find(command: str, folder: Path | str) -> Path:
         return Path(found).absolute()
     if os.path.isfile(beside):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
         raise StartError(f"{beside} is not executable (try chmod +x)")
-    hint = ""
-    near = difflib.get_close_matches(
-        beside.name, _names_in([beside.parent, *(search_path() if bare else ())]), 1, 0.75
-    )
-    if near and near[0] != beside.name:
-        hint = f"; did you mean {near[0]!r}?"
-    elif " " in command:
+    others = _names_in([beside.parent, *(search_path() if bare else ())]) - {beside.name}
+    hint = did_you_mean(beside.name, others, likeness=0.75)
+    if not hint and " " in command:
         hint = "; arguments go in `args`, not in `command`"
     where = "on PATH or beside the config" if bare else f"at {beside}"
     raise StartError(f"no program {command!r} {where}{hint}")

@@ -9,12 +9,12 @@ from functools import partial
 from tourney.engines import locate
 from tourney.engines.conditions import Conditions
 from tourney.engines.engine import Engine
-from tourney.engines.locate import StartError
 from tourney.engines.process.child import EngineFault, Process
 from tourney.engines.process.reaper import Reaper
 from tourney.engines.process.stopwatch import Stopwatch
 from tourney.engines.process.traffic import Traffic
 from tourney.engines.spec import EngineSpec
+from tourney.errors import StartError
 
 _RETRY_PAUSES = (0.0, 0.1, 0.3, 1.0, 3.0)
 _QUIT_GRACE = 0.5

@@ -1,9 +1,18 @@
-"""Plain data that says what to play and what came of it. It can be sent to another machine."""
+"""An engine as the config describes it, as plain data that can be sent to another machine."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from tourney.engines.limits import Limits
+
+
+@dataclass(frozen=True)
+class RemoteBuild:
+    """Where another machine may keep an engine."""
+
+    command: str
+    cwd: str | None = None
+    fingerprint: str | None = None  # of a different build that the user declares equal
 
 
 @dataclass(frozen=True)
@@ -18,3 +27,6 @@ class EngineSpec:
     options: Mapping[str, str] = field(default_factory=dict)
     ponder: bool = False
     restart: bool = False
+    protocol: str | None = None  # None for the game's usual one
+    force: bool = False  # play even if the check objects
+    elsewhere: tuple[RemoteBuild, ...] = ()

@@ -1,9 +1,8 @@
-"""An opening line under construction, and how random moves are added to it."""
+"""What each game offers for building an opening move by move."""
 
-from collections.abc import Callable
-from typing import Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
-from tourney.games.rules import Ending, Rules
+from tourney.games.rules import Ending
 
 M = TypeVar("M")
 
@@ -37,13 +36,3 @@ class OpeningBuilder(Protocol[M]):
     def is_calm_after(self, move: M) -> bool: ...
 
     def has_mate_in_one(self) -> bool: ...
-
-
-def read_line(rules: Rules, entry: str) -> OpeningBuilder[Any]:
-    """Reads a book's entry. Raises ValueError, with words for the user, if it cannot be played."""
-    read: Callable[[Rules, str], OpeningBuilder[Any]]
-    if rules.game == "chess":
-        from tourney.games.chess.opening_builder import read_entry as read
-    else:
-        from tourney.games.shogi.opening_builder import read_entry as read
-    return read(rules, entry)

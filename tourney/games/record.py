@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from tourney.games.registry import game_type
 from tourney.games.rules import Reason, Rules, Side
 
 MATE = 100_000  # a score of MATE - n is "mate n" as the engine counts it; MATE itself has no count
@@ -59,5 +60,5 @@ class GameRecord:
 
     def mover(self, ply: int) -> Side:
         """Who is to move after that many of `moves`."""
-        first_to_move = self.start.split()[1] == ("w" if self.rules.game == "chess" else "b")
+        first_to_move = self.start.split()[1] == game_type(self.rules).first_side
         return Side((ply + (not first_to_move)) % 2)

@@ -1,23 +1,31 @@
-"""Chooses the referee. Each game's library is imported only when that game is played."""
+"""Finds the `GameType` for a set of rules. A game's library is imported only if it is played."""
 
-from tourney.games.rules import Referee, Rules
+from functools import cache
+from importlib import import_module
+from typing import Any, get_args
 
-_STARTS = {
-    "chess": "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1",
-    "shogi": "lnsgkgsnl/1r5b1/ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL b - 1",
-}
+from tourney.games.game_type import GameType
+from tourney.games.opening_builder import OpeningBuilder
+from tourney.games.rules import GameName, Referee, Rules
+
+GAME_NAMES: tuple[GameName, ...] = get_args(GameName)
+
+
+@cache
+def game_type(rules: Rules) -> GameType:
+    found: GameType = import_module(f"tourney.games.{rules.game}.game_type").GAME_TYPE
+    return found
 
 
 def start_position(rules: Rules) -> str:
-    return _STARTS[rules.game]
+    return game_type(rules).start
 
 
 def new_referee(rules: Rules, start: str) -> Referee:
     """Raises ValueError, saying what is wrong, if `start` is not a legal position."""
-    if rules.game == "chess":
-        from tourney.games.chess.referee import ChessReferee
+    return game_type(rules).new_referee(rules, start)
 
-        return ChessReferee(rules, start)
-    from tourney.games.shogi.referee import ShogiReferee
 
-    return ShogiReferee(rules, start)
+def read_opening(rules: Rules, entry: str) -> OpeningBuilder[Any]:
+    """Reads a book's entry. Raises ValueError, with words for the user, if it cannot be played."""
+    return game_type(rules).read_opening(rules, entry)

@@ -71,6 +71,7 @@ class Rules:
     game: GameName
     chess960: bool = False
     impasse: Impasse = "27-point"
+    variant: str | None = None  # of chess
 
 
 @dataclass(frozen=True, slots=True)

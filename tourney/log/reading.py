@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 
-from tourney.config.toml_file import log_of, read_table
 from tourney.errors import InputError
 from tourney.games.record import GameRecord
 from tourney.log import journal
@@ -13,20 +12,7 @@ from tourney.log.journal import JournalReader
 from tourney.log.state import LogState
 
 
-def find(target: Path) -> Path:
-    """The log folder that a config file, a log folder or a journal stands for."""
-    if target.is_dir():
-        folder = target
-    elif target.name == journal.NAME:
-        folder = target.parent
-    else:
-        folder = log_of(target, read_table(target).get("log"))
-    if not (folder / journal.NAME).is_file():
-        raise _no_log(folder)
-    return folder
-
-
-def _no_log(folder: Path) -> InputError:
+def no_log(folder: Path) -> InputError:
     return InputError(f"there is no log in {folder} yet; `tourney run` starts one")
 
 

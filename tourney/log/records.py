@@ -13,9 +13,9 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from tourney.engines.conditions import Conditions, ScoreRule
 from tourney.games.rules import GameName, Impasse, Rules
 from tourney.log.journal import Record
-from tourney.ranking.goal import Goal
+from tourney.ranking.goal import Assumption, Goal
 from tourney.ranking.methods import Method
-from tourney.ranking.settings import RankingSettings
+from tourney.ranking.settings import RankingSettings, RatingSettings
 from tourney.ranking.sprt import Sprt
 
 Facts = dict[str, Any]
@@ -46,6 +46,8 @@ class LoggedRanking(_Fields, extra="forbid"):
     margin: Annotated[_Elo, Field(ge=0)] | None = None
     agreement: Annotated[float, Field(gt=0, le=1)] = 1.0
     top: Annotated[_Count, Field(ge=1)] | None = None
+    assume: Assumption = "no-cycles"
+    precision: Annotated[_Elo, Field(gt=0)] | None = None
     max_games: _Count | None = None
     max_time: Annotated[float, Field(gt=0)] | None = None
     oracle: str | None = None
@@ -66,6 +68,8 @@ class LoggedRanking(_Fields, extra="forbid"):
             margin=goal.margin,
             agreement=goal.agreement,
             top=goal.top,
+            assume=goal.assume,
+            precision=goal.precision,
             max_games=max_games,
             max_time=max_time,
             oracle=method.oracle if method.name == "pac" else None,
@@ -83,7 +87,14 @@ class LoggedRanking(_Fields, extra="forbid"):
             margin = 10.0 if self.sorter in _SORTERS_WITH_MARGIN_10 else 0.0
         return RankingSettings(
             Method(self.sorter, self.oracle or "merge-sort", self.rounds, test),
-            Goal(self.delta, margin, self.agreement, self.top),
+            Goal(
+                self.delta,
+                margin,
+                self.agreement,
+                self.top,
+                assume=self.assume,
+                precision=self.precision,
+            ),
         )
 
 
@@ -91,6 +102,9 @@ class LoggedRatings(_Fields):
     anchor: str | None = None
     anchor_elo: float = 0
     advantage: bool = False
+
+    def settings(self) -> RatingSettings:
+        return RatingSettings(self.anchor, self.anchor_elo, self.advantage)
 
 
 class _LoggedScoreRule(_Fields):
@@ -108,6 +122,7 @@ class _LoggedConditions(_Fields):
     game: GameName
     chess960: bool = False
     impasse: Impasse = "27-point"
+    variant: str | None = None
     seed: int
     max_plies: int = Field(alias="adjudication.max_plies")
     resign: _LoggedScoreRule | None = Field(None, alias="adjudication.resign")
@@ -156,7 +171,7 @@ class Session(TypedRecord):
     def game_conditions(self) -> Conditions:
         logged = _LoggedConditions.model_validate(self.conditions)
         return Conditions(
-            Rules(logged.game, logged.chess960, logged.impasse),
+            Rules(logged.game, logged.chess960, logged.impasse, logged.variant),
             logged.max_plies,
             logged.resign.rule() if logged.resign else None,
             logged.draw.rule() if logged.draw else None,

@@ -12,23 +12,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tourney.games.opening_builder import OpeningBuilder, read_line
+from tourney.errors import FileError, InputError, located
+from tourney.games.opening_builder import OpeningBuilder
+from tourney.games.registry import read_opening
 from tourney.games.rules import Rules
 from tourney.openings.book_formats import EntryBatch, read_batches
 from tourney.openings.book_screen import screen
-from tourney.text.files import FileError, located
 from tourney.text.safe import excerpt
 
 MAX_PROBLEMS = 20
-
-
-class BookError(ValueError):
-    def __init__(self, problems: list[str]) -> None:
-        super().__init__(problems)
-        self.problems = problems
-
-    def __str__(self) -> str:
-        return "\n".join(self.problems)
 
 
 class Book:
@@ -60,11 +52,11 @@ class Book:
         return len(self._distinct)
 
     def line(self, index: int) -> OpeningBuilder[Any]:
-        """Raises BookError if the entry is not a legal, unfinished game."""
+        """Raises InputError if the entry is not a legal, unfinished game."""
         return self._line(int(self._distinct[index]))
 
     def validate(self, seconds: float | None) -> int:
-        """Raises BookError for the mistakes it finds, or says how many entries it played through.
+        """Raises InputError for the mistakes it finds, or says how many entries it played through.
 
         Every entry is screened, however long that takes. The rest of the time goes on playing
         through them in order.
@@ -82,20 +74,20 @@ class Book:
             listed = [problems[row] for row in sorted(problems)[:MAX_PROBLEMS]]
             if len(problems) > MAX_PROBLEMS:
                 listed.append(located(self.path, None, "there are more mistakes after these"))
-            raise BookError(listed)
+            raise InputError(*listed)
         return checked
 
     def _mistakes(self, rows: Iterable[int]) -> Iterator[tuple[int, str]]:
         for row in rows:
             try:
                 self._line(row)
-            except BookError as error:
+            except InputError as error:
                 yield row, str(error)
 
     def _line(self, row: int) -> OpeningBuilder[Any]:
         entry = self._blob[self._offsets[row] : self._offsets[row + 1] - 1].decode()
         try:
-            line = read_line(self._rules, entry)
+            line = read_opening(self._rules, entry)
         except ValueError as error:
             problem = excerpt(str(error), 200)
         else:
@@ -104,7 +96,7 @@ class Book:
             problem = f"the game is already over ({ending.reason.replace('_', ' ')})"
             if line.moves:
                 problem += "; `plies` under [openings] cuts lines short"
-        raise BookError([located(self.path, self._line_numbers[row], problem)])
+        raise FileError(self.path, self._line_numbers[row], problem)
 
 
 def _first_occurrences(hashes: NDArray[np.int64]) -> NDArray[np.uint32]:
@@ -120,7 +112,4 @@ def _first_occurrences(hashes: NDArray[np.int64]) -> NDArray[np.uint32]:
 
 def load_book(path: Path, rules: Rules, plies: int | None) -> Book:
     """Lines of moves are cut to `plies`. Mistakes in single entries are left to `validate`."""
-    try:
-        return Book(path, rules, read_batches(path, rules, plies))
-    except FileError as fault:
-        raise BookError([str(fault)]) from None
+    return Book(path, rules, read_batches(path, rules, plies))

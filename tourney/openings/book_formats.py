@@ -9,9 +9,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress, islice, takewhile
 from pathlib import Path
 
+from tourney.errors import FileError
 from tourney.games.chess.pgn_reader import RESULTS, PgnGame, read_games
 from tourney.games.rules import GameName, Rules
-from tourney.text.files import FileError, format_of, numbered_lines, read_blocks, read_chunks
+from tourney.text.files import format_of, numbered_lines, read_blocks, read_chunks
 from tourney.text.safe import excerpt
 
 MAX_BYTES = 1_000_000_000

@@ -8,8 +8,9 @@ from tempfile import TemporaryDirectory
 import chess
 import chess.polyglot
 
+from tourney.errors import FileError
 from tourney.games.rules import Rules
-from tourney.text.files import FileError, read_chunks
+from tourney.text.files import read_chunks
 
 DEFAULT_PLIES = 16
 MAX_POSITIONS = 20_000  # to look up; each takes about 0.2 ms

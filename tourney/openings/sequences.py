@@ -8,9 +8,11 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from typing import Any
 
-from tourney.games.opening_builder import OpeningBuilder, read_line
+from tourney.errors import InputError
+from tourney.games.opening_builder import OpeningBuilder
+from tourney.games.registry import read_opening
 from tourney.games.rules import Opening, Rules
-from tourney.openings.book import Book, BookError
+from tourney.openings.book import Book
 from tourney.openings.random_moves import add_random_moves, as_opening
 from tourney.openings.seeded_random import SeededRandom, shuffled_index, stable_hash
 
@@ -80,7 +82,7 @@ class OpeningSequences:
                 "rounds start from random openings."
             )
         for attempt in count():
-            line = read_line(self._rules, self._start(rng))
+            line = read_opening(self._rules, self._start(rng))
             if add_random_moves(line, self._plies + attempt // _TRIES_PER_LENGTH, rng):
                 yield as_opening(line)
 
@@ -94,7 +96,7 @@ class OpeningSequences:
     def _read(self, book: Book, index: int) -> OpeningBuilder[Any] | None:
         try:
             return book.line(index)
-        except BookError as error:
+        except InputError as error:
             self._say_once(f"Skipping an opening: {error}")
             return None
 

@@ -2,13 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from typing import Literal
+
+Assumption = Literal["no-cycles", "elo"]
 
 Pair = tuple[int, int]
 """Two items, the lower index first. A result is the half-points (0 to 4) that the first took."""
-
-
-class GoalError(ValueError):
-    """The goal or a setting cannot be met. The message is ready to show to the user."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +22,8 @@ class Goal:
     agreement: float = 1.0
     top: int | None = None
     field: int | None = None
+    assume: Assumption = "no-cycles"
+    precision: float | None = None
 
     def threshold(self, k: int) -> float:
         """The log-evidence that certifies a claim: log 1/α, with δ shared among all pairs."""

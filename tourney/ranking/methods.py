@@ -3,7 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from tourney.ranking.goal import Goal, GoalError
+from tourney.errors import GoalError
+from tourney.ranking.goal import Goal
 from tourney.ranking.sprt import Sprt
 
 PAPER_SORTERS = ("iqs", "pac", "fpru", "mallows-mpr", "plpac-ampr")

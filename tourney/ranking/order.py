@@ -36,7 +36,7 @@ class Summary:
     open: Bools
     """i stands above j, the goal counts the pair, and more games could still settle it."""
     cycles: tuple[tuple[int, ...], ...]
-    """One cycle from each component of `direct`; each item beats the next, and the last the first."""
+    """One cycle from each component of `direct`. Each beats the next, and the last the first."""
 
 
 def summarise(direct: Bools, within: Bools, goal: Goal, strength: Floats) -> Summary:
@@ -101,7 +101,7 @@ def _arrange(allowed: Bools, firm: Bools, strength: Floats, top: int) -> list[in
 
 
 def _best_order(preferences: Bools, firm: Bools, strength: Floats) -> list[int]:
-    """The order that satisfies the most preferences, by dynamic programming over the items placed."""
+    """The order that satisfies the most preferences, by dynamic programming over subsets."""
     n = len(preferences)
     bits = 1 << np.arange(n)
     subsets = np.arange(1 << n)

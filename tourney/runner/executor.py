@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from tourney.config.resolved import Config
-from tourney.engines.locate import StartError
+from tourney.config.config import Config
 from tourney.engines.process import system
 from tourney.engines.process.traffic import Traffic
-from tourney.errors import RunError
+from tourney.errors import RunError, StartError
 from tourney.play.host import Host
 from tourney.play.job import Job, Outcome
+from tourney.runner.preflight import Notify, ResolvedInputs
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +40,25 @@ class Executor(Protocol):
     async def close(self) -> None: ...
 
 
+class Cluster(Protocol):
+    """Somewhere else to play the games."""
+
+    def check(self, config: Config, traffic: bool) -> None:
+        """Raises InputError if it cannot play this tournament."""
+
+    def slots(self, local: int) -> int | None:
+        """How many games it plays at once, if that is known. This machine would play `local`."""
+
+    async def open(
+        self,
+        config: Config,
+        inputs: ResolvedInputs,
+        slots: int | None,
+        cpus_per_game: int,
+        notify: Notify,
+    ) -> Executor: ...
+
+
 class LocalExecutor:
     def __init__(
         self,
@@ -52,7 +71,7 @@ class LocalExecutor:
         self.capacity = slots
         self._slots = [Slot(None, number) for number in range(slots)]
         self._host = Host(config.engines, config.conditions, fingerprints, slots, traffic)
-        self._cpus = system.cpus_by_preference() if config.file.affinity else []
+        self._cpus = system.cpus_by_preference() if config.affinity else []
         self._each = cpus_per_game
 
     def slots(self) -> Sequence[Slot]:

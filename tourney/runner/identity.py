@@ -7,11 +7,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from importlib.metadata import version
 
-from tourney.config.resolved import Config
+from tourney.config.config import Config
 from tourney.engines import locate
 from tourney.engines.process import system
 from tourney.engines.spec import EngineSpec
 from tourney.errors import InputError
+from tourney.games.registry import game_type
 from tourney.log.records import Facts, LoggedEngine, LoggedRanking, LoggedRatings, Session
 from tourney.log.state import LogState
 from tourney.runner.preflight import ResolvedInputs
@@ -24,16 +25,19 @@ def _set_only(facts: Mapping[str, object]) -> Facts:
 
 
 def condition_facts(config: Config, inputs: ResolvedInputs) -> Facts:
-    file, conditions = config.file, config.conditions
+    openings, conditions = config.openings, config.conditions
     return _set_only(
         {
-            "game": file.game,
+            "game": conditions.rules.game,
             "chess960": conditions.rules.chess960,
-            "impasse": file.game == "shogi" and conditions.rules.impasse,
-            "seed": file.seed,
+            "impasse": "impasse" in game_type(conditions.rules).own_keys
+            and conditions.rules.impasse,
+            "variant": conditions.rules.variant,
+            "seed": openings.seed,
             "openings.file": inputs.book.fingerprint if inputs.book else None,
-            "openings.plies": file.openings.plies,
-            "openings.repeat": file.openings.repeat,
+            "openings.plies": openings.plies,
+            "openings.repeat": openings.repeat,
+            "openings.keep_colours": not openings.swap,
             "adjudication.max_plies": conditions.max_plies,
             "adjudication.resign": conditions.resign and asdict(conditions.resign),
             "adjudication.draw": conditions.draw and asdict(conditions.draw),
@@ -57,6 +61,7 @@ def engine_facts(spec: EngineSpec, fingerprint: str) -> Facts:
             "binary": fingerprint,
             "args": [portable(arg) for arg in spec.args] or None,
             "cwd": spec.cwd != "." and spec.cwd,
+            "protocol": spec.protocol == "xboard" and spec.protocol,
             "ponder": spec.ponder,
             "restart": spec.restart,
             **{f"limits.{key}": value for key, value in limits.items()},
@@ -76,14 +81,13 @@ def new_session(
     concurrency: int | None,
     max_time: float | None,
 ) -> Session:
-    book = config.file.openings.file
     return Session(
         time=round(time.time(), 3),
         tourney=version("tourney"),
         title=config.path.stem,
         machine=f"{platform.system()} {platform.machine()}, {len(system.usable_cpus())} CPUs",
         concurrency=concurrency,
-        book=book and locate.resolve("", book).name,
+        book=config.openings.book.name if config.openings.book else None,
         book_size=len(inputs.book) if inputs.book else None,
         conditions=condition_facts(config, inputs),
         engines={
@@ -94,8 +98,8 @@ def new_session(
             )
             for spec in config.engines
         },
-        ranking=LoggedRanking.of(config.settings, config.file.ranking.max_games, max_time),
-        ratings=LoggedRatings(**dict(config.file.ratings)),
+        ranking=LoggedRanking.of(config.ranking, config.max_games, max_time),
+        ratings=LoggedRatings(**asdict(config.ratings)),
     )
 
 

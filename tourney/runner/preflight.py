@@ -7,18 +7,19 @@ from pathlib import Path
 
 import psutil
 
-from tourney.config.resolved import Config, load_with_problems
-from tourney.config.toml_file import engine_label
+from tourney.config.config import Config
+from tourney.config.loading import load_with_problems
+from tourney.config.validation import engine_label
 from tourney.engines import locate
 from tourney.engines.check.engine_check import CheckResult, check_engine
-from tourney.engines.locate import StartError
 from tourney.engines.pool import EnginePool
 from tourney.engines.process import system
 from tourney.engines.process.stopwatch import FINE_TICK
 from tourney.engines.spec import EngineSpec
-from tourney.errors import InputError
+from tourney.errors import InputError, StartError
 from tourney.games.chess.tablebase import Tablebase
-from tourney.openings.book import Book, BookError, load_book
+from tourney.games.registry import game_type
+from tourney.openings.book import Book, load_book
 from tourney.openings.sequences import OpeningSequences
 from tourney.play.host import max_idle
 
@@ -51,18 +52,20 @@ def gather(
                 raise StartError("its command is empty")
         except StartError as error:
             problems.append(f"{path}: {engine_label(index, spec.name)}: {error}")
-    if name := config.file.openings.file:
+    if file := config.openings.book:
         try:
-            file = locate.resolve(config.folder, name)
-            book = load_book(file, config.conditions.rules, config.file.openings.plies)
+            book = load_book(file, config.conditions.rules, config.openings.plies)
             if (checked := book.validate(None if whole_book else _BOOK_SECONDS)) < len(book):
                 notify(
                     f"checked {checked:,} of the book's {len(book):,} openings in full; the others "
                     "are checked as they are drawn, or all at once by `tourney check --whole-book`"
                 )
-        except BookError as error:
+        except InputError as error:
             problems += error.problems
-    if config.conditions.syzygy and config.file.game == "chess":
+    if (
+        config.conditions.syzygy
+        and "adjudication.syzygy" in game_type(config.conditions.rules).own_keys
+    ):
         try:
             tables = Tablebase([Path(folder) for folder in config.conditions.syzygy])
             pieces = tables.pieces
@@ -75,11 +78,11 @@ def gather(
 
 
 def openings_of(config: Config, inputs: ResolvedInputs, notify: Notify) -> OpeningSequences:
-    settings = config.file.openings
+    settings = config.openings
     return OpeningSequences(
         config.conditions.rules,
         inputs.book,
-        seed=config.file.seed,
+        seed=settings.seed,
         plies=settings.plies,
         repeat=settings.repeat,
         notify=notify,
@@ -100,7 +103,7 @@ async def try_engines(config: Config, notify: Notify) -> dict[str, CheckResult]:
                 return error
 
     def kind(spec: EngineSpec) -> str:
-        return repr(replace(spec, name=""))
+        return repr(replace(spec, name="", force=False))
 
     try:
         async with asyncio.TaskGroup() as group:
@@ -111,14 +114,14 @@ async def try_engines(config: Config, notify: Notify) -> dict[str, CheckResult]:
         await pool.close()
 
     found, problems = {}, []
-    for spec, section in zip(config.engines, config.file.engine, strict=True):
+    for spec in config.engines:
         result = probes[kind(spec)].result()
         if isinstance(result, StartError):
             problems.append(f"engine {spec.name!r} does not start: {result}")
             continue
         found[spec.name] = result
         objections = [f"engine {spec.name!r} {objection}" for objection in result.objections]
-        if not section.force:
+        if not spec.force:
             problems += objections
         elif objections:
             notify("playing as forced, although " + ", and ".join(objections))
@@ -137,8 +140,8 @@ def cpus_per_game(config: Config, found: Mapping[str, CheckResult]) -> int:
 
 def concurrency(config: Config, found: Mapping[str, CheckResult]) -> int:
     cpus, each = len(system.usable_cpus()), cpus_per_game(config, found)
-    slots = config.file.concurrency or max(1, cpus // each)
-    if config.file.affinity and slots * each > cpus:
+    slots = config.concurrency or max(1, cpus // each)
+    if config.affinity and slots * each > cpus:
         raise InputError(f"affinity: {slots} games need {slots * each} CPUs, and there are {cpus}")
     return slots
 

@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-from tourney.cluster.access import ClusterAccess
-from tourney.config.resolved import Config
+from tourney.config.config import Config
 from tourney.engines.check.engine_check import CheckResult
 from tourney.engines.process.traffic import Traffic
 from tourney.errors import InputError, RunError
@@ -19,7 +18,7 @@ from tourney.log.reading import read_state
 from tourney.log.state import LogState
 from tourney.runner import identity, preflight
 from tourney.runner.assignment import GameAssigner
-from tourney.runner.executor import Executor, LocalExecutor
+from tourney.runner.executor import Cluster, Executor, LocalExecutor
 from tourney.runner.preflight import Notify, ResolvedInputs
 from tourney.runner.progress import Progress
 from tourney.runner.ranking_driver import RankingDriver
@@ -44,7 +43,7 @@ class Options:
     fresh: bool = False
     until: float | None = None  # by the wall clock
     traffic: bool = False
-    cluster: ClusterAccess | None = None
+    cluster: Cluster | None = None
     notify: Notify = lambda _: None
     show: Callable[[Progress], None] | None = None
 
@@ -107,7 +106,7 @@ def _begin(
     until: float | None,
 ) -> RankingDriver:
     titles = {name: checked.title for name, checked in found.items()}
-    max_time = config.file.ranking.max_time
+    max_time = config.max_time
     deadline = min(filter(None, (until, max_time and time.time() + max_time)), default=None)
     max_time = deadline and max(0.001, round(deadline - time.time(), 3))
     record = identity.new_session(config, inputs, titles, slots, max_time).as_record()

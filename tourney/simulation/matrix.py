@@ -8,12 +8,13 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-import webencodings
 
+from tourney.errors import FileError, InputError
 from tourney.ranking import graphs
 from tourney.ranking.arrays import Floats
 from tourney.ranking.evidence.betting import LOGIT_PER_ELO
 from tourney.simulation.csv_table import Cell, Row, cell_at, has_numbers, read_rows
+from tourney.text.files import read_text
 
 MAX_ITEMS = 500
 MAX_BYTES = 8_000_000
@@ -24,10 +25,6 @@ _MAX_NUMBER = 1e100
 """Far enough below the largest float that sums of cells cannot overflow."""
 _RATING_TITLES = {"elo", "rating", "ratings", "elo rating", "レート", "レーティング"}
 _TOTAL_TITLES = {"total", "totals", "sum", "average", "mean", "合計", "平均"}
-
-
-class MatrixError(ValueError):
-    """The file is not a usable matrix. The message is ready to show to the user."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,29 +38,24 @@ def from_elo(ratings: Sequence[float], names: Sequence[str] | None = None) -> Ma
     _check_size(len(ratings))
     elo = np.array(ratings, dtype=np.float64)
     if not (np.abs(elo) < 1e6).all():
-        raise MatrixError("an Elo rating must be a number within ±1,000,000")
+        raise InputError("an Elo rating must be a number within ±1,000,000")
     mu = (1 + np.tanh((elo[:, None] - elo) * LOGIT_PER_ELO / 2)) / 2
     return Matrix(_named(names or [""] * len(elo)), mu)
 
 
 def read_matrix(path: str | Path) -> Matrix:
     """Read a square table of expected scores, or a single row or column of Elo ratings."""
+    text = read_text(Path(path), MAX_BYTES, errors="replace")
     try:
-        with Path(path).open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
-            raise MatrixError(f"the file is larger than the limit of {MAX_BYTES // 10**6} MB")
-        return _parse(webencodings.decode(data, "utf-8", errors="replace")[0])
-    except OSError as error:
-        raise MatrixError(f"{path}: cannot be read: {error.strerror}") from error
-    except (MatrixError, csv.Error) as error:
-        raise MatrixError(f"{path}: {error}") from error
+        return _parse(text)
+    except (InputError, csv.Error) as error:
+        raise FileError(Path(path), None, str(error)) from error
 
 
 def _parse(text: str) -> Matrix:
     rows = list(islice(read_rows(text, _MAX_CELLS), _MAX_CELLS))
     if _MAX_CELLS in (len(rows), *map(len, rows)):
-        raise MatrixError(f"there are more engines than the limit of {MAX_ITEMS}")
+        raise InputError(f"there are more engines than the limit of {MAX_ITEMS}")
     header, body = _find_table([row for row in rows if row[0].text.lower() not in _TOTAL_TITLES])
     titles = {cell.text: cell.column for cell in header}
     width = max(map(len, body))
@@ -94,7 +86,7 @@ def _find_table(rows: list[Row]) -> tuple[Row, list[Row]]:
     """The header, if there is one, and the rows below it, without titles or footnotes."""
     numeric = [n for n, row in enumerate(rows) if has_numbers(row)]
     if not numeric:
-        raise MatrixError("no numbers found: save the table as CSV, in UTF-8")
+        raise InputError("no numbers found: save the table as CSV, in UTF-8")
     first, end = numeric[0], numeric[-1] + 1
     top, *rest = rows[first:end]
     # Engines may be named by numbers, which makes their header look like a row of the table.
@@ -133,12 +125,12 @@ def _ratings(cells: list[Cell], names: list[str]) -> Matrix:
     ratings = [_number(cell) for cell in cells]
     for cell in cells:
         if cell.ambiguous and abs(_number(cell)) < 10:
-            raise MatrixError(
+            raise InputError(
                 f'{cell}: "{cell.text}" may be thousands or decimals: write ratings without a '
                 "thousands separator, and with at most two decimals"
             )
     if all(0 <= rating <= 1 for rating in ratings) and any(rating % 1 for rating in ratings):
-        raise MatrixError(
+        raise InputError(
             f"{cells[0]}: one row or column is read as Elo ratings, but these look like scores: "
             "give the whole square matrix"
         )
@@ -152,7 +144,7 @@ def _scores(rows: list[Row], labels: list[str]) -> Matrix:
     for i, row in enumerate(rows):
         # An empty diagonal leaves the last row one cell short.
         if len(row) != k and not len(row) == i == k - 1:
-            raise MatrixError(
+            raise InputError(
                 f"{row[min(k, len(row) - 1)]}: the matrix is not square: it has {k} rows, "
                 f"and this one has {len(row)} values"
             )
@@ -167,12 +159,12 @@ def _scores(rows: list[Row], labels: list[str]) -> Matrix:
     if np.median((mu + mu.T)[apart]) > 50:
         mu /= 100
     for i, j in np.argwhere((mu < 0) | (mu > 1))[:1]:
-        raise MatrixError(f"{where(i, j)}: a score must be from 0 to 1, or a percentage")
+        raise InputError(f"{where(i, j)}: a score must be from 0 to 1, or a percentage")
     for i in np.flatnonzero((np.abs(mu.diagonal() - 0.5) > 1e-9) & (mu.diagonal() > 0))[:1]:
-        raise MatrixError(f"{where(i, i)}: the diagonal must be 0.5, 0 or empty")
+        raise InputError(f"{where(i, i)}: the diagonal must be 0.5, 0 or empty")
     np.fill_diagonal(mu, 0.5)
     for i, j in np.argwhere(np.abs(mu + mu.T - 1) > _rounding(mu))[:1]:
-        raise MatrixError(
+        raise InputError(
             f"{where(i, j)} and {where(j, i)} are not complementary: their sum must be 1"
         )
 
@@ -180,7 +172,7 @@ def _scores(rows: list[Row], labels: list[str]) -> Matrix:
     for start in np.flatnonzero(graphs.closure(mu > 0.5).diagonal())[:1]:
         cycle = graphs.cycle_through(mu > 0.5, int(start))
         chain = " beats ".join(names[item] for item in (*cycle, cycle[0]))
-        raise MatrixError(
+        raise InputError(
             f"{where(cycle[-1], cycle[0])}: the matrix is cyclic, so no order is right: {chain}"
         )
     return Matrix(names, mu)
@@ -195,7 +187,7 @@ def _rounding(mu: Floats) -> float:
 def _number(cell: Cell) -> float:
     if cell.value is None or abs(cell.value) > _MAX_NUMBER:
         found = f'"{cell.text[:40]}"' if cell.text else "an empty cell"
-        raise MatrixError(f"{cell}: expected a number, and found {found}")
+        raise InputError(f"{cell}: expected a number, and found {found}")
     return cell.value
 
 
@@ -205,4 +197,4 @@ def _named(labels: Sequence[str]) -> tuple[str, ...]:
 
 def _check_size(k: int) -> None:
     if not 2 <= k <= MAX_ITEMS:
-        raise MatrixError(f"a field has from 2 to {MAX_ITEMS} engines, and this one has {k}")
+        raise InputError(f"a field has from 2 to {MAX_ITEMS} engines, and this one has {k}")

@@ -8,11 +8,12 @@ from functools import partial
 
 import numpy as np
 
+from tourney.errors import GoalError
 from tourney.ranking import graphs
 from tourney.ranking.arrays import Floats
 from tourney.ranking.certificate import Certificate
 from tourney.ranking.evidence.betting import LOGIT_PER_ELO, OUTCOMES, edge
-from tourney.ranking.goal import Goal, GoalError, Pair, pair_count
+from tourney.ranking.goal import Goal, Pair, pair_count
 from tourney.ranking.methods import PAPER_SORTERS, Method, check
 from tourney.ranking.order import summarise
 from tourney.ranking.sorters.driver import SorterDriver

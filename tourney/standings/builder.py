@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tourney.log import journal
 from tourney.log.journal import JournalReader
-from tourney.log.reading import _no_log, read_state
+from tourney.log.reading import no_log, read_state
 from tourney.log.records import End
 from tourney.log.state import LogState
 from tourney.log.totals import Pairing
@@ -67,7 +67,7 @@ class StandingsBuilder:
         summary = certificate.summary()
         streams = {pair: bytes(stream) for pair, stream in self.streams.items() if stream}
         rows, scores, ratings = tabulate(
-            log.totals, self.names, session.ratings, summary, self.counts()
+            log.totals, self.names, session.ratings.settings(), summary, self.counts()
         )
         return Standings(
             state=state,
@@ -120,7 +120,7 @@ def read_standings(folder: Path) -> Standings:
     running = journal.is_running(folder)
     log = read_state(JournalReader(folder))
     if not log.session:
-        raise _no_log(folder)
+        raise no_log(folder)
     if log.end and log.end.games == log.totals.games and not running:
         return restate(log, log.end)
     return StandingsBuilder(log).standings(State.RUNNING if running else State.INTERRUPTED)

@@ -7,12 +7,13 @@ from enum import StrEnum
 import numpy as np
 
 from tourney.log.journal import Record
-from tourney.log.records import LoggedRatings, Session
+from tourney.log.records import Session
 from tourney.log.state import WorkerTotals
 from tourney.log.totals import GameTotals, Pairing
 from tourney.ranking.certificate import Summary
 from tourney.ranking.goal import Pair
 from tourney.ranking.ratings import Ratings, fit
+from tourney.ranking.settings import RatingSettings
 from tourney.ranking.sprt import SprtState
 
 Scores = dict[tuple[int, int], tuple[int, int, int]]  # by (first, second): wins, draws, losses
@@ -108,7 +109,7 @@ def _indexed(scores: Mapping[Pairing, Sequence[int]], names: Sequence[str]) -> S
 def tabulate(
     totals: GameTotals,
     names: Sequence[str],
-    settings: LoggedRatings,
+    settings: RatingSettings,
     summary: Summary | None = None,
     rounds: Mapping[Pair, Sequence[int]] | None = None,
 ) -> tuple[tuple[Row, ...], Scores, Ratings]:

@@ -1,25 +1,34 @@
-"""Reads other people's text files in bounded memory, and makes their words safe to show."""
+"""Reads text files in bounded memory."""
 
 import gzip
+import io
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import webencodings
 
+from tourney.errors import FileError
+
 MAX_LINE = 1_000_000  # characters; some programs write a whole commented game on one line
 _CHUNK = 1 << 18
+_SMALL_FILE = 4 << 20
 
 
-class FileError(ValueError):
-    """Reading cannot go on. The message names the file and, where there is one, the line."""
-
-    def __init__(self, path: Path, line: int | None, problem: str) -> None:
-        super().__init__(located(path, line, problem))
-
-
-def located(path: Path, line: int | None, problem: str) -> str:
-    return f"{path}, line {line}: {problem}" if line else f"{path}: {problem}"
+def read_text(path: Path, limit: int = _SMALL_FILE, errors: str = "strict") -> str:
+    """A small file that a person wrote, with plain newlines. `errors` is as for `bytes.decode`."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+        if len(data) > limit:
+            raise FileError(path, None, f"larger than the limit of {limit // 10**6} MB")
+        text, _ = webencodings.decode(data, "utf-8", errors=errors)
+        return io.StringIO(text, newline=None).read()
+    except OSError as error:
+        raise FileError(path, None, f"cannot be read ({error.strerror})") from error
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise FileError(path, line, "this is not UTF-8; save it as UTF-8") from error
 
 
 def format_of(path: Path) -> str:

@@ -9,9 +9,9 @@ from typing import Any
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from tourney.config.schema import Table
-from tourney.config.toml_file import read_text
 from tourney.engines.locate import resolve
 from tourney.errors import InputError
+from tourney.text.files import read_text
 
 _SETOPTION = re.compile(r"setoption name (.+?) value (.*)")
 

@@ -7,24 +7,26 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tourney.config.resolved import Config, checked_overrides, load
+from tourney.config.config import Config
+from tourney.config.loading import load
+from tourney.config.ranking import checked_overrides
 from tourney.engines.limits import Limits
-from tourney.engines.locate import StartError
 from tourney.engines.process import system
-from tourney.errors import InputError
+from tourney.errors import InputError, StartError
+from tourney.games.registry import game_type
 from tourney.log import journal
-from tourney.log.reading import find, read_state
+from tourney.log.reading import read_state
 from tourney.log.records import LoggedRanking
 from tourney.log.state import LogState
 from tourney.openings.sequences import OpeningSequences
 from tourney.play.host import Host
 from tourney.play.job import Job
-from tourney.ranking.goal import Goal, GoalError, Pair
+from tourney.ranking.goal import Goal, Pair
 from tourney.ranking.settings import RankingSettings
 from tourney.ranking.sorters.frontier.forecast import Forecast, forecast
+from tourney.tools.target import find_log
 
 DEFAULT_GAP = 50  # Elo between neighbours, when nothing is known
-_TYPICAL_DRAWS = {"chess": 0.3, "shogi": 0.02}
 _TYPICAL_MOVES = 65  # by each side
 _ENOUGH_ROUNDS = 5  # for each engine, to judge it by
 _SAMPLE_SECONDS = 5
@@ -45,12 +47,13 @@ def estimate(
     target: Path, overrides: Mapping[str, object], elo: Sequence[float] | None = None
 ) -> Estimate:
     config = None if target.is_dir() or target.name == journal.NAME else load(target, overrides)
-    log = read_state(journal.JournalReader(config.log if config else find(target)))
+    log = read_state(journal.JournalReader(config.log if config else find_log(target)))
     session = log.session
     if config:
-        names, settings = [spec.name for spec in config.engines], config.settings
+        names, settings = [spec.name for spec in config.engines], config.ranking
+        rules = config.conditions.rules
     elif session:
-        names = list(session.engines)
+        names, rules = list(session.engines), session.rules
         settings = _amended(session.ranking, overrides, len(names))
     else:
         raise InputError(f"the log in {target} is empty")
@@ -66,14 +69,13 @@ def estimate(
     if elo is None and not known:
         elo = [-DEFAULT_GAP * place for place in range(k)]
         basis = f"a guess of {DEFAULT_GAP} Elo between neighbours (give your own with --elo)"
-    game = config.file.game if config else session.rules.game if session else "chess"
-    draws = None if known else _TYPICAL_DRAWS[game]
+    draws = None if known else game_type(rules).typical_draw_rate
     goal = replace(settings.goal, field=len(log.totals.players() | set(names)))
     forecasts = [(g, forecast(k, g, counts, elo=elo, draw_rate=draws)) for g in _goals(goal)]
 
     slots = (
         overrides.get("concurrency")
-        or (config and config.file.concurrency)
+        or (config and config.concurrency)
         or (session and session.concurrency)
         or len(system.usable_cpus())
     )
@@ -95,11 +97,8 @@ def estimate(
 def _amended(
     ranking: LoggedRanking, overrides: Mapping[str, object], engines: int
 ) -> RankingSettings:
-    try:
-        settings = ranking.model_copy(update=checked_overrides(overrides)).settings()
-        settings.check(engines)
-    except GoalError as error:
-        raise InputError(str(error)) from error
+    settings = ranking.model_copy(update=checked_overrides(overrides)).settings()
+    settings.check(engines)
     return settings
 
 

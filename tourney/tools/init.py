@@ -17,9 +17,9 @@ from tourney.engines.check.detection import (
     programs_in,
 )
 from tourney.engines.limits import Limits
-from tourney.engines.locate import BUILTIN, StartError
+from tourney.engines.locate import BUILTIN
 from tourney.engines.spec import EngineSpec
-from tourney.errors import InputError
+from tourney.errors import InputError, StartError
 from tourney.games.rules import GameName
 
 _HEAD = """\

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from tourney.errors import InputError
-from tourney.games.imported import RecordError, read_results
-from tourney.log.records import LoggedRatings
+from tourney.games.imported import read_results
 from tourney.log.totals import GameTotals
+from tourney.ranking.settings import RatingSettings
 from tourney.standings.table import Standings, State, tabulate
 from tourney.text.suggestions import did_you_mean
 
@@ -23,27 +23,24 @@ def _files(paths: Sequence[Path]) -> Iterator[Path]:
 
 
 def rate(
-    paths: Sequence[Path], settings: LoggedRatings, notify: Callable[[str], None]
+    paths: Sequence[Path], settings: RatingSettings, notify: Callable[[str], None]
 ) -> Standings:
     totals = GameTotals()
     games: set[str] = set()
     players: set[str] = set()
     left_out = 0
-    try:
-        for path in _files(paths):
-            for result in read_results(path):
-                if result.score is None or result.first == result.second:
-                    left_out += 1
-                    continue
-                totals.add(result.first, result.second, result.score, result.ending)
-                games.add(result.game)
-                players.update((result.first, result.second))
-                if len(games) > 1:
-                    raise InputError(f"{path}: chess and shogi games cannot be rated together")
-                if len(players) > MAX_PLAYERS:
-                    raise InputError(f"{path}: more than the limit of {MAX_PLAYERS:,} players")
-    except RecordError as error:
-        raise InputError(str(error)) from error
+    for path in _files(paths):
+        for result in read_results(path):
+            if result.score is None or result.first == result.second:
+                left_out += 1
+                continue
+            totals.add(result.first, result.second, result.score, result.ending)
+            games.add(result.game)
+            players.update((result.first, result.second))
+            if len(games) > 1:
+                raise InputError(f"{path}: chess and shogi games cannot be rated together")
+            if len(players) > MAX_PLAYERS:
+                raise InputError(f"{path}: more than the limit of {MAX_PLAYERS:,} players")
     if not totals.games:
         raise InputError("found no finished game between two different players")
     if left_out:

@@ -9,6 +9,7 @@ from tourney.text.phrases import count, listed
 from tourney.text.safe import printable
 from tourney.views import cells
 from tourney.views.formatting import confidence, floored
+from tourney.views.sprt_wording import hypothesis
 
 _MOST_CYCLES = 10
 
@@ -103,10 +104,6 @@ def _pairs_claim(session: Session, proof: Proof) -> str:
     return text if summary.cycles else f"{text}, and each engine's rank is in its range"
 
 
-def _hypothesis(test: Sprt, name: str) -> str:
-    return f"{test.elo1 if name == 'H1' else test.elo0:g} {test.model} Elo"
-
-
 def _test_claim(standings: Standings, session: Session, test: Sprt, state: SprtState) -> str:
     candidate, baseline = map(printable, standings.names)
     rates = f"α = {test.alpha:g}, β = {test.beta:g}{_openings(session)}"
@@ -115,28 +112,17 @@ def _test_claim(standings: Standings, session: Session, test: Sprt, state: SprtS
         rejected = test.elo0 if state.decision == "H1" else test.elo1
         return (
             f"the games favour a lead for {candidate} over {baseline} of "
-            f"{_hypothesis(test, state.decision)} rather than {rejected:g}; {label}"
+            f"{hypothesis(test, state.decision)} rather than {rejected:g}; {label}"
         )
     assert standings.proof
     why = _why_short(standings, session, standings.proof)
     return f"{why}, and the LLR has reached neither bound; {label}"
 
 
-def llr(standings: Standings) -> str | None:
-    test = standings.session and standings.session.settings.method.sprt
-    if not test or not standings.sprt:
-        return None
-    lower, upper = test.bounds
-    return (
-        f"LLR {standings.sprt.llr:.2f} ({lower:.2f}, {upper:.2f}), "
-        f"H0 = {test.elo0:g} and H1 = {_hypothesis(test, 'H1')}"
-    )
-
-
 def goal(session: Session) -> str:
     aim = session.settings.goal
     if test := session.settings.method.sprt:
-        return f"SPRT of {test.elo0:g} against {_hypothesis(test, 'H1')}"
+        return f"SPRT of {test.elo0:g} against {hypothesis(test, 'H1')}"
     what = "the whole order"
     if aim.places(len(session.engines)) < len(session.engines):
         what = "the first place" if aim.top == 1 else f"the first {aim.top} places"

@@ -8,7 +8,7 @@ from tourney.cli import options, output, signals
 from tourney.log.journal import JournalReader
 from tourney.log.reading import read_state
 from tourney.runner import identity, preflight
-from tourney.views.terminal import planning
+from tourney.views.terminal.check import print_check
 
 
 @click.command()
@@ -22,4 +22,4 @@ def check(config: Path, whole_book: bool) -> None:
     slots = preflight.concurrency(checked, found)
     for warning in preflight.warnings(checked, inputs, found, slots):
         output.tell(f"warning: {warning}", "yellow")
-    planning.print_check(checked, inputs, found, slots, output.console())
+    print_check(checked, inputs, found, slots, output.console())

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from tourney.cli import options, output
-from tourney.log.reading import find
+from tourney.tools.target import find_log
 from tourney.views.export.games import FORMATS, export_games
 
 
@@ -29,7 +29,7 @@ def export(
     endings: tuple[str, ...],
 ) -> None:
     """Write out the games."""
-    folder = find(target)
+    folder = find_log(target)
     with contextlib.suppress(BrokenPipeError):
         count = export_games(
             folder, format, path, sys.stdout.buffer, engines=engines, pair=pair, endings=endings

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from tourney.cli import options, output
-from tourney.log.records import LoggedRatings
+from tourney.ranking.settings import RatingSettings
 from tourney.tools.rate import rate as rate_files
 
 
@@ -30,7 +30,7 @@ def rate(
     """Estimate ratings from other runners' PGN, CSA or KIF files, or folders."""
     if anchor_elo is not None and (not anchor or math.isnan(anchor_elo)):
         raise click.UsageError("--anchor-elo takes a number, and needs --anchor")
-    settings = LoggedRatings(anchor=anchor, anchor_elo=anchor_elo or 0, advantage=advantage)
+    settings = RatingSettings(anchor=anchor, anchor_elo=anchor_elo or 0, advantage=advantage)
     standings = rate_files(files, settings, output.tell)
     if path:
         output.write_report(standings, path)

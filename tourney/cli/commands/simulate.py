@@ -7,13 +7,10 @@ import click
 from rich.progress import Progress
 
 from tourney.cli import options, output
-from tourney.config.resolved import checked_overrides
+from tourney.config.ranking import checked_overrides, ranking_settings
 from tourney.config.schema import RankingSection
-from tourney.errors import InputError
-from tourney.ranking.goal import GoalError
-from tourney.ranking.settings import RankingSettings
 from tourney.simulation import simulator
-from tourney.simulation.matrix import MatrixError, from_elo, read_matrix
+from tourney.simulation.matrix import from_elo, read_matrix
 from tourney.views.terminal import planning
 
 
@@ -44,24 +41,21 @@ def simulate(
     if (matrix is None) == (elo is None):
         raise click.UsageError("give either a MATRIX file or --elo")
     ranking = RankingSection.model_validate({"margin": 0, **checked_overrides(overrides)})
-    try:
-        field = read_matrix(matrix) if matrix else from_elo(elo or [])
-        settings = RankingSettings.of(ranking)
-        console = output.console(stderr=True)
-        with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-            task = bar.add_task("simulating", total=runs)
-            result = simulator.simulate(
-                field,
-                settings.method,
-                settings.goal,
-                runs=runs,
-                seed=seed,
-                draw_rate=draw_rate,
-                max_games=ranking.max_games,
-                on_run=lambda: bar.advance(task),
-            )
-    except (MatrixError, GoalError) as error:
-        raise InputError(str(error)) from error
+    field = read_matrix(matrix) if matrix else from_elo(elo or [])
+    settings = ranking_settings(ranking)
+    console = output.console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("simulating", total=runs)
+        result = simulator.simulate(
+            field,
+            settings.method,
+            settings.goal,
+            runs=runs,
+            seed=seed,
+            draw_rate=draw_rate,
+            max_games=ranking.max_games,
+            on_run=lambda: bar.advance(task),
+        )
     if json:
         fields = ("runs", "mean_games", "wrong_runs", "mean_settled", "h1_share")
         data = dataclasses.asdict(result)

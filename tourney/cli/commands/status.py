@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from tourney.cli import options, output
-from tourney.log.reading import find
 from tourney.standings.builder import read_standings
+from tourney.tools.target import find_log
 
 
 @click.command()
@@ -15,4 +15,4 @@ from tourney.standings.builder import read_standings
 @options.los
 def status(target: Path, json: bool, los: bool) -> None:
     """Show the standings, also while a run is going."""
-    output.show(read_standings(find(target)), json, los)
+    output.show(read_standings(find_log(target)), json, los)

@@ -6,7 +6,7 @@ import click
 
 from tourney.cli import options, output
 from tourney.cli.output import Exit
-from tourney.log.reading import find
+from tourney.tools.target import find_log
 from tourney.tools.verify import verify as verify_log
 
 
@@ -14,7 +14,7 @@ from tourney.tools.verify import verify as verify_log
 @options.target
 def verify(target: Path) -> Exit:
     """Replay every game and recompute the certificate."""
-    verdict = verify_log(find(target))
+    verdict = verify_log(find_log(target))
     for problem in verdict.problems:
         output.say(f"FAILED: {problem}")
     if verdict.problems:

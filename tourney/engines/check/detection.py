@@ -10,11 +10,11 @@ from tourney.engines import locate
 from tourney.engines.check.engine_check import BOOK_OPTIONS, THREAD_OPTIONS
 from tourney.engines.conditions import Conditions
 from tourney.engines.engine import Engine
-from tourney.engines.locate import StartError
 from tourney.engines.pool import EnginePool
 from tourney.engines.process.stopwatch import COARSE_TICK
 from tourney.engines.protocols.uci_text import DIALECTS
 from tourney.engines.spec import EngineSpec
+from tourney.errors import StartError
 from tourney.games.rules import GameName, Rules
 
 # Looked for on PATH, with the arguments that make each speak UCI or USI.

@@ -1,18 +1,19 @@
 """Tries an engine before it is trusted with games: its options, and whether it keeps its limit."""
 
 import contextlib
-import difflib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import psutil
 
-from tourney.engines.check.limit_check import POSITIONS, LimitCheck
+from tourney.engines.check.limit_check import LimitCheck
 from tourney.engines.engine import Engine
-from tourney.engines.locate import StartError
 from tourney.engines.pool import EnginePool
 from tourney.engines.process import system
 from tourney.engines.spec import EngineSpec
+from tourney.errors import StartError
+from tourney.games.registry import game_type
+from tourney.text.suggestions import did_you_mean
 
 THREAD_OPTIONS = ("Threads", "Thread", "USI_Threads", "ThreadNum")
 _HASH_OPTIONS = ("Hash", "USI_Hash")
@@ -35,7 +36,7 @@ async def check_engine(pool: EnginePool, spec: EngineSpec) -> CheckResult:
     engine = await pool.launch(spec)
     objections = list(_option_objections(engine, pool.conditions.rules.chess960))
     try:
-        await pool.ready(engine, POSITIONS[pool.conditions.rules.game].start)
+        await pool.ready(engine, game_type(pool.conditions.rules).test_opening.start)
     except StartError as error:
         raise StartError("; ".join([*objections, str(error)])) from error
     limit_check = LimitCheck(pool, engine)
@@ -75,8 +76,7 @@ def _option_objections(engine: Engine, chess960: bool) -> Iterator[str]:
             if wanted := option.objection(value):
                 yield f"option {option.name!r} takes {wanted}, not {value!r}"
         elif name.lower() not in always:
-            near = difflib.get_close_matches(name.lower(), engine.options, 1)
-            hint = f"; did you mean {engine.options[near[0]].name!r}?" if near else ""
+            hint = did_you_mean(name, (option.name for option in engine.options.values()))
             yield f"has no option {name!r}{hint}"
     if chess960 and "uci_chess960" not in engine.options:
         yield "cannot play chess960: it has no UCI_Chess960 option"

@@ -9,20 +9,9 @@ from tourney.engines.limits import Clock, Limits
 from tourney.engines.pool import EnginePool, failure_message
 from tourney.engines.process.child import EngineFault
 from tourney.engines.protocols.uci_text import highest
-from tourney.games.registry import new_referee
-from tourney.games.rules import Opening, Reason
+from tourney.games.registry import game_type, new_referee
+from tourney.games.rules import Reason
 
-# Quiet, with many moves, and in no opening book. Shogi's ends in a drop, which some cannot read.
-POSITIONS = {
-    "chess": Opening(
-        "r1bq1rk1/1pp1bpp1/p1np1n1p/4p3/P1B1P3/2NP1N1P/1PPB1PP1/R2Q1RK1 w - - 0 1", (), 0
-    ),
-    "shogi": Opening(
-        "ln1gk2nl/1r1s1sg2/p1pppp1pp/1p4p2/9/P1P1P2PP/1P1P1PP2/L1G2S1R1/1NS1KG1NL w Bb 1",
-        ("B*5d",),
-        0,
-    ),
-}
 _GLANCE = 2.0  # seconds spent watching a search that may rightly be long
 _PATIENCE = 4.0  # seconds allowed for a search that should be instant
 _WARM_UP = 10.0  # seconds more for a first search, in which some engines load their network
@@ -121,7 +110,7 @@ class LimitCheck:
 
     async def _trial(self, limits: Limits, wait: float) -> _Trial:
         pool, rules = self._pool, self._pool.conditions.rules
-        opening = POSITIONS[rules.game]
+        opening = game_type(rules).test_opening
         engine = self._engine = self._engine or await pool.acquire(self._spec, opening.start)
         referee = new_referee(rules, opening.start)
         position = f"position {engine.dialect.position} {opening.start}"

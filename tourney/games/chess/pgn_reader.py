@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from tourney.text.files import FileError
+from tourney.errors import FileError
 from tourney.text.safe import excerpt
 
 MAX_GAME = 10_000_000  # characters

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from tourney.errors import FileError
 from tourney.games.chess.pgn_reader import RESULTS, PgnGame, read_games
 from tourney.games.ending_comment import read_ending_comment
 from tourney.games.imported_result import UNFINISHED, UNKNOWN, ImportedResult
 from tourney.games.rules import Reason
-from tourney.text.files import FileError, read_blocks
+from tourney.text.files import read_blocks
 from tourney.text.safe import excerpt
 
 # The words with which fastchess and cutechess close a game, then the Termination tag's.

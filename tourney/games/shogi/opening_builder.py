@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator
 from rsshogi.core import Move
 from rsshogi.types import Bitboard, Color, Square
 
-from tourney.games.registry import start_position
 from tourney.games.rules import Rules
-from tourney.games.shogi.referee import ShogiReferee
+from tourney.games.shogi.referee import START, ShogiReferee
 
 _VALUES = {"P": 1, "L": 3, "N": 4, "S": 5, "G": 6, "B": 8, "R": 10, "K": 100}
 
@@ -74,7 +73,7 @@ class ShogiOpeningBuilder(ShogiReferee):
 def read_entry(rules: Rules, entry: str) -> ShogiOpeningBuilder:
     position, _, moves = entry.partition(" moves ")
     if position == "startpos":
-        position = start_position(rules)
+        position = START
     elif position.count("/") != 8 or position.count(" ") not in (2, 3):
         raise ValueError("not an SFEN position or a USI line")
     line = ShogiOpeningBuilder(rules, position)

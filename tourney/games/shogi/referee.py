@@ -11,6 +11,8 @@ from rsshogi.types import Color, RepetitionState, Square
 
 from tourney.games.rules import Ending, Reason, Rules, Side
 
+START = "lnsgkgsnl/1r5b1/ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL b - 1"
+
 _USI = re.compile(r"[1-9][a-i][1-9][a-i]\+?|[PLNSGBR]\*[1-9][a-i]")
 _SIDES = (Side.FIRST, Side.SECOND)
 _COLORS = (Color.BLACK, Color.WHITE)

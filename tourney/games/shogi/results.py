@@ -9,10 +9,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from tourney.errors import FileError
 from tourney.games.ending_comment import read_ending_comment
 from tourney.games.imported_result import UNFINISHED, UNKNOWN, ImportedResult
 from tourney.games.rules import Reason, Side
-from tourney.text.files import FileError, format_of, read_blocks, read_chunks
+from tourney.text.files import format_of, read_blocks, read_chunks
 from tourney.text.safe import excerpt
 
 # For each closing word, the score of the side to move and the ending.

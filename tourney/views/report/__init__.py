@@ -9,7 +9,7 @@ from markupsafe import Markup
 from tourney.standings.table import Standings
 from tourney.text.phrases import count
 from tourney.text.safe import printable
-from tourney.views import cells, wording
+from tourney.views import cells, sprt_wording, wording
 from tourney.views.formatting import shorten
 from tourney.views.report import conditions, diagram, evidence, explanation, ranges, tables
 
@@ -33,7 +33,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"thousands": "{:,}".format, "count": count, "cut": shorten}
-    environment.globals |= {"cells": cells, "wording": wording}
+    environment.globals |= {"cells": cells, "wording": wording, "sprt_wording": sprt_wording}
     return environment
 
 

@@ -10,7 +10,7 @@ from rich.text import Text
 from tourney.runner.progress import Progress
 from tourney.standings.table import Standings
 from tourney.text.phrases import count, duration
-from tourney.views import cells, wording
+from tourney.views import cells, sprt_wording, wording
 from tourney.views.formatting import shorten
 from tourney.views.terminal.standings import table
 
@@ -20,7 +20,7 @@ _MOST_PAIRS = 8
 
 def line(progress: Progress) -> str:
     standings = progress.standings
-    parts = [count(standings.games, "game"), wording.llr(standings) or _settled(standings)]
+    parts = [count(standings.games, "game"), sprt_wording.llr(standings) or _settled(standings)]
     parts += _pace(progress)
     if forfeits := sum(map(cells.forfeits, standings.rows)):
         parts.append(count(forfeits, "forfeit"))
@@ -76,7 +76,7 @@ def _head(progress: Progress, width: int, marks: str) -> Iterator[Text]:
         lower, upper = test.bounds
         share = (standings.sprt.llr - lower) / (upper - lower)
         yield _with_bar("H0 ", share, " H1  a test, not the certificate", marks, "cyan", _BAR)
-        yield _text(wording.llr(standings) or "")
+        yield _text(sprt_wording.llr(standings) or "")
     elif standings.proof:
         summary = standings.proof.summary
         share = summary.goal_settled / max(1, summary.goal_needed)

@@ -10,7 +10,7 @@ from rich.text import Text
 from tourney.standings.table import Row, Standings
 from tourney.text.phrases import count
 from tourney.text.safe import printable
-from tourney.views import cells, wording
+from tourney.views import cells, sprt_wording, wording
 from tourney.views.formatting import shorten
 
 _NARROWEST_NAME = 8
@@ -40,7 +40,7 @@ def print_standings(standings: Standings, console: Console, *, los: bool = False
             paragraph(f"Forfeits by {printable(row.name)}: {cells.causes(row.forfeits)}")
     for warning in wording.warnings(standings):
         paragraph(f"Warning: {warning}", "yellow")
-    if llr := wording.llr(standings):
+    if llr := sprt_wording.llr(standings):
         paragraph(llr)
     paragraph(wording.verdict(standings), "green" if wording.is_success(standings) else "yellow")
 

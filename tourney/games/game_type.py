@@ -1,0 +1,21 @@
+"""All that code outside this package needs to know about one game."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from tourney.games.opening_builder import OpeningBuilder
+from tourney.games.rules import GameName, Opening, Referee, Rules
+
+
+@dataclass(frozen=True)
+class GameType:
+    name: GameName
+    start: str  # the usual start, as a FEN or SFEN
+    first_side: str  # the letter by which a FEN or SFEN says that the first side is to move
+    new_referee: Callable[[Rules, str], Referee]
+    read_opening: Callable[[Rules, str], OpeningBuilder[Any]]  # from a book's entry
+    test_opening: Opening  # for the check before a run: quiet, with many moves, and in no book
+    protocol: str  # what its engines speak unless the config says otherwise
+    own_keys: frozenset[str]  # config keys that other games do not have
+    typical_draw_rate: float  # for estimates, until there are games

@@ -1,0 +1,35 @@
+"""What `check` prints."""
+
+from collections.abc import Mapping
+from typing import Protocol
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from tourney.config.config import Config
+from tourney.runner.preflight import ResolvedInputs
+from tourney.text.phrases import count
+from tourney.text.safe import printable
+
+
+class _CheckResult(Protocol):
+    @property
+    def title(self) -> str: ...
+
+
+def print_check(
+    config: Config,
+    inputs: ResolvedInputs,
+    found: Mapping[str, _CheckResult],
+    slots: int,
+    console: Console,
+) -> None:
+    table = Table("Engine", "Calls itself", "Limit", box=None, pad_edge=False)
+    for spec in config.engines:
+        cells = (spec.name, found[spec.name].title, str(spec.limits))
+        table.add_row(*(Text(printable(cell)) for cell in cells))
+    console.print(table)
+    openings = count(len(inputs.book), "opening") if inputs.book else "random openings"
+    field = f"{len(config.engines)} {config.conditions.rules.game} engines"
+    console.print(f"\nReady: {field}, {openings}, concurrency {slots}.")
