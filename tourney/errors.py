@@ -20,6 +20,10 @@ class FileError(InputError):
 
     def __init__(self, path: Path, line: int | None, problem: str) -> None:
         super().__init__(located(path, line, problem))
+        self._parts = path, line, problem
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return FileError, self._parts
 
 
 class GoalError(InputError):

@@ -15,6 +15,7 @@ def noisy(seed=1):
     return lambda a, b: (a > b) == (dice.random() < 0.8)
 
 
+@pytest.mark.slow
 def test_the_manuals_examples(tmp_path, monkeypatch):
     shutil.copy(ROOT / "engines.toml", tmp_path)
     monkeypatch.chdir(tmp_path)

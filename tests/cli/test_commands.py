@@ -18,6 +18,7 @@ from tests.helpers import (
 from tourney.cli.options import next_time_of_day
 
 
+@pytest.mark.slow
 def test_a_run_and_its_status_give_the_promised_fields(tmp_path):
     config = write_config(tmp_path, ladder())
     result = tourney_json("run", config, "--traffic")
@@ -34,6 +35,7 @@ def test_a_run_and_its_status_give_the_promised_fields(tmp_path):
     assert "seed has changed" in tourney("check", config, expect=2).stderr
 
 
+@pytest.mark.slow
 def test_until_ends_a_run_that_is_then_not_certified(tmp_path):
     config = write_config(tmp_path, ladder("--sleep", 600))
     soon = f"{datetime.now() + timedelta(seconds=8):%H:%M:%S}"
@@ -48,6 +50,7 @@ def test_a_time_of_day_is_the_next_one(text, expected):
     assert next_time_of_day(text, datetime(2030, 1, 1, 22)) == datetime(2030, 1, *expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("args", "expected"),
     [
@@ -72,6 +75,7 @@ def test_bad_input_exits_2_and_changes_nothing(tmp_path, args, expected):
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["check", "run"])
 def test_an_engine_that_cannot_start_stops_everything_before_any_game(tmp_path, command):
     config = write_config(tmp_path, [mock("bad", "--fault", "no-network"), *ladder()])
@@ -79,6 +83,7 @@ def test_an_engine_that_cannot_start_stops_everything_before_any_game(tmp_path, 
     assert not journal_of(config).exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("protocol", "game"), [("uci", "chess"), ("usi", "shogi")])
 def test_init_finds_the_protocol_and_writes_a_config_that_passes_check(tmp_path, protocol, game):
     (tmp_path / "my engines").mkdir()
@@ -131,6 +136,7 @@ def test_simulate():
     assert (result["runs"], result["wrong_runs"], result["mean_settled"]) == (4, 0, 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("log", "format", "output"),
     [("v1-chess", "pgn", "g.pgn"), ("v1-shogi", "csa", "g.csa"), ("v1-shogi", "kif", "kif")],

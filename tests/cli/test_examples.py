@@ -6,6 +6,8 @@ import pytest
 
 from tests.helpers import ROOT, needs, tourney, tourney_json
 
+pytestmark = pytest.mark.slow
+
 CHESS = needs("stockfish", "glaurung", "toga2", "fairy-stockfish", "sjaakii", "ethereal-chess")
 
 

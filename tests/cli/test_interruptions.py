@@ -29,6 +29,7 @@ def searching(told):
     return told.exists() and "startpos moves" in told.read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sorter", ["frontier", "pac", "iqs"])
 def test_a_run_that_is_killed_again_and_again_ends_as_one_that_was_not(tmp_path, sorter):
     keys = {"ranking": {"sorter": sorter}}
@@ -53,6 +54,7 @@ def test_a_run_that_is_killed_again_and_again_ends_as_one_that_was_not(tmp_path,
     tourney("verify", config)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_a_signal_stops_a_long_search_and_scores_nothing(tmp_path, name):
     config = write_config(tmp_path, ladder("--sleep", 600, "--record", tmp_path / "told"))
@@ -64,6 +66,7 @@ def test_a_signal_stops_a_long_search_and_scores_nothing(tmp_path, name):
     assert (result["state"], result["games"]) == ("interrupted", 0)
 
 
+@pytest.mark.slow
 def test_an_interrupt_after_the_reader_has_gone(tmp_path):
     config = write_config(tmp_path, ladder("--sleep", 600, "--record", tmp_path / "told"))
     gone, pipe = os.pipe()
@@ -76,6 +79,7 @@ def test_an_interrupt_after_the_reader_has_gone(tmp_path):
         assert not run.family()
 
 
+@pytest.mark.slow
 def test_no_engine_outlives_a_killed_runner(tmp_path):
     immortal = mock("a", "--fault", "immortal", "--sleep", 0.05, "--record", tmp_path / "told")
     wrapped = {"name": "b", "command": "sh", "args": ["-c", '"$@"; sleep 600', "-"]}
@@ -87,6 +91,7 @@ def test_no_engine_outlives_a_killed_runner(tmp_path):
         wait_for(lambda: not run.family())
 
 
+@pytest.mark.slow
 def test_a_suspended_runner_costs_no_engine_its_clock(tmp_path):
     engines = ladder("--sleep", 0.02, "--record", tmp_path / "told")
     config = write_config(tmp_path, engines, limits={"byoyomi": 2})
@@ -102,6 +107,7 @@ def test_a_suspended_runner_costs_no_engine_its_clock(tmp_path):
     assert [game["reason"] for game in logged(config)] == ["resignation"] * 4
 
 
+@pytest.mark.slow
 def test_during_a_run_a_second_is_refused_and_the_log_can_be_read(tmp_path):
     config = write_config(tmp_path, ladder("--sleep", 0.05), ranking={"delta": 1e-30})
     with running(config) as run:
@@ -113,6 +119,7 @@ def test_during_a_run_a_second_is_refused_and_the_log_can_be_read(tmp_path):
         assert run.process.poll() is None
 
 
+@pytest.mark.slow
 def test_a_full_disk_stops_the_run_and_it_resumes(tmp_path):
     import resource
 
@@ -129,6 +136,7 @@ def test_a_full_disk_stops_the_run_and_it_resumes(tmp_path):
     assert logged(config)[: len(kept)] == kept != []
 
 
+@pytest.mark.slow
 def test_damage_stops_a_resume_and_is_left_as_it_is(tmp_path):
     config = write_config(tmp_path, ladder())
     tourney("run", config, "--max-games", 6, expect=3)

@@ -29,6 +29,7 @@ def played_by(config, worker):
     return sum(game.get("worker") == worker for game in logged(config))
 
 
+@pytest.mark.slow
 def test_workers_die_freeze_and_join_and_the_log_moves_to_a_local_run(tmp_path, cluster):
     config = write_config(tmp_path, ladder("--sleep", 0.03), **ENDLESS)
     doomed, frozen = cluster.worker("doomed", threads=2), cluster.worker("frozen")
@@ -61,6 +62,7 @@ def test_workers_die_freeze_and_join_and_the_log_moves_to_a_local_run(tmp_path, 
     assert "doomed" in (journal_of(config).parent / "report.html").read_text()
 
 
+@pytest.mark.slow
 def test_the_run_stops_when_the_scheduler_goes_and_resumes_on_own_workers(tmp_path, cluster):
     config = write_config(tmp_path, ladder("--sleep", 0.02), **ENDLESS)
     cluster.worker("one")
@@ -76,6 +78,7 @@ def test_the_run_stops_when_the_scheduler_goes_and_resumes_on_own_workers(tmp_pa
     assert logged(config)[-1]["worker"].startswith("local-")
 
 
+@pytest.mark.slow
 def test_own_workers_do_not_wait_for_an_engine_that_no_longer_starts(tmp_path):
     first, *rest = ladder("--sleep", 0.02)
     first["args"][0] = str(shutil.copy(first["args"][0], tmp_path / "mine.py"))
@@ -86,6 +89,7 @@ def test_own_workers_do_not_wait_for_an_engine_that_no_longer_starts(tmp_path):
         assert "its program changed" in run.finish(1)[1]
 
 
+@pytest.mark.slow
 def test_each_worker_is_checked_before_it_plays(tmp_path, cluster):
     def machine(name, program, text=""):
         (path := tmp_path / name / program).parent.mkdir()
@@ -122,6 +126,7 @@ def test_each_worker_is_checked_before_it_plays(tmp_path, cluster):
     assert {game["worker"] for game in logged(config)} == {"arm", "moved"}
 
 
+@pytest.mark.slow
 @needs("openssl")
 def test_the_manuals_certificates_give_mutual_tls(tmp_path, start_cluster):
     manual = (ROOT / "docs" / "cluster.md").read_text()

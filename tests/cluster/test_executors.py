@@ -17,6 +17,8 @@ from tourney.play.job import Job
 from tourney.runner import preflight
 from tourney.runner.executor import LocalExecutor
 
+pytestmark = pytest.mark.slow
+
 
 async def until(condition):
     async with asyncio.timeout(90):

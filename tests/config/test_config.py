@@ -141,6 +141,7 @@ LINES = st.builds("{} = {}".format, st.sampled_from(KEYS), st.sampled_from(VALUE
 )
 
 
+@pytest.mark.slow
 @settings(derandomize=True, database=None, deadline=None, max_examples=300)
 @given(st.lists(LINES, max_size=4), st.lists(LINES, max_size=4))
 def test_any_config_loads_or_is_refused_in_words(tmp_path_factory, before, after):

@@ -136,6 +136,7 @@ salad = st.lists(
 )
 
 
+@pytest.mark.slow
 @seeded
 @given(salad)
 def test_any_output_can_be_parsed(words):

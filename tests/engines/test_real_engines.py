@@ -48,6 +48,7 @@ def checked(engine, game="chess"):
     return asyncio.run(main())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", each(*CHESS))
 def test_a_chess_engine_passes_the_probe_and_plays_both_sides(command):
     engine, other = spec(command, Limits(depth=3)), builtin(Limits(depth=2))
@@ -59,12 +60,14 @@ def test_a_chess_engine_passes_the_probe_and_plays_both_sides(command):
         assert len(outcome.move_infos) > 6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", each("ethereal-chess", "toga2", "gnuchess", "sjaakii"))
 def test_an_engine_that_ignores_nodes_is_caught(command):
     (objection,) = checked(spec(command, Limits(nodes=1000))).objections
     assert "nodes = 1000" in objection
 
 
+@pytest.mark.slow
 @needs("ethereal-chess")
 def test_ignoring_nodes_is_caught_beside_a_clock():
     limits = Limits(tc=TimeControl(60, 0.6), nodes=200_000)
@@ -82,6 +85,7 @@ def test_an_own_book_is_noticed():
     assert checked(spec("glaurung", Limits(depth=2), ownbook="FALSE")).own_book is None
 
 
+@pytest.mark.slow
 @needs("stockfish")
 def test_chess960_with_pondering_on_a_clock():
     limits = Limits(tc=TimeControl(0.5, 0.01), time_margin=5)
@@ -93,6 +97,7 @@ def test_chess960_with_pondering_on_a_clock():
     assert len(outcome.move_infos) > 6
 
 
+@pytest.mark.slow
 @needs("gpsusi", "fairy-stockfish")
 def test_gpsusi_plays_on_byoyomi_with_a_margin():
     gps = spec("gpsusi", Limits(byoyomi=0.1, time_margin=20), Thread="1", LimitDepth="4")
@@ -101,12 +106,14 @@ def test_gpsusi_plays_on_byoyomi_with_a_margin():
     assert len(outcome.move_infos) > 10
 
 
+@pytest.mark.slow
 @needs("gpsusi")
 def test_gpsusi_is_refused_a_limit_that_it_aborts_on():
     (objection,) = checked(spec("gpsusi", Limits(nodes=1000), Thread="1"), "shogi").objections
     assert "nodes = 1000" in objection
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["chess", "shogi"])
 @pytest.mark.parametrize(
     "limits", [Limits(depth=3), Limits(nodes=3000), Limits(tc=TimeControl(1, 0.1), time_margin=5)]

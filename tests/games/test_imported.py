@@ -176,6 +176,7 @@ FRAGMENTS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SAMPLES)
 @settings(derandomize=True, deadline=None, database=None, max_examples=120)
 @given(data=st.data())

@@ -62,6 +62,7 @@ def test_a_bad_move_is_refused_and_changes_nothing(rules, text):
     assert referee.position() == start_position(rules)
 
 
+@pytest.mark.slow
 @both
 @settings(derandomize=True, deadline=None, database=None)
 @given(text=st.text("abefghiq12345789+*@P0 ", max_size=6) | st.text(max_size=6))
@@ -90,7 +91,7 @@ def test_an_illegal_start_is_refused(rules, start, words):
 @pytest.mark.parametrize(("game", "others"), [("chess", "rsshogi numpy"), ("shogi", "chess")])
 def test_a_referee_imports_only_its_own_library(game, others):
     script = (
-        "import sys; from tourney.games.referee import *\n"
+        "import sys; from tourney.games.registry import *\n"
         f"new_referee(Rules({game!r}), start_position(Rules({game!r})))\n"
         f"assert not set({others.split()}) & set(sys.modules)"
     )
@@ -151,6 +152,7 @@ def plain_chess_ending(board):
     return next((Ending(0.5, reason) for reason, holds in draws.items() if holds), None)
 
 
+@pytest.mark.slow
 def test_the_chess_shortcuts_agree_with_plain_python_chess(games=40):
     random, reasons = Random(1), set()
     for game in range(games):
@@ -184,6 +186,7 @@ def test_shogi_cases(case):
     assert verdict(SHOGI, case["sfen"], case["moves"]) == expected
 
 
+@pytest.mark.slow
 def test_shogi_moves_agree_with_cshogi(games=20):
     random = Random(1)
     for _ in range(games):

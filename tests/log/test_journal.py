@@ -25,6 +25,7 @@ def saved(folder, data):
     return folder
 
 
+@pytest.mark.slow
 @fuzz
 @given(st.integers(0, len(BYTES)))
 def test_a_cut_anywhere_loses_only_the_torn_line(tmp_path_factory, size):
@@ -81,6 +82,7 @@ def test_a_writer_stops_if_another_program_touches_its_file(tmp_path, replace):
             writer.sync()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("index", [0, 1, -1], ids=["session", "game", "end"])
 def test_a_sealed_record_of_nonsense_gives_no_traceback(tmp_path, index):
     lines = BYTES.splitlines(keepends=True)

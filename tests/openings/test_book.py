@@ -272,6 +272,7 @@ def test_validation_says_how_far_it_got(load):
 FRAGMENTS = [*' \n\r;#{}()[]"\\/-+*.~019Kkpwbé\0', "moves", "startpos", "sfen", "--", "1-0", "e4"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [*SAMPLES, "a.bin"])
 @settings(derandomize=True, deadline=None, database=None, max_examples=120)
 @given(data=st.data())

@@ -26,6 +26,7 @@ def told(path):
     return path.read_text().splitlines()
 
 
+@pytest.mark.slow
 @both_games
 @pytest.mark.parametrize("fault", ["crash", "crash-pipe-open"])
 def test_an_engine_that_exits_loses_and_is_restarted(game, fault):
@@ -41,6 +42,7 @@ def test_a_forfeit_keeps_the_last_of_stderr():
     assert outcome.forfeit.stderr == ("assertion failed in search",)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs sh")
 def test_an_engine_that_exits_behind_a_wrapper_that_lives_on_loses_at_once():
     script = f'"{sys.executable}" "{MOCK}" --fault crash; sleep 600'
@@ -48,6 +50,7 @@ def test_an_engine_that_exits_behind_a_wrapper_that_lives_on_loses_at_once():
     assert outcome.ending == Ending(0, Reason.CRASH)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs sh")
 def test_the_exit_of_a_wrappers_other_child_is_no_crash():
     script = f'sleep 1.5 & exec "{sys.executable}" "{MOCK}" --sleep 3.5'
@@ -55,6 +58,7 @@ def test_the_exit_of_a_wrappers_other_child_is_no_crash():
     assert play(engine, GOOD, max_plies=1).ending == CAPPED
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "limits", "reason"),
     [
@@ -71,6 +75,7 @@ def test_silence_loses_at_every_kind_of_limit(game, limits, reason):
     assert (outcome.ending, len(outcome.moves)) == (Ending(0, reason), 2)
 
 
+@pytest.mark.slow
 @both_games
 @pytest.mark.parametrize("fault", ["exit-between", "late", "junk", "flood"])
 def test_play_goes_on_after(game, fault):
@@ -78,6 +83,7 @@ def test_play_goes_on_after(game, fault):
     assert [outcome.ending for outcome in outcomes] == [CAPPED] * 3
 
 
+@pytest.mark.slow
 def test_an_endless_line_forfeits_in_bounded_memory(monkeypatch):
     held, receive = [], process.Process.data_received
 
@@ -92,6 +98,7 @@ def test_an_endless_line_forfeits_in_bounded_memory(monkeypatch):
     assert len("".join(outcome.forfeit.conversation)) < 10_000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", ["e2e5", "0000", "a1a1", "(none)", "}[Result", "resign", ""])
 def test_a_bad_move_loses_and_stays_out_of_the_moves(text):
     outcome = play(mock_spec("bad", "--fault", "say", "--say", text, "--at", 1), GOOD)
@@ -99,11 +106,13 @@ def test_a_bad_move_loses_and_stays_out_of_the_moves(text):
     assert text in outcome.forfeit.detail
 
 
+@pytest.mark.slow
 def test_an_engine_that_cannot_start_is_no_result():
     with pytest.raises(StartError, match=r"(?s)'bad' no longer starts.*cannot load nn\.bin"):
         play(GOOD, mock_spec("bad", "--fault", "no-network"))
 
 
+@pytest.mark.slow
 def test_a_slow_isready_is_off_the_clock():
     slow = mock_spec("slow", "--ready-after", 1.5, limits=Limits(tc=TimeControl(1)))
     assert play(slow, GOOD, "shogi").ending == CAPPED
@@ -123,6 +132,7 @@ def test_a_flag_against_a_bare_king_is_a_draw():
     assert outcome.ending == Ending(0.5, Reason.TIME)
 
 
+@pytest.mark.slow
 def test_a_busy_runner_costs_no_engine_its_clock(monkeypatch):
     send = process.Process.send
 
@@ -136,6 +146,7 @@ def test_a_busy_runner_costs_no_engine_its_clock(monkeypatch):
     assert play(first, second, "shogi", max_plies=2).ending == CAPPED
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("first", "second", "ending"),
     [
@@ -191,6 +202,7 @@ def test_sennichite_ends_at_the_fourth_occurrence():
     assert (outcome.ending, len(outcome.moves)) == (Ending(0.5, Reason.SENNICHITE), 12)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("hand", "ending"),
     [("RB", Ending(1, Reason.DECLARATION)), ("R4P", Ending(0, Reason.FALSE_DECLARATION))],
@@ -200,6 +212,7 @@ def test_a_declaration_is_verified(hand, ending):
     assert play(mock_spec("a", "--script", "win"), GOOD, "shogi", start).ending == ending
 
 
+@pytest.mark.slow
 @both_games
 def test_pondering_hits_and_misses_play_the_same_game(game, tmp_path):
     option = ("--option", "Ponder type check default false")
@@ -215,6 +228,7 @@ def test_pondering_hits_and_misses_play_the_same_game(game, tmp_path):
     assert any(line.endswith("Ponder value true") for line in lines)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("restart", "starts"), [(False, 1), (True, 3)])
 def test_processes_are_reused_unless_a_restart_is_asked_for(restart, starts, tmp_path):
     play(mock_spec("a", "--record", tmp_path / "told", restart=restart), GOOD, "shogi", games=3)
@@ -238,6 +252,7 @@ def engines_alive_after(specs, pairs, cpus=()):
     return asyncio.run(main())
 
 
+@pytest.mark.slow
 def test_idle_processes_are_capped():
     names = [str(number) for number in range(14)]
     alive = engines_alive_after(
@@ -246,6 +261,7 @@ def test_idle_processes_are_capped():
     assert len(alive) == max_idle(1)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux" or not CAN_PIN, reason="reads each thread's affinity")
 def test_affinity_covers_every_thread():
     threaded = "import threading, time, runpy, sys\n"

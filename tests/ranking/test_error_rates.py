@@ -13,8 +13,10 @@ from tourney.ranking.methods import PAPER_SORTERS, Method
 from tourney.ranking.sorters.comparisons import Comparisons
 from tourney.ranking.sorters.streams import StreamReader
 from tourney.simulation.matrix import from_elo
-from tourney.simulation.random_results import Model
+from tourney.simulation.random_results import RandomResults
 from tourney.simulation.simulator import simulate
+
+pytestmark = pytest.mark.slow
 
 
 def wrong_share(matrix, method, goal, runs, **options) -> float:
@@ -112,5 +114,7 @@ def test_the_coin_keeps_the_sign_of_the_expected_score():
 
 
 def test_the_model_has_the_stated_score_and_draw_rate():
-    results = np.frombuffer(Model(from_elo([0, 0]).mu, 0.6, 1).results((0, 1), 0, 50_000), np.uint8)
+    results = np.frombuffer(
+        RandomResults(from_elo([0, 0]).mu, 0.6, 1).results((0, 1), 0, 50_000), np.uint8
+    )
     assert np.bincount(results) / 50_000 == pytest.approx([0.04, 0.24, 0.44, 0.24, 0.04], abs=0.01)

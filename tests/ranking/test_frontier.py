@@ -51,6 +51,7 @@ def test_identical_engines_end_within_the_margin():
     assert not summary.stronger.any()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "goal", "runs", "most"),
     [

@@ -7,11 +7,11 @@ from benchmarks.calibration import logistic_elo
 from tourney.ranking.evidence.betting import count_results, running_counts
 from tourney.ranking.sprt import Sprt, SprtState, SprtTracker, _ratios
 from tourney.simulation.matrix import from_elo
-from tourney.simulation.random_results import Model
+from tourney.simulation.random_results import RandomResults
 
 
 def rounds(elo, count, seed=1):
-    return Model(from_elo([elo, 0]).mu, 0.5, seed).results((0, 1), 0, count)
+    return RandomResults(from_elo([elo, 0]).mu, 0.5, seed).results((0, 1), 0, count)
 
 
 @pytest.mark.parametrize(
@@ -67,6 +67,7 @@ def test_a_one_sided_match_is_decided(model, result):
     assert state.decision == ("H1" if result > 2 else "H0")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("model", "elo1", "runs"),
     [("logistic", 50, 150), ("logistic", 200, 150), ("normalized", 200, 50)],

@@ -24,6 +24,7 @@ def in_probe(fault, **limits):
     return mock("odd", "--in-probe", "--fault", fault, limits=limits)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("engine", "expected"),
     [
@@ -48,11 +49,13 @@ def test_an_engine_is_refused(tmp_path, engine, expected):
     assert expected in str(caught.value)
 
 
+@pytest.mark.slow
 def test_an_engine_of_the_other_game_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"(?s)'odd' does not start.*usi"):
         check(tmp_path, mock("odd", "--only", "uci"), timeouts={"startup": 4})
 
 
+@pytest.mark.slow
 def test_an_engine_that_loads_its_network_in_its_first_search_passes(tmp_path):
     assert check(tmp_path, in_probe("cold", nodes=1)) == ""
 
@@ -68,6 +71,7 @@ def test_a_long_time_control_is_probed_with_a_short_one(tmp_path):
     assert "go btime 3000 wtime 3000 binc 500 winc 500" in told.read_text().splitlines()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("engine", "expected"),
     [

@@ -10,6 +10,8 @@ from tests.helpers import MOCK, journal_of, ladder, logged, mock, write_config
 from tourney.ranking.methods import PAPER_SORTERS
 from tourney.tools.verify import verify
 
+pytestmark = pytest.mark.slow
+
 
 def moves_by_id(config):
     return {game.id: game.moves for game in tourney.read_games(config)}

@@ -124,6 +124,7 @@ def test_a_missing_file(tmp_path):
         read_matrix(tmp_path / "absent.csv")
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 def test_a_damaged_file_gives_a_message_or_a_lawful_matrix(read):
     rng = random.Random(1)

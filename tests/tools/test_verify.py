@@ -42,6 +42,7 @@ def test_a_forgery_with_sound_checksums_is_found(folder, edit, expected):
     assert expected in "\n".join(verify(folder).problems)
 
 
+@pytest.mark.slow
 def test_the_command_exits_1_and_names_the_game(folder):
     assert "Verified" in tourney("verify", folder).stdout
     path = folder / "journal.jsonl"

@@ -16,7 +16,7 @@ from tests.views.support import HOSTILE, JAPANESE, chain, ended, estimated, fiel
 from tourney.text.safe import printable
 from tourney.views.report import render_report
 
-pytestmark = needs("chromium")
+pytestmark = [pytest.mark.slow, needs("chromium")]
 
 WIDTHS = (320, 375, 830, 1200)
 FLAGS = (
@@ -97,6 +97,7 @@ def visit(tmp_path_factory):
     return json.loads(html.unescape(body[1])), requested - {*pages, "/favicon.ico"}, pages
 
 
+@pytest.mark.slow
 def test_no_page_is_wider_than_the_screen(visit):
     overflows = {name: found["overflow"] for name, found in visit[0].items()}
     assert len(overflows) == 5

@@ -166,6 +166,7 @@ def test_foreign_text_stays_text():
     assert all(printable(name) in ranking for name in HOSTILE)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("names", "rounds", "reach", "most"),
     [
