@@ -1,0 +1,49 @@
+"""Reads the games in progress, which hosts publish beside the journal."""
+
+import contextlib
+import json
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tourney.games.record import MoveInfo
+from tourney.log.game_records import game_id
+from tourney.play.live import LIVE_FILES, STALE_AFTER
+
+
+@dataclass(frozen=True)
+class LiveGame:
+    first: str
+    second: str
+    round: int
+    start: str
+    moves: tuple[str, ...]
+    move_infos: tuple[MoveInfo, ...]  # for the moves after the opening
+    began: float
+
+    @property
+    def id(self) -> str:
+        return game_id(self.first, self.second, self.round)
+
+
+def read_live_games(folder: Path) -> list[LiveGame]:
+    """The oldest first. A file that is stale, gone or damaged counts as empty."""
+    games: list[LiveGame] = []
+    for path in folder.glob(LIVE_FILES):
+        with contextlib.suppress(OSError, ValueError, TypeError):
+            if time.time() - path.stat().st_mtime < STALE_AFTER:
+                games += [_decode(line) for line in path.read_bytes().splitlines()]
+    return sorted(games, key=lambda game: game.began)
+
+
+def _decode(line: bytes) -> LiveGame:
+    (first, second, number, start, moves, began), *searches = json.loads(line)
+    infos = (MoveInfo(*map(_frozen, search)) for search in searches)
+    return LiveGame(
+        str(first), str(second), int(number), str(start), tuple(moves), tuple(infos), float(began)
+    )
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(value) if isinstance(value, list) else value

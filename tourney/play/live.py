@@ -1,0 +1,90 @@
+"""Publishes a host's games in progress to a file in the log folder, for `tourney serve`.
+
+A thread writes the file, so a ply costs nothing and a slow disk holds up no game. The file is no
+part of the log: if it cannot be written, there is only no live board.
+"""
+
+import contextlib
+import json
+import threading
+import time
+import uuid
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, fields
+from operator import attrgetter
+from pathlib import Path
+
+from tourney.games.record import MoveInfo
+from tourney.play.job import Job
+
+LIVE_FILES = "live-????????????.json"
+STALE_AFTER = 5.0  # seconds without a write, after which a file's host is taken to be gone
+_INTERVAL = 0.5
+_values_of = attrgetter(*(each.name for each in fields(MoveInfo)))
+
+
+@dataclass(eq=False)
+class _Game:
+    job: Job
+    moves: Sequence[str]
+    move_infos: Sequence[MoveInfo]
+    began: float
+    encoded_infos: list[str] = field(default_factory=list)
+
+    def encode(self) -> str:
+        """One line: the game, then each search. A search is encoded only once."""
+        job, encoded = self.job, self.encoded_infos
+        encoded += [json.dumps(_values_of(info)) for info in self.move_infos[len(encoded) :]]
+        # The game goes on meanwhile, so the moves are cut to those whose searches were copied.
+        moves = self.moves[: len(job.opening.moves) + len(encoded)]
+        game = [job.first, job.second, job.round, job.opening.start, moves, self.began]
+        return f"[{','.join([json.dumps(game), *encoded[: len(moves) - len(job.opening.moves)]])}]"
+
+
+class LivePublisher:
+    def __init__(self, folder: Path | None, interval: float = _INTERVAL) -> None:
+        """With no folder, nothing is published."""
+        self._games: list[_Game] = []
+        self._closed = threading.Event()
+        self._thread = None
+        if folder:
+            self._thread = threading.Thread(target=self._run, args=(folder, interval), daemon=True)
+            self._thread.start()
+
+    @contextlib.contextmanager
+    def showing(
+        self, job: Job, moves: Sequence[str], move_infos: Sequence[MoveInfo]
+    ) -> Iterator[None]:
+        """The two lists are the game's own, and may only grow."""
+        self._games.append(game := _Game(job, moves, move_infos, time.time()))
+        try:
+            yield
+        finally:
+            self._games.remove(game)
+
+    def close(self) -> None:
+        self._closed.set()
+        if self._thread:
+            self._thread.join(timeout=1)
+
+    def _run(self, folder: Path, interval: float) -> None:
+        remove_live_files(folder, older_than=STALE_AFTER)
+        path = folder / f"live-{uuid.uuid4().hex[:12]}.json"
+        draft = path.with_suffix(".json.new")
+        while not self._closed.wait(interval):
+            with contextlib.suppress(OSError):
+                draft.write_text("\n".join(game.encode() for game in self._games[:]), "ascii")
+                draft.replace(path)
+        for each in (draft, path):
+            with contextlib.suppress(OSError):
+                each.unlink()
+
+
+def remove_live_files(folder: Path, older_than: float | None = None) -> None:
+    """Removes what hosts that were killed have left behind."""
+    with contextlib.suppress(OSError):
+        for pattern in (LIVE_FILES, f"{LIVE_FILES}.new"):
+            for path in folder.glob(pattern):
+                with contextlib.suppress(OSError):
+                    if older_than is None or time.time() - path.stat().st_mtime > older_than:
+                        path.unlink()
