@@ -1,4 +1,4 @@
-"""Ctrl-C, SIGTERM and SIGHUP all mean the same: stop soon, and tidily."""
+"""Ctrl-C, SIGTERM and a closed terminal all mean the same: stop soon, and tidily."""
 
 import asyncio
 import signal
@@ -6,7 +6,7 @@ from collections.abc import Callable, Coroutine
 from types import FrameType
 from typing import Any, TypeVar
 
-from tourney.engines.process.system import STOP_SIGNALS
+from tourney.engines.process import system
 
 T = TypeVar("T")
 
@@ -21,7 +21,7 @@ def _on_stop(action: Callable[[], object]) -> None:
             acted = True
             action()
 
-    for number in STOP_SIGNALS:
+    for number in system.STOP_SIGNALS:
         if number.name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN:  # under nohup
             signal.signal(number, handle)
 
@@ -32,11 +32,12 @@ def _interrupt() -> None:
 
 def install() -> None:
     _on_stop(_interrupt)
+    system.catch_console_close()
 
 
 def execute(main: Coroutine[Any, Any, T]) -> T:
     """Like `asyncio.run`. A stop signal cancels `main`, which may still return a result."""
-    with asyncio.Runner() as runner:
+    with asyncio.Runner(loop_factory=system.new_event_loop) as runner:
         loop = runner.get_loop()
         task = loop.create_task(main)
         _on_stop(lambda: loop.call_soon_threadsafe(task.cancel))

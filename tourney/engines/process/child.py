@@ -5,6 +5,7 @@ being awaited, so a flood or an endless line costs little time and no memory.
 """
 
 import asyncio
+import math
 import re
 import subprocess
 from collections import deque
@@ -22,6 +23,7 @@ _LINE_WIDTH = 300
 _ANSI = re.compile(rb"\x1b\[[0-9;?]*[A-Za-z]")
 
 Tap = Callable[[int, str, bytes], None]  # process id; ">" sent, "<" received or "!" stderr; bytes
+Awaited = bytes | re.Pattern[bytes]
 
 
 class EngineFault(Exception):
@@ -36,11 +38,11 @@ def decode(data: bytes) -> str:
     return (_ANSI.sub(b"", data) if b"\x1b" in data else data).decode(errors="replace")
 
 
-def _last_lines(data: bytes, prefix: str = "") -> list[str]:
-    lines = [line.strip() for line in decode(data).splitlines()]
+def _last_lines(text: str, prefix: str = "", width: float = _LINE_WIDTH) -> list[str]:
+    lines = [line.strip() for line in text.splitlines()]
     half = _LINE_WIDTH // 2
     return [
-        prefix + (line if len(line) <= _LINE_WIDTH else f"{line[:half]} … {line[-half:]}")
+        prefix + (line if len(line) <= width else f"{line[:half]} … {line[-half:]}")
         for line in [line for line in lines if line][-_KEPT_LINES:]
     ]
 
@@ -71,7 +73,7 @@ class Process(asyncio.Protocol):
         self._pipes: list[asyncio.BaseTransport] = []
         self._history: deque[tuple[bytes, bytes]] = deque(maxlen=4)  # output, then a command
         self._waiter: asyncio.Future[list[str]] | None = None
-        self._word = b""
+        self._word: Awaited = b""
         self._scanned = 0
         self._deadline = 0.0
         self._ended = False
@@ -105,7 +107,7 @@ class Process(asyncio.Protocol):
 
     def send(self, text: str, *, clear: bool = True) -> None:
         """Sends whole lines. With `clear`, nothing said before them can pass for their answer."""
-        data = text.encode()
+        data = text.encode(errors="surrogateescape")
         self._history.append((self.output if clear else b"", data))
         if clear:
             self.output = b""
@@ -114,8 +116,8 @@ class Process(asyncio.Protocol):
         if not self._stdin.is_closing():
             self._stdin.write(data)
 
-    def expect(self, word: bytes, deadline: float) -> "asyncio.Future[list[str]]":
-        """The words of the first line that starts with `word`, or an EngineFault."""
+    def expect(self, word: Awaited, deadline: float) -> "asyncio.Future[list[str]]":
+        """The words of the first line that starts with `word` or matches it, or an EngineFault."""
         self._waiter = waiter = self._loop.create_future()
         self._word, self._scanned, self._deadline = word, 0, deadline
         if self.output:
@@ -129,14 +131,16 @@ class Process(asyncio.Protocol):
         wrapped = Wrapped(self.pid)
         self._wrapped = wrapped if wrapped.children else None
 
-    def conversation(self) -> tuple[str, ...]:
+    def conversation(self, mask: Callable[[str], str] = str) -> tuple[str, ...]:
+        """The last lines. Ours are whole, so that they can be pasted into the engine."""
         lines: list[str] = []
         for output, command in (*self._history, (self.output, b"")):
-            lines += _last_lines(output, "< ")[-_KEPT_LINES // 2 :] + _last_lines(command, "> ")
+            lines += _last_lines(mask(decode(output)), "< ")[-_KEPT_LINES // 2 :]
+            lines += _last_lines(mask(decode(command)), "> ", math.inf)
         return tuple(lines[-_KEPT_LINES:])
 
-    def stderr(self) -> tuple[str, ...]:
-        return tuple(_last_lines(self._stderr.tail))
+    def stderr(self, mask: Callable[[str], str] = str) -> tuple[str, ...]:
+        return tuple(_last_lines(mask(decode(self._stderr.tail))))
 
     async def finish(self, grace: float) -> None:
         """Gives the process `grace` seconds to exit, then kills all that is left of it."""
@@ -179,6 +183,9 @@ class Process(asyncio.Protocol):
 
     def _scan(self) -> None:
         output, word = self.output, self._word
+        if not isinstance(word, bytes):
+            self._scan_lines(word)
+            return
         while (found := output.find(word, self._scanned)) >= 0:
             end = output.find(b"\n", found)
             if end < 0:
@@ -186,12 +193,23 @@ class Process(asyncio.Protocol):
             self._scanned = end
             words = decode(output[output.rfind(b"\n", 0, found) + 1 : end]).split()
             if words and words[0].encode() == word:
-                self.answered_at = self._watch.now()
-                if self._wrapped:
-                    self._wrapped.answered()
-                if waiter := self._take_waiter():
-                    waiter.set_result(words)
+                self._answer(words)
                 return
+
+    def _scan_lines(self, pattern: re.Pattern[bytes]) -> None:
+        while (end := self.output.find(b"\n", self._scanned)) >= 0:
+            line = _ANSI.sub(b"", self.output[self._scanned : end]).strip()
+            self._scanned = end + 1
+            if pattern.match(line):
+                self._answer(decode(line).split())
+                return
+
+    def _answer(self, words: list[str]) -> None:
+        self.answered_at = self._watch.now()
+        if self._wrapped:
+            self._wrapped.answered()
+        if waiter := self._take_waiter():
+            waiter.set_result(words)
 
     def _take_waiter(self) -> "asyncio.Future[list[str]] | None":
         waiter, self._waiter = self._waiter, None
@@ -209,7 +227,8 @@ class Process(asyncio.Protocol):
         if self._ended:
             self._fail_dead()
         elif self._child.poll() is not None or (self._wrapped and self._wrapped.gone(now)):
-            # Something else holds the pipe open. Its last words are read before the next patrol.
+            # Something else holds the pipe open. Its last output is read before the next check.
             self._ended = True
         elif now > self._deadline and (waiter := self._take_waiter()):
-            waiter.set_exception(EngineFault(Reason.HANG, f"no {self._word.decode()} in time"))
+            awaited = self._word.decode() if isinstance(self._word, bytes) else "answer"
+            waiter.set_exception(EngineFault(Reason.HANG, f"no {awaited} in time"))

@@ -6,7 +6,9 @@ is suspended, a move may be lying unread in a pipe, so that delay is nobody's th
 
 import asyncio
 from collections.abc import Callable
-from time import monotonic
+from time import perf_counter  # `monotonic` moves in steps of 16 ms on Windows
+
+from tourney.engines.process import system
 
 FINE_TICK = 0.005  # for games on a clock
 COARSE_TICK = 0.25  # for watchdogs alone
@@ -18,14 +20,16 @@ class Stopwatch:
     def __init__(self, tick: float) -> None:
         self.watchers: set[Callable[[float], None]] = set()  # told the time now and then
         self._loop = asyncio.get_running_loop()
-        self._tick = tick
+        self.tick = tick
+        # A coarse clock delays a timer twice: in the wait, and in finding that it is due.
+        self._jitter = _JITTER + 2 * system.timer_step()
         self._stalled = 0.0
         self._checked = 0.0
         self._due = 0.0
         self._schedule_tick()
 
     def now(self) -> float:
-        time = monotonic()
+        time = perf_counter()
         if time > self._due:
             self._stalled += time - self._due
             self._due = time
@@ -35,8 +39,8 @@ class Stopwatch:
         self._timer.cancel()
 
     def _schedule_tick(self) -> None:
-        self._due = monotonic() + self._tick + _JITTER
-        self._timer = self._loop.call_later(self._tick, self._on_tick)
+        self._due = perf_counter() + self.tick + self._jitter
+        self._timer = self._loop.call_later(self.tick, self._on_tick)
 
     def _on_tick(self) -> None:
         now = self.now()

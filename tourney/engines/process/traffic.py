@@ -4,6 +4,7 @@ import contextlib
 from datetime import datetime
 from pathlib import Path
 
+from tourney.engines.process import system
 from tourney.engines.process.child import decode
 
 
@@ -11,14 +12,15 @@ class Traffic:
     """The file is a convenience, so a failure to write it never disturbs a game."""
 
     def __init__(self, path: Path) -> None:
-        self._file = path.open("a", encoding="utf-8", buffering=1)
+        self.path = path
+        self._file = system.open_for_appending(path)
 
     def write(self, engine: str, pid: int, direction: str, data: bytes) -> None:
         head = f"{datetime.now():%H:%M:%S.%f} {engine}[{pid}] {direction} "
+        lines = (head + line for line in decode(data).splitlines())
+        text = "".join((line if line.isprintable() else repr(line)[1:-1]) + "\n" for line in lines)
         with contextlib.suppress(OSError):
-            for line in decode(data).splitlines():
-                text = head + line
-                self._file.write((text if text.isprintable() else repr(text)[1:-1]) + "\n")
+            self._file.write(text.encode())  # in one piece, as other workers write here too
 
     def close(self) -> None:
         with contextlib.suppress(OSError):

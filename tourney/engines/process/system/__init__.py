@@ -1,0 +1,60 @@
+"""Everything that differs between Linux, macOS and Windows.
+
+`posix` and `windows` define the same names, and this package exports those of the system in use.
+"""
+
+import asyncio
+import signal
+import sys
+from collections.abc import Coroutine
+from typing import Any, TypeVar
+
+from tourney.engines.process.system.cpus import (
+    CAN_PIN,
+    core_count,
+    cpus_by_preference,
+    pin,
+    usable_cpus,
+)
+from tourney.engines.process.system.processes import family, has_written, python_command
+
+if sys.platform == "win32":
+    from tourney.engines.process.system import windows as _native
+else:
+    from tourney.engines.process.system import posix as _native
+
+__all__ = [
+    "CAN_PIN",
+    "core_count",
+    "cpus_by_preference",
+    "family",
+    "has_written",
+    "pin",
+    "python_command",
+    "usable_cpus",
+]
+
+T = TypeVar("T")
+
+GAMES_FOLDERS = ("/usr/games", "/usr/local/games")  # Debian's engines are not on root's PATH
+STOP_SIGNALS = tuple(
+    getattr(signal, name)
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+    if hasattr(signal, name)
+)
+MAX_POOL_PROCESSES = _native.MAX_POOL_PROCESSES
+ProcessGroups = _native.ProcessGroups
+allow_many_files = _native.allow_many_files
+catch_console_close = _native.catch_console_close
+interrupts_blocked = _native.interrupts_blocked
+is_closed_pipe = _native.is_closed_pipe
+new_event_loop = _native.new_event_loop
+open_for_appending = _native.open_for_appending
+program_names = _native.program_names
+timer_step = _native.timer_step
+
+
+def run(main: Coroutine[Any, Any, T], /) -> T:
+    """Like `asyncio.run`, on an event loop that can read an engine's pipes."""
+    with asyncio.Runner(loop_factory=new_event_loop) as runner:
+        return runner.run(main)

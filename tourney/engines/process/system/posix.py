@@ -1,0 +1,171 @@
+"""Linux and macOS."""
+
+import asyncio
+import contextlib
+import os
+import resource
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import BinaryIO
+
+import psutil
+
+from tourney.engines.process.system.processes import family, python_command
+
+MAX_POOL_PROCESSES = sys.maxsize
+
+_MARK = "TOURNEY_OWNER"
+_MODULE = "tourney.engines.process.system.posix"
+_FILES = 16_384
+# A shell does the waiting, in a tenth of the memory that Python would take.
+_WATCH = 'while read -r line; do last=$line; done; [ "$last" = done ] || exec "$@" $last'
+
+
+class ProcessGroups:
+    """Children that end with us, even if we are killed, and with them all that they started.
+
+    A watcher reads the list of live groups from a pipe, which closes however its writer ends. A
+    process that has left its group, or was started an instant before, is found by a mark in its
+    environment.
+    """
+
+    def __init__(self) -> None:
+        self._mark = os.urandom(16).hex()
+        self._groups: set[int] = set()
+        self._watcher = subprocess.Popen(
+            ["/bin/sh", "-c", _WATCH, "tourney-reaper", *python_command(_MODULE, self._mark)],
+            env={name: value for name, value in os.environ.items() if name != _MARK},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            bufsize=0,
+            start_new_session=True,
+        )
+
+    def spawn(
+        self,
+        argv: Sequence[str],
+        cwd: str | None,
+        env: Mapping[str, str],
+        streams: tuple[int, int, int | None],
+        inherit: Sequence[int],
+    ) -> "subprocess.Popen[bytes]":
+        child = subprocess.Popen(
+            argv,
+            cwd=cwd,
+            env={**env, _MARK: self._mark},
+            stdin=streams[0],
+            stdout=streams[1],
+            stderr=streams[2],
+            bufsize=0,
+            pass_fds=inherit,
+            start_new_session=True,  # or the terminal's Ctrl-C would pass for a crash
+        )
+        self._groups.add(child.pid)
+        self._tell(*self._groups)
+        return child
+
+    def kill(self, pid: int) -> None:
+        """What has left the group stays until `close`: it may serve other engines too."""
+        _kill_group(pid)
+        self._groups.discard(pid)
+        self._tell(*self._groups)
+
+    def close(self) -> None:
+        assert self._watcher.stdin
+        _kill_all(self._mark, self._groups)
+        self._tell("done")
+        self._watcher.stdin.close()
+        self._watcher.wait()
+
+    def _tell(self, *words: object) -> None:
+        assert self._watcher.stdin
+        with contextlib.suppress(OSError, ValueError):  # games can go on without a watcher
+            self._watcher.stdin.write(f"{' '.join(map(str, words))}\n".encode())
+
+
+def _kill_group(pid: int) -> None:
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(pid, signal.SIGKILL)
+
+
+def _kill_all(mark: str, groups: Iterable[int]) -> None:
+    killed: set[int] = set()
+    found = {*groups, *_marked(mark)}
+    while found:
+        for process in [member for pid in found for member in family(pid)]:
+            # The watcher of a child of ours must live, to end that child's own children.
+            with contextlib.suppress(psutil.Error):
+                if _MODULE not in process.cmdline():
+                    process.kill()
+        for pid in found:
+            _kill_group(pid)
+        killed |= found
+        found = set(_marked(mark)) - killed  # started while we were looking
+
+
+def _marked(mark: str) -> Iterator[int]:
+    for pid in psutil.pids():
+        with contextlib.suppress(psutil.Error, OSError):
+            if psutil.Process(pid).environ().get(_MARK) == mark:
+                yield pid
+
+
+def allow_many_files() -> None:
+    """Each engine takes three pipes, and the usual limit is 256 or 1,024 open files."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _FILES if hard == resource.RLIM_INFINITY else min(hard, _FILES)
+    if 0 <= soft < wanted:
+        with contextlib.suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
+def catch_console_close() -> None:
+    """Nothing to do: a closed terminal sends SIGHUP."""
+
+
+@contextlib.contextmanager
+def interrupts_blocked() -> Iterator[None]:
+    """Processes started in here do not get Ctrl-C."""
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def is_closed_pipe(error: OSError) -> bool:
+    return isinstance(error, BrokenPipeError)
+
+
+def new_event_loop() -> asyncio.AbstractEventLoop:
+    return asyncio.SelectorEventLoop()
+
+
+def open_for_appending(path: Path) -> BinaryIO:
+    """Each write goes whole to the end of the file, whoever else is writing."""
+    return path.open("ab", buffering=0)
+
+
+def program_names(path: str) -> list[str]:
+    """The files that a command may mean."""
+    return [path]
+
+
+def timer_step() -> float:
+    """How coarse the event loop's clock is, in seconds. It is measured, as some kernels' is."""
+    steps = []
+    for _ in range(3):
+        before = time.monotonic()
+        while (after := time.monotonic()) == before:
+            pass
+        steps.append(after - before)
+    return min(steps)
+
+
+if __name__ == "__main__":
+    _kill_all(sys.argv[1], map(int, sys.argv[2:]))
