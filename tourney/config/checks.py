@@ -1,12 +1,11 @@
 """Mistakes that lie in several keys together."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from tourney.config.config import Config
-from tourney.config.schema import (
-    ConfigFile,
-)
+from tourney.config.families import ExpandedEngine
+from tourney.config.schema import ConfigFile
 from tourney.config.validation import engine_label
 from tourney.engines.process import system
 from tourney.games.registry import GAME_NAMES, game_type
@@ -14,24 +13,43 @@ from tourney.games.rules import Rules
 from tourney.text.suggestions import did_you_mean
 
 
-def field_problems(config: Config) -> Iterator[str]:
-    names = [engine.name for engine in config.engines]
-    if len(names) < 2:
+def absent_engine_problems(config: Config) -> Iterator[str]:
+    names, anchor = [engine.name for engine in config.engines], config.ratings.anchor
+    if len(names) < 2 and config.members:
+        yield f"a tournament needs at least two engines, and this has only {names[0]!r}"
+    elif len(names) < 2:
         yield f"a tournament needs at least two [[engine]] sections, and this has {len(names)}"
-    for name, count in Counter(names).items():
+    if anchor is not None and anchor not in names:
+        yield f"ratings.anchor: no engine {anchor!r:.210}{did_you_mean(anchor[:200], names)}"
+
+
+def field_problems(config: Config) -> Iterator[str]:
+    for name, count in Counter(engine.name for engine in config.engines).items():
         if name and count > 1:
             yield f"{count} engines have the name {name!r}; give each its own"
     for index, engine in enumerate(config.engines):
-        for option, count in Counter(option.lower() for option in engine.options).items():
-            if count > 1:
-                yield f"{engine_label(index, engine.name)}, options: {option!r} is given twice"
-    ratings = config.ratings
-    if ratings.anchor is not None and ratings.anchor not in names:
-        yield f"ratings.anchor: no engine {ratings.anchor!r}{did_you_mean(ratings.anchor, names)}"
-    if ratings.anchor is None and ratings.anchor_elo:
+        for option in _repeated(list(engine.options)):
+            yield f"{engine_label(index, engine.name)}, options: {option!r} is given twice"
+    if config.ratings.anchor is None and config.ratings.anchor_elo:
         yield "ratings.anchor_elo: name the engine that has this rating in ratings.anchor"
     if config.affinity and not system.CAN_PIN:
         yield "affinity: this system cannot pin a process to a CPU"
+
+
+def tune_problems(file: ConfigFile, engines: int) -> Iterator[str]:
+    assert file.tune
+    if engines != 1:
+        yield f"tune: needs exactly one [[engine]], and this has {engines}"
+    if not file.tune.options:
+        yield "tune.options: name at least one, as in { Skill = { min = 0, max = 100, step = 10 } }"
+    for option in _repeated(list(file.tune.options)):
+        yield f"tune.options: {option!r} is given twice"
+    for key in sorted(file.ranking.model_fields_set - {"delta", "max_time"}):
+        yield f"ranking.{key}: does not apply to tuning" + "; set tune.games" * (key == "max_games")
+
+
+def _repeated(options: Sequence[str]) -> list[str]:
+    return [option for option, count in Counter(map(str.lower, options)).items() if count > 1]
 
 
 def game_problems(file: ConfigFile) -> Iterator[str]:
@@ -51,10 +69,10 @@ def game_problems(file: ConfigFile) -> Iterator[str]:
         yield "openings.repeat: only for a book; name one in openings.file"
 
 
-def limit_problems(config: Config, file: ConfigFile) -> Iterator[str]:
-    for index, (section, engine) in enumerate(zip(file.engine, config.engines, strict=True)):
-        label, limits = engine_label(index, engine.name), engine.limits
-        where = f"{label}, limits" if section.limits else "limits"
+def limit_problems(config: Config, engines: Sequence[ExpandedEngine]) -> Iterator[str]:
+    for expanded in engines:
+        engine, label, limits = expanded.spec, expanded.label, expanded.spec.limits
+        where = f"{label}, limits" if expanded.own_limits else "limits"
         if not str(limits):
             yield f"{where}: set at least one of tc, byoyomi, movetime, nodes and depth"
         if limits.byoyomi and "byoyomi" not in game_type(config.conditions.rules).own_keys:

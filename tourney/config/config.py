@@ -1,12 +1,32 @@
 """A tournament's settings, as the rest of the package sees them."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from tourney.config.schema import TunedOptionSection
 from tourney.engines.conditions import Conditions
 from tourney.engines.spec import EngineSpec
 from tourney.openings.settings import OpeningSettings
 from tourney.ranking.settings import RankingSettings, RatingSettings
+
+
+@dataclass(frozen=True)
+class FamilyMember:
+    """One of the engines that an `[[engine]]` with `sweep` or `files` stands for."""
+
+    family: str
+    values: Mapping[str, str]  # of the swept options, and the number of its "checkpoint"
+    file: Path | None = None  # the one that `files` matched
+
+
+@dataclass(frozen=True)
+class TuneSettings:
+    engine: str
+    options: Mapping[str, TunedOptionSection]
+    games: int
+    match_games: int  # the most for the final match against the starting values
+    rate: float | None  # None to fit the number of games
 
 
 @dataclass(frozen=True)
@@ -25,3 +45,6 @@ class Config:
     concurrency: int | None  # None to fit the machine
     affinity: bool
     recovery_timeout: float
+    members: Mapping[str, FamilyMember] = field(default_factory=dict)  # by engine name
+    snapshots: frozenset[str] = frozenset()  # the names of the engines that play from a copy
+    tune: TuneSettings | None = None  # then `engines` are the two sides of the tuned engine

@@ -1,25 +1,29 @@
 """Reads a config file, resolves it and checks it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from tourney.config.checks import field_problems, game_problems, limit_problems
-from tourney.config.config import Config
+from tourney.config.checks import (
+    absent_engine_problems,
+    field_problems,
+    game_problems,
+    limit_problems,
+    tune_problems,
+)
+from tourney.config.config import Config, TuneSettings
+from tourney.config.families import ExpandedEngine, expand
 from tourney.config.ranking import TOP_LEVEL_OVERRIDES, checked_overrides, ranking_settings
 from tourney.config.schema import (
     ConfigFile,
-    EngineSection,
-    LimitsSection,
     RankingSection,
     ScoreSection,
+    TuneSection,
 )
-from tourney.config.toml_file import log_of, read_table
+from tourney.config.toml_file import log_of, normalized, read_table
 from tourney.config.validation import validate
 from tourney.engines.conditions import Conditions, ScoreRule
-from tourney.engines.limits import Limits
 from tourney.engines.locate import resolve
-from tourney.engines.spec import EngineSpec, RemoteBuild
 from tourney.errors import GoalError, InputError
 from tourney.games.rules import Rules
 from tourney.openings.settings import OpeningSettings
@@ -34,13 +38,25 @@ def load(path: Path, overrides: Mapping[str, object] | None = None) -> Config:
 
 
 def load_with_problems(
-    path: Path, overrides: Mapping[str, object] | None = None
+    path: Path, overrides: Mapping[str, object] | None = None, *, growing: bool = False
 ) -> tuple[Config, list[str]]:
     """As much of the config as is sound, and all its mistakes.
 
-    `overrides` replaces `concurrency`, `log` and keys of `[ranking]`.
+    `overrides` replaces `concurrency`, `log` and keys of `[ranking]`. In a `growing` field more
+    engines may come, so it is no mistake to have too few.
     """
-    table = read_table(path)
+    return from_table(read_table(path), path, overrides, growing=growing)
+
+
+def from_table(
+    table: Mapping[str, object],
+    path: Path,
+    overrides: Mapping[str, object] | None = None,
+    *,
+    growing: bool = False,
+) -> tuple[Config, list[str]]:
+    """As `load_with_problems`, for a table that is taken to be the contents of `path`."""
+    table = normalized(table, path)
     given = checked_overrides(overrides or {})
     if "sorter" in given and isinstance(ranking := table.get("ranking"), dict):
         # The keys of the file's own sorter go with it.
@@ -52,15 +68,21 @@ def load_with_problems(
         if isinstance(section, dict):
             section[key] = value
     file, faults = validate(table)
-    config = _resolve(path, file)
+    engines, family_problems = expand(file, path.parent.absolute(), growing)
+    config = _resolve(path, file, engines)
 
     # A key that was dropped for its own fault would only bring false alarms here.
     dropped = {part for location in faults for part in location}
-    problems = [*faults.values(), *field_problems(config)]
+    problems = [*faults.values(), *family_problems, *field_problems(config)]
+    if file.tune and "tune" not in dropped:
+        problems += tune_problems(file, len(engines))
+        config = _for_tuning(config, file.tune)
+    if not (growing or family_problems or file.tune or dropped & {"sweep", "files", "tune"}):
+        problems += absent_engine_problems(config)
     if "game" not in dropped:
         problems += game_problems(file)
     if not dropped & {"limits", "game"}:
-        problems += limit_problems(config, file)
+        problems += limit_problems(config, engines)
     if "ranking" not in dropped and len(config.engines) >= 2:
         try:
             config = replace(config, ranking=ranking_settings(file.ranking))
@@ -70,14 +92,14 @@ def load_with_problems(
     return config, [f"{path}: {problem}" for problem in dict.fromkeys(problems)]
 
 
-def _resolve(path: Path, file: ConfigFile) -> Config:
+def _resolve(path: Path, file: ConfigFile, engines: Sequence[ExpandedEngine]) -> Config:
     """The ranking is left at its default, since resolving that can fail."""
     folder, adjudication, openings = path.parent.absolute(), file.adjudication, file.openings
     book = resolve(path.parent, openings.file) if openings.file else None
     return Config(
         path=path,
         log=log_of(path, file.log),
-        engines=tuple(_spec(engine, file.limits, folder) for engine in file.engine),
+        engines=tuple(engine.spec for engine in engines),
         conditions=Conditions(
             Rules(file.game, bool(file.chess960), file.impasse or "27-point", file.variant),
             adjudication.max_plies,
@@ -95,27 +117,25 @@ def _resolve(path: Path, file: ConfigFile) -> Config:
         concurrency=file.concurrency,
         affinity=file.affinity,
         recovery_timeout=file.timeouts.recovery,
+        members={engine.spec.name: engine.member for engine in engines if engine.member},
+        snapshots=frozenset(engine.spec.name for engine in engines if engine.snapshot),
     )
 
 
-def _spec(engine: EngineSection, shared: LimitsSection, folder: Path) -> EngineSpec:
-    limits = Limits(**{key: value for key, value in engine.limits or shared if value is not None})
-    if engine.limits and engine.limits.time_margin is None and shared.time_margin is not None:
-        limits = replace(limits, time_margin=shared.time_margin)
-    return EngineSpec(
-        name=engine.name or resolve("", engine.command).stem,
-        command=engine.command,
-        limits=limits,
-        folder=str(folder),
-        args=tuple(engine.args),
-        cwd=engine.cwd,
-        env=engine.env,
-        options=engine.options,
-        ponder=engine.ponder,
-        restart=engine.restart,
-        protocol=engine.protocol,
-        force=engine.force,
-        elsewhere=tuple(RemoteBuild(**dict(build)) for build in engine.elsewhere),
+def _for_tuning(config: Config, tune: TuneSection) -> Config:
+    """The engine plays itself, with its options moved one way and the other."""
+    if len(config.engines) != 1:
+        return config
+    (engine,) = config.engines
+    sides = tuple(replace(engine, name=f"{engine.name} {sign}") for sign in "+-")
+    match_games = max(200, tune.games // 2) if tune.match_games is None else tune.match_games
+    return replace(
+        config,
+        engines=sides,
+        ratings=RatingSettings(),
+        members={},
+        snapshots=frozenset(side.name for side in sides if config.snapshots),
+        tune=TuneSettings(engine.name, tune.options, tune.games, match_games, tune.rate),
     )
 
 

@@ -1,9 +1,17 @@
 """The keys of a config file, with their types, ranges and defaults."""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    model_validator,
+)
 
 from tourney.engines.limits import TimeControl
 from tourney.games.rules import GameName, Impasse
@@ -13,6 +21,8 @@ from tourney.text.suggestions import did_you_mean
 
 MAX_ENGINES = 1000
 MAX_SLOTS = 4096
+MAX_NAME = 200
+MAX_TUNED = 1000
 _YEAR = 366 * 86400
 _UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 _AMOUNT = re.compile(
@@ -65,8 +75,8 @@ def _one_line(value: object) -> str:
 
 
 def _name(text: str) -> str:
-    if not 0 < len(text.strip()) <= 200:
-        raise ValueError("a name has from 1 to 200 characters")
+    if not 0 < len(text.strip()) <= MAX_NAME:
+        raise ValueError(f"a name has from 1 to {MAX_NAME} characters")
     return text
 
 
@@ -86,6 +96,25 @@ def _listed(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
+def _sweep_values(value: object) -> object:
+    if not isinstance(value, list) or not value:
+        raise ValueError("should be a list of the values to try, such as [70, 100, 130]")
+    return value
+
+
+def _glob(pattern: str) -> str:
+    if not 0 < len(pattern.strip()) <= 1000:
+        raise ValueError('should be a pattern of up to 1,000 characters, such as "nets/*.nnue"')
+    return pattern
+
+
+def _option_value(value: object) -> float:
+    """An integer stays one, since it says that the option takes only whole numbers."""
+    if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) <= 1e15:
+        raise ValueError("should be a number within ±1e15")
+    return value
+
+
 _Lower = BeforeValidator(_lower)
 _Number = BeforeValidator(_not_a_switch)
 Text = Annotated[str, PlainValidator(_text)]
@@ -94,6 +123,7 @@ Count = Annotated[int, Field(ge=1, le=10**15), _Number]
 Seconds = Annotated[float, Field(ge=0.001, le=_YEAR), _Number]
 Chance = Annotated[float, Field(gt=0, lt=1), _Number]
 Elo = Annotated[float, Field(ge=-1000, le=1000), _Number]
+OptionValue = Annotated[float, PlainValidator(_option_value)]
 
 
 class Section(BaseModel):
@@ -168,7 +198,7 @@ class ElsewhereSection(Section):
 
 class EngineSection(Section):
     name: Annotated[Text, AfterValidator(_name)] | None = None
-    command: OneLine
+    command: OneLine | None = None
     args: list[Text] = []
     cwd: OneLine = "."
     env: dict[Annotated[OneLine, AfterValidator(_variable)], Text] = {}
@@ -178,7 +208,34 @@ class EngineSection(Section):
     ponder: bool = False
     restart: bool = False
     force: bool = False
+    snapshot: bool = False
     elsewhere: list[ElsewhereSection] = []
+    sweep: dict[OneLine, Annotated[list[OneLine], BeforeValidator(_sweep_values)]] = {}
+    files: Annotated[OneLine, AfterValidator(_glob)] | None = None
+
+
+class TunedOptionSection(Section):
+    start: OptionValue | None = None
+    min: OptionValue
+    max: OptionValue
+    step: OptionValue
+
+    @model_validator(mode="after")
+    def _check_range(self) -> Self:
+        if self.min >= self.max:
+            raise ValueError(f"min ({self.min}) should be below max ({self.max})")
+        if self.start is not None and not self.min <= self.start <= self.max:
+            raise ValueError(f"start ({self.start}) should be from {self.min} to {self.max}")
+        if not 0 < self.step <= self.max - self.min:
+            raise ValueError(f"step ({self.step}) should be above 0 and at most max - min")
+        return self
+
+
+class TuneSection(Section):
+    games: Annotated[Count, Field(ge=2, le=10**8)] = 2000
+    match_games: Annotated[int, Field(ge=0, le=10**8), _Number] | None = None
+    rate: Annotated[float, Field(gt=0, le=1), _Number] | None = None
+    options: Annotated[dict[OneLine, TunedOptionSection], Field(max_length=MAX_TUNED)] = {}
 
 
 class ConfigFile(Section):
@@ -197,6 +254,8 @@ class ConfigFile(Section):
     adjudication: AdjudicationSection = AdjudicationSection()
     timeouts: TimeoutsSection = TimeoutsSection()
     engine: list[EngineSection] = []
+    each: EngineSection = EngineSection()
+    tune: TuneSection | None = None
 
 
 SECTIONS: dict[str, type[Section]] = {
@@ -210,6 +269,8 @@ SECTIONS: dict[str, type[Section]] = {
     "draw": ScoreSection,
     "timeouts": TimeoutsSection,
     "engine": EngineSection,
+    "each": EngineSection,
     "elsewhere": ElsewhereSection,
+    "tune": TuneSection,
 }
 Table = dict[str, Any]

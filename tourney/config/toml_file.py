@@ -1,27 +1,42 @@
 """Reads a config file as TOML, with hints for the usual mistakes in its syntax."""
 
+import os
 import re
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from tourney.config.schema import MAX_ENGINES, Table
+from tourney.config.toml_limits import refuse_oversized
 from tourney.engines.locate import resolve
 from tourney.errors import InputError
 from tourney.text.files import read_text
 
+# In these tables the keys are the engine's, so they keep their letter case.
+_ENGINE_KEYS = ("options", "env", "sweep")
+
 
 def read_table(path: Path) -> Table:
     text = read_text(path)
+    refuse_oversized(text, path)
     try:
-        table: Table = _lower_keys(tomllib.loads(text), path)
+        return normalized(tomllib.loads(text), path)
     except RecursionError as error:
         raise InputError(f"{path}: nested too deeply") from error
     except ValueError as error:
         raise InputError(f"{path}: {error}{_syntax_hint(text, str(error))}") from error
-    if isinstance(engines := table.get("engine"), list) and len(engines) > MAX_ENGINES:
+
+
+def normalized(table: Mapping[str, Any], path: Path) -> Table:
+    """A copy made of dicts and lists, with our own keys in lower case."""
+    try:
+        copy: Table = _normalized(table, path)
+    except RecursionError as error:
+        raise InputError(f"{path}: nested too deeply") from error
+    if isinstance(engines := copy.get("engine"), list) and len(engines) > MAX_ENGINES:
         raise InputError(f"{path}: {len(engines)} engines, and the limit is {MAX_ENGINES}")
-    return table
+    return copy
 
 
 def log_of(config: Path, setting: object) -> Path:
@@ -44,15 +59,18 @@ def _syntax_hint(text: str, message: str) -> str:
     return f"\n    {line.strip()[:120]}" + (f"\n    hint: {hint}" if hint else "")
 
 
-def _lower_keys(value: Any, path: Path) -> Any:
-    if isinstance(value, list):
-        return [_lower_keys(item, path) for item in value]
-    if not isinstance(value, dict):
+def _normalized(value: Any, path: Path, keep_case: bool = False) -> Any:
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, list | tuple | range):
+        return [_normalized(item, path) for item in value]
+    if not isinstance(value, Mapping):
         return value
-    lowered = {}
-    for key, item in value.items():
-        if key.lower() in lowered:
-            raise InputError(f"{path}: {key!r} is given twice, in different letter case")
-        theirs = key.lower() in ("options", "env")  # these keys are the engine's, not ours
-        lowered[key.lower()] = item if theirs else _lower_keys(item, path)
-    return lowered
+    table = {}
+    for given, item in value.items():
+        key = str(given) if keep_case else str(given).lower()
+        if key in table:
+            raise InputError(f"{path}: {given!r:.60} is given twice, in different letter case")
+        if item is not None:
+            table[key] = _normalized(item, path, not keep_case and key in _ENGINE_KEYS)
+    return table

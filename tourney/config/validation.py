@@ -7,10 +7,13 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from tourney.config.schema import SECTIONS, ConfigFile, Table
+from tourney.config.schema import MAX_ENGINES, SECTIONS, ConfigFile, Table, TunedOptionSection
+from tourney.errors import InputError
+from tourney.text.safe import excerpt
 from tourney.text.suggestions import did_you_mean
 
 Location = tuple[int | str, ...]
+_MOST_FAULTS = 2 * MAX_ENGINES
 
 
 def validate(table: Table) -> tuple[ConfigFile, dict[Location, str]]:
@@ -22,6 +25,8 @@ def validate(table: Table) -> tuple[ConfigFile, dict[Location, str]]:
         except ValidationError as failure:
             errors = failure.errors()
         for error in errors:
+            if len(problems) >= _MOST_FAULTS:
+                raise InputError(*problems.values(), f"only the first {_MOST_FAULTS} are listed")
             problems.setdefault(error["loc"], f"{_where(table, error['loc'])}: {_what(error)}")
         for error in reversed(errors):
             _prune(table, error["loc"])
@@ -34,6 +39,8 @@ def _prune(table: Table, location: Location) -> None:
             table["engine"][index] = {"command": ""}
         case ("engine", int(index), "command"):
             table["engine"][index]["command"] = ""
+        case ("each", "command"):
+            table["each"]["command"] = ""
         case ("engine", int(index), key, *_):
             table["engine"][index].pop(key, None)
         case (section, key, *_) if isinstance(table.get(str(section)), dict):
@@ -43,11 +50,11 @@ def _prune(table: Table, location: Location) -> None:
 
 
 def engine_label(index: int, name: object) -> str:
-    return f"engine {name!r}" if name else f"engine {index + 1}"
+    return f"engine {name!r:.210}" if name else f"engine {index + 1}"
 
 
 def _where(table: Mapping[str, Any], location: Sequence[int | str]) -> str:
-    keys = [part for part in location if isinstance(part, str) and part != "[key]"]
+    keys = [excerpt(part) for part in location if isinstance(part, str) and part != "[key]"]
     match location:
         case ("engine", int(index), *rest):
             engine = table["engine"][index]
@@ -59,7 +66,7 @@ def _where(table: Mapping[str, Any], location: Sequence[int | str]) -> str:
 def _what(error: ErrorDetails) -> str:
     keys = [part for part in error["loc"] if isinstance(part, str)]
     if error["type"] == "extra_forbidden":
-        return "unknown key" + _key_hint(keys[-1], keys[-2] if len(keys) > 1 else "")
+        return "unknown key" + _key_hint(excerpt(keys[-1]), keys[:-1])
     if error["type"] == "missing":
         return "missing"
     if error["type"] == "value_error":
@@ -70,14 +77,16 @@ def _what(error: ErrorDetails) -> str:
         return "should be a table, such as { key = value }"
     hint = ""
     if error["type"] == "literal_error":
-        hint = did_you_mean(str(error["input"]), re.findall("'(.*?)'", error["msg"]))
+        hint = did_you_mean(str(error["input"])[:60], re.findall("'(.*?)'", error["msg"]))
     return f"{error['msg'].removeprefix('Input ')}, not {error['input']!r:.60}{hint}"
 
 
-def _key_hint(key: str, section: str) -> str:
+def _key_hint(key: str, parents: Sequence[str]) -> str:
+    if parents[:2] == ["tune", "options"]:
+        return f"; the keys are {', '.join(TunedOptionSection.model_fields)}"
     for name, model in SECTIONS.items():
         if key in model.model_fields:
             return f"; it belongs in [{name}]" if name else "; it belongs above the first [section]"
-    known = SECTIONS[section].model_fields
+    known = SECTIONS[parents[-1] if parents else ""].model_fields
     synonyms = {"cmd": "command", "path": "command", "dir": "cwd", "st": "movetime", "book": "file"}
     return did_you_mean(synonyms.get(key, key), known) or f"; the keys are {', '.join(known)}"
