@@ -23,6 +23,7 @@ class Exit(IntEnum):
     FAULT = 1
     BAD_INPUT = 2
     BUDGET = 3
+    FAILED = 4  # only from `tourney test`
     INTERRUPTED = 130
 
 

@@ -129,10 +129,35 @@ class _LoggedConditions(_Fields):
     draw: _LoggedScoreRule | None = Field(None, alias="adjudication.draw")
 
 
+class LoggedFamily(_Fields):
+    """Where an engine stands among those that one `sweep` or `files` made."""
+
+    name: str  # the family's, with its placeholders unfilled
+    values: dict[str, str]  # of the swept options, and the number of its "checkpoint"
+
+
+class LoggedTunedOption(_Fields):
+    start: float
+    min: float
+    max: float
+    step: Annotated[float, Field(gt=0)]
+    whole: bool  # whether the engine takes only whole numbers
+
+
+class LoggedTuning(_Fields):
+    """What `tourney tune` was asked to do. The session's engines are this one, twice."""
+
+    engine: str
+    options: Annotated[dict[str, LoggedTunedOption], Field(min_length=1)]
+    rounds: Annotated[_Count, Field(ge=1)]
+    rate: Annotated[float, Field(gt=0)]
+
+
 class LoggedEngine(_Fields):
     identity: Facts  # all that decides how it plays: it may not change once it has played
     command: str
     title: str = ""  # what the engine calls itself
+    family: LoggedFamily | None = None
 
     @property
     def time_control(self) -> str:
@@ -157,6 +182,7 @@ class Session(TypedRecord):
     engines: Annotated[dict[str, LoggedEngine], Field(min_length=2)]  # in the config's order
     ranking: LoggedRanking
     ratings: LoggedRatings
+    tuning: LoggedTuning | None = None
 
     @model_validator(mode="after")
     def _check_references(self) -> Self:

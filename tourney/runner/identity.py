@@ -13,7 +13,14 @@ from tourney.engines.process import system
 from tourney.engines.spec import EngineSpec
 from tourney.errors import InputError
 from tourney.games.registry import game_type
-from tourney.log.records import Facts, LoggedEngine, LoggedRanking, LoggedRatings, Session
+from tourney.log.records import (
+    Facts,
+    LoggedEngine,
+    LoggedFamily,
+    LoggedRanking,
+    LoggedRatings,
+    Session,
+)
 from tourney.log.state import LogState
 from tourney.runner.preflight import ResolvedInputs
 
@@ -95,12 +102,18 @@ def new_session(
                 identity=engine_facts(spec, inputs.fingerprints[spec.name]),
                 command=spec.command,
                 title=titles.get(spec.name, ""),
+                family=_logged_family(config, spec.name),
             )
             for spec in config.engines
         },
         ranking=LoggedRanking.of(config.ranking, config.max_games, max_time),
         ratings=LoggedRatings(**asdict(config.ratings)),
     )
+
+
+def _logged_family(config: Config, name: str) -> LoggedFamily | None:
+    member = config.members.get(name)
+    return LoggedFamily(name=member.family, values=dict(member.values)) if member else None
 
 
 def refuse_changes(config: Config, inputs: ResolvedInputs, log: LogState) -> None:
