@@ -5,14 +5,14 @@ import io
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from pathlib import Path
 
 from rich.console import Console
 
-from tourney.errors import InputError
 from tourney.standings.table import Standings
+from tourney.tools.output_files import write_html
 from tourney.views.json_output import as_json
 from tourney.views.terminal.messages import print_message
 from tourney.views.terminal.standings import print_standings
@@ -58,15 +58,11 @@ def show(standings: Standings, json: bool, los: bool = False) -> None:
         print_standings(standings, console(), los=los)
 
 
-def write_report(standings: Standings, path: Path) -> None:
+def write_report(standings: Standings, path: Path, reads: Sequence[Path] = ()) -> None:
+    """Refuses to replace one of `reads`, or a file of a tournament that is among them."""
     from tourney.views.report import render_report
 
-    if path.suffix.lower() in (".toml", ".jsonl", ".pgn", ".kif", ".csa"):
-        raise InputError(f"{path}: a report is an HTML file; give it another name")
-    try:
-        path.write_text(render_report(standings), encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from error
+    write_html(path, render_report(standings), reads)
 
 
 @contextlib.contextmanager

@@ -32,7 +32,14 @@ def export(
     folder = find_log(target)
     with contextlib.suppress(BrokenPipeError):
         count = export_games(
-            folder, format, path, sys.stdout.buffer, engines=engines, pair=pair, endings=endings
+            folder,
+            format,
+            path,
+            sys.stdout.buffer,
+            engines=engines,
+            pair=pair,
+            endings=endings,
+            reads=[target],
         )
         if path or not count:
             output.tell(f"Wrote {count:,} games" + (f" to {path}" if path else ""))

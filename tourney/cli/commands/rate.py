@@ -33,5 +33,5 @@ def rate(
     settings = RatingSettings(anchor=anchor, anchor_elo=anchor_elo or 0, advantage=advantage)
     standings = rate_files(files, settings, output.tell)
     if path:
-        output.write_report(standings, path)
+        output.write_report(standings, path, files)
     output.show(standings, json, los)

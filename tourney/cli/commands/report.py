@@ -16,5 +16,5 @@ from tourney.tools.target import find_log
 def report(target: Path, path: Path | None) -> None:
     """Write the report, one HTML file."""
     folder = find_log(target)
-    output.write_report(read_standings(folder), path := path or folder / REPORT)
+    output.write_report(read_standings(folder), path := path or folder / REPORT, [target])
     output.say(f"Wrote {path}")

@@ -13,19 +13,15 @@ from typing import BinaryIO
 from tourney.errors import InputError
 from tourney.games.chess.pgn_writer import write_pgn
 from tourney.games.record import GameRecord
-from tourney.games.rules import GameName
+from tourney.games.rules import GameName, Rules
 from tourney.games.shogi.csa_writer import SEPARATOR, write_csa
 from tourney.games.shogi.kif_writer import write_kif
-from tourney.log import journal
 from tourney.text.safe import one_line
+from tourney.tools.output_files import OutputFiles
 from tourney.views.export.selection import Selection
 
 _CSV_HEADER = b"id,first,second,score,reason,forfeit_by,round,plies,ended,worker,start,moves\r\n"
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
-_PRECIOUS = re.compile(
-    rb'\A.{0,30}"format":"tourney-journal"|^[ \t]*\[\[ *engine *\]\]', re.MULTILINE
-)
-_SNIFF = 1 << 16
 
 _Games = Iterable[tuple[GameRecord, str]]  # each with its event
 
@@ -72,6 +68,16 @@ _FORMATS = {
 FORMATS = tuple(_FORMATS)
 
 
+def formats_for(rules: Rules) -> list[str]:
+    """The formats that can hold a game under these rules."""
+    return [name for name, form in _FORMATS.items() if form.game in (None, rules.game)]
+
+
+def write_game(format: str, game: GameRecord, event: str) -> bytes:
+    """A whole file that holds one game."""
+    return _FORMATS[format].opening + _render(_FORMATS[format], game, event)
+
+
 def export_games(
     folder: Path,
     format: str,
@@ -81,12 +87,13 @@ def export_games(
     engines: Sequence[str] = (),
     pair: tuple[str, str] | None = None,
     endings: Sequence[str] = (),
+    reads: Sequence[Path] = (),
 ) -> int:
     """Returns how many games were written. Bad input is refused before anything is written."""
     selection, form = Selection(folder, engines, pair, endings), _FORMATS[format]
     played = selection.session.rules.game
     if form.game not in (None, played):
-        fitting = [name for name, other in _FORMATS.items() if other.game in (None, played)]
+        fitting = formats_for(selection.session.rules)
         raise InputError(
             f"--format {format} is for {form.game}, and this is a {played} tournament; "
             f"use {', '.join(fitting[:-1])} or {fitting[-1]}"
@@ -96,15 +103,13 @@ def export_games(
         output = None
     if format == "kif" and output is None:
         raise InputError("a KIF file holds one game, so name a folder for them: -o FOLDER")
+    files = OutputFiles([folder, *reads])
     try:
         if output is None:
             return _to_stream(games, form, stdout)
         if format == "kif" or (format == "csa" and output.is_dir()):
-            return _to_folder(games, format, output)
-        _refuse_precious(output)
-        if output.name == selection.session.book and output.exists():
-            raise InputError(f"{output} has the name of the opening book; choose another")
-        with output.open("wb") as file:
+            return _to_folder(games, format, output, files)
+        with files.open(output) as file:
             return _to_stream(games, form, file)
     except BrokenPipeError:
         raise
@@ -123,7 +128,7 @@ def _to_stream(games: _Games, form: _Format, stream: BinaryIO) -> int:
     return written
 
 
-def _to_folder(games: _Games, format: str, folder: Path) -> int:
+def _to_folder(games: _Games, format: str, folder: Path, files: OutputFiles) -> int:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file; KIF needs a folder, as it takes a file a game")
     folder.mkdir(parents=True, exist_ok=True)
@@ -131,8 +136,8 @@ def _to_folder(games: _Games, format: str, folder: Path) -> int:
     for game, event in games:
         # A log may come from anyone, and its ids must not lead out of the folder.
         path = folder / f"{re.sub(r'[^0-9A-Za-z-]', '_', game.id)}.{format}"
-        _refuse_precious(path)
-        path.write_bytes(_render(_FORMATS[format], game, event))
+        with files.open(path) as file:
+            file.write(write_game(format, game, event))
         written += 1
     return written
 
@@ -144,14 +149,3 @@ def _render(form: _Format, game: GameRecord, event: str) -> bytes:
         raise InputError(
             f"game {game.id} cannot be written ({error}); `tourney verify` checks the log"
         ) from error
-
-
-def _refuse_precious(path: Path) -> None:
-    """Journals and configs are known by name, also through a link, and by content."""
-    for name in {path.name.lower(), path.resolve().name.lower()}:
-        if name == journal.NAME or name.endswith(".toml"):
-            raise InputError(f"{path} is the name of a journal or a config; choose another")
-    if path.is_file():
-        with path.open("rb") as file:
-            if _PRECIOUS.search(file.read(_SNIFF)):
-                raise InputError(f"{path} is a journal or a config; choose another name")
