@@ -15,6 +15,7 @@ from tests.views.support import (
     forfeit,
     game,
     hostile,
+    session,
     unwrapped,
 )
 from tourney.text.safe import printable
@@ -74,7 +75,7 @@ def test_an_sprt_has_its_own_section_and_no_certificate(rounds):
     assert "(-2.94, 2.94), H0 = 0 and H1 = 10 normalized Elo" in page["sprt"]
     assert "not the ranking certificate" in page["header"]
     assert "ertified" not in " ".join(page.values())
-    assert "ranking.alpha 0.05" in page["conditions"]
+    assert "alpha = 0.05" in page["conditions"]
 
 
 def test_the_diagram_leaves_out_only_what_a_chain_implies():
@@ -121,7 +122,7 @@ def test_the_pairs_that_took_most_rounds_are_charted():
 def test_a_rare_fault_is_not_crowded_out_by_a_common_one():
     records = [forfeit("A", "B", 0, "hang", "no reply"), *(forfeit("B", "A", n) for n in range(40))]
     shown = sections(ended("AB", records=records))["forfeits"]
-    assert "B shaped its place 40 crash 40" in shown
+    assert "B shaped its place 40 41 crash 40" in shown
     assert "> go depth 5 < info string no reply" in shown
     assert "assertion failed: no reply" in shown
     assert shown.count("crash, against A") == 3
@@ -150,8 +151,8 @@ def test_the_conditions_are_complete_but_hold_no_environment_value():
     )
     shown = sections(standings)["conditions"]
     for fact in (
-        *("seed 77", "openings.file big.epd", "cd" * 32, "score = 8, moves = 4", "margin 10"),
-        *("limits.depth 5", "options.Hash 64", '["--net", "水匠"]', "ab" * 32, "env.TOKEN"),
+        *("seed = 77", 'file = "big.epd"', "cd" * 32, "score = 8, moves = 4", "margin = 10"),
+        *("depth = 5", 'Hash = "64"', '["--net", "水匠"]', "ab" * 32, "env.TOKEN"),
     ):
         assert fact in shown
     assert "0123456789ab" not in render_report(standings)
@@ -183,3 +184,35 @@ def test_it_stays_small_at_a_million_games(names, rounds, reach, most):
     assert len(page.encode()) < most
     assert all(f"<bdi>{name}</bdi>" in page for name in names)
     assert ("Only the first 60 of 300 engines" in page) == (len(names) == 300)
+
+
+def test_a_forfeits_position_can_be_pasted_whole():
+    moves = " ".join(["g1f3 g8f6 f3g1 f6g8"] * 30)
+    record = forfeit("A", "B", 0) | {"moves": moves}
+    record["forfeit"]["conversation"] = [f"> position startpos moves {moves}", "< " + "x" * 500]
+    shown = sections(ended("AB", records=[record]))["forfeits"]
+    assert shown.count(f"position startpos moves {moves} ") == 2
+    assert "x" * 200 not in shown
+
+
+def test_forfeits_of_an_engine_that_has_left_are_not_shown():
+    records = [forfeit("C", "A", 0), session("AB")]
+    shown = sections(ended("ABC", records=records))["forfeits"]
+    assert "None of these engines forfeited" in shown
+    assert "crash" not in shown
+
+
+def test_groups_that_never_met_are_listed_apart():
+    ranking = sections(estimated([("A", "B", 1), ("C", "D", 0.5), ("D", "E", 1)]))["ranking"]
+    groups = [set(re.findall(r"\b[A-E]\b", part)) for part in ranking.split("Group ")[1:]]
+    assert sorted(map(sorted, groups)) == [["A", "B"], ["C", "D", "E"]]
+
+
+def test_a_rank_bar_shows_how_much_is_proved():
+    def kinds(results):
+        return re.findall(
+            r'<tr class="(\w+)"><td class="place', render_report(ended("ABC", results))
+        )
+
+    assert kinds({}) == ["unproved"] * 3
+    assert kinds(chain("AB") | chain("AC")) == ["exact", "narrowed", "narrowed"]

@@ -1,7 +1,10 @@
 """The report: one HTML file with no scripts, which needs nothing else.
 
 Its size does not grow with the games, and every section has a limit on the engines that it shows.
+`tourney serve` shows the same sections, with links to the games.
 """
+
+from typing import Any
 
 import jinja2
 from markupsafe import Markup
@@ -10,12 +13,23 @@ from tourney.standings.table import Standings
 from tourney.text.phrases import count
 from tourney.text.safe import printable
 from tourney.views import cells, sprt_wording, wording
-from tourney.views.formatting import shorten
-from tourney.views.report import conditions, diagram, evidence, explanation, ranges, tables
+from tourney.views.formatting import shorten, shorten_apart
+from tourney.views.report import (
+    commands,
+    conditions,
+    diagram,
+    evidence,
+    explanation,
+    forfeits,
+    ranges,
+    repeat,
+    tables,
+)
 
 MOST_ROWS = 1000
 MOST_DETAILED = 200  # engines or workers whose particulars are listed
 MOST_COMPARED = 60  # engines in the sections that grow with the number of pairs
+SHORT_NAME = 24  # cells
 
 
 def _harmless(value: object) -> object:
@@ -23,9 +37,10 @@ def _harmless(value: object) -> object:
     return printable(str(value)) if foreign else value
 
 
-def _environment() -> jinja2.Environment:
+def environment(*packages: str) -> jinja2.Environment:
+    """Has the report's templates, and those of `packages`."""
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__name__),
+        loader=jinja2.ChoiceLoader([jinja2.PackageLoader(name) for name in (*packages, __name__)]),
         autoescape=True,
         finalize=_harmless,
         undefined=jinja2.StrictUndefined,
@@ -33,32 +48,50 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"thousands": "{:,}".format, "count": count, "cut": shorten}
-    environment.globals |= {"cells": cells, "wording": wording, "sprt_wording": sprt_wording}
+    environment.globals |= {
+        "cells": cells,
+        "wording": wording,
+        "sprt_wording": sprt_wording,
+        "served": False,
+    }
     return environment
 
 
-def render_report(standings: Standings) -> str:
-    rows, compared = standings.rows[:MOST_ROWS], standings.rows[:MOST_COMPARED]
-    session = standings.session
+def summary_sections(standings: Standings) -> dict[str, Any]:
+    """What the templates need for the verdict and the tables."""
+    compared = standings.rows[:MOST_COMPARED]
+    return {
+        "standings": standings,
+        "session": standings.session,
+        "ranked": cells.has_ranks(standings),
+        "rows": standings.rows[:MOST_ROWS],
+        "groups": tables.groups(standings, standings.rows[:MOST_ROWS]),
+        "compared": compared,
+        "short": shorten_apart(standings.names, SHORT_NAME),
+        "most_detailed": MOST_DETAILED,
+        "ranges": ranges.Ranges(standings),
+        "test": evidence.sprt_chart(standings),
+        "cross": tables.cross_table(standings, compared),
+        "endings": tables.endings(standings),
+        "forfeits": forfeits.recent(standings),
+        "commands": commands.for_games(standings),
+    }
+
+
+def all_sections(standings: Standings) -> dict[str, Any]:
+    session, compared = standings.session, standings.rows[:MOST_COMPARED]
     ranked = cells.has_ranks(standings)
-    page = _environment().get_template("report.html")
-    return page.render(
-        standings=standings,
-        session=session,
-        ranked=ranked,
-        rows=rows,
-        compared=compared,
-        most_detailed=MOST_DETAILED,
-        proved=list(explanation.proved(standings)),
-        unproved=list(explanation.unproved(standings)),
-        ranges=ranges.Ranges(standings),
-        diagram=diagram.draw(standings, compared) if ranked else None,
-        charts=evidence.closest_pairs(standings) if ranked else [],
-        test=evidence.sprt_chart(standings),
-        cross=tables.cross_table(standings, compared),
-        los=tables.los_table(standings, compared),
-        endings=tables.endings(standings),
-        forfeits=tables.recent_forfeits(standings),
-        conditions=conditions.of_run(session) if session else {},
-        engine_conditions=conditions.of_engine,
-    )
+    return summary_sections(standings) | {
+        "proved": list(explanation.proved(standings)),
+        "unproved": list(explanation.unproved(standings)),
+        "diagram": diagram.draw(standings, compared) if ranked else None,
+        "charts": evidence.closest_pairs(standings) if ranked else [],
+        "los": tables.los_table(standings, compared),
+        "config": repeat.config_lines(session) if session else [],
+        "conditions": conditions.of_run(session) if session else {},
+        "engine_conditions": conditions.of_engine,
+    }
+
+
+def render_report(standings: Standings) -> str:
+    return environment().get_template("report.html").render(all_sections(standings))

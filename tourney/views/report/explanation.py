@@ -6,7 +6,7 @@ from itertools import pairwise
 from tourney.standings.table import Standings
 from tourney.text.phrases import count, listed
 from tourney.views import cells
-from tourney.views.formatting import confidence, shorten
+from tourney.views.formatting import confidence, shorten_apart
 
 _NAME = 40
 
@@ -34,7 +34,8 @@ def proved(standings: Standings) -> Iterator[str]:
     if len(fixed) == len(standings.rows):
         yield "Every engine has exactly the rank shown."
     elif not summary.cycles:
-        places = listed([f"{shorten(row.name, _NAME)} ({row.rank_best})" for row in fixed], 4)
+        short = shorten_apart(standings.names, _NAME)
+        places = listed([f"{short[row.name]} ({row.rank_best})" for row in fixed], 4)
         yield "Every engine's rank is in its range." + (f" Exact: {places}." if fixed else "")
     yield (
         f"All of this holds at once with at least {confidence(goal.delta)} confidence, however "
@@ -48,8 +49,9 @@ def unproved(standings: Standings) -> Iterator[str]:
     assert standings.proof
     summary = standings.proof.summary
     if unsettled := summary.total_pairs - summary.settled_pairs:
+        short = shorten_apart(standings.names, _NAME)
         neighbours = [
-            f"{shorten(upper.name, _NAME)} v {shorten(lower.name, _NAME)}"
+            f"{short[upper.name]} v {short[lower.name]}"
             for upper, lower in pairwise(standings.rows)
             if not summary.settled[upper.index, lower.index]
         ]

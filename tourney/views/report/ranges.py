@@ -29,6 +29,12 @@ class Ranges:
         width = max(1.0, (row.rank_worst - row.rank_best + 1) * each)
         return round(min((row.rank_best - 1) * each, 100 - width), 1), round(width, 1)
 
+    def rank_kind(self, row: Row) -> str:
+        """How much is proved of its rank, as a CSS class."""
+        if row.rank_best == row.rank_worst:
+            return "exact"
+        return "unproved" if row.rank_worst - row.rank_best + 1 == self._places else "narrowed"
+
     def rank_ticks(self) -> list[tuple[float, int]]:
         k = self._places
         marks = range(1, k + 1) if k <= 8 else [1, *(n for n in ticks(k / 6, 0.96 * k, 4))]

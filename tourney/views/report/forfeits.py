@@ -1,0 +1,69 @@
+"""Forfeits in detail, with what is needed to reproduce them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from tourney.games.registry import start_position
+from tourney.games.rules import Rules
+from tourney.log.journal import Record
+from tourney.standings.table import Standings
+from tourney.views import cells
+from tourney.views.formatting import shorten
+from tourney.views.notation import notation
+
+_MOST_FORFEITS, _MOST_ALIKE = 20, 3
+_MOST_LINES, _WIDEST_LINE = 20, 160
+
+
+@dataclass(frozen=True)
+class ForfeitDetail:
+    game: str
+    engine: str
+    opponent: str
+    cause: str
+    worker: str | None
+    detail: str
+    position: str  # the command that sets up the position in which it happened
+    conversation: list[str]
+    stderr: list[str]
+
+
+def recent(standings: Standings) -> list[ForfeitDetail]:
+    """Of the games that count, the latest first. No one fault crowds out the others."""
+    if not standings.session:
+        return []
+    names, rules = set(standings.names), standings.session.rules
+    latest = [
+        game for game in standings.recent_forfeits[::-1] if {game["first"], game["second"]} <= names
+    ]
+    faults = [(game["forfeit"]["engine"], game["reason"]) for game in latest]
+    chosen = [game for n, game in enumerate(latest) if faults[:n].count(faults[n]) < _MOST_ALIKE]
+    return [describe(game, rules) for game in chosen[:_MOST_FORFEITS]]
+
+
+def describe(game: Record, rules: Rules) -> ForfeitDetail:
+    facts = game["forfeit"]
+    return ForfeitDetail(
+        game=str(game.get("id", "")),
+        engine=facts["engine"],
+        opponent=game["second" if facts["engine"] == game["first"] else "first"],
+        cause=cells.ending(game["reason"]),
+        worker=game.get("worker"),
+        detail=shorten(str(facts.get("detail", "")), 2 * _WIDEST_LINE),
+        position=position_command(rules, game["start"], game["moves"].split()),
+        conversation=_last_lines(facts.get("conversation", ())),
+        stderr=_last_lines(facts.get("stderr", ())),
+    )
+
+
+def position_command(rules: Rules, start: str, moves: Sequence[str] = ()) -> str:
+    """As UCI and USI have it."""
+    usual = start == start_position(rules)
+    setup = "startpos" if usual else f"{notation(rules).position_format.lower()} {start}"
+    return " ".join(["position", setup, *(["moves", *moves] if moves else [])])
+
+
+def _last_lines(lines: Iterable[object]) -> list[str]:
+    """What was sent to the engine stays whole, so that it can be sent again."""
+    texts = (str(line).expandtabs(4) for line in list(lines)[-_MOST_LINES:])
+    return [text if text.startswith("> ") else shorten(text, _WIDEST_LINE) for text in texts]

@@ -1,0 +1,98 @@
+"""A config that repeats a run, rebuilt from its log."""
+
+from typing import Any
+
+import tomli_w
+from pydantic import BaseModel
+
+from tourney.config.schema import SECTIONS, ConfigFile, EngineSection
+from tourney.log.records import Facts, LoggedEngine, Session
+from tourney.text.safe import printable
+
+Table = dict[str, Any]
+
+
+def config_lines(session: Session) -> list[str]:
+    table = _nested(_run_keys(session), ConfigFile)
+    engines = [_engine_table(name, engine) for name, engine in session.engines.items()]
+    if all(engine.get("limits") == engines[0].get("limits") for engine in engines):
+        for keys in engines:
+            table["limits"] = keys.pop("limits", {})
+    lines = _assignments({key: value for key, value in table.items() if not _is_table(value)})
+    pieces = session.conditions.get("adjudication.syzygy")
+    for name, section in table.items():
+        if _is_table(section) and section:
+            lines += ["", f"[{name}]", *_assignments(section)]
+        if name == "adjudication" and pieces and "syzygy" not in section:
+            lines.append(f"# syzygy named the folders of tables for up to {pieces} pieces")
+    for keys, engine in zip(engines, session.engines.values(), strict=True):
+        lines += ["", "[[engine]]", *_assignments(keys)]
+        hidden = [printable(key) for key in engine.identity if key.startswith("env.")]
+        lines += [f"# {key} is set, and not shown" for key in hidden]
+    return lines
+
+
+def _run_keys(session: Session) -> Facts:
+    keys = dict(session.conditions)
+    keys |= {"concurrency": session.concurrency, "openings.file": session.book}
+    keys.pop("adjudication.syzygy", None)  # the log has only the number of pieces
+    if keys.pop("openings.keep_colours", False):
+        keys["openings.swap"] = False
+    ranking = session.ranking.model_dump(exclude_defaults=True)
+    if test := session.settings.method.sprt:
+        ranking = {key: value for key, value in ranking.items() if key not in ("delta", "margin")}
+        ranking |= vars(test)
+    else:
+        ranking |= {"delta": session.settings.goal.delta, "margin": session.settings.goal.margin}
+    keys |= {f"ranking.{key}": value for key, value in ranking.items()}
+    ratings = session.ratings.model_dump(exclude_defaults=True)
+    return keys | {f"ratings.{key}": value for key, value in ratings.items()}
+
+
+def _engine_table(name: str, engine: LoggedEngine) -> Table:
+    keys = {"name": name, "command": engine.command} | engine.identity
+    return _nested({k: v for k, v in keys.items() if not k.startswith("env.")}, EngineSection)
+
+
+def _nested(keys: Facts, schema: type[BaseModel]) -> Table:
+    """Dotted keys as tables, without those that a log has and a config has not."""
+    table: Table = {}
+    for key, value in keys.items():
+        outer, dot, inner = key.partition(".")
+        known = outer not in SECTIONS or not dot or inner in SECTIONS[outer].model_fields
+        if value is None or outer not in schema.model_fields or not known:
+            continue
+        if dot:
+            table.setdefault(outer, {})[inner] = value
+        else:
+            table[outer] = value
+    return table
+
+
+def _is_table(value: object) -> bool:
+    return isinstance(value, dict)
+
+
+def _assignments(table: Table) -> list[str]:
+    return [_assignment(key, value) for key, value in table.items()]
+
+
+def _assignment(key: str, value: Any) -> str:
+    """On one line, as people write a config."""
+    quoted = tomli_w.dumps({key: 0}).removesuffix(" = 0\n")
+    return f"{_escaped(quoted)} = {_value(value)}"
+
+
+def _value(value: Any) -> str:
+    if isinstance(value, dict):
+        return f"{{ {', '.join(_assignments(value))} }}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_value, value))}]"
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
+        value = int(value)
+    return _escaped(tomli_w.dumps({"x": value}).removeprefix("x = ").removesuffix("\n"))
+
+
+def _escaped(toml: str) -> str:
+    """The page would show these characters in escapes that TOML cannot read."""
+    return "".join(c if c.isprintable() else f"\\U{ord(c):08X}" for c in toml)
