@@ -10,7 +10,7 @@ from tourney.ranking.evidence.betting import count_results, trace
 from tourney.ranking.goal import Pair, pair_of
 from tourney.standings.table import Row, Standings
 from tourney.text.phrases import count
-from tourney.views.report.ranges import ticks
+from tourney.views.report.plots import ticks
 
 _PAIRS = 6
 _POINTS = 90

@@ -1,19 +1,10 @@
 """The bars beside each engine, as percentages of a cell's width, so that they fit any screen."""
 
-import math
-
 from tourney.standings.table import Row, Standings
 from tourney.views import cells
+from tourney.views.report.plots import ticks
 
 _EDGE = 3.0  # keeps the outermost marks whole
-
-
-def ticks(low: float, high: float, most: int) -> list[int]:
-    """Round whole numbers in the range, at most one more than `most`."""
-    rough = max(1.0, (high - low) / most)
-    power = 10 ** math.floor(math.log10(rough))
-    step = next(n * power for n in (1, 2, 5, 10) if n * power >= rough)
-    return list(range(math.ceil(low / step) * step, math.floor(high) + 1, step))
 
 
 class Ranges:

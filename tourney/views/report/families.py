@@ -1,0 +1,119 @@
+"""Strength against a swept option's value or a checkpoint's number."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from tourney.standings.table import Row, Standings
+from tourney.views import cells
+from tourney.views.formatting import shorten
+from tourney.views.report.plots import Scale, Tick, polyline, spaced, ticks
+
+_MOST_FAMILIES, _MOST_PLOTS = 10, 12
+_WIDEST_LABEL = 12
+
+_Member = tuple[Row, dict[str, str]]
+
+
+@dataclass(frozen=True)
+class Point:
+    row: Row
+    x: float
+    y: float
+    interval: tuple[float, float] | None
+
+
+@dataclass(frozen=True)
+class Plot:
+    caption: str  # the values of the other swept options
+    points: list[Point]
+    line: str
+
+
+@dataclass(frozen=True)
+class Family:
+    name: str
+    option: str  # along the x axis
+    best: Row
+    best_values: str
+    rivals: int  # members not proved to be weaker than the best
+    x_ticks: list[Tick]
+    y_ticks: list[Tick]
+    plots: list[Plot]
+    all_plots: int
+
+
+def plotted(standings: Standings) -> list[Family]:
+    """Each family of which two or more engines have played."""
+    members: defaultdict[str, list[_Member]] = defaultdict(list)
+    if session := standings.session:
+        for row in sorted(standings.rows, key=lambda row: row.index):
+            if (family := session.engines[row.name].family) and family.values and row.games:
+                members[family.name].append((row, family.values))
+    shown = [(name, each) for name, each in members.items() if len(each) > 1]
+    return [_family(standings, name, each) for name, each in shown[:_MOST_FAMILIES]]
+
+
+def _family(standings: Standings, name: str, members: Sequence[_Member]) -> Family:
+    option = max(members[0][1], key=lambda key: len({values.get(key) for _, values in members}))
+    x_of = _positions(list(dict.fromkeys(values.get(option, "") for _, values in members)))
+    spans = [(row.elo, row.error * cells.has_error(row)) for row, _ in members]
+    low, high = min(elo - e for elo, e in spans) - 1, max(elo + e for elo, e in spans) + 1
+    y = Scale(high, low, inset=6)
+    points: defaultdict[str, list[Point]] = defaultdict(list)
+    for row, values in members:
+        ends = y.at(row.elo + row.error), y.at(row.elo - row.error)
+        others = _assignments({key: text for key, text in values.items() if key != option})
+        x = x_of[values.get(option, "")]
+        points[others].append(Point(row, x, y.at(row.elo), ends if cells.has_error(row) else None))
+    best, best_values = max(members, key=lambda member: member[0].elo)
+    assert standings.proof
+    stronger = standings.proof.summary.stronger[best.index]
+    plots = [
+        Plot(caption, each, polyline(sorted((point.x, point.y) for point in each)))
+        for caption, each in points.items()
+    ]
+    plots.sort(key=lambda plot: all(point.row is not best for point in plot.points))
+    labels = [(x, shorten(text, _WIDEST_LABEL)) for text, x in x_of.items()]
+    return Family(
+        name=name,
+        option=option,
+        best=best,
+        best_values=_assignments(best_values),
+        rivals=sum(row is not best and not stronger[row.index] for row, _ in members),
+        x_ticks=spaced(labels, 3 + 2.4 * max(len(label) for _, label in labels)),
+        y_ticks=[(y.at(elo), f"{elo}".replace("-", "−")) for elo in ticks(low, high, 5)],
+        plots=plots[:_MOST_PLOTS],
+        all_plots=len(plots),
+    )
+
+
+def _assignments(values: dict[str, str]) -> str:
+    return ", ".join(f"{key} = {text}" for key, text in values.items())
+
+
+def _positions(texts: Sequence[str]) -> dict[str, float]:
+    """Numbers go on a linear or logarithmic axis, whichever spreads them more evenly.
+
+    Other values stand in the config's order.
+    """
+    numbers = _numbers(texts) or [float(n) for n in range(len(texts))]
+    low, high = min(numbers), max(numbers)
+    scales = [Scale(low, high, inset=6)]
+    if 0 < 8 * low <= high:
+        scales.append(Scale(low, high, logarithmic=True, inset=6))
+
+    def widest_gap(scale: Scale) -> float:
+        return max((b - a for a, b in pairwise(sorted(map(scale.at, numbers)))), default=0)
+
+    return dict(zip(texts, map(min(scales, key=widest_gap).at, numbers), strict=True))
+
+
+def _numbers(texts: Sequence[str]) -> list[float] | None:
+    try:
+        numbers = [float(text) for text in texts]
+    except ValueError:
+        return None
+    return numbers if math.isfinite(sum(map(abs, numbers))) else None
