@@ -29,7 +29,6 @@ from tourney.views.terminal.messages import print_message
 
 SURE = "with at least 95% confidence"
 RANGES = "and each engine's rank is in its range"
-SPRT = {"sorter": "sprt", "elo0": 0, "elo1": 10}
 STAR = {("A", other): WINS for other in "BCD"}
 
 
@@ -89,21 +88,6 @@ STAR = {("A", other): WINS for other in "BCD"}
             "one listed below it.",
         ),
         (
-            lambda: ended("AB", chain("AB", WINS * 9), **SPRT),
-            "SPRT accepts H1: the games favour a lead for A over B of 10 normalized Elo rather "
-            "than 0; this is a test (α = 0.05, β = 0.05), not the ranking certificate.",
-        ),
-        (
-            lambda: ended("AB", chain("BA", WINS * 9), **SPRT),
-            "SPRT accepts H0: the games favour a lead for A over B of 0 normalized Elo rather "
-            "than 10; this is a test (α = 0.05, β = 0.05), not the ranking certificate.",
-        ),
-        (
-            lambda: ended("AB", **SPRT),
-            "SPRT undecided: the budget ended first, and the LLR has reached neither bound; this "
-            "is a test (α = 0.05, β = 0.05), not the ranking certificate.",
-        ),
-        (
             lambda: estimated([("A", "B", 1)]),
             "Estimates only: how these games were paired and stopped is unknown, so there is no "
             "certificate and no place is guaranteed.",
@@ -135,15 +119,6 @@ def test_forfeits_are_shown_by_cause_with_a_warning_only_if_they_matter():
     shown = printed(ended("AB", chain("AB"), many))
     assert "Forfeits by B: crash 30, time 1" in shown
     assert "shaped the place of B." in shown
-
-
-def test_an_sprt_shows_its_llr_its_bounds_and_the_gap():
-    standings = ended("AB", field("AB", 40, step=-50), **SPRT)
-    shown = unwrapped(printed(standings))
-    elo = standings.ratings.elo
-    assert f"LLR {standings.sprt.llr:.2f} (-2.94, 2.94)" in shown
-    assert f"A is about {elo[0] - elo[1]:+.1f} ±" in shown
-    assert "Rank" not in shown
 
 
 def test_the_legend_has_the_advantage_and_the_games_of_engines_that_left():
@@ -223,12 +198,6 @@ def test_json_has_exactly_the_promised_fields():
         "forfeits": 1,
         "forfeits_by_cause": {"time": 1},
     }
-
-
-def test_json_of_an_sprt():
-    bound = pytest.approx(2.944439)
-    sprt = as_json(ended("AB", **SPRT))["sprt"]
-    assert sprt == {"llr": 0, "decision": None, "lower": pytest.approx(-2.944439), "upper": bound}
 
 
 @pytest.mark.parametrize("make", [hostile, lambda: ended("AB"), lambda: estimated([("A", "B", 1)])])

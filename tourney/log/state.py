@@ -9,6 +9,7 @@ from tourney.games.rules import Reason
 from tourney.log.journal import JournalReader, Record
 from tourney.log.records import End, LoggedEngine, Session, WorkerJoined
 from tourney.log.totals import GameTotals, Pairing
+from tourney.ranking.match_score import MatchScore, match_score
 
 _KEPT_FORFEITS = 50
 _REASONS = frozenset(Reason)
@@ -22,11 +23,12 @@ def pairing_of(one: str, other: str) -> Pairing:
 class Stream:
     """A pairing's rounds. A round joins `results` only when all before it have."""
 
-    __slots__ = ("early", "openings", "results")
+    __slots__ = ("early", "openings", "results", "splits")
 
     def __init__(self) -> None:
         self.results = bytearray()  # half-points, 0 to 4, for the name that sorts first
         self.openings = array("q")  # the keys of those rounds' openings
+        self.splits = array("q")  # the numbers of those in which each engine won a game
         # Games ahead of that, by round and leg: half-points and the opening's key.
         self.early: dict[tuple[int, int], tuple[int, int]] = {}
 
@@ -40,6 +42,8 @@ class Stream:
             (one, key), (other, _) = early.pop((n, 0)), early.pop((n, 1))
             self.openings.append(key)
             self.results.append(one + other)
+            if abs(one - other) == 2:
+                self.splits.append(n)
 
 
 @dataclass
@@ -94,6 +98,12 @@ class LogState:
         stream = self.streams.get(pairing_of(one, other))
         results = bytes(stream.results[start:]) if stream else b""
         return results if one < other else results.translate(_MIRROR)
+
+    def match_score(self, one: str, other: str, rounds: int | None = None) -> MatchScore:
+        """The score of `one` in its first so many rounds against `other`, or in all of them."""
+        results = self.results(one, other)[:rounds]
+        splits = self.streams[pairing_of(one, other)].splits if results else ()
+        return match_score(results, sum(number < len(results) for number in splits))
 
     def _begin(self, session: Session) -> None:
         if not (self.session and session.continues(self.session)):

@@ -69,6 +69,7 @@ class StandingsBuilder:
         rows, scores, ratings = tabulate(
             log.totals, self.names, session.ratings.settings(), summary, self.counts()
         )
+        sprt = test.decide(streams.get((0, 1), b"")) if (test := self.method.sprt) else None
         return Standings(
             state=state,
             title=session.title,
@@ -81,7 +82,8 @@ class StandingsBuilder:
             endings=dict(log.totals.endings),
             session=session,
             proof=Proof(summary, certificate.threshold, streams),
-            sprt=test.decide(streams.get((0, 1), b"")) if (test := self.method.sprt) else None,
+            sprt=sprt,
+            sprt_score=log.match_score(self.names[0], self.names[1], sprt.rounds) if sprt else None,
             workers=copy.deepcopy(dict(log.workers)),
             recent_forfeits=tuple(log.recent_forfeits),
         )

@@ -12,6 +12,7 @@ from tourney.log.state import WorkerTotals
 from tourney.log.totals import GameTotals, Pairing
 from tourney.ranking.certificate import Summary
 from tourney.ranking.goal import Pair
+from tourney.ranking.match_score import MatchScore
 from tourney.ranking.ratings import Ratings, fit
 from tourney.ranking.settings import RatingSettings
 from tourney.ranking.sprt import SprtState
@@ -77,6 +78,7 @@ class Standings:
     session: Session | None = None
     proof: Proof | None = None
     sprt: SprtState | None = None
+    sprt_score: MatchScore | None = None  # the candidate's, in the rounds that the test counts
     workers: Mapping[str, WorkerTotals] = field(default_factory=dict)
     recent_forfeits: tuple[Record, ...] = ()  # journal entries
 

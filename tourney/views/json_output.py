@@ -5,7 +5,7 @@ from typing import Any
 
 from tourney.ranking.goal import pair_count
 from tourney.standings.table import Row, Standings
-from tourney.views import cells
+from tourney.views import cells, sprt_wording
 
 
 def as_json(standings: Standings) -> dict[str, Any]:
@@ -17,15 +17,8 @@ def as_json(standings: Standings) -> dict[str, Any]:
         "total_pairs": pair_count(len(standings.rows)),
         "engines": [_engine(row) for row in standings.rows],
     }
-    test = standings.session and standings.session.settings.method.sprt
-    if test and standings.sprt:
-        lower, upper = test.bounds
-        data["sprt"] = {
-            "llr": _number(standings.sprt.llr, 6),
-            "decision": standings.decision,
-            "lower": _number(lower, 6),
-            "upper": _number(upper, 6),
-        }
+    if standings.sprt:
+        data["sprt"] = sprt_wording.as_json(standings)
     return data
 
 

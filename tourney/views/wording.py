@@ -1,15 +1,14 @@
 """What is and is not proved, in the sentences that every view shares."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 from tourney.log.records import Session
-from tourney.ranking.sprt import Sprt, SprtState
 from tourney.standings.table import Proof, Standings, State
 from tourney.text.phrases import count, listed
 from tourney.text.safe import printable
-from tourney.views import cells
+from tourney.views import cells, sprt_wording
 from tourney.views.formatting import confidence, floored
-from tourney.views.sprt_wording import hypothesis
 
 _MOST_CYCLES = 10
 
@@ -19,13 +18,15 @@ def headline(standings: Standings) -> str:
     if standings.state is State.ESTIMATED:
         return "Estimates only"
     if standings.sprt:
-        return f"SPRT accepts {standings.decision}" if standings.decision else "SPRT undecided"
+        return sprt_wording.headline(standings)
     return "Certified" if standings.state is State.CERTIFIED else "Not certified"
 
 
-def is_success(standings: Standings) -> bool:
-    """Whether the verdict is shown in green. A rejected candidate's must not look like a pass."""
-    return standings.state is State.CERTIFIED or standings.decision == "H1"
+def tone(standings: Standings) -> Literal["good", "bad", "open"]:
+    """Which colour the verdict is shown in."""
+    if standings.decision:
+        return "good" if standings.decision == "H1" else "bad"
+    return "good" if standings.state is State.CERTIFIED else "open"
 
 
 def verdict(standings: Standings) -> str:
@@ -40,8 +41,9 @@ def claim(standings: Standings) -> str:
             "how these games were paired and stopped is unknown, so there is no certificate and "
             "no place is guaranteed"
         )
-    if (test := session.settings.method.sprt) and standings.sprt:
-        return _test_claim(standings, session, test, standings.sprt)
+    if standings.sprt:
+        why = _why_short(standings, session, proof)
+        return sprt_wording.claim(standings, why, _openings(session))
     sure = f"with at least {confidence(session.settings.goal.delta)} confidence"
     sure += _openings(session)
     if standings.state is State.CERTIFIED:
@@ -104,25 +106,10 @@ def _pairs_claim(session: Session, proof: Proof) -> str:
     return text if summary.cycles else f"{text}, and each engine's rank is in its range"
 
 
-def _test_claim(standings: Standings, session: Session, test: Sprt, state: SprtState) -> str:
-    candidate, baseline = map(printable, standings.names)
-    rates = f"α = {test.alpha:g}, β = {test.beta:g}{_openings(session)}"
-    label = f"this is a test ({rates}), not the ranking certificate"
-    if state.decision:
-        rejected = test.elo0 if state.decision == "H1" else test.elo1
-        return (
-            f"the games favour a lead for {candidate} over {baseline} of "
-            f"{hypothesis(test, state.decision)} rather than {rejected:g}; {label}"
-        )
-    assert standings.proof
-    why = _why_short(standings, session, standings.proof)
-    return f"{why}, and the LLR has reached neither bound; {label}"
-
-
 def goal(session: Session) -> str:
     aim = session.settings.goal
     if test := session.settings.method.sprt:
-        return f"SPRT of {test.elo0:g} against {hypothesis(test, 'H1')}"
+        return sprt_wording.goal(test)
     what = "the whole order"
     if aim.places(len(session.engines)) < len(session.engines):
         what = "the first place" if aim.top == 1 else f"the first {aim.top} places"
@@ -137,10 +124,10 @@ def legend(standings: Standings) -> Iterator[str]:
         yield "Rank is the certified range."
     scale = f"{printable(standings.anchor)}, the anchor" if standings.anchor else "the mean"
     yield f"Elo is an estimate, with a 95% interval against {scale}."
-    if len(standings.rows) == 2 and all(map(cells.has_error, standings.rows)):
-        one, other = sorted(
-            standings.rows, key=lambda row: row.index if standings.sprt else -row.elo
-        )
+    if standings.sprt:
+        yield from sprt_wording.uncounted(standings)
+    elif len(standings.rows) == 2 and all(map(cells.has_error, standings.rows)):
+        one, other = sorted(standings.rows, key=lambda row: -row.elo)
         # Each interval is half of the gap's, or one is the anchor's and so nothing.
         gap = f"{one.elo - other.elo:+.1f} ±{one.error + other.error:.1f}"
         yield f"{printable(one.name)} is about {gap} against {printable(other.name)}."

@@ -13,6 +13,7 @@ from tourney.text.safe import printable
 from tourney.views import cells, sprt_wording, wording
 from tourney.views.formatting import shorten
 
+TONES = {"good": "green", "bad": "red", "open": "yellow"}
 _NARROWEST_NAME = 8
 _LOS_CELL = 5
 
@@ -42,7 +43,7 @@ def print_standings(standings: Standings, console: Console, *, los: bool = False
         paragraph(f"Warning: {warning}", "yellow")
     if llr := sprt_wording.llr(standings):
         paragraph(llr)
-    paragraph(wording.verdict(standings), "green" if wording.is_success(standings) else "yellow")
+    paragraph(wording.verdict(standings), TONES[wording.tone(standings)])
 
 
 def table(standings: Standings, rows: Sequence[Row], width: int, *, fold: bool) -> Table:
