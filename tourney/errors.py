@@ -41,9 +41,10 @@ class StartError(TourneyError):
 class EngineUnavailable(TourneyError):
     """An engine does not start, or failed in a game and then failed its check."""
 
-    def __init__(self, engine: str, cause: str) -> None:
-        super().__init__(engine, cause)
-        self.engine, self.cause = engine, cause
+    def __init__(self, engine: str, cause: str, worker: str | None = None) -> None:
+        """`worker` is the cluster's worker on which it happened, or None for this machine."""
+        super().__init__(engine, cause, worker)
+        self.engine, self.cause, self.worker = engine, cause, worker
 
     def __str__(self) -> str:
         return f"engine {self.engine!r} is not working: {self.cause}"

@@ -1,21 +1,23 @@
 """One suite for the local executor and the cluster's."""
 
 import asyncio
-import contextlib
 import os
 import shlex
 import sys
+import uuid
+from dataclasses import replace
 
+import psutil
 import pytest
 
 from tests.helpers import MOCK, mock, play, write_config
 from tourney.cluster.access import ClusterAccess
-from tourney.engines.process.system import family
 from tourney.games.registry import start_position
 from tourney.games.rules import Opening, Reason
+from tourney.log import journal
 from tourney.play.job import Job
 from tourney.runner import preflight
-from tourney.runner.executor import LocalExecutor
+from tourney.runner.executor import LocalExecutor, SlotLost
 
 pytestmark = pytest.mark.slow
 
@@ -26,49 +28,80 @@ async def until(condition):
             await asyncio.sleep(0.05)
 
 
+def processes(word):
+    """Those of this test with that argument, also if their parent has died."""
+    return {
+        process
+        for process in psutil.process_iter(["cmdline", "environ"])
+        if word in (process.info["cmdline"] or ())
+        and (process.info["environ"] or {}).get("TEST_MARK") == os.environ["TEST_MARK"]
+    }
+
+
 def engines():
-    found = set()
-    for process in family(os.getpid()):
-        with contextlib.suppress(Exception):
-            found |= {process.pid} if MOCK in process.cmdline() else set()
-    return found
+    return processes(MOCK)
+
+
+def workers():
+    return processes("tourney.runner.workers.worker")
 
 
 @pytest.mark.parametrize("kind", ["local", "cluster"])
-def test_the_contract(tmp_path, kind):
+def test_the_contract(tmp_path, kind, monkeypatch):
+    monkeypatch.setenv("TEST_MARK", uuid.uuid4().hex)
     field = [mock("a"), mock("b"), mock("bad", "--fault", "crash"), mock("slow", "--sleep", 600)]
     path = write_config(tmp_path, field, adjudication={"max_plies": 12})
     config, inputs = preflight.gather(path, {}, print)
+    config.log.mkdir(parents=True)
     opening = Opening(start_position(config.conditions.rules), (), 0)
     expected = play(*config.engines[:2], "shogi")
+    machine = None if kind == "local" else "local-1"
+    said = []
 
     async def main():
         if kind == "local":
-            executor = LocalExecutor(config, inputs.fingerprints, 2, 1)
+            executor = LocalExecutor(config, inputs.fingerprints, 2, 1, said.append)
         else:
-            executor = await ClusterAccess(workers=1).open(config, inputs, 2, 1, print)
+            executor = await ClusterAccess(workers=1).open(config, inputs, 2, 1, said.append)
 
         def game(slot, second):
             return executor.play(executor.slots()[slot], Job("a", second, 0, opening))
 
         try:
             await until(lambda: len(executor.slots()) == 2)
-            for outcome in await asyncio.gather(game(0, "b"), game(1, "b")):
-                assert (outcome.moves, outcome.ending) == (expected.moves, expected.ending)
+            for record, line in await asyncio.gather(game(0, "b"), game(1, "b")):
+                assert tuple(record["moves"].split()) == expected.moves
+                assert (record["reason"], record.get("worker")) == (expected.ending.reason, machine)
+                assert line == journal.encode(record)
             warm = engines()
             await game(0, "b")
             assert engines() == warm != set()
-
-            outcome = await game(0, "bad")
-            assert (outcome.ending.reason, outcome.forfeit.side) == (Reason.CRASH, 1)
 
             endless = asyncio.create_task(game(1, "slow"))
             await until(lambda: engines() - warm)
             endless.cancel()
             await until(lambda: not engines() - warm)
+
+            record = (await game(0, "bad")).record
+            assert (record["reason"], record["forfeit"]["engine"]) == (Reason.CRASH, "bad")
+
+            late = replace(config.engines[1], name="late")
+            executor.add_engines([late], {"late": inputs.fingerprints["b"]})
+            assert tuple((await game(1, "late")).record["moves"].split()) == expected.moves
+
+            warm = engines()
+            endless = asyncio.create_task(game(1, "slow"))
+            await until(lambda: engines() - warm)
+            for process in workers():
+                process.kill()
+            with pytest.raises(SlotLost):
+                await endless
+            assert "its unfinished games are played again" in said[-1]
+            await until(lambda: not engines())
+            assert "forfeit" not in (await game(1, "b")).record
         finally:
             await executor.close()
-        await until(lambda: not engines())
+        await until(lambda: not engines() and not workers())
 
     asyncio.run(main())
 

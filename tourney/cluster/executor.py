@@ -1,53 +1,39 @@
-"""The runner's side of a cluster: who is there, who is fit to play, and sending them games.
+"""The runner's side of a cluster: which workers are there, and which of them can play.
 
-Each game is a task pinned to one worker. Dask may run a task twice and takes minutes to notice a
-frozen worker, so we watch the workers ourselves and read each task's result at most once.
+Dask takes minutes to notice a frozen worker, so we watch the workers ourselves.
 """
 
 import asyncio
 import contextlib
-import itertools
-import logging
 import math
 import time
 import uuid
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from importlib.metadata import PackageNotFoundError, version
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from distributed import Client, Security
 
-from tourney.cluster import worker
+from tourney.cluster.builds import possible_builds
 from tourney.cluster.local_cluster import LocalCluster
+from tourney.cluster.remote_worker import PATIENCE, RemoteWorker, Unfit
+from tourney.cluster.silence import dask_silenced
 from tourney.cluster.waiting import within
+from tourney.cluster.worker import WorkerSetup
 from tourney.config.config import Config
 from tourney.config.schema import MAX_SLOTS
+from tourney.engines.spec import EngineSpec
 from tourney.errors import RunError
-from tourney.play.job import Job, Outcome
-from tourney.runner.executor import Slot, SlotLost
+from tourney.play.job import Job
+from tourney.play.live import remove_live_files
+from tourney.runner.executor import PlayedGame, Slot, SlotLost
 from tourney.runner.preflight import Notify, ResolvedInputs
+from tourney.runner.workers.process import WorkerLost
 
-PATIENCE = 10.0  # seconds of silence after which a worker or the scheduler counts as gone
 _POLL_INTERVAL = 1.0
-_RENEWAL = 2.0
+_RECONNECT_INTERVAL = 2.0
 _RETRY_INTERVAL = 60.0  # seconds after which a worker that was left out is tried again
-_REGISTER_TIMEOUT = 600.0  # fingerprinting large networks takes a while
-
-
-@dataclass
-class _Worker:
-    name: str
-    address: str
-    slots: int
-    speed: float | None = None
-    games: set["asyncio.Future[Any]"] = field(default_factory=set)
-    abandoned: list[int] = field(default_factory=list)  # games that it may still be playing
-
-
-class _Unfit(Exception):
-    pass
 
 
 class ClusterExecutor:
@@ -56,17 +42,21 @@ class ClusterExecutor:
     def __init__(
         self, config: Config, inputs: ResolvedInputs, cpus_per_game: int, notify: Notify
     ) -> None:
-        self._config, self._each, self._notify = config, cpus_per_game, notify
-        self._setup = _setup(config, inputs)
+        self._log, self._each, self._notify = config.log, cpus_per_game, notify
+        engines = possible_builds(config.engines, inputs.fingerprints)
+        self._setup = WorkerSetup(engines, config.conditions, inputs.tablebase_pieces)
         self._token = f"tourney-{uuid.uuid4().hex}"
-        self._serials = itertools.count()
-        self._monitors: dict[str, asyncio.Task[None]] = {}  # by address, for every worker present
-        self._ready: dict[str, _Worker] = {}  # by name
+        # By address, for every worker that is present.
+        self._monitors: dict[str, tuple[RemoteWorker, asyncio.Task[None]]] = {}
         self._left_out: dict[str, tuple[str, float]] = {}  # by address: why, and until when
+        self._paused: set[str] = set()  # addresses
+        self._ready: dict[str, RemoteWorker] = {}  # by name
         self._slots: list[Slot] = []
         self._own: LocalCluster | None = None
         self._client: Any = None
         self._polling: asyncio.Task[None] | None = None
+        self._undo = contextlib.ExitStack()
+        self._undo.enter_context(dask_silenced())
 
     async def start_local(self, workers: int, slots: int) -> None:
         self._own = LocalCluster()
@@ -74,7 +64,6 @@ class ClusterExecutor:
 
     async def connect(self, address: str, tls_files: Sequence[Path] = ()) -> None:
         """`tls_files` are the certificate authority, our certificate and its key."""
-        logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)  # we say it in our words
         security = None
         try:
             if tls_files:
@@ -86,6 +75,7 @@ class ClusterExecutor:
                 security=security,
                 timeout=PATIENCE,
                 set_as_default=False,
+                connection_limit=MAX_SLOTS,
             )
             await self._client
         except Exception as error:  # Dask has no base class for what can go wrong on the way
@@ -101,54 +91,39 @@ class ClusterExecutor:
     def speed(self, worker: str) -> float | None:
         return member.speed if (member := self._ready.get(worker)) else None
 
-    async def play(self, slot: Slot, job: Job) -> Outcome:
-        member = self._ready.get(slot.worker or "")
-        if not member or self._client.status != "running":
-            await asyncio.sleep(_POLL_INTERVAL)
-            raise SlotLost
-        serial = next(self._serials)
-        task = self._client.submit(
-            worker.play, self._token, serial, job, workers=[member.address], pure=False, retries=0
-        )
-        game = asyncio.ensure_future(task.result())
-        member.games.add(game)
-        try:
-            await asyncio.wait([game])
-        finally:
-            member.games.discard(game)
-            if game.cancel() or game.cancelled():
-                member.abandoned.append(serial)
-            task.release()
-        answer = None if game.cancelled() or game.exception() else game.result()
-        if isinstance(answer, Outcome):
-            return answer
-        if not game.cancelled() and (
-            why := answer or (task.status == "error" and game.exception())
-        ):
-            self._leave_out(member, str(why))
+    async def play(self, slot: Slot, job: Job) -> PlayedGame:
+        if member := self._ready.get(slot.worker or ""):
+            try:
+                return await member.play(slot.number, job)
+            except WorkerLost:
+                pass
+            except RunError as error:
+                self._leave_out(member, str(error))
         await asyncio.sleep(_POLL_INTERVAL / 4)  # by when the slot has gone, if it is going
         raise SlotLost
 
+    def add_engines(self, specs: Sequence[EngineSpec], fingerprints: Mapping[str, str]) -> None:
+        added = possible_builds(specs, fingerprints)
+        self._setup = replace(self._setup, engines={**self._setup.engines, **added})
+        for member, _ in self._monitors.values():
+            member.add_engines(added)
+
     async def close(self) -> None:
         members = list(self._ready.values())
-        tasks = [*self._monitors.values(), *([self._polling] if self._polling else [])]
+        tasks = [task for _, task in self._monitors.values()]
+        tasks += [self._polling] if self._polling else []
         for task in tasks:
             task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
-        if self._client and self._client.status == "running":
-            calls = (self._call(member, 2, worker.release, self._token) for member in members)
-            await asyncio.gather(*calls, return_exceptions=True)
-        if self._client:
-            with contextlib.suppress(Exception):
-                await within(2, self._client.close())
-        if self._own:
-            await self._own.stop()
-
-    async def _call(
-        self, member: _Worker, wait: float, call: Callable[..., Any], *args: Any
-    ) -> Any:
-        replies = self._client.run(call, *args, workers=[member.address])
-        return (await within(wait, replies))[member.address]
+        with self._undo:
+            await asyncio.gather(*tasks, return_exceptions=True)
+            remove_live_files(self._log)
+            if self._client and self._client.status == "running":
+                await asyncio.gather(*(each.release() for each in members), return_exceptions=True)
+            if self._client:
+                with contextlib.suppress(Exception):
+                    await within(2, self._client.close())
+            if self._own:
+                await self._own.stop()
 
     async def _poll_workers(self) -> None:
         misses = waits = 0
@@ -162,94 +137,72 @@ class ClusterExecutor:
                 if (misses := misses + 1) > 1:
                     raise RunError("the cluster's scheduler has gone away") from error
                 continue
-            self._left_out = {a: entry for a, entry in self._left_out.items() if a in present}
-            retry = {a for a, (_, when) in self._left_out.items() if time.monotonic() > when}
-            for address in self._monitors.keys() - (present.keys() - retry):
-                self._monitors.pop(address).cancel()
-                if address in retry:
-                    self._left_out[address] = self._left_out[address][0], math.inf
-            for address in present.keys() - self._monitors.keys():
-                info = present[address]
-                member = _Worker(str(info["name"]), address, max(1, info["nthreads"] // self._each))
-                self._monitors[address] = asyncio.create_task(self._monitor(member))
+            self._update_workers(present)
+            self._update_paused(present)
             if self._own:
                 self._own.check(sum(when < math.inf for _, when in self._left_out.values()))
-            waits = 0 if self._ready else waits + 1
+            waits = 0 if self._slots else waits + 1
             if waits == 5 / _POLL_INTERVAL:
                 self._notify("waiting for a worker that can play")
             await asyncio.sleep(_POLL_INTERVAL)
 
-    async def _monitor(self, member: _Worker) -> None:
+    def _update_workers(self, present: Mapping[str, Any]) -> None:
+        self._left_out = {a: entry for a, entry in self._left_out.items() if a in present}
+        retry = {a for a, (_, when) in self._left_out.items() if time.monotonic() > when}
+        for address in self._monitors.keys() - (present.keys() - retry):
+            self._monitors.pop(address)[1].cancel()
+            if address in retry:
+                self._left_out[address] = self._left_out[address][0], math.inf
+        for address in present.keys() - self._monitors.keys():
+            info = present[address]
+            slots = max(1, info["nthreads"] // self._each)
+            member = RemoteWorker(self._client, self._token, str(info["name"]), address, slots)
+            self._monitors[address] = member, asyncio.create_task(self._monitor(member))
+
+    def _update_paused(self, present: Mapping[str, Any]) -> None:
+        paused = {address for address, info in present.items() if info["status"] == "paused"}
+        for address in paused - self._paused:
+            self._notify(
+                f"Dask has paused worker {present[address]['name']}, which is short of memory; "
+                "it gets no new games until it resumes"
+            )
+        if paused != self._paused:
+            self._paused = paused
+            self._list_slots()
+
+    async def _monitor(self, member: RemoteWorker) -> None:
         """Keeps a worker's slots open for as long as it answers."""
         try:
             while True:
-                try:
-                    await self._register(member)
-                    self._set_ready(member, True)
-                    while await self._renew(member):
-                        await asyncio.sleep(_RENEWAL)
-                except (OSError, KeyError, TimeoutError):
-                    pass
+                with contextlib.suppress(OSError, KeyError, TimeoutError):
+                    await member.register(self._setup)
+                    self._ready[member.name] = member
+                    self._list_slots()
+                    await member.serve(self._log, self._notify)
                 self._withdraw(member, "does not answer")
-                await asyncio.sleep(_RENEWAL)
+                await asyncio.sleep(_RECONNECT_INTERVAL)
         except asyncio.CancelledError:
-            self._withdraw(member, None if self._monitors.get(member.address) else "has left")
+            self._withdraw(member, None if member.address in self._monitors else "has left")
             raise
         except Exception as error:
-            self._leave_out(member, str(error) if isinstance(error, _Unfit) else repr(error))
+            self._withdraw(member, None)
+            self._leave_out(member, str(error) if isinstance(error, Unfit) else repr(error))
 
-    async def _register(self, member: _Worker) -> None:
-        try:
-            theirs = await self._call(member, PATIENCE, version, "tourney")
-        except PackageNotFoundError as error:
-            raise _Unfit("tourney is not installed there") from error
-        if theirs != version("tourney"):
-            raise _Unfit(f"it has tourney {theirs}, and this is {version('tourney')}")
-        arguments = self._token, self._setup, member.slots
-        if objection := await self._call(member, _REGISTER_TIMEOUT, worker.register, *arguments):
-            raise _Unfit(objection)
-        with contextlib.suppress(TimeoutError):  # a slow engine must not outlast the lease
-            member.speed = await self._call(member, PATIENCE, worker.measure, self._token)
+    def _list_slots(self) -> None:
+        members = (each for each in self._ready.values() if each.address not in self._paused)
+        self._slots = [Slot(each.name, n) for each in members for n in range(each.slots)]
 
-    async def _renew(self, member: _Worker) -> bool:
-        abandoned, member.abandoned = member.abandoned, []
-        return bool(await self._call(member, PATIENCE, worker.renew, self._token, abandoned))
-
-    def _set_ready(self, member: _Worker, ready: bool) -> None:
-        if ready:
-            self._ready[member.name] = member
-        else:
-            del self._ready[member.name]
-        self._slots = [Slot(m.name, n) for m in self._ready.values() for n in range(m.slots)]
-
-    def _withdraw(self, member: _Worker, why: str | None) -> None:
+    def _withdraw(self, member: RemoteWorker, why: str | None) -> None:
         if self._ready.get(member.name) is member:
-            self._set_ready(member, False)
+            del self._ready[member.name]
+            self._list_slots()
             if why:
                 self._notify(f"worker {member.name} {why}; its unfinished games are played again")
-        for game in member.games:
-            game.cancel()
 
-    def _leave_out(self, member: _Worker, why: str) -> None:
-        if (monitor := self._monitors.get(member.address)) and not monitor.cancelling():
+    def _leave_out(self, member: RemoteWorker, why: str) -> None:
+        known, monitor = self._monitors.get(member.address, (None, None))
+        if known is member and monitor and not monitor.cancelling():
             if self._left_out.get(member.address, ("",))[0] != why:
                 self._notify(f"worker {member.name} is left out: {why}")
             self._left_out[member.address] = why, time.monotonic() + _RETRY_INTERVAL
             monitor.cancel()
-
-
-def _setup(config: Config, inputs: ResolvedInputs) -> worker.WorkerSetup:
-    engines = {}
-    for spec in config.engines:
-        ours = inputs.fingerprints[spec.name]
-        engines[spec.name] = (
-            worker.Build(spec, ours),
-            *(
-                worker.Build(
-                    replace(spec, command=other.command, cwd=other.cwd or spec.cwd),
-                    other.fingerprint or ours,
-                )
-                for other in spec.elsewhere
-            ),
-        )
-    return worker.WorkerSetup(engines, config.conditions, inputs.tablebase_pieces)

@@ -1,41 +1,33 @@
-"""The part of a run that lives in a Dask worker, on the worker's own event loop.
+"""The part of a run that lives in a Dask worker. It plays in worker processes, like a local run.
 
-A run holds its place by a lease that the runner keeps renewing. So however the runner ends, its
-engines do not stay on in a worker that serves others afterwards.
+A run holds its place by a lease that each call from the runner renews. So however the runner ends,
+its engines do not stay on in a worker that serves others afterwards.
 """
 
 import asyncio
+import contextlib
+import logging
 import os
+import tempfile
+import time
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from distributed import get_worker
+import dask.config
 
-from tourney.engines import locate
-from tourney.engines.check.engine_check import check_engine
+from tourney.cluster.builds import Build, check_tables, find_builds
 from tourney.engines.conditions import Conditions
-from tourney.engines.spec import EngineSpec
-from tourney.errors import StartError
-from tourney.games.chess.tablebase import Tablebase
-from tourney.play.host import Host
-from tourney.play.job import Job, Outcome
+from tourney.errors import TourneyError
+from tourney.play.job import Job
+from tourney.play.live import LIVE_FILES
+from tourney.runner.workers.messages import PlayedGame, Setup
+from tourney.runner.workers.pool import WorkerPool
+from tourney.runner.workers.process import WorkerLost
 
 LEASE = 20.0
-# Dask sets these for its own sake, and an engine should play the same here as anywhere.
-_DASK_VARIABLES = (
-    *("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"),
-    *("MALLOC_TRIM_THRESHOLD_", "PYTHONHASHSEED"),
-)
-
-
-@dataclass(frozen=True)
-class Build:
-    """One place where an engine may be, and what must be found there."""
-
-    spec: EngineSpec
-    fingerprint: str
 
 
 @dataclass(frozen=True)
@@ -45,108 +37,137 @@ class WorkerSetup:
     tablebase_pieces: int | None
 
 
+class Request(NamedTuple):
+    start: Mapping[int, tuple[int, Job]]  # each game's slot and job, by its serial number
+    stop: Collection[int]
+    wait: float  # seconds for which the reply may wait for a game to finish
+    live: bool  # whether to send the games in progress
+
+
+class Reply(NamedTuple):
+    finished: Mapping[int, PlayedGame | BaseException]
+    live: Mapping[str, bytes]  # the files of games in progress, by name
+    notices: list[str]
+
+
 class WorkerConnection:
-    def __init__(self, worker: Any, token: str, host: Host) -> None:
-        self.host = host
-        self.games: dict[int, asyncio.Task[Outcome]] = {}  # by the runner's serial number
+    def __init__(self, worker: Any, token: str, setup: Setup, slots: int) -> None:
         self._worker, self._token = worker, token
+        self._folder = tempfile.TemporaryDirectory(prefix="tourney-", ignore_cleanup_errors=True)
+        self._notices: list[str] = []
+        self._games: dict[int, asyncio.Task[PlayedGame]] = {}
+        self._finished: dict[int, PlayedGame | BaseException] = {}
+        self._any_finished = asyncio.Event()
+        setup = replace(setup, live=Path(self._folder.name))
+        self.pool = WorkerPool(setup, slots, (), self._notices.append, _environment(worker))
+        self._renewed = time.monotonic()
         self._lease = asyncio.create_task(self._hold())
         worker.extensions[token] = self
+        logging.getLogger("distributed.worker").addFilter(_is_not_about_our_calls)
 
-    def renew(self) -> None:
-        self._lease.cancel()
-        self._lease = asyncio.create_task(self._hold())
+    async def exchange(self, request: Request) -> Reply:
+        self._renewed = time.monotonic()
+        for serial, (slot, job) in request.start.items():
+            self._games[serial] = asyncio.create_task(self.pool.play(slot, job))
+            self._games[serial].add_done_callback(partial(self._finish, serial))
+        for serial in self._games.keys() & request.stop:
+            self._games[serial].cancel()
+        if not request.wait:
+            return Reply({}, {}, [])
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(request.wait):
+                await self._any_finished.wait()
+        reply = Reply(self._finished, self._live() if request.live else {}, self._notices[:])
+        self._finished = {}
+        self._notices.clear()
+        self._any_finished.clear()
+        return reply
 
     async def close(self) -> None:
         """Dask calls this too, when the worker shuts down."""
         if self._lease is not asyncio.current_task():
             self._lease.cancel()
-        for game in self.games.values():
+        for game in self._games.values():
             game.cancel()
-        await asyncio.gather(*self.games.values(), return_exceptions=True)
-        await self.host.close()
+        await asyncio.gather(*self._games.values(), return_exceptions=True)
+        await self.pool.close()
+        self._folder.cleanup()
+
+    def _finish(self, serial: int, game: "asyncio.Task[PlayedGame]") -> None:
+        del self._games[serial]
+        self._finished[serial] = (
+            WorkerLost() if game.cancelled() else game.exception() or game.result()
+        )
+        self._any_finished.set()
+
+    def _live(self) -> dict[str, bytes]:
+        files = {}
+        for path in Path(self._folder.name).glob(LIVE_FILES):
+            with contextlib.suppress(OSError):
+                files[path.name] = path.read_bytes()
+        return files
 
     async def _hold(self) -> None:
-        await asyncio.sleep(LEASE)
+        while (left := self._renewed + LEASE - time.monotonic()) > 0:
+            await asyncio.sleep(left)
         await release(self._token, self._worker)
 
 
-def _find_build(name: str, builds: tuple[Build, ...]) -> Build:
-    failures = []
-    for build in builds:
-        spec = build.spec if Path(build.spec.folder).is_dir() else replace(build.spec, folder=".")
-        try:
-            locate.working_folder(spec)
-            if (found := locate.fingerprint(spec)) == build.fingerprint:
-                return Build(spec, found)
-            failures.append(f"{spec.command} has another fingerprint, {found}")
-        except StartError as error:
-            failures.append(str(error))
-    raise StartError(f"engine {name!r}: {'; '.join(dict.fromkeys(failures))}")
+def _environment(worker: Any) -> dict[str, str]:
+    """Ours, without what Dask's nanny has set: an engine should play the same here as anywhere.
+
+    The nanny keeps a value that the user has set, so only its own values are taken out.
+    """
+    added = {}
+    if worker.nanny:
+        added = {"PYTHONHASHSEED": 6640, **dask.config.get("distributed.nanny.pre-spawn-environ")}
+    return {name: value for name, value in os.environ.items() if value != str(added.get(name))}
 
 
-def _inspect(setup: WorkerSetup) -> list[Build]:
-    if setup.conditions.syzygy:
-        tables = Tablebase([Path(folder) for folder in setup.conditions.syzygy])
-        tables.close()
-        if tables.pieces != setup.tablebase_pieces:
-            raise StartError(f"its Syzygy tables are for {tables.pieces} pieces")
-    return [_find_build(name, builds) for name, builds in setup.engines.items()]
+def _is_not_about_our_calls(record: logging.LogRecord) -> bool:
+    """Dask would log a line for every game."""
+    return record.args != (exchange.__name__,)
 
 
-async def register(token: str, setup: WorkerSetup, slots: int, dask_worker: Any) -> str | None:
+async def register(
+    token: str, setup: WorkerSetup, name: str, slots: int, dask_worker: Any
+) -> str | None:
     """Readies the worker for games, or says why it cannot play them."""
     await release(token, dask_worker)
     try:
-        builds = await asyncio.to_thread(_inspect, setup)
-    except (StartError, ValueError) as error:
+        await asyncio.to_thread(check_tables, setup.conditions, setup.tablebase_pieces)
+        specs, fingerprints = await asyncio.to_thread(find_builds, setup.engines)
+    except (TourneyError, ValueError) as error:
         return str(error)
-    host = Host(
-        [build.spec for build in builds],
-        setup.conditions,
-        {build.spec.name: build.fingerprint for build in builds},
-        slots,
-        environ={name: value for name, value in os.environ.items() if name not in _DASK_VARIABLES},
-    )
-    WorkerConnection(dask_worker, token, host)
+    own = Setup(specs, setup.conditions, fingerprints, machine=name)
+    WorkerConnection(dask_worker, token, own, slots)
+    return None
+
+
+async def add_engines(
+    token: str, engines: Mapping[str, tuple[Build, ...]], dask_worker: Any
+) -> str | None:
+    """Says why the worker cannot play with these engines, if it cannot."""
+    try:
+        specs, fingerprints = await asyncio.to_thread(find_builds, engines)
+    except TourneyError as error:
+        return str(error)
+    dask_worker.extensions[token].pool.add_engines(specs, fingerprints)
     return None
 
 
 async def measure(token: str, dask_worker: Any) -> float | None:
     """The nodes a second of the first engine that plays on a clock."""
-    host: Host = dask_worker.extensions[token].host
-    spec = next((spec for spec in host.specs.values() if spec.limits.timed), None)
-    try:
-        return (await check_engine(host.pool, spec)).speed if spec else None
-    except StartError:
-        return None  # its first game will say why
+    connection: WorkerConnection = dask_worker.extensions[token]
+    return await connection.pool.speed()
 
 
-async def renew(token: str, abandoned: Collection[int], dask_worker: Any) -> bool:
-    """Extends the lease and stops games that are no longer awaited. False if it had run out."""
-    if connection := dask_worker.extensions.get(token):
-        connection.renew()
-        for serial in connection.games.keys() & abandoned:
-            connection.games[serial].cancel()
-    return bool(connection)
+async def exchange(token: str, request: Request, dask_worker: Any) -> Reply:
+    """Starts and stops games, and collects finished ones. Raises KeyError if the lease ran out."""
+    connection: WorkerConnection = dask_worker.extensions[token]
+    return await connection.exchange(request)
 
 
 async def release(token: str, dask_worker: Any) -> None:
     if connection := dask_worker.extensions.pop(token, None):
         await connection.close()
-
-
-async def play(token: str, serial: int, job: Job) -> Outcome | str | None:
-    """The outcome; or why an engine does not start here; or None if the game was stopped."""
-    connection: WorkerConnection | None = get_worker().extensions.get(token)
-    if not connection or serial in connection.games:
-        return None
-    game = connection.games[serial] = asyncio.create_task(connection.host.play(job))
-    try:
-        await asyncio.wait([game])
-        return None if game.cancelled() else game.result()
-    except StartError as error:
-        return str(error)
-    finally:
-        game.cancel()
-        del connection.games[serial]

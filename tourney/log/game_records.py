@@ -2,12 +2,15 @@
 
 import hashlib
 import time
+from typing import TYPE_CHECKING
 
 from tourney.games.record import GameRecord, MoveInfo
 from tourney.games.rules import Reason
 from tourney.log.journal import Record
-from tourney.log.records import Session
 from tourney.play.job import Job, Outcome
+
+if TYPE_CHECKING:  # worker processes import this module, and have no other use for pydantic
+    from tourney.log.records import Session
 
 
 def game_id(first: str, second: str, round_number: int) -> str:
@@ -57,7 +60,7 @@ def _move_info(text: str) -> MoveInfo:
     return MoveInfo(int(score) if score else None, int(depth) if depth else None, int(millis))
 
 
-def game_from_record(entry: Record, session: Session) -> GameRecord:
+def game_from_record(entry: Record, session: "Session") -> GameRecord:
     """`session` is the one in which the game was played."""
     forfeit = entry.get("forfeit", {})
     first, second = entry["first"], entry["second"]

@@ -36,19 +36,27 @@ class Host:
         slots: int,
         traffic: Traffic | None = None,
         environ: Mapping[str, str] = os.environ,
+        idle: int | None = None,
     ) -> None:
         system.allow_many_files()
         self.specs = {spec.name: spec for spec in specs}
+        self._fingerprints = dict(fingerprints)
         folders = [Path(folder) for folder in conditions.syzygy]
         self._tablebase = Tablebase(folders) if folders else None
         self.pool = EnginePool(
             conditions,
             tick=FINE_TICK if any(spec.limits.timed for spec in specs) else COARSE_TICK,
-            max_idle=max_idle(slots),
-            fingerprints=fingerprints,
+            max_idle=max_idle(slots) if idle is None else idle,
+            fingerprints=self._fingerprints,
             traffic=traffic,
             environ=environ,
         )
+
+    def add_engines(self, specs: Sequence[EngineSpec], fingerprints: Mapping[str, str]) -> None:
+        self.specs.update({spec.name: spec for spec in specs})
+        self._fingerprints.update(fingerprints)
+        if any(spec.limits.timed for spec in specs):
+            self.pool.watch.tick = FINE_TICK
 
     async def play(self, job: Job, cpus: Sequence[int] = ()) -> Outcome:
         """Raises StartError if an engine cannot be started; no game is scored for that."""

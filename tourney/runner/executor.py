@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Protocol
 
 from tourney.config.config import Config
 from tourney.engines.process import system
-from tourney.engines.process.traffic import Traffic
-from tourney.errors import RunError, StartError
-from tourney.play.host import Host
-from tourney.play.job import Job, Outcome
+from tourney.engines.spec import EngineSpec
+from tourney.play.job import Job
 from tourney.runner.preflight import Notify, ResolvedInputs
+from tourney.runner.workers.messages import PlayedGame as PlayedGame
+from tourney.runner.workers.messages import Setup
+from tourney.runner.workers.pool import WorkerPool
+from tourney.runner.workers.process import WorkerLost
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,8 +37,11 @@ class Executor(Protocol):
     def speed(self, worker: str) -> float | None:
         """A worker's nodes a second, if known."""
 
-    async def play(self, slot: Slot, job: Job) -> Outcome:
-        """Raises SlotLost or Fault. Cancelling it stops the game."""
+    async def play(self, slot: Slot, job: Job) -> PlayedGame:
+        """Raises SlotLost, EngineUnavailable or RunError. Cancelling it stops the game."""
+
+    def add_engines(self, specs: Sequence[EngineSpec], fingerprints: Mapping[str, str]) -> None:
+        """Jobs may name these engines from now on."""
 
     async def close(self) -> None: ...
 
@@ -60,19 +66,25 @@ class Cluster(Protocol):
 
 
 class LocalExecutor:
+    """Plays on this machine, in worker processes."""
+
     def __init__(
         self,
         config: Config,
         fingerprints: Mapping[str, str],
         slots: int,
         cpus_per_game: int,
-        traffic: Traffic | None = None,
+        notify: Notify = lambda _: None,
+        traffic: Path | None = None,
     ) -> None:
         self.capacity = slots
         self._slots = [Slot(None, number) for number in range(slots)]
-        self._host = Host(config.engines, config.conditions, fingerprints, slots, traffic)
-        self._cpus = system.cpus_by_preference() if config.affinity else []
-        self._each = cpus_per_game
+        cpus = []
+        if config.affinity:
+            order = system.cpus_by_preference()
+            cpus = [order[n * cpus_per_game : (n + 1) * cpus_per_game] for n in range(slots)]
+        setup = Setup(tuple(config.engines), config.conditions, fingerprints, traffic, config.log)
+        self._pool = WorkerPool(setup, slots, cpus, notify)
 
     def slots(self) -> Sequence[Slot]:
         return self._slots
@@ -80,12 +92,14 @@ class LocalExecutor:
     def speed(self, worker: str) -> float | None:
         return None
 
-    async def play(self, slot: Slot, job: Job) -> Outcome:
-        start = slot.number * self._each
+    async def play(self, slot: Slot, job: Job) -> PlayedGame:
         try:
-            return await self._host.play(job, self._cpus[start : start + self._each])
-        except StartError as error:
-            raise RunError(str(error)) from error
+            return await self._pool.play(slot.number, job)
+        except WorkerLost:
+            raise SlotLost from None
+
+    def add_engines(self, specs: Sequence[EngineSpec], fingerprints: Mapping[str, str]) -> None:
+        self._pool.add_engines(specs, fingerprints)
 
     async def close(self) -> None:
-        await self._host.close()
+        await self._pool.close()

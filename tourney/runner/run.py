@@ -74,9 +74,8 @@ def run_tournament(
             contextlib.closing(JournalWriter(config.log, reader.sound_bytes))
         )
         driver = _begin(config, inputs, found, slots, log, writer, options.until)
-        traffic = None
-        if options.traffic:
-            traffic = stack.enter_context(contextlib.closing(_open_traffic(config.log / TRAFFIC)))
+        if traffic := config.log / TRAFFIC if options.traffic else None:
+            _open_traffic(traffic).close()
         assigner = GameAssigner(
             log,
             driver.builder.names,
@@ -91,7 +90,7 @@ def run_tournament(
             each = preflight.cpus_per_game(config, found)
             if options.cluster:
                 return await options.cluster.open(config, inputs, slots, each, notify)
-            return LocalExecutor(config, inputs.fingerprints, local, each, traffic)
+            return LocalExecutor(config, inputs.fingerprints, local, each, notify, traffic)
 
         return execute(_play(driver, assigner, open_executor, options.show)), config.log
 

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from tourney.log.game_records import game_to_record
 from tourney.log.journal import Record
 from tourney.log.records import WorkerJoined
 from tourney.log.state import pairing_of
@@ -93,16 +92,15 @@ class Scheduler:
                 await self._tasks.spawn(self._play(slot, job))
 
     async def _play(self, slot: Slot, job: Job) -> Slot:
-        began = time.monotonic()
         try:
-            outcome = await self._executor.play(slot, job)
+            game = await self._executor.play(slot, job)
         except SlotLost:
             self._assigner.give_back(slot, job)
             return slot
         if (worker := slot.worker) and worker not in self._known_workers:
             self._known_workers.add(worker)
             self._write(WorkerJoined(name=worker, speed=self._executor.speed(worker)).as_record())
-        self._write(game_to_record(job, outcome, time.monotonic() - began, slot.worker))
+        self._write(game.record)
         return slot
 
     def _write(self, entry: Record) -> None:

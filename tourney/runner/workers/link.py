@@ -1,0 +1,54 @@
+"""What a worker process and its parent say to each other: pickled values over a socket pair.
+
+The parent sends a `Setup`, and then requests `(number, method, arguments)`. The worker answers each
+with `(number, result or exception)`, in any order. A request with no method cancels the one of the
+same number, and None ends the conversation.
+"""
+
+import asyncio
+import pickle
+import struct
+from collections.abc import Callable
+from typing import Any, cast
+
+_LENGTH = struct.Struct("<I")
+
+
+class Link(asyncio.Protocol):
+    def __init__(self, receive: Callable[[Any], None], lost: Callable[[], None]) -> None:
+        self._receive, self._lost = receive, lost
+        self._transport: asyncio.Transport | None = None
+        self._unsent: list[bytes] = []
+        self._unread = bytearray()
+
+    def send(self, message: object) -> None:
+        """May be called before the connection is made, and after it is lost."""
+        body = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+        data = _LENGTH.pack(len(body)) + body
+        if not self._transport:
+            self._unsent.append(data)
+        elif not self._transport.is_closing():
+            self._transport.write(data)
+
+    def abort(self) -> None:
+        if self._transport:
+            self._transport.abort()
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+        self._transport.write(b"".join(self._unsent))
+        self._unsent.clear()
+
+    def data_received(self, data: bytes) -> None:
+        unread = self._unread
+        unread += data
+        while len(unread) >= _LENGTH.size:
+            end = _LENGTH.size + _LENGTH.unpack_from(unread)[0]
+            if len(unread) < end:
+                return
+            message = pickle.loads(unread[_LENGTH.size : end])
+            del unread[:end]
+            self._receive(message)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._lost()

@@ -1,0 +1,26 @@
+"""The values that go to a worker process and come back from it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tourney.engines.conditions import Conditions
+from tourney.engines.spec import EngineSpec
+
+
+@dataclass(frozen=True)
+class Setup:
+    specs: tuple[EngineSpec, ...]
+    conditions: Conditions
+    fingerprints: Mapping[str, str]
+    traffic: Path | None = None  # the file for all that is said to and by engines
+    live: Path | None = None  # the folder in which games in progress are published
+    machine: str | None = None  # the cluster's name for this machine
+
+
+class PlayedGame(NamedTuple):
+    """A finished game. The worker encodes it, so its length costs the coordinator nothing."""
+
+    record: dict[str, Any]
+    line: bytes  # the record as the journal holds it

@@ -1,0 +1,116 @@
+"""The program of a worker process. It lives until its parent tells it to end, or goes away."""
+
+import asyncio
+import gc
+import os
+import socket
+import sys
+import time
+import traceback
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from tourney.engines.process import system
+from tourney.engines.process.traffic import Traffic
+from tourney.engines.spec import EngineSpec
+from tourney.errors import EngineUnavailable, RunError, StartError, TourneyError
+from tourney.log import journal
+from tourney.log.game_records import game_to_record
+from tourney.play.host import Host
+from tourney.play.job import Job
+from tourney.runner.workers.link import Link
+from tourney.runner.workers.messages import PlayedGame, Setup
+
+
+class Worker:
+    """Its public methods are the requests that a parent may make."""
+
+    def __init__(self, setup: Setup, slots: int, idle: int) -> None:
+        traffic = Traffic(setup.traffic) if setup.traffic else None
+        self.host = Host(
+            setup.specs, setup.conditions, setup.fingerprints, slots, traffic, idle=idle
+        )
+        self._machine = setup.machine
+
+    async def play(self, job: Job, cpus: Sequence[int]) -> PlayedGame:
+        began = time.perf_counter()
+        outcome = await self.host.play(job, cpus)
+        record = game_to_record(job, outcome, time.perf_counter() - began, self._machine)
+        return PlayedGame(record, journal.encode(record))
+
+    async def add_engines(
+        self, specs: Sequence[EngineSpec], fingerprints: Mapping[str, str]
+    ) -> None:
+        self.host.add_engines(specs, fingerprints)
+
+    async def speed(self) -> float | None:
+        """The nodes a second of the first engine that plays on a clock."""
+        from tourney.engines.check.engine_check import check_engine
+
+        spec = next((spec for spec in self.host.specs.values() if spec.limits.timed), None)
+        try:
+            return (await check_engine(self.host.pool, spec)).speed if spec else None
+        except StartError:
+            return None  # its first game will say why
+
+    async def ping(self) -> None:
+        pass
+
+
+class _Server:
+    def __init__(self) -> None:
+        self._ended = asyncio.Event()
+        self._link = Link(self._receive, self._ended.set)
+        self._worker: Worker | Exception | None = None
+        self._machine: str | None = None
+        self._requests: dict[int, asyncio.Task[None]] = {}
+
+    async def serve(self, connection: socket.socket) -> None:
+        await asyncio.get_running_loop().create_connection(lambda: self._link, sock=connection)
+        await self._ended.wait()
+        for request in self._requests.values():
+            request.cancel()
+        await asyncio.gather(*self._requests.values(), return_exceptions=True)
+        if isinstance(self._worker, Worker):
+            await self._worker.host.close()
+        # The parent takes the closing of the connection to mean that this process has ended.
+        os._exit(0)
+
+    def _receive(self, message: Any) -> None:
+        if message is None:
+            self._ended.set()
+        elif self._worker is None:
+            self._machine = message[0].machine
+            try:
+                self._worker = Worker(*message)
+            except Exception as error:
+                self._worker = error
+        elif message[1]:
+            request = self._requests[message[0]] = asyncio.create_task(self._answer(*message))
+            request.add_done_callback(lambda _: self._requests.pop(message[0]))
+        elif message[0] in self._requests:
+            self._requests[message[0]].cancel()
+
+    async def _answer(self, number: int, method: str, arguments: Sequence[object]) -> None:
+        try:
+            if isinstance(self._worker, Exception):
+                raise self._worker
+            answer = await getattr(self._worker, method)(*arguments)
+        except EngineUnavailable as error:
+            answer = EngineUnavailable(error.engine, error.cause, self._machine)
+        except (TourneyError, OSError) as error:
+            answer = RunError(str(error))
+        except Exception:
+            answer = RuntimeError(f"in a worker process:\n{traceback.format_exc()}")
+        self._link.send((number, answer))
+
+
+def _main() -> None:
+    connection = socket.socket(fileno=int(sys.argv[1]))
+    connection.set_inheritable(False)
+    gc.freeze()  # what is imported stays, so collections need not look at it
+    system.run(_Server().serve(connection))
+
+
+if __name__ == "__main__":
+    _main()
