@@ -29,6 +29,13 @@ class MatchScore:
     def games(self) -> int:
         return 2 * self.rounds
 
+    @property
+    def leader(self) -> int | None:
+        """0 or 1 if the interval shows that engine to be the stronger."""
+        if self.elo is None or self.elo_error is None or abs(self.elo) <= self.elo_error:
+            return None
+        return int(self.elo < 0)
+
 
 def match_score(results: bytes, splits: int) -> MatchScore:
     """`results` has each round's half-points. In `splits` of the rounds, each engine won a game."""
