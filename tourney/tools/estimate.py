@@ -24,6 +24,7 @@ from tourney.play.job import Job
 from tourney.ranking.goal import Goal, Pair
 from tourney.ranking.settings import RankingSettings
 from tourney.ranking.sorters.frontier.forecast import Forecast, forecast
+from tourney.tools.estimate_sprt import SprtEstimate, estimate_sprt
 from tourney.tools.target import find_log
 
 DEFAULT_GAP = 50  # Elo between neighbours, when nothing is known
@@ -45,7 +46,7 @@ class Estimate:
 
 def estimate(
     target: Path, overrides: Mapping[str, object], elo: Sequence[float] | None = None
-) -> Estimate:
+) -> Estimate | SprtEstimate:
     config = None if target.is_dir() or target.name == journal.NAME else load(target, overrides)
     log = read_state(journal.JournalReader(config.log if config else find_log(target)))
     session = log.session
@@ -57,10 +58,22 @@ def estimate(
         settings = _amended(session.ranking, overrides, len(names))
     else:
         raise InputError(f"the log in {target} is empty")
-    if settings.method.sprt:
-        raise InputError("an SPRT has no ranking to estimate; `tourney status` shows its LLR")
     if elo is not None and len(elo) != len(names):
         raise InputError(f"--elo: {len(elo)} ratings for {len(names)} engines")
+
+    slots = (
+        overrides.get("concurrency")
+        or (config and config.concurrency)
+        or (session and session.concurrency)
+        or len(system.usable_cpus())
+    )
+    assert isinstance(slots, int)
+    seconds = log.seconds / log.totals.games if log.totals.games else None
+    if config and not seconds:
+        seconds = _seconds_a_game(config)
+    if test := settings.method.sprt:
+        usual = game_type(rules).typical_draw_rate
+        return estimate_sprt(test, log, names, elo, usual, seconds, slots)
 
     k, counts = len(names), _counts(log, names)
     rounds = sum(map(sum, counts.values()))
@@ -73,16 +86,6 @@ def estimate(
     goal = replace(settings.goal, field=len(log.totals.players() | set(names)))
     forecasts = [(g, forecast(k, g, counts, elo=elo, draw_rate=draws)) for g in _goals(goal)]
 
-    slots = (
-        overrides.get("concurrency")
-        or (config and config.concurrency)
-        or (session and session.concurrency)
-        or len(system.usable_cpus())
-    )
-    assert isinstance(slots, int)
-    seconds = log.seconds / log.totals.games if log.totals.games else None
-    if config and not seconds:
-        seconds = _seconds_a_game(config)
     return Estimate(
         basis,
         log.totals.games,

@@ -10,7 +10,7 @@ from tourney.text.phrases import count
 from tourney.text.safe import printable
 from tourney.views import match_wording
 
-_HEADLINES = {"H1": "Passed", "H0": "Failed", None: "Undecided"}
+HEADLINES = {"H1": "Passed", "H0": "Failed", None: "Undecided"}
 
 
 def _parts(standings: Standings) -> tuple[Sprt, SprtState, MatchScore]:
@@ -20,7 +20,7 @@ def _parts(standings: Standings) -> tuple[Sprt, SprtState, MatchScore]:
 
 
 def headline(standings: Standings) -> str:
-    return _HEADLINES[standings.decision]
+    return HEADLINES[standings.decision]
 
 
 def goal(test: Sprt) -> str:

@@ -6,7 +6,9 @@ import click
 
 from tourney.cli import options, output
 from tourney.tools.estimate import estimate as make_estimate
+from tourney.tools.estimate_sprt import SprtEstimate
 from tourney.views.terminal import planning
+from tourney.views.terminal.sprt_estimate import print_sprt_estimate
 
 
 @click.command()
@@ -18,4 +20,8 @@ from tourney.views.terminal import planning
 @options.concurrency
 def estimate(target: Path, elo: list[float] | None, **overrides: object) -> None:
     """Say how many games and hours the goal is likely to take."""
-    planning.print_estimate(make_estimate(target, overrides, elo), output.console())
+    found = make_estimate(target, overrides, elo)
+    if isinstance(found, SprtEstimate):
+        print_sprt_estimate(found, output.console())
+    else:
+        planning.print_estimate(found, output.console())
