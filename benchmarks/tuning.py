@@ -54,7 +54,7 @@ def tuned(case: Case, rate: float | None, seed: int) -> spsa.Values:
         rate=rate or spsa.default_rate(rounds, case.options),
     )
     method, values = spsa.Spsa(tuning, seed), spsa.starting_values(tuning)
-    leads = []
+    leads: list[int] = []
     for number in range(rounds + AT_ONCE):
         if (finished := number - AT_ONCE) >= 0:
             values = method.moved(values, finished, leads[finished])
