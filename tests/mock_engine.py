@@ -10,6 +10,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 PROBE_POSITIONS = ("r1bq1rk1/1pp1bpp1", "ln1gk2nl/1r1s1sg2")
 
@@ -30,6 +31,7 @@ parser.add_argument("--option", action="append", default=[], help="an option to 
 parser.add_argument("--only", help="the one protocol that it speaks")
 parser.add_argument("--seed", default="")
 parser.add_argument("--record", help="a file for all that it is told")
+parser.add_argument("--broken-while", help="the fault hits each search while this file exists")
 args = parser.parse_args()
 out = sys.stdout.buffer
 
@@ -107,7 +109,9 @@ class Mock:
             move = script[len(position.moves)] if len(position.moves) < len(script) else move
             if lot.random() < args.resign or self.searches == args.resign_at:
                 move = "resign"
-        if args.in_probe if probing else self.searches == args.at and random.random() < args.chance:
+        strikes = self.searches == args.at and random.random() < args.chance
+        strikes = args.in_probe if probing else strikes
+        if Path(args.broken_while).exists() if args.broken_while else strikes:
             self.fault = random.choice(args.fault.split(","))
             move = self.misbehave(given) or move
         side = position.clock()

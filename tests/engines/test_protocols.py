@@ -5,10 +5,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tourney.engines.limits import Clock, Limits, TimeControl
-from tourney.engines.protocols.uci_text import DIALECTS, Option, highest, last_score, parse_option
-from tourney.games.record import MATE
+from tourney.engines.options import Option
+from tourney.engines.protocols.uci import UciEngine
+from tourney.engines.protocols.uci_text import highest, parse_option, read_search
+from tourney.engines.protocols.usi import UsiEngine
+from tourney.games.record import MATE, MoveInfo
 from tourney.games.rules import Side
 
+DIALECTS = {"chess": UciEngine, "shogi": UsiEngine}
 seeded = settings(derandomize=True, deadline=None, max_examples=300, database=None)
 
 
@@ -64,14 +68,14 @@ def clock(game, **limits):
 )
 def test_go(game, limits, allowance, words):
     own = clock(game, **limits)
-    assert DIALECTS[game].go(Side.FIRST, own, clock(game, depth=1)) == words
+    assert DIALECTS[game].limit_words(Side.FIRST, (own, clock(game, depth=1))) == words
     assert own.allowance() == allowance
 
 
 def test_sente_owns_btime_and_white_wtime():
     for game, words in (("shogi", "btime 1000 wtime 2000"), ("chess", "wtime 1000 btime 2000")):
         first, second = clock(game, tc=TimeControl(1)), clock(game, tc=TimeControl(2))
-        assert DIALECTS[game].go(Side.SECOND, second, first).startswith(words)
+        assert DIALECTS[game].limit_words(Side.SECOND, (first, second)).startswith(words)
 
 
 def test_byoyomi_does_not_accumulate():
@@ -104,6 +108,12 @@ def test_increments_and_periods_are_added():
             "S type combo default A b var A b var C",
             Option("S", "combo", "A b", choices=("A b", "C")),
         ),
+        (
+            "S type combo default default var min var default var max",
+            Option("S", "combo", "default", choices=("min", "default", "max")),
+        ),
+        ("S type combo default var A var B", Option("S", "combo", "", choices=("A", "B"))),
+        ("Eval type name\ttype string default <empty>", Option("Eval type name", "string")),
         ("Clear Hash type button", Option("Clear Hash", "button")),
     ],
 )
@@ -122,12 +132,40 @@ def test_options(line, option):
         ("depth 1 score cp 1;depth 2 score cp 9 upperbound;nodes 5", (1, 1)),
         ("depth 4 multipv 1 score cp 7;depth 4 multipv 2 score cp -90", (7, 4)),
         ("string score cp 5", (None, None)),
-        ("depth 1 score cp", (None, None)),
+        ("depth 1 score cp", (None, 1)),
     ],
 )
 def test_last_exact_score(lines, found):
     output = "".join(f"info {line}\r\n" for line in lines.split(";")) + "bestmove e2e4\n"
-    assert last_score(output.encode()) == found
+    info = read_search(output.encode(), "e2e4", 0)
+    assert (info.score, info.depth, info.bound) == (*found, None)
+
+
+@pytest.mark.parametrize(
+    ("lines", "info"),
+    [
+        ("depth\t2\tscore\tcp\t7\tnodes\t9\tpv\te2e4", MoveInfo(7, 2, 0, 9, ("e2e4",))),
+        ("depth 2 score cp 7 string score cp 1 nodes 5 pv a2a3", MoveInfo(7, 2, 0)),
+        ("depth 2 score cp 7 lowerbound", MoveInfo(7, 2, 0, bound="lower")),
+        ("score cp 7 lowerbound;score cp 3 upperbound", MoveInfo(3, None, 0, bound="upper")),
+        (
+            "score cp 1 nodes 4 pv 7g7f P*5e rep_draw;nodes 8",
+            MoveInfo(1, None, 0, 8, ("7g7f", "P*5e")),
+        ),
+        ("score cp 1 pv d2d4;score cp 9 lowerbound pv e2e4", MoveInfo(1, None, 0, None, ("e2e4",))),
+        ("multipv 1 pv e2e4 <b>;multipv 2 pv d2d4", MoveInfo(None, None, 0, None, ("e2e4",))),
+    ],
+)
+def test_info_lines(lines, info):
+    output = "".join(f"info {line}\r\n" for line in lines.split(";")) + "bestmove e2e4\n"
+    assert read_search(output.encode(), "e2e4", 0) == info
+    assert read_search(output.encode(), "e2e4", 0, with_pv=False).pv == ()
+
+
+@pytest.mark.parametrize("centipawns", [95_000, -99_000, 100_000, 10**12])
+def test_a_huge_score_is_no_mate(centipawns):
+    info = read_search(f"info score cp {centipawns}\n".encode(), "", 0)
+    assert (info.mate, abs(info.score)) == (None, min(abs(centipawns), 99_000))
 
 
 WORDS = "info score cp mate depth nodes option name type spin var min max default - + 7 \n \xff"
@@ -142,7 +180,7 @@ salad = st.lists(
 def test_any_output_can_be_parsed(words):
     text = " ".join(words)
     data = text.encode(errors="replace")
-    assert abs(last_score(data)[0] or 0) <= MATE
+    assert abs(read_search(data, "", 0).score or 0) <= MATE
     assert (highest(data, "nodes") or 0) >= 0
     if option := parse_option(f"option name x type {text}"):
         assert option.objection(text) != ""

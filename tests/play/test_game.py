@@ -11,7 +11,7 @@ from tourney.engines.limits import Limits, TimeControl
 from tourney.engines.process import child as process
 from tourney.engines.process.system import CAN_PIN, family, usable_cpus
 from tourney.engines.spec import EngineSpec
-from tourney.errors import StartError
+from tourney.errors import EngineUnavailable
 from tourney.games.registry import start_position
 from tourney.games.rules import Ending, Opening, Reason, Rules, Side
 from tourney.play.host import Host, max_idle
@@ -108,7 +108,7 @@ def test_a_bad_move_loses_and_stays_out_of_the_moves(text):
 
 @pytest.mark.slow
 def test_an_engine_that_cannot_start_is_no_result():
-    with pytest.raises(StartError, match=r"(?s)'bad' no longer starts.*cannot load nn\.bin"):
+    with pytest.raises(EngineUnavailable, match=r"(?s)'bad'.*does not start.*cannot load nn\.bin"):
         play(GOOD, mock_spec("bad", "--fault", "no-network"))
 
 
@@ -162,9 +162,13 @@ def test_a_busy_runner_costs_no_engine_its_clock(monkeypatch):
         ),
         ("score cp 5", "score cp -5", Ending(0.5, Reason.ADJUDICATED_DRAW)),
         ("score cp 5", "nps 1", CAPPED),
+        ("score cp 900 lowerbound", "score cp -900 upperbound", Ending(1, "adjudicated_win")),
+        ("score cp 900 upperbound", "score cp -900", CAPPED),
+        ("score cp 900", "score cp -900 lowerbound", CAPPED),
+        ("score cp 5 lowerbound", "score cp -5", CAPPED),
     ],
 )
-def test_adjudication_needs_exact_scores_on_which_both_agree(first, second, ending):
+def test_adjudication_needs_proving_scores_on_which_both_agree(first, second, ending):
     engines = mock_spec("a", "--info", first), mock_spec("b", "--info", second)
     outcome = play(*engines, "shogi", resign=ScoreRule(800, 2), draw=ScoreRule(10, 2, after=4))
     assert outcome.ending == ending

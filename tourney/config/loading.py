@@ -108,6 +108,7 @@ def _resolve(path: Path, file: ConfigFile, engines: Sequence[ExpandedEngine]) ->
             tuple(str(resolve(folder, tables)) for tables in adjudication.syzygy),
             file.timeouts.startup,
             file.timeouts.move,
+            log_pvs=file.log_pvs,
         ),
         openings=OpeningSettings(file.seed, book, openings.plies, openings.repeat, openings.swap),
         ranking=ranking_settings(RankingSection()),

@@ -247,6 +247,7 @@ class ConfigFile(Section):
     affinity: bool = False
     seed: Annotated[int, Field(ge=0, lt=2**63), _Number] = 1
     log: OneLine | None = None
+    log_pvs: bool = True
     ranking: RankingSection = RankingSection()
     ratings: RatingsSection = RatingsSection()
     limits: LimitsSection = LimitsSection()

@@ -23,3 +23,4 @@ class Conditions:
     syzygy: tuple[str, ...] = ()
     startup_timeout: float = 120
     move_timeout: float = 300
+    log_pvs: bool = True

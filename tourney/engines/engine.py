@@ -1,122 +1,101 @@
-"""The conversation with one running engine."""
+"""One running engine, as the game loop and the check see it. `protocols/` has the subclasses."""
 
-import asyncio
-from collections.abc import Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
 
 from tourney.engines.conditions import Conditions
-from tourney.engines.process.child import Process, decode
+from tourney.engines.limits import Clock
+from tourney.engines.masking import env_mask
+from tourney.engines.options import EngineOptions
+from tourney.engines.process.child import Awaited, Process
 from tourney.engines.process.stopwatch import Stopwatch
-from tourney.engines.protocols.uci_text import DIALECTS, Option, parse_option
 from tourney.engines.spec import EngineSpec
+from tourney.games.record import MoveInfo
+from tourney.games.rules import Claim, Ending, Side
 
-_PLY_CAP_OPTIONS = ("MaxMovesToDraw", "Draw_Ply")
-_ENTERING_KING_RULES = {"27-point": "CSARule27", "24-point": "CSARule24", "try": "TryRule"}
-_GAME_OVER = {1.0: "win", 0.5: "draw", 0.0: "lose"}
-_STOP_TIMEOUT = 10
+STOP_TIMEOUT = 10.0
 
 
-class Engine:
-    """Waiting on any method's result may raise EngineFault."""
+@dataclass(slots=True)
+class SearchResult:
+    move: str  # not yet checked by a referee; the engine's own words if it gave no move
+    info: MoveInfo
+    seconds: float  # charged to the engine's clock
+    ponder_move: str | None = None
+    claim: Claim | None = None  # made in place of a move
+
+
+class Engine(ABC):
+    """`start`, `new_game`, `search` and `stop` raise EngineFault if the engine dies or is silent.
+
+    `moves` are all the moves since the game's start, in UCI or USI notation, and they only grow.
+    `clocks` are the first side's and the second side's.
+    """
+
+    increment_first: ClassVar[bool] = False  # whether a move may spend its own increment
 
     def __init__(
         self, spec: EngineSpec, conditions: Conditions, process: Process, watch: Stopwatch
     ) -> None:
         self.spec = spec
         self.process = process
-        self.dialect = DIALECTS[conditions.rules.game]
         self.title = ""  # what the engine calls itself
-        self.options: dict[str, Option] = {}  # as advertised, by lower-case name
-        self.ponder_move: str | None = None  # the move it is pondering on
+        self.options = EngineOptions()
         self.reusable = not spec.restart
-        self._conditions, self._watch = conditions, watch
-        self._values: dict[str, str] = {}  # as set, by lower-case name
+        self.mask = env_mask(spec.env)
+        self._conditions, self._now = conditions, watch.now
 
-    async def handshake(self) -> None:
-        name = self.dialect.name
-        await self._ask(f"{name}\n", f"{name}ok".encode())
-        self.process.note_children()
-        for line in decode(self.process.output).splitlines():
-            if option := parse_option(line):
-                self.options[option.name.lower()] = option
-            elif line.startswith("id name "):
-                self.title = line.removeprefix("id name ").strip()
+    @abstractmethod
+    async def start(self) -> None:
+        """Makes the protocol's handshake, which fills in `title` and `options`."""
 
-    def value(self, name: str) -> str | None:
-        """An option's value now, if the engine has that option."""
-        option = self.options.get(name.lower())
-        return self._values.get(name.lower(), option.default if option else None)
+    @abstractmethod
+    async def new_game(self, start: str, options: Mapping[str, str]) -> None:
+        """Returns once the engine is ready. `options` override the config's for this game only."""
 
-    async def new_game(self, start: str) -> None:
-        """Returns once the engine is ready, when all that it said before has been thrown away."""
-        await self._ask(self._settings(start) + self.dialect.new_game, b"readyok")
-        if self.dialect.says_game_over:
-            self.process.send("usinewgame\n")
+    @abstractmethod
+    async def search(
+        self, moves: Sequence[str], side: Side, clocks: Sequence[Clock], timeout: float
+    ) -> SearchResult:
+        """Asks for a move, or continues the search that `ponder` began if it guessed right."""
 
-    def search(self, position: str, limit: str, deadline: float) -> "asyncio.Future[list[str]]":
-        self.process.send(f"{position}\ngo {limit}\n")
-        return self.process.expect(b"bestmove", deadline)
+    @abstractmethod
+    def ponder(self, moves: Sequence[str], reply: str, side: Side, clocks: Sequence[Clock]) -> None:
+        """Lets the engine think on the opponent's time, expecting `reply`."""
 
-    def ponder(self, position: str, ponder_move: str, limit: str) -> None:
-        self.ponder_move = ponder_move
-        self.process.send(f"{position} {ponder_move}\ngo ponder {limit}\n")
-
-    def ponder_hit(self, deadline: float) -> "asyncio.Future[list[str]]":
-        self.ponder_move = None
-        self.process.send("ponderhit\n", clear=False)
-        return self.process.expect(b"bestmove", deadline)
-
-    async def stop(self, timeout: float = _STOP_TIMEOUT) -> None:
+    @abstractmethod
+    async def stop(self, timeout: float = STOP_TIMEOUT) -> None:
         """Ends a search and discards its move."""
-        self.ponder_move = None
-        self.process.send("stop\n", clear=False)
-        await self.process.expect(b"bestmove", self._watch.now() + timeout)
 
-    def game_over(self, score: float) -> None:
-        if self.dialect.says_game_over:
-            self.process.send(f"gameover {_GAME_OVER[score]}\n")
+    @abstractmethod
+    async def game_over(self, ending: Ending, side: Side) -> None:
+        """Tells the result to the engine, which played `side`."""
+
+    @abstractmethod
+    def progress(self) -> tuple[int | None, int | None]:
+        """The most nodes and the greatest depth that the latest search has reported."""
+
+    @abstractmethod
+    def missing_features(self) -> list[str]:
+        """What the config needs and the engine says it cannot do. Each begins with a verb."""
+
+    def takes_unadvertised(self, option: str) -> bool:
+        """Whether the protocol allows this option on an engine that does not list it."""
+        return False
+
+    def new_clock(self) -> Clock:
+        return Clock(self.spec.limits, increment_first=self.increment_first)
+
+    def last_lines(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """The end of the conversation and of stderr, with the values of `env` masked."""
+        return self.process.conversation(self.mask), self.process.stderr(self.mask)
 
     async def quit(self, grace: float) -> None:
         self.process.send("quit\n")
         await self.process.finish(grace)
 
-    async def _ask(self, text: str, answer: bytes) -> None:
+    async def _ask(self, text: str, answer: Awaited) -> list[str]:
         self.process.send(text)
-        await self.process.expect(answer, self._watch.now() + self._conditions.startup_timeout)
-
-    def _settings(self, start: str) -> str:
-        """The `setoption` lines not yet sent. The user's own override those that rules imply."""
-        chosen = {name.lower() for name in self.spec.options}
-        implied = {
-            name: value
-            for name, value in self._implied(start).items()
-            if name.lower() not in chosen
-            and self.value(name) != value
-            and (option := self.options.get(name.lower()))
-            and not option.objection(value)
-        }
-        if self.spec.ponder:
-            implied[self.dialect.ponder_option] = "true"
-        lines = []
-        for name, value in {**implied, **self.spec.options}.items():
-            option = self.options.get(name.lower(), Option(name, "string"))
-            if option.type in ("check", "button"):
-                value = value.lower()
-            value = next((c for c in option.choices if c.lower() == value.lower()), value)
-            if self._values.get(name.lower()) == value:
-                continue
-            self._values[name.lower()] = value
-            if option.type != "button":
-                lines.append(f"setoption name {option.name} value {value}\n")
-            elif value == "true":
-                lines.append(f"setoption name {option.name}\n")
-        return "".join(lines)
-
-    def _implied(self, start: str) -> Mapping[str, str]:
-        rules = self._conditions.rules
-        implied = {self.dialect.ponder_option: "false"}
-        if rules.game == "chess":
-            return implied | {"UCI_Chess960": str(rules.chess960).lower()}
-        # Engines count from the SFEN's move number, and we count from the start position.
-        cap = self._conditions.max_plies + int(start.split()[3]) - 1
-        implied["EnteringKingRule"] = _ENTERING_KING_RULES[rules.impasse]
-        return implied | dict.fromkeys(_PLY_CAP_OPTIONS, str(cap))
+        return await self.process.expect(answer, self._now() + self._conditions.startup_timeout)

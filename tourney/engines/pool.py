@@ -3,20 +3,21 @@
 import asyncio
 import errno
 import os
-from collections.abc import Mapping
-from functools import partial
+from collections.abc import Awaitable, Mapping
 
 from tourney.engines import locate
 from tourney.engines.conditions import Conditions
 from tourney.engines.engine import Engine
-from tourney.engines.process.child import EngineFault, Process
+from tourney.engines.masking import env_mask
+from tourney.engines.process.child import EngineFault, Process, Tap
 from tourney.engines.process.reaper import Reaper
 from tourney.engines.process.stopwatch import Stopwatch
 from tourney.engines.process.traffic import Traffic
+from tourney.engines.protocols.registry import engine_class
 from tourney.engines.spec import EngineSpec
 from tourney.errors import StartError
 
-_RETRY_PAUSES = (0.0, 0.1, 0.3, 1.0, 3.0)
+_RETRY_PAUSES = (0.0, 0.1, 0.5)
 _QUIT_GRACE = 0.5
 
 
@@ -33,47 +34,55 @@ class EnginePool:
     ) -> None:
         self.conditions = conditions
         self.watch = Stopwatch(tick)
-        self._max_idle, self._fingerprints, self._traffic = max_idle, fingerprints, traffic
+        self.fingerprints = dict(fingerprints or {})  # by name; a new process must match its own
+        self._max_idle, self._traffic = max_idle, traffic
         self._reaper = Reaper(environ)
         self._idle: list[Engine] = []  # the longest idle first
         self._leaving: set[asyncio.Task[None]] = set()
 
     async def launch(self, spec: EngineSpec) -> Engine:
-        """A new process that has said hello. The caller must `release` or `discard` it."""
-        if self._fingerprints:
-            found = await asyncio.to_thread(locate.fingerprint, spec)
-            if found != self._fingerprints[spec.name]:
-                raise StartError("its program changed during the run; put the old one back")
+        """A new process, after its handshake. The caller must `release` or `discard` it."""
+        expected = self.fingerprints.get(spec.name)
+        if expected and await asyncio.to_thread(locate.fingerprint, spec) != expected:
+            raise StartError("its program changed during the run; put the old one back")
         argv, folder = locate.argv(spec), str(locate.working_folder(spec))
-        tap = partial(self._traffic.write, spec.name) if self._traffic else None
+        tap = _tap(self._traffic, spec) if self._traffic else None
         try:
             process = await Process.start(argv, folder, spec.env, self._reaper, self.watch, tap)
         except OSError as error:
             hint = " (check its #! line, and its line endings)" * (error.errno == errno.ENOENT)
             raise StartError(f"cannot run {argv[0]}: {error.strerror}{hint}") from error
-        engine = Engine(spec, self.conditions, process, self.watch)
-        await self._prepare(engine, None)
+        engine = engine_class(spec, self.conditions.rules)(
+            spec, self.conditions, process, self.watch
+        )
+        await self._prepare(engine, engine.start())
         return engine
 
-    async def ready(self, engine: Engine, start: str) -> None:
-        """Begins a game. On failure the engine is dismissed, and StartError says why."""
-        await self._prepare(engine, start)
+    async def ready(
+        self, engine: Engine, start: str, options: Mapping[str, str] | None = None
+    ) -> None:
+        """Begins a game. On failure the engine is discarded, and StartError says why."""
+        await self._prepare(engine, engine.new_game(start, options or {}))
 
-    async def acquire(self, spec: EngineSpec, start: str) -> Engine:
+    async def acquire(
+        self, spec: EngineSpec, start: str, options: Mapping[str, str] | None = None
+    ) -> Engine:
         """An engine that is ready for a new game. One that died while idle is replaced."""
         for pause in _RETRY_PAUSES:
             if pause:
                 await asyncio.sleep(pause)
             try:
                 engine = self._take_idle(spec) or await self.launch(spec)
-                await self.ready(engine, start)
+                await self.ready(engine, start, options)
                 return engine
             except StartError as error:
                 failure = error
-                for twin in [idle for idle in self._idle if idle.spec.name == spec.name]:
-                    self._idle.remove(twin)
-                    self.discard(twin)
-        raise StartError(f"engine {spec.name!r} no longer starts: {failure}")
+                self.discard_idle(spec)
+        raise failure
+
+    def discard_idle(self, spec: EngineSpec) -> None:
+        while engine := self._take_idle(spec):
+            self.discard(engine)
 
     def release(self, engine: Engine) -> None:
         if not engine.reusable:
@@ -103,9 +112,9 @@ class EnginePool:
                 return self._idle.pop(index)
         return None
 
-    async def _prepare(self, engine: Engine, start: str | None) -> None:
+    async def _prepare(self, engine: Engine, step: Awaitable[None]) -> None:
         try:
-            await (engine.handshake() if start is None else engine.new_game(start))
+            await step
         except EngineFault as fault:
             self.discard(engine)
             raise StartError(await failure_message(engine, str(fault))) from fault
@@ -117,5 +126,14 @@ class EnginePool:
 async def failure_message(engine: Engine, what: str) -> str:
     """`what` went wrong, followed by the end of the engine's output."""
     await asyncio.sleep(0)  # stderr may be one turn of the event loop behind
-    said = [*engine.process.conversation()[-8:], *(f"! {s}" for s in engine.process.stderr()[-8:])]
-    return "\n    ".join([what, *said])
+    conversation, stderr = engine.last_lines()
+    return "\n    ".join([what, *conversation[-8:], *(f"! {line}" for line in stderr[-8:])])
+
+
+def _tap(traffic: Traffic, spec: EngineSpec) -> Tap:
+    mask = env_mask(spec.env)
+
+    def write(pid: int, direction: str, data: bytes) -> None:
+        traffic.write(spec.name, pid, direction, mask(data.decode(errors="replace")).encode())
+
+    return write

@@ -3,26 +3,38 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import Literal
 
 from tourney.games.registry import game_type
 from tourney.games.rules import Reason, Rules, Side
 
 MATE = 100_000  # a score of MATE - n is "mate n" as the engine counts it; MATE itself has no count
-_LONGEST_MATE = 10_000
+LARGEST_CENTIPAWNS = 99_000  # any larger score is a mate
+LONGEST_PV = 32  # moves that are kept
+
+Bound = Literal["lower", "upper"]
+
+
+def mate_score(count: int) -> int:
+    return max(MATE - count, LARGEST_CENTIPAWNS + 1)
 
 
 @dataclass(frozen=True, slots=True)
 class MoveInfo:
     """What an engine said about its move."""
 
-    score: int | None  # centipawns for the mover; its last exact score
+    score: int | None  # centipawns for the mover
     depth: int | None
     millis: int
+    nodes: int | None = None
+    # In UCI or USI notation, from the position before the move. The moves may be illegal.
+    pv: tuple[str, ...] = ()
+    bound: Bound | None = None  # "lower" if the true score is at least `score`; None if exact
 
     @property
     def mate(self) -> int | None:
         """The engine's count to mate, 0 if it gave none; None if the score is not a mate."""
-        if self.score is None or abs(self.score) <= MATE - _LONGEST_MATE:
+        if self.score is None or abs(self.score) <= LARGEST_CENTIPAWNS:
             return None
         return max(MATE - abs(self.score), 0)
 
@@ -36,7 +48,7 @@ class GameRecord:
     round: int  # in this pairing's stream, from 0
     start: str
     moves: tuple[str, ...]  # legal ones only; the opening's come first
-    move_infos: tuple[MoveInfo, ...]  # for the last len(notes) moves: the rest are the opening
+    move_infos: tuple[MoveInfo, ...]  # for the moves after the opening
     score: float
     reason: Reason
     offender: str | None  # the engine at fault in a forfeit, which need not be the one to move
@@ -54,7 +66,7 @@ class GameRecord:
         return datetime.fromtimestamp(self.time, UTC)
 
     def moves_with_info(self) -> Iterator[tuple[str, MoveInfo | None]]:
-        """Each move with its note, which is None for a move of the opening."""
+        """Each move with its search, which is None for a move of the opening."""
         opening: list[MoveInfo | None] = [None] * (len(self.moves) - len(self.move_infos))
         return zip(self.moves, [*opening, *self.move_infos], strict=True)
 

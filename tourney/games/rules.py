@@ -6,6 +6,7 @@ from typing import Literal, Protocol
 
 GameName = Literal["chess", "shogi"]
 Impasse = Literal["27-point", "24-point", "try"]
+Claim = Literal["resign", "win"]  # what an engine may say in place of a move
 
 
 class Side(IntEnum):

@@ -4,12 +4,13 @@ import hashlib
 import time
 from typing import TYPE_CHECKING
 
-from tourney.games.record import GameRecord, MoveInfo
+from tourney.games.record import GameRecord
 from tourney.games.rules import Reason
 from tourney.log.journal import Record
+from tourney.log.searches import read_searches, write_searches
 from tourney.play.job import Job, Outcome
 
-if TYPE_CHECKING:  # worker processes import this module, and have no other use for pydantic
+if TYPE_CHECKING:  # workers import this module, and have no use for pydantic
     from tourney.log.records import Session
 
 
@@ -19,12 +20,8 @@ def game_id(first: str, second: str, round_number: int) -> str:
     return f"{hashlib.sha256(names).hexdigest()[:12]}-{round_number}{'ab'[first > second]}"
 
 
-def _blank_if_none(value: int | None) -> int | str:
-    return "" if value is None else value
-
-
 def game_to_record(job: Job, outcome: Outcome, seconds: float, worker: str | None) -> Record:
-    # Moves and notes are one string each, which a resume reads many times faster than lists.
+    # The moves are one string, which a resume reads many times faster than a list.
     entry: Record = {
         "type": "game",
         "id": game_id(job.first, job.second, job.round),
@@ -36,10 +33,7 @@ def game_to_record(job: Job, outcome: Outcome, seconds: float, worker: str | Non
         "start": job.opening.start,
         "opening": f"{job.opening.key:x}",
         "moves": " ".join(outcome.moves),
-        "notes": " ".join(
-            f"{_blank_if_none(info.score)}/{_blank_if_none(info.depth)}/{info.millis}"
-            for info in outcome.move_infos
-        ),
+        **write_searches(outcome),
         "time": round(time.time(), 3),
         "seconds": round(seconds, 3),
     }
@@ -55,15 +49,11 @@ def game_to_record(job: Job, outcome: Outcome, seconds: float, worker: str | Non
     return entry
 
 
-def _move_info(text: str) -> MoveInfo:
-    score, depth, millis = text.split("/")
-    return MoveInfo(int(score) if score else None, int(depth) if depth else None, int(millis))
-
-
 def game_from_record(entry: Record, session: "Session") -> GameRecord:
     """`session` is the one in which the game was played."""
     forfeit = entry.get("forfeit", {})
     first, second = entry["first"], entry["second"]
+    moves = tuple(entry["moves"].split())
     return GameRecord(
         id=str(entry["id"]),
         rules=session.rules,
@@ -71,8 +61,8 @@ def game_from_record(entry: Record, session: "Session") -> GameRecord:
         second=second,
         round=entry["round"],
         start=str(entry["start"]),
-        moves=tuple(entry["moves"].split()),
-        move_infos=tuple(map(_move_info, entry["notes"].split())),
+        moves=moves,
+        move_infos=read_searches(entry, moves),
         score=entry["score"],
         reason=Reason(entry["reason"]),
         offender=forfeit.get("engine"),

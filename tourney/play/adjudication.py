@@ -1,6 +1,7 @@
 """Ends games early on the engines' own scores."""
 
 from tourney.engines.conditions import Conditions
+from tourney.games.record import MoveInfo
 from tourney.games.rules import Ending, Reason, Side
 
 
@@ -12,9 +13,11 @@ class Adjudicator:
         self._lead = 0  # plies in a row judged won: positive for the first side
         self._level = 0
 
-    def see(self, mover: Side, score: int | None, plies: int) -> Ending | None:
-        """Takes the mover's score for the move that made the game `plies` long."""
-        if score is None:
+    def see(self, mover: Side, info: MoveInfo, plies: int) -> Ending | None:
+        """Takes the mover's search for the move that made the game `plies` long."""
+        score, bound = info.score, info.bound
+        # "At least +900" proves a lead, but "at most +900" proves nothing.
+        if score is None or bound == ("upper" if score > 0 else "lower"):
             self._lead = self._level = 0
             return None
         if rule := self._resign:
@@ -24,7 +27,7 @@ class Adjudicator:
             if streak >= 2 * rule.moves and plies >= 2 * rule.after:
                 return Ending(float(sign > 0), Reason.ADJUDICATED_WIN)
         if rule := self._draw:
-            self._level = self._level + 1 if abs(score) <= rule.score else 0
+            self._level = self._level + 1 if abs(score) <= rule.score and not bound else 0
             if self._level >= 2 * rule.moves and plies >= 2 * rule.after:
                 return Ending.draw(Reason.ADJUDICATED_DRAW)
         return None

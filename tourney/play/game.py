@@ -1,19 +1,16 @@
-"""The game loop, for both games. An engine's fault is a result here, never an exception."""
+"""The game loop, for every game and protocol. An engine's fault is a result, not an exception."""
 
 import asyncio
 from collections.abc import Callable
 
 from tourney.engines.conditions import Conditions
-from tourney.engines.engine import Engine
-from tourney.engines.limits import Clock
+from tourney.engines.engine import Engine, SearchResult
 from tourney.engines.process.child import EngineFault
-from tourney.engines.process.stopwatch import Stopwatch
-from tourney.engines.protocols.uci_text import last_score
 from tourney.games.record import MoveInfo
-from tourney.games.registry import new_referee, start_position
+from tourney.games.registry import new_referee
 from tourney.games.rules import FORFEITS, Ending, Opening, Reason, Referee, Side
 from tourney.play.adjudication import Adjudicator
-from tourney.play.job import Forfeit, Outcome
+from tourney.play.job import Forfeit, Outcome, ThinkingTime
 
 Probe = Callable[[Referee], Ending | None]
 
@@ -26,113 +23,88 @@ class GameRunner:
         engines: tuple[Engine, Engine],
         opening: Opening,
         conditions: Conditions,
-        watch: Stopwatch,
         tablebase: Probe | None = None,
     ) -> None:
-        self._engines, self._conditions = engines, conditions
-        self._watch, self._tablebase = watch, tablebase
-        self._dialect = dialect = engines[0].dialect
-        self._clocks = [
-            Clock(engine.spec.limits, increment_first=dialect.increment_first) for engine in engines
-        ]
-        self._referee = new_referee(conditions.rules, opening.start)
-        self._moves: list[str] = []
-        self._move_infos: list[MoveInfo] = []
+        self.moves = list(opening.moves)
+        self.move_infos: list[MoveInfo] = []
+        self.unresponsive: Side | None = None  # the side whose engine exited or did not answer
+        self._engines, self._conditions, self._tablebase = engines, conditions, tablebase
+        self._max_plies = conditions.max_plies
+        self._clocks = [engine.new_clock() for engine in engines]
+        self._seconds = [0.0, 0.0]
         self._detail = ""
-        standard = opening.start == start_position(conditions.rules)
-        self._position = "position " + (
-            "startpos" if standard else f"{dialect.position} {opening.start}"
-        )
+        self._referee = new_referee(conditions.rules, opening.start)
         for move in opening.moves:
             self._referee.play(move)
-            self._record(move)
 
     async def play(self) -> Outcome:
+        began_by = self._referee.turn
         ending = await self._play_moves()
         forfeit = None
         if ending.reason in FORFEITS:
             side = self._referee.turn
             offender = self._engines[side]
             offender.reusable = False
-            offender.ponder_move = None
             await asyncio.sleep(0)  # stderr may be one turn of the event loop behind
-            process = offender.process
-            forfeit = Forfeit(side, self._detail, process.conversation(), process.stderr())
-        for engine, score in zip(self._engines, (ending.score, 1 - ending.score), strict=True):
-            if engine.ponder_move:
-                try:
-                    await engine.stop()
-                except EngineFault:
-                    engine.reusable = False
-            engine.game_over(score)
-        return Outcome(tuple(self._moves), tuple(self._move_infos), ending, forfeit)
+            forfeit = Forfeit(side, self._detail, *offender.last_lines())
+        for side, engine in zip(Side, self._engines, strict=True):
+            await engine.game_over(ending, side)
+        thinking = ThinkingTime(began_by, (self._seconds[0], self._seconds[1]))
+        return Outcome(tuple(self.moves), tuple(self.move_infos), ending, forfeit, thinking)
 
     async def _play_moves(self) -> Ending:
-        referee, conditions, now = self._referee, self._conditions, self._watch.now
+        referee, conditions = self._referee, self._conditions
+        moves, clocks, tablebase = self.moves, self._clocks, self._tablebase
         judge = Adjudicator(conditions) if conditions.resign or conditions.draw else None
+        on_clock = [clock.limits.timed for clock in clocks]
         verdict = None
         while True:
-            ending = referee.ending() or (self._tablebase and self._tablebase(referee)) or verdict
-            if ending:
+            if ending := referee.ending() or (tablebase and tablebase(referee)) or verdict:
                 return ending
-            if len(self._moves) >= conditions.max_plies:
+            if len(moves) >= self._max_plies:
                 return Ending.draw(Reason.MAX_PLIES)
 
             side = referee.turn
-            engine, clock = self._engines[side], self._clocks[side]
-            timed = clock.limits.timed
-            allowed = clock.allowance() if timed else conditions.move_timeout
+            engine, timed = self._engines[side], on_clock[side]
+            allowed = clocks[side].allowance() if timed else conditions.move_timeout
             try:
-                if engine.ponder_move and engine.ponder_move != self._moves[-1]:
-                    await engine.stop()
-                began = now()
-                if engine.ponder_move:
-                    reply = await engine.ponder_hit(began + allowed)
-                else:
-                    reply = await engine.search(self._position, self._limit(side), began + allowed)
+                result = await engine.search(moves, side, clocks, allowed)
             except EngineFault as fault:
+                self.unresponsive = side
                 if fault.reason is Reason.HANG and timed:
                     return self._flag(f"no move in the {allowed:.3f} s that it had")
                 self._detail = str(fault)
                 return Ending.loss(side, fault.reason)
 
-            spent = engine.process.answered_at - began
+            spent = result.seconds
             if timed:
                 if spent > allowed:
                     return self._flag(f"took {spent:.3f} s of the {allowed:.3f} s that it had")
-                clock.spend(spent)
-            word = reply[1] if len(reply) > 1 else ""
-            move = referee.play(word)
-            if move is None:
-                return self._not_a_move(engine, word)
-            self._record(move)
-            score, depth = last_score(engine.process.output)
-            self._move_infos.append(MoveInfo(score, depth, round(spent * 1000)))
+                clocks[side].spend(spent)
+            if result.claim or (move := referee.play(result.move)) is None:
+                return self._not_a_move(engine, result)
+            moves.append(move)
+            self.move_infos.append(result.info)
+            self._seconds[side] += spent
             if judge:
-                verdict = judge.see(side, score, len(self._moves))
-            if engine.spec.ponder and len(reply) > 3 and reply[2] == "ponder":
-                self._ponder(engine, side, reply[3])
-
-    def _record(self, move: str) -> None:
-        self._position += f" {move}" if self._moves else f" moves {move}"
-        self._moves.append(move)
-
-    def _limit(self, side: Side) -> str:
-        return self._dialect.go(side, self._clocks[side], self._clocks[1 - side])
+                verdict = judge.see(side, result.info, len(moves))
+            if result.ponder_move and engine.spec.ponder:
+                self._ponder(engine, side, result.ponder_move)
 
     def _flag(self, detail: str) -> Ending:
         self._detail = detail
         return self._referee.flag()
 
-    def _not_a_move(self, engine: Engine, word: str) -> Ending:
-        self._detail = word[:80] or "bestmove without a move"
-        if word == "win":
+    def _not_a_move(self, engine: Engine, result: SearchResult) -> Ending:
+        self._detail = engine.mask(result.move)[:80] or "an answer without a move"
+        if result.claim == "win":
             engine.reusable = False  # gpsusi crashes in the search after a declaration
-        return self._referee.claim(word) or Ending.loss(self._referee.turn, Reason.ILLEGAL_MOVE)
+        verdict = self._referee.claim(result.claim) if result.claim else None
+        return verdict or Ending.loss(self._referee.turn, Reason.ILLEGAL_MOVE)
 
-    def _ponder(self, engine: Engine, side: Side, word: str) -> None:
+    def _ponder(self, engine: Engine, side: Side, expected: str) -> None:
         if self._referee.ending():
             return
         ahead = new_referee(self._conditions.rules, self._referee.position())
-        if (ponder_move := ahead.play(word)) and not ahead.ending():
-            engine.ponder(self._position, ponder_move, self._limit(side))
+        if (reply := ahead.play(expected)) and not ahead.ending():
+            engine.ponder(self.moves, reply, side, self._clocks)

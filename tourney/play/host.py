@@ -5,6 +5,7 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from tourney.engines.check.engine_check import outage
 from tourney.engines.conditions import Conditions
 from tourney.engines.engine import Engine
 from tourney.engines.pool import EnginePool
@@ -12,10 +13,12 @@ from tourney.engines.process import system
 from tourney.engines.process.stopwatch import COARSE_TICK, FINE_TICK
 from tourney.engines.process.traffic import Traffic
 from tourney.engines.spec import EngineSpec
+from tourney.errors import EngineUnavailable, StartError
 from tourney.games.chess.tablebase import Tablebase
 from tourney.games.rules import Reason
 from tourney.play.game import GameRunner
-from tourney.play.job import Job, Outcome
+from tourney.play.job import Job, OptionValues, Outcome
+from tourney.play.live import LivePublisher
 
 # A shutdown kills the engines and us in no fixed order. If we are next, the game is cancelled
 # during this pause and the engine is not blamed.
@@ -36,51 +39,90 @@ class Host:
         slots: int,
         traffic: Traffic | None = None,
         environ: Mapping[str, str] = os.environ,
+        *,
         idle: int | None = None,
+        live: Path | None = None,
     ) -> None:
+        """`idle` overrides `max_idle`. The games in progress are published in `live`, a folder."""
         system.allow_many_files()
         self.specs = {spec.name: spec for spec in specs}
-        self._fingerprints = dict(fingerprints)
         folders = [Path(folder) for folder in conditions.syzygy]
         self._tablebase = Tablebase(folders) if folders else None
         self.pool = EnginePool(
             conditions,
             tick=FINE_TICK if any(spec.limits.timed for spec in specs) else COARSE_TICK,
             max_idle=max_idle(slots) if idle is None else idle,
-            fingerprints=self._fingerprints,
+            fingerprints=fingerprints,
             traffic=traffic,
             environ=environ,
         )
+        self._live = LivePublisher(live)
+        self._unavailable: dict[str, str] = {}  # by name, why its last start or check failed
 
     def add_engines(self, specs: Sequence[EngineSpec], fingerprints: Mapping[str, str]) -> None:
-        self.specs.update({spec.name: spec for spec in specs})
-        self._fingerprints.update(fingerprints)
+        """Lets later jobs name more engines."""
+        self.specs |= {spec.name: spec for spec in specs}
+        self.pool.fingerprints |= fingerprints
         if any(spec.limits.timed for spec in specs):
             self.pool.watch.tick = FINE_TICK
 
     async def play(self, job: Job, cpus: Sequence[int] = ()) -> Outcome:
-        """Raises StartError if an engine cannot be started; no game is scored for that."""
-        pool = self.pool
+        """Raises EngineUnavailable, and scores nothing, if an engine is not working at all.
+
+        That is an engine that does not start, or one that exits or gives no answer in the game and
+        then fails its check. It has to pass the check before it plays here again.
+        """
+        names = job.first, job.second
+        for name in names:
+            if name in self._unavailable:
+                await self._check_again(name)
         engines: list[Engine] = []
         try:
-            for name in (job.first, job.second):
-                engines.append(await pool.acquire(self.specs[name], job.opening.start))
+            for name, options in zip(names, job.options, strict=True):
+                engines.append(await self._acquire(name, job.opening.start, options))
                 if cpus:
                     system.pin(engines[-1].process.pid, cpus)
             probe = self._tablebase.probe if self._tablebase else None
-            pair = engines[0], engines[1]
-            outcome = await GameRunner(pair, job.opening, pool.conditions, pool.watch, probe).play()
-            if outcome.ending.reason is Reason.CRASH:
-                await asyncio.sleep(_PAUSE_AFTER_CRASH)
+            game = GameRunner((engines[0], engines[1]), job.opening, self.pool.conditions, probe)
+            with self._live.showing(job, game.moves, game.move_infos):
+                outcome = await game.play()
         except BaseException:
             for engine in engines:
-                pool.discard(engine)
+                self.pool.discard(engine)
             raise
-        for engine in engines:
-            pool.release(engine)
+        for side, engine in enumerate(engines):
+            if side == game.unresponsive:
+                self.pool.discard(engine)  # at once: the check may need its memory or its GPU
+            else:
+                self.pool.release(engine)
+        if game.unresponsive is not None:
+            name = names[game.unresponsive]
+            if name in self._unavailable:
+                raise EngineUnavailable(name, self._unavailable[name])
+            await self._check_again(name)
+            if outcome.ending.reason is Reason.CRASH:
+                await asyncio.sleep(_PAUSE_AFTER_CRASH)
         return outcome
 
     async def close(self) -> None:
+        self._live.close()
         await self.pool.close()
         if self._tablebase:
             self._tablebase.close()
+
+    async def _acquire(self, name: str, start: str, options: OptionValues) -> Engine:
+        try:
+            return await self.pool.acquire(self.specs[name], start, dict(options))
+        except StartError as error:
+            raise self._set_unavailable(name, f"it does not start: {error}") from error
+
+    async def _check_again(self, name: str) -> None:
+        if cause := await outage(self.pool, self.specs[name]):
+            raise self._set_unavailable(name, cause)
+        if self._unavailable.pop(name, None):
+            self.pool.discard_idle(self.specs[name])  # they date from before the repair
+
+    def _set_unavailable(self, name: str, cause: str) -> EngineUnavailable:
+        self._unavailable[name] = cause
+        self.pool.discard_idle(self.specs[name])
+        return EngineUnavailable(name, cause)

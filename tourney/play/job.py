@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from tourney.games.record import MoveInfo
 from tourney.games.rules import Ending, Opening, Side
 
+OptionValues = tuple[tuple[str, str], ...]  # names and values
+
 
 @dataclass(frozen=True, slots=True)
 class Job:
@@ -14,6 +16,8 @@ class Job:
     second: str
     round: int
     opening: Opening
+    # For the first engine and the second: values that override the config's in this game only.
+    options: tuple[OptionValues, OptionValues] = ((), ())
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,8 +29,17 @@ class Forfeit:
 
 
 @dataclass(frozen=True, slots=True)
+class ThinkingTime:
+    """Adding up `MoveInfo.millis` instead would lose the searches shorter than a millisecond."""
+
+    began_by: Side  # the side that moved first after the opening
+    seconds: tuple[float, float]  # by side
+
+
+@dataclass(frozen=True, slots=True)
 class Outcome:
     moves: tuple[str, ...]  # the opening's, then the engines'
     move_infos: tuple[MoveInfo, ...]
     ending: Ending
     forfeit: Forfeit | None = None
+    thinking: ThinkingTime | None = None

@@ -22,7 +22,7 @@ def rule_problem(game: GameRecord, conditions: Conditions, tablebases: bool) -> 
         if referee.play(move) != move:
             return f"move {ply + 1}, {move}, is illegal"
         if ply >= book:
-            verdict = judge.see(side, game.move_infos[ply - book].score, ply + 1)
+            verdict = judge.see(side, game.move_infos[ply - book], ply + 1)
     stated = Ending(game.score, game.reason)
     due = referee.ending()
     if not due and game.reason is Reason.TABLEBASE and tablebases:

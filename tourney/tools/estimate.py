@@ -12,7 +12,7 @@ from tourney.config.loading import load
 from tourney.config.ranking import checked_overrides
 from tourney.engines.limits import Limits
 from tourney.engines.process import system
-from tourney.errors import InputError, StartError
+from tourney.errors import EngineUnavailable, InputError
 from tourney.games.registry import game_type
 from tourney.log import journal
 from tourney.log.reading import read_state
@@ -127,7 +127,7 @@ def _seconds_a_game(config: Config) -> float | None:
         return 2 * sum(map(_thinking_time, limits)) / len(limits)
     try:
         return asyncio.run(_time_some_games(config))
-    except StartError as error:
+    except EngineUnavailable as error:
         raise InputError(str(error)) from error
 
 

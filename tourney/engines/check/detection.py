@@ -12,9 +12,9 @@ from tourney.engines.conditions import Conditions
 from tourney.engines.engine import Engine
 from tourney.engines.pool import EnginePool
 from tourney.engines.process.stopwatch import COARSE_TICK
-from tourney.engines.protocols.uci_text import DIALECTS
 from tourney.engines.spec import EngineSpec
 from tourney.errors import StartError
+from tourney.games.registry import GAME_NAMES
 from tourney.games.rules import GameName, Rules
 
 # Looked for on PATH, with the arguments that make each speak UCI or USI.
@@ -55,7 +55,7 @@ def programs_in(folder: Path) -> list[Path]:
 async def detect_protocols(spec: EngineSpec) -> dict[GameName, EngineInfo]:
     """Empty if it speaks neither protocol. Raises StartError if there is no such program."""
     locate.argv(spec)
-    tasks = {game: asyncio.create_task(_engine_info(spec, game)) for game in DIALECTS}
+    tasks = {game: asyncio.create_task(_engine_info(spec, game)) for game in GAME_NAMES}
     try:
         done, waiting = await asyncio.wait(tasks.values(), return_when=asyncio.FIRST_COMPLETED)
         if waiting:
@@ -73,17 +73,17 @@ async def _engine_info(spec: EngineSpec, game: GameName) -> EngineInfo | None:
     try:
         engine = await pool.launch(spec)
         pool.discard(engine)
-        return EngineInfo(engine.title, _fair_options(engine))
+        return EngineInfo(engine.title, _fair_options(engine, game))
     except StartError:
         return None
     finally:
         await pool.close()
 
 
-def _fair_options(engine: Engine) -> dict[str, int | bool]:
+def _fair_options(engine: Engine, game: GameName) -> dict[str, int | bool]:
     options: dict[str, int | bool] = {}
-    options |= {name: 1 for name in THREAD_OPTIONS if engine.value(name) not in (None, "1")}
-    options |= {name: False for name in BOOK_OPTIONS if engine.value(name) == "true"}
-    if engine.dialect.name == "usi" and engine.value("BookDepth") not in (None, "0"):
+    options |= {name: 1 for name in THREAD_OPTIONS if engine.options.value(name) not in (None, "1")}
+    options |= {name: False for name in BOOK_OPTIONS if engine.options.value(name) == "true"}
+    if game == "shogi" and engine.options.value("BookDepth") not in (None, "0"):
         options["BookDepth"] = 0
     return options

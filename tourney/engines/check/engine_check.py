@@ -34,7 +34,7 @@ class CheckResult:
 async def check_engine(pool: EnginePool, spec: EngineSpec) -> CheckResult:
     """Raises StartError if the engine does not start at all."""
     engine = await pool.launch(spec)
-    objections = list(_option_objections(engine, pool.conditions.rules.chess960))
+    objections = list(_option_objections(engine))
     try:
         await pool.ready(engine, game_type(pool.conditions.rules).test_opening.start)
     except StartError as error:
@@ -42,10 +42,10 @@ async def check_engine(pool: EnginePool, spec: EngineSpec) -> CheckResult:
     limit_check = LimitCheck(pool, engine)
     try:
         memory = max(_memory(engine), _number(engine, _HASH_OPTIONS) << 20)
-        book = next((name for name in BOOK_OPTIONS if engine.value(name) == "true"), None)
-        if "no_book" in (engine.value("BookFile") or ""):
+        book = next((name for name in BOOK_OPTIONS if engine.options.value(name) == "true"), None)
+        if "no_book" in (engine.options.value("BookFile") or ""):
             book = None
-        elif _number(engine, ("BookDepth",)) and engine.dialect.name == "usi":
+        elif _number(engine, ("BookDepth",)) and pool.conditions.rules.game == "shogi":
             book = book or "BookDepth"
         if fault := await limit_check.limit_objection():
             objections.append(fault)
@@ -56,8 +56,23 @@ async def check_engine(pool: EnginePool, spec: EngineSpec) -> CheckResult:
         limit_check.close()
 
 
+async def outage(pool: EnginePool, spec: EngineSpec) -> str | None:
+    """Checks an engine again during a run, in a new process. Says why it fails, if it does.
+
+    An engine that was admitted by force only has to start.
+    """
+    try:
+        engine = await pool.launch(spec)
+        await pool.ready(engine, game_type(pool.conditions.rules).test_opening.start)
+        with contextlib.closing(LimitCheck(pool, engine)) as limit_check:
+            objection = None if spec.force else await limit_check.limit_objection()
+    except StartError as error:
+        return f"it does not start: {error}"
+    return objection and f"it {objection}"
+
+
 def _number(engine: Engine, names: tuple[str, ...]) -> int:
-    values = (engine.value(name) or "" for name in names)
+    values = (engine.options.value(name) or "" for name in names)
     return next((int(value) for value in values if value.isdecimal() and len(value) < 12), 0)
 
 
@@ -69,17 +84,12 @@ def _memory(engine: Engine) -> int:
     return total
 
 
-def _option_objections(engine: Engine, chess960: bool) -> Iterator[str]:
-    always = {name.lower() for name in engine.dialect.unadvertised}
+def _option_objections(engine: Engine) -> Iterator[str]:
     for name, value in engine.spec.options.items():
-        if option := engine.options.get(name.lower()):
+        if option := engine.options.get(name):
             if wanted := option.objection(value):
                 yield f"option {option.name!r} takes {wanted}, not {value!r}"
-        elif name.lower() not in always:
-            hint = did_you_mean(name, (option.name for option in engine.options.values()))
+        elif not engine.takes_unadvertised(name):
+            hint = did_you_mean(name, (option.name for option in engine.options))
             yield f"has no option {name!r}{hint}"
-    if chess960 and "uci_chess960" not in engine.options:
-        yield "cannot play chess960: it has no UCI_Chess960 option"
-    ponder = engine.dialect.ponder_option.lower()
-    if engine.spec.ponder and ponder not in {*always, *engine.options}:
-        yield "cannot ponder: it has no Ponder option"
+    yield from engine.missing_features()

@@ -8,7 +8,6 @@ from tourney.engines.engine import Engine
 from tourney.engines.limits import Clock, Limits
 from tourney.engines.pool import EnginePool, failure_message
 from tourney.engines.process.child import EngineFault
-from tourney.engines.protocols.uci_text import highest
 from tourney.games.registry import game_type, new_referee
 from tourney.games.rules import Reason
 
@@ -85,6 +84,7 @@ class LimitCheck:
             self._engine = None
 
     async def limit_objection(self) -> str | None:
+        """Raises StartError if the engine has to be restarted and cannot be."""
         limits = _shortened(self._spec.limits)
         trial = await self._trial(limits, _GLANCE)
         if trial.crash or trial.late:  # once may be bad luck; twice, and every game would be lost
@@ -113,27 +113,25 @@ class LimitCheck:
         opening = game_type(rules).test_opening
         engine = self._engine = self._engine or await pool.acquire(self._spec, opening.start)
         referee = new_referee(rules, opening.start)
-        position = f"position {engine.dialect.position} {opening.start}"
-        if opening.moves:
-            position += " moves " + " ".join(filter(None, map(referee.play, opening.moves)))
-        clock = Clock(limits, increment_first=engine.dialect.increment_first)
-        go, allowed = engine.dialect.go(referee.turn, clock, clock), clock.allowance()
+        moves = list(filter(None, map(referee.play, opening.moves)))
+        clock = Clock(limits, increment_first=engine.increment_first)
+        allowed = clock.allowance()
         began, reply, crash = pool.watch.now(), None, None
         try:
-            reply = await engine.search(position, go, began + wait + limits.timed * allowed)
+            timeout = wait + limits.timed * allowed
+            reply = await engine.search(moves, referee.turn, (clock, clock), timeout)
         except EngineFault as error:
             if error.reason is Reason.CRASH:
                 crash = await failure_message(engine, str(error))
-        spent = (engine.process.answered_at if reply else pool.watch.now()) - began
+        spent = reply.seconds if reply else pool.watch.now() - began
         late = None
         if limits.timed and spent > allowed:
             late = f"it took {'' if reply else 'over '}{spent:.2f} s where it had {allowed:.2f} s; "
             late += "a larger time_margin in its limits would allow more"
-        nodes, depth = (highest(engine.process.output, counter) for counter in ("nodes", "depth"))
+        nodes, depth = engine.progress()
         if reply:
-            word = reply[1] if len(reply) > 1 else ""
-            if not referee.play(word) and word != "resign":
-                self.bad_answer = " ".join(reply)[:80]
+            if not referee.play(reply.move) and reply.claim != "resign":
+                self.bad_answer = engine.mask(reply.move)[:80] or "nothing"
             if nodes and spent > 0:
                 self.speed = max(self.speed or 0, nodes / spent)
         elif crash or depth is not None or not await self._warms_up(engine):

@@ -1,1 +1,1 @@
-"""The text that engines send and receive."""
+"""A subclass of `Engine` for each wire format. No other package sees protocol text."""

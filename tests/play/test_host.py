@@ -1,0 +1,94 @@
+"""Outages, options for one game, and engines that join a running host."""
+
+import asyncio
+import contextlib
+
+import pytest
+
+from tests.helpers import mock_spec, play
+from tourney.engines.check import limit_check
+from tourney.engines.conditions import Conditions
+from tourney.engines.limits import Limits
+from tourney.errors import EngineUnavailable
+from tourney.games.registry import start_position
+from tourney.games.rules import Opening, Reason, Rules
+from tourney.play.host import Host
+from tourney.play.job import Job
+
+SHOGI = Rules("shogi")
+OPENING = Opening(start_position(SHOGI), (), 0)
+GOOD = mock_spec("good")
+
+
+@contextlib.contextmanager
+def hosting(*specs):
+    """A host, and a function that plays a game on it."""
+
+    async def new_host():
+        return Host(specs, Conditions(SHOGI, max_plies=4), {}, 1)
+
+    with asyncio.Runner() as runner:
+        host = runner.run(new_host())
+        try:
+            yield host, lambda a, b, **keys: runner.run(host.play(Job(a, b, 0, OPENING, **keys)))
+        finally:
+            runner.run(host.close())
+
+
+@pytest.mark.slow
+def test_an_outage_is_no_result_and_the_engine_plays_again_after_the_repair(tmp_path):
+    broken, told = tmp_path / "broken", tmp_path / "told"
+    odd = mock_spec("odd", "--fault", "crash", "--broken-while", broken)
+    with hosting(odd, mock_spec("good", "--record", told)) as (_, game):
+        assert game("good", "odd").forfeit is None
+        broken.touch()
+        for _ in range(2):
+            with pytest.raises(EngineUnavailable, match="assertion failed in search") as caught:
+                game("good", "odd")
+            assert caught.value.engine == "odd"
+        assert told.read_text().count("usinewgame") == 2  # the retry stopped at the check
+        broken.unlink()
+        assert game("good", "odd").forfeit is None
+
+
+@pytest.mark.slow
+def test_silence_on_a_clock_is_an_outage_if_the_check_gets_no_answer_either(monkeypatch):
+    for wait in ("_GLANCE", "_WARM_UP"):
+        monkeypatch.setattr(limit_check, wait, 0.1)
+    odd = mock_spec("odd", "--fault", "hang", "--in-probe", limits=Limits(byoyomi=0.3))
+    with pytest.raises(EngineUnavailable, match="odd"):
+        play(odd, GOOD, "shogi")
+
+
+def test_an_engine_that_was_admitted_by_force_forfeits():
+    odd = mock_spec("odd", "--fault", "crash", "--in-probe", force=True)
+    assert play(odd, GOOD, "shogi").ending.reason is Reason.CRASH
+
+
+def test_a_jobs_options_last_for_that_game_only(tmp_path):
+    told = tmp_path / "told"
+    offered = [f"--option={name} type spin default 5 min 0 max 9" for name in "AB"]
+    tuned = mock_spec("tuned", "--record", told, *offered, options={"A": "1"})
+    with hosting(tuned, GOOD) as (_, game):
+        game("good", "tuned", options=((), (("a", "2"), ("B", "3"))))
+        game("tuned", "good")
+    values = [line.split()[2::2] for line in told.read_text().splitlines() if "setoption" in line]
+    assert values == [["A", "2"], ["B", "3"], ["A", "1"], ["B", "5"]]
+
+
+def test_an_engine_joins_a_running_host():
+    with hosting(GOOD) as (host, game):
+        host.add_engines([mock_spec("late"), mock_spec("changed")], {"changed": "0" * 64})
+        assert len(game("good", "late").moves) == 4
+        with pytest.raises(EngineUnavailable, match="program changed"):
+            game("good", "changed")
+
+
+def test_a_value_of_env_that_an_engine_echoes_is_masked():
+    env = {"TOKEN": "hunter2-secret", "WHAT": "assertion failed", "N": "1"}
+    echo = mock_spec("echo", "--fault", "say", "--say", env["TOKEN"], env=env)
+    forfeit = play(echo, GOOD, "shogi").forfeit
+    assert (forfeit.detail, forfeit.conversation[-1]) == ("$TOKEN", "< bestmove $TOKEN")
+    assert "> go depth 1" in forfeit.conversation
+    with pytest.raises(EngineUnavailable, match=r"! \$WHAT in search"):
+        play(mock_spec("echo", "--fault", "crash", "--in-probe", env=env), GOOD, "shogi")

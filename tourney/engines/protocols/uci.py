@@ -1,0 +1,37 @@
+"""The Universal Chess Interface."""
+
+from collections.abc import Mapping
+
+from tourney.engines.limits import Clock
+from tourney.engines.protocols.uci_family import UciFamilyEngine, milliseconds
+
+
+class UciEngine(UciFamilyEngine):
+    greeting = "uci"
+    position_word = "fen"
+    ponder_option = "Ponder"
+
+    async def new_game(self, start: str, options: Mapping[str, str]) -> None:
+        await self._ask(self._set_up(start, options) + "ucinewgame\nisready\n", b"readyok")
+
+    def missing_features(self) -> list[str]:
+        missing = []
+        if self._conditions.rules.chess960 and not self.options.get("UCI_Chess960"):
+            missing.append("cannot play chess960: it has no UCI_Chess960 option")
+        if self.spec.ponder and not self.options.get("Ponder"):
+            missing.append("cannot ponder: it has no Ponder option")
+        return missing
+
+    @classmethod
+    def _time_words(cls, own: Clock, first: Clock, second: Clock) -> str:
+        if own.limits.movetime:
+            return f"movetime {milliseconds(own.limits.movetime)}"
+        # Many engines take a clock of 0 to mean no limit.
+        words = f"wtime {milliseconds(first.left) or 1} btime {milliseconds(second.left) or 1}"
+        white, black = first.control.increment, second.control.increment
+        if white or black:
+            words += f" winc {milliseconds(white)} binc {milliseconds(black)}"
+        return f"{words} movestogo {own.moves_to_go}" if own.moves_to_go else words
+
+    def _implied_options(self, start: str) -> dict[str, str]:
+        return {"UCI_Chess960": str(self._conditions.rules.chess960).lower()}

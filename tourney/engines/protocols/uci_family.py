@@ -1,0 +1,123 @@
+"""The conversation that UCI and USI have in common."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+from tourney.engines.engine import STOP_TIMEOUT, Engine, SearchResult
+from tourney.engines.limits import Clock
+from tourney.engines.options import Option
+from tourney.engines.process.child import EngineFault, decode
+from tourney.engines.protocols.uci_text import highest, parse_option, read_search
+from tourney.games.registry import start_position
+from tourney.games.rules import Claim, Ending, Side
+
+
+def milliseconds(seconds: float) -> int:
+    return max(0, round(seconds * 1000))
+
+
+class UciFamilyEngine(Engine):
+    greeting: ClassVar[str]
+    position_word: ClassVar[str]  # comes before a FEN or SFEN
+    ponder_option: ClassVar[str]
+    claims: ClassVar[Mapping[str, Claim]] = {}  # words that `bestmove` may give for a move
+
+    _position = ""  # the `position` line, which holds the game's first `_known` moves
+    _known = 0
+    _expected: str | None = None  # the reply that it is pondering on
+
+    @classmethod
+    @abstractmethod
+    def _time_words(cls, own: Clock, first: Clock, second: Clock) -> str: ...
+
+    @abstractmethod
+    def _implied_options(self, start: str) -> dict[str, str]:
+        """Values that follow from the rules. The config's own options override them."""
+
+    @classmethod
+    def limit_words(cls, side: Side, clocks: Sequence[Clock]) -> str:
+        """What follows `go`."""
+        own = clocks[side]
+        limits, words = own.limits, ""
+        if limits.timed:
+            # Some engines plan from both clocks, so an opponent without one is shown with ours.
+            first, second = clocks if clocks[1 - side].limits.tc else (own, own)
+            words = " " + cls._time_words(own, first, second)
+        if limits.nodes:
+            words += f" nodes {limits.nodes}"
+        if limits.depth:
+            words += f" depth {limits.depth}"
+        return words[1:]
+
+    async def start(self) -> None:
+        await self._ask(f"{self.greeting}\n", f"{self.greeting}ok".encode())
+        self.process.note_children()
+        for line in decode(self.process.output).splitlines():
+            if option := parse_option(line):
+                self.options.add(option)
+            elif line.split()[:2] == ["id", "name"]:
+                self.title = self.mask(line.partition("name")[2].strip())
+
+    async def search(
+        self, moves: Sequence[str], side: Side, clocks: Sequence[Clock], timeout: float
+    ) -> SearchResult:
+        process = self.process
+        if self._expected and self._expected != moves[-1]:
+            await self.stop()
+        if self._expected:
+            self._expected = None
+            began = self._now()
+            process.send("ponderhit\n", clear=False)
+        else:
+            command = f"{self._position_after(moves)}\ngo {self.limit_words(side, clocks)}\n"
+            began = self._now()
+            process.send(command)
+        words = await process.expect(b"bestmove", began + timeout)
+        seconds = process.answered_at - began
+        move = words[1] if len(words) > 1 else ""
+        info = read_search(process.output, move, round(seconds * 1000), self._conditions.log_pvs)
+        reply = words[3] if len(words) > 3 and words[2] == "ponder" else None
+        return SearchResult(move, info, seconds, reply, self.claims.get(move))
+
+    def ponder(self, moves: Sequence[str], reply: str, side: Side, clocks: Sequence[Clock]) -> None:
+        self._expected = reply
+        limit = self.limit_words(side, clocks)
+        self.process.send(f"{self._position_after(moves)} {reply}\ngo ponder {limit}\n")
+
+    async def stop(self, timeout: float = STOP_TIMEOUT) -> None:
+        self._expected = None
+        self.process.send("stop\n", clear=False)
+        await self.process.expect(b"bestmove", self._now() + timeout)
+
+    async def game_over(self, ending: Ending, side: Side) -> None:
+        if self._expected:
+            try:
+                await self.stop()
+            except EngineFault:
+                self.reusable = False
+
+    def progress(self) -> tuple[int | None, int | None]:
+        return highest(self.process.output, "nodes"), highest(self.process.output, "depth")
+
+    def _set_up(self, start: str, options: Mapping[str, str]) -> str:
+        """Notes where the game starts, and returns the `setoption` lines that it needs."""
+        rules = self._conditions.rules
+        usual = start == start_position(rules) and not rules.variant
+        self._position = "position " + ("startpos" if usual else f"{self.position_word} {start}")
+        self._known = 0
+        implied = {self.ponder_option: "false"} | self._implied_options(start)
+        ponder = {self.ponder_option: "true"} if self.spec.ponder else {}
+        changes = self.options.changes(implied, ponder, self.spec.options, options)
+        return "".join(self._setoption(option, value) for option, value in changes)
+
+    def _setoption(self, option: Option, value: str) -> str:
+        if option.type == "button":
+            return f"setoption name {option.name}\n"
+        return f"setoption name {option.name} value {value or '<empty>'}\n"
+
+    def _position_after(self, moves: Sequence[str]) -> str:
+        if new := moves[self._known :]:
+            self._position += (" " if self._known else " moves ") + " ".join(new)
+            self._known = len(moves)
+        return self._position
