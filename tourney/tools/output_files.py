@@ -11,6 +11,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from glob import escape
+from itertools import product
 from pathlib import Path, PureWindowsPath
 from typing import BinaryIO
 
@@ -28,7 +29,7 @@ _JOURNAL = re.compile(rb'.{0,30}"format":"tourney-journal"')
 _PROGRAM = re.compile(rb"\x7fELF|MZ|#!|\xcf\xfa\xed\xfe|\xca\xfe\xba\xbe")
 _CONFIG = re.compile(r"""^[ \t]*(\[\[\s*["']?engine["']?\s*\]\]|engine\s*=\s*\[)""", re.I | re.M)
 # What engines load without being told to, from their own folder or the working one.
-_IMPLICIT_FILES = ("engine_options.txt", "eval")
+_IMPLICIT_FILES = ("engine_options.txt", "eval/*")
 
 
 class OutputFiles:
@@ -167,7 +168,8 @@ def _files_of(config: Config) -> Iterator[tuple[Path, str]]:
             program = locate.find(spec.command, spec.folder)
             yield program, role
             folders.append(program.parent)
-        yield from ((folder / name, role) for folder in folders for name in _IMPLICIT_FILES)
+        for home, pattern in product(folders, _IMPLICIT_FILES):
+            yield from ((file, role) for file in home.glob(pattern))
         for value in (*spec.args, *spec.options.values(), *spec.env.values()):
             named = locate.resolve(folders[0], _without_flag(value))
             if os.path.isfile(named):  # noqa: PTH113 (Path.is_file raises on a long name)
