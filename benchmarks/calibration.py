@@ -6,11 +6,12 @@ from functools import partial
 import numpy as np
 from scipy.optimize import brentq
 
-from tourney.ranking.evidence.betting import LOGIT_PER_ELO, OUTCOMES, count_results, edge
+from tourney.ranking.certificate import Certificate
+from tourney.ranking.driver import SorterDriver
+from tourney.ranking.evidence.betting import LOGIT_PER_ELO, OUTCOMES, edge
+from tourney.ranking.forecast.games import forecast
 from tourney.ranking.goal import Goal, Pair
 from tourney.ranking.methods import Method
-from tourney.ranking.sorters.driver import SorterDriver
-from tourney.ranking.sorters.frontier.forecast import forecast
 from tourney.ranking.sprt import Sprt
 from tourney.simulation.matrix import from_elo
 from tourney.simulation.parallel import spread
@@ -44,18 +45,15 @@ def _check_forecast(k: int, goal: Goal, seed: int, number: int) -> list[tuple[fl
     elo = np.random.default_rng([seed, number]).normal(0, SPREAD, k).tolist()
     matrix = from_elo(elo)
 
-    def counts_after(rounds: int | None) -> dict[Pair, list[int]]:
+    def after(rounds: int | None) -> Certificate:
         streams: dict[Pair, bytearray] = {}
         sorter_driver = SorterDriver(
             Method("frontier"), k, goal, streams, names=matrix.names, seed=seed
         )
         play(sorter_driver, streams, RandomResults(matrix.mu, DRAW_RATE, number), rounds)
-        return {
-            pair: count_results(bytes(streams[pair][:n])).tolist()
-            for pair, n in sorter_driver.read.items()
-        }
+        return Certificate.of(k, goal, streams, sorter_driver.batches, sorter_driver.read)
 
-    total = sum(map(sum, counts_after(None).values()))
-    stages = [(total, forecast(k, goal, {}, elo=elo, draw_rate=DRAW_RATE))]
-    stages += [(total - n, forecast(k, goal, counts_after(n))) for n in (total // 10, total // 2)]
+    total = after(None).rounds.total()
+    stages = [(total, forecast(Certificate(k, goal), elo=elo, draw_rate=DRAW_RATE))]
+    stages += [(total - n, forecast(after(n))) for n in (total // 10, total // 2)]
     return [(2 * n / max(1, f.games), f.low <= 2 * n <= f.high) for n, f in stages]

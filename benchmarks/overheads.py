@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tourney.ranking.driver import SorterDriver
 from tourney.ranking.goal import Goal, Pair
 from tourney.ranking.methods import Method
-from tourney.ranking.sorters.driver import SorterDriver
 from tourney.runner.assignment import most_behind
 from tourney.simulation.matrix import Matrix
 from tourney.simulation.random_results import RandomResults

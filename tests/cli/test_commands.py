@@ -132,7 +132,7 @@ def test_estimate_says_what_an_easier_goal_saves(tmp_path):
 def test_simulate():
     matrix = ROOT / "benchmarks" / "data" / "matrices" / "netflix.csv"
     result = tourney_json("simulate", matrix, "--runs", 4, "--sorter", "pac")
-    assert result.keys() == {"runs", "mean_games", "wrong_runs", "mean_settled"}
+    assert result.keys() == {"runs", "mean_games", "wrong_runs", "mean_settled", "mean_margin"}
     assert (result["runs"], result["wrong_runs"], result["mean_settled"]) == (4, 0, 1)
 
 

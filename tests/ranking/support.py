@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from tourney.ranking.certificate import Certificate
+from tourney.ranking.driver import RoundRequest, SorterDriver
 from tourney.ranking.goal import Goal, Pair
 from tourney.ranking.methods import Method
-from tourney.ranking.sorters.driver import RoundRequest, SorterDriver
 from tourney.simulation.random_results import RandomResults
 
 WINS, LOSSES, DRAWS = b"\4", b"\0", b"\2"

@@ -7,7 +7,7 @@ import pytest
 from tests.ranking.support import DRAWS, LOSSES, WINS
 from tourney.ranking.certificate import Certificate
 from tourney.ranking.goal import Goal, pair_of
-from tourney.ranking.order import summarise
+from tourney.ranking.summary import summarise
 
 
 def certify(k, *, beats=(), level=(), **goal):
@@ -108,13 +108,13 @@ def test_no_order_settles_more_or_meets_a_goal_that_the_printed_one_misses():
     tops = []
     for _ in range(150):
         claims, strength = random_claims(rng, 6), rng.random(6)
-        summary = summarise(*claims, Goal(agreement=0.9), strength)
+        summary = summarise(*claims, Goal(margin=10, agreement=0.9), strength)
         lawful = ~(over & summary.stronger.T).any(axis=(1, 2))
         unsettled = (over & ~summary.stronger & ~summary.within).sum(axis=2)[lawful]
         assert summary.order in map(tuple, setup[lawful])
         assert summary.settled_pairs == 15 - unsettled.sum(axis=1).min()
 
-        tops.append(summarise(*claims, Goal(top=2), strength).met)
+        tops.append(summarise(*claims, Goal(margin=10, top=2), strength).met)
         by_place = np.take_along_axis(unsettled, setup[lawful], axis=1)
         assert tops[-1] == (by_place[:, :2].sum(axis=1) == 0).any()
     assert 0 < sum(tops) < len(tops)
@@ -122,6 +122,6 @@ def test_no_order_settles_more_or_meets_a_goal_that_the_printed_one_misses():
 
 def test_a_large_tangle_of_margin_claims_still_obeys_what_is_stronger():
     rng = np.random.default_rng(2)
-    summary = summarise(*random_claims(rng, 40), Goal(), rng.random(40))
+    summary = summarise(*random_claims(rng, 40), Goal(margin=10), rng.random(40))
     assert sorted(summary.order) == list(range(40))
     assert not np.tril(summary.stronger[np.ix_(summary.order, summary.order)]).any()

@@ -1,5 +1,3 @@
-import math
-
 import pytest
 
 from tourney.errors import GoalError
@@ -17,10 +15,6 @@ def sprt(*args, **options):
     [
         (Method("bogo"), 4, Goal(), "choose one of frontier"),
         (Method("frontier"), 1, Goal(), "at least two"),
-        (Method("frontier"), 4, Goal(delta=1), "delta"),
-        (Method("frontier"), 4, Goal(margin=math.nan), "margin"),
-        (Method("frontier"), 4, Goal(agreement=80), "agreement"),
-        (Method("frontier"), 4, Goal(top=0), "top"),
         (Method("frontier"), 4, Goal(top=2, agreement=0.9), "top and agreement"),
         (Method("frontier", rounds=5), 4, Goal(), "remove rounds"),
         (Method("frontier", oracle="fpru"), 4, Goal(), "oracle does not apply"),
@@ -30,14 +24,12 @@ def sprt(*args, **options):
         (Method("pac"), 4, Goal(agreement=0.8), "remove agreement"),
         (Method("pac", oracle="delphi"), 4, Goal(), "merge-sort or fpru"),
         (Method("gauntlet"), 4, Goal(), "needs rounds"),
-        (Method("round-robin", rounds=0), 4, Goal(), "at least 1"),
         (Method("sprt"), 2, Goal(), "needs elo0 and elo1"),
         (sprt(0, 5), 3, Goal(), "exactly two"),
         (sprt(0, 5), 2, Goal(margin=10), "margin"),
         (sprt(5, 5), 2, Goal(), "below elo1"),
         (sprt(0, 300), 2, Goal(), "elo1 must be within ±200"),
         (sprt(0, 5, beta=0), 2, Goal(), "beta"),
-        (sprt(0, 5, model="bayesian"), 2, Goal(), "normalized or logistic"),
     ],
 )
 def test_what_cannot_be_done_is_refused_by_name(method, k, goal, message):

@@ -142,6 +142,6 @@ def test_a_papers_sorter_is_topped_up_until_the_certificate_is_met():
 
 
 def test_running_a_sorter_does_not_import_scipy():
-    modules = "tourney.simulation.simulator, tourney.ranking.sorters.frontier.forecast"
+    modules = "tourney.simulation.simulator, tourney.ranking.forecast.games"
     code = f"import sys, {modules}; sys.exit('scipy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -1,4 +1,3 @@
-import math
 import multiprocessing
 
 import pytest
@@ -9,7 +8,6 @@ from benchmarks.fields import stored
 from tourney.errors import GoalError
 from tourney.ranking.goal import Goal
 from tourney.ranking.methods import Method
-from tourney.ranking.sorters.frontier.forecast import Forecast, forecast
 from tourney.ranking.sprt import Sprt
 from tourney.simulation.matrix import from_elo
 from tourney.simulation.simulator import simulate
@@ -100,21 +98,3 @@ def test_the_lower_bound_is_the_published_one():
         if row["matrix"] != tables.UNSOUND:
             bound = lower_bound(stored(row["matrix"]), float(row["delta"]))
             assert bound == pytest.approx(float(row["bound"]), rel=0.02)
-
-
-def test_a_forecast_from_true_ratings_is_near_the_simulated_games():
-    elo, goal = [0, 60, 150, 200, 330], Goal(margin=10)
-    guess = forecast(5, goal, {}, elo=elo, draw_rate=0.4)
-    games = run(from_elo(elo), goal=goal, runs=8, draw_rate=0.4).mean_games
-    assert guess.low < games < guess.high < 3 * guess.low
-
-
-def test_a_forecast_falls_as_evidence_grows():
-    games = [forecast(2, Goal(), {(0, 1): [n, 3 * n, 8 * n, 5 * n, n]}).games for n in (6, 14, 50)]
-    assert games[0] > games[1] > games[2] == 0
-
-
-def test_a_tie_takes_for_ever_without_a_margin():
-    assert forecast(3, Goal(), {}, elo=[0, 0, 90]) == Forecast(math.inf, math.inf, math.inf)
-    assert 0 < forecast(3, Goal(margin=10), {}, elo=[0, 0, 90]).high < math.inf
-    assert 0 < forecast(3, Goal(margin=10), {}).games < math.inf

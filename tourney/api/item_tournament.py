@@ -12,9 +12,10 @@ from tourney.config.validation import validate
 from tourney.errors import InputError
 from tourney.log.totals import GameTotals
 from tourney.ranking.certificate import Certificate
+from tourney.ranking.driver import SorterDriver
 from tourney.ranking.goal import Pair
+from tourney.ranking.methods import SORTERS
 from tourney.ranking.settings import RatingSettings
-from tourney.ranking.sorters.driver import SorterDriver
 from tourney.runner.assignment import most_behind
 from tourney.standings.table import final_state, tabulate
 
@@ -39,7 +40,8 @@ def _ranking_section(
         raise InputError("max_time does not apply to rank(): use max_games")
     if ranking.model == "normalized":
         raise InputError('normalized Elo is for rounds of two games: rank() takes "logistic"')
-    return ranking.model_copy(update={"model": "logistic"}) if ranking.sorter == "sprt" else ranking
+    is_test = SORTERS[ranking.sorter].is_test
+    return ranking.model_copy(update={"model": "logistic"}) if is_test else ranking
 
 
 class ItemTournament(Generic[T]):
@@ -76,7 +78,7 @@ class ItemTournament(Generic[T]):
 
     def begin(self) -> Call | None:
         """The comparison to make next, if one is worth beginning now."""
-        requests = [] if self.finished else self._sorter_driver.advance()
+        requests = [] if self.finished else self._sorter_driver.advance(self.concurrency)
         if self._budget < 1 or not (
             request := most_behind(requests, self._begun, self.concurrency)
         ):
@@ -104,11 +106,9 @@ class ItemTournament(Generic[T]):
 
     def ranking(self) -> Ranking[T]:
         finished, test = self.finished, self._settings.method.sprt
-        read = self._sorter_driver.read if finished else {}
-        certificate = Certificate(len(self._items), self._settings.goal)
-        for pair, stream in self._streams.items():
-            certificate.add(pair, bytes(stream[: read.get(pair, 0) if finished else None]))
-        summary = certificate.summary()
+        read = self._sorter_driver.read if finished else None
+        goal, batches = self._settings.goal, self._sorter_driver.batches
+        summary = Certificate.of(len(self._items), goal, self._streams, batches, read).summary()
         sprt = test.decide(bytes(self._streams[0, 1])) if test else None
         rows, _, _ = tabulate(self._totals, self._names, RatingSettings(), summary)
         return Ranking(

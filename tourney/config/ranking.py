@@ -8,7 +8,7 @@ from tourney.errors import GoalError, InputError
 from tourney.ranking import methods
 from tourney.ranking.goal import Goal
 from tourney.ranking.methods import Method
-from tourney.ranking.settings import SORTER_KEYS, RankingSettings
+from tourney.ranking.settings import RankingSettings
 from tourney.ranking.sprt import Sprt
 
 TOP_LEVEL_OVERRIDES = ("concurrency", "log")  # all other overrides are keys of `[ranking]`
@@ -17,10 +17,11 @@ TOP_LEVEL_OVERRIDES = ("concurrency", "log")  # all other overrides are keys of 
 def ranking_settings(ranking: RankingSection) -> RankingSettings:
     """Raises GoalError for a key that does not apply to the sorter."""
     sorter = ranking.sorter
-    test = ranking.model_dump(include=set(SORTER_KEYS["sprt"]), exclude_none=True)
-    if test and sorter != "sprt":
+    test = ranking.model_dump(include=set(methods.SPRT_KEYS), exclude_none=True)
+    is_test = Method(sorter).sorter.is_test
+    if test and not is_test:
         raise GoalError(f'{", ".join(test)}: only for sorter = "sprt", not {sorter!r}')
-    if sorter == "sprt" and (ranking.elo0 is None or ranking.elo1 is None):
+    if is_test and (ranking.elo0 is None or ranking.elo1 is None):
         raise GoalError('sorter = "sprt" needs elo0 and elo1, such as 0 and 5')
     method = Method(
         sorter, ranking.oracle or "merge-sort", ranking.rounds, Sprt(**test) if test else None

@@ -6,6 +6,9 @@ from typing import Literal
 
 Assumption = Literal["no-cycles", "elo"]
 
+MAX_MARGIN = 1000
+"""In Elo. No wider margin is accepted as a goal, or certified."""
+
 Pair = tuple[int, int]
 """Two items, the lower index first. A result is the half-points (0 to 4) that the first took."""
 

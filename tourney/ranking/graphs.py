@@ -4,7 +4,7 @@ from collections import deque
 
 import numpy as np
 
-from tourney.ranking.arrays import Bools, Floats
+from tourney.ranking.arrays import Bools, Floats, Ints
 
 
 def closure(edges: Bools, through: Bools | None = None) -> Bools:
@@ -16,6 +16,15 @@ def closure(edges: Bools, through: Bools | None = None) -> Bools:
         size, before = np.count_nonzero(reach), size
         if size == before:
             return reach
+
+
+def shortest_paths(lengths: Floats, through: Bools) -> Floats:
+    """The least total length from i to j, stopping on the way only at the items in `through`."""
+    # scipy's routines cannot exclude items from the middle of a path.
+    lengths = lengths.copy()
+    for item in np.flatnonzero(through).tolist():
+        np.minimum(lengths, lengths[:, item, None] + lengths[item], out=lengths)
+    return lengths
 
 
 def components(together: Bools) -> list[list[int]]:
@@ -52,3 +61,11 @@ def topological(edges: Bools, strength: Floats) -> list[int]:
         blockers -= edges[free]
         blockers[free] = len(ranked)
     return order
+
+
+def groups(edges: Bools) -> Ints:
+    """A label for each item, shared with all that edges link it to, in either direction."""
+    from scipy.sparse import csgraph, csr_array
+
+    labels: Ints = csgraph.connected_components(csr_array(edges), directed=False)[1]
+    return labels

@@ -1,21 +1,29 @@
-"""The sorters by name, and which goals and settings each one accepts."""
+"""The table of sorters, and which goals and settings each one accepts.
 
-import math
+The range of each single setting is in config/schema.py. This checks how settings go together.
+"""
+
+from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
 
 from tourney.errors import GoalError
-from tourney.ranking.goal import Goal
+from tourney.ranking.goal import Goal, Pair
+from tourney.ranking.sorters.comparisons import Comparisons
+from tourney.ranking.sorters.fpru import fpru
+from tourney.ranking.sorters.iqs import iqs
+from tourney.ranking.sorters.mallows_mpr import mallows_mpr
+from tourney.ranking.sorters.pac import pac
+from tourney.ranking.sorters.plpac_ampr import plpac_ampr
 from tourney.ranking.sprt import Sprt
 
-PAPER_SORTERS = ("iqs", "pac", "fpru", "mallows-mpr", "plpac-ampr")
-SORTERS = ("frontier", *PAPER_SORTERS, "round-robin", "gauntlet", "sprt")
 ORACLES = ("merge-sort", "fpru")
-SPRT_MODELS = ("normalized", "logistic")
+SPRT_KEYS = ("elo0", "elo1", "alpha", "beta", "model")
 
-_CERTIFYING = ("frontier", "round-robin", "gauntlet")
-_MAX_MARGIN = 1000
 # Beyond about 230 normalized Elo the likelihood has several peaks, and the ratio is unreliable.
 _MAX_SPRT_ELO = {"normalized": 200, "logistic": 500}
+_ALL_GOALS = ("margin", "top", "agreement", "assume", "precision")
 
 
 @dataclass(frozen=True)
@@ -29,75 +37,109 @@ class Method:
     """Makes `round-robin` or `gauntlet` a fixed schedule of this many rounds a pair."""
     sprt: Sprt | None = None
 
+    @property
+    def sorter(self) -> "Sorter":
+        if self.name not in SORTERS:
+            raise GoalError(f'sorter "{self.name}" is unknown: choose one of {", ".join(SORTERS)}')
+        return SORTERS[self.name]
+
+
+@dataclass(frozen=True)
+class Sorter:
+    goals: tuple[str, ...] = ()
+    """The settings of the goal that it can pursue."""
+    keys: tuple[str, ...] = ()
+    """The settings of its own."""
+    paper: Callable[[Comparisons, int, Goal, Method], Coroutine[Any, Any, list[int]]] | None = None
+    """A published algorithm. `frontier` follows it, until the certificate meets the goal."""
+    pairs: Callable[[int], list[Pair]] | None = None
+    """The pairs of k items that it plays evenly, whatever the results."""
+    has_candidate: bool = False
+    """It tests the first item against the rest."""
+
+    @property
+    def adaptive(self) -> bool:
+        """Whether it is `frontier`, which the forecasts describe."""
+        return self.goals == _ALL_GOALS and self.pairs is None
+
+    @property
+    def is_test(self) -> bool:
+        return self.keys == SPRT_KEYS
+
+
+SORTERS = {
+    "frontier": Sorter(_ALL_GOALS),
+    "iqs": Sorter(("agreement",), paper=lambda c, k, goal, _: iqs(c, k, goal)),
+    "pac": Sorter(keys=("oracle",), paper=lambda c, k, goal, m: pac(c, k, goal.delta, m.oracle)),
+    "fpru": Sorter(paper=lambda c, k, goal, _: fpru(c, k, goal.delta)),
+    "mallows-mpr": Sorter(paper=lambda c, k, goal, _: mallows_mpr(c, k, goal.delta)),
+    "plpac-ampr": Sorter(paper=lambda c, k, goal, _: plpac_ampr(c, k, goal.delta, c.seed)),
+    "round-robin": Sorter(_ALL_GOALS, ("rounds",), pairs=lambda k: list(combinations(range(k), 2))),
+    "gauntlet": Sorter(
+        _ALL_GOALS, ("rounds",), pairs=lambda k: [(0, j) for j in range(1, k)], has_candidate=True
+    ),
+    "sprt": Sorter(keys=SPRT_KEYS, has_candidate=True),
+}
+PAPER_SORTERS = tuple(name for name, sorter in SORTERS.items() if sorter.paper)
+
 
 def default_margin(name: str) -> float:
-    return 10.0 if name in _CERTIFYING else 0.0
+    return 10.0 if "margin" in Method(name).sorter.goals else 0.0
 
 
 def check(method: Method, k: int, goal: Goal) -> None:
     """Raise GoalError unless the method can pursue the goal on k items."""
-    if method.name not in SORTERS:
-        raise GoalError(f'sorter "{method.name}" is unknown: choose one of {", ".join(SORTERS)}')
+    sorter = method.sorter
     if k < 2:
         raise GoalError(f"a ranking needs at least two engines, and there are {k}: add more")
-    _check_ranges(goal)
-    _check_goal(method.name, k, goal)
+    _check_goal(method, k, goal)
     _check_settings(method)
-    if method.name == "sprt":
+    if sorter.is_test:
         _check_sprt(method.sprt, k)
 
 
-def _check_ranges(goal: Goal) -> None:
-    if not 0 < goal.delta < 1:
-        raise GoalError(f"delta must be above 0 and below 1, such as 0.05, not {goal.delta:g}")
-    if not 0 <= goal.margin <= _MAX_MARGIN:
-        raise GoalError(f"margin must be from 0 to {_MAX_MARGIN} Elo, not {goal.margin:g}")
-    if not 0 < goal.agreement <= 1:
-        raise GoalError(
-            f"agreement is a share above 0 and at most 1, such as 0.8, not {goal.agreement:g}"
-        )
-    if goal.top is not None and goal.top < 1:
-        raise GoalError(f"top must be at least 1, not {goal.top}: remove it to rank every engine")
+def _accepting(key: str) -> str:
+    names = (name for name, sorter in SORTERS.items() if key in sorter.goals + sorter.keys)
+    return " or ".join(f'"{name}"' for name in names)
 
 
-def _check_goal(name: str, k: int, goal: Goal) -> None:
-    partial_top = goal.places(k) < k
-    if partial_top and goal.agreement < 1:
-        raise GoalError("top and agreement are different goals: remove one of them")
-    if name in _CERTIFYING:
-        return
-    instead = 'or use sorter "frontier"'
-    if goal.margin:
-        raise GoalError(f'sorter "{name}" knows no margin: set margin to 0, {instead}')
-    if partial_top:
-        raise GoalError(f'top does not apply to sorter "{name}": remove top, {instead}')
-    if goal.agreement < 1 and name != "iqs":
+def _check_goal(method: Method, k: int, goal: Goal) -> None:
+    name, goals = method.name, method.sorter.goals
+    chosen = {
+        "top": goal.places(k) < k,
+        "agreement": goal.agreement < 1,
+        "precision": goal.precision is not None,
+    }
+    if len(rivals := [key for key, given in chosen.items() if given]) > 1:
+        raise GoalError(f"{rivals[0]} and {rivals[1]} are different goals: remove one of them")
+    if goal.margin and "margin" not in goals:
         raise GoalError(
-            f'agreement does not apply to sorter "{name}": remove agreement, {instead} or "iqs"'
+            f'sorter "{name}" knows no margin: set margin to 0, or use sorter "frontier"'
         )
+    for key, given in (chosen | {"assume": goal.assume == "elo"}).items():
+        if given and key not in goals:
+            raise GoalError(
+                f'{key} does not apply to sorter "{name}": remove {key}, or use sorter "frontier"'
+            )
 
 
 def _check_settings(method: Method) -> None:
-    name = method.name
+    name, sorter = method.name, method.sorter
     if method.oracle not in ORACLES:
         raise GoalError(f'oracle "{method.oracle}" is unknown: choose {" or ".join(ORACLES)}')
-    if method.oracle != "merge-sort" and name != "pac":
-        raise GoalError(f'oracle does not apply to sorter "{name}": remove it, or use sorter "pac"')
-    if method.rounds is None:
-        if name == "gauntlet":
-            raise GoalError('sorter "gauntlet" needs rounds: set it to the rounds for each pair')
-    elif name not in ("round-robin", "gauntlet"):
-        raise GoalError(
-            f'rounds does not apply to sorter "{name}", which stops by itself: remove rounds, '
-            'or use sorter "round-robin" or "gauntlet"'
-        )
-    elif method.rounds < 1:
-        raise GoalError(f"rounds must be at least 1, not {method.rounds}")
-    if method.sprt is not None and name != "sprt":
-        raise GoalError(
-            f'elo0, elo1, alpha and beta do not apply to sorter "{name}": remove them, '
-            'or use sorter "sprt"'
-        )
+    given = {
+        "oracle": method.oracle != ORACLES[0],
+        "rounds": method.rounds is not None,
+        "elo0": method.sprt is not None,
+    }
+    for key in given:
+        if given[key] and key not in sorter.keys:
+            raise GoalError(
+                f'{key} does not apply to sorter "{name}": remove {key}, '
+                f"or use sorter {_accepting(key)}"
+            )
+    if sorter.pairs and sorter.has_candidate and not method.rounds:
+        raise GoalError(f'sorter "{name}" needs rounds: set it to the rounds for each pair')
 
 
 def _check_sprt(sprt: Sprt | None, k: int) -> None:
@@ -108,11 +150,9 @@ def _check_sprt(sprt: Sprt | None, k: int) -> None:
         )
     if sprt is None:
         raise GoalError('sorter "sprt" needs elo0 and elo1: set them, for example to 0 and 5')
-    if sprt.model not in SPRT_MODELS:
-        raise GoalError(f'model "{sprt.model}" is unknown: choose {" or ".join(SPRT_MODELS)}')
     most = _MAX_SPRT_ELO[sprt.model]
     for key, elo in (("elo0", sprt.elo0), ("elo1", sprt.elo1)):
-        if not math.isfinite(elo) or abs(elo) > most:
+        if not abs(elo) <= most:
             raise GoalError(f"{key} must be within ±{most} {sprt.model} Elo, not {elo:g}")
     if sprt.elo0 >= sprt.elo1:
         raise GoalError(f"elo0 ({sprt.elo0:g}) must be below elo1 ({sprt.elo1:g})")

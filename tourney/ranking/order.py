@@ -1,80 +1,44 @@
-"""From directly certified pairs to an order, rank ranges and the state of the goal."""
-
-from dataclasses import dataclass
+"""Chooses the order to print, where the claims leave a choice."""
 
 import numpy as np
 
 from tourney.ranking import graphs
 from tourney.ranking.arrays import Bools, Floats
-from tourney.ranking.goal import Goal, pair_count
 
 _EXACT_COMPONENT = 14
 """Up to this many items whose claims disagree in a circle are ordered by exhaustive search."""
 
 
-@dataclass(frozen=True, eq=False)
-class Summary:
-    """Everything that is certified. The arrays are indexed by item, not by place."""
+def smallest_margin(costs: Floats, preferred: list[int], places: int) -> list[int]:
+    """The order that minimises the largest `costs[upper, lower]` in its first `places` places.
 
-    order: tuple[int, ...]
-    rank_best: tuple[int, ...]
-    rank_worst: tuple[int, ...]
-    settled_pairs: int
-    total_pairs: int
-    met: bool
-    goal_settled: int
-    """Settled pairs that count toward the goal, at most `goal_needed`."""
-    goal_needed: int
-    direct: Bools
-    """i is certified stronger than j by their own games."""
-    stronger: Bools
-    """`direct` and what follows from it by transitivity, except through a cycle."""
-    within: Bools
-    """i is certified not weaker than j by more than the margin. This is not transitive."""
-    settled: Bools
-    """Symmetric: the upper of the two in `order` is `stronger` than the lower, or `within`."""
-    open: Bools
-    """i stands above j, the goal counts the pair, and more games could still settle it."""
-    cycles: tuple[tuple[int, ...], ...]
-    """One cycle from each component of `direct`. Each beats the next, and the last the first."""
+    It follows `preferred` wherever that costs nothing.
+    """
+    costs = costs[np.ix_(preferred, preferred)]
+    _, least = _fill_places(costs, places, 0.0)
+    return [preferred[item] for item in _fill_places(costs, places, least)[0]]
 
 
-def summarise(direct: Bools, within: Bools, goal: Goal, strength: Floats) -> Summary:
-    """`strength` is an estimate, used only where the claims leave the order open."""
-    k = len(direct)
-    reach = graphs.closure(direct)
-    on_cycle = reach & reach.T
-    stronger = graphs.closure(direct, ~on_cycle.diagonal()) if on_cycle.any() else reach
-    firm = stronger & ~on_cycle
-    allowed = (stronger | within) & ~firm.T
+def _fill_places(costs: Floats, places: int, limit: float) -> tuple[list[int], float]:
+    """Give each place to the first item within `limit` of all the rest, raising it if need be.
 
-    order = _arrange(allowed, firm, strength, goal.top or 0)
-    place = np.argsort(order)
-    over = place[:, None] < place
-    above = allowed & over
-    needed = goal.pairs_needed(k)
-    counted = int(above[order[: goal.places(k)]].sum())
-    return Summary(
-        order=tuple(order),
-        rank_best=tuple((1 + firm.sum(axis=0)).tolist()),
-        rank_worst=tuple((k - firm.sum(axis=1)).tolist()),
-        settled_pairs=int(above.sum()),
-        total_pairs=pair_count(k),
-        met=counted >= needed,
-        goal_settled=min(counted, needed),
-        goal_needed=needed,
-        direct=direct.copy(),
-        stronger=stronger.copy(),
-        within=within.copy(),
-        settled=above | above.T,
-        open=over & ~above & ~direct.T & (place[:, None] < goal.places(k)),
-        cycles=tuple(
-            graphs.cycle_through(direct, component[0]) for component in graphs.components(on_cycle)
-        ),
-    )
+    Taking an item out never raises another's cost, so the final limit is the least possible.
+    """
+    left = np.ones(len(costs), dtype=bool)
+    order: list[int] = []
+    obstacles = (costs > limit).sum(axis=1)
+    while len(order) < places:
+        if not (free := left & (obstacles == 0)).any():
+            limit = float(costs[np.ix_(left, left)].max(axis=1).min())
+            obstacles = (costs[:, left] > limit).sum(axis=1)
+            continue
+        order.append(item := int(free.argmax()))
+        left[item] = False
+        obstacles -= costs[:, item] > limit
+    return order + np.flatnonzero(left).tolist(), limit
 
 
-def _arrange(allowed: Bools, firm: Bools, strength: Floats, top: int) -> list[int]:
+def most_settled(allowed: Bools, firm: Bools, strength: Floats, top: int) -> list[int]:
     """An order that obeys `firm` and has as many `allowed` pairs as can be found."""
     preferences = allowed & ~allowed.T
     reach = graphs.closure(preferences)

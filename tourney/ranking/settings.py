@@ -7,12 +7,7 @@ from tourney.ranking import methods
 from tourney.ranking.goal import Goal, Pair
 from tourney.ranking.methods import Method
 
-SORTER_KEYS = {
-    "sprt": ("elo0", "elo1", "alpha", "beta", "model"),
-    "pac": ("oracle",),
-    "round-robin": ("rounds",),
-    "gauntlet": ("rounds",),
-}
+SORTER_KEYS = {name: sorter.keys for name, sorter in methods.SORTERS.items()}
 
 
 @dataclass(frozen=True)
@@ -25,11 +20,10 @@ class RankingSettings:
 
     def scheduled(self, engines: int, played: Mapping[Pair, int]) -> int | None:
         """The games left of a fixed schedule, given each pair's rounds so far."""
-        if not (rounds := self.method.rounds):
+        rounds, pairs = self.method.rounds, self.method.sorter.pairs
+        if not (rounds and pairs):
             return None
-        hosts = 1 if self.method.name == "gauntlet" else engines
-        pairs = ((i, j) for i in range(hosts) for j in range(i + 1, engines))
-        return 2 * sum(max(0, rounds - played.get(pair, 0)) for pair in pairs)
+        return 2 * sum(max(0, rounds - played.get(pair, 0)) for pair in pairs(engines))
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from typing import Protocol
 from tourney.games.rules import Opening
 from tourney.log.state import LogState, Stream, pairing_of
 from tourney.play.job import Job
+from tourney.ranking.driver import RoundRequest
 from tourney.ranking.goal import Pair
-from tourney.ranking.sorters.driver import RoundRequest
 from tourney.runner.executor import Slot
 
 # In a large field the next pair's engines are rarely running, so a slot stays a while with its own.
@@ -38,7 +38,8 @@ def most_behind(
             < (request.limit or request.upto + request.upto // 4 + reach)
         ),
         key=lambda request: (
-            (begun.get(request.pair, 0) - request.read) / (request.upto - request.read)
+            request.later
+            + (begun.get(request.pair, 0) - request.read) / (request.upto - request.read)
         ),
         default=None,
     )

@@ -11,9 +11,9 @@ from collections.abc import Sequence
 from tourney.log.journal import JournalWriter, Record
 from tourney.log.state import LogState, pairing_of
 from tourney.log.totals import Pairing
+from tourney.ranking.driver import RoundRequest, SorterDriver
+from tourney.ranking.forecast.games import forecast
 from tourney.ranking.goal import Pair
-from tourney.ranking.sorters.driver import RoundRequest, SorterDriver
-from tourney.ranking.sorters.frontier.forecast import forecast
 from tourney.runner.progress import PlayingPair, Progress
 from tourney.standings.builder import StandingsBuilder, conclude, end_of
 from tourney.standings.table import Standings, State
@@ -130,4 +130,4 @@ class RankingDriver:
             return scheduled
         if sum(played.values()) < _ROUNDS_FOR_A_FORECAST * k:
             return math.inf
-        return forecast(k, builder.goal, builder.counts()).games
+        return forecast(builder.certificate()).games

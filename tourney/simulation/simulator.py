@@ -12,12 +12,12 @@ from tourney.errors import GoalError
 from tourney.ranking import graphs
 from tourney.ranking.arrays import Floats
 from tourney.ranking.certificate import Certificate
+from tourney.ranking.driver import SorterDriver
 from tourney.ranking.evidence.betting import LOGIT_PER_ELO, OUTCOMES, edge
 from tourney.ranking.goal import Goal, Pair, pair_count
-from tourney.ranking.methods import PAPER_SORTERS, Method, check
-from tourney.ranking.order import summarise
-from tourney.ranking.sorters.driver import SorterDriver
+from tourney.ranking.methods import Method, check
 from tourney.ranking.sprt import Sprt
+from tourney.ranking.summary import Summary, summarise
 from tourney.simulation.matrix import Matrix
 from tourney.simulation.parallel import spread
 from tourney.simulation.random_results import RandomResults, round_odds
@@ -40,6 +40,8 @@ class Simulation:
     """Runs that ended before their budget did."""
     games_error: float
     """The standard error of `mean_games`."""
+    mean_margin: float | None = None
+    """The mean of the runs' certified margins, if every run has one."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class _Run:
     settled: float
     finished: bool
     h1: bool = False
+    margin: int | None = None
 
 
 def simulate(
@@ -75,15 +78,16 @@ def simulate(
         raise GoalError(f"the draw rate must be at least 0 and below 1, not {draw_rate:g}")
     if max_games is not None and max_games < 1:
         raise GoalError(f"max_games must be at least 1, not {max_games}")
-    if max_games is None and method.rounds is None and method.sprt is None:
+    if not (max_games or method.rounds or method.sprt or goal.precision):
         _refuse_endless(matrix, method, goal)
 
-    # The SPRT and the fixed schedules are defined on rounds of two games, drawn or not.
-    in_rounds = draw_rate > 0 or method.sprt is not None or method.rounds is not None
+    # The SPRT, the fixed schedules and precision are defined on rounds of two games, drawn or not.
+    in_rounds = draw_rate > 0 or method.sprt is not None or bool(method.rounds or goal.precision)
     rate = draw_rate if in_rounds else None
     work = partial(_run, matrix.mu, method, goal, rate, max_games, certify, seed)
     done = spread(work, runs, processes, on_run)
     games = [run.games for run in done]
+    margins = [run.margin for run in done if run.margin is not None]
     return Simulation(
         runs=runs,
         mean_games=statistics.fmean(games),
@@ -92,6 +96,7 @@ def simulate(
         h1_share=None if method.sprt is None else statistics.fmean(run.h1 for run in done),
         finished_runs=sum(run.finished for run in done),
         games_error=statistics.pstdev(games) / math.sqrt(runs),
+        mean_margin=statistics.fmean(margins) if len(margins) == runs else None,
     )
 
 
@@ -101,9 +106,9 @@ def _refuse_endless(matrix: Matrix, method: Method, goal: Goal) -> None:
     if goal.margin or summarise(beats, beats, goal, matrix.mu.sum(axis=1)).met:
         ties = np.triu(matrix.mu == 0.5, 1)
         # The papers' sorters may wait on any pair, even one that transitivity would settle.
-        if method.name not in PAPER_SORTERS or not ties.any():
+        if not method.sorter.paper or not ties.any():
             return
-        if method.name == "iqs" and pair_count(len(ties)) - ties.sum() >= goal.pairs_needed(
+        if goal.agreement < 1 and pair_count(len(ties)) - ties.sum() >= goal.pairs_needed(
             len(ties)
         ):
             return
@@ -113,9 +118,7 @@ def _refuse_endless(matrix: Matrix, method: Method, goal: Goal) -> None:
         if not ties.any():
             return
     i, j = np.argwhere(ties)[0]
-    margin = (
-        'use sorter "frontier" with a margin' if method.name in PAPER_SORTERS else "set a margin"
-    )
+    margin = 'use sorter "frontier" with a margin' if method.sorter.paper else "set a margin"
     raise GoalError(
         f"{matrix.names[i]} and {matrix.names[j]} are exactly tied, so the run would never end: "
         f"{margin}, or set max_games"
@@ -135,7 +138,7 @@ def _run(
     k = len(mu)
     rng = np.random.default_rng([seed % 2**64, number])
     # The candidate of a test or a gauntlet stays first.
-    fixed = int(method.name in ("sprt", "gauntlet"))
+    fixed = int(method.sorter.has_candidate)
     shuffled = np.concatenate([np.arange(fixed), fixed + rng.permutation(k - fixed)])
     mu = mu[shuffled][:, shuffled]
     per_round = 1 if draw_rate is None else 2
@@ -165,18 +168,21 @@ def _run(
         h1 = order == (0, 1)
         wrong = order is not None and _misjudged(method.sprt, float(mu[0, 1]), draw_rate, h1)
         return _Run(games, wrong, float(order is not None), order is not None, h1)
-    if order is not None and method.name in PAPER_SORTERS and not certify:
+    if order is not None and method.sorter.paper and not certify:
         right = np.triu(mu[np.ix_(order, order)] >= 0.5, 1).sum()
         needed = goal.pairs_needed(k)
         return _Run(games, bool(right < needed), needed / pair_count(k), True)
 
-    certificate = Certificate(k, goal)
-    for pair, rounds in read.items():
-        certificate.add(pair, bytes(streams[pair][:rounds]))
-    summary = certificate.summary()
-    too_weak = 2 * mu - 1 < -edge(goal.margin) - 1e-12
-    wrong = bool((summary.stronger & (mu < 0.5)).any() or (summary.within & too_weak).any())
-    return _Run(games, wrong, summary.settled_pairs / summary.total_pairs, order is not None)
+    summary = Certificate.of(k, goal, streams, sorter_driver.batches, read).summary()
+    settled = summary.settled_pairs / summary.total_pairs
+    wrong = has_false_claim(summary, mu, goal)
+    return _Run(games, wrong, settled, order is not None, margin=summary.certified_margin)
+
+
+def has_false_claim(summary: Summary, mu: Floats, goal: Goal) -> bool:
+    """Whether any of the bounds, at any margin, fails for the true expected scores."""
+    bounds = np.where(summary.within, np.minimum(summary.bounds, goal.margin), summary.bounds)
+    return bool((2 * mu - 1 < -np.tanh(bounds * LOGIT_PER_ELO / 2) - 1e-12).any())
 
 
 def play(
@@ -201,7 +207,10 @@ def play(
             if (rounds := request.upto - len(streams.setdefault(request.pair, bytearray()))) > 0
         }
         # What is read does not depend on what is there, so generous helpings only save time.
-        helpings = [max(rounds, len(streams[pair]) // 2 + 64) for pair, rounds in missing.items()]
+        helpings = [
+            rounds if sorter_driver.batches else max(rounds, len(streams[pair]) // 2 + 64)
+            for pair, rounds in missing.items()
+        ]
         if supplied + sum(helpings) <= limit:
             supplied += sum(map(extend, missing, helpings))
             continue

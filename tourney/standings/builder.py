@@ -64,7 +64,7 @@ class StandingsBuilder:
 
     def standings(self, state: State) -> Standings:
         log, session, certificate = self.log, self.session, self.certificate()
-        summary = certificate.summary()
+        summary = certificate.summary_version_1()
         streams = {pair: bytes(stream) for pair, stream in self.streams.items() if stream}
         rows, scores, ratings = tabulate(
             log.totals, self.names, session.ratings.settings(), summary, self.counts()

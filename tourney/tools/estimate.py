@@ -21,15 +21,16 @@ from tourney.log.state import LogState
 from tourney.openings.sequences import OpeningSequences
 from tourney.play.host import Host
 from tourney.play.job import Job
-from tourney.ranking.goal import Goal, Pair
+from tourney.ranking.certificate import Certificate
+from tourney.ranking.forecast.games import Forecast, can_forecast, easier_goals, forecast
+from tourney.ranking.goal import Goal, pair_of
+from tourney.ranking.methods import Method
 from tourney.ranking.settings import RankingSettings
-from tourney.ranking.sorters.frontier.forecast import Forecast, forecast
 from tourney.tools.estimate_sprt import SprtEstimate, estimate_sprt
 from tourney.tools.target import find_log
 
 DEFAULT_GAP = 50  # Elo between neighbours, when nothing is known
 _TYPICAL_MOVES = 65  # by each side
-_ENOUGH_ROUNDS = 5  # for each engine, to judge it by
 _SAMPLE_SECONDS = 5
 
 
@@ -37,7 +38,7 @@ _SAMPLE_SECONDS = 5
 class Estimate:
     basis: str  # where the ratings come from
     played: int
-    sorter: str
+    method: Method
     scheduled: int | None  # the games left in a fixed schedule
     forecasts: tuple[tuple[Goal, Forecast], ...]  # the goal as set, then easier ones
     games_per_hour: float | None
@@ -75,22 +76,20 @@ def estimate(
         usual = game_type(rules).typical_draw_rate
         return estimate_sprt(test, log, names, elo, usual, seconds, slots)
 
-    k, counts = len(names), _counts(log, names)
-    rounds = sum(map(sum, counts.values()))
-    known = 2 * rounds >= _ENOUGH_ROUNDS * k
+    certificate = _certificate(log, names, settings.goal)
+    k, known = len(names), can_forecast(certificate)
     basis = "the guessed ratings" if elo else "the games so far"
     if elo is None and not known:
         elo = [-DEFAULT_GAP * place for place in range(k)]
         basis = f"a guess of {DEFAULT_GAP} Elo between neighbours (give your own with --elo)"
     draws = None if known else game_type(rules).typical_draw_rate
-    goal = replace(settings.goal, field=len(log.totals.players() | set(names)))
-    forecasts = [(g, forecast(k, g, counts, elo=elo, draw_rate=draws)) for g in _goals(goal)]
-
+    goals = _goals(certificate.goal, k)
+    forecasts = [(g, forecast(certificate, g, elo=elo, draw_rate=draws)) for g in goals]
     return Estimate(
         basis,
         log.totals.games,
-        settings.method.name,
-        settings.scheduled(k, {pair: sum(five) for pair, five in counts.items()}),
+        settings.method,
+        settings.scheduled(k, certificate.rounds),
         tuple(forecasts),
         3600 * slots / seconds if seconds else None,
         slots,
@@ -105,20 +104,20 @@ def _amended(
     return settings
 
 
-def _counts(log: LogState, names: Sequence[str]) -> dict[Pair, list[int]]:
-    pairs = ((i, j) for j in range(len(names)) for i in range(j))
+def _certificate(log: LogState, names: Sequence[str], goal: Goal) -> Certificate:
+    index = {name: i for i, name in enumerate(names)}
+    pairs = {pair_of(index[a], index[b]) for a, b in log.streams if a in index and b in index}
     streams = {(i, j): log.results(names[i], names[j]) for i, j in pairs}
-    return {pair: [s.count(result) for result in range(5)] for pair, s in streams.items() if s}
+    field = len(log.totals.players() | set(names))
+    return Certificate.of(len(names), replace(goal, field=field), streams)
 
 
-def _goals(goal: Goal) -> list[Goal]:
-    margins = [margin for margin in (10, 20, 40, 80) if margin > goal.margin][:2]
-    shares = [] if goal.top else [share for share in (0.9, 0.8, 0.6) if share < goal.agreement][:2]
-    return [
-        goal,
-        *(replace(goal, margin=margin) for margin in margins),
-        *(replace(goal, agreement=share) for share in shares),
-    ]
+def _goals(goal: Goal, k: int) -> list[Goal]:
+    """The goal as set, and then easier ones."""
+    goals = [goal, *easier_goals(goal, k).values()]
+    if goal.top is None and goal.precision is None:
+        goals += [replace(goal, agreement=a) for a in (0.9, 0.8, 0.6) if a < goal.agreement][:2]
+    return goals
 
 
 def _seconds_a_game(config: Config) -> float | None:

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from tourney.ranking.arrays import Bools
-from tourney.ranking.order import Summary
 from tourney.ranking.ratings import UNKNOWN_ERROR
+from tourney.ranking.summary import Summary
 from tourney.standings.table import Row, Standings
 
 

@@ -59,6 +59,7 @@ def simulate(
     if json:
         fields = ("runs", "mean_games", "wrong_runs", "mean_settled", "h1_share")
         data = dataclasses.asdict(result)
-        output.say_json({key: data[key] for key in fields if data[key] is not None})
+        known = {key: data[key] for key in fields if data[key] is not None}
+        output.say_json(known | {"mean_margin": result.mean_margin})
     else:
         planning.print_simulation(result, settings, output.console())

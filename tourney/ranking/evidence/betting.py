@@ -38,7 +38,7 @@ def edge(elo: float) -> float:
 def log_evidence(counts: Floats | Ints, margin: float = 0.0) -> Floats:
     """log E that the pair's first is stronger, or within `margin`, for each row of five counts."""
     growth = np.log1p(np.outer(OUTCOMES + edge(margin), BETS))
-    return _mix(np.asarray(counts, dtype=np.float64) @ growth)
+    return mix(np.asarray(counts, dtype=np.float64) @ growth)
 
 
 def count_results(results: bytes) -> Ints:
@@ -97,14 +97,15 @@ class Claims:
             for claim in pending:
                 if live[claim] and claim not in found:
                     rows = possible[:, claim].nonzero()[0]
-                    reached = _mix(running[rows] @ self._log_growth[claim]) >= self._threshold
+                    reached = mix(running[rows] @ self._log_growth[claim]) >= self._threshold
                     if reached.any():
                         found[claim] = start + int(rows[reached.argmax()]) + 1
             counts = running[-1]
         return found
 
 
-def _mix(log_wealth: Floats) -> Floats:
+def mix(log_wealth: Floats) -> Floats:
+    """log E, from the log of each bet's product along the last axis."""
     weighted = log_wealth + _LOG_WEIGHTS
     peak = weighted.max(axis=-1)
     mixed: Floats = peak + np.log(np.exp(weighted - peak[..., None]).sum(axis=-1))

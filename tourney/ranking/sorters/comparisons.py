@@ -38,7 +38,7 @@ class Comparisons:
         self.gather = reader.gather
         self._reader = reader
         self._names = names
-        self._seed = seed
+        self.seed = seed
 
     async def compare(
         self, i: int, j: int, stop: Stop, score: Comparison | None = None, most: int | None = None
@@ -92,7 +92,7 @@ class Comparisons:
 
     def _coins(self, pair: Pair, count: int) -> Bools:
         """A fair coin for each of the next rounds: SplitMix64 at the round's number."""
-        label = json.dumps([self._seed, *sorted(self._names[item] for item in pair)])
+        label = json.dumps([self.seed, *sorted(self._names[item] for item in pair)])
         key = np.frombuffer(hashlib.sha256(label.encode()).digest()[:8], "<u8")
         start = self._reader.read.get(pair, 0)
         z = key + np.arange(start, start + count, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)

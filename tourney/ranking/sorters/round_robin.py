@@ -1,25 +1,33 @@
-"""Everyone plays everyone: for a number of rounds, or until the certificate meets the goal."""
+"""The same pairs play evenly: for a number of rounds, or until the goal is met."""
 
-from itertools import combinations
+from collections.abc import Callable
+from dataclasses import dataclass
 
 from tourney.ranking.certificate import Certificate
 from tourney.ranking.goal import Pair
-from tourney.ranking.sorters.streams import StreamReader
+from tourney.ranking.sorters.planner import Situation
 
 _GROWTH = 32
 """Between looks at the certificate, each pair's rounds grow by one part in this many."""
 
 
-async def round_robin(reader: StreamReader, certificate: Certificate) -> list[int]:
-    pairs = list(combinations(range(certificate.k), 2))
-    while not (summary := certificate.summary()).met and summary.open.any():
+@dataclass(frozen=True)
+class RoundRobin:
+    pairs: list[Pair]
+    rounds: int | None
+    goal_met: Callable[[Certificate], bool]
+
+    def finished(self, certificate: Certificate) -> bool:
+        if self.rounds is None:
+            return self.goal_met(certificate)
+        return all(certificate.rounds[pair] >= self.rounds for pair in self.pairs)
+
+    def plan(self, certificate: Certificate, situation: Situation) -> dict[Pair, int]:
+        planned = {p: situation.planned.get(p, 0) for p in self.pairs if situation.can_play(p)}
+        if not planned:
+            return {}
         # The pairs that are behind catch up first, as after a newcomer has joined.
-        rounds = min(reader.read.get(pair, 0) for pair in pairs)
-        await fixed_schedule(reader, certificate, pairs, rounds + 1 + rounds // _GROWTH)
-    return list(summary.order)
-
-
-async def fixed_schedule(
-    reader: StreamReader, certificate: Certificate, pairs: list[Pair], rounds: int
-) -> None:
-    await reader.batch(dict.fromkeys(pairs, rounds), certificate.add)
+        level = min(planned.values())
+        level += max(1 + level // _GROWTH, situation.least // len(planned))
+        level = min(level, self.rounds or level)
+        return {pair: level - rounds for pair, rounds in planned.items() if rounds < level}

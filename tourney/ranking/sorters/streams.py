@@ -33,7 +33,9 @@ class RoundRequest:
     upto: int
     """The length that the sorter expects to need."""
     limit: int | None = None
-    """The sorter will never read past this."""
+    """No round from this one on may be begun."""
+    later: int = 0
+    """How many batches come before this stream's. Their rounds should be begun first."""
 
 
 class StreamReader:

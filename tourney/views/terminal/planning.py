@@ -12,8 +12,11 @@ from tourney.tools.estimate import Estimate
 
 
 def _goal(goal: Goal) -> str:
+    assumed = ", assuming Elo" if goal.assume == "elo" else ""
+    if goal.precision is not None:
+        return f"precision {goal.precision:g}"
     share = f"agreement {goal.agreement:g}" if goal.agreement < 1 else "whole order"
-    return f"{f'top {goal.top}' if goal.top else share}, margin {goal.margin:g}"
+    return f"{f'top {goal.top}' if goal.top else share}, margin {goal.margin:g}{assumed}"
 
 
 def _games(games: float) -> str:
@@ -57,8 +60,8 @@ def print_estimate(estimate: Estimate, console: Console) -> None:
         notes.append(f"At concurrency {estimate.slots}, about {_games(rate)} games fit in an hour.")
     else:
         notes.append("The time will be known once the log has a few games.")
-    if estimate.sorter != "frontier":
-        notes.append(f"The figures are for frontier; {estimate.sorter} takes more.")
+    if not estimate.method.sorter.adaptive:
+        notes.append(f"The figures are for frontier; {estimate.method.name} takes more.")
     console.print("\n" + " ".join(notes), markup=False)
 
 
@@ -71,6 +74,8 @@ def print_simulation(result: Simulation, settings: RankingSettings, console: Con
     table.add_row("mean games", f"{result.mean_games:,.0f} ± {1.96 * result.games_error:,.0f}")
     if result.h1_share is None:
         table.add_row("pairs settled", f"{result.mean_settled:.1%}")
+        margin = "none" if result.mean_margin is None else f"{result.mean_margin:.1f} Elo"
+        table.add_row("certified margin", margin)
     else:
         table.add_row("H1 accepted", f"{result.h1_share:.1%}")
     allowed = "" if test else f" (δ = {settings.goal.delta:g})"

@@ -5,9 +5,9 @@ import numpy as np
 from tourney.ranking.arrays import Floats
 from tourney.ranking.evidence.betting import edge
 from tourney.ranking.goal import Goal
-from tourney.ranking.order import Summary
 from tourney.ranking.sorters.frontier.gaps import PairSums
 from tourney.ranking.sorters.frontier.plan import Prices
+from tourney.ranking.summary import Summary
 
 
 def price_claims(

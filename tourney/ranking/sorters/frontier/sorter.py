@@ -7,11 +7,11 @@ import numpy as np
 
 from tourney.ranking.certificate import Certificate
 from tourney.ranking.goal import Goal, Pair, pair_of
-from tourney.ranking.order import Summary, summarise
 from tourney.ranking.sorters.frontier import plan
 from tourney.ranking.sorters.frontier.costs import price_claims
 from tourney.ranking.sorters.frontier.gaps import Gaps, PairSums
 from tourney.ranking.sorters.streams import StreamReader
+from tourney.ranking.summary import Summary, summarise
 
 _OPTIMISM = 1.0
 """Standard errors added to each gap, so that an unlucky start does not write a pair off."""

@@ -1,0 +1,207 @@
+"""What the rounds prove if the engines follow the Elo model. docs/guarantee.md has the proof.
+
+For each ordered pair and each margin of a fixed list, the evidence is a product of factors
+1 + bet · payoff, one for each observation (see couples.py). The bet is the same throughout a
+batch, and follows from the pair's observations in earlier batches (see elo_bets.py).
+"""
+
+from collections import defaultdict
+
+import numpy as np
+
+from tourney.ranking.arrays import Bools, Floats, Ints
+from tourney.ranking.batch import Batch
+from tourney.ranking.evidence import couples
+from tourney.ranking.evidence.betting import BETS, OUTCOMES, count_results, mix
+from tourney.ranking.evidence.bounds import tighten
+from tourney.ranking.evidence.elo_bets import EDGES, MARGINS, MOMENTS, bets
+from tourney.ranking.goal import Pair
+
+_PAIRS_AT_ONCE = 1024
+_PAYOFFS = couples.LEADS + EDGES[:, None] * couples.WEIGHTS
+_LOG_FACTORS = np.log1p((OUTCOMES + EDGES[:, None])[..., None] * BETS)
+
+
+class EloEvidence:
+    """Counts whole batches, in the order they were planned.
+
+    What it claims depends on the streams and the batches, and not on when they were given. It
+    waits for each batch to be complete, unless that has stalled or only lacks rounds of items that
+    have left. Those are the items from `present` on.
+    """
+
+    def __init__(self, k: int, present: int, margin: float, threshold: float) -> None:
+        self._k, self._present, self._margin, self._threshold = k, present, margin, threshold
+        self._streams: defaultdict[Pair, bytearray] = defaultdict(bytearray)
+        self._batches: list[Batch] = []
+        self._stalled: set[int] = set()
+        self._table: Floats = np.zeros((k, k, 5))
+        self._tabled: dict[Pair, int] = {}
+        """For the streams that have grown, how much of them `_table` counts."""
+        self._start_again()
+
+    def _start_again(self) -> None:
+        self._products = _Products(self._k, self._threshold)
+        self._counted = 0
+        self._used: defaultdict[Pair, int] = defaultdict(int)
+        """How much of each stream is in the products, with the rounds that were missing."""
+
+    def add(self, pair: Pair, results: bytes) -> None:
+        stream = self._streams[pair]
+        if results and len(stream) < self._used.get(pair, 0):
+            self._start_again()  # These rounds were counted as missing.
+        self._tabled.setdefault(pair, len(stream))
+        stream += results
+
+    def add_batch(self, batch: Batch) -> None:
+        self._batches.append(batch)
+        self._stalled.update(batch.stalled)
+
+    @property
+    def table(self) -> Floats:
+        """The five counts of all the rounds, whether or not their batch is complete."""
+        for (i, j), start in self._tabled.items():
+            self._table[i, j] += count_results(bytes(self._streams[i, j][start:]))
+            self._table[j, i] = self._table[i, j, ::-1]
+        self._tabled.clear()
+        return self._table
+
+    @property
+    def direct(self) -> Bools:
+        direct: Bools = self.bounds() == 0
+        return direct
+
+    @property
+    def within(self) -> Bools:
+        return self.bounds() <= self._margin
+
+    def bounds(self) -> Floats:
+        """For each i and j, the least margin that i is certified to be within of j."""
+        self._catch_up()
+        return self._products.bounds.copy()
+
+    def log_evidence(self, i: int, j: int) -> float:
+        """That i is within the margin of j, as it stands now."""
+        return float(self.all_log_evidence(self._margin)[i, j])
+
+    def all_log_evidence(self, margin: float) -> Floats:
+        self._catch_up()
+        column = MARGINS.searchsorted(margin, "right") - 1
+        return self._products.log_evidence.reshape(self._k, self._k, -1)[..., column]
+
+    def _catch_up(self) -> None:
+        if not self._batches:
+            self._count_unbatched({pair: len(stream) for pair, stream in self._streams.items()})
+        while self._counted < len(self._batches) and self._is_ready(self._counted):
+            self._count(self._counted)
+            self._counted += 1
+        if self._batches and not self._counted:
+            starts = self._batches[0].rounds.items()
+            self._count_unbatched({p: min(at, len(self._streams[p])) for p, (at, _) in starts})
+
+    def _is_ready(self, number: int) -> bool:
+        batch = self._batches[number]
+        return number in self._stalled or all(
+            pair[1] >= self._present or len(self._streams[pair]) >= batch.end(pair)
+            for pair in batch.rounds
+        )
+
+    def _count(self, number: int) -> None:
+        batch = self._batches[number]
+        # A batch that was once complete lacks only the voided rounds of an engine that has left.
+        voided = number < self._batches[-1].known and number not in self._stalled
+        self._products.learn(batch.known, self._stalled)
+        starts = {pair: first for pair, (first, _) in batch.rounds.items()}
+        self._count_unbatched(starts, voided=voided)
+        rounds = {}
+        for pair, (first, count) in batch.rounds.items():
+            if first < self._used[pair]:
+                raise ValueError(f"round {first} of {pair} is in two batches")
+            self._used[pair] = first + count
+            if count:
+                rounds[pair] = bytes(self._streams[pair][first : first + count]), count
+        if rounds:
+            self._products.multiply(number, *couples.observations(rounds, self._k, voided=voided))
+
+    def _count_unbatched(self, ends: dict[Pair, int], *, voided: bool = False) -> None:
+        rounds = {}
+        for pair, end in ends.items():
+            if end > (start := self._used[pair]):
+                results = self._streams[pair][start:end]
+                rounds[pair] = results, 0 if voided else end - start - len(results)
+                self._used[pair] = end
+        if rounds:
+            self._products.multiply_unbatched(self._counted, rounds)
+
+
+class _Products:
+    """The evidence for every ordered pair i·k + j and every margin."""
+
+    def __init__(self, k: int, threshold: float) -> None:
+        self._k, self._threshold = k, threshold
+        self.bounds = np.full((k, k), np.inf)
+        self.log_evidence: Floats = np.zeros((k * k, len(MARGINS)))
+        """Infinite once it has reached the threshold."""
+        self._known: Floats = np.zeros((k * k, 5))
+        """The moments of the observations that the bets may follow from."""
+        self._unknown: list[tuple[int, Ints, Floats]] = []
+        """The rest: the batch's number, pairs, and their moments."""
+        self._unbatched: Floats = np.zeros((k, k, 5))
+
+    def learn(self, known: int, stalled: set[int]) -> None:
+        """Let the bets follow from the first `known` batches, except those that stalled."""
+        for number, pairs, moments in self._unknown:
+            if number < known and number not in stalled:
+                self._known[pairs] += moments
+        self._unknown = [entry for entry in self._unknown if entry[0] >= known]
+
+    def multiply(self, number: int, pairs: Ints, counts: Floats) -> None:
+        """By a batch's observations: `counts` has how many of each kind each pair has."""
+        kinds = counts.any(axis=0)
+        payoffs = _PAYOFFS[:, kinds]
+        for start in range(0, len(pairs), _PAIRS_AT_ONCE):
+            some, seen = pairs[start:][:_PAIRS_AT_ONCE], counts[start:][:_PAIRS_AT_ONCE]
+            stakes = bets(self._known[some])
+            row, column = np.nonzero((self.log_evidence[some] < np.inf) & (stakes > 0))
+            gains = np.log1p(stakes[row, column, None] * payoffs[column])
+            self.log_evidence[some[row], column] += np.einsum(
+                "ij,ij->i", gains, seen[:, kinds][row]
+            )
+            self._certify(some)
+        self._unknown.append((number, pairs, counts @ MOMENTS))
+
+    def multiply_unbatched(self, number: int, rounds: dict[Pair, tuple[bytearray, int]]) -> None:
+        """By each pair's results and its number of missing rounds, with the bets of betting.py."""
+        cells, added = [], []
+        for (i, j), (results, missing) in rounds.items():
+            five, losses = count_results(bytes(results)), missing * np.eye(5)[0]
+            if not number:
+                self._certify_prefixes((i, j), results, five)
+            for side, counts in (((i, j), five + losses), ((j, i), five[::-1] + losses)):
+                before = mix(self._unbatched[side] @ _LOG_FACTORS)
+                self._unbatched[side] += counts
+                cells.append(side[0] * self._k + side[1])
+                self.log_evidence[cells[-1]] += mix(self._unbatched[side] @ _LOG_FACTORS) - before
+                added.append(counts)
+        if number:
+            self._certify(np.array(cells))
+        self._unknown.append(
+            (number, np.array(cells), np.array(added) @ couples.ROUND_KINDS @ MOMENTS)
+        )
+
+    def _certify_prefixes(self, pair: Pair, results: bytearray, five: Ints) -> None:
+        """The rounds before the first batch certify all that they would with no assumption."""
+        both = np.ix_(pair, pair)
+        bounds, table = self.bounds[both], self._unbatched[both] + five
+        tighten(bounds, table, {(0, 1): results}, self._threshold)
+        self.bounds[both] = bounds
+
+    def _certify(self, pairs: Ints) -> None:
+        """A margin is certified once its evidence, and that of every wider one, has sufficed."""
+        evidence = self.log_evidence[pairs]
+        reached = evidence >= self._threshold
+        self.log_evidence[pairs] = np.where(reached, np.inf, evidence)
+        reached |= self.bounds.flat[pairs][:, None] <= MARGINS
+        certified = np.logical_and.accumulate(reached[:, ::-1], axis=1).sum(axis=1)
+        least = np.append(np.inf, MARGINS[::-1])[certified]
+        self.bounds.flat[pairs] = np.minimum(self.bounds.flat[pairs], least)

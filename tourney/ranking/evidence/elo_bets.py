@@ -1,0 +1,42 @@
+"""The margins and bets of the evidence that assumes Elo.
+
+Logged claims are checked against these numbers, so they are part of the log's format.
+"""
+
+import numpy as np
+
+from tourney.ranking.arrays import Floats
+from tourney.ranking.evidence.betting import LOGIT_PER_ELO
+from tourney.ranking.evidence.couples import LEADS, WEIGHTS
+from tourney.ranking.goal import MAX_MARGIN
+
+_STEPS = ((0, 5, 0.5), (5, 50, 1), (50, 100, 2), (100, 200, 5), (200, 400, 10), (400, 1000, 50))
+MARGINS: Floats = np.concatenate([*(np.arange(*step) for step in _STEPS), [MAX_MARGIN]])
+EDGES: Floats = np.tanh(MARGINS * LOGIT_PER_ELO / 2)
+MOMENTS: Floats = np.stack([LEADS, WEIGHTS, LEADS**2, LEADS * WEIGHTS, WEIGHTS**2], axis=1)
+"""For each kind of observation, what it adds to the five sums that the bets follow from."""
+
+_BOLDNESS = 1.15
+_TRUST = 0.7
+_SHRINK = 1.0
+_DOUBT = 2.0
+_MAX_BET = 0.85
+_PRIOR = 2.0
+
+
+def bets(moments: Floats) -> Floats:
+    """For each row of a pair's sums and each margin, about the bet that gains fastest.
+
+    That is the mean payoff over its mean square. The mean is guessed to be the margin itself, as
+    for a tie, until the pair's lead stands out from its standard error.
+    """
+    leads, weights, squares, products, weight_squares = moments.T[..., None]
+    total = weights + _PRIOR
+    lead = leads / total
+    variance = (squares - 2 * lead * products + lead**2 * weight_squares + _PRIOR / 2) / total
+    error = np.sqrt(variance / total)
+    ahead = np.maximum(lead - np.minimum(error, _SHRINK * EDGES), 0)
+    behind = np.maximum(-lead - _DOUBT * error, 0)
+    mean = np.maximum(EDGES + _TRUST * ahead - behind, 0)
+    chosen: Floats = np.minimum(_BOLDNESS * mean / (variance + mean**2 / 2), _MAX_BET)
+    return chosen

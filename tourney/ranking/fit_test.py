@@ -1,0 +1,74 @@
+"""A χ² test of whether the pairs' scores fit the Elo model. It can only warn, never confirm."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tourney.ranking.arrays import Floats
+from tourney.ranking.evidence.betting import OUTCOMES
+from tourney.ranking.goal import Pair
+
+_LEVEL = 0.01
+"""Stricter than the usual 5%, because the test is repeated as the games come in."""
+_MIN_ROUNDS = 10
+_MIN_UPSETS = 4.0
+"""The points that the weaker of a pair must be expected to take for χ² to describe it."""
+_PRIOR_ROUNDS = 30
+"""How many of a pair's own rounds weigh as much as the field's, in estimating its variance."""
+
+
+@dataclass(frozen=True)
+class FitTest:
+    statistic: float
+    degrees: int
+    p_value: float
+    worst_pair: Pair
+    """The pair that is furthest from the model. Its first scores more than the ratings predict."""
+    score: float
+    """Of that first item against the other, from 0 to 1."""
+    expected: float
+    """The score that the ratings predict."""
+
+    @property
+    def failed(self) -> bool:
+        return self.p_value < _LEVEL
+
+
+def elo_fit_test(table: Floats, strength: Floats) -> FitTest | None:
+    """Test the five counts against ratings in logits. None until the pairs played form a loop."""
+    from scipy.special import chdtrc
+
+    rounds, mean = table.sum(axis=2), np.tanh((strength[:, None] - strength) / 2)
+    # A pair that should be one-sided and is not is the clearest misfit, so it stays in.
+    own = table @ OUTCOMES / np.maximum(rounds, 1)
+    upsets = rounds * (1 - np.minimum(np.abs(mean), np.abs(own)))
+    first, second = np.nonzero(np.triu((rounds >= _MIN_ROUNDS) & (upsets >= _MIN_UPSETS)))
+    if len(first) < 3:
+        return None
+    n, mean, own = rounds[first, second], mean[first, second], own[first, second]
+    scatter, slope = table[first, second] @ OUTCOMES**2 - n * own**2, 1 - mean**2
+    noise = (scatter.sum() + 1) / ((n - 1) * slope).sum()
+    variance = (scatter + _PRIOR_ROUNDS * noise * slope) / (n - 1 + _PRIOR_ROUNDS) / n
+
+    # One step of weighted least squares fits the ratings to these pairs alone.
+    k, weight = len(table), slope**2 / variance
+    laplacian = np.zeros((k, k))
+    laplacian[first, second] = laplacian[second, first] = -weight
+    np.fill_diagonal(laplacian, -laplacian.sum(axis=1))
+    pull = weight * (own - mean) / slope
+    net = np.bincount(first, pull, k) - np.bincount(second, pull, k)
+    shift, _, rank, _ = np.linalg.lstsq(laplacian, net, rcond=1e-10)
+    if (degrees := len(first) - int(rank)) < 1:
+        return None
+    residual = (own - mean - slope * (shift[first] - shift[second])) / np.sqrt(variance)
+    statistic, worst = float(residual @ residual), int(np.abs(residual).argmax())
+    side = 1 if own[worst] > mean[worst] else -1
+    pair = (int(first[worst]), int(second[worst]))
+    return FitTest(
+        statistic,
+        degrees,
+        float(chdtrc(degrees, statistic)),
+        pair if side > 0 else (pair[1], pair[0]),
+        float(1 + side * own[worst]) / 2,
+        float(1 + side * mean[worst]) / 2,
+    )

@@ -1,0 +1,102 @@
+"""The games still needed for a goal, and for some easier ones."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tourney.ranking.certificate import Certificate
+from tourney.ranking.evidence.betting import LOGIT_PER_ELO
+from tourney.ranking.forecast import direct
+from tourney.ranking.forecast import elo as with_elo
+from tourney.ranking.goal import MAX_MARGIN, Goal
+from tourney.ranking.settings import RankingSettings
+from tourney.ranking.sorters.frontier.gaps import PairSums
+from tourney.ranking.sorters.precision import Precision
+from tourney.ranking.summary import settle
+
+_ENDLESS = 1e10
+"""A plan of this many rounds is waiting on a tie."""
+_ROUNDS_TO_JUDGE = 2.5
+"""For each item, before the results say anything about the cost."""
+_PRECISION_DOUBT = 0.1
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """Further games: the median, and a range that holds about four runs in five."""
+
+    games: float
+    low: float
+    high: float
+
+
+def can_forecast(certificate: Certificate) -> bool:
+    """Whether there are enough results to do without guessed ratings."""
+    return bool(certificate.table.sum() / 2 >= _ROUNDS_TO_JUDGE * certificate.k)
+
+
+def games_needed(
+    certificate: Certificate, settings: RankingSettings, anchor: int | None = None
+) -> float | None:
+    """Until the run would end: exact for a fixed schedule, and otherwise as `frontier` would play.
+
+    None for an SPRT, while there are too few results, and when a tie seems to leave no end.
+    """
+    if (scheduled := settings.scheduled(certificate.k, certificate.rounds)) is not None:
+        return scheduled
+    if settings.method.sprt or not can_forecast(certificate):
+        return None
+    games = forecast(certificate, anchor=anchor).games
+    return games if math.isfinite(games) else None
+
+
+def forecast(
+    certificate: Certificate,
+    goal: Goal | None = None,
+    *,
+    anchor: int | None = None,
+    elo: Sequence[float] | None = None,
+    draw_rate: float | None = None,
+) -> Forecast:
+    """For `frontier` to reach the certificate's goal, or another with the same δ.
+
+    `elo` gives guessed ratings, and `draw_rate` the share of games drawn between equals. Both
+    default to what the results show. `anchor` is the item that `precision` is measured from.
+    """
+    goal = goal or certificate.goal
+    noise = PairSums.of(certificate.table).noise() if draw_rate is None else (1 - draw_rate) / 2
+    guess = None if elo is None else np.array(elo, dtype=np.float64) * LOGIT_PER_ELO
+    if goal.precision is not None:
+        precision = Precision(goal.precision, anchor)
+        if precision.finished(certificate):
+            return Forecast(0.0, 0.0, 0.0)
+        strength = certificate.strength() if guess is None else guess
+        games = 2 * max(1.0, precision.rounds_needed(certificate, strength, noise))
+        return Forecast(games, games * (1 - _PRECISION_DOUBT), games * (1 + _PRECISION_DOUBT))
+
+    within = certificate.within_margin(goal.margin)
+    summary = settle(certificate.bounds(), within, goal, certificate.strength())
+    if summary.met or not summary.open.any():
+        return Forecast(0.0, 0.0, 0.0)
+    likely_rounds = with_elo.likely_rounds if goal.assume == "elo" else direct.likely_rounds
+    # A fixed seed keeps the forecast from jumping about while the results stand still.
+    totals = likely_rounds(certificate, goal, guess, noise, np.random.default_rng(0))
+    low, middle, high = (
+        2 * max(1.0, total) if total < _ENDLESS else math.inf
+        for total in np.quantile(totals, [0.1, 0.5, 0.9]).tolist()
+    )
+    return Forecast(middle, low, high)
+
+
+def easier_goals(goal: Goal, k: int) -> dict[str, Goal]:
+    """Goals that may take fewer games, by the one setting in which each differs."""
+    if goal.precision is not None:
+        return {"precision": replace(goal, precision=2 * goal.precision)}
+    easier = {"margin": replace(goal, margin=min(MAX_MARGIN, max(10, 2 * goal.margin)))}
+    if goal.agreement == 1 and k > 2 and goal.places(k) > 1:
+        easier["top"] = replace(goal, top=3 if goal.places(k) > 6 else 1)
+    if goal.assume != "elo" and k > 2:
+        easier["assume"] = replace(goal, assume="elo")
+    return easier

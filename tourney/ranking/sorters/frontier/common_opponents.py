@@ -1,0 +1,82 @@
+"""`frontier` when Elo is assumed: items whose order is in doubt play each other in groups.
+
+In a round robin of c items, a round of every pair tells each pair as much as c/2 rounds of its
+own. That costs the same as playing just the c - 1 pairs of neighbours, and serves all the other
+pairs too. So the open pairs are joined into groups, and each group plays a round robin, without
+the pairs that are so far apart that their games say little.
+"""
+
+import numpy as np
+
+from tourney.ranking import graphs
+from tourney.ranking.arrays import Bools, Floats
+from tourney.ranking.certificate import Certificate
+from tourney.ranking.evidence.betting import LOGIT_PER_ELO
+from tourney.ranking.goal import Pair, pair_of
+from tourney.ranking.sorters.planner import Situation
+from tourney.ranking.summary import Summary
+
+_LEVEL = 0.5
+"""The pairs whose bound is above this share of the worst bound are played first."""
+_WIDEST_LEVEL = 200
+_REACH = 120 * LOGIT_PER_ELO
+"""The largest estimated gap at which two items play for the sake of other pairs."""
+_GROWTH = 0.04
+"""A batch's rounds, as a share of those so far."""
+_MOST_PAIRS = 0.15
+"""A batch's pairs, as a share of the rounds so far. It binds only early in a large field."""
+_DEPTH = 0.2
+"""A pair's rounds in a batch, over the square root of the most that any pair has played.
+
+This keeps the cost small when an engine leaves, and its planned rounds count against every claim.
+"""
+
+
+class CommonOpponents:
+    def finished(self, certificate: Certificate) -> bool:
+        return certificate.has_ended()
+
+    def plan(self, certificate: Certificate, situation: Situation) -> dict[Pair, int]:
+        summary, strength = certificate.working_summary(), certificate.strength()
+        doubtful = _doubtful(summary, certificate, situation.available)
+        if not doubtful.any():
+            return {}
+        total = sum(situation.planned.values())
+        left = situation.left if situation.left >= 1 else np.inf
+        most = min(left, max(2 * certificate.k, _MOST_PAIRS * total, situation.least))
+        pairs = _pairs(doubtful, strength, int(most))
+        depth = 1 + _DEPTH * max(situation.planned.values(), default=0) ** 0.5
+        each = max(min(_GROWTH * total / len(pairs), depth), situation.least / len(pairs))
+        return dict.fromkeys(pairs, max(1, int(min(each + 0.5, left / len(pairs)))))
+
+
+def _doubtful(summary: Summary, certificate: Certificate, available: Bools | None) -> Bools:
+    """The open pairs to work on now, in both directions."""
+    wanted, bounds = summary.open.copy(), summary.bounds
+    if available is not None:
+        wanted &= available & available[:, None]
+    if certificate.goal.agreement < 1 and wanted.any():
+        # The pairs that are nearest to being settled are the cheapest.
+        strength = certificate.strength()
+        gaps = strength[:, None] - strength
+        short = max(1, min(summary.goal_needed - summary.goal_settled, int(wanted.sum())))
+        wanted &= gaps >= np.sort(gaps[wanted])[-short]
+    wanted &= bounds >= min(_LEVEL * bounds[wanted].max(initial=0), _WIDEST_LEVEL)
+    return wanted | wanted.T
+
+
+def _pairs(doubtful: Bools, strength: Floats, most: int) -> list[Pair]:
+    """Up to `most` pairs within the groups, the nearest in the order first."""
+    order = np.argsort(-strength, kind="stable")
+    group = graphs.groups(doubtful)[order]
+    order, group = order[np.argsort(group, kind="stable")], np.sort(group)
+    doubtful, strength = doubtful[np.ix_(order, order)], strength[order]
+    chosen = (group[:, None] == group) & (np.abs(strength[:, None] - strength) <= _REACH)
+    # However far away they are, each item plays its nearest doubtful opponent on either side.
+    below = np.triu(doubtful)
+    upper, lower = np.flatnonzero(below.any(axis=1)), np.flatnonzero(below.any(axis=0))
+    chosen[upper, below[upper].argmax(axis=1)] = True
+    chosen[len(order) - 1 - below[::-1, lower].argmax(axis=0), lower] = True
+    first, second = np.nonzero(np.triu(chosen, 1))
+    nearest = np.argsort(second - first, kind="stable")[:most]
+    return list(map(pair_of, order[first[nearest]].tolist(), order[second[nearest]].tolist()))

@@ -1,0 +1,137 @@
+"""The goal `precision`: every Elo estimate within ± so many Elo."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from tourney.ranking import ratings
+from tourney.ranking.arrays import Bools, Floats
+from tourney.ranking.certificate import Certificate
+from tourney.ranking.evidence.betting import LOGIT_PER_ELO
+from tourney.ranking.goal import Pair, pair_of
+from tourney.ranking.sorters.frontier.gaps import PairSums
+from tourney.ranking.sorters.planner import Situation
+
+_MIN_ROUNDS = 10
+"""Of each item. With fewer, a run of equal results can make an interval look narrow."""
+_SAFETY = 0.995
+"""The table's intervals differ a little: they count unread games, and may fit the first move."""
+_GROWTH = 0.1
+"""A batch's rounds, as a share of those so far."""
+_EMPHASIS = 6
+"""An item's weight in choosing opponents is its variance to this power."""
+_Z95 = 1.959964
+_MOST_TO_REHEARSE = 150
+"""For more items than this, a forecast does not work through the plan."""
+_MOST_EXCESS = 20
+"""Nor does it go past this multiple of the rounds that a field of equals would take."""
+_PRIOR_PRECISION = 0.1
+"""Of a rating, in logits. It stands in for games until every item has some."""
+
+
+@dataclass(frozen=True)
+class Precision:
+    """Plays the games that most narrow the widest intervals."""
+
+    target: float
+    anchor: int | None = None
+    """The item that intervals are measured from, or else they are from the field's mean."""
+
+    def errors(self, certificate: Certificate) -> Floats:
+        """Half of each item's 95% interval, as the table of standings gives it."""
+        counts = certificate.all_counts()
+        games: dict[tuple[int, int], tuple[int, int, int]] = {}
+        for (i, j), (lost, half_lost, even, half_won, won) in counts.items():
+            # Only a pair's points and its rounds matter, not which game of a round won them.
+            games[i, j] = (won + half_won, even + half_lost, lost)
+            games[j, i] = (lost + half_lost, even + half_won, won)
+        anchor = None if self.anchor is None else (self.anchor, 0.0)
+        fit = ratings.fit(certificate.k, games, anchor=anchor, rounds=counts)
+        return np.array(fit.error) if len(fit.groups) == 1 else np.full(certificate.k, np.inf)
+
+    def finished(self, certificate: Certificate) -> bool:
+        enough = certificate.table.sum(axis=(1, 2)).min() >= _MIN_ROUNDS
+        return bool(enough and self.errors(certificate).max() <= _SAFETY * self.target)
+
+    def plan(self, certificate: Certificate, situation: Situation) -> dict[Pair, int]:
+        k, total = certificate.k, sum(situation.planned.values())
+        available = np.ones(k, dtype=bool) if situation.available is None else situation.available
+        if available.sum() < 2:
+            return {}
+        planned = np.zeros((k, k))
+        for (i, j), rounds in situation.planned.items():
+            planned[i, j] = planned[j, i] = rounds
+        noise = PairSums.of(certificate.table).noise()
+        design = self._design(certificate, planned, certificate.strength(), noise)
+        size = max(min(max(k, _GROWTH * total), design.least_rounds() / 2), k / 2, situation.least)
+        size = min(size, situation.left) if situation.left >= 1 else size
+        each, batch = max(1, int(size / (2 * k))), Counter[Pair]()
+        for _ in range(max(1, int(size / each))):
+            batch[design.add_rounds(each, available)] += each
+        return dict(batch)
+
+    def rounds_needed(self, certificate: Certificate, strength: Floats, noise: float) -> float:
+        """About how many more, if these are the ratings."""
+        k = certificate.k
+        design = self._design(certificate, certificate.table.sum(axis=2), strength, noise)
+        least = design.least_rounds()
+        if k > _MOST_TO_REHEARSE:
+            return least
+        each, rounds = max(1.0, least / (4 * k)), 0.0
+        while design.variances().max() > design.target and rounds < _MOST_EXCESS * least:
+            design.add_rounds(each, np.ones(k, dtype=bool))
+            rounds += each
+        return rounds
+
+    def _design(
+        self, certificate: Certificate, planned: Floats, strength: Floats, noise: float
+    ) -> "_Design":
+        information = (1 - np.tanh((strength[:, None] - strength) / 2) ** 2) / (4 * noise)
+        played, scale = certificate.table.sum(axis=2), np.ones(certificate.k)
+        errors = self.errors(certificate) * LOGIT_PER_ELO / _Z95
+        if played.sum(axis=1).min() >= _MIN_ROUNDS and np.isfinite(errors).all():
+            scale = errors**2 / np.maximum(self._covariance(played * information).diagonal(), 1e-12)
+        target = (_SAFETY * self.target * LOGIT_PER_ELO / _Z95) ** 2
+        return _Design(self._covariance(planned * information), information, scale, target)
+
+    def _covariance(self, weights: Floats) -> Floats:
+        """Of the ratings less the anchor's or less their mean, given each pair's information."""
+        k = len(weights)
+        covariance = np.linalg.inv(np.diag(weights.sum(axis=1) + _PRIOR_PRECISION) - weights)
+        origin = np.full(k, 1 / k) if self.anchor is None else np.eye(k)[self.anchor]
+        shared = covariance @ origin
+        centred: Floats = covariance - shared - shared[:, None] + origin @ shared
+        return centred
+
+
+@dataclass(eq=False)
+class _Design:
+    """How the ratings' variances will fall as rounds are added. All is in logits."""
+
+    covariance: Floats
+    information: Floats
+    """What one round of each pair tells about its gap."""
+    scale: Floats
+    """Each item's variance as its interval shows it, over what the model gives."""
+    target: float
+
+    def variances(self) -> Floats:
+        return self.scale * self.covariance.diagonal()
+
+    def least_rounds(self) -> float:
+        """What the target would take if every round were between equals."""
+        lacking = 1 / self.target - 1 / np.maximum(self.variances(), self.target)
+        return float(lacking.sum() / self.information.max() / 2)
+
+    def add_rounds(self, rounds: float, available: Bools) -> Pair:
+        """Give the widest item the opponent that most narrows the wide intervals."""
+        variances = self.variances()
+        widest = int(np.where(available, variances, -1).argmax())
+        change = self.covariance[:, widest, None] - self.covariance
+        doubt = 1 / (rounds * self.information[widest] + 1e-12) + change[widest] - change.diagonal()
+        gain = (self.scale * (variances / variances.max()) ** _EMPHASIS) @ change**2 / doubt
+        gain[widest] = -1
+        other = int(np.where(available, gain, -1).argmax())
+        self.covariance -= np.outer(change[:, other], change[:, other] / doubt[other])
+        return pair_of(widest, other)

@@ -1,0 +1,131 @@
+"""The batches of a run that assumes Elo: which are unfinished, and when to plan another.
+
+A round counts as part of a couple only if its batch was fixed before the round was begun. So
+nothing is played ahead. Instead, several batches are kept planned, and no slot waits for the last
+game of one.
+"""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+
+import numpy as np
+
+from tourney.ranking.batch import Batch
+from tourney.ranking.certificate import Certificate
+from tourney.ranking.goal import Pair
+from tourney.ranking.sorters.planner import Planner, Situation
+from tourney.ranking.sorters.streams import RoundRequest
+
+_ROUNDS_A_SLOT = 5
+"""Kept planned. Most are there for the rounds that end while a long one holds up their stream."""
+
+
+class BatchSchedule:
+    def __init__(
+        self,
+        planner: Planner,
+        certificate: Certificate,
+        streams: Mapping[Pair, bytearray],
+        batches: Sequence[Batch],
+        begun: Mapping[Pair, int],
+        rounds_left: Callable[[int], float],
+    ) -> None:
+        self.batches = list(batches)
+        self.certificate = certificate
+        self._planner, self._streams, self._rounds_left = planner, streams, rounds_left
+        self._ends = {pair: batch.end(pair) for batch in batches for pair in batch.rounds}
+        played = {pair: max(len(stream), begun.get(pair, 0)) for pair, stream in streams.items()}
+        self._unbatched = {
+            pair: rounds
+            for pair, rounds in {**begun, **played}.items()
+            if rounds > self._ends.get(pair, 0)
+        }
+        """The pairs with rounds that were begun outside any batch. The next batch lists them."""
+        self._ends |= self._unbatched
+        self._unfinished = {number: list(batch.rounds) for number, batch in enumerate(batches)}
+        """For each batch that lacks results, the pairs that lack them."""
+        self._checked = False
+        """The goal has been checked since the last batch was completed."""
+
+    def advance(self, slots: int, unavailable: Collection[int]) -> list[RoundRequest]:
+        """What to play, or nothing once the planner has finished."""
+        certificate = self.certificate
+        certificate.update(self._streams, self.batches)
+        self._strike_off()
+        if not self._checked and self._planner.finished(certificate):
+            return []
+        self._checked = True
+        wanted = _ROUNDS_A_SLOT * (slots - 1) + 1
+        while self._playable(unavailable) < wanted and self._add_batch(slots, unavailable):
+            pass
+        if not self._playable(()):
+            self._add_batch(slots, ())  # Only an engine that cannot play could help, so ask for it.
+        return self._requests()
+
+    def _strike_off(self) -> None:
+        rounds, k = self.certificate.rounds, self.certificate.k
+        for number, pairs in list(self._unfinished.items()):
+            planned = self.batches[number].rounds
+            left = [pair for pair in pairs if rounds[pair] < sum(planned[pair])]
+            if len(left) < len(pairs) and all(pair[1] >= k for pair in left):
+                self._checked = False
+            self._unfinished[number] = left
+            if not left:
+                del self._unfinished[number]
+
+    def _playable(self, unavailable: Collection[int]) -> int:
+        """The planned rounds without a result, among the items that can play."""
+        rounds, k = self.certificate.rounds, self.certificate.k
+        return sum(
+            self._ends[i, j] - rounds[i, j]
+            for i, j in {pair for pairs in self._unfinished.values() for pair in pairs}
+            if j < k and i not in unavailable and j not in unavailable
+        )
+
+    def _add_batch(self, slots: int, unavailable: Collection[int]) -> bool:
+        k = self.certificate.k
+        available = ~np.isin(np.arange(k), list(unavailable))
+        planned = {pair: end for pair, end in self._ends.items() if pair[1] < k}
+        left = self._rounds_left(sum(planned.values()))
+        if left < 1 and self._playable(unavailable):
+            return False
+        situation = Situation(planned, slots, left, available if unavailable else None)
+        more = self._planner.plan(self.certificate, situation)
+        if not more and not self._unbatched:
+            return False
+        counts = dict.fromkeys(self._unbatched, 0) | more
+        rounds = {pair: (self._ends.get(pair, 0), counts[pair]) for pair in sorted(counts)}
+        self._unbatched = {}
+        self._ends |= {pair: first + count for pair, (first, count) in rounds.items()}
+        batch = Batch(rounds, *self._known_and_stalled(unavailable))
+        self._unfinished[len(self.batches)] = list(rounds)
+        self.batches.append(batch)
+        self.certificate.update({}, self.batches)
+        self._strike_off()
+        return True
+
+    def _known_and_stalled(self, unavailable: Collection[int]) -> tuple[int, tuple[int, ...]]:
+        """A batch stalls when all the rounds that it lacks are of items that cannot play."""
+        k, stalled = self.certificate.k, []
+        known = self.batches[-1].known if self.batches else 0
+        while known < len(self.batches):
+            if pairs := self._unfinished.get(known):
+                if any(j < k and i not in unavailable and j not in unavailable for i, j in pairs):
+                    break
+                stalled.append(known)
+                self._checked = False
+            known += 1
+        return known, tuple(stalled)
+
+    def _requests(self) -> list[RoundRequest]:
+        """Each pair's part in its earliest unfinished batch, and leave to go on to its last."""
+        requests: dict[Pair, RoundRequest] = {}
+        rounds, k = self.certificate.rounds, self.certificate.k
+        for later, (number, pairs) in enumerate(self._unfinished.items()):
+            for pair in pairs:
+                if pair[1] < k and pair not in requests:
+                    first, count = self.batches[number].rounds[pair]
+                    start = min(first, rounds[pair])
+                    requests[pair] = RoundRequest(
+                        pair, start, first + count, self._ends[pair], later
+                    )
+        return list(requests.values())
