@@ -110,7 +110,8 @@ def test_a_referee_imports_only_its_own_library(game, others):
         ("4k3/8/8/8/8/8/8/4K2R w K - 0 1", "h1h2 e8d8 h2h1 d8e8 " * 2, None),
         ("k7/8/1K6/8/8/8/8/7R w - - 99 80", "h1h2", Ending(0.5, Reason.FIFTY_MOVES)),
         ("k7/8/1K6/8/8/8/8/7R w - - 99 80", "h1h8", Ending(1, Reason.CHECKMATE)),
-        (None, "resign", Ending(0, Reason.ILLEGAL_MOVE)),
+        (None, "resign", Ending(0, Reason.RESIGNATION)),
+        (None, "win", Ending(0, Reason.FALSE_DECLARATION)),
     ],
 )
 def test_chess_endings(start, moves, ending):

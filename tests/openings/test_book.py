@@ -203,7 +203,7 @@ def test_the_list_of_mistakes_is_capped(load):
         ("a.pgn", "1. f3 e5 2. g4 Qh4# 0-1", CHESS, "already over (checkmate); `plies`"),
         ("a.pgn", '[Event "?"]\n\n1. e4 {oops\n', CHESS, "line 3: a comment is never closed"),
         ("a.pgn", '[Event "?"]\n[Site ?]\n', CHESS, "line 2: not a PGN tag"),
-        ("a.pgn", '[Variant "Atomic"]\n1. e4 *', CHESS, "Atomic is not supported"),
+        ("a.pgn", '[Variant "Atomic"]\n1. e4 *', CHESS, "Atomic is not the config's"),
         ("a.sfen", "startpos\nstartpos moves 7g7f 7f7e", SHOGI, "line 2: move 2, 7f7e, is not"),
         ("a.sfen", "startpos moves" + " 2h3h 8b7b 3h2h 7b8b" * 4, SHOGI, "over (sennichite)"),
         ("a.epd", f"{E4}\n".encode() + b"\x89PNG\0", CHESS, "line 2: this is binary"),

@@ -63,6 +63,10 @@ def game_problems(file: ConfigFile) -> Iterator[str]:
         if value and key not in game_type(Rules(file.game)).own_keys:
             game = next(name for name in GAME_NAMES if key in game_type(Rules(name)).own_keys)
             yield f'{key}: only for game = "{game}"'
+    if file.variant and file.adjudication.syzygy:
+        yield f"adjudication.syzygy: only for standard chess, not for {file.variant}"
+    if file.chess960 and file.variant in ("horde", "racingkings"):
+        yield f"chess960: {file.variant} has its own start position"
     if file.adjudication.resign and not file.adjudication.resign.score:
         yield "adjudication.resign.score: should be above 0"
     if file.openings.repeat and not file.openings.file:
@@ -73,6 +77,9 @@ def limit_problems(config: Config, engines: Sequence[ExpandedEngine]) -> Iterato
     for expanded in engines:
         engine, label, limits = expanded.spec, expanded.label, expanded.spec.limits
         where = f"{label}, limits" if expanded.own_limits else "limits"
+        game = config.conditions.rules.game
+        if engine.protocol and (engine.protocol == "usi") != (game == "shogi"):
+            yield f'{label}, protocol: {engine.protocol} is not for game = "{game}"'
         if not str(limits):
             yield f"{where}: set at least one of tc, byoyomi, movetime, nodes and depth"
         if limits.byoyomi and "byoyomi" not in game_type(config.conditions.rules).own_keys:

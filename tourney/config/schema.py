@@ -54,6 +54,12 @@ def _sorter(name: str) -> str:
     return name
 
 
+def _variant(name: str) -> str | None:
+    from tourney.games.chess.variants import find_variant  # shogi has no use for python-chess
+
+    return find_variant(name[:200])
+
+
 def _text(value: object) -> str:
     """A TOML value as an engine is given it."""
     if not isinstance(value, str | int | float):
@@ -241,7 +247,7 @@ class TuneSection(Section):
 class ConfigFile(Section):
     game: Annotated[GameName, _Lower] = "chess"
     chess960: bool | None = None
-    variant: Annotated[OneLine, _Lower] | None = None
+    variant: Annotated[Annotated[OneLine, AfterValidator(_variant)] | None, _Lower] = None
     impasse: Annotated[Impasse, _Lower] | None = None
     concurrency: Annotated[Count, Field(le=MAX_SLOTS)] | None = None
     affinity: bool = False

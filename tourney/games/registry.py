@@ -13,7 +13,9 @@ GAME_NAMES: tuple[GameName, ...] = get_args(GameName)
 
 @cache
 def game_type(rules: Rules) -> GameType:
-    found: GameType = import_module(f"tourney.games.{rules.game}.game_type").GAME_TYPE
+    module = import_module(f"tourney.games.{rules.game}.game_type")
+    is_variant = rules.variant and rules.game == "chess"
+    found: GameType = module.variant_type(rules) if is_variant else module.GAME_TYPE
     return found
 
 

@@ -28,6 +28,7 @@ class Reason(StrEnum):
     INSUFFICIENT_MATERIAL = "insufficient_material"
     REPETITION = "repetition"
     FIFTY_MOVES = "fifty_moves"
+    VARIANT_END = "variant_end"  # by a variant's own rule, such as the third check
 
     NO_LEGAL_MOVE = "no_legal_move"
     SENNICHITE = "sennichite"
@@ -72,7 +73,7 @@ class Rules:
     game: GameName
     chess960: bool = False
     impasse: Impasse = "27-point"
-    variant: str | None = None  # of chess
+    variant: str | None = None  # of chess, by its name in UCI
 
 
 @dataclass(frozen=True, slots=True)

@@ -62,7 +62,9 @@ class Book:
         through them in order.
         """
         deadline = inf if seconds is None else time.monotonic() + seconds
-        suspects = screen(self._blob, self._offsets, self._rules.game)
+        # The screen knows only the standard rules, and would suspect every entry of a variant.
+        rules = self._rules
+        suspects = () if rules.variant else screen(self._blob, self._offsets, rules.game)
         problems = dict(islice(self._mistakes(suspects), MAX_PROBLEMS + 1))
         checked = 0
         for row in map(int, self._distinct):

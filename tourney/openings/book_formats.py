@@ -28,6 +28,7 @@ _LOOKS_LIKE: dict[GameName, re.Pattern[str]] = {
     "chess": re.compile(r"(?:[^/ ]+/){7}[^/ ]+ [wb] [-KQA-Hkqa-h]+ [-a-h]|startpos moves [a-h]\d"),
     "shogi": re.compile(r"(?:[^/ ]+/){8}[^/ ]+ [wb] |startpos moves \d[a-i]"),
 }
+_CHECKS = re.compile(r"\+?\d\+\d")  # of three-check: 3+3 before the counters, or +0+0 after them
 _LOOKS_LIKE_PGN = re.compile(r"\[\s*\w+\s*\"|1\.")
 # Matches every line, and captures the entry if it needs no tidying, as in all huge books.
 _TIDY = {
@@ -56,13 +57,13 @@ def read_batches(path: Path, rules: Rules, plies: int | None) -> Iterator[EntryB
     if kind == ".pgn" or _LOOKS_LIKE_PGN.match(first):
         _require(path, None, "chess", rules)
         games = read_games(path, read_blocks(path))
-        rows = (row for game in games for row in _pgn_rows(path, game, plies))
+        rows = (row for game in games for row in _pgn_rows(path, game, rules, plies))
         while batch := list(islice(rows, 1000)):
             yield [number for number, _ in batch], [entry for _, entry in batch]
         return
 
     for game, pattern in _LOOKS_LIKE.items():
-        if pattern.match(first):
+        if pattern.match(first) and not rules.variant:  # a ninth rank may be the pockets
             _require(path, number, game, rules)
     for number, block in read_blocks(path):
         yield _line_batch(number, block, rules.game, plies)
@@ -112,10 +113,14 @@ def _entry(line: str, game: GameName, plies: int | None) -> str:
             del words[0]
     if len(words) > 1 and words[-1] in _LAST_WORDS:
         del words[-1]
-    cut = words.index("moves") if "moves" in words[1:7] else len(words)
+    cut = words.index("moves") if "moves" in words[1:8] else len(words)
     position, moves = words[:cut], words[cut + 1 :]
     if game == "chess" and len(position) >= 4:
-        position[4:] = _counters(position[4:], line)
+        checks = [word for word in position[4:7] if _CHECKS.fullmatch(word)][:1]
+        counters = _counters([word for word in position[4:] if word not in checks], line)
+        position[4:] = counters + checks if counters or not checks else ["0", "1", *checks]
+        if checks and checks[0][0] != "+":
+            position.insert(4, position.pop())
     return _join(" ".join(position), moves[:plies])
 
 
@@ -128,11 +133,17 @@ def _counters(words: list[str], line: str) -> list[str]:
     return [*given, "1"] if len(given) == 1 else given
 
 
-def _pgn_rows(path: Path, game: PgnGame, plies: int | None) -> Iterator[tuple[int, str]]:
+def _pgn_rows(
+    path: Path, game: PgnGame, rules: Rules, plies: int | None
+) -> Iterator[tuple[int, str]]:
     """Several, for games without tags, which only their results keep apart."""
     variant = game.tags.get("Variant", "")
     if not _VARIANTS.fullmatch(variant):
-        raise FileError(path, game.line, f"the variant {excerpt(variant)} is not supported")
+        from tourney.games.chess.variants import is_named
+
+        if not is_named(rules, variant):
+            problem = f"the variant {excerpt(variant)} is not the config's `variant`"
+            raise FileError(path, game.line, problem)
     start = " ".join(game.tags.get("FEN", "").split()) or "startpos"
     number, moves, found = game.line, list[str](), False
     for line, token in game.tokens():

@@ -16,6 +16,12 @@ class UciEngine(UciFamilyEngine):
 
     def missing_features(self) -> list[str]:
         missing = []
+        if variant := self._conditions.rules.variant:
+            option = self.options.get("UCI_Variant")
+            if not option:
+                missing.append(f"cannot play {variant}: it has no UCI_Variant option")
+            elif option.objection(variant):
+                missing.append(f"cannot play {variant}: its UCI_Variant option does not offer it")
         if self._conditions.rules.chess960 and not self.options.get("UCI_Chess960"):
             missing.append("cannot play chess960: it has no UCI_Chess960 option")
         if self.spec.ponder and not self.options.get("Ponder"):
@@ -34,4 +40,6 @@ class UciEngine(UciFamilyEngine):
         return f"{words} movestogo {own.moves_to_go}" if own.moves_to_go else words
 
     def _implied_options(self, start: str) -> dict[str, str]:
-        return {"UCI_Chess960": str(self._conditions.rules.chess960).lower()}
+        rules = self._conditions.rules
+        implied = {"UCI_Chess960": str(rules.chess960).lower()}
+        return implied | {"UCI_Variant": rules.variant} if rules.variant else implied

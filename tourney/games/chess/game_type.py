@@ -1,11 +1,15 @@
 """Chess, as the registry knows it."""
 
+from dataclasses import replace
+
 import chess
 
 from tourney.games.chess.opening_builder import read_entry
 from tourney.games.chess.referee import ChessReferee
+from tourney.games.chess.variant_referee import VariantReferee
+from tourney.games.chess.variants import board_class
 from tourney.games.game_type import GameType
-from tourney.games.rules import Opening
+from tourney.games.rules import Opening, Rules
 
 GAME_TYPE = GameType(
     name="chess",
@@ -20,3 +24,14 @@ GAME_TYPE = GameType(
     own_keys=frozenset({"chess960", "variant", "adjudication.syzygy"}),
     typical_draw_rate=0.3,
 )
+
+
+def variant_type(rules: Rules) -> GameType:
+    start = board_class(rules)().fen()
+    return replace(
+        GAME_TYPE,
+        start=start,
+        new_referee=VariantReferee,
+        test_opening=Opening(start, (), 0),
+        typical_draw_rate=0.05,
+    )

@@ -1,13 +1,19 @@
 """Chess opening lines. A book's entry is `FEN`, `FEN moves SAN...` or `startpos moves SAN...`."""
 
+import re
 from collections.abc import Iterable
 
 import chess
 
 from tourney.games.chess.referee import ChessReferee
+from tourney.games.chess.variant_referee import VariantReferee
+from tourney.games.chess.variants import board_class
 from tourney.games.rules import Rules
 
 _VALUES = (0, 1, 3, 3, 5, 9, 100)  # by chess.PieceType
+_FEN = re.compile(r"(?:[^/ ]*/){7}[^/ ]*(?: [^ ]*){3}(?:(?: [^ ]*){2})?")
+# Pockets may stand as a ninth rank, and counts of checks are one more field.
+_VARIANT_FEN = re.compile(r"(?:[^/ ]*/){7,8}[^/ ]*(?: [^ ]*){3,6}")
 
 
 class ChessOpeningBuilder(ChessReferee):
@@ -95,13 +101,26 @@ class ChessOpeningBuilder(ChessReferee):
         ]
 
 
+class VariantOpeningBuilder(ChessOpeningBuilder, VariantReferee):
+    def has_mate_in_one(self) -> bool:
+        """Whether one move ends the game, by any rule of the variant."""
+        board = self.board
+        for move in list(board.legal_moves):
+            board.push(move)
+            over = board.is_variant_end() or board.is_checkmate()
+            board.pop()
+            if over:
+                return True
+        return False
+
+
 def read_entry(rules: Rules, entry: str) -> ChessOpeningBuilder:
     position, _, moves = entry.partition(" moves ")
     if position == "startpos":
-        position = chess.STARTING_FEN
-    elif position.count("/") != 7 or position.count(" ") not in (3, 5):
+        position = board_class(rules)().fen() if rules.variant else chess.STARTING_FEN
+    elif not (_VARIANT_FEN if rules.variant else _FEN).fullmatch(position):
         raise ValueError("not a FEN or EPD position")
-    line = ChessOpeningBuilder(rules, position)
+    line = (VariantOpeningBuilder if rules.variant else ChessOpeningBuilder)(rules, position)
     for text in moves.split():
         if line.ending():
             break
@@ -118,4 +137,4 @@ def chess960_start(number: int) -> str:
 
 
 def _ordered(moves: Iterable[chess.Move]) -> list[chess.Move]:
-    return sorted(moves, key=lambda move: (move.from_square, move.to_square, move.promotion or 0))
+    return sorted(moves, key=lambda m: (m.from_square, m.to_square, m.promotion or m.drop or 0))

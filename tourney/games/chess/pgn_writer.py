@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator
 
 import chess
 
+from tourney.games.chess.variants import new_board, pgn_variant
 from tourney.games.ending_comment import write_ending_comment
 from tourney.games.record import GameRecord, MoveInfo
+from tourney.games.registry import start_position
 from tourney.games.rules import Reason
 from tourney.text.safe import one_line
 
@@ -40,9 +42,9 @@ def _tags(record: GameRecord, event: str) -> Iterator[tuple[str, str]]:
     yield "White", record.first
     yield "Black", record.second
     yield "Result", _RESULTS[record.score]
-    if record.rules.chess960:
-        yield "Variant", "Chess960"
-    if record.rules.chess960 or record.start != chess.STARTING_FEN:
+    if variant := pgn_variant(record.rules):
+        yield "Variant", variant
+    if record.rules.chess960 or record.start != start_position(record.rules):
         yield "SetUp", "1"
         yield "FEN", record.start
     white, black = record.time_controls
@@ -58,7 +60,7 @@ def _tags(record: GameRecord, event: str) -> Iterator[tuple[str, str]]:
 
 
 def _movetext(record: GameRecord) -> Iterator[str]:
-    board = chess.Board(record.start, chess960=record.rules.chess960)
+    board = new_board(record.rules, record.start)
     for move, info in record.moves_with_info():
         number = ""
         if board.turn or not board.move_stack:

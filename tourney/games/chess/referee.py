@@ -63,7 +63,9 @@ class ChessReferee:
         return None
 
     def claim(self, word: str) -> Ending | None:
-        return None
+        # Every ending that chess lets a player claim has already ended the game.
+        reasons = {"resign": Reason.RESIGNATION, "win": Reason.FALSE_DECLARATION}
+        return Ending.loss(self.turn, reasons[word]) if word in reasons else None
 
     def flag(self) -> Ending:
         if self.board.has_insufficient_material(not self.board.turn):
@@ -153,12 +155,15 @@ def _parse(text: str) -> tuple[chess.Move, str]:
     return chess.Move.from_uci(text.lower()), text.lower()
 
 
+def position_faults(board: chess.Board) -> str:
+    return ", ".join(str(fault.name).lower().replace("_", " ") for fault in board.status())
+
+
 def _legal_board(fen: str, chess960: bool) -> chess.Board:
     board = chess.Board(fen, chess960=chess960)
     if "~" in fen:
         raise ValueError("'~' marks a promoted piece in crazyhouse, not in chess")
-    if status := board.status():
-        faults = ", ".join(str(fault.name).lower().replace("_", " ") for fault in status)
+    if faults := position_faults(board):
         if not chess960 and chess.Board(fen, chess960=True).is_valid():
             faults += "; if this is Chess960, set chess960 = true"
         raise ValueError(f"not a legal position ({faults})")
