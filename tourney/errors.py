@@ -54,6 +54,10 @@ class RunError(TourneyError):
     """Trouble on the machine stopped a run. The same command continues it."""
 
 
+class JournalChanged(RunError):
+    """Another program deleted, replaced or wrote to the journal during a run."""
+
+
 def located(path: Path, line: int | None, problem: str) -> str:
     """The problem, after its file and, where there is one, its line."""
     return f"{path}, line {line}: {problem}" if line else f"{path}: {problem}"

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from tests.helpers import OLD_LOGS, rewrite
 from tourney.errors import DamagedLog, InputError, RunError
 from tourney.log import journal
-from tourney.log.journal import JournalReader, JournalWriter
+from tourney.log.journal import JournalReader
 from tourney.log.reading import read_games
+from tourney.log.writer import JournalWriter
 from tourney.standings.builder import read_standings
 from tourney.tools.verify import verify
 

@@ -10,6 +10,7 @@ import tourney
 from tests.helpers import OLD_LOGS
 from tourney.log import journal
 from tourney.log.reading import read_games, read_state
+from tourney.log.writer import JournalWriter
 from tourney.ranking import methods
 from tourney.standings.builder import read_standings
 from tourney.tools.verify import verify
@@ -71,7 +72,7 @@ def test_the_version_is_raised_in_a_log_that_passed_through_windows(tmp_path):
     path.write_bytes(codecs.BOM_UTF8 + path.read_bytes().replace(b"\n", b"\r\n"))
     reader = journal.JournalReader(path.parent)
     records = list(reader)
-    journal.JournalWriter(path.parent, reader.sound_bytes).close()
+    JournalWriter(path.parent, reader.sound_bytes).close()
     assert json.loads(path.read_bytes().splitlines()[0])["version"] == journal.VERSION
     assert list(journal.JournalReader(path.parent)) == records
 

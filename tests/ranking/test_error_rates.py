@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.fields import stored
 from tests.ranking.support import Table
-from tourney.log.state import Stream
+from tourney.log.streams import Stream
 from tourney.ranking.goal import Goal
 from tourney.ranking.methods import PAPER_SORTERS, Method
 from tourney.ranking.sorters.comparisons import Comparisons

@@ -9,10 +9,11 @@ from rich.console import Console
 
 from tourney.games.registry import start_position
 from tourney.games.rules import Rules
-from tourney.log import journal
 from tourney.log.game_records import game_id
-from tourney.log.state import LogState, pairing_of
+from tourney.log.state import LogState
+from tourney.log.streams import pairing_of
 from tourney.log.totals import GameTotals
+from tourney.log.writer import JournalWriter
 from tourney.ranking.settings import RatingSettings
 from tourney.standings.builder import StandingsBuilder, conclude
 from tourney.standings.table import Standings, State, tabulate
@@ -99,6 +100,7 @@ def log_of_results(names, results=(), records=(), **settings):
             totals.scores[other, one][as_second] += n
             for each in (as_first, as_second):
                 totals.endings["repetition" if each == 1 else "checkmate"] += n
+        log.players.update((one, other))
         totals.games += 2 * len(rounds)
     for record in records:
         log.add(record)
@@ -170,7 +172,7 @@ def estimated(games):
 
 def write_log(folder, records):
     folder.mkdir(exist_ok=True)
-    writer = journal.JournalWriter(folder, 0)
+    writer = JournalWriter(folder, 0)
     for record in records:
         writer.append(record)
     writer.close()

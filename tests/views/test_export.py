@@ -15,6 +15,7 @@ from tests.views.support import HOSTILE, forfeit, game, session, write_log
 from tourney.engines.locate import search_path
 from tourney.errors import InputError
 from tourney.log import journal
+from tourney.log.folder import locked
 from tourney.views.export.games import export_games
 
 NAMES = ["Toga", "水匠", "Sjaak"]
@@ -120,7 +121,7 @@ def test_an_unwritable_path_is_named(tmp_path, name):
 
 def test_it_reads_a_log_that_is_being_written(tmp_path):
     folder = log_of(tmp_path)
-    with journal.locked(folder), (folder / journal.NAME).open("ab", buffering=0) as file:
+    with locked(folder), (folder / journal.NAME).open("ab", buffering=0) as file:
         file.write(b'{"type":"game","id":')
         assert exported(folder, "jsonl")[0] == 4
 

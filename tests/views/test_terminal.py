@@ -100,8 +100,8 @@ def test_the_last_sentence_claims_exactly_what_is_proved(make, sentence):
 
 def test_a_row_has_the_range_the_estimate_and_the_score():
     lines = printed(ended("ABCD", STAR, ratings={"anchor": "A", "anchor_elo": 3000})).splitlines()
-    assert unwrapped(lines[3]) == "# Engine Rank Elo est. 95% Games Score"
-    assert unwrapped(lines[4]) == "1 A 1 3000 fixed 360 100.0%"
+    assert unwrapped(lines[3]) == "# Engine Rank Elo est. 95% Games W-D-L Score"
+    assert unwrapped(lines[4]) == "1 A 1 3000 fixed 360 360-0-0 100.0%"
     assert lines[5].split()[2] == "2-4"
 
 
@@ -186,6 +186,8 @@ def test_json_has_exactly_the_promised_fields():
         "order": ["A", "C", "B"],
         "settled_pairs": 1,
         "total_pairs": 3,
+        "voided_rounds": 0,
+        "warnings": [],
     }
     assert [engine["name"] for engine in engines] == data["order"]
     assert engines[1]["elo_error"] is None
@@ -195,6 +197,14 @@ def test_json_has_exactly_the_promised_fields():
         "rank_best": 2,
         "rank_worst": 3,
         "games": 121,
+        "wins": 0,
+        "draws": 0,
+        "losses": 121,
+        "score_as_first": 0,
+        "score_as_second": 0,
+        "mean_depth": 6,
+        "nps": None,
+        "seconds_per_move": 1.2,
         "forfeits": 1,
         "forfeits_by_cause": {"time": 1},
     }

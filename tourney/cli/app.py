@@ -11,16 +11,21 @@ from tourney.cli.output import Exit, quiet_streams, tell
 from tourney.errors import InputError, TourneyError
 
 
-def _commands() -> list[click.Command]:
-    """Each file in `commands` holds the command of its own name."""
-    names = (module.name for module in pkgutil.iter_modules(commands.__path__))
-    return [getattr(import_module(f"{commands.__name__}.{name}"), name) for name in names]
+class _LazyGroup(click.Group):
+    """Each file in `commands` holds the command of its own name, and is imported when needed."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        known = self.list_commands(ctx)
+        # For an unknown name, click suggests one of the commands that have been added.
+        for name in [cmd_name] if cmd_name in known else known:
+            self.add_command(getattr(import_module(f"{commands.__name__}.{name}"), name))
+        return super().get_command(ctx, cmd_name)
 
 
-@click.group(
-    commands=_commands(),
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="tourney")
 def tourney() -> None:
     """Ranks chess and shogi engines, and stops when the ranking is certified.

@@ -14,6 +14,7 @@ from tourney.ranking.methods import ORACLES, SORTERS
 F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path)
 FILE = click.Path(path_type=Path, exists=True, dir_okay=False)
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 
 target = click.argument("target", type=PATH)
 as_json = click.option("--json", is_flag=True, help="Print JSON.")
@@ -57,14 +58,39 @@ def method(command: F) -> F:
     return decorate(command)
 
 
-def next_time_of_day(text: str, now: datetime) -> datetime:
-    """When a local clock next shows `text`."""
+def _time_of_day(text: str) -> time:
     found = re.fullmatch(r"(\d\d?)(?:[:.](\d\d))?(?::(\d\d))? *([ap]m)?", text.strip().lower())
     if not found or not (found[2] or found[4]) or (found[4] and not 1 <= int(found[1]) <= 12):
         raise ValueError(text)
     hour = int(found[1]) % 12 + 12 * (found[4] == "pm") if found[4] else int(found[1])
-    when = datetime.combine(now.date(), time(hour, int(found[2] or 0), int(found[3] or 0)))
+    return time(hour, int(found[2] or 0), int(found[3] or 0))
+
+
+def next_time_of_day(text: str, now: datetime) -> datetime:
+    """When a local clock next shows `text`."""
+    when = datetime.combine(now.date(), _time_of_day(text))
     return when if when > now else when + timedelta(days=1)
+
+
+def past_moment(text: str, now: datetime) -> datetime:
+    """A date with or without a time, the latest such time of day, or a duration ago."""
+    text = text.strip()
+    if re.match(r"\d{4}[-/]", text):
+        return datetime.fromisoformat(text.replace("/", "-").upper())
+    if re.fullmatch(r"\d{9,10}(\.\d*)?", text):  # seconds since 1970, as the log has them
+        return datetime.fromtimestamp(float(text))
+    if ago := re.fullmatch(r"(\d+\.?\d*) *(s|m|min|h|d)( ago)?", text.lower()):
+        return now - timedelta(seconds=float(ago[1]) * _SECONDS[ago[2][0]])
+    when = datetime.combine(now.date(), _time_of_day(text))
+    return when if when <= now else when - timedelta(days=1)
+
+
+def parse_past(context: click.Context, flag: click.Parameter, text: str | None) -> float | None:
+    try:
+        return None if text is None else past_moment(text, datetime.now()).timestamp()
+    except (ValueError, OverflowError, OSError):
+        examples = "2025-01-31T03:00, 03:00 or 2h"
+        raise click.BadParameter(f"{text!r} is not a time such as {examples}") from None
 
 
 def parse_until(context: click.Context, flag: click.Parameter, text: str | None) -> float | None:

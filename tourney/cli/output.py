@@ -11,11 +11,14 @@ from pathlib import Path
 
 from rich.console import Console
 
-from tourney.standings.table import Standings
+from tourney.errors import InputError
+from tourney.log.folder import REPORT
+from tourney.standings.table import Standings, State
 from tourney.tools.output_files import write_html
 from tourney.views.json_output import as_json
 from tourney.views.terminal.messages import print_message
 from tourney.views.terminal.standings import print_standings
+from tourney.views.warnings import ALREADY_PRINTED, warnings
 
 
 class Exit(IntEnum):
@@ -63,6 +66,26 @@ def write_report(standings: Standings, path: Path, reads: Sequence[Path] = ()) -
     from tourney.views.report import render_report
 
     write_html(path, render_report(standings), reads)
+
+
+def show_ending(standings: Standings, json: bool) -> None:
+    """Writes the report of a run that has ended, and shows its standings."""
+    assert standings.folder
+    report = standings.folder / REPORT
+    try:
+        write_report(standings, report)
+        note = f"The report is {os.path.normpath(report)}"
+    except InputError as error:
+        note = f"warning: {error}"
+    try:
+        show(standings, json)
+    except OSError:
+        if standings.state is not State.INTERRUPTED:  # the terminal may be what has gone
+            raise
+    for warning in warnings(standings) if json else ():
+        if warning.kind not in ALREADY_PRINTED:
+            tell(f"warning: {warning}", "yellow")
+    tell(note, "dim")
 
 
 @contextlib.contextmanager

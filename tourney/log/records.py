@@ -178,6 +178,9 @@ class Session(TypedRecord):
     concurrency: int | None = None  # None on a cluster
     book: str | None = None  # its file name
     book_size: int | None = None
+    move_timeout: Annotated[float, Field(gt=0)] | None = None
+    config: str | None = None  # its file, from the log folder
+    flags: dict[str, str | int | float] = {}  # settings that were given instead of the file's
     conditions: Facts  # all that decides the games besides the engines
     engines: Annotated[dict[str, LoggedEngine], Field(min_length=2)]  # in the config's order
     ranking: LoggedRanking
@@ -232,6 +235,32 @@ class WorkerJoined(TypedRecord):
 
     name: str
     speed: float | None = None  # nodes a second
+
+
+class LoggedWarning(TypedRecord):
+    """A warning that was printed during a run, and cannot be worked out from its games."""
+
+    TYPE = "warning"
+
+    kind: str
+    text: str
+
+
+class Void(TypedRecord):
+    """Sets rounds aside. They no longer count, and are played again under the same numbers."""
+
+    TYPE = "void"
+
+    time: float
+    engine: str
+    ending: str | None = None
+    since: float | None = None
+    before: float | None = None
+    rounds: list[tuple[str, str, list[_Count]]]  # two engines, and numbers of their rounds
+
+    @property
+    def round_count(self) -> int:
+        return sum(len(numbers) for *_, numbers in self.rounds)
 
 
 class End(TypedRecord):

@@ -1,49 +1,22 @@
 """What a journal amounts to, kept in little memory: resuming a run is replaying it into this."""
 
-from array import array
+from bisect import bisect_right
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from tourney.games.rules import Reason
 from tourney.log.journal import JournalReader, Record
-from tourney.log.records import End, LoggedEngine, Session, WorkerJoined
-from tourney.log.totals import GameTotals, Pairing
+from tourney.log.records import End, LoggedEngine, LoggedWarning, Session, Void, WorkerJoined
+from tourney.log.searches import SearchTotals
+from tourney.log.streams import Stream, pairing_of
+from tourney.log.totals import ForfeitKind, GameTotals, Pairing, forfeit_kind
 from tourney.ranking.match_score import MatchScore, match_score
 
 _KEPT_FORFEITS = 50
+_MOST_COMPARED_GAMES = 200_000  # after so many distinct games, a new one is taken to be distinct
 _REASONS = frozenset(Reason)
 _MIRROR = bytes.maketrans(bytes(range(5)), bytes(reversed(range(5))))
-
-
-def pairing_of(one: str, other: str) -> Pairing:
-    return (one, other) if one < other else (other, one)
-
-
-class Stream:
-    """A pairing's rounds. A round joins `results` only when all before it have."""
-
-    __slots__ = ("early", "openings", "results", "splits")
-
-    def __init__(self) -> None:
-        self.results = bytearray()  # half-points, 0 to 4, for the name that sorts first
-        self.openings = array("q")  # the keys of those rounds' openings
-        self.splits = array("q")  # the numbers of those in which each engine won a game
-        # Games ahead of that, by round and leg: half-points and the opening's key.
-        self.early: dict[tuple[int, int], tuple[int, int]] = {}
-
-    def has(self, round_number: int, leg: int) -> bool:
-        return round_number < len(self.results) or (round_number, leg) in self.early
-
-    def add(self, round_number: int, leg: int, half_points: int, opening: int) -> None:
-        early = self.early
-        early[round_number, leg] = half_points, opening
-        while ((n := len(self.results)), 0) in early and (n, 1) in early:
-            (one, key), (other, _) = early.pop((n, 0)), early.pop((n, 1))
-            self.openings.append(key)
-            self.results.append(one + other)
-            if abs(one - other) == 2:
-                self.splits.append(n)
 
 
 @dataclass
@@ -53,40 +26,67 @@ class WorkerTotals:
     speed: float | None = None  # nodes a second, on a scale common to the log's workers
 
 
+@dataclass
+class RunTotals:
+    """One run's settings that may change between runs and can decide a game, and its games."""
+
+    offset: int  # of its session record
+    time: float
+    concurrency: int | None
+    move_timeout: float | None  # None in version 1, which did not log it
+    games: int = 0
+    forfeits: Counter[ForfeitKind] = field(default_factory=Counter)
+
+
 class LogState:
     def __init__(self) -> None:
         self.totals = GameTotals()
+        self.searches = SearchTotals()
         self.streams: defaultdict[Pairing, Stream] = defaultdict(Stream)
         self.session: Session | None = None  # the latest
         self.end: End | None = None  # of that session
+        self.warnings: list[LoggedWarning] = []  # of that session
+        self.runs: list[RunTotals] = []
         self.engines: dict[str, LoggedEngine] = {}  # all that there have been
+        self.players: set[str] = set()  # all that have played, in voided games too
         self.workers: defaultdict[str, WorkerTotals] = defaultdict(WorkerTotals)
         self.recent_forfeits: deque[Record] = deque(maxlen=_KEPT_FORFEITS)
-        self.repeated: list[str] = []  # ids of games that were written again, and not counted
+        self.written_twice: list[str] = []  # ids of games whose second record was not counted
+        self.identical_games = 0  # that repeat an earlier game move for move
+        self.voids: list[Void] = []
+        self.void_offsets: set[int] = set()  # of the games that those set aside
         self.seconds = 0.0  # that all the games took in their slots
-        # Where the log stood when the question last changed.
+        self.longest_game = 0.0  # seconds
+        # Where the log stood when the sorter last started afresh.
         self.head_start: dict[Pairing, int] = {}
         self.head_start_games = 0
+        self._sorter_can_continue = False
+        self._game_hashes: Counter[int] = Counter()
 
     def replay(self, reader: JournalReader) -> Iterator[Record]:
         """Takes in each record and yields it, except for a game that has been seen before."""
         for record in reader:
             try:
-                fresh = self.add(record)
-            except (KeyError, TypeError, ValueError, OverflowError, AttributeError) as error:
-                raise reader.damage("this record makes no sense here") from error
-            if fresh:
-                yield record
+                if record["type"] == Void.TYPE:
+                    self._void(Void.model_validate(record), reader)
+                elif not self.add(record, reader.offset):
+                    continue
+            except (LookupError, TypeError, ValueError, OverflowError, AttributeError) as error:
+                raise reader.damage("this record is not valid at this place") from error
+            yield record
 
-    def add(self, record: Record) -> bool:
+    def add(self, record: Record, offset: int = 0) -> bool:
+        """Takes in any record but a void. Returns False for a game that has been seen before."""
         match record["type"]:
             case "game":
-                return self._add_game(record)
-            case "session":
-                self._begin(Session.model_validate(record))
-            case "end" if self.session:
+                return self._add_game(record, offset)
+            case Session.TYPE:
+                self._begin(Session.model_validate(record), offset)
+            case End.TYPE if self.session:
                 self.end = End.model_validate(record)
-            case "worker":
+            case LoggedWarning.TYPE:
+                self.warnings.append(LoggedWarning.model_validate(record))
+            case WorkerJoined.TYPE:
                 worker = WorkerJoined.model_validate(record)
                 self.workers[worker.name].speed = worker.speed
             case unknown:
@@ -102,36 +102,91 @@ class LogState:
     def match_score(self, one: str, other: str, rounds: int | None = None) -> MatchScore:
         """The score of `one` in its first so many rounds against `other`, or in all of them."""
         results = self.results(one, other)[:rounds]
-        splits = self.streams[pairing_of(one, other)].splits if results else ()
-        return match_score(results, sum(number < len(results) for number in splits))
+        splits = self.streams[pairing_of(one, other)].splits(len(results)) if results else 0
+        return match_score(results, splits)
 
-    def _begin(self, session: Session) -> None:
-        if not (self.session and session.continues(self.session)):
-            self.head_start = {names: len(stream.results) for names, stream in self.streams.items()}
-            self.head_start_games = self.totals.games
-        self.session, self.end = session, None
+    def _begin(self, session: Session, offset: int) -> None:
+        if not (self.session and self._sorter_can_continue and session.continues(self.session)):
+            self._restart_sorter()
+        self.session, self.end, self.warnings = session, None, []
+        self._sorter_can_continue = True
         self.engines |= session.engines
+        self.runs.append(RunTotals(offset, session.time, session.concurrency, session.move_timeout))
 
-    def _add_game(self, game: Record) -> bool:
+    def _restart_sorter(self) -> None:
+        self.head_start = {names: len(stream.results) for names, stream in self.streams.items()}
+        self.head_start_games = self.totals.games
+
+    def _add_game(self, game: Record, offset: int) -> bool:
         first, second, score, number = game["first"], game["second"], game["score"], game["round"]
         engines = self.session.engines if self.session else {}
         if first == second or first not in engines or second not in engines:
-            raise ValueError("a game between strangers")
+            raise ValueError("the game names an engine that is not in this run")
         if game["reason"] not in _REASONS or not isinstance(number, int) or number < 0:
-            raise ValueError("not a game")
-        stream, leg = self.streams[pairing_of(first, second)], int(first > second)
+            raise ValueError("the game has no valid ending or round")
+        stream, leg = self.streams[pairing_of(first, second)], leg_of(game)
         if stream.has(number, leg):
-            self.repeated.append(str(game["id"]))
+            self.written_twice.append(str(game["id"]))
             return False
-        forfeit = game.get("forfeit")
-        self.totals.add(first, second, score, game["reason"], forfeit and forfeit["engine"])
-        stream.add(number, leg, round(2 * (1 - score if leg else score)), int(game["opening"], 16))
-        self.seconds += game["seconds"]
+        self._count(game, self.runs[-1], 1)
+        half_points = round(2 * (score if first < second else 1 - score))
+        stream.add(number, leg, half_points, int(game["opening"], 16), offset)
+        self.players.update((first, second))
+        self.longest_game = max(self.longest_game, game["seconds"])
         self.end = None
-        if forfeit:
+        if game.get("forfeit"):
             self.recent_forfeits.append(game)
-        if worker := game.get("worker"):
-            self.workers[worker].games += 1
-            if forfeit:
-                self.workers[worker].forfeits[game["reason"]] += 1
         return True
+
+    def _count(self, game: Record, run: RunTotals, times: int) -> None:
+        """Adds a game to all totals, or with `times` -1 takes it out of them."""
+        first, second, reason = game["first"], game["second"], game["reason"]
+        offender = forfeit["engine"] if (forfeit := game.get("forfeit")) else None
+        if offender not in (None, first, second):
+            raise ValueError("the forfeit names an engine that is not in this game")
+        self.totals.add(first, second, game["score"], reason, offender, times)
+        self.seconds += times * game["seconds"]
+        run.games += times
+        if offender:
+            run.forfeits[forfeit_kind(first, second, offender, reason)] += times
+        if worker := game.get("worker"):
+            self.workers[worker].games += times
+            if offender:
+                self.workers[worker].forfeits[reason] += times
+        assert self.session
+        self.searches.add(game, self.session.rules, times)
+        if self.session.conditions.get("openings.repeat"):
+            self._compare(hash((first, second, game["start"], game["moves"])), times)
+
+    def _compare(self, game_hash: int, times: int) -> None:
+        seen = self._game_hashes[game_hash]
+        if seen or (times > 0 and len(self._game_hashes) < _MOST_COMPARED_GAMES):
+            self._game_hashes[game_hash] += times
+            self.identical_games += max(0, seen + times - 1) - max(0, seen - 1)
+
+    def _void(self, void: Void, reader: JournalReader) -> None:
+        offsets = [
+            offset
+            for one, other, numbers in void.rounds
+            if (stream := self.streams.get(pairing_of(one, other)))
+            for number in numbers
+            for offset in stream.remove(number)
+        ]
+        starts, ids = [run.offset for run in self.runs], set()
+        for offset, game in zip(offsets, reader.records_at(offsets), strict=True):
+            self._count(game, self.runs[bisect_right(starts, offset) - 1], -1)
+            ids.add(game["id"])
+        self.totals.drop_zeros()
+        for worker in self.workers.values():
+            worker.forfeits = +worker.forfeits
+        kept = (game for game in self.recent_forfeits if game["id"] not in ids)
+        self.recent_forfeits = deque(kept, maxlen=_KEPT_FORFEITS)
+        self.voids.append(void)
+        self.void_offsets.update(offsets)
+        self.end, self._sorter_can_continue = None, False
+        self._restart_sorter()
+
+
+def leg_of(game: Record) -> int:
+    """Which of its round's two games this is. It is stated only where colours are not swapped."""
+    return (0, 1).index(game.get("leg", game["first"] > game["second"]))

@@ -1,8 +1,19 @@
 """Totals of games, whoever played them and in whatever order."""
 
 from collections import Counter, defaultdict
+from typing import NamedTuple
 
 Pairing = tuple[str, str]
+
+
+class ForfeitKind(NamedTuple):
+    offender: str
+    opponent: str
+    cause: str
+
+
+def forfeit_kind(first: str, second: str, offender: str, cause: str) -> ForfeitKind:
+    return ForfeitKind(offender, second if offender == first else first, cause)
 
 
 def _no_games() -> list[int]:
@@ -16,18 +27,32 @@ class GameTotals:
         self.scores: defaultdict[Pairing, list[int]] = defaultdict(_no_games)
         self.forfeited: defaultdict[Pairing, list[int]] = defaultdict(_no_games)  # a part of those
         self.endings: Counter[str] = Counter()
-        self.forfeits: defaultdict[str, Counter[str]] = defaultdict(Counter)  # by engine, by cause
+        self.forfeits: Counter[ForfeitKind] = Counter()
 
     def add(
-        self, first: str, second: str, score: float, ending: str, offender: str | None = None
+        self,
+        first: str,
+        second: str,
+        score: float,
+        ending: str,
+        offender: str | None = None,
+        times: int = 1,
     ) -> None:
+        """With `times` -1, takes a game out again."""
         column = (1, 0.5, 0).index(score)
-        self.games += 1
-        self.scores[first, second][column] += 1
-        self.endings[ending] += 1
+        self.games += times
+        self.scores[first, second][column] += times
+        self.endings[ending] += times
         if offender is not None:
-            self.forfeited[first, second][column] += 1
-            self.forfeits[offender][ending] += 1
+            self.forfeited[first, second][column] += times
+            self.forfeits[forfeit_kind(first, second, offender, ending)] += times
+
+    def drop_zeros(self) -> None:
+        """Forgets the pairings, endings and forfeits whose games have all been taken out."""
+        self.endings, self.forfeits = +self.endings, +self.forfeits
+        for table in (self.scores, self.forfeited):
+            for names in [names for names, counts in table.items() if not any(counts)]:
+                del table[names]
 
     def players(self) -> set[str]:
         return {name for names in self.scores for name in names}

@@ -4,12 +4,16 @@ A slot plays both games of a round, one after the other, so they share a machine
 Rounds are begun in order on each stream: first what the sorter expects to read, then ahead of it.
 """
 
+import math
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass
 from typing import Protocol
 
 from tourney.games.rules import Opening
-from tourney.log.state import LogState, Stream, pairing_of
+from tourney.log.state import LogState
+from tourney.log.streams import Stream, pairing_of
+from tourney.log.totals import Pairing
 from tourney.play.job import Job
 from tourney.ranking.driver import RoundRequest
 from tourney.ranking.goal import Pair
@@ -25,102 +29,143 @@ class OpeningSource(Protocol):
     def sequence(self, name_a: str, name_b: str, used: Sequence[int], /) -> Iterator[Opening]: ...
 
 
+class RoundsBegun(Protocol):
+    def get(self, pair: Pair, default: int, /) -> int: ...
+
+
 def most_behind(
-    requests: Sequence[RoundRequest], begun: Mapping[Pair, int], slots: int
+    requests: Sequence[RoundRequest], begun: RoundsBegun, slots: int
 ) -> RoundRequest | None:
-    """The want with the smallest share of its rounds begun. Past 1, that is playing ahead."""
-    reach = _AHEAD * slots
-    return min(
-        (
-            request
-            for request in requests
-            if begun.get(request.pair, 0)
-            < (request.limit or request.upto + request.upto // 4 + reach)
-        ),
-        key=lambda request: (
-            request.later
-            + (begun.get(request.pair, 0) - request.read) / (request.upto - request.read)
-        ),
-        default=None,
-    )
+    """The request with the smallest share of its rounds begun. Past 1, that is playing ahead."""
+    reach, best, least = _AHEAD * slots, None, math.inf
+    for request in requests:
+        rounds = begun.get(request.pair, 0)
+        if rounds < (request.limit or request.upto + request.upto // 4 + reach):
+            share = request.later + (rounds - request.read) / (request.upto - request.read)
+            if share < least:
+                best, least = request, share
+    return best
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a sorter wants now. Its requests number the engines by their place in `names`."""
+
+    names: Sequence[str] = ()
+    requests: Sequence[RoundRequest] = ()
+
+    def pairing(self, pair: Pair) -> Pairing:
+        return pairing_of(self.names[pair[0]], self.names[pair[1]])
 
 
 class GameAssigner:
-    def __init__(
-        self, log: LogState, names: Sequence[str], openings: OpeningSource, budget: float
-    ) -> None:
-        self.requests: Sequence[RoundRequest] = ()
-        self.slots = 1
-        self._log, self._names, self._openings = log, names, openings
-        self._budget = budget  # games not yet promised to a slot
-        self._begun: dict[Pair, int] = {}  # rounds, by pair
-        self._sources: dict[Pair, Iterator[Opening]] = {}
-        self._owed: deque[list[Job]] = deque()  # what is missing from rounds already begun
+    """`plans`, `field` and `max_games` may be set from another thread."""
+
+    def __init__(self, log: LogState, openings: OpeningSource, max_games: float) -> None:
+        self.plans: Sequence[Plan] = ()  # a later one is served only if the earlier have no game
+        self.field: Set[str] = frozenset(log.session.engines if log.session else ())
+        self.max_games = max_games
+        self._log, self._openings = log, openings
+        self._promised = log.totals.games  # those of the log, and those given to a slot since
+        self._begun: dict[Pairing, int] = {}  # rounds
+        self._sequences: dict[Pairing, Iterator[Opening]] = {}
+        self._owed: dict[Pairing, deque[list[Job]]] = {}  # missing from rounds already begun
         self._second: dict[Slot, Job] = {}
         self._stay: dict[Slot, tuple[Pair, int]] = {}
-        index = {name: i for i, name in enumerate(names)}
-        for (one, other), stream in log.streams.items():
-            if one in index and other in index:
-                self._resume((min(index[one], index[other]), max(index[one], index[other])), stream)
+        for pairing, stream in log.streams.items():
+            self._resume(pairing, stream)
 
-    def take(self, slot: Slot) -> Job | None:
-        if job := self._second.pop(slot, None):
-            return job
-        if self._budget >= 1 and (jobs := self._owed.popleft() if self._owed else self._new(slot)):
-            self._budget -= 1
-            if len(jobs) == 2 and self._budget >= 1:
-                self._budget -= 1
+    def take(self, slot: Slot, slots: int, avoid: Set[str] = frozenset()) -> Job | None:
+        def allowed(names: Pairing) -> bool:
+            return all(name in self.field and name not in avoid for name in names)
+
+        if job := self._second.get(slot):
+            if allowed((job.first, job.second)):
+                return self._second.pop(slot)
+            self.give_back(slot, None)
+        wanted = self._promised < self.max_games and any(plan.requests for plan in self.plans)
+        if wanted and (jobs := self._take_owed(allowed) or self._new(slot, slots, allowed, avoid)):
+            self._promised += 1
+            if len(jobs) == 2 and self._promised < self.max_games:
+                self._promised += 1
                 self._second[slot] = jobs[1]
             elif len(jobs) == 2:
-                self._owed.append(jobs[1:])
+                self._owe(jobs[1:])
             return jobs[0]
         # With no round left to begin, help another slot of the same machine to finish its own.
-        other = next((other for other in self._second if other.worker == slot.worker), None)
-        return self._second.pop(other) if other else None
+        for other, job in self._second.items():
+            if other.worker == slot.worker and allowed((job.first, job.second)):
+                return self._second.pop(other)
+        return None
 
     def give_back(self, slot: Slot, job: Job | None) -> None:
-        """Takes back all that was promised to a slot that has gone."""
+        """Takes back a game that has no result, and all else that was promised to the slot."""
         if jobs := [lost for lost in (job, self._second.pop(slot, None)) if lost]:
-            self._owed.append(jobs)
-            self._budget += len(jobs)
+            self._owe(jobs)
+            self._promised -= len(jobs)
 
-    def waiting_slots(self) -> set[Slot]:
+    def waiting_slots(self) -> Set[Slot]:
         """Those that have the second game of a round to play."""
-        return set(self._second)
+        return self._second.keys()
 
     @property
     def spent(self) -> bool:
-        return self._budget < 1 and not self._second
+        return self._promised >= self.max_games and not self._second
 
-    def _resume(self, pair: Pair, stream: Stream) -> None:
-        self._begun[pair] = len(stream.results)
-        last = max((number for number, _ in stream.early), default=-1)
-        for number in range(len(stream.results), last + 1):
-            jobs = [job for leg, job in enumerate(self._begin(pair)) if not stream.has(number, leg)]
-            if jobs:
-                self._owed.append(jobs)
+    def _resume(self, pairing: Pairing, stream: Stream) -> None:
+        self._begun[pairing] = len(stream.results)
+        for number in range(len(stream.results), stream.begun):
+            both = enumerate(self._begin(pairing))
+            if jobs := [job for leg, job in both if not stream.has(number, leg)]:
+                self._owe(jobs)
 
-    def _new(self, slot: Slot) -> list[Job]:
-        requests, begun = self.requests, self._begun
-        pair, stayed = self._stay.get(slot, (None, _STAY))
-        if not (
-            pair
-            and stayed < _STAY
-            and len(self._names) > _LARGE_FIELD
-            and any(request.pair == pair and begun[pair] < request.upto for request in requests)
-        ):
-            if not (behind := most_behind(requests, begun, self.slots)):
-                return []
-            pair, stayed = behind.pair, 0
-        self._stay[slot] = pair, stayed + 1
-        return self._begin(pair)
+    def _owe(self, jobs: list[Job]) -> None:
+        self._owed.setdefault(pairing_of(jobs[0].first, jobs[0].second), deque()).append(jobs)
 
-    def _begin(self, pair: Pair) -> list[Job]:
-        one, other = pairing_of(self._names[pair[0]], self._names[pair[1]])
-        number = self._begun.get(pair, 0)
-        if pair not in self._sources:
-            used = self._log.streams[one, other].openings[:number] if number else ()
-            self._sources[pair] = self._openings.sequence(one, other, used)
-        opening = next(self._sources[pair])
-        self._begun[pair] = number + 1
+    def _take_owed(self, allowed: Callable[[Pairing], bool]) -> list[Job]:
+        """The pairings take turns."""
+        if (pairing := next(filter(allowed, self._owed), None)) is None:
+            return []
+        rounds = self._owed.pop(pairing)
+        jobs = rounds.popleft()
+        if rounds:
+            self._owed[pairing] = rounds
+        return jobs
+
+    def _new(
+        self, slot: Slot, slots: int, allowed: Callable[[Pairing], bool], avoid: Set[str]
+    ) -> list[Job]:
+        for plan in self.plans:
+            requests, begun = plan.requests, _BegunByPair(plan, self._begun)
+            if avoid or len(self.field) < len(plan.names):
+                requests = [request for request in requests if allowed(plan.pairing(request.pair))]
+            pair, stayed = self._stay.get(slot, (None, _STAY))
+            if not (
+                pair
+                and stayed < _STAY
+                and len(plan.names) > _LARGE_FIELD
+                and any(r.pair == pair and begun.get(pair, 0) < r.upto for r in requests)
+            ):
+                if not (behind := most_behind(requests, begun, slots)):
+                    continue
+                pair, stayed = behind.pair, 0
+            self._stay[slot] = pair, stayed + 1
+            return self._begin(plan.pairing(pair))
+        return []
+
+    def _begin(self, pairing: Pairing) -> list[Job]:
+        (one, other), number = pairing, self._begun.get(pairing, 0)
+        if pairing not in self._sequences:
+            used = self._log.streams[pairing].openings(both_legs=False)[:number] if number else ()
+            self._sequences[pairing] = self._openings.sequence(one, other, used)
+        opening = next(self._sequences[pairing])
+        self._begun[pairing] = number + 1
         return [Job(one, other, number, opening), Job(other, one, number, opening)]
+
+
+class _BegunByPair:
+    def __init__(self, plan: Plan, begun: Mapping[Pairing, int]) -> None:
+        self._plan, self._begun = plan, begun
+
+    def get(self, pair: Pair, default: int, /) -> int:
+        return self._begun.get(self._plan.pairing(pair), default)

@@ -1,8 +1,21 @@
 """How far a run has come, and how long it has to go."""
 
+import math
+import time
+from collections import Counter
 from dataclasses import dataclass
 
-from tourney.standings.table import Standings
+from tourney.log.state import LogState
+from tourney.log.streams import pairing_of
+from tourney.ranking.forecast.games import forecast
+from tourney.runner.job_source import Activity
+from tourney.runner.outages import Outage
+from tourney.standings.builder import StandingsBuilder
+from tourney.standings.table import Standings, State
+
+_GAMES_FOR_A_RATE = 8
+_ROUNDS_FOR_A_FORECAST = 5  # an engine
+_FORECAST_SHARE = 0.01  # of the run's time
 
 
 @dataclass(frozen=True)
@@ -23,3 +36,88 @@ class Progress:
     elapsed: float  # seconds of this run
     games_per_hour: float | None
     seconds_left: float | None  # a rough guess; None if there is none yet
+    outages: tuple[Outage, ...] = ()
+    waiting: bool = False  # the goal is met, and the run waits for a new engine
+
+
+class Pace:
+    """How fast this run plays."""
+
+    def __init__(self, log: LogState, deadline: float | None) -> None:
+        self.deadline = deadline  # by the wall clock
+        self._log, self._began, self._games_before = log, time.monotonic(), log.totals.games
+
+    def elapsed(self) -> float:
+        return time.monotonic() - self._began
+
+    def games_a_second(self) -> float | None:
+        games = self._log.totals.games - self._games_before
+        return games / self.elapsed() if games >= _GAMES_FOR_A_RATE else None
+
+    def seconds_left(self) -> float:
+        return max(0.0, self.deadline - time.time()) if self.deadline else math.inf
+
+    def games_left(self) -> float:
+        """How many there is time for, or infinity if that is not known."""
+        rate = self.games_a_second()
+        return rate * self.seconds_left() if rate else math.inf
+
+
+class ProgressEstimator:
+    def __init__(self, builder: StandingsBuilder, pace: Pace) -> None:
+        self._builder, self._pace = builder, pace
+        self._games_at_goal = math.inf
+        self._next_forecast = 0.0
+
+    def progress(self, activity: Activity, waiting: bool) -> Progress:
+        standings = self._builder.standings(State.RUNNING)
+        rate = None if waiting else self._pace.games_a_second()
+        return Progress(
+            standings,
+            self._playing(standings, activity),
+            activity.slots,
+            self._pace.elapsed(),
+            rate and 3600 * rate,
+            rate and self._seconds_left(rate),
+            activity.outages,
+            waiting,
+        )
+
+    def _playing(self, standings: Standings, activity: Activity) -> tuple[PlayingPair, ...]:
+        rows, certificate = standings.rows, self._builder.certificate()
+        place = {row.name: n for n, row in enumerate(rows)}
+        playing = Counter(pairing_of(job.first, job.second) for job in activity.playing)
+        places = sorted(
+            (*sorted((place[one], place[other])), slots)
+            for (one, other), slots in playing.items()
+            if one in place and other in place
+        )
+        return tuple(
+            PlayingPair(
+                rows[upper].name,
+                rows[lower].name,
+                slots,
+                certificate.progress(rows[upper].index, rows[lower].index),
+            )
+            for upper, lower, slots in places
+        )
+
+    def _seconds_left(self, rate: float) -> float | None:
+        builder = self._builder
+        games, budget = builder.log.totals.games, builder.session.ranking.max_games
+        if (began := time.monotonic()) >= self._next_forecast:
+            self._games_at_goal = games + self._games_to_go()
+            self._next_forecast = began + (time.monotonic() - began) / _FORECAST_SHARE
+        target = min(self._games_at_goal, math.inf if budget is None else budget)
+        seconds = min(max(0.0, target - games) / rate, self._pace.seconds_left())
+        return seconds if math.isfinite(seconds) else None
+
+    def _games_to_go(self) -> float:
+        """Exact for a fixed schedule; otherwise what frontier would be likely to need."""
+        builder, k = self._builder, len(self._builder.names)
+        played = {pair: len(stream) for pair, stream in builder.streams.items()}
+        if (scheduled := builder.session.settings.scheduled(k, played)) is not None:
+            return scheduled
+        if builder.method.sprt or sum(played.values()) < _ROUNDS_FOR_A_FORECAST * k:
+            return math.inf
+        return forecast(builder.certificate()).games

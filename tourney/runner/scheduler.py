@@ -1,52 +1,72 @@
-"""Keeps every slot playing what the sorter wants, until it is done or the budget is."""
+"""Keeps every slot playing the jobs of a source, until the source is done or the time is up.
+
+The event loop begins games and appends their records. Syncing the journal and planning more games
+are too slow for it, so one bookkeeping thread does those, a call at a time.
+"""
 
 import asyncio
 import time
-from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from dataclasses import dataclass
 
-from tourney.log.journal import Record
+from tourney.errors import EngineUnavailable, RunError
 from tourney.log.records import WorkerJoined
-from tourney.log.state import pairing_of
-from tourney.log.totals import Pairing
 from tourney.play.job import Job
-from tourney.runner.assignment import GameAssigner
 from tourney.runner.executor import Executor, Slot, SlotLost
-from tourney.runner.progress import Progress
-from tourney.runner.ranking_driver import RankingDriver
+from tourney.runner.job_source import Activity, JobSource
+from tourney.runner.outages import Outages
+from tourney.runner.recorder import Recorder
+from tourney.runner.stalls import StallWatch
 from tourney.runner.task_pool import TaskPool
+from tourney.text.phrases import duration
 
-_PULSE = 0.25  # how often to look for new slots and at the deadline
+_PULSE = 0.25  # how often to look for new slots and at the clock
+_BOOKKEEPING_PAUSE = 0.04  # while all slots are busy, so that short games share a sync
 _PROGRESS_PAUSE = 1.0
 _PROGRESS_SHARE = 0.02  # of the run's time
+_NOBODY: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class TimeLimits:
+    deadline: float | None  # by the wall clock
+    recovery: float  # seconds to wait for an engine when nothing else can be played
 
 
 class Scheduler:
     def __init__(
         self,
-        driver: RankingDriver,
-        assigner: GameAssigner,
+        source: JobSource,
         executor: Executor,
-        show: Callable[[Progress], None] | None = None,
+        recorder: Recorder,
+        limits: TimeLimits,
+        notify: Callable[[str], None],
+        clock: Callable[[], float] = time.monotonic,
     ) -> None:
-        self.unfiled: list[Record] = []  # written to the journal, but not yet given to the desk
-        self._driver, self._assigner, self._executor, self._show = driver, assigner, executor, show
+        self._source, self._executor, self._recorder = source, executor, recorder
+        self._limits, self._clock = limits, clock
         self._wake = asyncio.Event()
         self._tasks: TaskPool[Slot] = TaskPool(executor.capacity, self._wake.set)
         self._playing: dict[Slot, Job] = {}
-        self._thread = ThreadPoolExecutor(1, "tourney-desk")
-        self._filing: asyncio.Future[None] | None = None
+        self._thread = ThreadPoolExecutor(1, "tourney-bookkeeping")
+        self._bookkeeping: asyncio.Future[None] | None = None
+        self._next_bookkeeping = self._next_progress = 0.0
         self._known_workers: set[str] = set()
-        self._next_progress = 0.0
+        self._outages = Outages(notify)
+        self._retries: set[Slot] = set()  # whose games are trying an engine again
+        self._blocked_since: float | None = None  # since when outages have left nothing to play
+        self._last_try_made = False
+        log = recorder.log
+        self._stalls = StallWatch(notify, log.longest_game if log.totals.games else None, clock())
 
     async def run(self) -> None:
         """However this ends, every finished game is in the journal and no game is in progress."""
         loop = asyncio.get_running_loop()
         try:
             while await self._step():
-                pulse = loop.call_later(_PULSE, self._wake.set)
+                waiting = self._recorder.has_pending and not self._bookkeeping
+                pulse = loop.call_later(_BOOKKEEPING_PAUSE if waiting else _PULSE, self._wake.set)
                 await self._wake.wait()
                 self._wake.clear()
                 pulse.cancel()
@@ -57,67 +77,100 @@ class Scheduler:
                 self._thread.shutdown()
 
     async def _step(self) -> bool:
+        source, deadline = self._source, self._limits.deadline
         for slot in self._tasks.results():
             del self._playing[slot]
-        if self._filing and self._filing.done():
-            self._filing.result()
-            self._filing = None
-        deadline = self._driver.deadline
-        if not self._assigner.requests or (deadline and time.time() >= deadline):
+            self._retries.discard(slot)
+        if self._bookkeeping and self._bookkeeping.done():
+            self._bookkeeping.result()
+            self._bookkeeping = None
+        behind = bool(self._recorder.has_pending or self._bookkeeping)
+        if source.finished or (deadline and time.time() >= deadline):
             return False
-        behind = bool(self.unfiled or self._filing)
-        if self._assigner.spent and not self._playing and not behind:
+        if source.spent and not self._playing and not behind:
             return False
         slots = self._executor.slots()
-        self._assigner.slots = len(slots)
         # A lone slot waits to hear from the sorter, and so plays no game that goes unread.
-        if len(slots) != 1 or not behind or self._assigner.waiting_slots():
-            await self._fill([slot for slot in slots if slot not in self._playing], set(slots))
-        if not self._filing and (self.unfiled or self._progress_due()):
-            entries, self.unfiled = self.unfiled, []
-            playing = Counter(pairing_of(job.first, job.second) for job in self._playing.values())
-            self._filing = asyncio.get_running_loop().run_in_executor(
-                self._thread, self._file, entries, playing, len(slots)
-            )
-            self._filing.add_done_callback(self._filed)
+        if len(slots) != 1 or not behind or source.waiting_slots():
+            await self._fill(list(slots))
+        self._watch(len(slots), behind)
+        self._start_bookkeeping(len(slots))
         return True
 
-    async def _fill(self, free: list[Slot], slots: set[Slot]) -> None:
-        waiting = self._assigner.waiting_slots()
-        for slot in waiting - slots - self._playing.keys():
-            self._assigner.give_back(slot, None)
+    async def _fill(self, slots: list[Slot]) -> None:
+        source, outages, now = self._source, self._outages, self._clock()
+        free = [slot for slot in slots if slot not in self._playing]
+        waiting = set(source.waiting_slots() - self._playing.keys())
+        for slot in waiting.difference(free):
+            source.give_back(slot, None)
+        if outages:
+            outages.keep_workers({slot.worker for slot in slots})
         for slot in sorted(free, key=lambda slot: slot not in waiting):
-            if self._tasks.free and (job := self._assigner.take(slot)):
+            avoid = outages.to_avoid(slot, now) if outages else _NOBODY
+            if self._tasks.free and (job := source.take(slot, len(slots), avoid)):
                 self._playing[slot] = job
+                if outages and outages.game_began(slot, job):
+                    self._retries.add(slot)
                 await self._tasks.spawn(self._play(slot, job))
 
     async def _play(self, slot: Slot, job: Job) -> Slot:
+        began = self._clock()
         try:
             game = await self._executor.play(slot, job)
         except SlotLost:
-            self._assigner.give_back(slot, job)
+            self._source.give_back(slot, job)
+            self._outages.game_lost(slot)
+            return slot
+        except EngineUnavailable as error:
+            self._source.give_back(slot, job)
+            self._outages.engine_failed(slot, error, self._clock())
             return slot
         if (worker := slot.worker) and worker not in self._known_workers:
             self._known_workers.add(worker)
-            self._write(WorkerJoined(name=worker, speed=self._executor.speed(worker)).as_record())
-        self._write(game.record)
+            joined = WorkerJoined(name=worker, speed=self._executor.speed(worker))
+            self._recorder.write(joined.as_record())
+        self._recorder.write(game.record, game.line)
+        now = self._clock()
+        self._outages.game_finished(slot, now)
+        self._stalls.game_finished(now - began, now)
+        self._blocked_since = None
         return slot
 
-    def _write(self, entry: Record) -> None:
-        self._driver.writer.append(entry)
-        self.unfiled.append(entry)
+    def _watch(self, slots: int, behind: bool) -> None:
+        """Warns of a stall. Raises RunError if outages have blocked the run for too long."""
+        now, wanted = self._clock(), self._source.wants_games
+        blocked = wanted and bool(self._outages) and self._playing.keys() <= self._retries
+        if blocked or not wanted:
+            self._stalls.restart(now)
+        self._stalls.check(now, len(self._playing), slots)
+        if not blocked or self._blocked_since is None:
+            self._blocked_since, self._last_try_made = now if blocked else None, False
+        elif now - self._blocked_since >= self._limits.recovery and not (self._playing or behind):
+            if self._last_try_made:
+                raise RunError(self._outage_message())
+            self._outages.try_all_now(now)
+            self._last_try_made = True
 
-    def _progress_due(self) -> bool:
-        return bool(self._show) and time.monotonic() >= self._next_progress
+    def _outage_message(self) -> str:
+        causes = (f"{o.label} is not working: {o.cause}" for o in self._outages.current())
+        wait = duration(self._limits.recovery)
+        return "\n".join([*causes, f"Nothing else could be played for {wait} (timeouts.recovery)."])
 
-    def _file(self, entries: list[Record], playing: Counter[Pairing], slots: int) -> None:
-        """Runs on the desk's thread."""
-        self._assigner.requests = self._driver.file(entries)
-        if self._show and self._progress_due():
-            began = time.thread_time()
-            self._show(self._driver.progress(playing, slots))
+    def _start_bookkeeping(self, slots: int) -> None:
+        now = self._clock()
+        show = now >= self._next_progress
+        due = len(self._playing) < slots or now >= self._next_bookkeeping
+        if self._bookkeeping or not (show or (due and self._recorder.has_pending)):
+            return
+        self._next_bookkeeping = now + _BOOKKEEPING_PAUSE
+        activity = Activity(tuple(self._playing.values()), slots, self._outages.current(), show)
+        loop = asyncio.get_running_loop()
+        self._bookkeeping = loop.run_in_executor(self._thread, self._keep_books, activity)
+        self._bookkeeping.add_done_callback(lambda _: self._wake.set())
+
+    def _keep_books(self, activity: Activity) -> None:
+        began = time.thread_time()
+        self._source.advance(self._recorder.flush(), activity)
+        if activity.show:
             pause = (time.thread_time() - began) / _PROGRESS_SHARE
-            self._next_progress = time.monotonic() + max(_PROGRESS_PAUSE, pause)
-
-    def _filed(self, _: Any) -> None:
-        self._wake.set()
+            self._next_progress = self._clock() + max(_PROGRESS_PAUSE, pause)

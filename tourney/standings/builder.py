@@ -1,19 +1,18 @@
 """Turns a log's state into the numbered streams that sorters read, and into standings."""
 
 import copy
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from tourney.log import journal
-from tourney.log.journal import JournalReader
-from tourney.log.reading import no_log, read_state
+from tourney.log.folder import is_running
+from tourney.log.reading import no_log, read_log
 from tourney.log.records import End
 from tourney.log.state import LogState
 from tourney.log.totals import Pairing
 from tourney.ranking.certificate import Certificate
 from tourney.ranking.goal import Pair
-from tourney.standings.table import Proof, Standings, State, final_state, tabulate
+from tourney.standings.table import Proof, Standings, State, final_state, forfeits_among, tabulate
 
 
 class StandingsBuilder:
@@ -26,7 +25,7 @@ class StandingsBuilder:
         self.names = tuple(self.session.engines)
         self.method = self.session.settings.method
         # Engines that have left still count, or dropping one after the fact would lower the bar.
-        field = len(log.totals.players() | set(self.names))
+        field = len(log.players | set(self.names))
         self.goal = replace(self.session.settings.goal, field=field)
         self.streams: dict[Pair, bytearray] = {}
         self._index = {name: i for i, name in enumerate(self.names)}
@@ -85,7 +84,18 @@ class StandingsBuilder:
             sprt=sprt,
             sprt_score=log.match_score(self.names[0], self.names[1], sprt.rounds) if sprt else None,
             workers=copy.deepcopy(dict(log.workers)),
-            recent_forfeits=tuple(log.recent_forfeits),
+            recent_forfeits=tuple(
+                game
+                for game in log.recent_forfeits
+                if game["first"] in self._index and game["second"] in self._index
+            ),
+            forfeits=forfeits_among(log.totals, self.names),
+            searches={name: replace(each) for name, each in log.searches.engines.items()},
+            runs=tuple(replace(run, forfeits=+run.forfeits) for run in log.runs),
+            voids=tuple(log.voids),
+            identical_games=log.identical_games,
+            game_seconds=log.seconds / log.totals.games if log.totals.games else None,
+            logged_warnings=tuple(log.warnings),
         )
 
 
@@ -119,10 +129,18 @@ def restate(log: LogState, end: End) -> Standings:
 
 
 def read_standings(folder: Path) -> Standings:
-    running = journal.is_running(folder)
-    log = read_state(JournalReader(folder))
+    running = is_running(folder)
+    log = read_log(folder)
     if not log.session:
         raise no_log(folder)
+    return replace(current_standings(log, running), folder=folder)
+
+
+def current_standings(
+    log: LogState, running: bool, builder: Callable[[], StandingsBuilder] | None = None
+) -> Standings:
+    """As the latest run ended, or as the log now stands. `builder` gives one that is at hand."""
     if log.end and log.end.games == log.totals.games and not running:
         return restate(log, log.end)
-    return StandingsBuilder(log).standings(State.RUNNING if running else State.INTERRUPTED)
+    state = State.RUNNING if running else State.INTERRUPTED
+    return (builder() if builder else StandingsBuilder(log)).standings(state)

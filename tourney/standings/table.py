@@ -1,15 +1,19 @@
 """A snapshot of a tournament, from which every view is drawn."""
 
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from tourney.log.journal import Record
-from tourney.log.records import Session
-from tourney.log.state import WorkerTotals
-from tourney.log.totals import GameTotals, Pairing
+from tourney.log.records import LoggedWarning, Session, Void
+from tourney.log.searches import EngineSearches
+from tourney.log.state import RunTotals, WorkerTotals
+from tourney.log.totals import ForfeitKind, GameTotals, Pairing
 from tourney.ranking.certificate import Summary
 from tourney.ranking.goal import Pair
 from tourney.ranking.match_score import MatchScore
@@ -40,6 +44,24 @@ def final_state(summary: Summary, sprt: SprtState | None, sorter_finished: bool)
     return State.CYCLE if sorter_finished and summary.cycles else State.BUDGET
 
 
+class Results(NamedTuple):
+    wins: int = 0
+    draws: int = 0
+    losses: int = 0
+
+    @property
+    def games(self) -> int:
+        return sum(self)
+
+    @property
+    def score(self) -> float | None:
+        """From 0 to 1."""
+        return (self.wins + self.draws / 2) / self.games if self.games else None
+
+    def plus(self, wins: int, draws: int, losses: int) -> "Results":
+        return Results(self.wins + wins, self.draws + draws, self.losses + losses)
+
+
 @dataclass(frozen=True)
 class Row:
     index: int  # into `Standings.names`, and so into every table
@@ -48,10 +70,23 @@ class Row:
     rank_worst: int
     elo: float
     error: float  # half of the 95% interval
-    games: int
-    points: float
+    as_first: Results  # as White or sente
+    as_second: Results
     forfeits: Mapping[str, int]  # by cause
     forfeits_matter: bool  # they have shaped its place
+
+    @property
+    def results(self) -> Results:
+        return self.as_first.plus(*self.as_second)
+
+    @property
+    def games(self) -> int:
+        return self.as_first.games + self.as_second.games
+
+    @property
+    def points(self) -> float:
+        wins, draws, _ = self.results
+        return wins + draws / 2
 
 
 @dataclass(frozen=True)
@@ -80,20 +115,38 @@ class Standings:
     sprt: SprtState | None = None
     sprt_score: MatchScore | None = None  # the candidate's, in the rounds that the test counts
     workers: Mapping[str, WorkerTotals] = field(default_factory=dict)
-    recent_forfeits: tuple[Record, ...] = ()  # journal entries
+    recent_forfeits: tuple[Record, ...] = ()  # journal records
+    forfeits: Mapping[ForfeitKind, int] = field(default_factory=dict)
+    searches: Mapping[str, EngineSearches] = field(default_factory=dict)  # by engine
+    runs: tuple[RunTotals, ...] = ()
+    voids: tuple[Void, ...] = ()
+    identical_games: int = 0  # that repeat an earlier game move for move
+    game_seconds: float | None = None  # the mean
+    logged_warnings: tuple[LoggedWarning, ...] = ()
+    folder: Path | None = None  # of the log
 
     @property
     def decision(self) -> str | None:
         return self.sprt.decision if self.sprt else None
 
+    def searches_of(self, row: Row) -> EngineSearches:
+        return self.searches.get(row.name) or EngineSearches()
+
+    @property
+    def timed(self) -> bool:
+        """Whether any engine plays under a clock."""
+        engines = self.session.engines.values() if self.session else ()
+        return any(engine.time_control != "-" for engine in engines)
+
+    @property
+    def voided_rounds(self) -> int:
+        return sum(void.round_count for void in self.voids)
+
     @property
     def speed_ratio(self) -> float | None:
         """The fastest worker's speed over the slowest's, if that is large and clocks are used."""
-        speeds = [
-            builder.speed for builder in self.workers.values() if builder.speed and builder.games
-        ]
-        engines = self.session.engines.values() if self.session else ()
-        if speeds and any(engine.time_control != "-" for engine in engines):
+        speeds = [worker.speed for worker in self.workers.values() if worker.speed and worker.games]
+        if speeds and self.timed:
             ratio = max(speeds) / min(speeds)
             return ratio if ratio >= _UNEQUAL_SPEED else None
         return None
@@ -108,6 +161,11 @@ def _indexed(scores: Mapping[Pairing, Sequence[int]], names: Sequence[str]) -> S
     }
 
 
+def forfeits_among(totals: GameTotals, names: Sequence[str]) -> dict[ForfeitKind, int]:
+    known = set(names)
+    return {kind: n for kind, n in totals.forfeits.items() if {*kind[:2]} <= known}
+
+
 def tabulate(
     totals: GameTotals,
     names: Sequence[str],
@@ -119,11 +177,13 @@ def tabulate(
     k, scores = len(names), _indexed(totals.scores, names)
     anchor = (names.index(settings.anchor), settings.anchor_elo) if settings.anchor else None
     ratings = fit(k, scores, anchor=anchor, advantage=settings.advantage, rounds=rounds)
-    games, points = [0] * k, [0.0] * k
+    as_first, as_second = [Results()] * k, [Results()] * k
     for (first, second), (wins, draws, losses) in scores.items():
-        for engine, won in ((first, wins), (second, losses)):
-            games[engine] += wins + draws + losses
-            points[engine] += won + draws / 2
+        as_first[first] = as_first[first].plus(wins, draws, losses)
+        as_second[second] = as_second[second].plus(losses, draws, wins)
+    causes: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for kind, number in forfeits_among(totals, names).items():
+        causes[kind.offender][kind.cause] += number
     places = _places(ratings)
     fair_places = places
     if forfeited := _indexed(totals.forfeited, names):
@@ -134,8 +194,8 @@ def tabulate(
         fair_places = _places(fit(k, fair, advantage=settings.advantage))
 
     def row(i: int) -> Row:
-        forfeits = dict(totals.forfeits.get(names[i], {}))
-        count = sum(forfeits.values())
+        forfeits = dict(causes[names[i]])
+        count, games = sum(forfeits.values()), as_first[i].games + as_second[i].games
         return Row(
             index=i,
             name=names[i],
@@ -143,11 +203,11 @@ def tabulate(
             rank_worst=int(summary.rank_worst[i]) if summary else k,
             elo=float(ratings.elo[i]),
             error=float(ratings.error[i]),
-            games=games[i],
-            points=points[i],
+            as_first=as_first[i],
+            as_second=as_second[i],
             forfeits=forfeits,
             forfeits_matter=count > 0
-            and (fair_places[i] < places[i] or count >= _MANY_FORFEITS * games[i]),
+            and (fair_places[i] < places[i] or count >= _MANY_FORFEITS * games),
         )
 
     order = summary.order if summary else sorted(range(k), key=places.__getitem__)

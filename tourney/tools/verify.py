@@ -10,8 +10,9 @@ from tourney.games.rules import Reason
 from tourney.log.game_records import game_id
 from tourney.log.journal import JournalReader
 from tourney.log.reading import game_at
-from tourney.log.records import End, Session
-from tourney.log.state import LogState, pairing_of
+from tourney.log.records import End, Session, Void
+from tourney.log.state import LogState
+from tourney.log.streams import pairing_of
 from tourney.log.totals import Pairing
 from tourney.play.replay import rule_problem
 from tourney.standings.builder import end_of, restate
@@ -22,6 +23,7 @@ MAX_PROBLEMS = 50
 @dataclass(frozen=True)
 class Verification:
     games: int
+    voided_games: int
     on_trust: int  # tablebase results, which need the tables
     problems: tuple[str, ...]
 
@@ -42,6 +44,9 @@ def verify(folder: Path) -> Verification:
                     problems.append(
                         f"{where}, game {game.id} ({game.first} - {game.second}): {found}"
                     )
+            elif record["type"] == "void":
+                terms.forget_voided(log)
+                rounds.forget(log.voids[-1])
             elif record["type"] == "end" and log.end:
                 outdated = [f"{where}: {claim}" for claim in _false_claims(log, log.end)]
                 if log.end.games <= log.totals.games:
@@ -52,9 +57,9 @@ def verify(folder: Path) -> Verification:
     except DamagedLog as error:
         problems.append(str(error))
     problems += outdated
-    problems += (f"game {id} is recorded twice" for id in log.repeated[:MAX_PROBLEMS])
+    problems += (f"game {id} is recorded twice" for id in log.written_twice[:MAX_PROBLEMS])
     on_trust = log.totals.endings[Reason.TABLEBASE]
-    return Verification(log.totals.games, on_trust, tuple(problems))
+    return Verification(log.totals.games, len(log.void_offsets), on_trust, tuple(problems))
 
 
 def _false_claims(log: LogState, claimed: End) -> Iterator[str]:
@@ -79,13 +84,18 @@ class _Terms:
                 return f"{name!r} is not the engine that played under that name before"
         return None
 
+    def forget_voided(self, log: LogState) -> None:
+        """An engine with no game left may be changed, and so may a log with none."""
+        bound = {*log.totals.players(), None} if log.totals.games else set()
+        self._first = {name: facts for name, facts in self._first.items() if name in bound}
+
 
 class _Rounds:
     """A round's games share an opening, and a pairing's rounds do not."""
 
     def __init__(self) -> None:
         self._halves: dict[tuple[Pairing, int], int] = {}
-        self._seen: set[int] = set()
+        self._rounds: dict[int, int] = {}  # the number of the round that had each opening
 
     def problem(self, game: GameRecord, session: Session) -> str | None:
         pairing = pairing_of(game.first, game.second)
@@ -93,10 +103,15 @@ class _Rounds:
         if (other := self._halves.pop((pairing, game.round), None)) is not None:
             return None if other == opening else "its opening is not that of its round's other game"
         self._halves[pairing, game.round] = opening
-        if opening in self._seen and not session.conditions.get("openings.repeat"):
+        repeated = self._rounds.setdefault(opening, game.round) != game.round
+        if repeated and not session.conditions.get("openings.repeat"):
             return "it repeats an opening of this pairing"
-        self._seen.add(opening)
         return None
+
+    def forget(self, void: Void) -> None:
+        for one, other, numbers in void.rounds:
+            for number in numbers:
+                self._halves.pop((pairing_of(one, other), number), None)
 
 
 def _game_problem(game: GameRecord, session: Session) -> str | None:

@@ -46,6 +46,11 @@ def error(row: Row, standings: Standings) -> str:
     return f"±{row.error:.0f}" if has_error(row) else "±?"
 
 
+def results(row: Row) -> str:
+    """Wins, draws and losses."""
+    return "-".join(map(str, row.results))
+
+
 def score(row: Row) -> str:
     return f"{row.points / row.games:.1%}" if row.games else "-"
 

@@ -6,6 +6,7 @@ from typing import Any
 from tourney.ranking.goal import pair_count
 from tourney.standings.table import Row, Standings
 from tourney.views import cells, sprt_wording
+from tourney.views.warnings import warnings
 
 
 def as_json(standings: Standings) -> dict[str, Any]:
@@ -15,14 +16,17 @@ def as_json(standings: Standings) -> dict[str, Any]:
         "order": [row.name for row in standings.rows],
         "settled_pairs": standings.proof.summary.settled_pairs if standings.proof else 0,
         "total_pairs": pair_count(len(standings.rows)),
-        "engines": [_engine(row) for row in standings.rows],
+        "engines": [_engine(row, standings) for row in standings.rows],
+        "voided_rounds": standings.voided_rounds,
+        "warnings": [{"kind": each.kind, "text": str(each)} for each in warnings(standings)],
     }
     if standings.sprt:
         data["sprt"] = sprt_wording.as_json(standings)
     return data
 
 
-def _engine(row: Row) -> dict[str, Any]:
+def _engine(row: Row, standings: Standings) -> dict[str, Any]:
+    searches = standings.searches_of(row)
     return {
         "name": row.name,
         "rank_best": row.rank_best,
@@ -30,11 +34,17 @@ def _engine(row: Row) -> dict[str, Any]:
         "elo": _number(row.elo, 2),
         "elo_error": _number(row.error, 2) if cells.has_error(row) else None,
         "games": row.games,
+        **row.results._asdict(),
+        "score_as_first": _number(row.as_first.score, 4),
+        "score_as_second": _number(row.as_second.score, 4),
+        "mean_depth": _number(searches.mean_depth, 2),
+        "nps": searches.nps and round(searches.nps),
+        "seconds_per_move": _number(searches.seconds_per_move, 6),
         "forfeits": cells.forfeits(row),
         "forfeits_by_cause": {str(cause): n for cause, n in sorted(row.forfeits.items())},
     }
 
 
-def _number(value: float, digits: int) -> float | None:
+def _number(value: float | None, digits: int) -> float | None:
     # Adding zero turns -0.0 into 0.0.
-    return round(value, digits) + 0.0 if math.isfinite(value) else None
+    return round(value, digits) + 0.0 if value is not None and math.isfinite(value) else None

@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from typing import Literal
 
 from tourney.log.records import Session
+from tourney.standings.forfeits import decided_by_forfeits
 from tourney.standings.table import Proof, Standings, State
 from tourney.text.phrases import count, listed
 from tourney.text.safe import printable
 from tourney.views import cells, sprt_wording
 from tourney.views.formatting import confidence, floored
 
-_MOST_CYCLES = 10
+_MOST_DECIDED_PAIRS = 3
+_MANY_REPEATS = 0.1  # of the games
 
 
 def headline(standings: Standings) -> str:
@@ -35,6 +37,30 @@ def verdict(standings: Standings) -> str:
 
 
 def claim(standings: Standings) -> str:
+    """What follows the headline, without a last full stop."""
+    return ". ".join([_statement(standings), *_caveats(standings)])
+
+
+def _caveats(standings: Standings) -> Iterator[str]:
+    """What a reader of the verdict alone must know."""
+    if decided := decided_by_forfeits(standings):
+        pairs = [
+            f"{printable(pair.upper.name)} over {printable(pair.lower.name)} "
+            f"({pair.forfeits:,} of its {count(pair.losses, 'win')})"
+            for pair in decided
+        ]
+        yield f"Forfeits decided {listed(pairs, _MOST_DECIDED_PAIRS + 1)}"
+    if standings.identical_games > _MANY_REPEATS * standings.games:
+        distinct = standings.games - standings.identical_games
+        yield (
+            f"The {standings.games:,} games hold only {count(distinct, 'distinct game')}, "
+            "repeated move for move"
+        )
+    if rounds := standings.voided_rounds:
+        yield f"This leaves out {count(rounds, 'voided round')}"
+
+
+def _statement(standings: Standings) -> str:
     session, proof = standings.session, standings.proof
     if not session or not proof:
         return (
@@ -135,32 +161,3 @@ def legend(standings: Standings) -> Iterator[str]:
         yield f"The first move is worth about {round(advantage):+} Elo."
     if left := standings.games - sum(row.games for row in standings.rows) // 2:
         yield f"Not counted: {count(left, 'game')} with engines that have left."
-
-
-def warnings(standings: Standings) -> Iterator[str]:
-    """Reasons to distrust the table."""
-    yield from _cycles(standings)
-    if shaped := [printable(row.name) for row in standings.rows if row.forfeits_matter]:
-        places = "place" if len(shaped) == 1 else "places"
-        yield f"Forfeits, not play alone, shaped the {places} of {listed(shaped)}."
-    groups = [group for group in standings.ratings.groups if len(group) > 1]
-    if len(groups) > 1 and standings.state is not State.RUNNING:
-        leaders = listed([printable(standings.names[group[0]]) for group in groups])
-        yield (
-            f"No games link the {len(groups)} groups of {leaders}, so Elo compares only within "
-            "a group."
-        )
-    if ratio := standings.speed_ratio:
-        yield (
-            f"The fastest worker is {ratio:.1f} times as fast as the slowest, so the same clock "
-            "bought unequal searches. Use a nodes or depth limit, or like machines."
-        )
-
-
-def _cycles(standings: Standings) -> Iterator[str]:
-    cycles = standings.proof.summary.cycles if standings.proof else ()
-    for cycle in cycles[:_MOST_CYCLES]:
-        chain = " beats ".join(printable(standings.names[i]) for i in (*cycle, cycle[0]))
-        yield f"Cycle: {chain}. Each of these results is certified; no other claim rests on them."
-    if len(cycles) > _MOST_CYCLES:
-        yield f"There are {len(cycles):,} such cycles in all."

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from tourney.cli import options, output
-from tourney.runner.run import REPORT
+from tourney.log.folder import REPORT
 from tourney.standings.builder import read_standings
 from tourney.tools.target import find_log
 

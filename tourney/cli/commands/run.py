@@ -1,6 +1,5 @@
 """`tourney run`."""
 
-import os
 from pathlib import Path
 
 import click
@@ -8,8 +7,7 @@ import click
 from tourney.cli import options, output, signals
 from tourney.cli.output import Exit
 from tourney.cluster.access import ClusterAccess
-from tourney.errors import InputError
-from tourney.runner.run import REPORT, Options, run_tournament
+from tourney.runner.run import Options, RunStopped, run_tournament
 from tourney.standings.table import State
 from tourney.views.terminal.live import Display
 
@@ -20,6 +18,7 @@ _EXITS = {State.CERTIFIED: Exit.DONE, State.DECIDED: Exit.DONE, State.INTERRUPTE
 @click.argument("config", type=options.PATH)
 @options.as_json
 @click.option("--fresh", is_flag=True, help="Set the old log aside and start again.")
+@click.option("--log", type=options.PATH, metavar="DIR", help="The log folder to use.")
 @options.concurrency
 @click.option("--max-time", metavar="TIME", help="Stop after this long, such as 8h.")
 @click.option("--until", metavar="HH:MM", callback=options.parse_until, help="Stop at this time.")
@@ -36,6 +35,7 @@ def run(
     config: Path,
     json: bool,
     fresh: bool,
+    log: Path | None,
     until: float | None,
     traffic: bool,
     workers: int | None,
@@ -52,9 +52,10 @@ def run(
         raise click.UsageError("use either --cluster or --workers")
     if cluster is None and access != ClusterAccess(workers=workers):
         raise click.UsageError("--tls-* and --insecure go with --cluster")
+    stopped = None
     with Display(output.console(stderr=True)) as display:
         settings = Options(
-            overrides,
+            overrides | {"log": log and str(log.absolute())},
             fresh,
             until,
             traffic,
@@ -62,16 +63,11 @@ def run(
             display.notify,
             display.show,
         )
-        standings, folder = run_tournament(config, settings, signals.execute)
-    try:
-        output.write_report(standings, folder / REPORT)
-        note = f"The report is {os.path.normpath(folder / REPORT)}"
-    except InputError as error:
-        note = f"warning: {error}"
-    try:
-        output.show(standings, json)
-    except OSError:
-        if standings.state is not State.INTERRUPTED:  # the terminal may be what has gone
-            raise
-    output.tell(note, "dim")
+        try:
+            standings, _ = run_tournament(config, settings, signals.execute)
+        except RunStopped as error:
+            standings, stopped = error.standings, error
+    output.show_ending(standings, json)
+    if stopped:
+        raise stopped
     return _EXITS.get(standings.state, Exit.BUDGET)

@@ -20,6 +20,8 @@ def verify(target: Path) -> Exit:
     if verdict.problems:
         return Exit.FAULT
     output.say(f"Verified: all {verdict.games:,} games follow the rules, and every claim holds.")
+    if verdict.voided_games:
+        output.say(f"The log also holds {verdict.voided_games:,} voided games, which do not count.")
     if verdict.on_trust:
         output.say(
             f"The results of {verdict.on_trust:,} games rest on tablebases, not checked here."

@@ -7,7 +7,7 @@ from tourney.errors import InputError
 from tourney.games.record import GameRecord
 from tourney.games.rules import Reason
 from tourney.log.journal import JournalReader, Record
-from tourney.log.reading import game_at
+from tourney.log.reading import game_at, void_offsets
 from tourney.log.records import Session
 from tourney.log.state import LogState
 from tourney.text.phrases import listed
@@ -41,8 +41,9 @@ class Selection:
         The notes on the moves take most of the time to read, so they can be left out.
         """
         log, reader = LogState(), JournalReader(self._folder)
+        voided = void_offsets(self._folder)
         for entry in log.replay(reader):
-            if entry["type"] == "game" and self._wanted(entry):
+            if entry["type"] == "game" and reader.offset not in voided and self._wanted(entry):
                 assert log.session
                 game = game_at(reader, entry if move_infos else entry | {"notes": ""}, log)
                 yield game, log.session.title

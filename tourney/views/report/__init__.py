@@ -26,6 +26,7 @@ from tourney.views.report import (
     repeat,
     tables,
 )
+from tourney.views.warnings import warnings
 
 MOST_ROWS = 1000
 MOST_DETAILED = 200  # engines or workers whose particulars are listed
@@ -52,6 +53,7 @@ def environment(*packages: str) -> jinja2.Environment:
     environment.globals |= {
         "cells": cells,
         "wording": wording,
+        "warnings": warnings,
         "sprt_wording": sprt_wording,
         "served": False,
     }

@@ -10,12 +10,15 @@ from rich.text import Text
 from tourney.runner.progress import Progress
 from tourney.standings.table import Standings
 from tourney.text.phrases import count, duration
-from tourney.views import cells, sprt_wording, wording
+from tourney.text.safe import printable
+from tourney.views import cells, sprt_wording
 from tourney.views.formatting import shorten
 from tourney.views.terminal.standings import table
+from tourney.views.warnings import ALREADY_PRINTED, warnings
 
 _BAR = 20
 _MOST_PAIRS = 8
+_MOST_OUTAGES = 3
 
 
 def line(progress: Progress) -> str:
@@ -24,6 +27,7 @@ def line(progress: Progress) -> str:
     parts += _pace(progress)
     if forfeits := sum(map(cells.forfeits, standings.rows)):
         parts.append(count(forfeits, "forfeit"))
+    parts += _outages(progress)
     return f"[{duration(progress.elapsed)}] {', '.join(parts)}"
 
 
@@ -32,7 +36,7 @@ def frame(progress: Progress, width: int, height: int, ascii_only: bool = False)
     standings = progress.standings
     marks = "#-" if ascii_only else "█░"
     head = list(_head(progress, width, marks))
-    foot = list(_foot(standings))
+    foot = [_text(text, "yellow") for text in _outages(progress)] + list(_foot(standings))
     pairs = [] if standings.sprt else list(_pairs(progress, width, marks))
 
     room = height - len(head) - len(foot) - 2  # a blank line, and the table's heading
@@ -94,7 +98,17 @@ def _settled(standings: Standings) -> str:
     return f"{summary.settled_pairs:,} of {count(summary.total_pairs, 'pair')} settled"
 
 
+def _outages(progress: Progress) -> Iterator[str]:
+    for outage in progress.outages[:_MOST_OUTAGES]:
+        retry = "being tried now" if outage.trying else f"tried every {duration(outage.pause)}"
+        yield f"{printable(outage.label)} is set aside, and {retry}"
+    if (more := len(progress.outages) - _MOST_OUTAGES) > 0:
+        yield f"{more:,} more set aside"
+
+
 def _pace(progress: Progress) -> Iterator[str]:
+    if progress.waiting:
+        yield "the goal is met; waiting for a new engine"
     if progress.games_per_hour:
         yield f"{float(f'{progress.games_per_hour:.3g}'):,.0f} games an hour"
     if progress.seconds_left is not None:
@@ -118,5 +132,5 @@ def _foot(standings: Standings) -> Iterator[Text]:
         totals.update(row.forfeits)
     if totals:
         yield _text(f"Forfeits: {cells.causes(totals)}", "yellow")
-    for warning in list(wording.warnings(standings))[:2]:
-        yield _text(warning, "yellow")
+    for warning in [w for w in warnings(standings) if w.kind not in ALREADY_PRINTED][:2]:
+        yield _text(warning.text, "yellow")

@@ -15,6 +15,7 @@ from rich.live import Live
 from tourney.runner.progress import Progress
 from tourney.views.terminal import frame
 from tourney.views.terminal.messages import print_message
+from tourney.views.warnings import changed_settings
 
 _PAUSE = 0.25  # seconds between frames, at least
 _FIRST_LINE, _LONGEST_GAP = 2.0, 600.0
@@ -35,6 +36,7 @@ class Display:
             redirect_stderr=False,
         )
         self._next_line = _FIRST_LINE
+        self._shown = False
 
     def __enter__(self) -> Self:
         self._thread.start()
@@ -54,6 +56,9 @@ class Display:
 
     def show(self, progress: Progress) -> None:
         """Replaces any snapshot that has not been drawn yet."""
+        if not self._shown:
+            self._shown = True
+            self._notices.extend(f"warning: {w}" for w in changed_settings(progress.standings))
         self._latest.append(progress)
         self._news.set()
 

@@ -12,9 +12,11 @@ from tourney.text.phrases import count
 from tourney.text.safe import printable
 from tourney.views import cells, sprt_wording, wording
 from tourney.views.formatting import shorten
+from tourney.views.terminal.messages import print_message
+from tourney.views.warnings import warnings
 
 TONES = {"good": "green", "bad": "red", "open": "yellow"}
-_NARROWEST_NAME = 8
+_NARROWEST_NAME, _USUAL_NAME = 8, 16
 _LOS_CELL = 5
 
 
@@ -39,8 +41,10 @@ def print_standings(standings: Standings, console: Console, *, los: bool = False
     for row in standings.rows:
         if row.forfeits:
             paragraph(f"Forfeits by {printable(row.name)}: {cells.causes(row.forfeits)}")
-    for warning in wording.warnings(standings):
-        paragraph(f"Warning: {warning}", "yellow")
+    for warning in warnings(standings):
+        paragraph(f"Warning: {warning.text}", "yellow")
+        if warning.command:
+            print_message(console, f"    {warning.command}")
     if llr := sprt_wording.llr(standings):
         paragraph(llr)
     paragraph(wording.verdict(standings), TONES[wording.tone(standings)])
@@ -53,6 +57,7 @@ def table(standings: Standings, rows: Sequence[Row], width: int, *, fold: bool) 
         "Elo est.": lambda row: cells.elo(row, standings),
         "95%": lambda row: cells.error(row, standings),
         "Games": lambda row: f"{row.games:,}",
+        "W-D-L": cells.results,
         "Score": cells.score,
         "Forfeits": lambda row: f"{'! ' * row.forfeits_matter}{cells.forfeits(row):,}",
     }
@@ -66,6 +71,9 @@ def table(standings: Standings, rows: Sequence[Row], width: int, *, fold: bool) 
         taken = sum(2 + max(map(len, [heading, *column])) for heading, column in figures.items())
         return width - taken - len(str(len(rows))) - 2
 
+    longest_name = max((cell_len(row.name) for row in rows), default=0)
+    if room() < min(longest_name, _USUAL_NAME):
+        del figures["W-D-L"]
     for spare in ("Score", "Games", "95%"):
         if room() < _NARROWEST_NAME:
             del figures[spare]

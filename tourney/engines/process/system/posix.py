@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import fcntl
 import os
 import resource
 import signal
@@ -149,6 +150,35 @@ def new_event_loop() -> asyncio.AbstractEventLoop:
 def open_for_appending(path: Path) -> BinaryIO:
     """Each write goes whole to the end of the file, whoever else is writing."""
     return path.open("ab", buffering=0)
+
+
+@contextlib.contextmanager
+def lock_folder(folder: Path) -> Iterator[None]:
+    """Raises BlockingIOError if it is locked. A file system may be unable to lock a folder."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise
+        except OSError:
+            pass
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def is_locked(path: Path) -> bool:
+    """Whether `lock_folder` or a FileLock holds the path. It needs only to be readable."""
+    try:
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
 
 
 def program_names(path: str) -> list[str]:

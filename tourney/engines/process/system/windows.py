@@ -164,6 +164,25 @@ def open_for_appending(path: Path) -> BinaryIO:
     return os.fdopen(msvcrt.open_osfhandle(handle.value or 0, os.O_NOINHERIT), "wb", buffering=0)
 
 
+def lock_folder(folder: Path) -> contextlib.AbstractContextManager[None]:
+    """Windows locks only files."""
+    return contextlib.nullcontext()
+
+
+def is_locked(path: Path) -> bool:
+    """Whether a FileLock holds the file. It needs only to be readable."""
+    try:
+        with path.open("rb", buffering=0) as file:
+            try:
+                msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+            except PermissionError:
+                return True
+            msvcrt.locking(file.fileno(), msvcrt.LK_UNLCK, 1)
+    except OSError:
+        pass
+    return False
+
+
 def program_names(path: str) -> list[str]:
     """The files that a command may mean."""
     if path.lower().endswith(_PROGRAM_SUFFIXES):

@@ -1,0 +1,78 @@
+"""The log folder: its lock, and moving its journal aside."""
+
+import contextlib
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from tourney.engines.process import system
+from tourney.errors import InputError, RunError
+from tourney.log.journal import NAME
+
+REPORT = "report.html"
+TRAFFIC = "traffic.log"
+
+_LOCK = "journal.lock"
+_TRIES, _PAUSE = 20, 0.05  # `is_running` holds a lock for an instant
+
+
+@contextlib.contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Makes the log folder, and keeps other runners out of it.
+
+    The folder itself is locked, so deleting a file unlocks nothing. The lock file is for Windows,
+    which cannot lock a folder or delete an open file, and for other machines on a network drive.
+    """
+    with contextlib.ExitStack() as stack:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            _lock_folder(folder, stack)
+            stack.enter_context(FileLock(folder / _LOCK, timeout=_TRIES * _PAUSE))
+        except (Timeout, BlockingIOError) as error:
+            raise InputError(
+                f"another tourney is already running on the log {folder}; "
+                "`tourney status` shows its progress"
+            ) from error
+        except OSError as error:
+            raise InputError(f"cannot use the log folder {folder}: {error.strerror}") from error
+        yield
+
+
+def _lock_folder(folder: Path, stack: contextlib.ExitStack) -> None:
+    for _ in range(_TRIES):
+        with contextlib.suppress(BlockingIOError):
+            return stack.enter_context(system.lock_folder(folder))
+        time.sleep(_PAUSE)
+    raise BlockingIOError
+
+
+def is_running(folder: Path) -> bool:
+    """It writes nothing, so it also works for a user who can only read the folder."""
+    return system.is_locked(folder) or system.is_locked(folder / _LOCK)
+
+
+def new_subfolder(folder: Path, prefix: str) -> Path:
+    """Makes a subfolder whose name has the date and time."""
+    stamp = f"{prefix}-{time.strftime('%Y%m%d-%H%M%S')}"
+    path, copies = folder / stamp, 1
+    while path.exists():
+        copies += 1
+        path = folder / f"{stamp}-{copies}"
+    path.mkdir(parents=True)
+    return path
+
+
+def set_aside(folder: Path) -> Path | None:
+    """Moves the journal and what goes with it into a new subfolder, itself a log folder."""
+    if not (folder / NAME).exists():
+        return None
+    try:
+        old = new_subfolder(folder, "old")
+        for name in (NAME, REPORT, TRAFFIC):
+            if (folder / name).exists():
+                (folder / name).rename(old / name)
+    except OSError as error:
+        raise RunError(f"cannot move the old log in {folder} aside: {error.strerror}") from error
+    return old

@@ -1,0 +1,137 @@
+"""Appends to a journal. Nothing here removes more from it than a torn last line."""
+
+import contextlib
+import os
+import tempfile
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+from tourney.errors import JournalChanged, RunError
+from tourney.log.journal import HEADERS, MAX_LINE, NAME, Record, encode, is_sealed
+
+
+class JournalWriter:
+    """Only the holder of the folder's lock may write, from any of its threads.
+
+    It keeps a copy of what it writes in a temporary file, so that this run's games can be saved
+    if another program deletes or overwrites the journal.
+    """
+
+    def __init__(self, folder: Path, sound_bytes: int) -> None:
+        """`sound_bytes` is the length of the file as it was read, without a torn last line."""
+        self.path = folder / NAME
+        self._lock = threading.Lock()
+        self._size = self._size_at_start = sound_bytes
+        self._copy: IO[bytes] | None = None
+        with self._as_fault(), contextlib.ExitStack() as on_failure:
+            self._file = on_failure.enter_context(self.path.open("a+b", buffering=0))
+            ends_a_line = self._drop_torn_line()
+            self._raise_version()
+            if not sound_bytes:
+                self._write(HEADERS[-1] + b"\n")
+            elif not ends_a_line:
+                self._write(b"\n")
+            on_failure.pop_all()
+        with contextlib.suppress(OSError):
+            self._copy = tempfile.TemporaryFile(dir=folder, buffering=0)  # noqa: SIM115
+
+    def append(self, record: Record) -> None:
+        """Once this returns, the record outlives our process. `sync` makes it outlive the power."""
+        self.append_line(encode(record))
+
+    def append_line(self, line: bytes) -> None:
+        """Appends a record that is already encoded."""
+        with self._lock, self._as_fault():
+            self._write_copy(line)
+            try:
+                self._write(line)
+            except OSError:
+                self._drop_copy()  # on a full disk, this makes room for the journal
+                self._write(line)
+
+    def sync(self) -> None:
+        with self._as_fault():
+            os.fsync(self._file.fileno())
+            if not self.path.exists():
+                raise JournalChanged(f"another program deleted {self.path} during the run")
+            if not os.path.samestat(os.fstat(self._file.fileno()), self.path.stat()):
+                raise JournalChanged(f"another program replaced {self.path} during the run")
+            with self._lock:
+                self._check_size()
+
+    def surviving_lines(self) -> Iterator[bytes]:
+        """The lines that are still sound in the file as we opened it, then those of this run."""
+        with os.fdopen(os.dup(self._file.fileno()), "rb") as file:
+            file.seek(0)
+            end = self._size_at_start if self._copy else self._size
+            while file.tell() < end and (line := file.readline(MAX_LINE)):
+                if is_sealed(line := line.strip()) and line not in HEADERS:
+                    yield line + b"\n"
+        if self._copy:
+            with os.fdopen(os.dup(self._copy.fileno()), "rb") as copy:
+                copy.seek(0)
+                yield from copy
+
+    def close(self) -> None:
+        self._file.close()
+        self._drop_copy()
+
+    def _drop_torn_line(self) -> bool:
+        """Returns whether what remains ends with a line break."""
+        size = self._file.seek(0, os.SEEK_END)
+        self._file.seek(max(0, self._size - 1))
+        last = self._file.read(min(1, self._size))
+        tail = self._file.read(min(MAX_LINE, max(0, size - self._size)))
+        if size != self._size + len(tail) or b"\n" in tail or is_sealed(tail.strip()):
+            raise RunError(f"another program changed {self.path} after it was read")
+        if tail:
+            self._file.truncate(self._size)
+        return last == b"\n"
+
+    def _raise_version(self) -> None:
+        """Done before any newer record is appended, so that an older tourney never meets one."""
+        with self.path.open("r+b", buffering=0) as file:
+            start = file.read(4096)
+            for header in HEADERS[:-1]:
+                if header in start:
+                    file.seek(start.index(header))
+                    file.write(HEADERS[-1])
+                    os.fsync(file.fileno())
+
+    def _check_size(self) -> None:
+        if (size := self._file.seek(0, os.SEEK_END)) != self._size:
+            what = "shortened" if size < self._size else "changed"
+            raise JournalChanged(f"another program {what} {self.path} during the run")
+
+    def _write(self, data: bytes) -> None:
+        self._check_size()
+        written = 0
+        try:
+            while written < len(data):
+                written += self._file.write(data[written:])
+        except OSError:
+            if self._file.seek(0, os.SEEK_END) == self._size + written:
+                self._file.truncate(self._size)  # or a later record would join the torn one
+            raise
+        self._size += len(data)
+
+    def _write_copy(self, line: bytes) -> None:
+        try:
+            if self._copy and self._copy.write(line) != len(line):
+                self._drop_copy()
+        except OSError:
+            self._drop_copy()
+
+    def _drop_copy(self) -> None:
+        if self._copy:
+            self._copy.close()
+            self._copy = None
+
+    @contextlib.contextmanager
+    def _as_fault(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise RunError(f"cannot write {self.path}: {error.strerror}") from error

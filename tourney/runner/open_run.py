@@ -1,0 +1,222 @@
+"""What every run does before and around its games, whether it ranks engines or tunes one."""
+
+import asyncio
+import contextlib
+import os
+import time
+from collections.abc import Callable, Coroutine, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+from tourney.config.config import Config
+from tourney.engines.check.engine_check import CheckResult
+from tourney.engines.process import system
+from tourney.errors import InputError, JournalChanged, RunError, TourneyError
+from tourney.log.folder import TRAFFIC, locked, set_aside
+from tourney.log.journal import JournalReader
+from tourney.log.reading import read_state
+from tourney.log.records import LoggedWarning, Session
+from tourney.log.rescue import rescue
+from tourney.log.state import LogState
+from tourney.log.writer import JournalWriter
+from tourney.runner import identity, preflight
+from tourney.runner.executor import Cluster, Executor, LocalExecutor
+from tourney.runner.job_source import JobSource
+from tourney.runner.preflight import Notify, ResolvedInputs
+from tourney.runner.progress import Progress
+from tourney.runner.recorder import Recorder
+from tourney.runner.scheduler import Scheduler, TimeLimits
+from tourney.text.commands import command_line
+from tourney.text.phrases import count
+
+_WARNING = "warning: "  # how a notice begins that is to be kept in the log
+_MOST_WARNINGS = 100  # in one run
+
+T = TypeVar("T")
+
+
+class Execute(Protocol):
+    """Runs a coroutine in a new event loop, and cancels it if the user interrupts."""
+
+    def __call__(self, main: Coroutine[Any, Any, T], /) -> T: ...
+
+
+@dataclass(frozen=True)
+class Options:
+    overrides: Mapping[str, object] = field(default_factory=dict)
+    fresh: bool = False
+    until: float | None = None  # by the wall clock
+    traffic: bool = False
+    cluster: Cluster | None = None
+    notify: Notify = lambda _: None
+    show: Callable[[Progress], None] | None = None
+
+
+@dataclass(frozen=True)
+class Stop:
+    """Why the games stopped, if the job source or the time limit did not stop them."""
+
+    interrupted: bool = False
+    fault: TourneyError | None = None
+
+
+@dataclass
+class OpenRun:
+    """A run whose engines are checked, and whose log is locked, replayed and open for writing."""
+
+    config: Config
+    inputs: ResolvedInputs
+    checks: Mapping[str, CheckResult]
+    options: Options
+    recorder: Recorder
+    slots: int | None  # None on a cluster of unknown size
+    deadline: float | None  # by the wall clock
+    setup_warnings: list[str]
+    _logged_warnings: set[str] = field(default_factory=set)
+
+    @property
+    def log(self) -> LogState:
+        return self.recorder.log
+
+    def new_session(self) -> Session:
+        titles = {name: checked.title for name, checked in self.checks.items()}
+        max_time = self.deadline and max(0.001, round(self.deadline - time.time(), 3))
+        session = identity.new_session(self.config, self.inputs, titles, self.slots, max_time)
+        given = self.options.overrides.items()
+        flags = {
+            key: v if isinstance(v, int | float) else str(v) for key, v in given if v is not None
+        }
+        return session.model_copy(
+            update={
+                "move_timeout": self.config.conditions.move_timeout,
+                "config": _config_from_log(self.config),
+                "flags": {key: value for key, value in flags.items() if key != "log"},
+            }
+        )
+
+    def write_session(self, session: Session) -> None:
+        self.recorder.write(session.as_record())
+        self._logged_warnings.clear()
+        for text in self.setup_warnings:
+            self._log_warning("setup", text)
+
+    def notify(self, text: str) -> None:
+        """Tells the user, from any thread. A warning is also kept in the log."""
+        self.options.notify(text)
+        if text.startswith(_WARNING):
+            self._log_warning("run", text.removeprefix(_WARNING))
+
+    async def open_executor(self) -> Executor:
+        config, each = self.config, preflight.cpus_per_game(self.config, self.checks)
+        if cluster := self.options.cluster:
+            return await cluster.open(config, self.inputs, self.slots, each, self.notify)
+        traffic = config.log / TRAFFIC if self.options.traffic else None
+        assert self.slots
+        return LocalExecutor(
+            config, self.inputs.fingerprints, self.slots, each, self.notify, traffic
+        )
+
+    async def play(
+        self,
+        source: JobSource,
+        beside: Callable[[Executor], Coroutine[Any, Any, None]] | None = None,
+    ) -> Stop:
+        """Plays the source's games. `beside` runs for as long as they do, on the same loop."""
+        limits = TimeLimits(self.deadline, self.config.recovery_timeout)
+        try:
+            executor = await self.open_executor()
+        except RunError as fault:
+            return Stop(fault=fault)
+        try:
+            async with asyncio.TaskGroup() as group:
+                task = group.create_task(beside(executor)) if beside else None
+                await Scheduler(source, executor, self.recorder, limits, self.notify).run()
+                if task:
+                    task.cancel()
+        except asyncio.CancelledError:
+            return Stop(interrupted=True)
+        except ExceptionGroup as errors:
+            if isinstance(error := errors.exceptions[0], TourneyError):
+                return Stop(fault=error)
+            raise error from None
+        finally:
+            await executor.close()
+        return Stop()
+
+    def explain(self, fault: TourneyError) -> str:
+        """What stopped the run, and what is true of its games. Saves them if that is needed."""
+        try:
+            self.recorder.writer.sync()
+        except JournalChanged:
+            return f"{fault}\n{self._rescue()}"
+        except RunError as error:
+            return f"{fault}\nThe latest games may not have reached the disk: {error}"
+        return f"{fault}\nThe games finished so far are safe; the same command continues the run."
+
+    def _rescue(self) -> str:
+        games = self.log.totals.games
+        try:
+            saved = rescue(self.recorder.writer)
+        except TourneyError as error:
+            return f"Its {count(games, 'game')} could not be saved: {error}"
+        which = (
+            f"All {saved.games:,}" if saved.games >= games else f"{saved.games:,} of the {games:,}"
+        )
+        lost = "" if saved.games >= games else " The others are lost, and will be played again."
+        command = "The same command"
+        if saved.folder != self.config.log:
+            command = f"`{command_line('run', self.config.path, '--log', saved.folder)}`"
+        return f"{which} games were saved in {saved.folder}.{lost} {command} continues from there."
+
+    def _log_warning(self, kind: str, text: str) -> None:
+        if text not in self._logged_warnings and len(self._logged_warnings) < _MOST_WARNINGS:
+            self._logged_warnings.add(text)
+            with contextlib.suppress(RunError):  # the next game meets the same fault
+                self.recorder.write(LoggedWarning(kind=kind, text=text).as_record())
+
+
+@contextlib.contextmanager
+def open_run(
+    config: Config, inputs: ResolvedInputs, options: Options, execute: Execute = system.run
+) -> Iterator[OpenRun]:
+    """Raises InputError, with nothing written, if the run cannot begin."""
+    notify = options.notify
+    if options.cluster:
+        options.cluster.check(config, options.traffic)
+    with locked(config.log):
+        reader = JournalReader(config.log)
+        log = LogState() if options.fresh else read_state(reader)
+        identity.refuse_changes(config, inputs, log)
+        checks = execute(preflight.try_engines(config, notify))
+        local = preflight.concurrency(config, checks)
+        slots = options.cluster.slots(local) if options.cluster else local
+        warnings = list(preflight.warnings(config, inputs, checks, slots))
+        for warning in warnings:
+            notify(_WARNING + warning)
+        if options.fresh and (old := set_aside(config.log)):
+            notify(f"the old log is now in {old}")
+        if options.traffic:
+            _check_writable(config.log / TRAFFIC)
+        if log.totals.games:
+            notify(f"continuing from game {log.totals.games:,} of {config.log}")
+        ends = (options.until, config.max_time and time.time() + config.max_time)
+        deadline = min(filter(None, ends), default=None)
+        with contextlib.closing(JournalWriter(config.log, reader.sound_bytes)) as writer:
+            recorder = Recorder(log, writer)
+            yield OpenRun(config, inputs, checks, options, recorder, slots, deadline, warnings)
+
+
+def _check_writable(path: Path) -> None:
+    try:
+        path.open("ab").close()
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from error
+
+
+def _config_from_log(config: Config) -> str | None:
+    """A relative path, so that it stays true when both are moved and names no home folder."""
+    with contextlib.suppress(ValueError):  # on Windows, they may be on different drives
+        if config.path.is_file():
+            return Path(os.path.relpath(config.path.absolute(), config.log.resolve())).as_posix()
+    return None

@@ -1,0 +1,91 @@
+"""Engines that have stopped working, and when to try each of them again."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+
+from tourney.errors import EngineUnavailable
+from tourney.play.job import Job
+from tourney.runner.executor import Slot
+from tourney.text.phrases import duration
+
+_FIRST_PAUSE, _LONGEST_PAUSE = 1.0, 300.0
+
+
+@dataclass(frozen=True)
+class Outage:
+    """Its times are by the scheduler's clock."""
+
+    engine: str
+    worker: str | None  # None on the runner's own machine
+    cause: str
+    began: float
+    pause: float  # between the latest failure and the next try
+    next_try: float
+    trying: Slot | None = None  # where a game is trying it now
+
+    @property
+    def label(self) -> str:
+        return f"engine {self.engine!r}" + (f" on worker {self.worker}" if self.worker else "")
+
+
+class Outages:
+    """An engine is set aside only where it failed. It is tried again by one game at a time."""
+
+    def __init__(self, notify: Callable[[str], None]) -> None:
+        self._notify = notify
+        self._current: dict[tuple[str | None, str], Outage] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._current)
+
+    def current(self) -> tuple[Outage, ...]:
+        return tuple(self._current.values())
+
+    def to_avoid(self, slot: Slot, now: float) -> frozenset[str]:
+        """The engines that may not begin a game in this slot."""
+        return frozenset(
+            outage.engine
+            for outage in self._current.values()
+            if outage.worker == slot.worker and (outage.trying or now < outage.next_try)
+        )
+
+    def game_began(self, slot: Slot, job: Job) -> bool:
+        """Returns whether the game tries an engine again."""
+        keys = self._current.keys() & {(slot.worker, job.first), (slot.worker, job.second)}
+        for key in keys:
+            self._current[key] = replace(self._current[key], trying=slot)
+        return bool(keys)
+
+    def game_finished(self, slot: Slot, now: float) -> None:
+        for key, outage in list(self._current.items()):
+            if outage.trying == slot:
+                del self._current[key]
+                self._notify(f"{outage.label} works again, after {duration(now - outage.began)}")
+
+    def game_lost(self, slot: Slot) -> None:
+        """The game ended with no result, so it showed nothing about the engines that it tried."""
+        for key, outage in self._current.items():
+            if outage.trying == slot:
+                self._current[key] = replace(outage, trying=None)
+
+    def engine_failed(self, slot: Slot, error: EngineUnavailable, now: float) -> None:
+        key = slot.worker, error.engine
+        if (outage := self._current.get(key)) is None:
+            pause = _FIRST_PAUSE
+            outage = Outage(error.engine, slot.worker, error.cause, now, pause, now + pause)
+            self._notify(
+                f"warning: {outage.label} stopped working, and was set aside until it works "
+                f"again. The games that this cut short are not scored. The cause: {error.cause}"
+            )
+        elif outage.trying == slot:
+            pause = min(2 * outage.pause, _LONGEST_PAUSE)
+            outage = replace(outage, cause=error.cause, pause=pause, next_try=now + pause)
+        self._current[key] = outage
+        self.game_lost(slot)
+
+    def try_all_now(self, now: float) -> None:
+        self._current = {key: replace(o, next_try=now) for key, o in self._current.items()}
+
+    def keep_workers(self, workers: Collection[str | None]) -> None:
+        """Forgets the outages on workers that have gone."""
+        self._current = {key: o for key, o in self._current.items() if o.worker in workers}

@@ -1,0 +1,114 @@
+"""The job source of a ranking: the sorter's requests, turned into games for the slots."""
+
+import asyncio
+import math
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass
+
+from tourney.config.config import Config
+from tourney.engines.check.engine_check import CheckResult
+from tourney.log.journal import Record
+from tourney.play.job import Job
+from tourney.ranking.goal import Pair
+from tourney.runner import preflight
+from tourney.runner.assignment import GameAssigner, Plan
+from tourney.runner.executor import Executor, Slot
+from tourney.runner.job_source import Activity
+from tourney.runner.open_run import OpenRun
+from tourney.runner.preflight import ResolvedInputs
+from tourney.runner.progress import Pace, ProgressEstimator
+from tourney.runner.ranking_driver import RankingDriver
+
+_POLL = 0.05
+
+
+@dataclass(frozen=True)
+class FieldChange:
+    """The tournament with engines added or removed. All of them have passed their check."""
+
+    config: Config
+    inputs: ResolvedInputs
+    checks: Mapping[str, CheckResult]
+
+
+class RankingJobs:
+    def __init__(self, run: OpenRun, waits: bool) -> None:
+        """Begins the run's session. With `waits`, it is not finished when the goal is met."""
+        self._run, self._waits = run, waits
+        self._pace = Pace(run.log, run.deadline)
+        self._change: FieldChange | None = None
+        self._leavers_are_held = False
+        self._begin_session()
+        openings = preflight.openings_of(run.config, run.inputs, run.notify)
+        self._assigner = GameAssigner(run.log, openings, self._max_games())
+        self._assigner.plans = self._driver.advance([], Activity())
+
+    @property
+    def read(self) -> Mapping[Pair, int] | None:
+        """The rounds that the sorter read, once it has finished."""
+        return self._driver.read
+
+    @property
+    def wants_games(self) -> bool:
+        return bool(self._assigner.plans)
+
+    @property
+    def finished(self) -> bool:
+        return not (self.wants_games or self._waits)
+
+    @property
+    def spent(self) -> bool:
+        return self._assigner.spent
+
+    def take(self, slot: Slot, slots: int, avoid: Set[str]) -> Job | None:
+        return self._assigner.take(slot, slots, avoid)
+
+    def give_back(self, slot: Slot, job: Job | None) -> None:
+        self._assigner.give_back(slot, job)
+
+    def waiting_slots(self) -> Set[Slot]:
+        return self._assigner.waiting_slots()
+
+    def advance(self, records: Sequence[Record], activity: Activity) -> None:
+        plans = self._driver.advance(records, activity)
+        if self._change and self._leavers_have_finished(activity):
+            plans = self._apply(self._change, activity)
+            self._change = None
+        self._assigner.plans = plans
+        if activity.show and (show := self._run.options.show):
+            show(self._estimator.progress(activity, waiting=self._waits and not plans))
+
+    async def change_field(self, change: FieldChange, executor: Executor) -> None:
+        """Returns when the new field is playing. Engines that leave finish their games first."""
+        names = {spec.name for spec in change.config.engines}
+        joining = [spec for spec in change.config.engines if spec not in self._run.config.engines]
+        executor.add_engines(joining, change.inputs.fingerprints)
+        self._assigner.field = self._assigner.field & names
+        self._leavers_are_held, self._change = False, change
+        while self._change:
+            await asyncio.sleep(_POLL)
+
+    def _leavers_have_finished(self, activity: Activity) -> bool:
+        """The first activity after a change may be older than the change, so it is not trusted."""
+        held, self._leavers_are_held = self._leavers_are_held, True
+        field = self._assigner.field
+        return held and all(job.first in field and job.second in field for job in activity.playing)
+
+    def _apply(self, change: FieldChange, activity: Activity) -> list[Plan]:
+        run = self._run
+        run.config, run.inputs, run.checks = change.config, change.inputs, change.checks
+        self._begin_session()
+        self._assigner.plans = ()
+        self._assigner.field = frozenset(self._driver.builder.names)
+        self._assigner.max_games = self._max_games()
+        return self._driver.advance([], activity)
+
+    def _begin_session(self) -> None:
+        self._run.write_session(self._run.new_session())
+        self._run.recorder.flush()
+        self._driver = RankingDriver(self._run.recorder, self._pace)
+        self._estimator = ProgressEstimator(self._driver.builder, self._pace)
+
+    def _max_games(self) -> float:
+        budget = self._run.config.max_games
+        return math.inf if budget is None else budget

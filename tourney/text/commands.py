@@ -1,0 +1,31 @@
+"""Commands that are printed for the user to run."""
+
+import os
+import re
+import shlex
+from pathlib import Path
+
+
+def command_line(*words: object) -> str:
+    """A `tourney` command, quoted for this system's shell: a POSIX one, or PowerShell."""
+    return " ".join(["tourney", *map(_quoted, words)])
+
+
+def with_value(flag: str, value: str) -> tuple[str, ...]:
+    """A flag and its value, joined if the value could be taken for another flag."""
+    return (f"{flag}={value}",) if value.startswith("-") else (flag, value)
+
+
+def _quoted(word: object) -> str:
+    text = f"{word:.12g}" if isinstance(word, float) else str(word)
+    if isinstance(word, Path):
+        text = os.path.normpath(word)
+        text = f".{os.sep}{text}" if text.startswith("-") else text
+    if os.name != "nt":
+        return shlex.quote(text)
+    if re.fullmatch(r"[\w+=:./\\-]+", text):
+        return text
+    # In double quotes cmd.exe reads it too, but PowerShell would expand some characters.
+    if re.search('[$`"“”„%!]', text):
+        return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", text) + "'"
+    return f'"{text}"'

@@ -1,0 +1,84 @@
+"""Sets whole rounds aside, by appending a record to the log. Nothing is deleted."""
+
+import contextlib
+import math
+import time
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from tourney.errors import InputError
+from tourney.log.folder import locked
+from tourney.log.journal import JournalReader, Record
+from tourney.log.reading import no_log
+from tourney.log.records import Void
+from tourney.log.selection import endings_of, known_ending, require_engines
+from tourney.log.state import LogState
+from tourney.log.streams import pairing_of
+from tourney.log.totals import Pairing
+from tourney.log.writer import JournalWriter
+
+
+@dataclass(frozen=True)
+class Voided:
+    rounds: int
+    games: int
+    games_left: int
+
+
+def void_rounds(
+    folder: Path,
+    engine: str,
+    ending: str | None = None,
+    since: float | None = None,
+    before: float | None = None,
+) -> Voided:
+    """Voids each round that has a game of the engine's which passes all the filters.
+
+    An ending that is a forfeit means a forfeit by this engine, not by its opponent.
+    """
+    ending = known_ending(ending) if ending is not None else None
+
+    def chosen(game: Record) -> bool:
+        offender = game["forfeit"]["engine"] if game.get("forfeit") else engine
+        return (
+            engine in (game["first"], game["second"])
+            and (ending is None or (ending in endings_of(game) and offender == engine))
+            and (since or -math.inf) <= game["time"] < (math.inf if before is None else before)
+        )
+
+    with locked(folder):
+        log, reader = LogState(), JournalReader(folder)
+        found = [
+            (reader.offset, pairing_of(record["first"], record["second"]), record["round"])
+            for record in log.replay(reader)
+            if record["type"] == "game" and chosen(record)
+        ]
+        if not log.session:
+            raise no_log(folder)
+        if log.session.tuning:
+            raise InputError(f"{folder} is the log of a tuning, whose rounds cannot be voided")
+        require_engines({engine}, log)
+        rounds: defaultdict[Pairing, set[int]] = defaultdict(set)
+        for offset, pairing, number in found:
+            if offset not in log.void_offsets:
+                rounds[pairing].add(number)
+        void = Void(
+            time=round(time.time(), 3),
+            engine=engine,
+            ending=ending,
+            since=since,
+            before=before,
+            rounds=[(*pairing, sorted(numbers)) for pairing, numbers in rounds.items()],
+        )
+        if rounds:
+            with contextlib.closing(JournalWriter(folder, reader.sound_bytes)) as writer:
+                writer.append(void.as_record())
+                writer.sync()
+    games = sum(
+        log.streams[pairing].has(number, leg)
+        for pairing, numbers in rounds.items()
+        for number in numbers
+        for leg in (0, 1)
+    )
+    return Voided(void.round_count, games, log.totals.games - games)

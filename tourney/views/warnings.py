@@ -1,0 +1,187 @@
+"""Reasons to distrust the standings. Every view shows the same ones."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from tourney.games.rules import Reason
+from tourney.log.state import RunTotals
+from tourney.standings.forfeits import decided_by_forfeits
+from tourney.standings.table import Standings, State
+from tourney.text.commands import command_line, with_value
+from tourney.text.phrases import count, listed
+from tourney.text.safe import printable
+
+ALREADY_PRINTED = ("setup", "run", "stopped")  # kinds that a run prints when they arise
+_MOST_OF_A_KIND = 10
+
+
+@dataclass(frozen=True)
+class StandingsWarning:
+    kind: str  # scripts may rely on it
+    text: str
+    command: str | None = None  # that the text ends by introducing
+
+    def __str__(self) -> str:
+        return f"{self.text} {self.command}" if self.command else self.text
+
+
+def warnings(standings: Standings) -> list[StandingsWarning]:
+    """The gravest first."""
+    return [
+        *_cycles(standings),
+        *changed_settings(standings),
+        *_forfeits(standings),
+        *_identical_games(standings),
+        *_voids(standings),
+        *_unlinked_groups(standings),
+        *_unequal_workers(standings),
+        *(StandingsWarning(w.kind, _as_sentence(w.text)) for w in standings.logged_warnings),
+    ]
+
+
+def changed_settings(standings: Standings) -> Iterator[StandingsWarning]:
+    """Results of earlier runs that a setting decided, where that setting has changed since."""
+    if not standings.runs:
+        return
+    *earlier, now = standings.runs
+    if limit := now.move_timeout:
+        stricter = [run for run in earlier if (run.move_timeout or 0) < limit]
+        for engine, text in _losses(standings, stricter, Reason.HANG):
+            old = sorted({run.move_timeout or 0 for run in stricter if run.forfeits})
+            values = listed(
+                [f"{value:g}" if value else "a value that was not logged" for value in old]
+            )
+            yield StandingsWarning(
+                "timeout_changed",
+                f"{text} by a hang when timeouts.move was {values}; it is now {limit:g}. Those "
+                "results still count. To play their rounds again:",
+                _void_command(standings, engine, Reason.HANG, stricter),
+            )
+    if standings.timed and now.concurrency:
+        yield from _changed_concurrency(standings, now.concurrency)
+
+
+def _changed_concurrency(standings: Standings, now: int) -> Iterator[StandingsWarning]:
+    others = [run for run in standings.runs if run.games and run.concurrency not in (None, now)]
+    if not others:
+        return
+    games = count(sum(run.games for run in others), "game")
+    old = listed([str(value) for value in sorted({run.concurrency or 0 for run in others})])
+    yield StandingsWarning(
+        "concurrency_changed",
+        f"The concurrency is now {now}, and was {old} for {games}. "
+        "Under a clock, more games at once can leave each engine less computing time, which "
+        "harms some engines more than others. `tourney void` or --fresh sets games aside.",
+    )
+    busier = [run for run in others if (run.concurrency or 0) > now]
+    for engine, text in _losses(standings, busier, Reason.TIME):
+        yield StandingsWarning(
+            "concurrency_changed",
+            f"{text} on time at a higher concurrency. Those results still count. To play their "
+            "rounds again:",
+            _void_command(standings, engine, Reason.TIME, busier),
+        )
+
+
+def _losses(
+    standings: Standings, runs: Sequence[RunTotals], cause: Reason
+) -> Iterator[tuple[str, str]]:
+    """Each engine that forfeited for this cause in these runs, and the start of a sentence."""
+    opponents: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for run in runs:
+        for kind, number in run.forfeits.items():
+            if kind.cause == cause and kind in standings.forfeits:
+                opponents[kind.offender][kind.opponent] += number
+    worst_first = sorted(opponents.items(), key=lambda item: -item[1].total())
+    for engine, games in worst_first[:_MOST_OF_A_KIND]:
+        names = listed([printable(name) for name, _ in games.most_common()])
+        yield engine, f"{printable(engine)} lost {count(games.total(), 'game')} to {names}"
+
+
+def _void_command(
+    standings: Standings, engine: str, cause: Reason, runs: Sequence[RunTotals]
+) -> str:
+    """It leaves alone the same forfeits of later runs, which the setting did not decide."""
+    words = [*with_value("--engine", engine), "--ending", cause.value]
+    later = [run for run in standings.runs if run.offset > runs[-1].offset]
+    if any(kind.offender == engine and kind.cause == cause for r in later for kind in r.forfeits):
+        moment = datetime.fromtimestamp(later[0].time, UTC)
+        words += ["--before", moment.isoformat(timespec="milliseconds")]
+    return printable(command_line("void", standings.folder or Path("LOG"), *words))
+
+
+def _forfeits(standings: Standings) -> Iterator[StandingsWarning]:
+    decided = decided_by_forfeits(standings)
+    for engine in list(dict.fromkeys(pair.lower.name for pair in decided))[:_MOST_OF_A_KIND]:
+        above = listed(
+            [printable(pair.upper.name) for pair in decided if pair.lower.name == engine]
+        )
+        words = *with_value("--engine", engine), "--ending", "forfeit"
+        yield StandingsWarning(
+            "decided_by_forfeits",
+            f"Forfeits by {printable(engine)} decided its result against {above}. If they were "
+            "an accident, this sets their rounds aside, to be played again:",
+            printable(command_line("void", standings.folder or Path("LOG"), *words)),
+        )
+    if shaped := [printable(row.name) for row in standings.rows if row.forfeits_matter]:
+        places = "place" if len(shaped) == 1 else "places"
+        text = f"Forfeits, not play alone, shaped the {places} of {listed(shaped)}."
+        yield StandingsWarning("forfeits", text)
+
+
+def _identical_games(standings: Standings) -> Iterator[StandingsWarning]:
+    if copies := standings.identical_games:
+        yield StandingsWarning(
+            "repeated_games",
+            f"Of the {standings.games:,} games, {copies:,} repeat an earlier game move for move, "
+            "because openings.repeat is on. They say nothing new about the engines. Use a larger "
+            "book, or turn repeat off.",
+        )
+
+
+def _voids(standings: Standings) -> Iterator[StandingsWarning]:
+    if rounds := standings.voided_rounds:
+        engines = listed([*dict.fromkeys(printable(void.engine) for void in standings.voids)])
+        yield StandingsWarning(
+            "voided_rounds",
+            f"`tourney void` set aside {count(rounds, 'round')} of {engines}. The guarantee holds "
+            "if rounds were voided for a fault, and not for how they ended.",
+        )
+
+
+def _cycles(standings: Standings) -> Iterator[StandingsWarning]:
+    cycles = standings.proof.summary.cycles if standings.proof else ()
+    for cycle in cycles[:_MOST_OF_A_KIND]:
+        chain = " beats ".join(printable(standings.names[i]) for i in (*cycle, cycle[0]))
+        text = f"Cycle: {chain}. Each of these results is certified; no other claim rests on them."
+        yield StandingsWarning("cycle", text)
+    if len(cycles) > _MOST_OF_A_KIND:
+        yield StandingsWarning("cycle", f"There are {len(cycles):,} such cycles in all.")
+
+
+def _unlinked_groups(standings: Standings) -> Iterator[StandingsWarning]:
+    groups = [group for group in standings.ratings.groups if len(group) > 1]
+    if len(groups) > 1 and standings.state is not State.RUNNING:
+        leaders = listed([printable(standings.names[group[0]]) for group in groups])
+        yield StandingsWarning(
+            "unlinked_groups",
+            f"No games link the {len(groups)} groups of {leaders}, so Elo compares only within "
+            "a group.",
+        )
+
+
+def _unequal_workers(standings: Standings) -> Iterator[StandingsWarning]:
+    if ratio := standings.speed_ratio:
+        yield StandingsWarning(
+            "unequal_workers",
+            f"The fastest worker is {ratio:.1f} times as fast as the slowest, so the same clock "
+            "bought unequal searches. Use a nodes or depth limit, or like machines.",
+        )
+
+
+def _as_sentence(notice: str) -> str:
+    text = printable(" ".join(notice.split()))
+    return text[:1].upper() + text[1:] + "." * (not text.endswith("."))
