@@ -9,13 +9,13 @@ from tests.helpers import MOCK, ONE_PLY, mock_spec, play
 from tourney.engines.conditions import Conditions, ScoreRule
 from tourney.engines.limits import Limits, TimeControl
 from tourney.engines.process import child as process
-from tourney.engines.process.system import CAN_PIN, family, usable_cpus
 from tourney.engines.spec import EngineSpec
 from tourney.errors import EngineUnavailable
 from tourney.games.registry import start_position
 from tourney.games.rules import Ending, Opening, Reason, Rules, Side
 from tourney.play.host import Host, max_idle
 from tourney.play.job import Job
+from tourney.system import CAN_PIN, family, usable_cpus
 
 GOOD = mock_spec("good")
 CAPPED = Ending(0.5, Reason.MAX_PLIES)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from rich.console import Console
 
+from tourney import system
 from tourney.errors import InputError
 from tourney.log.folder import REPORT
 from tourney.standings.table import Standings, State
@@ -93,6 +94,7 @@ def quiet_streams() -> Iterator[None]:
     """No traceback from a name that the terminal cannot show, or from a pipe that has closed."""
     if sys.stdout is None:  # closed by the shell
         sys.stdout = Path(os.devnull).open("w")  # noqa: SIM115
+    system.prepare_streams()
     streams = [s for s in (sys.stdout, sys.stderr) if isinstance(s, io.TextIOWrapper)]
     for stream in streams:
         stream.reconfigure(errors="replace")

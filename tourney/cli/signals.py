@@ -6,7 +6,7 @@ from collections.abc import Callable, Coroutine
 from types import FrameType
 from typing import Any, TypeVar
 
-from tourney.engines.process import system
+from tourney import system
 
 T = TypeVar("T")
 

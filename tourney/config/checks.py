@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from tourney import system
 from tourney.config.config import Config
 from tourney.config.families import ExpandedEngine
 from tourney.config.schema import ConfigFile
 from tourney.config.validation import engine_label
-from tourney.engines.process import system
 from tourney.games.registry import GAME_NAMES, game_type
 from tourney.games.rules import Rules
 from tourney.text.suggestions import did_you_mean

@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
-from tourney.engines.process.system import GAMES_FOLDERS
 from tourney.engines.spec import EngineSpec
 from tourney.errors import StartError
+from tourney.system import GAMES_FOLDERS, program_names
 from tourney.text.suggestions import did_you_mean
 
 BUILTIN = "builtin"
@@ -45,7 +45,7 @@ def search_path() -> list[str]:
 def find(command: str, folder: Path | str) -> Path:
     beside = resolve(folder, command).absolute()
     bare = "/" not in command and "\\" not in command
-    found = shutil.which(beside)
+    found = next(filter(None, map(shutil.which, program_names(str(beside)))), None)
     if bare and not found:
         found = shutil.which(command, path=os.pathsep.join(search_path()))
     if found:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from tourney.engines.process import system
+from tourney import system
 from tourney.errors import InputError, RunError
 from tourney.log.journal import NAME
 

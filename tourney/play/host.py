@@ -5,11 +5,11 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from tourney import system
 from tourney.engines.check.engine_check import outage
 from tourney.engines.conditions import Conditions
 from tourney.engines.engine import Engine
 from tourney.engines.pool import EnginePool
-from tourney.engines.process import system
 from tourney.engines.process.stopwatch import COARSE_TICK, FINE_TICK
 from tourney.engines.process.traffic import Traffic
 from tourney.engines.spec import EngineSpec

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from tourney import system
 from tourney.config.config import Config
-from tourney.engines.process import system
 from tourney.engines.spec import EngineSpec
 from tourney.play.job import Job
 from tourney.runner.preflight import Notify, ResolvedInputs

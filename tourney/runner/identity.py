@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from importlib.metadata import version
 
+from tourney import system
 from tourney.config.config import Config
 from tourney.engines import locate
-from tourney.engines.process import system
 from tourney.engines.spec import EngineSpec
 from tourney.errors import InputError
 from tourney.games.registry import game_type

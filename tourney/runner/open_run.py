@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
+from tourney import system
 from tourney.config.config import Config
 from tourney.engines.check.engine_check import CheckResult
-from tourney.engines.process import system
 from tourney.errors import InputError, JournalChanged, RunError, TourneyError
 from tourney.log.folder import TRAFFIC, locked, set_aside
 from tourney.log.journal import JournalReader

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import psutil
 
+from tourney import system
 from tourney.config.config import Config
 from tourney.config.loading import load_with_problems
 from tourney.config.validation import engine_label
 from tourney.engines import locate
 from tourney.engines.check.engine_check import CheckResult, check_engine
 from tourney.engines.pool import EnginePool
-from tourney.engines.process import system
 from tourney.engines.process.stopwatch import FINE_TICK
 from tourney.engines.spec import EngineSpec
 from tourney.errors import InputError, StartError

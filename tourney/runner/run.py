@@ -5,8 +5,8 @@ from collections.abc import AsyncIterator, Callable
 from dataclasses import replace
 from pathlib import Path
 
+from tourney import system
 from tourney.config.config import Config
-from tourney.engines.process import system
 from tourney.errors import RunError
 from tourney.log.records import LoggedWarning
 from tourney.runner import preflight

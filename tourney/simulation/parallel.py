@@ -10,13 +10,11 @@ from contextlib import ExitStack, contextmanager
 from multiprocessing.connection import Connection
 from typing import TypeVar
 
+from tourney import system
+
 T = TypeVar("T")
 
 _THREAD_SETTINGS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def spread(
@@ -24,7 +22,8 @@ def spread(
 ) -> list[T]:
     """`work(0)` to `work(count - 1)`, in order. No worker outlives the call, however it ends."""
     results: list[T] = []
-    with _mapper(work, count, min(count, processes or cores())) as finished:
+    processes = min(count, processes or system.core_count(), system.MAX_POOL_PROCESSES)
+    with _mapper(work, count, processes) as finished:
         for result in finished:
             results.append(result)
             if on_done is not None:
@@ -38,22 +37,22 @@ def _mapper(work: Callable[[int], T], count: int, processes: int) -> Iterator[It
         yield map(work, range(count))
         return
     context = multiprocessing.get_context("spawn")
-    lifeline, held = context.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(processes, context, _start_worker, (lifeline,))
-    # On an error `held` closes first, so the pool does not wait for the work in hand.
-    with lifeline, pool, held:
+    parent, our_end = context.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(processes, context, _start_worker, (parent,))
+    # On an error `our_end` closes first, so the pool does not wait for the work in hand.
+    with parent, pool, our_end:
         with _inherited_settings():
             futures = [pool.submit(work, number) for number in range(count)]
         yield (future.result() for future in futures)
         pool.shutdown()
 
 
-def _start_worker(lifeline: Connection) -> None:
-    """Leave Ctrl-C to the parent, and exit as soon as it lets go of the lifeline, or dies."""
+def _start_worker(parent: Connection) -> None:
+    """Leave Ctrl-C to the parent, and exit as soon as it closes its end of the pipe, or dies."""
 
     def watch() -> None:
         try:
-            lifeline.poll(None)
+            parent.poll(None)
         finally:
             os._exit(1)
 
@@ -69,7 +68,5 @@ def _inherited_settings() -> Iterator[None]:
             if name not in os.environ:
                 os.environ[name] = "1"
                 undo.callback(os.environ.pop, name)
-        if hasattr(signal, "pthread_sigmask"):
-            mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-            undo.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
+        undo.enter_context(system.interrupts_blocked())
         yield

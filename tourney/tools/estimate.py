@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from tourney import system
 from tourney.config.config import Config
 from tourney.config.loading import load
 from tourney.config.ranking import checked_overrides
 from tourney.engines.limits import Limits
-from tourney.engines.process import system
 from tourney.errors import EngineUnavailable, InputError
 from tourney.games.registry import game_type
 from tourney.log import journal

@@ -20,7 +20,7 @@ def _budget(words: list[str], clock: str) -> Budget:
     return Budget(
         given.get("depth", Budget.depth if timed or "nodes" in given else 2),
         given.get("nodes", Budget.nodes),
-        time.monotonic() + millis / 1000 if timed else Budget.deadline,
+        time.perf_counter() + millis / 1000 if timed else Budget.deadline,
     )
 
 

@@ -157,7 +157,7 @@ class Search:
     def _after(self, move: Any, depth: int, alpha: int, beta: int) -> int:
         """What the mover gains from here by this move, looking `depth` plies ahead."""
         self._nodes += 1
-        if self._nodes > self._budget.nodes or time.monotonic() > self._budget.deadline:
+        if self._nodes > self._budget.nodes or time.perf_counter() > self._budget.deadline:
             raise _Spent
         board = self._board
         gain = board.gain(move)

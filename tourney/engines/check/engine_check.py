@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import psutil
 
+from tourney import system
 from tourney.engines.check.limit_check import LimitCheck
 from tourney.engines.engine import Engine
 from tourney.engines.pool import EnginePool
-from tourney.engines.process import system
 from tourney.engines.spec import EngineSpec
 from tourney.errors import StartError
 from tourney.games.registry import game_type

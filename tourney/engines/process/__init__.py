@@ -1,1 +1,1 @@
-"""Child processes and their pipes, and all code that depends on the system."""
+"""Child processes and their pipes."""

@@ -5,7 +5,7 @@ import socket
 import subprocess
 from collections.abc import Mapping, Sequence
 
-from tourney.engines.process import system
+from tourney import system
 
 
 class Reaper:

@@ -8,7 +8,7 @@ import asyncio
 from collections.abc import Callable
 from time import perf_counter  # `monotonic` moves in steps of 16 ms on Windows
 
-from tourney.engines.process import system
+from tourney import system
 
 FINE_TICK = 0.005  # for games on a clock
 COARSE_TICK = 0.25  # for watchdogs alone

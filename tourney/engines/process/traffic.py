@@ -4,7 +4,7 @@ import contextlib
 from datetime import datetime
 from pathlib import Path
 
-from tourney.engines.process import system
+from tourney import system
 from tourney.engines.process.child import decode
 
 

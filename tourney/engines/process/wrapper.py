@@ -8,7 +8,7 @@ import contextlib
 
 import psutil
 
-from tourney.engines.process import system
+from tourney import system
 
 _IDLE = 1.0  # seconds
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from tourney.engines.process import system
+from tourney import system
 from tourney.engines.process.reaper import Reaper
 from tourney.engines.spec import EngineSpec
 from tourney.errors import RunError

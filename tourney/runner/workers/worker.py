@@ -10,7 +10,7 @@ import traceback
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tourney.engines.process import system
+from tourney import system
 from tourney.engines.process.traffic import Traffic
 from tourney.engines.spec import EngineSpec
 from tourney.errors import EngineUnavailable, RunError, StartError, TourneyError
@@ -28,7 +28,13 @@ class Worker:
     def __init__(self, setup: Setup, slots: int, idle: int) -> None:
         traffic = Traffic(setup.traffic) if setup.traffic else None
         self.host = Host(
-            setup.specs, setup.conditions, setup.fingerprints, slots, traffic, idle=idle
+            setup.specs,
+            setup.conditions,
+            setup.fingerprints,
+            slots,
+            traffic,
+            idle=idle,
+            live=setup.live,
         )
         self._machine = setup.machine
 

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 import psutil
 
-from tourney.engines.process.system.processes import family
+from tourney.system.processes import family
 
 CAN_PIN = hasattr(psutil.Process, "cpu_affinity")
 

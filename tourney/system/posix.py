@@ -15,12 +15,12 @@ from typing import BinaryIO
 
 import psutil
 
-from tourney.engines.process.system.processes import family, python_command
+from tourney.system.processes import family, python_command
 
 MAX_POOL_PROCESSES = sys.maxsize
 
 _MARK = "TOURNEY_OWNER"
-_MODULE = "tourney.engines.process.system.posix"
+_MODULE = "tourney.system.posix"
 _FILES = 16_384
 # A shell does the waiting, in a tenth of the memory that Python would take.
 _WATCH = 'while read -r line; do last=$line; done; [ "$last" = done ] || exec "$@" $last'
@@ -139,8 +139,8 @@ def interrupts_blocked() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
-def is_closed_pipe(error: OSError) -> bool:
-    return isinstance(error, BrokenPipeError)
+def prepare_streams() -> None:
+    """Nothing to do: the locale gives the encoding, and a closed pipe raises BrokenPipeError."""
 
 
 def new_event_loop() -> asyncio.AbstractEventLoop:

@@ -8,7 +8,6 @@ assert sys.platform == "win32"  # a type checker on another system reads no furt
 import asyncio
 import contextlib
 import ctypes
-import errno
 import msvcrt
 import os
 import signal
@@ -22,7 +21,8 @@ from typing import Any, BinaryIO
 
 import psutil
 
-from tourney.engines.process.system.batch_files import command_line
+from tourney.system.batch_files import command_line
+from tourney.system.pipes import reopened
 
 MAX_POOL_PROCESSES = 61  # ProcessPoolExecutor refuses more
 
@@ -143,10 +143,9 @@ def interrupts_blocked() -> Iterator[None]:
         _kernel.SetConsoleCtrlHandler(None, False)
 
 
-def is_closed_pipe(error: OSError) -> bool:
-    return isinstance(error, BrokenPipeError) or (
-        error.errno == errno.EINVAL and error.filename is None
-    )
+def prepare_streams() -> None:
+    """Piped output is UTF-8, and raises BrokenPipeError once its reader has gone."""
+    sys.stdout, sys.stderr = reopened(sys.stdout), reopened(sys.stderr)
 
 
 def new_event_loop() -> asyncio.AbstractEventLoop:

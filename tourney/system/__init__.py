@@ -9,19 +9,19 @@ import sys
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
-from tourney.engines.process.system.cpus import (
+from tourney.system.cpus import (
     CAN_PIN,
     core_count,
     cpus_by_preference,
     pin,
     usable_cpus,
 )
-from tourney.engines.process.system.processes import family, has_written, python_command
+from tourney.system.processes import family, has_written, python_command
 
 if sys.platform == "win32":
-    from tourney.engines.process.system import windows as _native
+    from tourney.system import windows as _native
 else:
-    from tourney.engines.process.system import posix as _native
+    from tourney.system import posix as _native
 
 __all__ = [
     "CAN_PIN",
@@ -47,11 +47,11 @@ ProcessGroups = _native.ProcessGroups
 allow_many_files = _native.allow_many_files
 catch_console_close = _native.catch_console_close
 interrupts_blocked = _native.interrupts_blocked
-is_closed_pipe = _native.is_closed_pipe
 is_locked = _native.is_locked
 lock_folder = _native.lock_folder
 new_event_loop = _native.new_event_loop
 open_for_appending = _native.open_for_appending
+prepare_streams = _native.prepare_streams
 program_names = _native.program_names
 timer_step = _native.timer_step
 

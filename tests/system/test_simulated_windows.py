@@ -1,0 +1,97 @@
+"""What Windows is documented to do and Wine may not, simulated on any system."""
+
+import asyncio
+import errno
+import io
+import math
+import os
+import selectors
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tourney import system
+from tourney.engines.process import stopwatch
+from tourney.simulation import parallel
+from tourney.system import batch_files, pipes
+
+STEP = 1 / 64
+
+
+class CoarseLoop(asyncio.SelectorEventLoop):
+    """Its clock moves in steps of 15.6 ms, and a wait ends on a step. No real time passes."""
+
+    def __init__(self):
+        self.exact = 0.0
+        loop = self
+
+        class Selector(selectors.SelectSelector):
+            def select(self, timeout=None):
+                loop.exact += 0.0001
+                if timeout:
+                    loop.exact = math.ceil((loop.exact + timeout) / STEP) * STEP
+                return []
+
+        super().__init__(Selector())
+        self._clock_resolution = STEP
+
+    def time(self):
+        return self.exact // STEP * STEP
+
+
+@pytest.mark.parametrize("stall", [0, 5])
+def test_a_coarse_clock_is_not_taken_for_a_stall(monkeypatch, stall):
+    async def main():
+        loop = asyncio.get_running_loop()
+        monkeypatch.setattr(stopwatch, "perf_counter", lambda: loop.exact)
+        watch = stopwatch.Stopwatch(stopwatch.FINE_TICK)
+        await asyncio.sleep(5)
+        loop.exact += stall
+        await asyncio.sleep(5)
+        return watch.now(), loop.exact - stall
+
+    monkeypatch.setattr(system, "timer_step", lambda: STEP)
+    with asyncio.Runner(loop_factory=CoarseLoop) as runner:
+        charged, real = runner.run(main())
+    assert charged == pytest.approx(real, abs=0.05)
+
+
+def test_a_pool_gets_no_more_processes_than_windows_allows(monkeypatch):
+    def pool(processes, *_):
+        if processes > 61:
+            raise ValueError("max_workers must be <= 61")
+        return ThreadPoolExecutor(1)
+
+    monkeypatch.setattr(parallel, "ProcessPoolExecutor", pool)
+    monkeypatch.setattr(system, "core_count", lambda: 128)
+    monkeypatch.setattr(system, "MAX_POOL_PROCESSES", min(system.MAX_POOL_PROCESSES, 61))
+    assert parallel.spread(abs, 100, None, None) == list(range(100))
+
+
+@pytest.mark.parametrize(("code", "expected"), [(errno.EINVAL, errno.EPIPE), (errno.ENOSPC,) * 2])
+def test_an_invalid_argument_on_a_pipe_is_a_broken_pipe(code, expected):
+    class Failing(io.FileIO):
+        def write(self, data):
+            raise OSError(code, os.strerror(code))
+
+    class Pipe(pipes.PipeFile, Failing):
+        pass
+
+    with Pipe(os.devnull, "w") as file, pytest.raises(OSError) as caught:
+        file.write(b"text")
+    assert caught.value.errno == expected
+    assert isinstance(caught.value, BrokenPipeError) == (code == errno.EINVAL)
+
+
+@pytest.mark.parametrize(("chosen", "expected"), [("", "utf-8"), ("cp932", "cp932")])
+def test_redirected_output_is_utf8_unless_the_user_chose(tmp_path, monkeypatch, chosen, expected):
+    monkeypatch.setenv("PYTHONIOENCODING", chosen)
+    with (tmp_path / "out").open("w", encoding="cp932") as stream, pipes.reopened(stream) as out:
+        out.write("δ 将棋")
+    assert (tmp_path / "out").read_bytes() == "δ 将棋".encode(expected)
+
+
+def test_only_a_batch_file_goes_through_the_shell():
+    assert batch_files.command_line(["e.exe", "a&b"], "cmd") == ["e.exe", "a&b"]
+    line = batch_files.command_line(["my e.BAT", "a&b", "50%", "-x"], "cmd")
+    assert line == '"cmd" /d /v:off /s /c ""my e.BAT" "a&b" "50"^%"" -x"'
