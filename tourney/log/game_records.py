@@ -14,17 +14,18 @@ if TYPE_CHECKING:  # workers import this module, and have no use for pydantic
     from tourney.log.records import Session
 
 
-def game_id(first: str, second: str, round_number: int) -> str:
+def game_id(first: str, second: str, round_number: int, leg: int | None = None) -> str:
     """The pairing, the round, and which of its two games: the same in every run."""
     names = "\0".join(sorted((first, second))).encode()
-    return f"{hashlib.sha256(names).hexdigest()[:12]}-{round_number}{'ab'[first > second]}"
+    letter = "ab"[first > second if leg is None else leg]
+    return f"{hashlib.sha256(names).hexdigest()[:12]}-{round_number}{letter}"
 
 
 def game_to_record(job: Job, outcome: Outcome, seconds: float, worker: str | None) -> Record:
     # The moves are one string, which a resume reads many times faster than a list.
     entry: Record = {
         "type": "game",
-        "id": game_id(job.first, job.second, job.round),
+        "id": game_id(job.first, job.second, job.round, job.leg),
         "first": job.first,
         "second": job.second,
         "round": job.round,
@@ -37,6 +38,8 @@ def game_to_record(job: Job, outcome: Outcome, seconds: float, worker: str | Non
         "time": round(time.time(), 3),
         "seconds": round(seconds, 3),
     }
+    if job.leg is not None:
+        entry["leg"] = job.leg
     if worker:
         entry["worker"] = worker
     if forfeit := outcome.forfeit:

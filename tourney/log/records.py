@@ -5,6 +5,7 @@ and identities are flat tables that leave out what is unset, so that a later rel
 without old logs seeming to differ.
 """
 
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -12,8 +13,9 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from tourney.engines.conditions import Conditions, ScoreRule
 from tourney.games.rules import GameName, Impasse, Rules
-from tourney.log.journal import Record
-from tourney.ranking.goal import Assumption, Goal
+from tourney.log.journal import VERSION, Record
+from tourney.ranking.batch import Batch
+from tourney.ranking.goal import Assumption, Goal, pair_of
 from tourney.ranking.methods import Method
 from tourney.ranking.settings import RankingSettings, RatingSettings
 from tourney.ranking.sprt import Sprt
@@ -171,6 +173,7 @@ class Session(TypedRecord):
 
     TYPE = "session"
 
+    format: int = 1  # the version of the log whose rules its claims follow
     time: float
     tourney: str  # its version
     title: str
@@ -214,13 +217,26 @@ class Session(TypedRecord):
     def settings(self) -> RankingSettings:
         return self.ranking.settings()
 
+    @property
+    def keeps_colours(self) -> bool:
+        """Whether the engine listed earlier has the first side in all of a pairing's games."""
+        return bool(self.conditions.get("openings.keep_colours"))
+
+    def with_goal(self, **settings: object) -> "Session":
+        """The same run, asked another question."""
+        fields = self.model_dump()
+        return Session.model_validate(
+            fields | {"format": VERSION, "ranking": fields["ranking"] | settings}
+        )
+
     def continues(self, earlier: "Session") -> bool:
         """Whether the sorter can repeat its steps through the earlier run and go on from there.
 
         Under a time budget its plans follow the wall clock, so they cannot be repeated.
         """
         return (
-            list(self.engines) == list(earlier.engines)
+            self.format == earlier.format
+            and list(self.engines) == list(earlier.engines)
             and self.settings == earlier.settings
             and self.ranking.max_games == earlier.ranking.max_games
             and not self.ranking.max_time
@@ -235,6 +251,33 @@ class WorkerJoined(TypedRecord):
 
     name: str
     speed: float | None = None  # nodes a second
+
+
+class LoggedBatch(TypedRecord):
+    """Rounds that were planned together. It is on the disk before any of them begins."""
+
+    TYPE = "batch"
+
+    engines: list[str]
+    rounds: list[tuple[_Count, _Count, _Count, _Count]]  # two of those by place, first round, count
+    known: _Count
+    stalled: list[_Count] = []
+
+    @classmethod
+    def of(cls, batch: Batch, names: Sequence[str]) -> Self:
+        items = sorted({item for pair in batch.rounds for item in pair})
+        place = {item: n for n, item in enumerate(items)}
+        return cls(
+            engines=[names[item] for item in items],
+            rounds=[(place[i], place[j], *span) for (i, j), span in batch.rounds.items()],
+            known=batch.known,
+            stalled=list(batch.stalled),
+        )
+
+    def batch(self, index: Mapping[str, int]) -> Batch:
+        items = [index[name] for name in self.engines]
+        rounds = {pair_of(items[i], items[j]): (first, n) for i, j, first, n in self.rounds}
+        return Batch(rounds, self.known, tuple(self.stalled))
 
 
 class LoggedWarning(TypedRecord):
@@ -273,6 +316,7 @@ class End(TypedRecord):
     order: list[str]
     ranks: list[tuple[int, int]]  # in that order
     settled_pairs: int
+    certified_margin: float | None = None
     decision: str | None = None  # an SPRT's
     # The rounds that a finished sorter read, as [engine, engine, rounds] by place in the config.
     # Its certificate stands on these, not on what happened to be played ahead of them.

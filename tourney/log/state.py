@@ -7,11 +7,20 @@ from dataclasses import dataclass, field
 
 from tourney.games.rules import Reason
 from tourney.log.journal import JournalReader, Record
-from tourney.log.records import End, LoggedEngine, LoggedWarning, Session, Void, WorkerJoined
+from tourney.log.records import (
+    End,
+    LoggedBatch,
+    LoggedEngine,
+    LoggedWarning,
+    Session,
+    Void,
+    WorkerJoined,
+)
 from tourney.log.searches import SearchTotals
 from tourney.log.streams import Stream, pairing_of
 from tourney.log.totals import ForfeitKind, GameTotals, Pairing, forfeit_kind
 from tourney.ranking.match_score import MatchScore, match_score
+from tourney.text.safe import excerpt
 
 _KEPT_FORFEITS = 50
 _MOST_COMPARED_GAMES = 200_000  # after so many distinct games, a new one is taken to be distinct
@@ -34,7 +43,9 @@ class RunTotals:
     time: float
     concurrency: int | None
     move_timeout: float | None  # None in version 1, which did not log it
+    assume: str
     games: int = 0
+    last_game_time: float = 0.0
     forfeits: Counter[ForfeitKind] = field(default_factory=Counter)
 
 
@@ -48,7 +59,10 @@ class LogState:
         self.warnings: list[LoggedWarning] = []  # of that session
         self.runs: list[RunTotals] = []
         self.engines: dict[str, LoggedEngine] = {}  # all that there have been
-        self.players: set[str] = set()  # all that have played, in voided games too
+        self.players: set[str] = (
+            set()
+        )  # all that have played, in voided games too, or are in a batch
+        self.batches: list[LoggedBatch] = []
         self.workers: defaultdict[str, WorkerTotals] = defaultdict(WorkerTotals)
         self.recent_forfeits: deque[Record] = deque(maxlen=_KEPT_FORFEITS)
         self.written_twice: list[str] = []  # ids of games whose second record was not counted
@@ -61,6 +75,7 @@ class LogState:
         self.head_start: dict[Pairing, int] = {}
         self.head_start_games = 0
         self._sorter_can_continue = False
+        self._planned: Counter[Pairing] = Counter()  # where each pairing's latest batch ends
         self._game_hashes: Counter[int] = Counter()
 
     def replay(self, reader: JournalReader) -> Iterator[Record]:
@@ -72,7 +87,8 @@ class LogState:
                 elif not self.add(record, reader.offset):
                     continue
             except (LookupError, TypeError, ValueError, OverflowError, AttributeError) as error:
-                raise reader.damage("this record is not valid at this place") from error
+                why = f" ({error})" if type(error) is ValueError else ""
+                raise reader.damage(f"this record is not valid here{excerpt(why)}") from error
             yield record
 
     def add(self, record: Record, offset: int = 0) -> bool:
@@ -84,13 +100,15 @@ class LogState:
                 self._begin(Session.model_validate(record), offset)
             case End.TYPE if self.session:
                 self.end = End.model_validate(record)
+            case LoggedBatch.TYPE:
+                self._add_batch(LoggedBatch.model_validate(record))
             case LoggedWarning.TYPE:
                 self.warnings.append(LoggedWarning.model_validate(record))
             case WorkerJoined.TYPE:
                 worker = WorkerJoined.model_validate(record)
                 self.workers[worker.name].speed = worker.speed
             case unknown:
-                raise ValueError(unknown)
+                raise ValueError(f"no record of type {unknown!r} can stand at this place")
         return True
 
     def results(self, one: str, other: str, start: int = 0) -> bytes:
@@ -111,11 +129,36 @@ class LogState:
         self.session, self.end, self.warnings = session, None, []
         self._sorter_can_continue = True
         self.engines |= session.engines
-        self.runs.append(RunTotals(offset, session.time, session.concurrency, session.move_timeout))
+        self.runs.append(
+            RunTotals(
+                offset,
+                session.time,
+                session.concurrency,
+                session.move_timeout,
+                session.ranking.assume,
+            )
+        )
 
     def _restart_sorter(self) -> None:
         self.head_start = {names: len(stream.results) for names, stream in self.streams.items()}
         self.head_start_games = self.totals.games
+
+    def _add_batch(self, batch: LoggedBatch) -> None:
+        """Its evidence is valid only if it was planned before any of its rounds was played."""
+        number = len(self.batches)
+        least = self.batches[-1].known if number else 0
+        if not least <= batch.known <= number or any(n >= number for n in batch.stalled):
+            raise ValueError("the batch refers to one that was not planned before it")
+        if len(self.engines.keys() & batch.engines) != len(batch.engines):
+            raise ValueError("the batch names an engine that is not in this log")
+        for i, j, first, count in batch.rounds:
+            names = pairing_of(batch.engines[i], batch.engines[j])
+            begun = self.streams[names].begun if count and names in self.streams else 0
+            if i == j or first < max(begun, self._planned[names]):
+                raise ValueError("the batch has a round that was already played or planned")
+            self._planned[names] = first + count
+        self.batches.append(batch)
+        self.players.update(batch.engines)
 
     def _add_game(self, game: Record, offset: int) -> bool:
         first, second, score, number = game["first"], game["second"], game["score"], game["round"]
@@ -132,6 +175,7 @@ class LogState:
         half_points = round(2 * (score if first < second else 1 - score))
         stream.add(number, leg, half_points, int(game["opening"], 16), offset)
         self.players.update((first, second))
+        self.runs[-1].last_game_time = float(game["time"])
         self.longest_game = max(self.longest_game, game["seconds"])
         self.end = None
         if game.get("forfeit"):

@@ -11,6 +11,8 @@ from typing import IO
 from tourney.errors import JournalChanged, RunError
 from tourney.log.journal import HEADERS, MAX_LINE, NAME, Record, encode, is_sealed
 
+_BATCH = b'{"type":"batch"'
+
 
 class JournalWriter:
     """Only the holder of the folder's lock may write, from any of its threads.
@@ -62,17 +64,22 @@ class JournalWriter:
                 self._check_size()
 
     def surviving_lines(self) -> Iterator[bytes]:
-        """The lines that are still sound in the file as we opened it, then those of this run."""
+        """The lines that are still sound in the file as we opened it, then those of this run.
+
+        Batches refer to each other by number, so none is kept after a loss. Their rounds then
+        count only for their own pairs.
+        """
         with os.fdopen(os.dup(self._file.fileno()), "rb") as file:
             file.seek(0)
             end = self._size_at_start if self._copy else self._size
             while file.tell() < end and (line := file.readline(MAX_LINE)):
                 if is_sealed(line := line.strip()) and line not in HEADERS:
                     yield line + b"\n"
+            whole = file.tell() == end
         if self._copy:
             with os.fdopen(os.dup(self._copy.fileno()), "rb") as copy:
                 copy.seek(0)
-                yield from copy
+                yield from (line for line in copy if whole or not line.startswith(_BATCH))
 
     def close(self) -> None:
         self._file.close()

@@ -18,6 +18,7 @@ class Job:
     opening: Opening
     # For the first engine and the second: values that override the config's in this game only.
     options: tuple[OptionValues, OptionValues] = ((), ())
+    leg: int | None = None  # which of its round's two games it is, if they keep their colours
 
 
 @dataclass(frozen=True, slots=True)

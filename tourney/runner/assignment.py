@@ -5,6 +5,7 @@ Rounds are begun in order on each stream: first what the sorter expects to read,
 """
 
 import math
+from array import array
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
@@ -72,8 +73,14 @@ class GameAssigner:
         self._owed: dict[Pairing, deque[list[Job]]] = {}  # missing from rounds already begun
         self._second: dict[Slot, Job] = {}
         self._stay: dict[Slot, tuple[Pair, int]] = {}
-        for pairing, stream in log.streams.items():
-            self._resume(pairing, stream)
+        self._begun |= {pairing: len(stream.results) for pairing, stream in log.streams.items()}
+        self.resume()
+
+    def resume(self) -> None:
+        """Owes the games that are missing from the rounds of the field's engines in the log."""
+        for pairing, stream in self._log.streams.items():
+            if stream.early and pairing not in self._sequences and self.field >= {*pairing}:
+                self._resume(pairing, stream)
 
     def take(self, slot: Slot, slots: int, avoid: Set[str] = frozenset()) -> Job | None:
         def allowed(names: Pairing) -> bool:
@@ -113,7 +120,6 @@ class GameAssigner:
         return self._promised >= self.max_games and not self._second
 
     def _resume(self, pairing: Pairing, stream: Stream) -> None:
-        self._begun[pairing] = len(stream.results)
         for number in range(len(stream.results), stream.begun):
             both = enumerate(self._begin(pairing))
             if jobs := [job for leg, job in both if not stream.has(number, leg)]:
@@ -155,11 +161,19 @@ class GameAssigner:
 
     def _begin(self, pairing: Pairing) -> list[Job]:
         (one, other), number = pairing, self._begun.get(pairing, 0)
+        session = self._log.session
+        assert session
         if pairing not in self._sequences:
-            used = self._log.streams[pairing].openings(both_legs=False)[:number] if number else ()
-            self._sequences[pairing] = self._openings.sequence(one, other, used)
-        opening = next(self._sequences[pairing])
+            keep = session.keeps_colours
+            used = self._log.streams[pairing].openings(both_legs=keep) if number else array("q")
+            sequence = self._openings.sequence(one, other, used[: number * (2 if keep else 1)])
+            self._sequences[pairing] = sequence
+        openings = self._sequences[pairing]
         self._begun[pairing] = number + 1
+        if session.keeps_colours:  # the same opening would then make the same game twice
+            first, second = sorted(pairing, key=list(session.engines).index)
+            return [Job(first, second, number, next(openings), leg=leg) for leg in (0, 1)]
+        opening = next(openings)
         return [Job(one, other, number, opening), Job(other, one, number, opening)]
 
 

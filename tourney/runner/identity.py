@@ -131,6 +131,12 @@ def refuse_changes(config: Config, inputs: ResolvedInputs, log: LogState) -> Non
                 remedy = (
                     "Undo that to continue, or give a changed engine a new name to rank it anew"
                 )
+    place = {spec.name: n for n, spec in enumerate(config.engines)}
+    for first, second in log.totals.scores if log.session.keeps_colours else ():
+        if first in place and second in place and place[first] > place[second]:
+            changes.append(
+                f"{second!r} is now listed before {first!r}, which changes their colours"
+            )
     if changes:
         raise InputError(
             f"cannot resume {config.log}, whose games were played on other terms:\n"

@@ -17,6 +17,7 @@ class Activity:
     playing: tuple[Job, ...] = ()
     slots: int = 0
     outages: tuple[Outage, ...] = ()
+    unavailable: Set[str] = frozenset()  # the engines that can play nowhere
     show: bool = False  # whether it is time to show progress
 
 

@@ -14,7 +14,7 @@ from tourney.config.config import Config
 from tourney.engines.check.engine_check import CheckResult
 from tourney.errors import InputError, JournalChanged, RunError, TourneyError
 from tourney.log.folder import TRAFFIC, locked, set_aside
-from tourney.log.journal import JournalReader
+from tourney.log.journal import VERSION, JournalReader
 from tourney.log.reading import read_state
 from tourney.log.records import LoggedWarning, Session
 from tourney.log.rescue import rescue
@@ -89,9 +89,10 @@ class OpenRun:
         }
         return session.model_copy(
             update={
+                "format": VERSION,
                 "move_timeout": self.config.conditions.move_timeout,
                 "config": _config_from_log(self.config),
-                "flags": {key: value for key, value in flags.items() if key != "log"},
+                "flags": flags | ({"log": "."} if "log" in flags else {}),
             }
         )
 

@@ -1,5 +1,6 @@
 """Engines that have stopped working, and when to try each of them again."""
 
+from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
@@ -48,6 +49,11 @@ class Outages:
             for outage in self._current.values()
             if outage.worker == slot.worker and (outage.trying or now < outage.next_try)
         )
+
+    def unavailable(self, workers: int) -> frozenset[str]:
+        """The engines that have failed a second try on all of so many workers."""
+        failed = Counter(o.engine for o in self._current.values() if o.pause > _FIRST_PAUSE)
+        return frozenset(engine for engine, places in failed.items() if places >= workers)
 
     def game_began(self, slot: Slot, job: Job) -> bool:
         """Returns whether the game tries an engine again."""

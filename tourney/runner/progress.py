@@ -7,14 +7,13 @@ from dataclasses import dataclass
 
 from tourney.log.state import LogState
 from tourney.log.streams import pairing_of
-from tourney.ranking.forecast.games import forecast
+from tourney.ranking.forecast.games import games_needed
 from tourney.runner.job_source import Activity
 from tourney.runner.outages import Outage
 from tourney.standings.builder import StandingsBuilder
 from tourney.standings.table import Standings, State
 
 _GAMES_FOR_A_RATE = 8
-_ROUNDS_FOR_A_FORECAST = 5  # an engine
 _FORECAST_SHARE = 0.01  # of the run's time
 
 
@@ -106,18 +105,9 @@ class ProgressEstimator:
         builder = self._builder
         games, budget = builder.log.totals.games, builder.session.ranking.max_games
         if (began := time.monotonic()) >= self._next_forecast:
-            self._games_at_goal = games + self._games_to_go()
+            needed = games_needed(builder.certificate(), builder.session.settings, builder.anchor)
+            self._games_at_goal = math.inf if needed is None else games + needed
             self._next_forecast = began + (time.monotonic() - began) / _FORECAST_SHARE
         target = min(self._games_at_goal, math.inf if budget is None else budget)
         seconds = min(max(0.0, target - games) / rate, self._pace.seconds_left())
         return seconds if math.isfinite(seconds) else None
-
-    def _games_to_go(self) -> float:
-        """Exact for a fixed schedule; otherwise what frontier would be likely to need."""
-        builder, k = self._builder, len(self._builder.names)
-        played = {pair: len(stream) for pair, stream in builder.streams.items()}
-        if (scheduled := builder.session.settings.scheduled(k, played)) is not None:
-            return scheduled
-        if builder.method.sprt or sum(played.values()) < _ROUNDS_FOR_A_FORECAST * k:
-            return math.inf
-        return forecast(builder.certificate()).games

@@ -2,12 +2,15 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
+from dataclasses import replace
 
 from tourney.log.journal import Record
+from tourney.log.records import LoggedBatch
 from tourney.log.streams import pairing_of
-from tourney.ranking.driver import SorterDriver
+from tourney.ranking.driver import RoundRequest, SorterDriver
 from tourney.ranking.goal import Pair
+from tourney.ranking.methods import Method
 from tourney.runner.assignment import Plan
 from tourney.runner.job_source import Activity
 from tourney.runner.progress import Pace
@@ -19,7 +22,7 @@ class RankingDriver:
     """For the log's latest session."""
 
     def __init__(self, recorder: Recorder, pace: Pace) -> None:
-        self._log, self._pace = recorder.log, pace
+        self._recorder, self._log, self._pace = recorder, recorder.log, pace
         self.builder = builder = StandingsBuilder(self._log)
         self.read: dict[Pair, int] | None = None  # once the sorter has finished
         max_games = builder.session.ranking.max_games
@@ -35,27 +38,97 @@ class RankingDriver:
             seed=builder.session.conditions["seed"],
             head_start=head_start,
             games_left=self._games_left if pace.deadline or max_games is not None else None,
+            anchor=builder.anchor,
+            batches=tuple(builder.batches()),
+            begun=builder.begun(),
         )
-        open_ended = not (builder.method.rounds or builder.method.sprt)
-        if (
-            head_start
-            and open_ended
-            and StandingsBuilder(self._log, head_start).certificate().summary().met
-        ):
-            self.read = head_start
+        self._logged_batches = len(self._sorter.batches)
+        self._subfield: _SubfieldSorter | None = None
+        # A sorter from a paper would otherwise play its own comparisons to the end.
+        if builder.method.sorter.paper and head_start:
+            certificate = StandingsBuilder(self._log, head_start).certificate()
+            self.read = head_start if certificate.summary().met else None
 
     def advance(self, records: Sequence[Record], activity: Activity) -> list[Plan]:
         """Returns what is wanted now, which is nothing once the sorter has finished."""
-        games = (record for record in records if record["type"] == "game")
-        self.builder.refresh({pairing_of(game["first"], game["second"]) for game in games})
+        self._refresh(records)
         if self.read is not None:
             return []
-        if requests := self._sorter.advance():
-            return [Plan(self.builder.names, requests)]
+        if requests := self._requests(activity):
+            return [Plan(self.builder.names, requests), *self._plans_without(activity.unavailable)]
         # A short fixed schedule reads less than the log already held.
         self.read = Counter(self._sorter.read) | Counter(self.builder.head_start())
         return []
 
+    def _refresh(self, records: Sequence[Record]) -> None:
+        games = (record for record in records if record["type"] == "game")
+        self.builder.refresh({pairing_of(game["first"], game["second"]) for game in games})
+
+    def _requests(self, activity: Activity) -> list[RoundRequest]:
+        """A batch that they need is on the disk when this returns."""
+        names, away = self.builder.names, activity.unavailable
+        unavailable = {i for i, name in enumerate(names) if name in away} if away else ()
+        while True:
+            requests = self._sorter.advance(max(1, activity.slots), unavailable)
+            if not (new := self._sorter.batches[self._logged_batches :]):
+                return requests
+            for batch in new:
+                self._recorder.write(LoggedBatch.of(batch, self.builder.all_names).as_record())
+            self._logged_batches += len(new)
+            self._refresh(self._recorder.flush())
+
+    def _plans_without(self, unavailable: Set[str]) -> list[Plan]:
+        """Most sorters wait for all their pairs, so another one ranks the engines that work."""
+        builder = self.builder
+        waits = not (builder.goal.assume == "elo" or builder.method.rounds or builder.method.sprt)
+        working = (
+            [n for n in builder.names if n not in unavailable] if waits and unavailable else []
+        )
+        if len(working) < 2:
+            self._subfield = None
+            return []
+        if not (self._subfield and self._subfield.names == working):
+            self._subfield = _SubfieldSorter(builder, working)
+        return [Plan(working, self._subfield.sorter.advance())]
+
     def _games_left(self, used: int) -> float:
         unread = self._log.totals.games - self._unread_games - used
         return min(self._max_games - self._unread_games - used, unread + self._pace.games_left())
+
+
+class _SubfieldSorter:
+    """Only chooses games. What they prove is for the certificate of the whole field to say."""
+
+    def __init__(self, builder: StandingsBuilder, names: list[str]) -> None:
+        self.names = names
+        kept = set(names)
+        streams = _Renumbered(
+            builder.streams, [i for i, n in enumerate(builder.names) if n in kept]
+        )
+        top = builder.goal.top
+        self.sorter = SorterDriver(
+            Method("frontier"),
+            len(names),
+            replace(builder.goal, top=top and min(top, len(names))),
+            streams,
+            names=names,
+            seed=builder.session.conditions["seed"],
+            head_start={pair: len(stream) for pair, stream in streams.items()},
+        )
+
+
+class _Renumbered(Mapping[Pair, bytearray]):
+    """The streams among some items, which are numbered from 0 in the same order."""
+
+    def __init__(self, streams: Mapping[Pair, bytearray], items: Sequence[int]) -> None:
+        self._streams, self._items = streams, items
+
+    def __getitem__(self, pair: Pair) -> bytearray:
+        return self._streams[self._items[pair[0]], self._items[pair[1]]]
+
+    def __iter__(self) -> Iterator[Pair]:
+        number = {item: n for n, item in enumerate(self._items)}
+        return ((number[i], number[j]) for i, j in self._streams if i in number and j in number)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)

@@ -41,7 +41,7 @@ class RankingJobs:
         self._begin_session()
         openings = preflight.openings_of(run.config, run.inputs, run.notify)
         self._assigner = GameAssigner(run.log, openings, self._max_games())
-        self._assigner.plans = self._driver.advance([], Activity())
+        self._assigner.plans = self._driver.advance([], Activity(slots=run.slots or 1))
 
     @property
     def read(self) -> Mapping[Pair, int] | None:
@@ -97,9 +97,10 @@ class RankingJobs:
     def _apply(self, change: FieldChange, activity: Activity) -> list[Plan]:
         run = self._run
         run.config, run.inputs, run.checks = change.config, change.inputs, change.checks
-        self._begin_session()
         self._assigner.plans = ()
+        self._begin_session()
         self._assigner.field = frozenset(self._driver.builder.names)
+        self._assigner.resume()
         self._assigner.max_games = self._max_games()
         return self._driver.advance([], activity)
 

@@ -6,7 +6,7 @@ are too slow for it, so one bookkeeping thread does those, a call at a time.
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -52,6 +52,7 @@ class Scheduler:
         self._thread = ThreadPoolExecutor(1, "tourney-bookkeeping")
         self._bookkeeping: asyncio.Future[None] | None = None
         self._next_bookkeeping = self._next_progress = 0.0
+        self._planned_for = 0, _NOBODY  # the slots and the unavailable engines
         self._known_workers: set[str] = set()
         self._outages = Outages(notify)
         self._retries: set[Slot] = set()  # whose games are trying an engine again
@@ -93,8 +94,8 @@ class Scheduler:
         # A lone slot waits to hear from the sorter, and so plays no game that goes unread.
         if len(slots) != 1 or not behind or source.waiting_slots():
             await self._fill(list(slots))
+        self._start_bookkeeping(slots)
         self._watch(len(slots), behind)
-        self._start_bookkeeping(len(slots))
         return True
 
     async def _fill(self, slots: list[Slot]) -> None:
@@ -156,14 +157,21 @@ class Scheduler:
         wait = duration(self._limits.recovery)
         return "\n".join([*causes, f"Nothing else could be played for {wait} (timeouts.recovery)."])
 
-    def _start_bookkeeping(self, slots: int) -> None:
+    def _start_bookkeeping(self, slots: Sequence[Slot]) -> None:
         now = self._clock()
         show = now >= self._next_progress
-        due = len(self._playing) < slots or now >= self._next_bookkeeping
-        if self._bookkeeping or not (show or (due and self._recorder.has_pending)):
+        due = len(self._playing) < len(slots) or now >= self._next_bookkeeping
+        away = _NOBODY
+        if self._outages:
+            away = self._outages.unavailable(len({slot.worker for slot in slots}))
+        changed = self._planned_for != (len(slots), away)
+        if self._bookkeeping or not (show or changed or (due and self._recorder.has_pending)):
             return
+        self._planned_for = len(slots), away
         self._next_bookkeeping = now + _BOOKKEEPING_PAUSE
-        activity = Activity(tuple(self._playing.values()), slots, self._outages.current(), show)
+        activity = Activity(
+            tuple(self._playing.values()), len(slots), self._outages.current(), away, show
+        )
         loop = asyncio.get_running_loop()
         self._bookkeeping = loop.run_in_executor(self._thread, self._keep_books, activity)
         self._bookkeeping.add_done_callback(lambda _: self._wake.set())

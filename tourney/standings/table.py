@@ -20,15 +20,18 @@ from tourney.ranking.match_score import MatchScore
 from tourney.ranking.ratings import Ratings, fit
 from tourney.ranking.settings import RatingSettings
 from tourney.ranking.sprt import SprtState
+from tourney.standings.easier_goals import EasierGoal
 
 Scores = dict[tuple[int, int], tuple[int, int, int]]  # by (first, second): wins, draws, losses
 _MANY_FORFEITS = 0.1  # of an engine's games
 _UNEQUAL_SPEED = 1.5
+_SOME_SLOTS = 8
 
 
 class State(StrEnum):
     RUNNING = "running"
     CERTIFIED = "certified"
+    PRECISE = "precise"  # every Elo estimate is as narrow as was asked
     BUDGET = "budget"  # or a fixed schedule has ended short of the goal
     INTERRUPTED = "interrupted"
     CYCLE = "cycle"  # certified results contradict every order
@@ -36,9 +39,17 @@ class State(StrEnum):
     ESTIMATED = "estimated"  # games from elsewhere
 
 
-def final_state(summary: Summary, sprt: SprtState | None, sorter_finished: bool) -> State:
+GOAL_MET = (State.CERTIFIED, State.PRECISE, State.DECIDED)
+
+
+def final_state(
+    summary: Summary, sprt: SprtState | None, sorter_finished: bool, precise: bool | None = None
+) -> State:
+    """`precise` is None unless the goal is a precision."""
     if sprt:
         return State.DECIDED if sprt.decision else State.BUDGET
+    if precise is not None:
+        return State.PRECISE if precise else State.BUDGET
     if summary.met:
         return State.CERTIFIED
     return State.CYCLE if sorter_finished and summary.cycles else State.BUDGET
@@ -123,6 +134,9 @@ class Standings:
     identical_games: int = 0  # that repeat an earlier game move for move
     game_seconds: float | None = None  # the mean
     logged_warnings: tuple[LoggedWarning, ...] = ()
+    games_needed: int | None = None  # an estimate of those still to play
+    easier_goals: tuple[EasierGoal, ...] = ()
+    another_goal: bool = False  # than the one that the games were played for
     folder: Path | None = None  # of the log
 
     @property
@@ -131,6 +145,30 @@ class Standings:
 
     def searches_of(self, row: Row) -> EngineSearches:
         return self.searches.get(row.name) or EngineSearches()
+
+    @property
+    def certified_margin(self) -> float | None:
+        """No engine, of those that the goal covers, is more Elo weaker than one listed below it."""
+        if not (self.session and self.proof) or self.sprt:
+            return None
+        summary, goal = self.proof.summary, self.session.settings.goal
+        margin = summary.certified_margin
+        if margin is not None and summary.met and goal.agreement == 1:
+            return min(margin, goal.margin)  # which rounding up may have passed
+        return margin
+
+    @property
+    def games_an_hour(self) -> float | None:
+        """In the latest run that played enough games to say."""
+        for run in reversed(self.runs):
+            if run.games >= 2 * (run.concurrency or _SOME_SLOTS) and run.last_game_time > run.time:
+                return 3600 * run.games / (run.last_game_time - run.time)
+        slots = self.session and self.session.concurrency
+        return 3600 * slots / self.game_seconds if slots and self.game_seconds else None
+
+    def is_placed(self, row: Row) -> bool:
+        """False for an engine that has not completed a round."""
+        return bool(row.games) and not (self.proof and row.index in self.proof.summary.unplaced)
 
     @property
     def timed(self) -> bool:

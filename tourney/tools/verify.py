@@ -8,10 +8,10 @@ from tourney.errors import DamagedLog
 from tourney.games.record import GameRecord
 from tourney.games.rules import Reason
 from tourney.log.game_records import game_id
-from tourney.log.journal import JournalReader
+from tourney.log.journal import JournalReader, Record
 from tourney.log.reading import game_at
 from tourney.log.records import End, Session, Void
-from tourney.log.state import LogState
+from tourney.log.state import LogState, leg_of
 from tourney.log.streams import pairing_of
 from tourney.log.totals import Pairing
 from tourney.play.replay import rule_problem
@@ -39,8 +39,8 @@ def verify(folder: Path) -> Verification:
             where = f"line {reader.line}"
             if record["type"] == "game" and log.session:
                 game = game_at(reader, record, log)
-                found = terms.problem(game, log.session) or _game_problem(game, log.session)
-                if found := found or rounds.problem(game, log.session):
+                found = terms.problem(game, log.session) or _game_problem(game, record, log.session)
+                if found := found or rounds.problem(game, leg_of(record), log.session):
                     problems.append(
                         f"{where}, game {game.id} ({game.first} - {game.second}): {found}"
                     )
@@ -63,9 +63,12 @@ def verify(folder: Path) -> Verification:
 
 
 def _false_claims(log: LogState, claimed: End) -> Iterator[str]:
-    actual = end_of(restate(log, claimed), None)
+    actual = end_of(restate(log, claimed, forecast=False), None)
     for key, value in actual:
-        if key != "read" and value != getattr(claimed, key):
+        unclaimed = key == "read" or (
+            key == "certified_margin" and claimed.certified_margin is None
+        )
+        if not unclaimed and value != getattr(claimed, key):
             yield f"the claim {key} = {getattr(claimed, key)} does not hold: the games give {value}"
 
 
@@ -91,19 +94,22 @@ class _Terms:
 
 
 class _Rounds:
-    """A round's games share an opening, and a pairing's rounds do not."""
+    """A round's games share an opening if they swap colours, and a pairing's rounds do not."""
 
     def __init__(self) -> None:
         self._halves: dict[tuple[Pairing, int], int] = {}
-        self._rounds: dict[int, int] = {}  # the number of the round that had each opening
+        self._users: dict[int, int] = {}  # the number of the round, or game, that had each opening
 
-    def problem(self, game: GameRecord, session: Session) -> str | None:
+    def problem(self, game: GameRecord, leg: int, session: Session) -> str | None:
         pairing = pairing_of(game.first, game.second)
         opening = hash((pairing, game.start, game.moves[: len(game.moves) - len(game.move_infos)]))
-        if (other := self._halves.pop((pairing, game.round), None)) is not None:
-            return None if other == opening else "its opening is not that of its round's other game"
-        self._halves[pairing, game.round] = opening
-        repeated = self._rounds.setdefault(opening, game.round) != game.round
+        user = 2 * game.round + leg if session.keeps_colours else game.round
+        if not session.keeps_colours:
+            if (other := self._halves.pop((pairing, game.round), None)) is not None:
+                same = other == opening
+                return None if same else "its opening is not that of its round's other game"
+            self._halves[pairing, game.round] = opening
+        repeated = self._users.setdefault(opening, user) != user
         if repeated and not session.conditions.get("openings.repeat"):
             return "it repeats an opening of this pairing"
         return None
@@ -114,7 +120,12 @@ class _Rounds:
                 self._halves.pop((pairing_of(one, other), number), None)
 
 
-def _game_problem(game: GameRecord, session: Session) -> str | None:
-    if game.id != game_id(game.first, game.second, game.round):
+def _game_problem(game: GameRecord, record: Record, session: Session) -> str | None:
+    if game.id != game_id(game.first, game.second, game.round, leg_of(record)):
         return "its id is not that of its players and round"
+    if session.keeps_colours != ("leg" in record) or (
+        session.keeps_colours
+        and min(game.first, game.second, key=list(session.engines).index) != game.first
+    ):
+        return "its colours are not those that openings.swap asks for"
     return rule_problem(game, session.game_conditions, "adjudication.syzygy" in session.conditions)

@@ -17,6 +17,9 @@ def as_json(standings: Standings) -> dict[str, Any]:
         "settled_pairs": standings.proof.summary.settled_pairs if standings.proof else 0,
         "total_pairs": pair_count(len(standings.rows)),
         "engines": [_engine(row, standings) for row in standings.rows],
+        "assume": standings.session and standings.session.ranking.assume,
+        "certified_margin": standings.certified_margin,
+        "games_needed": standings.games_needed,
         "voided_rounds": standings.voided_rounds,
         "warnings": [{"kind": each.kind, "text": str(each)} for each in warnings(standings)],
     }
@@ -31,6 +34,7 @@ def _engine(row: Row, standings: Standings) -> dict[str, Any]:
         "name": row.name,
         "rank_best": row.rank_best,
         "rank_worst": row.rank_worst,
+        "placed": standings.is_placed(row),
         "elo": _number(row.elo, 2),
         "elo_error": _number(row.error, 2) if cells.has_error(row) else None,
         "games": row.games,

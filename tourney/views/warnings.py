@@ -32,6 +32,7 @@ def warnings(standings: Standings) -> list[StandingsWarning]:
     """The gravest first."""
     return [
         *_cycles(standings),
+        *_misfit(standings),
         *changed_settings(standings),
         *_forfeits(standings),
         *_identical_games(standings),
@@ -60,6 +61,12 @@ def changed_settings(standings: Standings) -> Iterator[StandingsWarning]:
                 "results still count. To play their rounds again:",
                 _void_command(standings, engine, Reason.HANG, stricter),
             )
+    if now.assume != "elo" and any(run.assume == "elo" and run.games for run in earlier):
+        yield StandingsWarning(
+            "assumption_changed",
+            'Earlier runs judged these games with assume = "elo". Each way of judging them has its '
+            "own chance of error, δ, so taking the better of the two answers can double it.",
+        )
     if standings.timed and now.concurrency:
         yield from _changed_concurrency(standings, now.concurrency)
 
@@ -149,6 +156,17 @@ def _voids(standings: Standings) -> Iterator[StandingsWarning]:
             "voided_rounds",
             f"`tourney void` set aside {count(rounds, 'round')} of {engines}. The guarantee holds "
             "if rounds were voided for a fault, and not for how they ended.",
+        )
+
+
+def _misfit(standings: Standings) -> Iterator[StandingsWarning]:
+    if (fit := standings.proof and standings.proof.summary.fit) and fit.failed:
+        one, other = (printable(standings.names[i]) for i in fit.worst_pair)
+        yield StandingsWarning(
+            "elo_misfit",
+            f"The games contradict the Elo model (χ² test, p = {fit.p_value:.1g}), which the "
+            f"verdict assumes. {one} scores {fit.score:.1%} against {other}, where the ratings "
+            f'predict {fit.expected:.1%}. With assume = "no-cycles" no claim rests on the model.',
         )
 
 

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from typing import Literal
 
+import numpy as np
+
 from tourney.log.records import Session
 from tourney.standings.forfeits import decided_by_forfeits
-from tourney.standings.table import Proof, Standings, State
+from tourney.standings.table import GOAL_MET, Proof, Standings, State
 from tourney.text.phrases import count, listed
 from tourney.text.safe import printable
 from tourney.views import cells, sprt_wording
@@ -21,6 +23,8 @@ def headline(standings: Standings) -> str:
         return "Estimates only"
     if standings.sprt:
         return sprt_wording.headline(standings)
+    if standings.state is State.PRECISE:
+        return "Precise"
     return "Certified" if standings.state is State.CERTIFIED else "Not certified"
 
 
@@ -28,7 +32,7 @@ def tone(standings: Standings) -> Literal["good", "bad", "open"]:
     """Which colour the verdict is shown in."""
     if standings.decision:
         return "good" if standings.decision == "H1" else "bad"
-    return "good" if standings.state is State.CERTIFIED else "open"
+    return "good" if standings.state in GOAL_MET else "open"
 
 
 def verdict(standings: Standings) -> str:
@@ -56,6 +60,8 @@ def _caveats(standings: Standings) -> Iterator[str]:
             f"The {standings.games:,} games hold only {count(distinct, 'distinct game')}, "
             "repeated move for move"
         )
+    if standings.proof and (fit := standings.proof.summary.fit) and fit.failed:
+        yield "But the games contradict the Elo model"
     if rounds := standings.voided_rounds:
         yield f"This leaves out {count(rounds, 'voided round')}"
 
@@ -69,17 +75,38 @@ def _statement(standings: Standings) -> str:
         )
     if standings.sprt:
         why = _why_short(standings, session, proof)
-        return sprt_wording.claim(standings, why, _openings(session))
-    sure = f"with at least {confidence(session.settings.goal.delta)} confidence"
-    sure += _openings(session)
+        return sprt_wording.claim(standings, why, _scope(session))
+    sure = f"at least {confidence(session.settings.goal.delta)} confidence{_scope(session)}"
+    margin = _margin_claim(standings, session)
     if standings.state is State.CERTIFIED:
-        return f"{sure}, {_goal_claim(standings, session, proof)}"
+        whole = margin and session.settings.goal.agreement == 1
+        claims = [margin] if whole else [_pairs_claim(session, proof), margin]
+        return f"with {sure}, {'; also, '.join(filter(None, claims))}"
+    if standings.state is State.PRECISE:
+        text = (
+            f"every Elo estimate is within ±{session.settings.goal.precision:g}, by 95% intervals "
+            "that are estimates and not certified"
+        )
+        return f"{text}. With {sure}, {margin}" if margin else text
     summary, why = proof.summary, _why_short(standings, session, proof)
-    if not summary.settled_pairs:
+    pairs = _pairs_claim(session, proof) if summary.settled_pairs else None
+    if margin:
+        return f"{why}. Even so, with {sure}, {'; '.join(filter(None, (margin, pairs)))}"
+    if not pairs:
         return f"{why}, and no pair is settled, so the order is only an estimate"
     unsettled = summary.settled_pairs < summary.total_pairs
     rest = "; any other pair may stand either way round" if unsettled else ""
-    return f"{why}; {sure}, {_pairs_claim(session, proof)}{rest}"
+    return f"{why}; with {sure}, {pairs}{rest}"
+
+
+def _scope(session: Session) -> str:
+    """What a claim assumes, and to which games it is limited."""
+    elo = session.settings.goal.assume == "elo"
+    text = ", if these engines follow the Elo model" * elo + _openings(session)
+    if session.keeps_colours:
+        side = "sente" if session.rules.game == "shogi" else "White"
+        text += f", and only for games in which the engine earlier in the config has {side}"
+    return text
 
 
 def _openings(session: Session) -> str:
@@ -90,12 +117,16 @@ def _openings(session: Session) -> str:
 
 
 def _why_short(standings: Standings, session: Session, proof: Proof) -> str:
+    if standings.another_goal:
+        return "the games so far do not meet this goal"
     if standings.state is State.BUDGET:
         played = {pair: len(stream) for pair, stream in proof.streams.items()}
         complete = session.settings.scheduled(len(standings.names), played) == 0
         return f"the {'schedule' if complete else 'budget'} ended first"
     if standings.state is State.CYCLE:
         return "the results form a cycle, which no order fits"
+    if any(warning.kind == "stopped" for warning in standings.logged_warnings):
+        return "a fault stopped the run"
     return (
         "the run is still going" if standings.state is State.RUNNING else "the run was interrupted"
     )
@@ -105,17 +136,22 @@ def _needs_margin(proof: Proof) -> bool:
     return bool(cells.by_margin(proof.summary).any())
 
 
-def _goal_claim(standings: Standings, session: Session, proof: Proof) -> str:
-    goal, summary = session.settings.goal, proof.summary
-    weaker = f"more than {goal.margin:g} Elo weaker" if _needs_margin(proof) else "weaker"
-    if summary.settled_pairs == summary.total_pairs and goal.agreement == 1:
+def _margin_claim(standings: Standings, session: Session) -> str | None:
+    if (margin := standings.certified_margin) is None:
+        return None
+    weaker = f"more than {margin:g} Elo weaker" if margin else "weaker"
+    places = session.settings.goal.places(len(standings.rows))
+    if places == len(standings.rows) or (standings.proof and _all_settled(standings.proof, margin)):
         return f"no engine is {weaker} than one listed below it"
-    if goal.agreement < 1:
-        return _pairs_claim(session, proof)
-    places = goal.places(len(standings.rows))
     if places == 1:
         return f"{printable(standings.rows[0].name)} is not {weaker} than any other engine"
     return f"none of the first {places} engines is {weaker} than one listed below it"
+
+
+def _all_settled(proof: Proof, margin: float) -> bool:
+    """Whether a margin that is certified for the first places holds for the whole order too."""
+    order = proof.summary.order
+    return bool(np.triu(proof.summary.bounds[np.ix_(order, order)] > margin, 1).sum() == 0)
 
 
 def _pairs_claim(session: Session, proof: Proof) -> str:
@@ -136,18 +172,23 @@ def goal(session: Session) -> str:
     aim = session.settings.goal
     if test := session.settings.method.sprt:
         return sprt_wording.goal(test)
+    assuming = ", assuming Elo" * (aim.assume == "elo")
+    if aim.precision is not None:
+        return f"every Elo estimate within ±{aim.precision:g}{assuming}"
     what = "the whole order"
     if aim.places(len(session.engines)) < len(session.engines):
         what = "the first place" if aim.top == 1 else f"the first {aim.top} places"
     elif aim.agreement < 1:
         what = f"agreement {aim.agreement:g} (Kendall's τ {round(2 * aim.agreement - 1, 9):g})"
-    return f"{what}, margin {aim.margin:g} Elo, δ = {aim.delta:g}"
+    return f"{what}, margin {aim.margin:g} Elo, δ = {aim.delta:g}{assuming}"
 
 
 def legend(standings: Standings) -> Iterator[str]:
     """How to read the table."""
     if cells.has_ranks(standings):
         yield "Rank is the certified range."
+        if not all(map(standings.is_placed, standings.rows)):
+            yield "An engine that has not completed a round is unplaced."
     scale = f"{printable(standings.anchor)}, the anchor" if standings.anchor else "the mean"
     yield f"Elo is an estimate, with a 95% interval against {scale}."
     if standings.sprt:

@@ -8,10 +8,10 @@ from tourney.cli import options, output, signals
 from tourney.cli.output import Exit
 from tourney.cluster.access import ClusterAccess
 from tourney.runner.run import Options, RunStopped, run_tournament
-from tourney.standings.table import State
+from tourney.standings.table import GOAL_MET, State
 from tourney.views.terminal.live import Display
 
-_EXITS = {State.CERTIFIED: Exit.DONE, State.DECIDED: Exit.DONE, State.INTERRUPTED: Exit.INTERRUPTED}
+_EXITS = dict.fromkeys(GOAL_MET, Exit.DONE) | {State.INTERRUPTED: Exit.INTERRUPTED}
 
 
 @click.command()

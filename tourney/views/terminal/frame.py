@@ -23,7 +23,7 @@ _MOST_OUTAGES = 3
 
 def line(progress: Progress) -> str:
     standings = progress.standings
-    parts = [count(standings.games, "game"), sprt_wording.llr(standings) or _settled(standings)]
+    parts = [count(standings.games, "game"), sprt_wording.llr(standings) or _toward_goal(standings)]
     parts += _pace(progress)
     if forfeits := sum(map(cells.forfeits, standings.rows)):
         parts.append(count(forfeits, "forfeit"))
@@ -84,8 +84,23 @@ def _head(progress: Progress, width: int, marks: str) -> Iterator[Text]:
     elif standings.proof:
         summary = standings.proof.summary
         share = summary.goal_settled / max(1, summary.goal_needed)
-        yield _with_bar("", share, f"  {_settled(standings)}", marks, "green", _BAR)
+        if precision := _precision(standings):
+            share = (precision / max(precision, *(row.error for row in standings.rows))) ** 2
+        yield _with_bar("", share, f"  {_toward_goal(standings)}", marks, "green", _BAR)
     yield _text(", ".join(_pace(progress)) or "measuring the pace", "dim")
+
+
+def _precision(standings: Standings) -> float | None:
+    return standings.session.ranking.precision if standings.session else None
+
+
+def _toward_goal(standings: Standings) -> str:
+    text = _settled(standings)
+    if precision := _precision(standings):
+        widest = cells.error(max(standings.rows, key=lambda row: row.error), standings)
+        text = f"widest interval {widest}, goal ±{precision:g}"
+    margin = standings.certified_margin
+    return text if margin is None else f"{text}, certified margin {margin:g} Elo"
 
 
 def _settled(standings: Standings) -> str:

@@ -12,6 +12,7 @@ from tourney.text.phrases import count
 from tourney.text.safe import printable
 from tourney.views import cells, sprt_wording, wording
 from tourney.views.formatting import shorten
+from tourney.views.next_step import next_step
 from tourney.views.terminal.messages import print_message
 from tourney.views.warnings import warnings
 
@@ -48,12 +49,19 @@ def print_standings(standings: Standings, console: Console, *, los: bool = False
     if llr := sprt_wording.llr(standings):
         paragraph(llr)
     paragraph(wording.verdict(standings), TONES[wording.tone(standings)])
+    if step := next_step(standings):
+        console.print()
+        paragraph(step.text)
+        if step.command:
+            print_message(console, f"    {step.command}", "bold")
+        for flags, cost in step.savings:
+            paragraph(f"With {flags}: {cost}.")
 
 
 def table(standings: Standings, rows: Sequence[Row], width: int, *, fold: bool) -> Table:
     """The first `rows`. Names take what the figures leave, and are folded or shortened to fit."""
     columns: dict[str, Callable[[Row], str]] = {
-        "Rank": cells.ranks,
+        "Rank": lambda row: cells.ranks(row) if standings.is_placed(row) else "unplaced",
         "Elo est.": lambda row: cells.elo(row, standings),
         "95%": lambda row: cells.error(row, standings),
         "Games": lambda row: f"{row.games:,}",
@@ -86,7 +94,10 @@ def table(standings: Standings, rows: Sequence[Row], width: int, *, fold: bool) 
         grid.add_column(heading, justify="right", no_wrap=True)
     for place, row in enumerate(rows):
         name = printable(row.name) if fold else shorten(row.name, name_width)
-        texts = [str(place + 1), name, *(column[place] for column in figures.values())]
+        number = (
+            str(place + 1) if standings.is_placed(row) or not cells.has_ranks(standings) else "-"
+        )
+        texts = [number, name, *(column[place] for column in figures.values())]
         grid.add_row(*map(Text, texts), style="yellow" if row.forfeits_matter else None)
     return grid
 
