@@ -23,6 +23,7 @@ from tests.views.support import (
 )
 from tourney.standings.table import State
 from tourney.text.safe import printable
+from tourney.views import wording
 from tourney.views.formatting import confidence, shorten
 from tourney.views.json_output import as_json
 from tourney.views.terminal.messages import print_message
@@ -41,7 +42,7 @@ STAR = {("A", other): WINS for other in "BCD"}
         ),
         (
             lambda: ended("AB", chain("AB", EVEN), delta=0.001),
-            "Certified: with at least 99.9% confidence, no engine is more than 10 Elo weaker than "
+            "Certified: with at least 99.9% confidence, no engine is more than 3 Elo weaker than "
             "one listed below it.",
         ),
         (
@@ -94,8 +95,9 @@ STAR = {("A", other): WINS for other in "BCD"}
         ),
     ],
 )
-def test_the_last_sentence_claims_exactly_what_is_proved(make, sentence):
-    assert unwrapped(printed(make())).endswith(sentence)
+def test_the_verdict_claims_exactly_what_is_proved(make, sentence):
+    assert sentence == wording.verdict(standings := make())
+    assert sentence in unwrapped(printed(standings))
 
 
 def test_a_row_has_the_range_the_estimate_and_the_score():
@@ -180,23 +182,27 @@ def test_confidence_is_never_rounded_up():
 def test_json_has_exactly_the_promised_fields():
     data = as_json(ended("CBA", chain("AB"), [forfeit("B", "A", 60, "time")]))
     engines = data.pop("engines")
+    assert data.pop("games_needed") > 0
     assert data == {
         "state": "budget",
         "games": 121,
-        "order": ["A", "C", "B"],
+        "order": ["A", "B", "C"],
         "settled_pairs": 1,
         "total_pairs": 3,
+        "assume": "no-cycles",
+        "certified_margin": None,
         "voided_rounds": 0,
         "warnings": [],
     }
     assert [engine["name"] for engine in engines] == data["order"]
-    assert engines[1]["elo_error"] is None
-    assert engines[2].pop("elo") < 0 < engines[2].pop("elo_error")
-    assert engines[2] == {
+    assert (engines[2]["elo_error"], engines[2]["placed"]) == (None, False)
+    assert engines[1].pop("elo") < 0 < engines[1].pop("elo_error")
+    assert engines[1] == {
         "name": "B",
         "rank_best": 2,
         "rank_worst": 3,
         "games": 121,
+        "placed": True,
         "wins": 0,
         "draws": 0,
         "losses": 121,

@@ -137,6 +137,8 @@ def _role_by_content(path: Path) -> str | None:
             return "a journal"
         if _PROGRAM.match(start):
             return "a program"
+        if start.lower().startswith(b"<!doctype html"):  # a report, which quotes a config
+            return None
     return "a config" if _is_config(path) else None
 
 
