@@ -132,5 +132,6 @@ def test_a_tournament_is_played_verified_and_exported(tmp_path, variant):
     pgn = io.StringIO(command("export", folder, "--format", "pgn").stdout)
     for game in tourney.read_games(folder):
         read = chess.pgn.read_game(pgn)
-        assert (game.offender, read.errors, read.board().uci_variant) == (None, [], variant)
+        assert (read.errors, read.board().uci_variant) == ([], variant)
+        assert read.headers["Termination"] in ("normal", "adjudication")
         assert tuple(move.uci() for move in read.mainline_moves()) == game.moves

@@ -6,7 +6,7 @@ import contextlib
 import pytest
 
 from tests.helpers import mock_spec, play
-from tourney.engines.check import limit_check
+from tourney.engines.check import limit_check, trial
 from tourney.engines.conditions import Conditions
 from tourney.engines.limits import Limits
 from tourney.errors import EngineUnavailable
@@ -53,8 +53,8 @@ def test_an_outage_is_no_result_and_the_engine_plays_again_after_the_repair(tmp_
 
 @pytest.mark.slow
 def test_silence_on_a_clock_is_an_outage_if_the_check_gets_no_answer_either(monkeypatch):
-    for wait in ("_GLANCE", "_WARM_UP"):
-        monkeypatch.setattr(limit_check, wait, 0.1)
+    monkeypatch.setattr(limit_check, "WATCH", 0.1)
+    monkeypatch.setattr(trial, "_WARM_UP", 0.1)
     odd = mock_spec("odd", "--fault", "hang", "--in-probe", limits=Limits(byoyomi=0.3))
     with pytest.raises(EngineUnavailable, match="odd"):
         play(odd, GOOD, "shogi")

@@ -67,7 +67,7 @@ def test_force_overrides_a_refusal(tmp_path):
 
 def test_a_long_time_control_is_probed_with_a_short_one(tmp_path):
     told = tmp_path / "told"
-    assert check(tmp_path, mock("a", "--record", told, limits={"tc": "3600+30"})) == ""
+    check(tmp_path, mock("a", "--record", told, limits={"tc": "3600+30"}))
     assert "go btime 3000 wtime 3000 binc 500 winc 500" in told.read_text().splitlines()
 
 

@@ -28,7 +28,12 @@ def possible_builds(
             Build(spec, fingerprints[spec.name]),
             *(
                 Build(
-                    replace(spec, command=other.command, cwd=other.cwd or spec.cwd),
+                    replace(
+                        spec,
+                        command=other.command,
+                        cwd=other.cwd or spec.cwd,
+                        side_files=None if other.fingerprint else spec.side_files,
+                    ),
                     other.fingerprint or fingerprints[spec.name],
                 )
                 for other in spec.elsewhere

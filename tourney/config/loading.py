@@ -109,6 +109,7 @@ def _resolve(path: Path, file: ConfigFile, engines: Sequence[ExpandedEngine]) ->
             file.timeouts.startup,
             file.timeouts.move,
             log_pvs=file.log_pvs,
+            use_move_number=adjudication.use_move_number,
         ),
         openings=OpeningSettings(file.seed, book, openings.plies, openings.repeat, openings.swap),
         ranking=ranking_settings(RankingSection()),

@@ -185,6 +185,7 @@ class ScoreSection(Section):
 
 class AdjudicationSection(Section):
     max_plies: Annotated[Count, Field(le=20_000)] = 400
+    use_move_number: bool = False
     resign: ScoreSection | None = None
     draw: ScoreSection | None = None
     syzygy: Annotated[list[OneLine], BeforeValidator(_listed)] = []

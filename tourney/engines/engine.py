@@ -85,6 +85,14 @@ class Engine(ABC):
         """Whether the protocol allows this option on an engine that does not list it."""
         return False
 
+    def has_answered(self) -> bool:
+        """Whether `start` has shown that the program speaks this protocol."""
+        return True
+
+    def can_play_again(self) -> bool:
+        """Whether the protocol lets this process begin a second game."""
+        return True
+
     def new_clock(self) -> Clock:
         return Clock(self.spec.limits, increment_first=self.increment_first)
 

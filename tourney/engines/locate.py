@@ -97,18 +97,18 @@ def parts(spec: EngineSpec, value: str) -> list[Path]:
 def program_digest(spec: EngineSpec) -> str:
     if spec.command == BUILTIN:
         return _BUILTIN_FINGERPRINT
-    return _digest(find(spec.command, spec.folder))
+    return file_digest(find(spec.command, spec.folder))
 
 
 def fingerprint(spec: EngineSpec) -> str:
     """A digest of the program and of its scripts and network files, wherever they are kept."""
     values = (*spec.args, *(value for _, value in sorted(spec.options.items())))
-    more = [_digest(path) for value in values for path in parts(spec, value)]
+    more = [file_digest(path) for value in values for path in parts(spec, value)]
     program = program_digest(spec)
     return hashlib.sha256(" ".join([program, *more]).encode()).hexdigest() if more else program
 
 
-def _digest(path: Path) -> str:
+def file_digest(path: Path) -> str:
     try:
         status = path.stat()
         return _digest_of_version(path, status.st_mtime_ns, status.st_ctime_ns, status.st_size)

@@ -13,12 +13,13 @@ def parse_integer(text: str) -> int | None:
 class Option:
     """An option as an engine advertises it, with UCI's names for the types."""
 
-    name: str  # as we show it
+    name: str
     type: str
     default: str = ""
     low: int | None = None
     high: int | None = None
     choices: tuple[str, ...] = ()
+    encoding: str = "utf-8"  # in which the engine wrote it, and expects to read it
 
     def objection(self, value: str) -> str | None:
         """What the option takes, if `value` is not that."""
@@ -52,7 +53,7 @@ class EngineOptions:
         return iter(self._offered.values())
 
     def add(self, option: Option) -> None:
-        self._offered[option.name.lower()] = option
+        self._offered.setdefault(option.name.lower(), option)
 
     def get(self, name: str) -> Option | None:
         return self._offered.get(name.lower())

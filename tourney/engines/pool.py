@@ -5,7 +5,7 @@ import errno
 import os
 from collections.abc import Awaitable, Mapping
 
-from tourney.engines import locate
+from tourney.engines import locate, side_files
 from tourney.engines.conditions import Conditions
 from tourney.engines.engine import Engine
 from tourney.engines.masking import env_mask
@@ -45,6 +45,10 @@ class EnginePool:
         expected = self.fingerprints.get(spec.name)
         if expected and await asyncio.to_thread(locate.fingerprint, spec) != expected:
             raise StartError("its program changed during the run; put the old one back")
+        if spec.side_files is not None:
+            found = await asyncio.to_thread(side_files.digests, spec)
+            for change in side_files.changes(spec.side_files, found):
+                raise StartError(f"{change} since the run began, or differs on this machine")
         argv, folder = locate.argv(spec), str(locate.working_folder(spec))
         tap = _tap(self._traffic, spec) if self._traffic else None
         try:
@@ -85,7 +89,7 @@ class EnginePool:
             self.discard(engine)
 
     def release(self, engine: Engine) -> None:
-        if not engine.reusable:
+        if not (engine.reusable and engine.can_play_again()):
             self.discard(engine, _QUIT_GRACE)
             return
         self._idle.append(engine)

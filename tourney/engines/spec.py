@@ -30,3 +30,4 @@ class EngineSpec:
     protocol: str | None = None  # None for the game's usual one
     force: bool = False  # play even if the check objects
     elsewhere: tuple[RemoteBuild, ...] = ()
+    side_files: Mapping[str, str] | None = None  # the digests that a new process must find

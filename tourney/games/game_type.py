@@ -13,6 +13,7 @@ class GameType:
     name: GameName
     start: str  # the usual start, as a FEN or SFEN
     first_side: str  # the letter by which a FEN or SFEN says that the first side is to move
+    plies_before: Callable[[str], int]  # that a FEN's or SFEN's move number stands for
     new_referee: Callable[[Rules, str], Referee]
     read_opening: Callable[[Rules, str], OpeningBuilder[Any]]  # from a book's entry
     test_opening: Opening  # for the check before a run: quiet, with many moves, and in no book

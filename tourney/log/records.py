@@ -127,6 +127,7 @@ class _LoggedConditions(_Fields):
     variant: str | None = None
     seed: int
     max_plies: int = Field(alias="adjudication.max_plies")
+    use_move_number: bool = Field(False, alias="adjudication.use_move_number")
     resign: _LoggedScoreRule | None = Field(None, alias="adjudication.resign")
     draw: _LoggedScoreRule | None = Field(None, alias="adjudication.draw")
 
@@ -159,6 +160,7 @@ class LoggedEngine(_Fields):
     identity: Facts  # all that decides how it plays: it may not change once it has played
     command: str
     title: str = ""  # what the engine calls itself
+    side_files: dict[str, str] | None = None  # digests by name; None where they were not looked for
     family: LoggedFamily | None = None
 
     @property
@@ -184,6 +186,7 @@ class Session(TypedRecord):
     move_timeout: Annotated[float, Field(gt=0)] | None = None
     config: str | None = None  # its file, from the log folder
     flags: dict[str, str | int | float] = {}  # settings that were given instead of the file's
+    defaults: int = 1  # the version of tourney's own choices in `Conditions`
     conditions: Facts  # all that decides the games besides the engines
     engines: Annotated[dict[str, LoggedEngine], Field(min_length=2)]  # in the config's order
     ranking: LoggedRanking
@@ -207,6 +210,8 @@ class Session(TypedRecord):
             logged.max_plies,
             logged.resign.rule() if logged.resign else None,
             logged.draw.rule() if logged.draw else None,
+            use_move_number=logged.use_move_number,
+            defaults=self.defaults,
         )
 
     @property

@@ -10,6 +10,7 @@ class Adjudicator:
 
     def __init__(self, conditions: Conditions) -> None:
         self._resign, self._draw = conditions.resign, conditions.draw
+        self._bounds_count = conditions.defaults >= 2
         self._lead = 0  # plies in a row judged won: positive for the first side
         self._level = 0
 
@@ -17,7 +18,8 @@ class Adjudicator:
         """Takes the mover's search for the move that made the game `plies` long."""
         score, bound = info.score, info.bound
         # "At least +900" proves a lead, but "at most +900" proves nothing.
-        if score is None or bound == ("upper" if score > 0 else "lower"):
+        proving = "lower" if (score or 0) > 0 else "upper"
+        if score is None or (bound and not (bound == proving and self._bounds_count)):
             self._lead = self._level = 0
             return None
         if rule := self._resign:

@@ -29,7 +29,7 @@ class GameRunner:
         self.move_infos: list[MoveInfo] = []
         self.unresponsive: Side | None = None  # the side whose engine exited or did not answer
         self._engines, self._conditions, self._tablebase = engines, conditions, tablebase
-        self._max_plies = conditions.max_plies
+        self._max_plies = conditions.ply_cap(opening.start)
         self._clocks = [engine.new_clock() for engine in engines]
         self._seconds = [0.0, 0.0]
         self._detail = ""

@@ -9,11 +9,11 @@ from tourney.play.adjudication import Adjudicator
 
 def rule_problem(game: GameRecord, conditions: Conditions, tablebases: bool) -> str | None:
     """How the game breaks the rules, if it does. With `tablebases`, their results are trusted."""
-    max_plies, judge = conditions.max_plies, Adjudicator(conditions)
     try:
         referee = new_referee(game.rules, game.start)
     except ValueError:
         return "its start is not a position"
+    max_plies, judge = conditions.ply_cap(game.start), Adjudicator(conditions)
     book, verdict = len(game.moves) - len(game.move_infos), None
     for ply, move in enumerate(game.moves):
         side = referee.turn

@@ -4,12 +4,12 @@ import hashlib
 import platform
 import time
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib.metadata import version
 
 from tourney import system
 from tourney.config.config import Config
-from tourney.engines import locate
+from tourney.engines import locate, side_files
 from tourney.engines.spec import EngineSpec
 from tourney.errors import InputError
 from tourney.games.registry import game_type
@@ -46,6 +46,7 @@ def condition_facts(config: Config, inputs: ResolvedInputs) -> Facts:
             "openings.repeat": openings.repeat,
             "openings.keep_colours": not openings.swap,
             "adjudication.max_plies": conditions.max_plies,
+            "adjudication.use_move_number": conditions.use_move_number,
             "adjudication.resign": conditions.resign and asdict(conditions.resign),
             "adjudication.draw": conditions.draw and asdict(conditions.draw),
             "adjudication.syzygy": inputs.tablebase_pieces,
@@ -96,12 +97,14 @@ def new_session(
         concurrency=concurrency,
         book=config.openings.book.name if config.openings.book else None,
         book_size=len(inputs.book) if inputs.book else None,
+        defaults=config.conditions.defaults,
         conditions=condition_facts(config, inputs),
         engines={
             spec.name: LoggedEngine(
                 identity=engine_facts(spec, inputs.fingerprints[spec.name]),
                 command=spec.command,
                 title=titles.get(spec.name, ""),
+                side_files=side_files.digests(spec),
                 family=_logged_family(config, spec.name),
             )
             for spec in config.engines
@@ -116,6 +119,18 @@ def _logged_family(config: Config, name: str) -> LoggedFamily | None:
     return LoggedFamily(name=member.family, values=dict(member.values)) if member else None
 
 
+def continue_log(config: Config, inputs: ResolvedInputs, log: LogState) -> Config:
+    """The config as it applies to this log. Raises InputError as `refuse_changes` does."""
+    refuse_changes(config, inputs, log)
+    conditions = config.conditions
+    if log.session and log.totals.games:
+        conditions = replace(conditions, defaults=log.session.defaults)
+    if conditions.defaults < 2:
+        return replace(config, conditions=conditions)
+    specs = (replace(spec, side_files=side_files.digests(spec)) for spec in config.engines)
+    return replace(config, conditions=conditions, engines=tuple(specs))
+
+
 def refuse_changes(config: Config, inputs: ResolvedInputs, log: LogState) -> None:
     """Raises InputError if the log's games were played by other engines or on other terms."""
     if not log.session or not log.totals.games:
@@ -126,7 +141,11 @@ def refuse_changes(config: Config, inputs: ResolvedInputs, log: LogState) -> Non
     for spec in config.engines:
         if spec.name in played:
             now = engine_facts(spec, inputs.fingerprints[spec.name])
-            for change in _changes(log.engines[spec.name].identity, now):
+            logged = log.engines[spec.name]
+            found = list(_changes(logged.identity, now))
+            if logged.side_files is not None:
+                found += side_files.changes(logged.side_files, side_files.digests(spec))
+            for change in found:
                 changes.append(f"engine {spec.name!r}: {change}")
                 remedy = (
                     "Undo that to continue, or give a changed engine a new name to rank it anew"

@@ -188,8 +188,9 @@ def open_run(
     with locked(config.log):
         reader = JournalReader(config.log)
         log = LogState() if options.fresh else read_state(reader)
-        identity.refuse_changes(config, inputs, log)
+        config = identity.continue_log(config, inputs, log)
         checks = execute(preflight.try_engines(config, notify))
+        config = preflight.admitted(config, checks)
         local = preflight.concurrency(config, checks)
         slots = options.cluster.slots(local) if options.cluster else local
         warnings = list(preflight.warnings(config, inputs, checks, slots))

@@ -1,6 +1,6 @@
 """The checks before a first game: all that can be wrong with a config, its book and its engines."""
 
-import asyncio
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,17 +11,16 @@ from tourney import system
 from tourney.config.config import Config
 from tourney.config.loading import load_with_problems
 from tourney.config.validation import engine_label
-from tourney.engines import locate
-from tourney.engines.check.engine_check import CheckResult, check_engine
-from tourney.engines.pool import EnginePool
-from tourney.engines.process.stopwatch import FINE_TICK
-from tourney.engines.spec import EngineSpec
+from tourney.engines import locate, side_files
+from tourney.engines.check.engine_check import CheckResult
+from tourney.engines.check.field_check import check_field
 from tourney.errors import InputError, StartError
 from tourney.games.chess.tablebase import Tablebase
 from tourney.games.registry import game_type
 from tourney.openings.book import Book, load_book
 from tourney.openings.sequences import OpeningSequences
 from tourney.play.host import max_idle
+from tourney.text.phrases import listed
 
 Notify = Callable[[str], None]
 _BOOK_SECONDS = 5.0
@@ -48,6 +47,7 @@ def gather(
             if spec.command:
                 locate.working_folder(spec)
                 fingerprints[spec.name] = locate.fingerprint(spec)
+                side_files.digests(spec)  # an unreadable one is reported here, with the rest
             elif not problems:
                 raise StartError("its command is empty")
         except StartError as error:
@@ -91,31 +91,10 @@ def openings_of(config: Config, inputs: ResolvedInputs, notify: Notify) -> Openi
 
 async def try_engines(config: Config, notify: Notify) -> dict[str, CheckResult]:
     """Starts each engine and tries its limit. Raises InputError with all that is refused."""
-    pool = EnginePool(config.conditions, tick=FINE_TICK)
-    room = asyncio.Semaphore(min(8, len(system.usable_cpus())))
-    probes: dict[str, asyncio.Task[CheckResult | StartError]] = {}
-
-    async def attempt(spec: EngineSpec) -> CheckResult | StartError:
-        async with room:
-            try:
-                return await check_engine(pool, spec)
-            except StartError as error:
-                return error
-
-    def kind(spec: EngineSpec) -> str:
-        return repr(replace(spec, name="", force=False))
-
-    try:
-        async with asyncio.TaskGroup() as group:
-            for spec in config.engines:
-                if kind(spec) not in probes:
-                    probes[kind(spec)] = group.create_task(attempt(spec))
-    finally:
-        await pool.close()
-
+    results = await check_field(config.engines, config.conditions, notify)
     found, problems = {}, []
     for spec in config.engines:
-        result = probes[kind(spec)].result()
+        result = results[spec.name]
         if isinstance(result, StartError):
             problems.append(f"engine {spec.name!r} does not start: {result}")
             continue
@@ -132,6 +111,15 @@ async def try_engines(config: Config, notify: Notify) -> dict[str, CheckResult]:
     return found
 
 
+def admitted(config: Config, found: Mapping[str, CheckResult]) -> Config:
+    """Leaves `force` only on engines that failed their trial searches.
+
+    For the others, failing them later in the run shows an outage.
+    """
+    specs = (replace(spec, force=not found[spec.name].keeps_limit) for spec in config.engines)
+    return replace(config, engines=tuple(specs))
+
+
 def cpus_per_game(config: Config, found: Mapping[str, CheckResult]) -> int:
     """Engines take turns, unless one of them ponders."""
     threads = sorted(checked.threads for checked in found.values())
@@ -140,38 +128,48 @@ def cpus_per_game(config: Config, found: Mapping[str, CheckResult]) -> int:
 
 def concurrency(config: Config, found: Mapping[str, CheckResult]) -> int:
     cpus, each = len(system.usable_cpus()), cpus_per_game(config, found)
-    slots = config.concurrency or max(1, cpus // each)
+    slots = config.concurrency or max(1, system.core_count() // each)
     if config.affinity and slots * each > cpus:
         raise InputError(f"affinity: {slots} games need {slots * each} CPUs, and there are {cpus}")
     return slots
+
+
+def _engine_warnings(checked: CheckResult) -> Iterator[str]:
+    if checked.own_book:
+        yield (
+            f"has its own opening book on (option {checked.own_book}), "
+            "so its first moves are not its own play"
+        )
+    if checked.bad_answer:
+        yield (
+            f"answered a trial search with {checked.bad_answer!r}, which is no legal move; "
+            "in a game that loses"
+        )
+    yield from checked.warnings
 
 
 def warnings(
     config: Config, inputs: ResolvedInputs, found: Mapping[str, CheckResult], slots: int | None
 ) -> Iterator[str]:
     """`slots` is None if the games are played on other machines."""
+    engines_by_warning = defaultdict(list)
     for name, checked in found.items():
-        if checked.own_book:
-            yield (
-                f"engine {name!r} has its own opening book on (option {checked.own_book}), "
-                "so its first moves are not its own play"
-            )
-        if checked.bad_answer:
-            yield (
-                f"engine {name!r} answered a trial search with {checked.bad_answer!r}, which is "
-                "no legal move; in a game that loses"
-            )
+        for warning in _engine_warnings(checked):
+            engines_by_warning[warning].append(name)
+    for warning, (name, *others) in engines_by_warning.items():
+        also = f" (also {listed([repr(other) for other in others])})" if others else ""
+        yield f"engine {name!r}{also} {warning}"
     for limits in dict.fromkeys(spec.limits for spec in config.engines):
         if max(limits.movetime or 0, limits.byoyomi or 0, limits.time_margin) >= _LIKE_MILLISECONDS:
             margin = f"time_margin = {limits.time_margin}"
             yield f"times are in seconds, not milliseconds: {limits}, {margin}"
     names = [spec.name for spec in config.engines]
     opening = next(openings_of(config, inputs, lambda _: None).sequence(names[0], names[1], ()))
-    if len(opening.moves) >= config.conditions.max_plies:
+    if len(opening.moves) >= config.conditions.ply_cap(opening.start):
         yield "adjudication.max_plies counts the opening too, which leaves the engines no move"
     if slots is None:
         return
-    cpus, each = len(system.usable_cpus()), cpus_per_game(config, found)
+    cpus, each = system.core_count(), cpus_per_game(config, found)
     if slots * each > cpus:
         yield (
             f"concurrency {slots} times {each} threads a game exceeds the {cpus} cores here, "

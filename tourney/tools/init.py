@@ -104,7 +104,7 @@ async def discover(
         async with room:
             try:
                 spec = EngineSpec(command, command, Limits(), args=_args(command))
-                return await detect_protocols(spec) or "it answers neither `uci` nor `usi`"
+                return await detect_protocols(spec)
             except StartError as error:
                 return str(error)
 
@@ -140,6 +140,8 @@ def _table(command: str, info: EngineInfo, folder: Path, game: GameName) -> Tabl
             table["cwd"] = path.parent.as_posix()  # where shogi engines look for their eval folder
     if args := _args(command):
         table["args"] = list(args)
+    if info.protocol == "xboard":
+        table["protocol"] = info.protocol
     if info.fair_options:
         table["options"] = dict(info.fair_options)
     return table

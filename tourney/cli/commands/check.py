@@ -17,7 +17,7 @@ from tourney.views.terminal.check import print_check
 def check(config: Path, whole_book: bool) -> None:
     """Validate a config, its book and each engine, without playing."""
     checked, inputs = preflight.gather(config, {}, output.tell, whole_book=whole_book)
-    identity.refuse_changes(checked, inputs, read_state(JournalReader(checked.log)))
+    checked = identity.continue_log(checked, inputs, read_state(JournalReader(checked.log)))
     found = signals.execute(preflight.try_engines(checked, output.tell))
     slots = preflight.concurrency(checked, found)
     for warning in preflight.warnings(checked, inputs, found, slots):

@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tourney.engines import locate
@@ -14,15 +14,22 @@ from tourney.engines.pool import EnginePool
 from tourney.engines.process.stopwatch import COARSE_TICK
 from tourney.engines.spec import EngineSpec
 from tourney.errors import StartError
-from tourney.games.registry import GAME_NAMES
 from tourney.games.rules import GameName, Rules
 
-# Looked for on PATH, with the arguments that make each speak UCI or USI.
+# Looked for on PATH, with the arguments that make each speak UCI, USI or XBoard.
 WELL_KNOWN: Mapping[str, tuple[str, ...]] = {
     **dict.fromkeys(("stockfish", "fairy-stockfish", "ethereal-chess", "glaurung", "toga2"), ()),
     **dict.fromkeys(("fruit", "lc0", "gpsusi", "YaneuraOu", "apery"), ()),
+    **dict.fromkeys(("fairymax", "hoichess", "sjeng"), ()),
     "gnuchess": ("--uci",),
+    "phalanx": ("-b-", "-l-"),  # no book, and no learning
 }
+# For each game, the preferred one first.
+_PROTOCOLS: tuple[tuple[GameName, str], ...] = (
+    ("chess", "uci"),
+    ("chess", "xboard"),
+    ("shogi", "usi"),
+)
 _STARTUP = 15
 _SECOND_PROTOCOL = 1.0  # seconds more, once it has answered in one
 
@@ -33,6 +40,7 @@ class EngineInfo:
 
     title: str
     fair_options: Mapping[str, int | bool]  # one thread, and no book of its own
+    protocol: str  # a config has to name it only if it is "xboard"
 
 
 def installed() -> list[str]:
@@ -53,29 +61,40 @@ def programs_in(folder: Path) -> list[Path]:
 
 
 async def detect_protocols(spec: EngineSpec) -> dict[GameName, EngineInfo]:
-    """Empty if it speaks neither protocol. Raises StartError if there is no such program."""
+    """The games that a program plays. Raises StartError, saying why, if it plays none."""
     locate.argv(spec)
-    tasks = {game: asyncio.create_task(_engine_info(spec, game)) for game in GAME_NAMES}
+    tasks = {
+        (game, protocol): asyncio.create_task(_engine_info(spec, game, protocol))
+        for game, protocol in _PROTOCOLS
+    }
     try:
-        done, waiting = await asyncio.wait(tasks.values(), return_when=asyncio.FIRST_COMPLETED)
-        if waiting:
-            answered = any(task.result() for task in done)
-            await asyncio.wait(waiting, timeout=_SECOND_PROTOCOL if answered else None)
-        return {game: p for game, task in tasks.items() if task.done() and (p := task.result())}
+        waiting = set(tasks.values())
+        while waiting:
+            done, waiting = await asyncio.wait(waiting, return_when=asyncio.FIRST_COMPLETED)
+            if waiting and any(isinstance(task.result(), EngineInfo) for task in done):
+                await asyncio.wait(waiting, timeout=_SECOND_PROTOCOL)
+                break
+        answers = [(game, task.result()) for (game, _), task in tasks.items() if task.done()]
     finally:
         for task in tasks.values():
             task.cancel()
         await asyncio.wait(tasks.values())
+    if found := {game: info for game, info in reversed(answers) if isinstance(info, EngineInfo)}:
+        return found
+    raise StartError(f"it answers none of `uci`, `usi` and `xboard`: {answers[0][1]}")
 
 
-async def _engine_info(spec: EngineSpec, game: GameName) -> EngineInfo | None:
+async def _engine_info(spec: EngineSpec, game: GameName, protocol: str) -> EngineInfo | str:
+    """Or why it does not speak this protocol."""
     pool = EnginePool(Conditions(Rules(game), startup_timeout=_STARTUP), tick=COARSE_TICK)
     try:
-        engine = await pool.launch(spec)
+        engine = await pool.launch(replace(spec, protocol=protocol))
         pool.discard(engine)
-        return EngineInfo(engine.title, _fair_options(engine, game))
-    except StartError:
-        return None
+        if not engine.has_answered():
+            return "no answer"
+        return EngineInfo(engine.title, _fair_options(engine, game), protocol)
+    except StartError as error:
+        return str(error)
     finally:
         await pool.close()
 

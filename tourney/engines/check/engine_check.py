@@ -1,14 +1,18 @@
-"""Tries an engine before it is trusted with games: its options, and whether it keeps its limit."""
+"""Tries an engine before it is trusted with games: its options, its limit and its use of time."""
 
 import contextlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import psutil
 
 from tourney import system
-from tourney.engines.check.limit_check import LimitCheck
+from tourney.engines import side_files
+from tourney.engines.check.clock_check import clock_warning
+from tourney.engines.check.limit_check import answers, limit_objection
+from tourney.engines.check.trial import TrialRunner
 from tourney.engines.engine import Engine
+from tourney.engines.options import Option
 from tourney.engines.pool import EnginePool
 from tourney.engines.spec import EngineSpec
 from tourney.errors import StartError
@@ -22,38 +26,65 @@ BOOK_OPTIONS = ("OwnBook", "USI_OwnBook")
 
 @dataclass(frozen=True)
 class CheckResult:
+    """Objections and warnings each begin with a verb, to follow the engine's name."""
+
     title: str
+    options: tuple[Option, ...]  # as it advertises them
     threads: int
     memory: int  # bytes
     own_book: str | None  # the option that has its book on
-    speed: float | None  # nodes a second
-    bad_answer: str | None  # given in place of a legal move
-    objections: tuple[str, ...]
+    objections: tuple[str, ...]  # reasons to refuse it
+    warnings: tuple[str, ...]
+    keeps_limit: bool = True
+    speed: float | None = None  # nodes a second
+    bad_answer: str | None = None  # given in place of a legal move
 
 
 async def check_engine(pool: EnginePool, spec: EngineSpec) -> CheckResult:
     """Raises StartError if the engine does not start at all."""
-    engine = await pool.launch(spec)
-    objections = list(_option_objections(engine))
-    try:
-        await pool.ready(engine, game_type(pool.conditions.rules).test_opening.start)
-    except StartError as error:
-        raise StartError("; ".join([*objections, str(error)])) from error
-    limit_check = LimitCheck(pool, engine)
-    try:
-        memory = max(_memory(engine), _number(engine, _HASH_OPTIONS) << 20)
-        book = next((name for name in BOOK_OPTIONS if engine.options.value(name) == "true"), None)
-        if "no_book" in (engine.options.value("BookFile") or ""):
-            book = None
-        elif _number(engine, ("BookDepth",)) and pool.conditions.rules.game == "shogi":
-            book = book or "BookDepth"
-        if fault := await limit_check.limit_objection():
-            objections.append(fault)
-        threads = _number(engine, THREAD_OPTIONS) or 1
-        seen = limit_check.speed, limit_check.bad_answer
-        return CheckResult(engine.title, threads, memory, book, *seen, tuple(objections))
-    finally:
-        limit_check.close()
+    engine = await _ready_engine(pool, spec)
+    with contextlib.closing(TrialRunner(pool, engine)) as runner:
+        found = _examine(pool, engine, spec, _memory(engine))
+        if objection := await limit_objection(runner):
+            found = replace(found, objections=(*found.objections, objection), keeps_limit=False)
+        elif warning := await clock_warning(runner):
+            found = replace(found, warnings=(*found.warnings, warning))
+        return replace(found, speed=runner.speed, bad_answer=runner.bad_answer)
+
+
+class BriefCheck:
+    """For engines of a large field whose program has already passed `check_engine`.
+
+    Each has its options examined and makes one very short search. An engine that differs from the
+    one before only in the values of options that name no file is tried in the same process.
+    """
+
+    def __init__(self, pool: EnginePool) -> None:
+        self._pool = pool
+        self._runner: TrialRunner | None = None
+        self._engine: Engine | None = None
+        self._memory = 0
+
+    async def check(self, spec: EngineSpec) -> CheckResult:
+        """Falls back on `check_engine` at any sign of trouble."""
+        with contextlib.suppress(StartError):
+            if self._runner and self._engine and _same_but_for_values(self._engine, spec):
+                self._engine = await self._runner.new_game(spec.options)
+            else:
+                self.close()
+                self._engine = await _ready_engine(self._pool, spec)
+                self._runner = TrialRunner(self._pool, self._engine)
+                self._memory = _memory(self._engine)
+            found = _examine(self._pool, self._engine, spec, self._memory)
+            if await answers(self._runner) and not self._runner.bad_answer:
+                return found
+        self.close()
+        return await check_engine(self._pool, spec)
+
+    def close(self) -> None:
+        if self._runner:
+            self._runner.close()
+        self._runner = self._engine = None
 
 
 async def outage(pool: EnginePool, spec: EngineSpec) -> str | None:
@@ -62,18 +93,67 @@ async def outage(pool: EnginePool, spec: EngineSpec) -> str | None:
     An engine that was admitted by force only has to start.
     """
     try:
-        engine = await pool.launch(spec)
-        await pool.ready(engine, game_type(pool.conditions.rules).test_opening.start)
-        with contextlib.closing(LimitCheck(pool, engine)) as limit_check:
-            objection = None if spec.force else await limit_check.limit_objection()
+        with contextlib.closing(TrialRunner(pool, await _ready_engine(pool, spec))) as runner:
+            objection = None if spec.force else await limit_objection(runner)
     except StartError as error:
         return f"it does not start: {error}"
     return objection and f"it {objection}"
 
 
-def _number(engine: Engine, names: tuple[str, ...]) -> int:
-    values = (engine.options.value(name) or "" for name in names)
-    return next((int(value) for value in values if value.isdecimal() and len(value) < 12), 0)
+async def _ready_engine(pool: EnginePool, spec: EngineSpec) -> Engine:
+    engine = await pool.launch(spec)
+    try:
+        await pool.ready(engine, game_type(pool.conditions.rules).test_opening.start)
+    except StartError as error:  # a wrong option is the likeliest cause
+        raise StartError("; ".join([*_option_objections(engine, spec), str(error)])) from error
+    return engine
+
+
+def _same_but_for_values(engine: Engine, spec: EngineSpec) -> bool:
+    running = engine.spec
+    if replace(running, name=spec.name, force=spec.force, options=spec.options) != spec:
+        return False
+    return running.options.keys() == spec.options.keys() and all(
+        (option := engine.options.get(name)) and option.type in ("spin", "check", "combo")
+        for name, value in spec.options.items()
+        if value != running.options[name]
+    )
+
+
+def _examine(pool: EnginePool, engine: Engine, spec: EngineSpec, memory: int) -> CheckResult:
+    """What can be told without a search."""
+    fixed = {
+        name.lower(): setting
+        for name, setting in side_files.fixed_options(spec).items()
+        if engine.options.get(name)
+    }
+
+    def value(name: str) -> str:
+        return fixed[name.lower()][0] if name.lower() in fixed else engine.options.value(name) or ""
+
+    def number(*names: str) -> int:
+        values = map(value, names)
+        return next((int(each) for each in values if each.isdecimal() and len(each) < 12), 0)
+
+    book = next((name for name in BOOK_OPTIONS if value(name) == "true"), None)
+    if "no_book" in value("BookFile"):
+        book = None
+    elif number("BookDepth") and pool.conditions.rules.game == "shogi":
+        book = book or "BookDepth"
+    overridden = (
+        f"takes {name} = {value(name)} from its {fixed[name.lower()][1]}, not the config's {given}"
+        for name, given in spec.options.items()
+        if name.lower() in fixed and value(name).lower() != given.lower()
+    )
+    return CheckResult(
+        title=engine.title,
+        options=tuple(engine.options),
+        threads=number(*THREAD_OPTIONS) or 1,
+        memory=max(memory, number(*_HASH_OPTIONS) << 20),
+        own_book=book,
+        objections=tuple(_option_objections(engine, spec)),
+        warnings=tuple(overridden),
+    )
 
 
 def _memory(engine: Engine) -> int:
@@ -84,8 +164,8 @@ def _memory(engine: Engine) -> int:
     return total
 
 
-def _option_objections(engine: Engine) -> Iterator[str]:
-    for name, value in engine.spec.options.items():
+def _option_objections(engine: Engine, spec: EngineSpec) -> Iterator[str]:
+    for name, value in spec.options.items():
         if option := engine.options.get(name):
             if wanted := option.objection(value):
                 yield f"option {option.name!r} takes {wanted}, not {value!r}"

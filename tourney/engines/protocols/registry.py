@@ -1,13 +1,17 @@
-"""Finds the class that speaks an engine's protocol."""
+"""Finds the class that speaks a protocol. Its module is imported only if it is needed."""
+
+from importlib import import_module
 
 from tourney.engines.engine import Engine
-from tourney.engines.protocols.uci import UciEngine
-from tourney.engines.protocols.usi import UsiEngine
 from tourney.engines.spec import EngineSpec
 from tourney.games.registry import game_type
 from tourney.games.rules import Rules
 
+_CLASSES = {"uci": "UciEngine", "usi": "UsiEngine", "xboard": "XBoardEngine"}
+
 
 def engine_class(spec: EngineSpec, rules: Rules) -> type[Engine]:
     protocol = spec.protocol or game_type(rules).protocol
-    return UsiEngine if protocol == "usi" else UciEngine
+    module = import_module(f"tourney.engines.protocols.{protocol}")
+    found: type[Engine] = getattr(module, _CLASSES[protocol])
+    return found

@@ -10,6 +10,7 @@ class UciEngine(UciFamilyEngine):
     greeting = "uci"
     position_word = "fen"
     ponder_option = "Ponder"
+    legacy_encodings = ("cp1252", "cp932")
 
     async def new_game(self, start: str, options: Mapping[str, str]) -> None:
         await self._ask(self._set_up(start, options) + "ucinewgame\nisready\n", b"readyok")

@@ -2,13 +2,14 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import ClassVar
 
 from tourney.engines.engine import STOP_TIMEOUT, Engine, SearchResult
 from tourney.engines.limits import Clock
 from tourney.engines.options import Option
-from tourney.engines.process.child import EngineFault, decode
-from tourney.engines.protocols.uci_text import highest, parse_option, read_search
+from tourney.engines.process.child import EngineFault
+from tourney.engines.protocols.uci_text import highest, parse_option, read_search, readings
 from tourney.games.registry import start_position
 from tourney.games.rules import Claim, Ending, Side
 
@@ -21,6 +22,7 @@ class UciFamilyEngine(Engine):
     greeting: ClassVar[str]
     position_word: ClassVar[str]  # comes before a FEN or SFEN
     ponder_option: ClassVar[str]
+    legacy_encodings: ClassVar[tuple[str, ...]]  # the likeliest first
     claims: ClassVar[Mapping[str, Claim]] = {}  # words that `bestmove` may give for a move
 
     _position = ""  # the `position` line, which holds the game's first `_known` moves
@@ -53,11 +55,13 @@ class UciFamilyEngine(Engine):
     async def start(self) -> None:
         await self._ask(f"{self.greeting}\n", f"{self.greeting}ok".encode())
         self.process.note_children()
-        for line in decode(self.process.output).splitlines():
-            if option := parse_option(line):
-                self.options.add(option)
-            elif line.split()[:2] == ["id", "name"]:
-                self.title = self.mask(line.partition("name")[2].strip())
+        for raw in self.process.output.splitlines():
+            for line, encoding in readings(raw, self.legacy_encodings):
+                if option := parse_option(line):
+                    self.options.add(replace(option, encoding=encoding))
+                elif line.split()[:2] == ["id", "name"]:
+                    self.title = self.mask(line.partition("name")[2].strip())
+                    break
 
     async def search(
         self, moves: Sequence[str], side: Side, clocks: Sequence[Clock], timeout: float
@@ -112,9 +116,11 @@ class UciFamilyEngine(Engine):
         return "".join(self._setoption(option, value) for option, value in changes)
 
     def _setoption(self, option: Option, value: str) -> str:
-        if option.type == "button":
-            return f"setoption name {option.name}\n"
-        return f"setoption name {option.name} value {value or '<empty>'}\n"
+        if not value and self._conditions.defaults >= 2:
+            value = "<empty>"
+        line = f"setoption name {option.name}" + f" value {value}" * (option.type != "button")
+        # `Process.send` writes escaped bytes as they are.
+        return line.encode(option.encoding, "replace").decode(errors="surrogateescape") + "\n"
 
     def _position_after(self, moves: Sequence[str]) -> str:
         if new := moves[self._known :]:

@@ -1,8 +1,10 @@
 """Reads the `option` and `info` lines of UCI and USI. No I/O here."""
 
 import re
+from collections.abc import Sequence
 
 from tourney.engines.options import Option, parse_integer
+from tourney.engines.process.child import decode
 from tourney.games.record import LARGEST_CENTIPAWNS, LONGEST_PV, MATE, Bound, MoveInfo, mate_score
 
 _OPTION = re.compile(r"option name (.+?) type (check|spin|combo|button|string|filename)\b ?(.*)")
@@ -10,6 +12,18 @@ _UNKNOWN_TYPE = re.compile(r"option name (.+?) type ?(\S*) ?(.*)")
 _SPIN_FIELD = re.compile(r"\b(default|min|max) (\S+)")
 # The word after `default` or `var` is a value even if it is a keyword.
 _COMBO_FIELD = re.compile(r"(default|var) (\S+(?: (?!var\b|default\b)\S+)*)")
+
+
+def readings(line: bytes, legacy_encodings: Sequence[str]) -> list[tuple[str, str]]:
+    """A line of the handshake as text, with its encoding. The protocols name none.
+
+    A line that is not UTF-8 is read in each legacy encoding, so that a config can name the option
+    whichever is right.
+    """
+    if "\ufffd" not in (text := decode(line)):
+        return [(text, "utf-8")]
+    texts = [(line.decode(encoding, "replace"), encoding) for encoding in legacy_encodings]
+    return sorted(texts, key=lambda reading: "\ufffd" in reading[0])
 
 
 def parse_option(line: str) -> Option | None:

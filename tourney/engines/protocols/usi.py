@@ -5,10 +5,13 @@ from typing import ClassVar
 
 from tourney.engines.limits import Clock
 from tourney.engines.protocols.uci_family import UciFamilyEngine, milliseconds
+from tourney.games.registry import game_type
 from tourney.games.rules import Claim, Ending, Side
+from tourney.games.shogi.referee import is_handicap
 
 _PLY_CAP_OPTIONS = ("MaxMovesToDraw", "Draw_Ply")
 _ENTERING_KING_RULES = {"27-point": "CSARule27", "24-point": "CSARule24", "try": "TryRule"}
+_LATENESS = 0.05  # seconds by which an engine that uses all of its time may be late
 _RESULTS = {1.0: "win", 0.5: "draw", 0.0: "lose"}
 
 
@@ -17,6 +20,7 @@ class UsiEngine(UciFamilyEngine):
     position_word = "sfen"
     ponder_option = "USI_Ponder"
     increment_first = True
+    legacy_encodings = ("cp932", "cp1252")
     claims: ClassVar[Mapping[str, Claim]] = {"resign": "resign", "win": "win"}
 
     async def new_game(self, start: str, options: Mapping[str, str]) -> None:
@@ -43,7 +47,26 @@ class UsiEngine(UciFamilyEngine):
         return f"{words} byoyomi {milliseconds(own.limits.byoyomi or own.limits.movetime or 0)}"
 
     def _implied_options(self, start: str) -> dict[str, str]:
-        # Engines count from the SFEN's move number, and we count from the start position.
-        cap = self._conditions.max_plies + int(start.split()[3]) - 1
-        implied = {"EnteringKingRule": _ENTERING_KING_RULES[self._conditions.rules.impasse]}
-        return implied | dict.fromkeys(_PLY_CAP_OPTIONS, str(cap))
+        conditions = self._conditions
+        # Engines always count from the SFEN's move number.
+        cap = conditions.ply_cap(start) + game_type(conditions.rules).plies_before(start)
+        implied = dict.fromkeys(_PLY_CAP_OPTIONS, str(cap))
+        rule = implied["EnteringKingRule"] = _ENTERING_KING_RULES[conditions.rules.impasse]
+        if conditions.defaults < 2:
+            return implied
+        # With an H, the pieces of a handicap count for the side that gave them, as they do here.
+        option = self.options.get("EnteringKingRule")
+        if option and f"{rule}H" in option.choices and is_handicap(start):
+            implied["EnteringKingRule"] = f"{rule}H"
+        return implied | self._delay_options()
+
+    def _delay_options(self) -> dict[str, str]:
+        """YaneuraOu's defaults suit a server that counts whole seconds, and waste a short clock."""
+        reserve = milliseconds(_LATENESS - self.spec.limits.time_margin)
+        wanted = {"NetworkDelay": 0, "NetworkDelay2": reserve, "MinimumThinkingTime": 1}
+        delays = {
+            name: str(max(value, option.low or 0))
+            for name, value in wanted.items()
+            if (option := self.options.get(name))
+        }
+        return delays | {"RoundUpToFullSecond": "false"}

@@ -11,10 +11,17 @@ from tourney.games.chess.variants import board_class
 from tourney.games.game_type import GameType
 from tourney.games.rules import Opening, Rules
 
+
+def _plies_before(fen: str) -> int:
+    fields = fen.split()
+    return 2 * (int(fields[-1]) - 1 if len(fields) > 5 else 0) + (fields[1] == "b")
+
+
 GAME_TYPE = GameType(
     name="chess",
     start=chess.STARTING_FEN,
     first_side="w",
+    plies_before=_plies_before,
     new_referee=ChessReferee,
     read_opening=read_entry,
     test_opening=Opening(

@@ -9,6 +9,7 @@ GAME_TYPE = GameType(
     name="shogi",
     start=START,
     first_side="b",
+    plies_before=lambda sfen: int(sfen.split()[3]) - 1,
     new_referee=ShogiReferee,
     read_opening=read_entry,
     # It ends in a drop, which some engines cannot read.

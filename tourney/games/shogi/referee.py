@@ -4,6 +4,7 @@ import re
 import threading
 import weakref
 from collections import Counter
+from functools import lru_cache
 
 from rsshogi.core import Board, Move
 from rsshogi.initial_positions import HANDICAP_TO_SFEN
@@ -128,6 +129,11 @@ def _handicap_points(board: Board) -> int:
     if any(pieces == _census(Board(sfen)) for sfen in HANDICAP_TO_SFEN.values()):
         return _ALL_POINTS - _points(pieces)
     return 0
+
+
+@lru_cache(maxsize=64)
+def is_handicap(sfen: str) -> bool:
+    return _handicap_points(Board(sfen)) > 0
 
 
 def _legal_board(sfen: str) -> Board:

@@ -9,13 +9,16 @@ from rich.text import Text
 
 from tourney.config.config import Config
 from tourney.runner.preflight import ResolvedInputs
-from tourney.text.phrases import count
+from tourney.text.phrases import count, listed
 from tourney.text.safe import printable
 
 
 class _CheckResult(Protocol):
     @property
     def title(self) -> str: ...
+
+    @property
+    def warnings(self) -> tuple[str, ...]: ...
 
 
 def print_check(
@@ -31,5 +34,11 @@ def print_check(
         table.add_row(*(Text(printable(cell)) for cell in cells))
     console.print(table)
     openings = count(len(inputs.book), "opening") if inputs.book else "random openings"
-    field = f"{len(config.engines)} {config.conditions.rules.game} engines"
-    console.print(f"\nReady: {field}, {openings}, concurrency {slots}.")
+    rules = config.conditions.rules
+    field = count(len(config.engines), f"{rules.variant or rules.game} engine")
+    summary = f"{field}, {openings}, concurrency {slots}"
+    if names := [printable(name) for name, checked in found.items() if checked.warnings]:
+        verdict = f"The run can start ({summary}), but see the warning about {listed(names)}."
+    else:
+        verdict = f"Ready: {summary}."
+    console.print(Text(f"\n{verdict}"))

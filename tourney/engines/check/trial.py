@@ -1,0 +1,106 @@
+"""Trial searches: one engine, the game's test position, and any limit."""
+
+import contextlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from tourney.engines.engine import Engine
+from tourney.engines.limits import Clock, Limits
+from tourney.engines.pool import EnginePool, failure_message
+from tourney.engines.process.child import EngineFault
+from tourney.games.registry import game_type, new_referee
+from tourney.games.rules import Reason
+
+_WARM_UP = 10.0  # seconds more for a first search, in which some engines load their network
+
+
+@dataclass(frozen=True)
+class Trial:
+    limits: Limits
+    finished: bool
+    seconds: float
+    allowed: float | None  # seconds, if it was on a clock
+    nodes: int | None
+    depth: int | None
+    crash: str | None
+
+    @property
+    def late(self) -> bool:
+        return self.allowed is not None and self.seconds > self.allowed
+
+
+class TrialRunner:
+    """Takes an engine that is ready for a game, and replaces it whenever it fails."""
+
+    def __init__(self, pool: EnginePool, engine: Engine) -> None:
+        self.spec = engine.spec
+        self.speed: float | None = None  # nodes a second
+        self.bad_answer: str | None = None  # given in place of a legal move
+        self.trials: list[Trial] = []
+        self._pool = pool
+        self._opening = game_type(pool.conditions.rules).test_opening
+        self._engine: Engine | None = engine
+        self._ready, self._warm = True, False
+        self._answer: str | None = None  # its move in the test position
+
+    def close(self) -> None:
+        if self._engine:
+            self._pool.discard(self._engine)
+            self._engine = None
+
+    async def new_game(self, options: Mapping[str, str] | None = None) -> Engine:
+        """Raises StartError if the engine cannot be made ready."""
+        engine, self._engine = self._engine, None
+        if engine and not engine.can_play_again():
+            self._pool.discard(engine)
+            engine = None
+        engine = engine or await self._pool.launch(self.spec)
+        await self._pool.ready(engine, self._opening.start, options)
+        self._engine, self._ready = engine, True
+        return engine
+
+    async def search(
+        self, limits: Limits, wait: float, opponent: Limits | None = None, other_side: bool = False
+    ) -> Trial:
+        """Waits for `wait` seconds more than a clock allows. Raises StartError as `new_game` does.
+
+        With `other_side`, the engine searches the position after its own earlier answer.
+        """
+        engine = self._engine if self._engine and self._ready else await self.new_game()
+        self._ready = False
+        referee = new_referee(self._pool.conditions.rules, self._opening.start)
+        line = [*self._opening.moves, *[self._answer or ""] * other_side]
+        moves = list(filter(None, map(referee.play, line)))
+        side, first = referee.turn, engine.increment_first
+        clocks = [Clock(opponent or limits, increment_first=first)] * 2
+        clocks[side] = Clock(limits, increment_first=first)
+        allowed = clocks[side].allowance() if limits.timed else None
+
+        began, result, crash = self._pool.watch.now(), None, None
+        try:
+            result = await engine.search(moves, side, clocks, wait + (allowed or 0))
+        except EngineFault as fault:
+            if fault.reason is Reason.CRASH:
+                crash = await failure_message(engine, str(fault))
+        seconds = result.seconds if result else self._pool.watch.now() - began
+        nodes, depth = engine.progress()
+        if result:
+            if move := not result.claim and referee.play(result.move):
+                self._answer = self._answer or move
+            elif result.claim != "resign":
+                self.bad_answer = engine.mask(result.move)[:80] or "nothing"
+            if nodes and seconds > 0:
+                self.speed = max(self.speed or 0, nodes / seconds)
+        elif crash or depth is not None or not await self._warms_up(engine):
+            self.close()
+        self.trials.append(Trial(limits, bool(result), seconds, allowed, nodes, depth, crash))
+        return self.trials[-1]
+
+    async def _warms_up(self, engine: Engine) -> bool:
+        """Whether an engine that has not begun to search is ready for another try."""
+        first, self._warm = not self._warm, True
+        with contextlib.suppress(EngineFault):
+            if first:
+                await engine.stop(_WARM_UP)
+                return True
+        return False

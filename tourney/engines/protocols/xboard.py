@@ -1,0 +1,287 @@
+"""The Chess Engine Communication Protocol of XBoard and WinBoard, versions 1 and 2.
+
+The engine keeps the game's state, so this class keeps a board in step with it. Unless the engine
+ponders, each search begins with `force` and ends with `go`: an engine that has stopped playing,
+because it took the game to be over, then plays on.
+"""
+
+import asyncio
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+import chess
+
+from tourney.engines.conditions import Conditions
+from tourney.engines.engine import STOP_TIMEOUT, Engine, SearchResult
+from tourney.engines.limits import Clock, Limits
+from tourney.engines.options import Option
+from tourney.engines.process.child import Awaited, EngineFault, Process, decode
+from tourney.engines.process.stopwatch import Stopwatch
+from tourney.engines.protocols import xboard_text as text
+from tourney.engines.protocols.xboard_edit import edit_commands
+from tourney.engines.spec import EngineSpec
+from tourney.games.chess.variants import board_class, new_board
+from tourney.games.record import MoveInfo
+from tourney.games.rules import Claim, Ending, Reason, Side
+
+_FIRST_LINE_WAIT = 5.0  # seconds; a version 1 engine may say nothing at all
+_FEATURE_WAIT = 2.0  # seconds, as the protocol has it
+_PAUSE_FOR_PING = 0.1  # seconds in which an engine without `ping` is taken to have caught up
+_MOVE_AFTER_CLAIM_WAIT = 5.0  # seconds, for an engine with neither `ping` nor a clock
+_NO_TIME_LIMIT = 3600  # seconds a move
+_ANY_LINE = re.compile(rb".")
+_DONE = re.compile(rb"feature\s.*\bdone=1")
+_SD_REFUSED = re.compile(r"(?i)(?:error|illegal move).*\bsd\b")
+_ACCEPTED = frozenset(
+    {"ping", "setboard", "san", "usermove", "time", "reuse", "myname", "variants", "nps", "memory"}
+    | {"smp", "egt", "option", "done", "debug", "colors", "draw", "analyze", "name", "sigterm"}
+)
+_RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
+
+
+class XBoardEngine(Engine):
+    def __init__(
+        self, spec: EngineSpec, conditions: Conditions, process: Process, watch: Stopwatch
+    ) -> None:
+        super().__init__(spec, conditions, process, watch)
+        self.features: dict[str, str] = {}
+        self._commands: dict[str, str] = {}  # for options that are commands of their own, by name
+        self._pings = 0
+        self._start = ""
+        self._board: chess.Board | None = None  # None until a game's first search
+        self._known = 0  # how many of the game's moves are on that board
+
+    async def start(self) -> None:
+        process = self.process
+        process.send("xboard\nprotover 2\n")
+        if await self._heard(_ANY_LINE, min(_FIRST_LINE_WAIT, self._conditions.startup_timeout)):
+            done = await self._heard(_DONE, _FEATURE_WAIT)
+            if not done and b"done=0" in process.output:
+                await process.expect(_DONE, self._now() + self._conditions.startup_timeout)
+        process.note_children()
+        self._accept_features()
+
+    async def new_game(self, start: str, options: Mapping[str, str]) -> None:
+        self._accept_features()  # those of an engine that was slow to start
+        changes = self.options.changes({}, self._usual_values(), self.spec.options, options)
+        lines = [self._option_command(option, value) for option, value in changes]
+        lines += ["new", *[f"variant {self._variant()}"] * (self._variant() != "normal"), "force"]
+        # `easy` is a toggle in some old engines.
+        lines += ["post", "hard", *["easy"] * (not self.spec.ponder)]
+        self._start, self._board = start, None
+        await self._tell(lines)
+
+    async def search(
+        self, moves: Sequence[str], side: Side, clocks: Sequence[Clock], timeout: float
+    ) -> SearchResult:
+        process, first = self.process, self._board is None
+        board = self._board or await self._set_up(moves, clocks[side].limits)
+        # What it said after its last move, or while the position was set up.
+        earlier = decode(process.output).splitlines()
+        for line in map(str.strip, earlier):
+            if text.REFUSAL.match(line) if first else text.is_resignation(line, side is Side.FIRST):
+                return _claim(line, "win" if first else "resign", 0)
+
+        new_moves = self._move_commands(board, map(chess.Move.from_uci, moves[self._known :]))
+        lines = ["force", *new_moves, *self._clock_commands(side, clocks), "go"]
+        if self.spec.ponder and not first:  # `force` would end the pondering
+            lines = [*self._clock_commands(side, clocks), *new_moves]
+        began = self._now()
+        process.send("\n".join(lines) + "\n")
+        answer = " ".join(await process.expect(text.ANSWER, began + timeout))
+        seconds = process.answered_at - began
+        if not (found := text.MOVE.match(answer)):
+            if text.is_resignation(answer, board.turn):
+                return _claim(answer, "resign", seconds)
+            left = timeout - seconds if clocks[side].limits.timed else _MOVE_AFTER_CLAIM_WAIT
+            if text.REFUSAL.match(answer) or not (found := await self._move_after_claim(left)):
+                return _claim(answer, "win", seconds)
+            seconds = process.answered_at - began
+
+        output, millis = decode(process.output), round(seconds * 1000)
+        info = text.read_search(output, board, millis, self._conditions.log_pvs)
+        if not (move := text.parse_move(board, found[1])):
+            return SearchResult(found[1], info, seconds)
+        board.push(move)
+        self._known = len(moves) + 1
+        return SearchResult(move.uci(), info, seconds)
+
+    def ponder(self, moves: Sequence[str], reply: str, side: Side, clocks: Sequence[Clock]) -> None:
+        """After `hard`, the engine ponders by itself."""
+
+    async def stop(self, timeout: float = STOP_TIMEOUT) -> None:
+        self.process.send("?\n", clear=False)
+        await self.process.expect(text.ANSWER, self._now() + timeout)
+
+    async def game_over(self, ending: Ending, side: Side) -> None:
+        self.process.send(f"result {_RESULTS[ending.score]} {{{ending.reason}}}\nforce\n")
+
+    def progress(self) -> tuple[int | None, int | None]:
+        return text.highest(decode(self.process.output))
+
+    def missing_features(self) -> list[str]:
+        missing, variant, limits = [], self._variant(), self.spec.limits
+        rules = self._conditions.rules
+        if rules.variant and rules.chess960:
+            missing.append(f"cannot play {rules.variant} with chess960: XBoard has no name for it")
+        elif variant != "normal" and variant not in self.features.get("variants", "").split(","):
+            missing.append(f"cannot play {variant}: its `variants` feature does not offer it")
+        if limits.nodes and not self._has("nps"):
+            missing.append(f"cannot keep the limit {limits}: it has no `nps` feature")
+        elif limits.nodes and limits.timed:
+            missing.append(f"cannot keep the limit {limits}: XBoard counts nodes as time")
+        return missing
+
+    def has_answered(self) -> bool:
+        return bool(self.features)  # version 1 has no handshake
+
+    def can_play_again(self) -> bool:
+        return self.features.get("reuse") != "0"
+
+    def _has(self, feature: str) -> bool:
+        return self.features.get(feature) == "1"
+
+    def _variant(self) -> str:
+        rules = self._conditions.rules
+        if not rules.variant:
+            return "fischerandom" if rules.chess960 else "normal"
+        offered = rules.variant in self.features.get("variants", "").split(",")
+        return rules.variant if offered else str(board_class(rules).xboard_variant)
+
+    def _accept_features(self) -> None:
+        replies = []
+        for name, value in text.features(decode(self.process.output)):
+            self.features[name] = value
+            if option := name == "option" and text.parse_option(value):
+                self.options.add(option)
+            known = option if name == "option" else name in _ACCEPTED or value == "0"
+            replies.append(f"{'accepted' if known else 'rejected'} {name}\n")
+        if not replies:
+            return
+        self.process.send("".join(replies))
+        self.title = self.mask(self.features.get("myname", ""))
+        # These go by UCI's names, so that one table of options can serve a mixed field.
+        syzygy = "syzygy" in self.features.get("egt", "").split(",")
+        for offered, option, command in (
+            (self._has("memory"), Option("Hash", "spin", "64", 1, 2**25), "memory"),
+            (self._has("smp"), Option("Threads", "spin", "1", 1, 4096), "cores"),
+            (syzygy, Option("SyzygyPath", "string"), "egtpath syzygy"),
+        ):
+            if offered and not self.options.get(option.name):
+                self.options.add(option)
+                self._commands[option.name] = command
+
+    def _usual_values(self) -> dict[str, str]:
+        """An engine that asks for `memory` or `cores` relies on being sent them."""
+        own = (option for option in self.options if option.name in self._commands)
+        return {option.name: option.default for option in own if option.default}
+
+    def _option_command(self, option: Option, value: str) -> str:
+        if command := self._commands.get(option.name):
+            return f"{command} {value}"
+        if option.type == "button":
+            return f"option {option.name}"
+        return f"option {option.name}={int(value == 'true') if option.type == 'check' else value}"
+
+    async def _set_up(self, moves: Sequence[str], limits: Limits) -> chess.Board:
+        """Gives the engine the game so far and its limit, off the clock."""
+        board = new_board(self._conditions.rules, self._start)
+        played = [chess.Move.from_uci(move) for move in moves]
+        if limits.tc and limits.tc.moves:
+            # The engine would count the opening's moves towards the time control, and we do not.
+            while played:
+                board.push(played.pop(0))
+            board.fullmove_number = 1
+        fen = board.fen(shredder=board.chess960)
+        if fen == chess.STARTING_FEN and self._variant() == "normal":
+            lines = []
+        elif self._has("setboard"):
+            lines = [f"setboard {fen}"]
+        else:
+            lines, board, first_moves = edit_commands(board)
+            if lines[0] != "edit" and self._has("usermove"):
+                lines[0] = f"usermove {lines[0]}"
+            played = first_moves + played
+        await self._tell([*lines, *self._move_commands(board, played), *_limit_commands(limits)])
+        if limits.depth and _SD_REFUSED.search(decode(self.process.output)):
+            await self._tell(["depth", str(limits.depth)], clear=False)  # as GNU Chess 4 had it
+        self._board, self._known = board, len(moves)
+        return board
+
+    def _move_commands(self, board: chess.Board, moves: Iterable[chess.Move]) -> list[str]:
+        """Also makes the moves on the board."""
+        commands = []
+        for move in moves:
+            word = move.uci()
+            if self._has("san") or (board.chess960 and board.is_castling(move)):
+                word = board.san(move) if self._has("san") else board.san(move).rstrip("+#")
+            commands.append(f"usermove {word}" if self._has("usermove") else word)
+            board.push(move)
+        return commands
+
+    def _clock_commands(self, side: Side, clocks: Sequence[Clock]) -> list[str]:
+        if self.features.get("time") == "0":
+            return []
+        own, other = clocks[side], clocks[1 - side]
+        limits = own.limits
+        if limits.tc:
+            seconds = own.left, (other if other.limits.tc else own).left
+        else:
+            seconds = (limits.movetime or (1 if limits.nodes else _NO_TIME_LIMIT),) * 2
+        time, otim = (max(1, math.floor(100 * each + 1e-6)) for each in seconds)
+        return [f"time {time}", f"otim {otim}"]
+
+    async def _move_after_claim(self, wait: float) -> re.Match[str] | None:
+        """A claim may be about the move that follows it, or be left over from the one before."""
+        if self._has("ping"):
+            self.process.send(self._ping()[0] + "\n", clear=False)
+            wait = max(wait, self._conditions.move_timeout) if not self.spec.limits.timed else wait
+        words = await self._heard(text.MOVE_OR_PONG, wait)
+        return text.MOVE.match(" ".join(words))
+
+    def _ping(self) -> tuple[str, re.Pattern[bytes]]:
+        self._pings += 1
+        return f"ping {self._pings}", re.compile(rb".*\bpong +%d\b" % self._pings)
+
+    async def _tell(self, lines: list[str], *, clear: bool = True) -> None:
+        """Returns once the engine has carried out the commands."""
+        ping, pong = self._ping()
+        lines = [*lines, ping] if self._has("ping") else lines
+        self.process.send("\n".join(lines) + "\n", clear=clear)
+        if self._has("ping"):
+            await self.process.expect(pong, self._now() + self._conditions.startup_timeout)
+        else:
+            await asyncio.sleep(_PAUSE_FOR_PING)
+            if (gone := self.process.expect(pong, math.inf)).done():
+                await gone  # raises, as the engine has exited
+            gone.cancel()
+
+    async def _heard(self, awaited: Awaited, seconds: float) -> list[str]:
+        """The words of the line, or none if it does not come in time."""
+        try:
+            return await self.process.expect(awaited, self._now() + seconds)
+        except EngineFault as fault:
+            if fault.reason is not Reason.HANG:
+                raise
+        return []
+
+
+def _claim(line: str, claim: Claim, seconds: float) -> SearchResult:
+    return SearchResult(line, MoveInfo(None, None, round(seconds * 1000)), seconds, claim=claim)
+
+
+def _limit_commands(limits: Limits) -> list[str]:
+    """Many engines read only whole seconds here. `time` gives the exact clock before each move."""
+    if control := limits.tc:
+        minutes, seconds = divmod(math.ceil(control.base or control.increment), 60)
+        base = f"{minutes}:{seconds:02}" if seconds else f"{minutes}"
+        commands = [f"level {control.moves} {base} {control.increment:.10g}"]
+    elif limits.movetime and limits.movetime % 1:
+        minutes, seconds = divmod(math.ceil(limits.movetime), 60)
+        commands = [f"level 1 {minutes}:{seconds:02} 0"]  # a time control of one move
+    elif limits.nodes and not limits.movetime:
+        commands = [f"nps {limits.nodes}", "st 1"]
+    else:
+        commands = [f"st {limits.movetime or _NO_TIME_LIMIT:.0f}"]
+    return commands + [f"sd {limits.depth}"] * bool(limits.depth)
