@@ -126,7 +126,7 @@ def test_forfeits_are_shown_by_cause_with_a_warning_only_if_they_matter():
 def test_the_legend_has_the_advantage_and_the_games_of_engines_that_left():
     later = session("AB", ratings={"advantage": True})
     shown = unwrapped(printed(ended("ABC", records=[game("A", "C", 0, 1), later])))
-    assert "Not counted: 1 game with engines that have left." in shown
+    assert "Not in the table: 1 game with engines that have left." in shown
     assert "The first move is worth about" in shown
 
 

@@ -1,5 +1,6 @@
 """Appends to a journal. Nothing here removes more from it than a torn last line."""
 
+import codecs
 import contextlib
 import os
 import tempfile
@@ -69,17 +70,26 @@ class JournalWriter:
         Batches refer to each other by number, so none is kept after a loss. Their rounds then
         count only for their own pairs.
         """
+        whole = True
+        for line in self._lines():
+            whole = whole and line is not None
+            if line and line not in HEADERS and (whole or not line.startswith(_BATCH)):
+                yield line + b"\n"
+
+    def _lines(self) -> Iterator[bytes | None]:
+        """None stands for lines that have been lost."""
         with os.fdopen(os.dup(self._file.fileno()), "rb") as file:
             file.seek(0)
             end = self._size_at_start if self._copy else self._size
-            while file.tell() < end and (line := file.readline(MAX_LINE)):
-                if is_sealed(line := line.strip()) and line not in HEADERS:
-                    yield line + b"\n"
-            whole = file.tell() == end
+            while file.tell() < end and (raw := file.readline(MAX_LINE)):
+                line = raw.removeprefix(codecs.BOM_UTF8).strip()
+                yield line if not line or is_sealed(line) else None
+            if file.tell() != end:
+                yield None
         if self._copy:
             with os.fdopen(os.dup(self._copy.fileno()), "rb") as copy:
                 copy.seek(0)
-                yield from (line for line in copy if whole or not line.startswith(_BATCH))
+                yield from (line.strip() for line in copy)
 
     def close(self) -> None:
         self._file.close()

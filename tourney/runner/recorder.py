@@ -2,6 +2,7 @@
 
 import threading
 
+from tourney.errors import JournalChanged
 from tourney.log.journal import Record, encode
 from tourney.log.state import LogState
 from tourney.log.writer import JournalWriter
@@ -22,7 +23,11 @@ class Recorder:
     def write(self, record: Record, line: bytes | None = None) -> None:
         """`line` is the record, if that is already encoded."""
         with self._lock:
-            self.writer.append_line(line or encode(record))
+            try:
+                self.writer.append_line(line or encode(record))
+            except JournalChanged:
+                self._pending.append(record)  # it is in the writer's copy, and will be rescued
+                raise
             self._pending.append(record)
 
     def flush(self) -> list[Record]:

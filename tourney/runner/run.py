@@ -53,22 +53,28 @@ def run_config(
     Raises RunStopped if a fault ends it.
     """
     with open_run(config, inputs, options, execute) as run:
-        jobs = RankingJobs(run, waits=follow is not None)
+        return play_ranking(run, execute, follow)
 
-        async def change_fields(executor: Executor) -> None:
-            assert follow
-            async for change in follow(run):
-                await jobs.change_field(change, executor)
 
-        stop = Stop()
-        if jobs.spent and jobs.wants_games:
-            options.notify(
-                f"no game will be played: the log has {run.log.totals.games:,} games, and the "
-                f"budget is {config.max_games:,}. Raise max_games, or give --max-games"
-            )
-        elif not jobs.finished:
-            stop = execute(run.play(jobs, change_fields if follow else None))
-        return _conclude(run, jobs, stop)
+def play_ranking(
+    run: OpenRun, execute: Execute = system.run, follow: Follow | None = None
+) -> Standings:
+    jobs = RankingJobs(run, waits=follow is not None)
+
+    async def change_fields(executor: Executor) -> None:
+        assert follow
+        async for change in follow(run):
+            await jobs.change_field(change, executor)
+
+    stop = Stop()
+    if jobs.spent and jobs.wants_games:
+        run.options.notify(
+            f"no game will be played: the log has {run.log.totals.games:,} games, and the "
+            f"budget is {run.config.max_games:,}. Raise max_games, or give --max-games"
+        )
+    elif not jobs.finished:
+        stop = execute(run.play(jobs, change_fields if follow else None))
+    return _conclude(run, jobs, stop)
 
 
 def _conclude(run: OpenRun, jobs: RankingJobs, stop: Stop) -> Standings:

@@ -106,6 +106,8 @@ class StandingsBuilder:
         easier: tuple[EasierGoal, ...] = ()
         if standings.state is not State.RUNNING and not self.method.sprt:
             easier = cheaper_goals(certificate, self.anchor, games)
+            if self.session.keeps_colours:  # a side's advantage would break the Elo model
+                easier = tuple(goal for goal in easier if goal.setting != "assume")
         needed = None if games is None else math.ceil(games)
         return replace(standings, games_needed=needed, easier_goals=easier)
 

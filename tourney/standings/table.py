@@ -171,6 +171,19 @@ class Standings:
         return bool(row.games) and not (self.proof and row.index in self.proof.summary.unplaced)
 
     @property
+    def uses_common_opponents(self) -> bool:
+        """Whether the certificate rests on the Elo model."""
+        return bool(self.session and self.session.ranking.assume == "elo" and len(self.names) > 2)
+
+    @property
+    def book_ran_out(self) -> bool:
+        session, streams = self.session, self.proof.streams.values() if self.proof else ()
+        if not (session and session.book_size) or session.conditions.get("openings.repeat"):
+            return False
+        rounds = max(map(len, streams), default=0)
+        return rounds * (2 if session.keeps_colours else 1) > session.book_size
+
+    @property
     def timed(self) -> bool:
         """Whether any engine plays under a clock."""
         engines = self.session.engines.values() if self.session else ()

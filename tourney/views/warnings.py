@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import pairwise
 from pathlib import Path
 
 from tourney.games.rules import Reason
@@ -36,6 +37,8 @@ def warnings(standings: Standings) -> list[StandingsWarning]:
         *changed_settings(standings),
         *_forfeits(standings),
         *_identical_games(standings),
+        *_extended_book(standings),
+        *_kept_colours(standings),
         *_voids(standings),
         *_unlinked_groups(standings),
         *_unequal_workers(standings),
@@ -61,10 +64,10 @@ def changed_settings(standings: Standings) -> Iterator[StandingsWarning]:
                 "results still count. To play their rounds again:",
                 _void_command(standings, engine, Reason.HANG, stricter),
             )
-    if now.assume != "elo" and any(run.assume == "elo" and run.games for run in earlier):
+    if any(a.assume == "elo" != b.assume for a, b in pairwise(standings.runs)):
         yield StandingsWarning(
             "assumption_changed",
-            'Earlier runs judged these games with assume = "elo". Each way of judging them has its '
+            'These games were judged with assume = "elo", and later without it. Each way has its '
             "own chance of error, δ, so taking the better of the two answers can double it.",
         )
     if standings.timed and now.concurrency:
@@ -113,7 +116,8 @@ def _void_command(
 ) -> str:
     """It leaves alone the same forfeits of later runs, which the setting did not decide."""
     words = [*with_value("--engine", engine), "--ending", cause.value]
-    later = [run for run in standings.runs if run.offset > runs[-1].offset]
+    last = next(n for n, run in enumerate(standings.runs) if run is runs[-1])
+    later = standings.runs[last + 1 :]
     if any(kind.offender == engine and kind.cause == cause for r in later for kind in r.forfeits):
         moment = datetime.fromtimestamp(later[0].time, UTC)
         words += ["--before", moment.isoformat(timespec="milliseconds")]
@@ -149,13 +153,34 @@ def _identical_games(standings: Standings) -> Iterator[StandingsWarning]:
         )
 
 
+def _extended_book(standings: Standings) -> Iterator[StandingsWarning]:
+    if standings.session and standings.book_ran_out:
+        yield StandingsWarning(
+            "book_ran_out",
+            f"Some pairings used up the book's {count(standings.session.book_size or 0, 'line')}, "
+            "and went on with lines extended by random moves. The verdict assumes that the engines "
+            "compare in the same way on both kinds. A larger book avoids this.",
+        )
+
+
+def _kept_colours(standings: Standings) -> Iterator[StandingsWarning]:
+    session = standings.session
+    if session and session.keeps_colours and standings.uses_common_opponents:
+        yield StandingsWarning(
+            "elo_with_kept_colours",
+            "With swap = false, any advantage of one side breaks the Elo model, which the verdict "
+            'assumes. Use assume = "no-cycles".',
+        )
+
+
 def _voids(standings: Standings) -> Iterator[StandingsWarning]:
     if rounds := standings.voided_rounds:
         engines = listed([*dict.fromkeys(printable(void.engine) for void in standings.voids)])
         yield StandingsWarning(
             "voided_rounds",
             f"`tourney void` set aside {count(rounds, 'round')} of {engines}. The guarantee holds "
-            "if rounds were voided for a fault, and not for how they ended.",
+            "for rounds voided because of a fault, and not for how they ended; each void also "
+            "spends δ anew.",
         )
 
 
@@ -174,7 +199,7 @@ def _cycles(standings: Standings) -> Iterator[StandingsWarning]:
     cycles = standings.proof.summary.cycles if standings.proof else ()
     for cycle in cycles[:_MOST_OF_A_KIND]:
         chain = " beats ".join(printable(standings.names[i]) for i in (*cycle, cycle[0]))
-        text = f"Cycle: {chain}. Each of these results is certified; no other claim rests on them."
+        text = f"Cycle: {chain}. Each of these results is certified."
         yield StandingsWarning("cycle", text)
     if len(cycles) > _MOST_OF_A_KIND:
         yield StandingsWarning("cycle", f"There are {len(cycles):,} such cycles in all.")

@@ -60,8 +60,12 @@ def _caveats(standings: Standings) -> Iterator[str]:
             f"The {standings.games:,} games hold only {count(distinct, 'distinct game')}, "
             "repeated move for move"
         )
-    if standings.proof and (fit := standings.proof.summary.fit) and fit.failed:
-        yield "But the games contradict the Elo model"
+    if standings.proof and standings.uses_common_opponents:
+        summary = standings.proof.summary
+        if summary.cycles or (summary.fit and summary.fit.failed):
+            yield "But the games contradict the Elo model"
+        if standings.book_ran_out:
+            yield "This needs the same ratings on the book's lines and on those that extended it"
     if rounds := standings.voided_rounds:
         yield f"This leaves out {count(rounds, 'voided round')}"
 
@@ -161,7 +165,9 @@ def _pairs_claim(session: Session, proof: Proof) -> str:
     text += " in the right order"
     if _needs_margin(proof):
         text += f" or within {goal.margin:g} Elo"
-    if goal.agreement < 1:
+    if goal.agreement < 1 and _needs_margin(proof):
+        text += f" (agreement {floored(settled / total, 3)})"
+    elif goal.agreement < 1:
         share = settled / total
         text += f" (agreement {floored(share, 3)}, Kendall's τ {floored(2 * share - 1, 3)})"
     # Around a cycle there is no true rank for a range to hold.
@@ -186,7 +192,8 @@ def goal(session: Session) -> str:
 def legend(standings: Standings) -> Iterator[str]:
     """How to read the table."""
     if cells.has_ranks(standings):
-        yield "Rank is the certified range."
+        cycles = standings.proof and standings.proof.summary.cycles
+        yield "Rank counts the certified results." if cycles else "Rank is the certified range."
         if not all(map(standings.is_placed, standings.rows)):
             yield "An engine that has not completed a round is unplaced."
     scale = f"{printable(standings.anchor)}, the anchor" if standings.anchor else "the mean"
@@ -201,4 +208,4 @@ def legend(standings: Standings) -> Iterator[str]:
     if (advantage := standings.ratings.advantage) is not None:
         yield f"The first move is worth about {round(advantage):+} Elo."
     if left := standings.games - sum(row.games for row in standings.rows) // 2:
-        yield f"Not counted: {count(left, 'game')} with engines that have left."
+        yield f"Not in the table: {count(left, 'game')} with engines that have left."

@@ -1,0 +1,166 @@
+"""The run loop, on an executor that plays no engines."""
+
+import asyncio
+import contextlib
+import itertools
+from collections import Counter
+
+import pytest
+
+from tests.helpers import journal_of, logged, rewrite
+from tests.runner.fakes import LADDER, FakeExecutor, config_for, fake_run, gathered
+from tourney.errors import InputError, RunError
+from tourney.log.reading import read_log
+from tourney.runner import identity
+from tourney.runner.executor import SlotLost
+from tourney.runner.ranking_jobs import FieldChange
+from tourney.runner.run import RunStopped
+from tourney.standings.builder import read_standings
+from tourney.standings.table import State
+from tourney.tools.verify import verify
+from tourney.views import wording
+
+
+def order(standings):
+    return "".join(row.name for row in standings.rows)
+
+
+def assert_sound(config):
+    assert verify(journal_of(config).parent).problems == ()
+
+
+def stop_after(games):
+    begun = itertools.count()
+
+    def before(slot, job):
+        if next(begun) >= games:
+            raise RunError("the power failed")
+
+    return before
+
+
+@pytest.mark.parametrize("assume", ["no-cycles", "elo"])
+@pytest.mark.parametrize("slots", [1, 16])
+def test_a_run_certifies_and_then_plays_no_more(tmp_path, slots, assume):
+    config, executor = config_for(tmp_path), FakeExecutor(LADDER, slots)
+    standings = fake_run(config, executor, assume=assume)
+    assert (standings.state, order(standings)) == (State.CERTIFIED, "ABC")
+    assert {slot for slot, _ in executor.begun} == set(executor.slots())
+    assert executor.closed
+    assert_sound(config)
+    assert fake_run(config, again := FakeExecutor(LADDER), assume=assume).state is State.CERTIFIED
+    assert not again.begun
+
+
+def test_a_lost_game_is_played_again_and_never_scored(tmp_path):
+    tries = Counter()
+
+    def lose_each_once(slot, job):
+        tries[job] += 1
+        if tries[job] == 1:
+            raise SlotLost
+
+    config = config_for(tmp_path)
+    standings = fake_run(config, FakeExecutor(LADDER, 3, lose_each_once), max_games=20)
+    assert (standings.games, standings.forfeits) == (20, {})
+    assert_sound(config)
+
+
+def test_a_fault_ends_the_run_with_standings_and_its_cause(tmp_path):
+    config = config_for(tmp_path)
+    with pytest.raises(RunStopped, match=r"(?s)the power failed.*are safe") as stopped:
+        fake_run(config, FakeExecutor(LADDER, 1, stop_after(7)))
+    assert stopped.value.standings.games == len(logged(config)) == 7
+    later = read_standings(journal_of(config).parent)
+    assert wording.verdict(later).startswith("Not certified: a fault stopped the run")
+
+
+def test_a_spent_budget_is_named_with_its_flag(tmp_path):
+    config, notices = config_for(tmp_path), []
+    fake_run(config, FakeExecutor(LADDER), max_games=6)
+    assert fake_run(config, FakeExecutor(LADDER), notices, max_games=4).games == 6
+    assert "the budget is 4. Raise max_games, or give --max-games" in notices[0]
+
+
+def test_under_elo_every_round_is_in_a_batch_that_was_logged_before_it(tmp_path):
+    config = config_for(tmp_path, ranking={"assume": "elo"})
+    for games in (3, 10, 25):
+        with pytest.raises(RunStopped):
+            fake_run(config, FakeExecutor(LADDER, 4, stop_after(games)))
+    assert fake_run(config, FakeExecutor(LADDER, 4)).state is State.CERTIFIED
+    planned = {
+        (frozenset((batch["engines"][i], batch["engines"][j])), number)
+        for batch in logged(config, "batch")
+        for i, j, first, rounds in batch["rounds"]
+        for number in range(first, first + rounds)
+    }
+    played = {(frozenset((g["first"], g["second"])), g["round"]) for g in logged(config)}
+    assert played <= planned
+    assert_sound(config)
+
+    def plan_afterwards(records):
+        records.sort(key=lambda record: {"session": 0, "game": 1}.get(record["type"], 2))
+
+    rewrite(journal_of(config).parent, plan_afterwards)
+    assert "already played" in verify(journal_of(config).parent).problems[0]
+
+
+def test_under_elo_engines_come_and_go_and_old_games_count(tmp_path):
+    elo = LADDER | {"D": 900}
+    fake_run(config_for(tmp_path), FakeExecutor(elo), max_games=21)
+    for names, expected in (("ABC", "ABC"), ("DABC", "DABC"), ("CAD", "DAC"), ("BCD", "DBC")):
+        config = config_for(tmp_path, names, ranking={"assume": "elo"})
+        standings = fake_run(config, FakeExecutor(elo, 3))
+        assert (standings.state, order(standings)) == (State.CERTIFIED, expected)
+    assert_sound(config)
+
+
+def test_a_precision_ends_as_precise_and_never_as_certified(tmp_path):
+    config = config_for(tmp_path, ranking={"precision": 70})
+    elo = {"A": 100, "B": 50, "C": 0}
+    assert fake_run(config, FakeExecutor(elo), max_games=20).state is State.BUDGET
+    standings = fake_run(config, FakeExecutor(elo))
+    assert standings.state is State.PRECISE
+    assert max(row.error for row in standings.rows) <= 70
+    assert wording.verdict(standings).startswith("Precise: every Elo estimate is within ±70")
+    assert_sound(config)
+
+
+def test_kept_colours_are_said_verified_and_not_reversed(tmp_path):
+    config = config_for(tmp_path, "BA", openings={"swap": False})
+    fake_run(config, FakeExecutor(LADDER), max_games=5)
+    standings = fake_run(config, FakeExecutor(LADDER))
+    games = logged(config)
+    assert {game["first"] for game in games} == {"B"}
+    assert len({game["id"] for game in games}) == len({g["opening"] for g in games}) == len(games)
+    assert "the engine earlier in the config has sente" in wording.verdict(standings)
+    assert_sound(config)
+    reversed_ = gathered(config_for(tmp_path, "AB", openings={"swap": False}))
+    with pytest.raises(InputError, match="changes their colours"):
+        identity.refuse_changes(*reversed_, read_log(journal_of(config).parent))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("assume", ["no-cycles", "elo"])
+def test_the_field_changes_during_a_run_and_no_game_in_progress_is_stopped(tmp_path, assume):
+    config, shown = config_for(tmp_path, ranking={"assume": assume}), []
+    executor = FakeExecutor(LADDER | {"D": 900}, 4)
+
+    async def follow(run):
+        while len(executor.begun) < 10:
+            await asyncio.sleep(0.001)
+        yield FieldChange(*gathered(config_for(tmp_path, "DAC", ranking={"assume": assume})), {})
+        while not (shown[-1].waiting and "D" in shown[-1].standings.names):
+            await asyncio.sleep(0.01)
+        tasks[0].cancel()
+
+    def execute(main):
+        with contextlib.closing(asyncio.new_event_loop()) as loop:
+            tasks.append(loop.create_task(main))
+            return loop.run_until_complete(tasks[0])
+
+    tasks = []
+    standings = fake_run(config, executor, follow=follow, show=shown.append, execute=execute)
+    assert (standings.state, order(standings)) == (State.CERTIFIED, "DAC")
+    assert len(logged(config)) == len(executor.begun)
+    assert_sound(config)

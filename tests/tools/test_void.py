@@ -1,0 +1,135 @@
+import shlex
+from datetime import datetime
+
+import pytest
+
+import tourney
+from tests.helpers import journal_of, logged
+from tests.runner.fakes import LADDER, FakeExecutor, config_for, fake_run
+from tourney.cli.app import tourney as command
+from tourney.cli.options import past_moment
+from tourney.errors import InputError
+from tourney.games.rules import Reason
+from tourney.log.folder import locked
+from tourney.standings.builder import read_standings
+from tourney.standings.follower import LogFollower
+from tourney.tools.verify import verify
+from tourney.tools.void import void_rounds
+from tourney.views import wording
+from tourney.views.json_output import as_json
+from tourney.views.warnings import warnings
+
+
+def forfeiting(name, reason, when=lambda job: True):
+    def before(slot, job):
+        return (name, reason) if name in (job.first, job.second) and when(job) else None
+
+    return FakeExecutor(LADDER, 2, before)
+
+
+def warning(standings, kind):
+    return next(each for each in warnings(standings) if each.kind == kind)
+
+
+def run_as_printed(line):
+    words = [word.strip("\"'") for word in shlex.split(line, posix=False)]
+    command.main(words[1:], standalone_mode=False)
+
+
+@pytest.mark.parametrize("assume", ["no-cycles", "elo"])
+def test_a_certificate_from_forfeits_says_so_and_is_undone_by_the_command_given(tmp_path, assume):
+    config = config_for(tmp_path, ranking={"assume": assume})
+    folder = journal_of(config).parent
+    wrong = fake_run(config, forfeiting("A", Reason.CRASH))
+    assert wrong.rows[-1].name == "A"
+    assert ". Forfeits decided " in wording.verdict(wrong)
+    before = journal_of(config).read_bytes()
+
+    run_as_printed(warning(wrong, "decided_by_forfeits").command)
+    assert journal_of(config).read_bytes().startswith(before)
+    voided = read_standings(folder)
+    assert (voided.state, voided.forfeits, voided.recent_forfeits) == ("interrupted", {}, ())
+    assert (
+        voided.games
+        == len(list(tourney.read_games(folder)))
+        == len(logged(config)) - wrong.rows[-1].games
+    )
+    assert verify(folder).problems == ()
+
+    right = fake_run(config, FakeExecutor(LADDER))
+    assert (right.state, [row.name for row in right.rows]) == ("certified", ["A", "B", "C"])
+    assert f"leaves out {right.voided_rounds} voided rounds" in wording.verdict(right)
+    assert verify(folder).problems == ()
+
+
+def test_whole_rounds_are_played_again_in_place_and_give_the_log_that_had_no_fault(tmp_path):
+    keys = {"ranking": {"sorter": "round-robin", "rounds": 6}}
+    clean, config = (config_for(tmp_path, name=f"{n}.toml", **keys) for n in ("clean", "faulty"))
+    expected = as_json(fake_run(clean, FakeExecutor(LADDER)))
+    fake_run(config, forfeiting("B", Reason.TIME, lambda j: j.round in (1, 4) and j.first == "B"))
+    folder, follower = journal_of(config).parent, LogFollower(journal_of(config).parent)
+    assert len(list(follower.read())) == 38
+    follower.standings()
+
+    assert void_rounds(folder, "A", "time").rounds == 0  # it won those games
+    assert vars(void_rounds(folder, "B", "Time")) == {"rounds": 4, "games": 8, "games_left": 28}
+    assert void_rounds(folder, "B", "time").rounds == 0
+    found = as_json(fake_run(config, again := FakeExecutor(LADDER)))
+    assert sorted(job.round for _, job in again.begun) == [1] * 4 + [4] * 4
+    assert found | {"warnings": [], "voided_rounds": 0} == expected
+    assert set(tourney.read_games(config)) == set(tourney.read_games(clean))
+    list(follower.read())
+    assert as_json(follower.standings()) == found
+
+
+def test_a_longer_move_timeout_names_the_hangs_that_the_old_one_decided(tmp_path):
+    config = config_for(tmp_path, "AB", timeouts={"move": 0.4})
+    first = fake_run(config, forfeiting("A", Reason.HANG), max_games=10)
+    assert "timeout_changed" not in {each.kind for each in warnings(first)}
+    config = config_for(tmp_path, "AB", timeouts={"move": 60})
+    said = warning(fake_run(config, forfeiting("A", Reason.HANG), max_games=12), "timeout_changed")
+    assert "A lost 10 games to B by a hang when timeouts.move was 0.4; it is now 60" in said.text
+    run_as_printed(said.command)
+    after = read_standings(journal_of(config).parent)
+    assert after.games == 2
+    assert "timeout_changed" not in {each.kind for each in warnings(after)}
+
+
+@pytest.mark.parametrize(("limits", "warned"), [({"byoyomi": 1}, 2), ({"depth": 1}, 0)])
+def test_a_changed_concurrency_matters_only_under_a_clock(tmp_path, limits, warned):
+    config = config_for(tmp_path, "AB", limits=limits)
+    fake_run(config, forfeiting("A", Reason.TIME), max_games=4)
+    standings = fake_run(config, FakeExecutor(LADDER, 1), max_games=6)
+    said = [str(each) for each in warnings(standings) if each.kind == "concurrency_changed"]
+    assert len(said) == warned
+    assert all("was 2 for 4 games" in text or "--ending time" in text for text in said)
+
+
+def test_filters_by_time_and_mistakes(tmp_path):
+    config = config_for(tmp_path, "AB")
+    folder = journal_of(config).parent
+    fake_run(config, FakeExecutor(LADDER), max_games=4)
+    fake_run(config, FakeExecutor(LADDER), max_games=6)
+    before = journal_of(config).read_bytes()
+    for words, problem in ((("a",), "did you mean 'A'"), (("A", "crsh"), "did you mean 'crash'")):
+        with pytest.raises(InputError, match=f"(?i){problem}"):
+            void_rounds(folder, *words)
+    with locked(folder), pytest.raises(InputError, match="already running"):
+        void_rounds(folder, "A")
+    assert journal_of(config).read_bytes() == before
+    assert void_rounds(folder, "A", since=logged(config, "session")[1]["time"]).games_left == 4
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("2025-01-30", "2025-01-30T00:00"),
+        ("2025/01/30 03:15", "2025-01-30T03:15"),
+        ("03:00", "2025-01-31T03:00"),
+        ("11pm", "2025-01-30T23:00"),
+        ("90 min ago", "2025-01-31T06:30"),
+        ("2h", "2025-01-31T06:00"),
+    ],
+)
+def test_times_as_people_type_them(text, expected):
+    assert past_moment(text, datetime(2025, 1, 31, 8)) == datetime.fromisoformat(expected)
