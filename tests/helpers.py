@@ -15,9 +15,13 @@ import psutil
 import pytest
 import tomli_w
 
+from tourney import system
+from tourney.engines.check.engine_check import check_engine
 from tourney.engines.conditions import Conditions
 from tourney.engines.limits import Limits
 from tourney.engines.locate import search_path
+from tourney.engines.pool import EnginePool
+from tourney.engines.process.stopwatch import FINE_TICK
 from tourney.engines.spec import EngineSpec
 from tourney.games.registry import start_position
 from tourney.games.rules import Opening, Rules
@@ -57,6 +61,19 @@ def play(first, second, game="chess", start=None, moves=(), games=1, rules=None,
 
     outcomes = asyncio.run(main())
     return outcomes if games > 1 else outcomes[0]
+
+
+def checked(spec, rules=None):
+    """What the check before a run finds."""
+
+    async def main():
+        pool = EnginePool(Conditions(rules or Rules("chess")), tick=FINE_TICK)
+        try:
+            return await check_engine(pool, spec)
+        finally:
+            await pool.close()
+
+    return system.run(main())
 
 
 def mock(name, *args, **keys):

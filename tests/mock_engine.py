@@ -25,6 +25,8 @@ parser.add_argument("--resign", type=float, default=0, help="chance a move; shog
 parser.add_argument("--resign-at", type=int, help="on which of its moves")
 parser.add_argument("--sleep", type=float, default=0, help="seconds a move")
 parser.add_argument("--use", type=float, default=0, help="share of its clock to sleep for")
+parser.add_argument("--think", help="in the check too: seconds, or such as 0.5*byoyomi")
+parser.add_argument("--encoding", default="utf-8", help="of its options")
 parser.add_argument("--ready-after", type=float, default=0)
 parser.add_argument("--info", default="score cp 0", help="its info lines, split by semicolons")
 parser.add_argument("--option", action="append", default=[], help="an option to advertise")
@@ -118,6 +120,9 @@ class Mock:
         clock = int(given.get(f"{side}time", 0)) * args.use
         clock += int(given.get(f"{side}inc", 0)) * 0.5 * bool(args.use)
         time.sleep(0 if probing and not args.in_probe else args.sleep + clock / 1000)
+        if args.think:
+            share, _, word = args.think.partition("*")
+            time.sleep(float(share) * (int(given.get(word, 0)) / 1000 if word else 1))
         for info in args.info.split(";"):
             say(f"info depth {given.get('depth', 1)} nodes {given.get('nodes', 1)} {info}")
         answer = f"bestmove {move}"
@@ -167,6 +172,7 @@ class Mock:
         return None
 
     def run(self):
+        sys.stdin.reconfigure(encoding=args.encoding)
         for line in sys.stdin:
             if args.record:
                 with open(args.record, "a", encoding="utf-8") as file:  # noqa: PTH123
@@ -177,7 +183,7 @@ class Mock:
                     Position(dialect, ["startpos"])  # imports its rules off the clock
                     say("id name Mock")
                     for option in args.option:
-                        say(f"option name {option}")
+                        say(f"option name {option}".encode(args.encoding))
                     say(f"{self.dialect}ok")
                 case ["isready"]:
                     if args.fault == "no-network":

@@ -58,6 +58,10 @@ class JournalChanged(RunError):
     """Another program deleted, replaced or wrote to the journal during a run."""
 
 
+class DamagedTable(TourneyError):
+    """A file of an endgame tablebase cannot be used."""
+
+
 def located(path: Path, line: int | None, problem: str) -> str:
     """The problem, after its file and, where there is one, its line."""
     return f"{path}, line {line}: {problem}" if line else f"{path}: {problem}"

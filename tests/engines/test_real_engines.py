@@ -1,15 +1,9 @@
 """Debian's engines: each plays whole games without a false forfeit, and their quirks are caught."""
 
-import asyncio
-
 import pytest
 
-from tests.helpers import needs, play
-from tourney.engines.check.engine_check import check_engine
-from tourney.engines.conditions import Conditions
+from tests.helpers import checked, needs, play
 from tourney.engines.limits import Limits, TimeControl
-from tourney.engines.pool import EnginePool
-from tourney.engines.process.stopwatch import FINE_TICK
 from tourney.engines.spec import EngineSpec
 from tourney.games.rules import Rules
 
@@ -35,17 +29,6 @@ def builtin(limits):
 
 def each(*commands):
     return [pytest.param(command, marks=needs(command)) for command in commands]
-
-
-def checked(engine, game="chess"):
-    async def main():
-        pool = EnginePool(Conditions(Rules(game)), tick=FINE_TICK)
-        try:
-            return await check_engine(pool, engine)
-        finally:
-            await pool.close()
-
-    return asyncio.run(main())
 
 
 @pytest.mark.slow
@@ -76,7 +59,7 @@ def test_ignoring_nodes_is_caught_beside_a_clock():
 
 @needs("sjaakii")
 def test_an_engine_that_cannot_read_a_drop_is_noticed():
-    assert checked(spec("sjaakii", Limits(depth=2)), "shogi").bad_answer
+    assert checked(spec("sjaakii", Limits(depth=2)), Rules("shogi")).bad_answer
 
 
 @needs("glaurung")
@@ -109,7 +92,9 @@ def test_gpsusi_plays_on_byoyomi_with_a_margin():
 @pytest.mark.slow
 @needs("gpsusi")
 def test_gpsusi_is_refused_a_limit_that_it_aborts_on():
-    (objection,) = checked(spec("gpsusi", Limits(nodes=1000), Thread="1"), "shogi").objections
+    (objection,) = checked(
+        spec("gpsusi", Limits(nodes=1000), Thread="1"), Rules("shogi")
+    ).objections
     assert "nodes = 1000" in objection
 
 
@@ -119,4 +104,14 @@ def test_gpsusi_is_refused_a_limit_that_it_aborts_on():
     "limits", [Limits(depth=3), Limits(nodes=3000), Limits(tc=TimeControl(1, 0.1), time_margin=5)]
 )
 def test_the_built_in_engine_keeps_every_limit(game, limits):
-    assert checked(builtin(limits), game).objections == ()
+    assert checked(builtin(limits), Rules(game)).objections == ()
+
+
+@pytest.mark.slow
+@needs("fairy-stockfish")
+def test_reading_the_opponents_clock_is_noticed():
+    limits = Limits(tc=TimeControl(0.5, 0.01), time_margin=0.3)
+    result = checked(spec("fairy-stockfish", limits), Rules("shogi"))
+    if not result.title.startswith("Fairy-Stockfish 11."):
+        pytest.skip("later versions may read the right clock")
+    assert "the opponent's clock" in result.warnings[0]

@@ -1,9 +1,13 @@
+import contextlib
 import os
+import threading
 from pathlib import Path
 
 import chess.syzygy
 import pytest
 
+from tourney.errors import DamagedTable
+from tourney.games.chess import tablebase as tablebase_module
 from tourney.games.chess.tablebase import Tablebase
 from tourney.games.registry import new_referee
 from tourney.games.rules import Ending, Reason, Rules
@@ -45,9 +49,43 @@ def test_verdicts(empty_tables, monkeypatch, fen, wdl, dtz, score):
     assert probe(empty_tables, fen) == (None if score is None else Ending(score, Reason.TABLEBASE))
 
 
-def test_a_damaged_or_missing_table_leaves_the_game_to_be_played(empty_tables):
-    assert probe(empty_tables, ROOK_UP.format("w -", 0)) is None
+def test_a_missing_table_leaves_the_game_to_be_played(empty_tables):
     assert probe(empty_tables, "4k3/8/8/8/8/8/8/4K2Q w - - 0 1") is None
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (b"", "is incomplete"),
+        (b"<html>".ljust(80), "is incomplete or no Syzygy table"),
+        (chess.Board.tbw_magic + bytes(76), "is damaged"),
+        (chess.Board.tbw_magic + bytes(range(204)), "is damaged"),
+    ],
+    ids=range(4),
+)
+def test_a_damaged_table_is_named_by_the_check_and_by_a_probe(tmp_path, content, words):
+    (tmp_path / "KRvK.rtbw").write_bytes(content)
+    with contextlib.closing(Tablebase([tmp_path])) as tables:
+        with pytest.raises(DamagedTable, match=rf"KRvK\.rtbw {words}"):
+            tables.check()
+        with pytest.raises(DamagedTable, match=r"KRvK\.rtbw"):
+            probe(tables, ROOK_UP.format("w -", 0))
+
+
+def test_a_probe_that_does_not_return_is_given_up(empty_tables, monkeypatch):
+    over = threading.Event()
+
+    def endless(*_):
+        while not over.is_set():
+            pass
+
+    monkeypatch.setattr(chess.syzygy.Tablebase, "probe_wdl", endless)
+    monkeypatch.setattr(tablebase_module, "_PROBE_CPU_SECONDS", 0.05)
+    try:
+        with pytest.raises(DamagedTable):
+            probe(empty_tables, ROOK_UP.format("w -", 0))
+    finally:
+        over.set()
 
 
 def test_a_folder_without_tables_is_refused(tmp_path):
@@ -60,6 +98,7 @@ def test_a_folder_without_tables_is_refused(tmp_path):
 @pytest.mark.skipif("TOURNEY_SYZYGY" not in os.environ, reason="set TOURNEY_SYZYGY to a folder")
 def test_real_tables():
     tablebase = Tablebase([Path(os.environ["TOURNEY_SYZYGY"])])
+    tablebase.check()
     assert probe(tablebase, ROOK_UP.format("b -", 10)) == Ending(1, Reason.TABLEBASE)
     assert probe(tablebase, ROOK_UP.format("b -", 95)) is None
     assert probe(tablebase, "k7/8/8/8/8/8/P7/K7 w - - 0 1") == Ending(0.5, Reason.TABLEBASE)

@@ -1,5 +1,6 @@
 """The checks before a first game: all that can be wrong with a config, its book and its engines."""
 
+import contextlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -14,7 +15,7 @@ from tourney.config.validation import engine_label
 from tourney.engines import locate, side_files
 from tourney.engines.check.engine_check import CheckResult
 from tourney.engines.check.field_check import check_field
-from tourney.errors import InputError, StartError
+from tourney.errors import DamagedTable, InputError, StartError
 from tourney.games.chess.tablebase import Tablebase
 from tourney.games.registry import game_type
 from tourney.openings.book import Book, load_book
@@ -67,10 +68,11 @@ def gather(
         and "adjudication.syzygy" in game_type(config.conditions.rules).own_keys
     ):
         try:
-            tables = Tablebase([Path(folder) for folder in config.conditions.syzygy])
-            pieces = tables.pieces
-            tables.close()
-        except ValueError as error:
+            folders = [Path(folder) for folder in config.conditions.syzygy]
+            with contextlib.closing(Tablebase(folders)) as tables:
+                pieces = tables.pieces
+                tables.check()
+        except (ValueError, DamagedTable) as error:
             problems.append(f"{path}: adjudication.syzygy: {error}")
     if problems:
         raise InputError(*problems)

@@ -9,7 +9,7 @@ import psutil
 from tourney import system
 from tourney.engines import side_files
 from tourney.engines.check.clock_check import clock_warning
-from tourney.engines.check.limit_check import answers, limit_objection
+from tourney.engines.check.limit_check import answers, limit_objection, objection_in_a_run
 from tourney.engines.check.trial import TrialRunner
 from tourney.engines.engine import Engine
 from tourney.engines.options import Option
@@ -94,7 +94,7 @@ async def outage(pool: EnginePool, spec: EngineSpec) -> str | None:
     """
     try:
         with contextlib.closing(TrialRunner(pool, await _ready_engine(pool, spec))) as runner:
-            objection = None if spec.force else await limit_objection(runner)
+            objection = None if spec.force else await objection_in_a_run(runner)
     except StartError as error:
         return f"it does not start: {error}"
     return objection and f"it {objection}"

@@ -8,6 +8,7 @@ from tourney.engines.limits import Limits
 
 WATCH = 2.0  # seconds spent watching a search that may rightly be long
 _SHORT_SEARCH_WAIT = 4.0  # seconds allowed for a search that should be instant
+_NO_MOVE = "it searches on and gives no move"
 _MANY_NODES = 20_000  # far more than depth 1 needs
 
 
@@ -34,12 +35,21 @@ async def limit_objection(runner: TrialRunner) -> str | None:
     if not trial.finished:
         trial = await runner.search(_smallest(limits), _SHORT_SEARCH_WAIT)
         if not trial.finished:
-            return _objection(runner, trial, trial.crash or "it searches on and gives no move")
+            return _objection(runner, trial, trial.crash or _NO_MOVE)
     for revealing in _revealing(limits):
         trial = await runner.search(revealing, WATCH / 2)
         if fault := _overrun(trial) or _shortfall(trial):
             return _objection(runner, trial, fault)
     return None
+
+
+async def objection_in_a_run(runner: TrialRunner) -> str | None:
+    """Like `limit_objection`, but quicker for an engine whose searches are long and silent."""
+    if not runner.spec.limits.timed:
+        trial = await runner.search(_smallest(runner.spec.limits), _SHORT_SEARCH_WAIT)
+        if not (trial.finished or trial.crash or runner.is_running):
+            return _objection(runner, trial, _NO_MOVE)
+    return await limit_objection(runner)
 
 
 async def answers(runner: TrialRunner) -> bool:
@@ -77,7 +87,7 @@ def _lateness(trial: Trial) -> str | None:
     if not trial.finished:
         return f"it gave no move in {trial.seconds:.2f} s where it had {trial.allowed:.2f} s"
     return (
-        f"it took {trial.seconds:.2f} s where it had {trial.allowed:.2f} s; "
+        f"it took {trial.seconds:.3f} s where it had {trial.allowed:.3f} s; "
         "a larger time_margin in its limits would allow more"
     )
 

@@ -43,6 +43,10 @@ class TrialRunner:
         self._ready, self._warm = True, False
         self._answer: str | None = None  # its move in the test position
 
+    @property
+    def is_running(self) -> bool:
+        return self._engine is not None
+
     def close(self) -> None:
         if self._engine:
             self._pool.discard(self._engine)
@@ -85,6 +89,7 @@ class TrialRunner:
         seconds = result.seconds if result else self._pool.watch.now() - began
         nodes, depth = engine.progress()
         if result:
+            self._warm = True
             if move := not result.claim and referee.play(result.move):
                 self._answer = self._answer or move
             elif result.claim != "resign":

@@ -200,8 +200,8 @@ class XBoardEngine(Engine):
             lines = [f"setboard {fen}"]
         else:
             lines, board, first_moves = edit_commands(board)
-            if lines[0] != "edit" and self._has("usermove"):
-                lines[0] = f"usermove {lines[0]}"
+            if board.turn == chess.BLACK:  # `edit` keeps the side to move
+                lines[:0] = self._move_commands(chess.Board(), [chess.Move(chess.A2, chess.A3)])
             played = first_moves + played
         await self._tell([*lines, *self._move_commands(board, played), *_limit_commands(limits)])
         if limits.depth and _SD_REFUSED.search(decode(self.process.output)):

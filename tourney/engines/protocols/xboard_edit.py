@@ -23,8 +23,7 @@ def edit_commands(position: chess.Board) -> tuple[list[str], chess.Board, list[c
     if not board.chess960:
         board.castling_rights = chess.BB_CORNERS
 
-    # `edit` keeps the side to move, so Black gets the move by White's making one first.
-    commands = [*["a2a3"] * (not board.turn), "edit", "#"]
+    commands = ["edit", "#"]
     for color, end in ((chess.WHITE, "c"), (chess.BLACK, ".")):
         for square, piece in sorted(board.piece_map(mask=board.occupied_co[color]).items()):
             commands.append(piece.symbol().upper() + chess.square_name(square))

@@ -1,0 +1,194 @@
+import sys
+
+import chess
+import pytest
+
+from tests.helpers import ONE_PLY, ROOT, checked, mock_spec, needs, play
+from tourney import system
+from tourney.engines.check.detection import WELL_KNOWN, detect_protocols
+from tourney.engines.limits import Limits, TimeControl
+from tourney.engines.options import Option
+from tourney.engines.protocols import xboard
+from tourney.engines.protocols.xboard_edit import edit_commands
+from tourney.engines.protocols.xboard_text import parse_option, read_search
+from tourney.engines.spec import EngineSpec
+from tourney.games.record import MATE, MoveInfo
+from tourney.games.rules import Ending, Reason, Rules
+
+UCI = mock_spec("uci")
+CAPPED = Ending(0.5, Reason.MAX_PLIES)
+CASTLED = ["e2e4", "e7e5", "g1f3", "g8f6", "f1c4", "f8c5", "e1g1"]
+
+
+def mock(*args, limits=ONE_PLY, **more):
+    args = (str(ROOT / "tests" / "mock_xboard.py"), *map(str, args))
+    return EngineSpec("x", sys.executable, limits, args=args, protocol="xboard", **more)
+
+
+def told(folder):
+    return (folder / "told").read_text(encoding="utf-8").splitlines()
+
+
+def test_the_conversation(tmp_path):
+    features = 'done=0 ping=1 usermove=1 memory=1 smp=1 ics=1;option="Own Book -check 1" done=1'
+    engine = mock(
+        *("--features", features, "--record", tmp_path / "told"),
+        limits=Limits(tc=TimeControl(90, 0.5), depth=4),
+        options={"own book": "false", "Hash": "8"},
+    )
+    assert play(UCI, engine, moves=["e2e4"], max_plies=2).moves == ("e2e4", "a7a5")
+    accepted = [f"accepted {name}" for name in ("done", "ping", "usermove", "memory", "smp")]
+    assert told(tmp_path) == [
+        *("xboard", "protover 2", *accepted, "rejected ics", "accepted option", "accepted done"),
+        *("memory 8", "cores 1", "option Own Book=0", "new", "force", "post", "hard", "easy"),
+        *("ping 1", "usermove e2e4", "level 0 1:30 0.5", "sd 4", "ping 2"),
+        *("force", "time 9000", "otim 9000", "go", "result 1/2-1/2 {max_plies}", "force", "quit"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("limits", "commands"),
+    [
+        (Limits(tc=TimeControl(300, 0, 40)), ["level 40 5 0"]),
+        (Limits(tc=TimeControl(0.5, 0.01)), ["level 0 0:01 0.01"]),
+        (Limits(movetime=2), ["st 2"]),
+        (Limits(movetime=0.25), ["level 1 0:01 0"]),
+        (Limits(nodes=500), ["nps 500", "st 1"]),
+        (Limits(depth=3), ["st 3600", "sd 3"]),
+    ],
+    ids=str,
+)
+def test_limits(limits, commands):
+    assert xboard._limit_commands(limits) == commands
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("features", "answer", "keys"),
+    [
+        ("", "7. ... {san}", {}),
+        ("san=1 usermove=1 reuse=0 done=1", "# junk;offer draw;move {san}", {}),
+        ("ping=1 done=1", "move {uci}", {"ponder": True, "limits": Limits(tc=TimeControl(60))}),
+    ],
+)
+def test_engines_of_every_age_play_from_a_set_up_position(monkeypatch, features, answer, keys):
+    monkeypatch.setattr(xboard, "_FEATURE_WAIT", 0.3)
+    start = "r3k2r/pppppppp/8/8/8/8/PPPPPPPP/R3K2R b Kq - 0 1"
+    engine = mock("--features", features, "--answer", answer, **keys)
+    for outcome in play(UCI, engine, start=start, games=2, max_plies=6):
+        assert (outcome.ending, outcome.moves[0]) == (CAPPED, "e8c8")
+
+
+@pytest.mark.slow
+def test_done_0_extends_the_wait_for_features(monkeypatch):
+    monkeypatch.setattr(xboard, "_FEATURE_WAIT", 0.2)
+    engine = mock("--features", 'done=0;myname="Late one" ping=1 done=1', "--pause", 0.6)
+    assert checked(engine).title == "Late one"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("answer", "ending", "plies"),
+    [
+        ("resign", Ending(0, Reason.RESIGNATION), 2),
+        ("move {uci};0-1 {{White resigns}}", Ending(0, Reason.RESIGNATION), 4),
+        ("1-0 {{White mates}}", Ending(0, Reason.FALSE_DECLARATION), 2),
+        ("1/2-1/2 {{Repetition}}", Ending(0, Reason.FALSE_DECLARATION), 2),
+        ("Illegal move (in check): e7e5", Ending(0, Reason.FALSE_DECLARATION), 2),
+        ("move --", Ending(0, Reason.ILLEGAL_MOVE), 2),
+        ("1/2-1/2 {{Repetition}};move {uci};1-0 {{I win}}", CAPPED, 6),
+        ("Illegal move: otim;move {uci}", CAPPED, 6),
+    ],
+)
+def test_claims(answer, ending, plies):
+    outcome = play(mock("--answer", answer, "--at", 2), UCI, max_plies=6)
+    assert (outcome.ending, len(outcome.moves)) == (ending, plies)
+
+
+def test_chess960_castles_by_name():
+    engine = mock(
+        "--features", 'variants="fischerandom" setboard=1 ping=1 done=1', "--answer", "move {san}"
+    )
+    start = "1r2k1r1/pppppppp/8/8/8/8/PPPPPPPP/1R2K1R1 w GBgb - 0 1"
+    rules = Rules("chess", chess960=True)
+    outcome = play(UCI, engine, rules=rules, start=start, moves=["e1g1"], max_plies=2)
+    assert outcome.moves == ("e1g1", "e8b8")
+
+
+def test_the_openings_moves_do_not_count_towards_a_time_control(tmp_path):
+    engine = mock("--record", tmp_path / "told", limits=Limits(tc=TimeControl(60, 0, 40)))
+    play(engine, UCI, moves=["g1f3", "g8f6"], max_plies=3)
+    assert "setboard rnbqkb1r/pppppppp/5n2/8/8/5N2/PPPPPPPP/RNBQKB1R w KQkq - 2 1" in told(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "fen",
+    [
+        "r3k2r/pppppppp/8/8/8/8/PPPPPPPP/R3K2R w Qk - 0 1",
+        "r3k2r/pppppppp/8/8/8/8/PPPPPPPP/R3K2R b - - 0 1",
+        "r3k2r/ppp1pppp/8/3pP3/8/2N5/PPPP1PPP/R3K2R w KQq d6 0 1",
+        "4k3/8/8/8/3pP3/8/8/4K3 b - e3 0 1",
+    ],
+)
+def test_moves_after_edit_give_the_right_castling_and_en_passant(fen):
+    _, board, moves = edit_commands(chess.Board(fen))
+    for move in moves:
+        board.push_uci(move.uci())
+    assert board.epd() == chess.Board(fen).epd()
+
+
+@pytest.mark.parametrize(
+    ("output", "info"),
+    [
+        (" 3 -15 0 44 1. e4 e5 2.Nf3 <HT> a6", MoveInfo(-15, 3, 0, 44, ("e2e4", "e7e5", "g1f3"))),
+        ("2 9 0 40 4 138500 0\t g1f3", MoveInfo(9, 2, 0, 40, ("g1f3",))),
+        ("4. 15 0 50 Ng1-f3\n5 90 1 70 e4!", MoveInfo(15, 4, 0, 70, ("g1f3",))),
+        ("5 -90 1 70 e4?", MoveInfo(-90, 5, 0, 70, ("e2e4",), "upper")),
+        ("9 100003 1 7", MoveInfo(MATE - 3, 9, 0, 7)),
+        ("9 -999997 1 7", MoveInfo(-MATE, 9, 0, 7)),
+        ("0 0 0 0 (e4 64%)\nNodes: 5", MoveInfo(None, None, 0)),
+    ],
+)
+def test_thinking(output, info):
+    assert read_search(output, chess.Board(), 0, True) == info
+
+
+@pytest.mark.parametrize(
+    ("text", "option"),
+    [
+        ("Multi-PV Margin -slider 3 0 9", Option("Multi-PV Margin", "spin", "3", 0, 9)),
+        ("Style -combo A b /// *C", Option("Style", "combo", "C", choices=("A b", "C"))),
+        ("Ini File -file a -spin b", Option("Ini File", "string", "a -spin b")),
+        ("nonsense", None),
+    ],
+)
+def test_options(text, option):
+    assert parse_option(text) == option
+
+
+def test_the_check_names_what_the_engine_cannot_do():
+    objections = checked(mock(limits=Limits(nodes=99)), Rules("chess", chess960=True)).objections
+    assert [text.split(":")[0] for text in objections] == [
+        "cannot play fischerandom",
+        "cannot keep the limit nodes = 99",
+    ]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "command",
+    [
+        pytest.param(name, marks=needs(name))
+        for name in ("fairymax", "phalanx", "hoichess", "sjeng")
+    ],
+)
+def test_debians_engine_is_detected_passes_the_check_and_plays_a_uci_engine(command, tmp_path):
+    keys = {"args": WELL_KNOWN[command], "env": {"HOME": str(tmp_path)}, "folder": str(tmp_path)}
+    engine = EngineSpec(command, command, Limits(depth=3), protocol="xboard", **keys)
+    assert system.run(detect_protocols(engine))["chess"].protocol == "xboard"
+    result = checked(engine)
+    assert (result.objections, result.bad_answer) == ((), None)
+    for pair in ((engine, UCI), (UCI, engine)):
+        outcome = play(*pair, moves=CASTLED, max_plies=120)
+        assert outcome.forfeit is None
+        assert any(len(info.pv) > 1 and info.nodes for info in outcome.move_infos)
