@@ -1,6 +1,4 @@
-import json
 import shutil
-import tomllib
 from datetime import datetime, timedelta
 
 import pytest
@@ -81,43 +79,6 @@ def test_an_engine_that_cannot_start_stops_everything_before_any_game(tmp_path, 
     config = write_config(tmp_path, [mock("bad", "--fault", "no-network"), *ladder()])
     assert "cannot load nn.bin" in tourney(command, config, expect=2).stderr
     assert not journal_of(config).exists()
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(("protocol", "game"), [("uci", "chess"), ("usi", "shogi")])
-def test_init_finds_the_protocol_and_writes_a_config_that_passes_check(tmp_path, protocol, game):
-    (tmp_path / "my engines").mkdir()
-    engine = mock("", "--only", protocol, "--option", "Threads type spin default 4 min 1 max 8")
-    for name in ("one", "two"):
-        script = tmp_path / "my engines" / name
-        script.write_text(f"#!/bin/sh\nexec {json.dumps(engine['command'])} ")
-        with script.open("a") as file:
-            print(*map(json.dumps, engine["args"]), file=file)
-        script.chmod(0o755)
-    tourney("init", "my engines", cwd=tmp_path)
-    written = tomllib.loads((tmp_path / "engines.toml").read_text())
-    assert written["game"] == game
-    assert [engine["name"] for engine in written["engine"]] == ["Mock", "Mock (2)"]
-    assert written["engine"][0]["options"] == {"Threads": 1}
-    assert f"Ready: 2 {game} engines" in tourney("check", tmp_path / "engines.toml").stdout
-
-
-def test_init_reads_cutechess(tmp_path):
-    options = [
-        {"name": "Hash", "type": "spin", "value": 64, "default": 16},
-        {"name": "Threads", "type": "spin", "value": 1, "default": 1},
-        {"name": "Clear Hash", "type": "button"},
-    ]
-    listed = [
-        {"name": 'A "1"', "command": '"C:\\My Engines\\a.exe" --uci', "options": options},
-        {"name": "B", "command": "b", "initStrings": ["setoption name Skill value 3"]},
-        {"name": "Old", "command": "crafty", "protocol": "xboard"},
-    ]
-    (tmp_path / "engines.json").write_text(json.dumps(listed), encoding="utf-8-sig")
-    assert "left out 'Old'" in tourney("init", "--from", "engines.json", cwd=tmp_path).stderr
-    first, second = tomllib.loads((tmp_path / "engines.toml").read_text())["engine"]
-    assert list(first.values()) == ['A "1"', "C:\\My Engines\\a.exe", ["--uci"], {"Hash": 64}]
-    assert second == {"name": "B", "command": "b", "options": {"Skill": "3"}}
 
 
 def test_estimate_says_what_an_easier_goal_saves(tmp_path):

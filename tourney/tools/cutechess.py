@@ -35,7 +35,7 @@ class _Entry(BaseModel, extra="allow"):
 
 
 def read_engines(path: Path, notify: Callable[[str], None]) -> list[Table]:
-    """The UCI engines, as `[[engine]]` tables. Whatever is left out is told to `notify`."""
+    """The UCI and XBoard engines, as `[[engine]]` tables. `notify` hears what is left out."""
     try:
         entries = TypeAdapter(list[_Entry]).validate_python(json.loads(read_text(path)))
     except ValidationError as error:
@@ -46,10 +46,10 @@ def read_engines(path: Path, notify: Callable[[str], None]) -> list[Table]:
         raise InputError(f"{path}: not JSON: {error}") from error
     tables = []
     for entry in entries:
-        if entry.protocol.lower() == "uci":
+        if entry.protocol.lower() in ("uci", "xboard"):
             tables.append(_table(entry, path.parent, notify))
         else:
-            notify(f"left out {entry.name!r}: it speaks {entry.protocol}, not UCI")
+            notify(f"left out {entry.name!r}: it speaks {entry.protocol}, not UCI or XBoard")
     return tables
 
 
@@ -78,6 +78,7 @@ def _table(entry: _Entry, folder: Path, notify: Callable[[str], None]) -> Table:
         "name": entry.name,
         "command": command,
         "args": args,
+        "protocol": entry.protocol.lower() == "xboard" and "xboard",
         "cwd": entry.workingDirectory and (str(cwd) if cwd.is_dir() else entry.workingDirectory),
         "options": options,
         "ponder": entry.ponder,

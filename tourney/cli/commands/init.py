@@ -9,7 +9,8 @@ from tourney.cli import options, output, signals
 from tourney.errors import InputError
 from tourney.games.rules import GameName
 from tourney.tools import cutechess
-from tourney.tools.init import discover, refuse_overwrite, write
+from tourney.tools.discovery import discover
+from tourney.tools.init import refuse_overwrite, write
 
 
 @click.command()
@@ -22,7 +23,8 @@ from tourney.tools.init import discover, refuse_overwrite, write
 def init(engines: tuple[str, ...], path: Path, game: GameName | None, source: Path | None) -> None:
     """Write a config for the given or installed engines.
 
-    An ENGINE is a program, or a folder. Every program in a folder is started, to see if it is one.
+    An ENGINE is a program or a folder. Every program in a folder, and in the folders directly
+    inside it, is started to see whether it is an engine.
     """
     refuse_overwrite(path)
     if source and (engines or game == "shogi"):
@@ -30,7 +32,7 @@ def init(engines: tuple[str, ...], path: Path, game: GameName | None, source: Pa
     if source:
         game, tables = "chess", cutechess.read_engines(source, output.tell)
         if not tables:
-            raise InputError(f"{source} lists no UCI engine")
+            raise InputError(f"{source} lists no UCI or XBoard engine")
     else:
         game, tables = signals.execute(discover(engines, game, path.parent, output.tell))
     write(path, game, tables, output.tell)
