@@ -66,6 +66,19 @@ def _time_of_day(text: str) -> time:
     return time(hour, int(found[2] or 0), int(found[3] or 0))
 
 
+def session(command: F) -> F:
+    """The flags of every command that plays games into a log."""
+    decorate: Callable[[F], F] = _together(
+        concurrency,
+        click.option("--fresh", is_flag=True, help="Set the old log aside and start again."),
+        click.option("--log", type=PATH, metavar="DIR", help="The log folder to use."),
+        click.option("--max-time", metavar="TIME", help="Stop after this long, such as 8h."),
+        click.option("--until", metavar="HH:MM", callback=parse_until, help="Stop at this time."),
+        click.option("--traffic", is_flag=True, help="Log all engine traffic in the log folder."),
+    )
+    return decorate(command)
+
+
 def next_time_of_day(text: str, now: datetime) -> datetime:
     """When a local clock next shows `text`."""
     when = datetime.combine(now.date(), _time_of_day(text))

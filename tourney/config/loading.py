@@ -1,7 +1,7 @@
 """Reads a config file, resolves it and checks it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tourney.config.checks import (
@@ -30,6 +30,25 @@ from tourney.openings.settings import OpeningSettings
 from tourney.ranking.settings import SORTER_KEYS, RatingSettings
 
 
+@dataclass(frozen=True)
+class ConfigSource:
+    """A config file, or a table that is taken to be the contents of `path`."""
+
+    path: Path
+    table: Mapping[str, object] | None = None
+
+    def load(
+        self, overrides: Mapping[str, object] | None = None, *, growing: bool = False
+    ) -> tuple[Config, list[str]]:
+        """As much of the config as is sound, and all its mistakes.
+
+        `overrides` replaces `concurrency`, `log` and keys of `[ranking]`. In a `growing` field more
+        engines may come, so it is no mistake to have too few.
+        """
+        table = read_table(self.path) if self.table is None else self.table
+        return from_table(table, self.path, overrides, growing=growing)
+
+
 def load(path: Path, overrides: Mapping[str, object] | None = None) -> Config:
     config, problems = load_with_problems(path, overrides)
     if problems:
@@ -38,14 +57,9 @@ def load(path: Path, overrides: Mapping[str, object] | None = None) -> Config:
 
 
 def load_with_problems(
-    path: Path, overrides: Mapping[str, object] | None = None, *, growing: bool = False
+    path: Path, overrides: Mapping[str, object] | None = None
 ) -> tuple[Config, list[str]]:
-    """As much of the config as is sound, and all its mistakes.
-
-    `overrides` replaces `concurrency`, `log` and keys of `[ranking]`. In a `growing` field more
-    engines may come, so it is no mistake to have too few.
-    """
-    return from_table(read_table(path), path, overrides, growing=growing)
+    return ConfigSource(path).load(overrides)
 
 
 def from_table(
@@ -55,7 +69,7 @@ def from_table(
     *,
     growing: bool = False,
 ) -> tuple[Config, list[str]]:
-    """As `load_with_problems`, for a table that is taken to be the contents of `path`."""
+    """See `ConfigSource.load`."""
     table = normalized(table, path)
     given = checked_overrides(overrides or {})
     if "sorter" in given and isinstance(ranking := table.get("ranking"), dict):
@@ -83,10 +97,10 @@ def from_table(
         problems += game_problems(file)
     if not dropped & {"limits", "game"}:
         problems += limit_problems(config, engines)
-    if "ranking" not in dropped and len(config.engines) >= 2:
+    if "ranking" not in dropped and (growing or len(config.engines) >= 2):
         try:
             config = replace(config, ranking=ranking_settings(file.ranking))
-            config.ranking.check(len(config.engines))
+            config.ranking.check(max(2, len(config.engines)))
         except GoalError as error:
             problems.append(f"ranking: {error}")
     return config, [f"{path}: {problem}" for problem in dict.fromkeys(problems)]

@@ -83,13 +83,26 @@ def working_folder(spec: EngineSpec) -> Path:
     return folder
 
 
+def is_script(path: Path) -> bool:
+    return path.name.lower().endswith(_SCRIPTS)
+
+
+def is_network(path: Path) -> bool:
+    return path.name.lower().endswith(_NETWORKS)
+
+
+def named_path(spec: EngineSpec, value: str) -> Path | None:
+    """What an argument or option value would name if it were a path, also as `--flag=PATH`."""
+    name = value.partition("=")[2] if value.startswith("-") else value
+    return resolve(working_folder(spec), name) if name else None
+
+
 def parts(spec: EngineSpec, value: str) -> list[Path]:
     """The script, the network, or a folder's networks, that an argument or option value names."""
-    if not (name := value.partition("=")[2] if value.startswith("-") else value):
+    if not (path := named_path(spec, value)):
         return []
-    path = resolve(working_folder(spec), name)
     if os.path.isfile(path):  # noqa: PTH113
-        return [path] if name.lower().endswith(_SCRIPTS + _NETWORKS) else []
+        return [path] if is_script(path) or is_network(path) or path.name == spec.checkpoint else []
     names = sorted(name for name in _names_in([path]) if name.lower().endswith(_NETWORKS))
     return [path / name for name in names if (path / name).is_file()]
 

@@ -88,7 +88,22 @@ def new_session(
     titles: Mapping[str, str],
     concurrency: int | None,
     max_time: float | None,
+    playing: Mapping[str, LoggedEngine],
 ) -> Session:
+    """Engines that are `playing` keep their identity, whatever has become of their files."""
+
+    def logged(spec: EngineSpec) -> LoggedEngine:
+        family = _logged_family(config, spec.name)
+        if known := playing.get(spec.name):
+            return known.model_copy(update={"family": family})
+        return LoggedEngine(
+            identity=engine_facts(spec, inputs.fingerprints[spec.name]),
+            command=spec.command,
+            title=titles.get(spec.name, ""),
+            side_files=side_files.digests(spec),
+            family=family,
+        )
+
     return Session(
         time=round(time.time(), 3),
         tourney=version("tourney"),
@@ -99,16 +114,7 @@ def new_session(
         book_size=len(inputs.book) if inputs.book else None,
         defaults=config.conditions.defaults,
         conditions=condition_facts(config, inputs),
-        engines={
-            spec.name: LoggedEngine(
-                identity=engine_facts(spec, inputs.fingerprints[spec.name]),
-                command=spec.command,
-                title=titles.get(spec.name, ""),
-                side_files=side_files.digests(spec),
-                family=_logged_family(config, spec.name),
-            )
-            for spec in config.engines
-        },
+        engines={spec.name: logged(spec) for spec in config.engines},
         ranking=LoggedRanking.of(config.ranking, config.max_games, max_time),
         ratings=LoggedRatings(**asdict(config.ratings)),
     )
@@ -135,6 +141,9 @@ def refuse_changes(config: Config, inputs: ResolvedInputs, log: LogState) -> Non
     """Raises InputError if the log's games were played by other engines or on other terms."""
     if not log.session or not log.totals.games:
         return
+    if bool(config.tune) != bool(log.session.tuning):
+        held = "a tuning, which `tourney tune` continues" if log.session.tuning else "a tournament"
+        raise InputError(f"{config.log} holds {held}. Use another log, or start again with --fresh")
     changes = list(_changes(log.session.conditions, condition_facts(config, inputs)))
     remedy = "Undo that to continue"
     played = log.totals.players()

@@ -29,6 +29,10 @@ class JobSource(Protocol):
         """False once it has its answer, even if it waits for a new question."""
 
     @property
+    def engines(self) -> Set[str]:
+        """Those that it may still ask for."""
+
+    @property
     def finished(self) -> bool:
         """True ends the run at once, and stops the games in progress."""
 

@@ -16,7 +16,7 @@ from tourney.errors import InputError, JournalChanged, RunError, TourneyError
 from tourney.log.folder import TRAFFIC, locked, set_aside
 from tourney.log.journal import VERSION, JournalReader
 from tourney.log.reading import read_state
-from tourney.log.records import LoggedWarning, Session
+from tourney.log.records import LoggedEngine, LoggedWarning, Session
 from tourney.log.rescue import rescue
 from tourney.log.state import LogState
 from tourney.log.writer import JournalWriter
@@ -51,6 +51,7 @@ class Options:
     cluster: Cluster | None = None
     notify: Notify = lambda _: None
     show: Callable[[Progress], None] | None = None
+    follow: bool = False  # take in new engines, and wait for them once the goal is met
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,7 @@ class OpenRun:
     slots: int | None  # None on a cluster of unknown size
     deadline: float | None  # by the wall clock
     setup_warnings: list[str]
+    _playing: Mapping[str, LoggedEngine] = field(default_factory=dict)
     _logged_warnings: set[str] = field(default_factory=set)
 
     @property
@@ -82,7 +84,9 @@ class OpenRun:
     def new_session(self) -> Session:
         titles = {name: checked.title for name, checked in self.checks.items()}
         max_time = self.deadline and max(0.001, round(self.deadline - time.time(), 3))
-        session = identity.new_session(self.config, self.inputs, titles, self.slots, max_time)
+        session = identity.new_session(
+            self.config, self.inputs, titles, self.slots, max_time, self._playing
+        )
         given = self.options.overrides.items()
         flags = {
             key: v if isinstance(v, int | float) else str(v) for key, v in given if v is not None
@@ -98,6 +102,7 @@ class OpenRun:
 
     def write_session(self, session: Session) -> None:
         self.recorder.write(session.as_record())
+        self._playing = session.engines
         self._logged_warnings.clear()
         for text in self.setup_warnings:
             self._log_warning("setup", text)

@@ -92,6 +92,10 @@ class Outages:
     def try_all_now(self, now: float) -> None:
         self._current = {key: replace(o, next_try=now) for key, o in self._current.items()}
 
-    def keep_workers(self, workers: Collection[str | None]) -> None:
-        """Forgets the outages on workers that have gone."""
-        self._current = {key: o for key, o in self._current.items() if o.worker in workers}
+    def keep_only(self, workers: Collection[str | None], engines: Collection[str]) -> None:
+        """Forgets the outages of workers and engines that have gone."""
+        self._current = {
+            key: o
+            for key, o in self._current.items()
+            if o.worker in workers and o.engine in engines
+        }

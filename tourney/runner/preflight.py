@@ -2,7 +2,7 @@
 
 import contextlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -40,8 +40,15 @@ class ResolvedInputs:
 def gather(
     path: Path, overrides: Mapping[str, object], notify: Notify, *, whole_book: bool = False
 ) -> tuple[Config, ResolvedInputs]:
-    """Checks all that needs no running engine, and reports every mistake at once."""
     config, problems = load_with_problems(path, overrides)
+    return config, resolve_inputs(config, problems, notify, whole_book=whole_book)
+
+
+def resolve_inputs(
+    config: Config, mistakes: Sequence[str], notify: Notify, *, whole_book: bool = False
+) -> ResolvedInputs:
+    """Checks all that needs no running engine, and reports every mistake at once."""
+    path, problems = config.path, list(mistakes)
     fingerprints, book, pieces = {}, None, None
     for index, spec in enumerate(config.engines):
         try:
@@ -76,7 +83,7 @@ def gather(
             problems.append(f"{path}: adjudication.syzygy: {error}")
     if problems:
         raise InputError(*problems)
-    return config, ResolvedInputs(book, fingerprints, pieces)
+    return ResolvedInputs(book, fingerprints, pieces)
 
 
 def openings_of(config: Config, inputs: ResolvedInputs, notify: Notify) -> OpeningSequences:
@@ -136,7 +143,7 @@ def concurrency(config: Config, found: Mapping[str, CheckResult]) -> int:
     return slots
 
 
-def _engine_warnings(checked: CheckResult) -> Iterator[str]:
+def engine_warnings(checked: CheckResult) -> Iterator[str]:
     if checked.own_book:
         yield (
             f"has its own opening book on (option {checked.own_book}), "
@@ -156,7 +163,7 @@ def warnings(
     """`slots` is None if the games are played on other machines."""
     engines_by_warning = defaultdict(list)
     for name, checked in found.items():
-        for warning in _engine_warnings(checked):
+        for warning in engine_warnings(checked):
             engines_by_warning[warning].append(name)
     for warning, (name, *others) in engines_by_warning.items():
         also = f" (also {listed([repr(other) for other in others])})" if others else ""

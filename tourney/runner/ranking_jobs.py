@@ -50,7 +50,11 @@ class RankingJobs:
 
     @property
     def wants_games(self) -> bool:
-        return bool(self._assigner.plans)
+        return bool(self._assigner.plans) and len(self.engines) >= 2
+
+    @property
+    def engines(self) -> Set[str]:
+        return self._assigner.field
 
     @property
     def finished(self) -> bool:
@@ -76,7 +80,7 @@ class RankingJobs:
             self._change = None
         self._assigner.plans = plans
         if activity.show and (show := self._run.options.show):
-            show(self._estimator.progress(activity, waiting=self._waits and not plans))
+            show(self._estimator.progress(activity, waiting=self._waits and not self.wants_games))
 
     async def change_field(self, change: FieldChange, executor: Executor) -> None:
         """Returns when the new field is playing. Engines that leave finish their games first."""
@@ -84,6 +88,8 @@ class RankingJobs:
         joining = [spec for spec in change.config.engines if spec not in self._run.config.engines]
         executor.add_engines(joining, change.inputs.fingerprints)
         self._assigner.field = self._assigner.field & names
+        if len(names) < 2:  # a session needs two, so nothing is played until the next change
+            return
         self._leavers_are_held, self._change = False, change
         while self._change:
             await asyncio.sleep(_POLL)

@@ -7,15 +7,18 @@ from pathlib import Path
 
 from tourney import system
 from tourney.config.config import Config
-from tourney.errors import RunError
+from tourney.config.loading import ConfigSource
+from tourney.errors import InputError, RunError
 from tourney.log.records import LoggedWarning
-from tourney.runner import preflight
+from tourney.runner import field
 from tourney.runner.executor import Executor
+from tourney.runner.follow import Follower, departures
 from tourney.runner.open_run import Execute, OpenRun, Options, Stop, open_run
 from tourney.runner.preflight import ResolvedInputs
 from tourney.runner.ranking_jobs import FieldChange, RankingJobs
 from tourney.standings.builder import conclude, end_of
 from tourney.standings.table import Standings
+from tourney.text.commands import command_line
 
 __all__ = ["Options", "RunStopped", "run_config", "run_tournament"]
 
@@ -34,11 +37,23 @@ class RunStopped(RunError):
 
 
 def run_tournament(
-    path: Path, options: Options, execute: Execute = system.run
+    source: Path | ConfigSource, options: Options, execute: Execute = system.run
 ) -> tuple[Standings, Path]:
-    """Starts or continues a config file's tournament. Returns its standings and its log folder."""
-    config, inputs = preflight.gather(path, options.overrides, options.notify)
-    return run_config(config, inputs, options, execute), config.log
+    """Starts or continues a config's tournament. Returns its standings and its log folder."""
+    source = ConfigSource(source) if isinstance(source, Path) else source
+    follow: Follow | None
+    if options.follow:
+        follower = Follower(source, options)
+        config, problems = execute(follower.first_field()), list[str]()
+        follow, options = follower.changes, replace(options, until=follower.deadline)
+    else:
+        config, problems = source.load(options.overrides)
+        follow = departures if any(member.file for member in config.members.values()) else None
+    if config.tune:
+        command = command_line("tune", source.path)
+        raise InputError(f"{source.path} has a [tune] section, so it is run with `{command}`")
+    config, inputs = field.gather(config, problems, options.notify, fresh=options.fresh)
+    return run_config(config, inputs, options, execute, follow), config.log
 
 
 def run_config(
@@ -48,7 +63,7 @@ def run_config(
     execute: Execute = system.run,
     follow: Follow | None = None,
 ) -> Standings:
-    """With `follow`, engines join and leave as it says, and meeting the goal does not end the run.
+    """With `follow`, engines join and leave as it says.
 
     Raises RunStopped if a fault ends it.
     """
@@ -59,7 +74,7 @@ def run_config(
 def play_ranking(
     run: OpenRun, execute: Execute = system.run, follow: Follow | None = None
 ) -> Standings:
-    jobs = RankingJobs(run, waits=follow is not None)
+    jobs = RankingJobs(run, waits=run.options.follow)
 
     async def change_fields(executor: Executor) -> None:
         assert follow

@@ -105,7 +105,7 @@ class Scheduler:
         for slot in waiting.difference(free):
             source.give_back(slot, None)
         if outages:
-            outages.keep_workers({slot.worker for slot in slots})
+            outages.keep_only({slot.worker for slot in slots}, source.engines)
         for slot in sorted(free, key=lambda slot: slot not in waiting):
             avoid = outages.to_avoid(slot, now) if outages else _NOBODY
             if self._tasks.free and (job := source.take(slot, len(slots), avoid)):

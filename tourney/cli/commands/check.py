@@ -5,9 +5,10 @@ from pathlib import Path
 import click
 
 from tourney.cli import options, output, signals
+from tourney.config.loading import ConfigSource
 from tourney.log.journal import JournalReader
 from tourney.log.reading import read_state
-from tourney.runner import identity, preflight
+from tourney.runner import field, identity, preflight
 from tourney.views.terminal.check import print_check
 
 
@@ -16,7 +17,9 @@ from tourney.views.terminal.check import print_check
 @click.option("--whole-book", is_flag=True, help="Play through every opening, however many.")
 def check(config: Path, whole_book: bool) -> None:
     """Validate a config, its book and each engine, without playing."""
-    checked, inputs = preflight.gather(config, {}, output.tell, whole_book=whole_book)
+    checked, inputs = field.gather(
+        *ConfigSource(config).load(), output.tell, copying=False, whole_book=whole_book
+    )
     checked = identity.continue_log(checked, inputs, read_state(JournalReader(checked.log)))
     found = signals.execute(preflight.try_engines(checked, output.tell))
     slots = preflight.concurrency(checked, found)

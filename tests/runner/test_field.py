@@ -1,0 +1,82 @@
+"""Snapshots, and networks that have been deleted."""
+
+import pytest
+
+import tourney
+from tests.helpers import journal_of, logged, mock, write_config
+from tests.tools.programs import posix, program
+from tourney.config.loading import ConfigSource
+from tourney.engines import locate
+from tourney.runner import field
+from tourney.tools.verify import verify
+
+NET = "--option", "Net type string default none", "--resign", 0.5
+
+
+def gathered(config, **keys):
+    return field.gather(*ConfigSource(config).load(), print, **keys)[0].engines
+
+
+@posix
+@pytest.mark.slow
+def test_an_engine_plays_from_its_snapshot_after_a_rebuild(tmp_path, caplog):
+    program(tmp_path / "real", *NET)
+    wrapper, net = program(tmp_path / "dev"), tmp_path / "nn.bin"
+    wrapper.write_bytes(b'#!/bin/sh\nexec "$(dirname "$0")/real"\n')
+    net.write_bytes(b"first")
+    engine = {"command": "./dev", "options": {"Net": "nn.bin"}, "snapshot": True, "restart": True}
+    config = write_config(tmp_path, [engine, mock("base", *NET)], concurrency=1)
+
+    def rebuild(_):
+        wrapper.write_bytes(b"#!/bin/sh\nexit 1\n")
+        net.unlink(missing_ok=True)
+
+    assert tourney.run(config, max_games=2, progress=rebuild).games == 2
+    rebuild(None)
+    result = tourney.run(config, max_games=4)
+    assert (result.games, [entry.forfeits for entry in result.entries]) == (4, [0, 0])
+    assert "plays from its snapshot, although" in caplog.text
+    assert verify(journal_of(config).parent).problems == ()
+    with pytest.raises(tourney.TourneyError, match="'dev' does not start"):
+        tourney.run(config, fresh=True)
+
+
+@posix
+def test_a_family_shares_one_copy_of_its_program(tmp_path):
+    original = program(tmp_path / "bin" / "e")
+    for name in ("a", "b"):
+        (tmp_path / f"{name}.ckpt").write_bytes(name.encode())
+    family = {"command": "bin/e", "files": "*.ckpt", "args": ["--net={file}"], "snapshot": True}
+    config = write_config(tmp_path, [family])
+    assert gathered(config, copying=False)[0].command == "bin/e"
+    assert not (tmp_path / "logs").exists()
+    a, b = gathered(config)
+    copy, other = (locate.find(spec.command, ".") for spec in (a, b))
+    assert (copy.samefile(other), copy.samefile(original)) == (True, False)
+    (tmp_path / "b.ckpt").unlink()
+    assert locate.named_path(b, b.args[0]).read_bytes() == b"b"
+
+
+def test_an_interpreter_stays_where_it_is_and_its_script_is_copied(tmp_path):
+    original = mock("a", snapshot=True)
+    spec, _ = gathered(write_config(tmp_path, [original, mock("b")]))
+    assert spec.command == original["command"]
+    assert locate.named_path(spec, spec.args[0]).is_relative_to(tmp_path / "logs")
+
+
+@pytest.mark.slow
+def test_an_engine_whose_network_was_deleted_leaves_and_keeps_its_games(tmp_path, caplog):
+    (tmp_path / "nets").mkdir()
+    files = {"a": "nets/a.bin", "b": "b.bin", "c": "c.bin", "d": "built-in.bin"}
+    for name in "abc":
+        (tmp_path / files[name]).write_bytes(name.encode())
+    engines = [mock(name, *NET, options={"Net": file}) for name, file in files.items()]
+    config = write_config(tmp_path, engines, ranking={"sorter": "round-robin", "rounds": 1})
+    tourney.run(config)
+    for name in "ab":
+        (tmp_path / files[name]).unlink()
+    assert sorted(tourney.run(config).order) == ["c", "d"]
+    assert (len(logged(config)), caplog.text.count("so it leaves the field")) == (12, 2)
+    (tmp_path / "c.bin").unlink()
+    with pytest.raises(tourney.TourneyError, match=r"c\.bin has been deleted, which leaves fewer"):
+        tourney.run(config)

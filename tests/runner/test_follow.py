@@ -1,0 +1,105 @@
+import contextlib
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import tourney
+from tests.helpers import journal_of, logged, mock, wait_for, write_config
+from tourney.runner import file_watch, follow
+from tourney.runner.file_watch import FileWatch
+from tourney.tools.verify import verify
+
+ONE_ROUND = {"sorter": "round-robin", "rounds": 1}
+
+
+def family(*args, **keys):
+    offered = "--option", "Net type string default none"
+    return mock("{stem}", *offered, *args, files="*.ckpt", options={"Net": "{file}"}, **keys)
+
+
+@pytest.fixture(autouse=True)
+def quickly(monkeypatch):
+    monkeypatch.setattr(file_watch, "SETTLE_SECONDS", 0.2)
+    monkeypatch.setattr(follow, "POLL_SECONDS", 0.05)
+
+
+@contextlib.contextmanager
+def in_background(config, **keys):
+    stop = threading.Event()
+    with ThreadPoolExecutor(1) as thread:
+        future = thread.submit(tourney.run, config, cancel=stop, **keys)
+        try:
+            yield future
+        finally:
+            stop.set()
+        future.result()
+
+
+def field(config):
+    return [list(session["engines"]) for session in logged(config, "session")][-1:]
+
+
+@pytest.mark.slow
+def test_engines_join_and_leave_a_run_that_waits_at_its_goal(tmp_path, caplog):
+    nets = family("--resign", 0.5)
+    config = write_config(tmp_path, [nets], ranking=ONE_ROUND)
+
+    def reaches(names, games):
+        wait_for(lambda: running.done() or (field(config), len(logged(config))) == ([names], games))
+        assert not running.done(), running.result()
+
+    with in_background(config, follow=True) as running:
+        wait_for(lambda: "waiting until two engines" in caplog.text)
+        for name in ("n10", "n9"):
+            (tmp_path / f"{name}.ckpt").write_bytes(name.encode())
+        reaches(["n9", "n10"], 2)
+
+        config.write_bytes(b"[[engine")
+        wait_for(lambda: "until the config is fixed" in caplog.text)
+        added = [mock("broken", "--fault", "no-network"), mock("base", "--resign", 0.5)]
+        write_config(tmp_path, [nets, *added], ranking=ONE_ROUND)
+        reaches(["n9", "n10", "base"], 6)
+        assert "cannot load nn.bin" in caplog.text
+
+        for name in ("n10", "n9"):
+            (tmp_path / f"{name}.ckpt").unlink()
+        wait_for(lambda: "'n10' has left" in caplog.text)
+        (tmp_path / "n11.ckpt").write_bytes(b"n11")
+        reaches(["n11", "base"], 8)
+    assert (running.result().games, len(running.result().order)) == (8, 2)
+    assert verify(journal_of(config).parent).problems == ()
+
+
+@pytest.mark.slow
+def test_a_checkpoint_deleted_during_a_plain_run_leaves_it(tmp_path):
+    for name in "abc":
+        (tmp_path / f"{name}.ckpt").write_bytes(name.encode())
+    config = write_config(tmp_path, [family("--resign", 0.5)])
+    with in_background(config):
+        wait_for(lambda: logged(config))
+        (tmp_path / "b.ckpt").unlink()
+        wait_for(lambda: field(config) == [["a", "c"]])
+    (tmp_path / "a.ckpt").write_bytes(b"other")
+    with pytest.raises(tourney.TourneyError, match="engine 'a': its binary, script or network"):
+        tourney.run(config)
+
+
+def test_a_file_is_complete_when_it_has_stopped_growing(tmp_path, monkeypatch):
+    clock = [0.0]
+    monkeypatch.setattr(file_watch.time, "monotonic", lambda: clock[0])
+    path, watch = tmp_path / "net", FileWatch()
+
+    def later():
+        clock[0] += 1
+        return watch.complete([path])
+
+    assert not later()
+    path.touch()
+    assert not later() and not later()
+    path.write_bytes(b"half")
+    assert not later()
+    with path.open("ab"):
+        assert sys.platform != "linux" or not later()
+    assert later() == {path}

@@ -1,0 +1,114 @@
+"""Which of a config's engines play, and from which files."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from tourney.config.config import Config
+from tourney.engines import locate
+from tourney.engines.spec import EngineSpec
+from tourney.errors import InputError, StartError
+from tourney.log.journal import JournalReader
+from tourney.log.reading import read_state
+from tourney.log.state import LogState
+from tourney.runner import preflight, snapshots
+from tourney.runner.preflight import Notify, ResolvedInputs
+
+
+def gather(
+    config: Config,
+    problems: Sequence[str],
+    notify: Notify,
+    *,
+    fresh: bool = False,
+    copying: bool = True,
+    whole_book: bool = False,
+) -> tuple[Config, ResolvedInputs]:
+    """The engines as they will play, and all else that the config names.
+
+    Raises InputError with `problems` and its own. Without `copying`, no new snapshot is made.
+    """
+    if not problems and (config.snapshots or any(map(_missing_networks, config.engines))):
+        log = LogState() if fresh else read_state(JournalReader(config.log))
+        specs = [from_snapshot(config, spec, log, notify, copying) for spec in config.engines]
+        config = _without_deleted(config, specs, log, notify)
+    return config, preflight.resolve_inputs(config, problems, notify, whole_book=whole_book)
+
+
+def with_engines(config: Config, specs: Sequence[EngineSpec]) -> Config:
+    """If the anchor is not among them, ratings are relative to the mean."""
+    ratings = config.ratings
+    if ratings.anchor not in {spec.name for spec in specs}:
+        ratings = replace(ratings, anchor=None, anchor_elo=0)
+    return replace(config, engines=tuple(specs), ratings=ratings)
+
+
+def from_snapshot(
+    config: Config, spec: EngineSpec, log: LogState, notify: Notify, copying: bool = True
+) -> EngineSpec:
+    """An engine that has played keeps the copy that it played from."""
+    if spec.name not in config.snapshots:
+        return spec
+    now = _fingerprint(spec)
+    if spec.name in log.players:
+        played = log.engines[spec.name].identity["binary"]
+        if copy := snapshots.existing_copy(spec, config.log, played):
+            if now != played:
+                notify(
+                    f"engine {spec.name!r} plays from its snapshot, although its files have "
+                    "changed since. To rank the new build, give it a new name"
+                )
+            return copy if now != played or not copying else _new_copy(config, spec)
+    return _new_copy(config, spec) if now and copying else spec
+
+
+def _new_copy(config: Config, spec: EngineSpec) -> EngineSpec:
+    try:
+        return snapshots.new_copy(spec, config.log)
+    except StartError as error:
+        raise InputError(f"engine {spec.name!r}, snapshot: {error}") from error
+
+
+def _fingerprint(spec: EngineSpec) -> str | None:
+    try:
+        return locate.fingerprint(spec)
+    except StartError:
+        return None
+
+
+def _missing_networks(spec: EngineSpec) -> list[Path]:
+    """Values that look like a network file and name none. An engine may also have it built in."""
+    try:
+        paths = [locate.named_path(spec, value) for value in (*spec.args, *spec.options.values())]
+    except StartError:
+        return []
+    return [path for path in paths if path and locate.is_network(path) and not os.path.exists(path)]  # noqa: PTH110
+
+
+def _deleted_network(spec: EngineSpec, log: LogState) -> Path | None:
+    """A missing file, if it explains why an engine is not the one that played."""
+    if spec.name not in log.players or not (missing := _missing_networks(spec)):
+        return None
+    identity, now = log.engines[spec.name].identity, _fingerprint(spec)
+    if now in (None, identity["binary"]):
+        return None
+    # The log knows a file that existed by its name alone, without its folder.
+    logged = {*identity.get("args", ()), *(v for v in identity.values() if isinstance(v, str))}
+    if not logged >= {*spec.args, *spec.options.values()}:
+        return missing[0]
+    program = None if spec.command == locate.BUILTIN else locate.find(spec.command, spec.folder)
+    rebuilt = program and program.stat().st_ctime > log.runs[-1].time
+    return None if rebuilt else missing[0]
+
+
+def _without_deleted(
+    config: Config, specs: Sequence[EngineSpec], log: LogState, notify: Notify
+) -> Config:
+    deleted = {spec.name: path for spec in specs if (path := _deleted_network(spec, log))}
+    gone = [f"engine {name!r}: {path} has been deleted" for name, path in deleted.items()]
+    if len(specs) - len(deleted) < 2 and deleted:
+        raise InputError(*(f"{text}, which leaves fewer than two engines" for text in gone))
+    for text in gone:
+        notify(f"{text}, so it leaves the field; its games stay in the log")
+    return with_engines(config, [spec for spec in specs if spec.name not in deleted])

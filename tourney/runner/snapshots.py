@@ -1,0 +1,141 @@
+"""Copies of an engine's program and named files, from which it plays whatever happens to those.
+
+A copy is kept in the log folder under the engine's fingerprint. So it is never overwritten, and the
+log says which copy a resumed run needs. Each argument or option that names a file has a subfolder.
+"""
+
+import contextlib
+import hashlib
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from tourney.engines import locate, side_files
+from tourney.engines.spec import EngineSpec, RemoteBuild
+from tourney.errors import StartError
+
+FOLDER = "snapshots"
+_PROGRAM = "program"
+_MOST_LINKS = 200  # a folder with more files is not the engine's own
+
+
+def existing_copy(spec: EngineSpec, log: Path, fingerprint: str) -> EngineSpec | None:
+    """The engine as it plays from the copy with this fingerprint, if there is a whole one."""
+    folder = _folder(log, fingerprint)
+
+    def in_copy(slot: str, value: str) -> str:
+        flag = value.partition("=")[0] + "=" if value.startswith("-") else ""
+        path = folder / slot / locate.resolve("", value.removeprefix(flag)).name
+        return flag + path.as_posix() if os.path.exists(path) else value  # noqa: PTH110
+
+    copy = replace(
+        spec,
+        args=tuple(in_copy(_arg_slot(n), arg) for n, arg in enumerate(spec.args)),
+        options={name: in_copy(_option_slot(name), value) for name, value in spec.options.items()},
+    )
+    name = locate.resolve("", spec.command).name
+    if program := shutil.which(name, path=folder / _PROGRAM):
+        # A cluster's workers may have the same build where the config says.
+        copy = replace(
+            copy, command=program, elsewhere=(*spec.elsewhere, RemoteBuild(spec.command))
+        )
+    with contextlib.suppress(StartError):
+        if folder.is_dir() and locate.fingerprint(copy) == fingerprint:
+            return copy
+    return None
+
+
+def new_copy(spec: EngineSpec, log: Path) -> EngineSpec:
+    """Copies the engine as it is now. Raises StartError if that fails."""
+    fingerprint = locate.fingerprint(spec)
+    folder, added = _folder(log, fingerprint), []
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for slot, source, files in _sources(spec):
+            if not (folder / slot / source.name).exists():
+                added.append(folder / slot / source.name)
+                _copy(source, files, folder / slot, log)
+        if copy := existing_copy(spec, log, fingerprint):
+            return copy
+        problem = "its files changed while they were being copied; try again"
+    except OSError as error:
+        problem = f"cannot copy it to {folder}: {error.strerror}"
+    for path in added:
+        shutil.rmtree(path.parent, ignore_errors=True)
+    raise StartError(problem)
+
+
+def _folder(log: Path, fingerprint: str) -> Path:
+    return log.absolute() / FOLDER / fingerprint[:16]
+
+
+def _arg_slot(number: int) -> str:
+    return f"arg-{number + 1}"
+
+
+def _option_slot(name: str) -> str:
+    return f"option-{hashlib.sha256(name.lower().encode(errors='replace')).hexdigest()[:8]}"
+
+
+def _sources(spec: EngineSpec) -> Iterator[tuple[str, Path, list[Path]]]:
+    """Each subfolder, with the file or folder that it stands for and the files to copy."""
+    unnamed = [path for _, path in side_files.find(spec)]
+    slots = [(_arg_slot(n), arg) for n, arg in enumerate(spec.args)]
+    slots += ((_option_slot(name), value) for name, value in spec.options.items())
+    has_script = "-m" in spec.args
+    for slot, value in slots:
+        if (named := locate.named_path(spec, value)) and (files := locate.parts(spec, value)):
+            source = named.absolute()
+            has_script |= slot.startswith("arg") and locate.is_script(source)
+            files += (path for path in unnamed if path.is_relative_to(source))
+            yield slot, source, [path.absolute() for path in files]
+    # An interpreter finds its libraries from where it is installed, so it stays there.
+    if spec.command != locate.BUILTIN and not has_script:
+        program = locate.find(spec.command, spec.folder)
+        beside = (path for path in unnamed if path.is_relative_to(program.parent))
+        yield _PROGRAM, program, [program, *beside]
+
+
+def _copy(source: Path, files: Sequence[Path], target: Path, log: Path) -> None:
+    """`source` is copied last, so a copy that has it is whole."""
+    for file in sorted(files, key=lambda file: file == source):
+        copy = target / file.relative_to(source.parent)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        partial = copy.with_name(f".partial-{os.getpid()}")
+        if not (target.name == _PROGRAM and file == source and _share(file, partial, log)):
+            shutil.copy(file, partial)
+        partial.replace(copy)
+    if target.name == _PROGRAM or locate.is_script(source):
+        if str(source.parent) not in locate.search_path():
+            _link_the_rest(source.parent, target, log)
+    elif source.is_dir():
+        _link_the_rest(source, target / source.name, log)
+
+
+def _share(program: Path, copy: Path, log: Path) -> bool:
+    """A family's engines share one copy of their program, through hard links."""
+    digest = locate.file_digest(program)
+    shared = log / FOLDER / "programs" / digest[:16]
+    try:
+        if not shared.exists() or locate.file_digest(shared) != digest:
+            shared.parent.mkdir(exist_ok=True)
+            shared.unlink(missing_ok=True)
+            shutil.copy(program, shared)
+        copy.hardlink_to(shared)
+    except OSError:
+        return False
+    return True
+
+
+def _link_the_rest(source: Path, target: Path, log: Path) -> None:
+    """A program or script may load other files from its own folder. Those are not copied."""
+    entries = [path for path in source.iterdir() if not path.name.startswith(".")]
+    for path in entries if len(entries) <= _MOST_LINKS else ():
+        link = target / path.name
+        if link.is_dir() and not link.is_symlink():
+            _link_the_rest(path, link, log)
+        elif not log.resolve().is_relative_to(path.resolve()):
+            with contextlib.suppress(OSError):  # it is there already, or this system has no links
+                link.symlink_to(path)
