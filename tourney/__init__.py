@@ -17,6 +17,7 @@ if TYPE_CHECKING:
         read,
         read_games,
         run,
+        run_async,
     )
 
 __all__ = [
@@ -29,6 +30,7 @@ __all__ = [
     "read",
     "read_games",
     "run",
+    "run_async",
 ]
 
 

@@ -2,7 +2,7 @@
 
 from tourney.api.items import rank, rank_async
 from tourney.api.results import Entry, Game, Ranking
-from tourney.api.tournaments import read, read_games, run
+from tourney.api.tournaments import read, read_games, run, run_async
 from tourney.errors import TourneyError
 
 __all__ = [
@@ -15,4 +15,5 @@ __all__ = [
     "read",
     "read_games",
     "run",
+    "run_async",
 ]

@@ -1,34 +1,92 @@
 """Running a config and reading a log, from Python."""
 
+import asyncio
+import concurrent.futures
+import inspect
 import logging
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import fields
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
-from tourney.api.loops import refuse_running_loop
+from tourney.api.background import BackgroundRun
 from tourney.api.results import Entry, Game, Ranking
+from tourney.config.loading import ConfigSource
 from tourney.log import reading
-from tourney.runner.run import Options, run_tournament
+from tourney.runner.open_run import Execute, Options
+from tourney.runner.progress import Progress
+from tourney.runner.run import run_tournament
 from tourney.standings.builder import read_standings
 from tourney.standings.table import Standings, State
 from tourney.tools.target import find_log
+from tourney.views import wording
 from tourney.views.json_output import as_json
+
+ConfigLike = str | PathLike[str] | Mapping[str, Any]
+Setting = str | float | PathLike[str]
+
+_POLL = 0.05
+_DICT_NAME = "config"  # stands for a dict in messages, and names its default log folder
 
 
 def run(
-    config: str | PathLike[str], *, fresh: bool = False, **settings: str | float
+    config: ConfigLike,
+    *,
+    fresh: bool = False,
+    follow: bool = False,
+    progress: Callable[[Ranking[str]], object] | None = None,
+    cancel: threading.Event | None = None,
+    **settings: Setting,
 ) -> Ranking[str]:
     """Starts or continues a tournament, as `tourney run` does.
 
-    `settings` override `concurrency` and the keys of `[ranking]`. Warnings go to the logger
+    `config` is a file, or a dict with the same keys. `settings` override `concurrency`, `log` and
+    the keys of `[ranking]`. `progress` is called in this thread with the standings, about once a
+    second. Setting `cancel` ends the run with the state "interrupted". Warnings go to the logger
     "tourney". Raises TourneyError for bad input or a fault.
     """
-    refuse_running_loop("use await asyncio.to_thread(tourney.run, ...)")
-    options = Options(settings, fresh, notify=logging.getLogger("tourney").warning)
-    standings, _ = run_tournament(Path(config), options)
-    if standings.state is State.INTERRUPTED:
-        raise KeyboardInterrupt
-    return _ranking(standings)
+    background = _start(config, fresh, follow, settings)
+    try:
+        while not concurrent.futures.wait([background.result], _POLL).done:
+            if cancel and cancel.is_set():
+                background.stop()
+            elif progress and (standings := background.new_standings()):
+                progress(_ranking(standings))
+    finally:
+        background.stop()
+        concurrent.futures.wait([background.result])
+    return _final_ranking(background)
+
+
+async def run_async(
+    config: ConfigLike,
+    *,
+    fresh: bool = False,
+    follow: bool = False,
+    progress: Callable[[Ranking[str]], object] | None = None,
+    cancel: threading.Event | asyncio.Event | None = None,
+    **settings: Setting,
+) -> Ranking[str]:
+    """`run`, for a caller in an event loop. `progress` may be async.
+
+    Cancelling the task stops the games and closes the log before CancelledError is raised.
+    """
+    background = _start(config, fresh, follow, settings)
+    try:
+        while not background.result.done():
+            await asyncio.sleep(_POLL)
+            if cancel and cancel.is_set():
+                background.stop()
+            elif progress and (standings := background.new_standings()):
+                answer = progress(await asyncio.to_thread(_ranking, standings))
+                if inspect.isawaitable(answer):
+                    await answer
+    finally:
+        background.stop()
+        await asyncio.to_thread(concurrent.futures.wait, [background.result])
+    return await asyncio.to_thread(_final_ranking, background)
 
 
 def read(target: str | PathLike[str]) -> Ranking[str]:
@@ -44,13 +102,45 @@ def read_games(target: str | PathLike[str]) -> Iterator[Game]:
     )
 
 
+def _start(
+    config: ConfigLike, fresh: bool, follow: bool, settings: Mapping[str, Setting]
+) -> BackgroundRun:
+    overrides = dict(settings)
+    if isinstance(log := overrides.get("log"), str | PathLike):
+        overrides["log"] = str(Path(log).absolute())
+    # The paths are made absolute, since the caller may change its working folder meanwhile.
+    if isinstance(config, Mapping):
+        source = ConfigSource(Path(_DICT_NAME).absolute(), config)
+    else:
+        source = ConfigSource(Path(config).absolute())
+    notify = logging.getLogger("tourney").warning
+
+    def work(execute: Execute, show: Callable[[Progress], None]) -> Standings:
+        options = Options(overrides, fresh, notify=notify, show=show, follow=follow)
+        return run_tournament(source, options, execute)[0]
+
+    return BackgroundRun(work)
+
+
+def _final_ranking(background: BackgroundRun) -> Ranking[str]:
+    standings = background.result.result()
+    return _ranking(standings) if standings else Ranking(State.INTERRUPTED.value, 0, (), 0, 0)
+
+
 def _ranking(standings: Standings) -> Ranking[str]:
     data = as_json(standings)
-    entries = tuple(
-        Entry(e["name"], e["rank_best"], e["rank_worst"], e["elo"], e["games"], e["forfeits"])
-        for e in data["engines"]
-    )
-    decision = standings.decision
+    shared = [field.name for field in fields(Entry) if field.name != "item"]
     return Ranking(
-        data["state"], data["games"], entries, data["settled_pairs"], data["total_pairs"], decision
+        state=data["state"],
+        games=data["games"],
+        entries=tuple(Entry(e["name"], *(e[key] for key in shared)) for e in data["engines"]),
+        settled_pairs=data["settled_pairs"],
+        total_pairs=data["total_pairs"],
+        decision=standings.decision,
+        assume=data["assume"],
+        certified_margin=data["certified_margin"],
+        games_needed=data["games_needed"],
+        warnings=tuple(data["warnings"]),
+        sprt=data.get("sprt"),
+        verdict=wording.verdict(standings),
     )

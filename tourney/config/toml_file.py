@@ -62,6 +62,8 @@ def _syntax_hint(text: str, message: str) -> str:
 def _normalized(value: Any, path: Path, keep_case: bool = False) -> Any:
     if isinstance(value, os.PathLike):
         return os.fspath(value)
+    if hasattr(value, "tolist"):  # NumPy's numbers and arrays
+        value = value.tolist()
     if isinstance(value, list | tuple | range):
         return [_normalized(item, path) for item in value]
     if not isinstance(value, Mapping):

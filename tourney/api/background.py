@@ -1,0 +1,59 @@
+"""A tournament in a thread of its own, so that the caller's thread or event loop stays free."""
+
+import asyncio
+import threading
+from collections import deque
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Future
+from typing import Any, TypeVar
+
+from tourney import system
+from tourney.runner.open_run import Execute
+from tourney.runner.progress import Progress
+from tourney.standings.table import Standings
+
+T = TypeVar("T")
+
+
+class BackgroundRun:
+    def __init__(self, work: Callable[[Execute, Callable[[Progress], None]], Standings]) -> None:
+        """`work` is given a way to run coroutines that `stop` cancels, and a place for progress."""
+        self.result: Future[Standings | None] = Future()  # None if stopped before it had begun
+        self._latest: deque[Progress] = deque(maxlen=1)
+        self._lock = threading.Lock()
+        self._stopped = False
+        self._task: asyncio.Task[Any] | None = None
+        self._work = work
+        threading.Thread(target=self._run, name="tourney", daemon=True).start()
+
+    def new_standings(self) -> Standings | None:
+        """The latest, if they have not been taken yet."""
+        return self._latest.pop().standings if self._latest else None
+
+    def stop(self) -> None:
+        """`result` is set once the engines have gone and the log is closed."""
+        with self._lock:
+            if self._task and not self._stopped:
+                self._task.get_loop().call_soon_threadsafe(self._task.cancel)
+            self._stopped = True
+
+    def _run(self) -> None:
+        try:
+            self.result.set_result(self._work(self._execute, self._latest.append))
+        except asyncio.CancelledError:
+            self.result.set_result(None)
+        except BaseException as error:
+            self.result.set_exception(error)
+
+    def _execute(self, main: Coroutine[Any, Any, T]) -> T:
+        with asyncio.Runner(loop_factory=system.new_event_loop) as runner:
+            loop = runner.get_loop()
+            with self._lock:
+                self._task = task = loop.create_task(main)
+                if self._stopped:
+                    loop.call_soon(task.cancel)
+            try:
+                return loop.run_until_complete(task)
+            finally:
+                with self._lock:
+                    self._task = None
