@@ -1,0 +1,70 @@
+import json
+
+import pytest
+
+from tests.helpers import mock, tourney, write_config
+from tests.tools.programs import posix, program
+from tourney.engines.limits import Limits, TimeControl
+from tourney.errors import InputError
+from tourney.ranking.sprt import Sprt
+from tourney.system import run
+from tourney.tools.patch_test import prepare
+
+
+@posix
+@pytest.mark.slow
+def test_it_is_continued_until_the_candidate_is_rebuilt(tmp_path):
+    def tested(expect, *flags):
+        command = "test", "./patch", "./master", "--depth", 1, "--elo1", 200, "--json", *flags
+        return json.loads(tourney(*command, expect=expect, cwd=tmp_path).stdout)
+
+    program(tmp_path / "patch", "--only", "usi")
+    program(tmp_path / "master", "--only", "usi", "--resign-at", 3)
+    assert tested(3, "--max-games", 2)["sprt"]["verdict"] == "undecided"
+    assert tested(0)["order"] == ["patch", "master"]
+    (journal,) = tmp_path.glob("logs/patch-vs-master-*/journal.jsonl")
+    assert journal.read_bytes().count(b'"type":"session"') == 2
+    program(tmp_path / "patch", "--only", "usi", "--resign-at", 1)
+    assert tested(4, "--log", journal.parent)["sprt"]["wins"] == 0
+    assert len(list(journal.parent.glob("old-*"))) == 1
+
+
+def prepared(tmp_path, flags=(), overrides=(), **keys):
+    engines = [mock("unused"), mock("old"), mock("new", "--seed", 2, limits={"nodes": 9})]
+    config = write_config(tmp_path, engines, **keys)
+    return prepare(("new", "old"), config, dict(flags), dict(overrides), run, print).config
+
+
+def test_a_config_gives_the_engines_and_the_settings_and_flags_override_it(tmp_path):
+    keys = {
+        "ranking": {"margin": 20, "elo1": 9, "beta": 0.1},
+        "limits": {"depth": 3, "time_margin": 2},
+    }
+    config = prepared(tmp_path, **keys)
+    assert [(e.name, str(e.limits)) for e in config.engines] == [
+        ("new", "nodes = 9"),
+        ("old", "depth = 3"),
+    ]
+    assert config.ranking.method.sprt == Sprt(0, 9, beta=0.1)
+    other = prepared(tmp_path, {"tc": "1+0.1"}, {"elo1": 3}, **keys)
+    assert {engine.limits for engine in other.engines} == {
+        Limits(TimeControl(1, 0.1), time_margin=2)
+    }
+    assert other.ranking.method.sprt.elo1 == 3
+    assert other.log != config.log == prepared(tmp_path, (), {"max_games": 5}, **keys).log
+
+
+def test_another_build_has_another_log(tmp_path):
+    def log_of(script):
+        (tmp_path / "e.py").write_bytes(script)
+        engines = [{"name": "new", "command": "builtin", "args": ["e.py"]}]
+        return prepare(
+            ("new", "builtin"), write_config(tmp_path, engines), {}, {}, run, print
+        ).config.log
+
+    assert log_of(b"1") != log_of(b"2") != log_of(b"1") == log_of(b"1")
+
+
+def test_a_bad_flag_is_named(tmp_path):
+    with pytest.raises(InputError, match=r"^--tc: 'fast' is not a time control"):
+        prepared(tmp_path, {"tc": "fast"})

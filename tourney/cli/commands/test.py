@@ -1,0 +1,76 @@
+"""`tourney test`."""
+
+import os
+from pathlib import Path
+
+import click
+
+from tourney.cli import options, output, signals
+from tourney.cli.cluster_options import with_cluster
+from tourney.cli.output import Exit
+from tourney.cluster.access import ClusterAccess
+from tourney.runner.run import Options, RunStopped, run_config
+from tourney.standings.table import State
+from tourney.tools.patch_test import prepare
+from tourney.views.terminal.live import Display
+
+_LIMITS = ("tc", "byoyomi", "movetime", "nodes", "depth")
+_EXITS = {"H1": Exit.DONE, "H0": Exit.FAILED, None: Exit.BUDGET}
+
+
+@click.command()
+@click.argument("candidate")
+@click.argument("baseline")
+@click.option(
+    "--config", type=options.PATH, metavar="FILE", help="Take all other settings from here."
+)
+@click.option(
+    "--tc", metavar="TIME", help="A time control in seconds; 10+0.1 if no limit is given."
+)
+@click.option("--byoyomi", type=float, help="Seconds a move, for shogi.")
+@click.option("--movetime", type=float, help="Seconds a move.")
+@click.option("--nodes", type=int, help="Nodes a move.")
+@click.option("--depth", type=int, help="Plies a move.")
+@click.option("--elo0", type=float, help="The gain under H0.  [default: 0]")
+@click.option("--elo1", type=float, help="The gain under H1.  [default: 5]")
+@click.option("--alpha", type=float, help="Chance of passing at elo0.  [default: 0.05]")
+@click.option("--beta", type=float, help="Chance of failing at elo1.  [default: 0.05]")
+@click.option("--model", metavar="NAME", help="normalized (the default) or logistic Elo.")
+@click.option("--max-games", type=int, help="Stop at this many games in all.")
+@options.as_json
+@options.session
+@with_cluster
+def test(
+    candidate: str,
+    baseline: str,
+    config: Path | None,
+    json: bool,
+    fresh: bool,
+    log: Path | None,
+    until: float | None,
+    traffic: bool,
+    cluster: ClusterAccess | None,
+    **flags: object,
+) -> Exit:
+    """Test whether one engine is stronger than another, by an SPRT.
+
+    The exit status is 0 for passed, 4 for failed and 3 for undecided. The same command continues
+    the test, and a rebuilt engine starts a new one.
+    """
+    limits = {key: flags.pop(key) for key in _LIMITS}
+    overrides = flags | {"log": log and str(log.absolute())}
+    ready = prepare((candidate, baseline), config, limits, overrides, signals.execute, output.tell)
+    output.tell(f"the log of this test is {os.path.normpath(ready.config.log)}")
+    stopped = None
+    with Display(output.console(stderr=True)) as display:
+        settings = Options(
+            {}, fresh or ready.fresh, until, traffic, cluster, display.notify, display.show
+        )
+        try:
+            standings = run_config(ready.config, ready.inputs, settings, signals.execute)
+        except RunStopped as error:
+            standings, stopped = error.standings, error
+    output.show_ending(standings, json)
+    if stopped:
+        raise stopped
+    return Exit.INTERRUPTED if standings.state is State.INTERRUPTED else _EXITS[standings.decision]
