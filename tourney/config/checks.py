@@ -44,7 +44,9 @@ def tune_problems(file: ConfigFile, engines: int) -> Iterator[str]:
         yield "tune.options: name at least one, as in { Skill = { min = 0, max = 100, step = 10 } }"
     for option in _repeated(list(file.tune.options)):
         yield f"tune.options: {option!r} is given twice"
-    for key in sorted(file.ranking.model_fields_set - {"delta", "max_time"}):
+    if not file.openings.swap:
+        yield "openings.swap: tuning needs both sides to play each colour"
+    for key in sorted(file.ranking.model_fields_set - {"max_time"}):
         yield f"ranking.{key}: does not apply to tuning" + "; set tune.games" * (key == "max_games")
 
 

@@ -25,7 +25,7 @@ class TuneSettings:
     engine: str
     options: Mapping[str, TunedOptionSection]
     games: int
-    match_games: int  # the most for the final match against the starting values
+    match_games: int  # of the closing match against the starting values
     rate: float | None  # None to fit the number of games
 
 

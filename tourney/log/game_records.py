@@ -40,6 +40,8 @@ def game_to_record(job: Job, outcome: Outcome, seconds: float, worker: str | Non
     }
     if job.leg is not None:
         entry["leg"] = job.leg
+    if any(job.options):
+        entry["options"] = [dict(values) for values in job.options]
     if worker:
         entry["worker"] = worker
     if forfeit := outcome.forfeit:

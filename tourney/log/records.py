@@ -154,6 +154,7 @@ class LoggedTuning(_Fields):
     options: Annotated[dict[str, LoggedTunedOption], Field(min_length=1)]
     rounds: Annotated[_Count, Field(ge=1)]
     rate: Annotated[float, Field(gt=0)]
+    match_rounds: _Count = 0  # of the closing match against the starting values
 
 
 class LoggedEngine(_Fields):

@@ -12,6 +12,7 @@ number and its result. Rounds may therefore be played at the same time, and repl
 
 import math
 from collections.abc import Iterator, Mapping
+from decimal import Decimal
 
 from tourney.log.records import LoggedTunedOption, LoggedTuning
 from tourney.openings.seeded_random import SeededRandom
@@ -95,3 +96,8 @@ def _playable(value: float, option: LoggedTunedOption, chance: float) -> float:
 def _trimmed(value: float, option: LoggedTunedOption) -> float:
     """Without the digits that are worth less than a hundredth of a step."""
     return _clipped(round(value, 2 - math.floor(math.log10(option.step))), option)
+
+
+def as_text(value: float) -> str:
+    """As an engine is sent it: with no exponent, and a whole number with no point."""
+    return f"{Decimal(repr(value + 0)).normalize():f}"

@@ -4,10 +4,11 @@ from pathlib import Path
 
 import click
 
-from tourney.cli import options, output
+from tourney.cli import options, output, tuning_output
 from tourney.log.folder import REPORT
 from tourney.standings.builder import read_standings
 from tourney.tools.target import find_log
+from tourney.tuning.status import is_tuning, read_tuning
 
 
 @click.command()
@@ -16,5 +17,9 @@ from tourney.tools.target import find_log
 def report(target: Path, path: Path | None) -> None:
     """Write the report, one HTML file."""
     folder = find_log(target)
-    output.write_report(read_standings(folder), path := path or folder / REPORT, [target])
+    path = path or folder / REPORT
+    if is_tuning(folder):
+        tuning_output.write_report(read_tuning(folder), path, [target])
+    else:
+        output.write_report(read_standings(folder), path, [target])
     output.say(f"Wrote {path}")

@@ -4,10 +4,11 @@ from pathlib import Path
 
 import click
 
-from tourney.cli import options, output
+from tourney.cli import options, output, tuning_output
 from tourney.config.ranking import checked_overrides
 from tourney.standings.builder import read_standings
 from tourney.tools.target import find_log
+from tourney.tuning.status import is_tuning, read_tuning
 
 
 @click.command()
@@ -19,4 +20,7 @@ from tourney.tools.target import find_log
 def status(target: Path, json: bool, los: bool, margin: float | None, top: int | None) -> None:
     """Show the standings, also while a run is going."""
     checked_overrides({"margin": margin, "top": top})
-    output.show(read_standings(find_log(target), margin, top), json, los)
+    if is_tuning(folder := find_log(target)):
+        tuning_output.show(read_tuning(folder), json)
+    else:
+        output.show(read_standings(folder, margin, top), json, los)

@@ -7,13 +7,14 @@ All writing is done by one thread, which alone waits on a slow or stopped termin
 import contextlib
 import threading
 from collections import deque
-from typing import Self
+from typing import Any, Self
 
 from rich.console import Console
 from rich.live import Live
 
 from tourney.runner.progress import Progress
-from tourney.views.terminal import frame
+from tourney.tuning.status import TuningProgress
+from tourney.views.terminal import frame, tuning
 from tourney.views.terminal.messages import print_message
 from tourney.views.warnings import changed_settings
 
@@ -25,7 +26,7 @@ class Display:
     def __init__(self, console: Console) -> None:
         self._console = console
         self._notices: deque[str] = deque()
-        self._latest: deque[Progress] = deque(maxlen=1)
+        self._latest: deque[Progress | TuningProgress] = deque(maxlen=1)
         self._news, self._closing = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._work, name="display", daemon=True)
         self._live = Live(
@@ -62,6 +63,10 @@ class Display:
         self._latest.append(progress)
         self._news.set()
 
+    def show_tuning(self, progress: TuningProgress) -> None:
+        self._latest.append(progress)
+        self._news.set()
+
     def _work(self) -> None:
         # A terminal that has hung up, or a full disk under nohup, must not disturb the games.
         with contextlib.suppress(OSError):
@@ -86,15 +91,16 @@ class Display:
             text = self._notices.popleft()
             print_message(self._console, text, "yellow" if text.startswith("warning") else None)
 
-    def _draw(self, progress: Progress) -> None:
+    def _draw(self, progress: Progress | TuningProgress) -> None:
         console = self._console
+        view: Any = frame if isinstance(progress, Progress) else tuning
         if console.is_interactive:
             width, height = console.size
-            self._live.update(frame.frame(progress, width, height - 1, console.options.ascii_only))
+            self._live.update(view.frame(progress, width, height - 1, console.options.ascii_only))
             if not self._live.is_started:
                 self._live.start()
                 console.show_cursor()  # or a run that is suspended or killed would leave it hidden
             self._live.refresh()
         elif progress.elapsed >= self._next_line:
             self._next_line = progress.elapsed + min(progress.elapsed, _LONGEST_GAP)
-            print_message(console, frame.line(progress))
+            print_message(console, view.line(progress))

@@ -1,0 +1,74 @@
+import tomllib
+
+import pytest
+
+from tests.helpers import journal_of, logged, mock, needs, tourney, tourney_json, write_config
+from tourney.config.loading import ConfigSource
+from tourney.errors import InputError
+from tourney.runner.run import Options, run_tournament
+from tourney.system import run
+from tourney.tools.verify import verify
+from tourney.tuning.run import run_tuning
+from tourney.tuning.status import read_tuning
+from tourney.views import tuning_wording
+from tourney.views.report.tuning import render_tuning_report
+
+pytestmark = pytest.mark.slow
+
+NAME = "<b>King Safety"
+ENGINE = mock(
+    "e",
+    *("--resign", 0.3, "--option", f"{NAME} type spin default 40 min 0 max 100"),
+    *("--option", "Book type check default false", "--option", "Scale type string default x"),
+)
+RANGE = {"min": 0, "max": 100, "step": 10}
+
+
+def tuned(folder, engine=ENGINE, **tune):
+    config = write_config(folder, [engine], tune={"options": {NAME: RANGE}, **tune})
+    return run_tuning(ConfigSource(config), Options(), run, lambda _: None).status
+
+
+@needs("toga2")
+def test_a_bad_setting_of_a_real_engine_is_repaired(tmp_path):
+    engine = {"command": "toga2", "options": {"OwnBook": False, "Hash": 4}}
+    material = {"start": 0, "min": 0, "max": 200, "step": 15}
+    tune = {"games": 40, "match_games": 16, "options": {"Material": material}}
+    config = write_config(tmp_path, [engine], game="chess", concurrency=1, tune=tune)
+    result = tourney_json("tune", config)
+    assert (result["games"], result["verdict"], result["match"]["games"]) == (40, "better", 16)
+    assert result["options"]["Material"] > 15
+    shown = tourney("status", config).stdout
+    assert tomllib.loads(shown.splitlines()[5]) == {"options": result["options"]}
+    assert shown.splitlines()[7].startswith("Better: the tuned values are +")
+
+
+def test_a_tuning_is_continued_and_checked_and_is_no_tournament(tmp_path):
+    short = tuned(tmp_path, games=10, match_games=0)
+    assert (short.path[0], short.complete, short.match) == ((0, {NAME: 40}), True, None)
+    status, config = tuned(tmp_path, games=20, match_games=4), tmp_path / "t.toml"
+    assert status.path[:6] == short.path
+    assert status.games == len(logged(config)) == 20
+    assert tuning_wording.outcome(status) == ("unchanged" if status.unchanged else "unclear")
+    folder = journal_of(config).parent
+    assert tuning_wording.as_json(read_tuning(folder)) == tuning_wording.as_json(status)
+    assert verify(folder).problems == verify(status.match_folder).problems == ()
+    page = render_tuning_report(status)
+    assert ('<polyline class="path"' in page, NAME in page) == (True, False)
+
+    with pytest.raises(InputError, match="King Safety changed"):
+        tuned(tmp_path, options={NAME: RANGE | {"step": 5}})
+    with pytest.raises(InputError, match="run with `tourney tune"):
+        run_tournament(config, Options())
+    with pytest.raises(InputError, match="holds a tuning"):
+        run_tournament(write_config(tmp_path, [mock("a"), mock("b")]), Options())
+
+
+def test_options_that_do_not_fit_the_engine_are_refused_together(tmp_path):
+    options = {NAME: RANGE | {"max": 101}, "Boook": RANGE, "Book": RANGE, "Scale": RANGE}
+    with pytest.raises(InputError) as refused:
+        tuned(tmp_path, options=options)
+    endings = ("from 0 to 100", "did you mean 'Book'?", "a check option", "give a start")
+    for problem, ending in zip(refused.value.problems, endings, strict=True):
+        assert problem.endswith(ending)
+    assert not (tmp_path / "logs").exists()

@@ -1,0 +1,52 @@
+"""`tourney tune`."""
+
+import os
+from pathlib import Path
+
+import click
+
+from tourney.cli import options, output, signals, tuning_output
+from tourney.cli.cluster_options import with_cluster
+from tourney.cli.output import Exit
+from tourney.cluster.access import ClusterAccess
+from tourney.config.loading import ConfigSource
+from tourney.errors import InputError
+from tourney.log.folder import REPORT
+from tourney.runner.open_run import Options
+from tourney.tuning.run import run_tuning
+from tourney.views.terminal.live import Display
+
+
+@click.command()
+@click.argument("config", type=options.PATH)
+@options.as_json
+@options.session
+@with_cluster
+def tune(
+    config: Path,
+    json: bool,
+    fresh: bool,
+    log: Path | None,
+    until: float | None,
+    traffic: bool,
+    cluster: ClusterAccess | None,
+    **overrides: object,
+) -> Exit:
+    """Tune an engine's numeric options by SPSA, or continue a tuning."""
+    overrides |= {"log": log and str(log.absolute())}
+    with Display(output.console(stderr=True)) as display:
+        settings = Options(overrides, fresh, until, traffic, cluster, display.notify, display.show)
+        end = run_tuning(ConfigSource(config), settings, signals.execute, display.show_tuning)
+    report = end.status.folder / REPORT
+    try:
+        tuning_output.write_report(end.status, report)
+        note = f"The report is {os.path.normpath(report)}"
+    except InputError as error:
+        note = f"warning: {error}"
+    tuning_output.show(end.status, json)
+    output.tell(note, "dim")
+    if end.fault:
+        raise end.fault
+    if end.status.complete:
+        return Exit.DONE
+    return Exit.INTERRUPTED if end.interrupted else Exit.BUDGET

@@ -1,0 +1,127 @@
+"""A tuning from beginning to end: the SPSA rounds, then a match against the starting values."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from tourney.config.families import merged_options
+from tourney.config.loading import ConfigSource
+from tourney.config.ranking import ranking_settings
+from tourney.config.schema import RankingSection
+from tourney.engines.spec import EngineSpec
+from tourney.errors import InputError, RunError, TourneyError
+from tourney.log.journal import JournalReader
+from tourney.log.records import LoggedTuning
+from tourney.log.streams import pairing_of
+from tourney.runner import field, preflight
+from tourney.runner.job_source import Activity
+from tourney.runner.open_run import Execute, OpenRun, Options, Stop, open_run
+from tourney.runner.progress import Pace
+from tourney.runner.run import RunStopped, run_config
+from tourney.standings.table import State
+from tourney.text.phrases import count
+from tourney.tuning.jobs import TuningJobs
+from tourney.tuning.settings import refuse_other_options, resolve_tuning
+from tourney.tuning.spsa import Values, as_text, starting_values
+from tourney.tuning.state import TuningState
+from tourney.tuning.status import TuningProgress, TuningStatus, status_of, with_match
+
+
+@dataclass(frozen=True)
+class TuningEnd:
+    status: TuningStatus
+    interrupted: bool = False
+    fault: TourneyError | None = None
+
+
+def run_tuning(
+    source: ConfigSource,
+    options: Options,
+    execute: Execute,
+    show: Callable[[TuningProgress], None],
+) -> TuningEnd:
+    """Starts or continues it. `options.show` is given the progress of the closing match."""
+    config, problems = source.load(options.overrides, growing=True)
+    if not config.tune and not problems:
+        raise InputError(
+            f"{config.path} has no [tune] section. Add one, such as\n    [tune]\n"
+            "    options = { Skill = { min = 0, max = 100, step = 10 } }"
+        )
+    config, inputs = field.gather(config, problems, options.notify, fresh=options.fresh)
+    tuning = execute(resolve_tuning(config))
+    with open_run(config, inputs, options, execute) as run:
+        state = TuningState()
+        stop = _play_rounds(run, tuning, state, execute, show)
+        status = with_match(status_of(config.log, run.log, state))
+        if stop.fault:
+            return TuningEnd(status, fault=RunError(run.explain(stop.fault)))
+        if stop.interrupted or not (status.tuned and status.needs_match):
+            return TuningEnd(status, stop.interrupted)
+        return _play_match(run, status, execute)
+
+
+def _play_rounds(
+    run: OpenRun,
+    tuning: LoggedTuning,
+    state: TuningState,
+    execute: Execute,
+    show: Callable[[TuningProgress], None],
+) -> Stop:
+    config, log = run.config, run.log
+    if log.totals.games and log.session and log.session.tuning:
+        refuse_other_options(config, log.session.tuning, tuning)
+        state.replay(JournalReader(config.log))
+    session = run.new_session().model_copy(update={"tuning": tuning})
+    run.write_session(session)
+    pairing, pace = pairing_of(*session.engines), Pace(log, run.deadline)
+    used = log.streams[pairing].openings(both_legs=False)
+    openings = preflight.openings_of(config, run.inputs, run.notify).sequence(*pairing, used)
+
+    def show_progress(activity: Activity) -> None:
+        status = status_of(config.log, log, state)
+        causes = tuple(outage.cause for outage in activity.outages)
+        show(TuningProgress(status, pace.elapsed(), pace.games_a_second(), causes))
+
+    jobs = TuningJobs(session, state, openings, len(used), show_progress)
+    jobs.advance(run.recorder.flush(), Activity())
+    stop = Stop() if jobs.finished else execute(run.play(jobs))
+    try:
+        jobs.advance(run.recorder.flush(), Activity())
+    except RunError as fault:
+        return replace(stop, fault=stop.fault or fault)
+    return stop
+
+
+def _play_match(run: OpenRun, status: TuningStatus, execute: Execute) -> TuningEnd:
+    """Its length is fixed beforehand and its games took no part in tuning, so it has no bias."""
+    tuning, engine = status.tuning, run.config.engines[0]
+    engines = (
+        _with_values(engine, "tuned", status.values),
+        _with_values(engine, "start", starting_values(tuning)),
+    )
+    schedule = RankingSection(sorter="round-robin", rounds=tuning.match_rounds)
+    config = replace(
+        run.config,
+        log=status.match_folder,
+        engines=engines,
+        ranking=ranking_settings(schedule),
+        max_time=None,
+        snapshots=frozenset(),
+        tune=None,
+    )
+    fingerprints = {spec.name: run.inputs.fingerprints[engine.name] for spec in engines}
+    inputs = replace(run.inputs, fingerprints=fingerprints)
+    options = replace(run.options, fresh=False, until=run.deadline)
+    games = count(2 * tuning.match_rounds, "fresh game")
+    options.notify(f"tuning is over; the tuned values now play the starting ones, in {games}")
+    try:
+        interrupted = run_config(config, inputs, options, execute).state is State.INTERRUPTED
+    except KeyboardInterrupt:
+        interrupted = True
+    except (RunStopped, InputError) as fault:
+        return TuningEnd(with_match(status), fault=fault)
+    return TuningEnd(with_match(status), interrupted)
+
+
+def _with_values(engine: EngineSpec, name: str, values: Values) -> EngineSpec:
+    options = {option: as_text(value) for option, value in values.items()}
+    return replace(engine, name=name, options=merged_options(engine.options, options))

@@ -1,0 +1,99 @@
+"""From `[tune]` and the options that the engine offers, to the settings that are logged."""
+
+import math
+
+from tourney.config.config import Config
+from tourney.config.schema import TunedOptionSection
+from tourney.engines.options import EngineOptions, Option
+from tourney.engines.pool import EnginePool
+from tourney.engines.process.stopwatch import COARSE_TICK
+from tourney.engines.spec import EngineSpec
+from tourney.errors import InputError, StartError
+from tourney.log.records import LoggedTunedOption, LoggedTuning
+from tourney.text.suggestions import did_you_mean
+from tourney.tuning.spsa import default_rate
+
+
+async def resolve_tuning(config: Config) -> LoggedTuning:
+    """Starts the engine to see its options. Raises InputError with all that does not fit them."""
+    tune, spec = config.tune, config.engines[0]
+    assert tune
+    offered = await _offered_options(config, tune.engine)
+    options, problems = {}, []
+    for name, section in tune.options.items():
+        try:
+            options[name] = _resolved(section, _option(name, offered, spec), spec)
+        except InputError as error:
+            problems.append(f"{config.path}: tune.options.{name}: {error}")
+    if problems:
+        raise InputError(*problems)
+    rounds = tune.games // 2
+    return LoggedTuning(
+        engine=tune.engine,
+        options=options,
+        rounds=rounds,
+        rate=tune.rate or default_rate(rounds, len(options)),
+        match_rounds=(tune.match_games + 1) // 2,
+    )
+
+
+def refuse_other_options(config: Config, logged: LoggedTuning, wanted: LoggedTuning) -> None:
+    """Each option's direction in a round depends on its place, so the order counts too."""
+    if list(logged.options.items()) == list(wanted.options.items()):
+        return
+    names = logged.options | wanted.options
+    changed = [name for name in names if logged.options.get(name) != wanted.options.get(name)]
+    raise InputError(
+        f"cannot resume {config.log}: in tune.options, {', '.join(changed) or 'the order'} "
+        "changed. Undo that to continue, or start again with --fresh, which sets the old log aside"
+    )
+
+
+async def _offered_options(config: Config, name: str) -> EngineOptions:
+    pool = EnginePool(config.conditions, tick=COARSE_TICK)
+    try:
+        engine = await pool.launch(config.engines[0])
+        pool.discard(engine)
+        return engine.options
+    except StartError as error:
+        raise InputError(f"engine {name!r} does not start: {error}") from error
+    finally:
+        await pool.close()
+
+
+def _option(name: str, offered: EngineOptions, spec: EngineSpec) -> Option:
+    option = offered.get(name)
+    if not option and not spec.force:
+        hint = did_you_mean(name, (option.name for option in offered))
+        raise InputError(f"the engine has no such option{hint}")
+    if option and option.type not in ("spin", "string"):
+        raise InputError(f"only numbers can be tuned, and this is a {option.type} option")
+    return option or Option(name, "string")
+
+
+def _resolved(section: TunedOptionSection, option: Option, spec: EngineSpec) -> LoggedTunedOption:
+    start = _own_value(section, option, spec) if section.start is None else section.start
+    points = {"min": section.min, "max": section.max, "start": start}
+    for key, value in points.items():
+        wanted = option.objection(str(int(value) if value == int(value) else value))
+        if wanted and not spec.force:
+            raise InputError(f"{key} is {value}, and the engine takes {wanted}")
+    written_whole = all(isinstance(value, int) for value in (*points.values(), section.step))
+    whole = written_whole or (option.type == "spin" and not spec.force)
+    return LoggedTunedOption(**points, step=section.step, whole=whole)
+
+
+def _own_value(section: TunedOptionSection, option: Option, spec: EngineSpec) -> float:
+    """The value in the engine's `options`, or else its default."""
+    configured = {name.lower(): value for name, value in spec.options.items()}
+    text = configured.get(option.name.lower(), option.default)
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not section.min <= value <= section.max:
+        raise InputError(
+            f"the engine's own value, {text!r:.40}, is not a number from {section.min} to "
+            f"{section.max}; give a start"
+        )
+    return int(value) if text.lstrip("+-").isdecimal() else value

@@ -1,0 +1,82 @@
+"""The values that a tuning has reached, replayed from the records of its log."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from tourney.log.journal import JournalReader, Record
+from tourney.log.records import LoggedTuning, Session
+from tourney.log.state import LogState
+from tourney.play.job import OptionValues
+from tourney.tuning.spsa import Spsa, Values, starting_values
+
+_PATH_POINTS = 200  # at least, and at most twice as many
+
+
+@dataclass(frozen=True)
+class HalfRound:
+    """A round of which one game is in the log."""
+
+    plus_moved_first: bool
+    lead: float  # for the plus side: 1, 0 or -1
+    options: tuple[OptionValues, OptionValues]  # the plus side's, then the minus side's
+
+
+class TuningState:
+    """Rounds move the values in the order in which they were completed."""
+
+    def __init__(self) -> None:
+        self.values: Values = {}  # replaced whole, so that another thread may read it
+        self.completed: set[int] = set()  # the numbers of the rounds
+        self.half_rounds: dict[int, HalfRound] = {}
+        self._path: list[tuple[int, Values]] = []
+        self._stride = 1
+        self._spsa: Spsa | None = None
+        self._plus = ""
+
+    @property
+    def path(self) -> list[tuple[int, Values]]:
+        """The values after so many rounds, at even intervals and after the last."""
+        rounds = len(self.completed)
+        return [*(point for point in self._path if point[0] < rounds), (rounds, self.values)]
+
+    def add(self, record: Record) -> None:
+        if record["type"] == Session.TYPE:
+            session = Session.model_validate(record)
+            if session.tuning:
+                self._begin(session, session.tuning)
+        elif record["type"] == "game" and self._spsa:
+            self._add_game(record, self._spsa)
+
+    def replay(self, reader: JournalReader) -> LogState:
+        log = LogState()
+        for record in log.replay(reader):
+            try:
+                self.add(record)
+            except (KeyError, TypeError, ValueError, AttributeError) as error:
+                raise reader.damage("this record does not belong to the tuning") from error
+        return log
+
+    def _begin(self, session: Session, tuning: LoggedTuning) -> None:
+        self._spsa = Spsa(tuning, session.conditions["seed"])
+        self._plus = next(iter(session.engines))
+        if not self.completed:
+            self.values = starting_values(tuning)
+            self._path = [(0, self.values)]
+
+    def _add_game(self, game: Record, spsa: Spsa) -> None:
+        number, plus_moved_first = game["round"], game["first"] == self._plus
+        lead = (2 * game["score"] - 1) * (1 if plus_moved_first else -1)
+        if (half := self.half_rounds.pop(number, None)) is None:
+            plus, minus = map(_pairs, game["options"][:: 1 if plus_moved_first else -1])
+            self.half_rounds[number] = HalfRound(plus_moved_first, lead, (plus, minus))
+            return
+        self.values = spsa.moved(self.values, number, half.lead + lead)
+        self.completed.add(number)
+        if len(self.completed) % self._stride == 0:
+            self._path.append((len(self.completed), self.values))
+        if len(self._path) > 2 * _PATH_POINTS:
+            self._path, self._stride = self._path[::2], 2 * self._stride
+
+
+def _pairs(options: Mapping[str, str]) -> OptionValues:
+    return tuple(options.items())
