@@ -1,4 +1,8 @@
-"""20,000 games between faulty mock engines, while the runner is killed 100 times."""
+"""20,000 games between faulty mock engines, while the runner is killed 100 times.
+
+Before some of the kills an engine has an outage, or the lock file is deleted and a second runner is
+started. After some, rounds are voided. Then a cluster worker is stalled, and the run is finished.
+"""
 
 import contextlib
 import json
@@ -15,14 +19,20 @@ import psutil
 
 from benchmarks.runner.harness import TOURNEY, games_in, measure, mock, scratch, write_config
 
-GAMES, KILLS = 20_000, 100
+GAMES, KILLS, STALL = 20_000, 100, 15
+FAULTY = "abc"
 FAULTS = "crash,crash-pipe-open,hang,say,junk,exit-between,late"
 MARK = uuid.uuid4().hex
 
 
-def start(config: Path) -> psutil.Popen:
+def start(config: Path, *flags: str) -> psutil.Popen:
     quiet, env = subprocess.DEVNULL, os.environ | {"SOAK": MARK}
-    return psutil.Popen([*TOURNEY, "run", str(config)], stdout=quiet, stderr=quiet, env=env)
+    return psutil.Popen([*TOURNEY, "run", str(config), *flags], stdout=quiet, stderr=quiet, env=env)
+
+
+def wait_for_growth(runner: psutil.Popen, path: Path, size: int) -> None:
+    while runner.poll() is None and (not path.exists() or path.stat().st_size < size):
+        time.sleep(0.005)
 
 
 def survivors() -> int:
@@ -35,24 +45,55 @@ def survivors() -> int:
     return left
 
 
-def kill_repeatedly(config: Path, path: Path) -> tuple[int, int]:
-    """Returns the kills after which a record had gone, and the processes left behind."""
-    dice, kept, lost, left = random.Random(1), b"", 0, 0
-    for _ in range(KILLS):
+def kill_repeatedly(config: Path, path: Path, outage_flag: Path) -> Counter[str]:
+    """Returns how often each trouble was made, and what came of them."""
+    dice, kept, seen = random.Random(1), b"", Counter[str]()
+    for number in range(KILLS):
         runner = start(config)
-        if dice.random() < 0.9:  # otherwise the kill falls in its start-up
-            enough = len(kept) + dice.randrange(3_000, 80_000)
-            while runner.poll() is None and (not path.exists() or path.stat().st_size < enough):
-                time.sleep(0.005)
-        else:
+        if number % 10 == 9:  # the kill falls in its start-up
             time.sleep(dice.uniform(0, 2))
+        else:
+            wait_for_growth(runner, path, len(kept) + dice.randrange(8_000, 80_000))
+        if number % 10 == 2:
+            outage_flag.touch()
+            time.sleep(dice.uniform(3, 6))
+            outage_flag.unlink()
+            wait_for_growth(runner, path, path.stat().st_size + 40_000)
+            seen["outages"] += 1
+        if number % 10 == 4:
+            (path.parent / "journal.lock").unlink()
+            seen["locks deleted"] += 1
+            seen["second runners refused"] += start(config).wait() == 2
         runner.kill()
         runner.wait()
-        left += survivors()
+        seen["processes left"] += survivors()
+        if number % 10 == 6:
+            words = "--engine", dice.choice(FAULTY), "--ending", "forfeit"
+            measure([*TOURNEY, "void", config, *words], config.parent)
+            seen["voids"] += 1
         data = path.read_bytes() if path.exists() else b""
-        lost += not data.startswith(kept)
+        seen["kills that lost a record"] += not data.startswith(kept)
         kept = data[: data.rfind(b"\n") + 1]
-    return lost, left
+    return seen
+
+
+def stall_a_worker(config: Path, path: Path) -> list[int]:
+    """The games recorded while one of two cluster workers is suspended, and as long after."""
+    runner = start(config, "--workers", "2")
+    wait_for_growth(runner, path, path.stat().st_size + 80_000)
+    engine = next(p for p in runner.children(True) if "mock_engine" in " ".join(p.cmdline()))
+    stalled = engine.parents()[: [p.pid for p in engine.parents()].index(runner.pid)]
+    counts = []
+    for action in (psutil.Process.suspend, psutil.Process.resume):
+        before = len(games_in(config.parent))
+        for process in stalled:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                action(process)
+        time.sleep(STALL)
+        counts.append(len(games_in(config.parent)) - before)
+    runner.terminate()
+    runner.wait()
+    return counts
 
 
 def finish(config: Path) -> list[tuple[float, int, int]]:
@@ -67,25 +108,33 @@ def finish(config: Path) -> list[tuple[float, int, int]]:
 
 
 def main(folder: Path) -> None:
-    faulty = ("--resign", 0.1, "--fault", FAULTS, "--chance", 0.01)
+    faults = ("--resign", 0.1, "--fault", FAULTS, "--chance", 0.01)
+    flag, path = folder / "outage", folder / "log" / "journal.jsonl"
+    sound = mock("sound", "--resign", 0.1, "--fault", "crash", "--broken-while", flag)
     config = write_config(
         folder,
-        [mock(name, "--seed", name, *faulty) for name in "abcd"],
+        [sound, *(mock(name, "--seed", name, *faults) for name in FAULTY)],
         game="shogi",
         concurrency=4,
         ranking={"margin": 0, "max_games": GAMES},
         limits={"depth": 1},
         timeouts={"move": 1},
     )
-    lost, left = kill_repeatedly(config, folder / "log" / "journal.jsonl")
+    seen = kill_repeatedly(config, path, flag)
+    during, after = stall_a_worker(config, path)
     before = len(games_in(folder))
     samples = finish(config)
+    seen["processes left"] += survivors()
     games = games_in(folder)
-    counted = json.loads(measure([*TOURNEY, "status", config, "--json"], folder).output)["games"]
-    print(f"{len(games):,} games written, {counted:,} counted, {len(games) - before:,} in one run")
-    print(f"{len(games) - len({game['id'] for game in games})} doubled, {lost} kills lost any")
-    print(f"{left + survivors()} processes left")
-    print("forfeits:", dict(Counter(game["reason"] for game in games if "forfeit" in game)))
+    status = json.loads(measure([*TOURNEY, "status", config, "--json"], folder).output)
+    print(f"{len(games):,} games written, {status['games']:,} counted")
+    print(f"{status['voided_rounds']} rounds voided, {len(games) - before:,} games in the last run")
+    print(dict(seen))
+    print(f"a worker stalled for {STALL} s: {during} games during that, {after} in as long after")
+    forfeits = [game for game in games if "forfeit" in game]
+    print("forfeits:", dict(Counter(game["reason"] for game in forfeits)))
+    by_sound = Counter(g["reason"] for g in forfeits if g["forfeit"]["engine"] == "sound")
+    print("of those, by the engine that only had outages:", dict(by_sound))
     for quarter in range(4):
         part = samples[quarter * len(samples) // 4 : (quarter + 1) * len(samples) // 4]
         megabytes, files, own = zip(*part, strict=True)

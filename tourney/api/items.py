@@ -8,6 +8,7 @@ from typing import TypeVar
 from tourney.api.item_tournament import Call, ItemTournament
 from tourney.api.loops import refuse_running_loop
 from tourney.api.results import Ranking
+from tourney.runner.task_pool import TaskPool
 
 T = TypeVar("T")
 Answer = float | Awaitable[float]
@@ -53,21 +54,23 @@ async def rank_async(
 async def _overlap(
     tournament: ItemTournament[T], compare: Compare[T], begun: dict[Call, Awaitable[float]]
 ) -> Ranking[T]:
-    async def ask(call: Call) -> float:
+    async def ask(call: Call) -> tuple[Call, float]:
         answer = begun.pop(call, None) or compare(*tournament.arguments(call))
-        return await answer if inspect.isawaitable(answer) else answer
+        return call, await answer if inspect.isawaitable(answer) else answer
 
-    running = {asyncio.create_task(ask(call)): call for call in begun}
+    answered = asyncio.Event()
+    pool: TaskPool[tuple[Call, float]] = TaskPool(tournament.concurrency, answered.set)
     try:
+        for first in list(begun):
+            await pool.spawn(ask(first))
         while True:
-            while len(running) < tournament.concurrency and (call := tournament.begin()):
-                running[asyncio.create_task(ask(call))] = call
-            if not running or tournament.finished:
+            while pool.free and (call := tournament.begin()):
+                await pool.spawn(ask(call))
+            if pool.idle or tournament.finished:
                 return tournament.ranking()
-            done, _ = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
-            for task in done:
-                tournament.record(running.pop(task), task.result())
+            await answered.wait()
+            answered.clear()
+            for call, answer in pool.results():
+                tournament.record(call, answer)
     finally:
-        for task in running:
-            task.cancel()
-        await asyncio.gather(*running, return_exceptions=True)
+        await pool.cancel()

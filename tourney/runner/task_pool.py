@@ -16,13 +16,19 @@ T = TypeVar("T")
 class TaskPool(Generic[T]):
     def __init__(self, size: int, on_finish: Callable[[], None]) -> None:
         self._pool = AioPool(size)
-        self._size, self._on_finish = size, on_finish
+        self._on_finish = on_finish
         self._running: set[asyncio.Future[T]] = set()
         self._finished: list[asyncio.Future[T]] = []
 
     @property
     def free(self) -> int:
-        return self._size - len(self._running)
+        """How many more jobs may be spawned now."""
+        return int(self._pool.size) - max(len(self._pool), len(self._running))
+
+    @property
+    def idle(self) -> bool:
+        """Whether every job has finished, and its result has been taken."""
+        return not (self._running or self._finished)
 
     async def spawn(self, job: Coroutine[Any, Any, T]) -> None:
         assert self.free
