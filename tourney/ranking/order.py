@@ -9,6 +9,11 @@ _EXACT_COMPONENT = 14
 """Up to this many items whose claims disagree in a circle are ordered by exhaustive search."""
 
 
+def least_margin(costs: Floats, places: int) -> float:
+    """The largest cost in the first `places` places of the order that `smallest_margin` gives."""
+    return _fill_places(costs, places, 0.0)[1]
+
+
 def smallest_margin(costs: Floats, preferred: list[int], places: int) -> list[int]:
     """The order that minimises the largest `costs[upper, lower]` in its first `places` places.
 

@@ -9,7 +9,7 @@ from tourney.ranking import graphs
 from tourney.ranking.arrays import Bools, Floats
 from tourney.ranking.fit_test import FitTest
 from tourney.ranking.goal import MAX_MARGIN, Goal, pair_count
-from tourney.ranking.order import most_settled, smallest_margin
+from tourney.ranking.order import least_margin, most_settled, smallest_margin
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,6 +102,13 @@ def summarise_bounds(
     if goal.agreement < 1 and tightest.goal_settled < settled.goal_settled:
         tightest = _summary(claims, goal, order)
     return replace(tightest, unplaced=tuple(unplaced))
+
+
+def narrowest_margin(summary: Summary, bounds: Floats, goal: Goal) -> float:
+    """The certified margin of the best order, given a summary and each pair's own bound."""
+    costs = np.where(summary.stronger, 0.0, np.where(summary.stronger.T, np.inf, bounds))
+    np.fill_diagonal(costs, 0.0)
+    return least_margin(costs, goal.places(len(costs)))
 
 
 def _bounds_of(direct: Bools, within: Bools, goal: Goal) -> Floats:

@@ -1,73 +1,103 @@
-"""Play the cheapest set of pairs that would reach the goal, and replan as results come in."""
+"""Play the cheapest set of pairs that would reach the goal, and replan as results come in.
+
+Wider margins are certified on the way, so that a run has a good answer wherever it stops.
+"""
 
 import math
+from collections import Counter
 from collections.abc import Callable
 
 import numpy as np
 
 from tourney.ranking.certificate import Certificate
-from tourney.ranking.goal import Goal, Pair, pair_of
-from tourney.ranking.sorters.frontier import plan
-from tourney.ranking.sorters.frontier.costs import price_claims
-from tourney.ranking.sorters.frontier.gaps import Gaps, PairSums
+from tourney.ranking.goal import Pair, pair_of
+from tourney.ranking.sorters.frontier.outlook import Costs, Outlook
+from tourney.ranking.sorters.frontier.shares import Aim, share_out
 from tourney.ranking.sorters.streams import StreamReader
-from tourney.ranking.summary import Summary, summarise
+from tourney.ranking.summary import Summary
 
-_OPTIMISM = 1.0
-"""Standard errors added to each gap, so that an unlucky start does not write a pair off."""
 _GROWTH = 0.1
 """The rounds between two plans, as a share of those played so far."""
-_STRIDE = 0.25
-"""The most of a pair's expected rounds to play on one plan."""
 _CAUTION = 0.7
 """The share of a budget to plan with, since optimistic prices are too low."""
+_STEP = 0.7
+"""The next margin to aim for, as a share of the one that is certified."""
+_FIRST_MARGINS = (200, 300, 450, 700, 1000)
+"""The first margin to aim for is the narrowest of these that the budget allows."""
+_DETOUR = 0.08
+"""The most rounds to spend on pairs that only a wider margin needs, as a share of the goal's."""
+_DETOUR_WITHOUT_MARGIN = 0.02
 
 
 async def frontier(
     reader: StreamReader, certificate: Certificate, rounds_left: Callable[[], float]
 ) -> list[int]:
-    goal = certificate.goal
     start = sum(reader.read.values())
+    detours: Counter[Pair] = Counter()
     while True:
-        sums = PairSums.of(certificate.table)
-        gaps = Gaps.fit(sums)
-        summary = summarise(certificate.direct, certificate.within, goal, gaps.rating)
-        left = rounds_left()
-        costs = {} if summary.met else _plan(summary, goal, sums, gaps, left)
+        outlook, left = Outlook(certificate), rounds_left()
+        budget = left if left >= 1 else math.inf
+        aim, costs = (Aim.GOAL, {}) if outlook.summary.met else _choose(outlook, budget, detours)
         if not costs:
             summary = certificate.summary()
-            costs = {} if summary.met else _leftovers(summary)
-        if not costs:
-            return list(summary.order)
+            aim, costs = Aim.GOAL, {} if summary.met else _leftovers(summary)
+            if not costs:
+                return list(summary.order)
 
-        batch = _GROWTH * (sum(reader.read.values()) - start)
-        each = (min(batch, left / 4) if left >= 1 else batch) / len(costs)
-        lengths = {
-            pair: reader.read.get(pair, 0) + 2 + int(min(each, _STRIDE * cost))
-            for pair, cost in costs.items()
-        }
+        size = min(_GROWTH * (sum(reader.read.values()) - start), budget / 4)
+        more = share_out(outlook, aim, costs, size, budget)
+        if aim is Aim.WIDER_MARGIN:
+            detours.update(more)
+        lengths = {pair: reader.read.get(pair, 0) + rounds for pair, rounds in more.items()}
         await reader.batch(lengths, certificate.add_until_claim)
 
 
-def _plan(
-    summary: Summary, goal: Goal, sums: PairSums, gaps: Gaps, budget: float
-) -> dict[Pair, float]:
-    """The pairs to play, with the rounds that each is expected to need."""
-    gap = gaps.given(gaps.rating) + _OPTIMISM * gaps.error()
-    order, prices = price_claims(summary, goal, sums, gap, sums.noise())
-    chosen = plan.cheapest(prices, goal.pairs_needed(len(order)))
-    if budget >= 1 and chosen.total > _CAUTION * budget:
-        settled = int((prices.counted & (prices.within == 0)).sum())
-        within_reach = max(settled + 1, plan.affordable(prices, _CAUTION * budget))
-        if within_reach < goal.pairs_needed(len(order)):
-            chosen = plan.cheapest(prices, within_reach)
-    return {
-        pair_of(order[i], order[j]): float(chosen.rounds[i, j])
-        for i, j in np.argwhere(chosen.rounds).tolist()
-    }
+def _choose(outlook: Outlook, budget: float, detours: Counter[Pair]) -> tuple[Aim, Costs]:
+    """What to aim for now. `detours` are the rounds that were played for wider margins."""
+    goal, spendable = outlook.goal, _CAUTION * budget
+    for_goal = outlook.cheapest()
+    k, affordable = len(outlook.summary.order), sum(for_goal.values()) <= spendable
+    may_widen = bool(for_goal) and goal.agreement == 1 and (affordable or goal.margin > 0)
+    wider = _wider(outlook, spendable) if may_widen else {}
+    if wider and (not affordable or _is_small_detour(outlook, wider, for_goal, budget, detours)):
+        return Aim.WIDER_MARGIN, wider
+    if affordable or goal.places(k) < k:
+        return Aim.GOAL, for_goal
+    return Aim.MOST_PAIRS, outlook.most_pairs(spendable)
 
 
-def _leftovers(summary: Summary) -> dict[Pair, float]:
+def _is_small_detour(
+    outlook: Outlook, wider: Costs, for_goal: Costs, budget: float, detours: Counter[Pair]
+) -> bool:
+    """Whether little of the rounds for wider margins would be of no use to the goal."""
+    share = _DETOUR_WITHOUT_MARGIN
+    if outlook.goal.margin:
+        share, for_goal = _DETOUR, outlook.cheapest(optimistic=False)
+        if sum(for_goal.values()) > 2 * budget:
+            return True
+    within = outlook.summary.within | outlook.summary.within.T
+    wasted = sum(detours[pair] for pair in detours.keys() - for_goal.keys() if not within[pair])
+    to_come = sum(wider[pair] for pair in wider.keys() - for_goal.keys())
+    return bool(wasted + to_come < share * (outlook.sums.rounds.sum() / 2 + sum(for_goal.values())))
+
+
+def _wider(outlook: Outlook, budget: float) -> Costs:
+    """A plan for a margin somewhat narrower than the certified one, unless that is the goal's."""
+    certified = outlook.certified_margin()
+    if _STEP * certified <= outlook.goal.margin:
+        return {}
+    if certified <= _FIRST_MARGINS[0]:
+        return outlook.cheapest(math.floor(_STEP * certified))
+    costs: Costs = {}
+    for margin in _FIRST_MARGINS:
+        if outlook.goal.margin < margin < certified:
+            costs = outlook.cheapest(min(margin, math.floor(_STEP * min(certified, 2000))))
+            if sum(costs.values()) <= budget:
+                return costs
+    return costs if certified < math.inf else {}
+
+
+def _leftovers(summary: Summary) -> Costs:
     """The pairs that a plan took to follow by transitivity, but that a cycle has left open.
 
     Each item plays its nearest, which may bridge the cycle, and its farthest, which is no tie.
