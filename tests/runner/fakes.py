@@ -97,7 +97,12 @@ def fake_run(
             return executor
 
     config, inputs = gathered(path, **overrides)
-    options = Options(overrides, notify=(notices if notices is not None else []).append, show=show)
+    options = Options(
+        overrides,
+        notify=(notices if notices is not None else []).append,
+        show=show,
+        follow=bool(follow),
+    )
     with locked(config.log):
         reader = journal.JournalReader(config.log)
         log = read_state(reader)
