@@ -80,3 +80,10 @@ def test_an_engine_whose_network_was_deleted_leaves_and_keeps_its_games(tmp_path
     (tmp_path / "c.bin").unlink()
     with pytest.raises(tourney.TourneyError, match=r"c\.bin has been deleted, which leaves fewer"):
         tourney.run(config)
+
+
+@posix
+def test_identical_programs_in_one_folder_each_get_a_copy(tmp_path):
+    engines = [{"command": str(program(tmp_path / name))} for name in ("patch", "master")]
+    for spec in gathered(write_config(tmp_path, engines, each={"snapshot": True})):
+        assert locate.find(spec.command, ".").resolve().is_relative_to(tmp_path / "logs")

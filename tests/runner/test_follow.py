@@ -63,9 +63,9 @@ def test_engines_join_and_leave_a_run_that_waits_at_its_goal(tmp_path, caplog):
         reaches(["n9", "n10", "base"], 6)
         assert "cannot load nn.bin" in caplog.text
 
-        for name in ("n10", "n9"):
-            (tmp_path / f"{name}.ckpt").unlink()
-        wait_for(lambda: "'n10' has left" in caplog.text)
+        (tmp_path / "n9.ckpt").unlink()
+        (tmp_path / "n10.ckpt").write_bytes(b"overwritten")
+        wait_for(lambda: "'n10' cannot join" in caplog.text)
         (tmp_path / "n11.ckpt").write_bytes(b"n11")
         reaches(["n11", "base"], 8)
     assert (running.result().games, len(running.result().order)) == (8, 2)

@@ -46,5 +46,6 @@ class Config:
     affinity: bool
     recovery_timeout: float
     members: Mapping[str, FamilyMember] = field(default_factory=dict)  # by engine name
-    snapshots: frozenset[str] = frozenset()  # the names of the engines that play from a copy
+    # The engines that play from a copy, each with its command as the config has it.
+    snapshots: Mapping[str, str] = field(default_factory=dict)
     tune: TuneSettings | None = None  # then `engines` are the two sides of the tuned engine

@@ -55,4 +55,5 @@ class GameTotals:
                 del table[names]
 
     def players(self) -> set[str]:
-        return {name for names in self.scores for name in names}
+        # The list is made in one step, so another thread may add games meanwhile.
+        return {name for names in list(self.scores) for name in names}

@@ -86,7 +86,7 @@ def _missing_networks(spec: EngineSpec) -> list[Path]:
     return [path for path in paths if path and locate.is_network(path) and not os.path.exists(path)]  # noqa: PTH110
 
 
-def _deleted_network(spec: EngineSpec, log: LogState) -> Path | None:
+def deleted_network(spec: EngineSpec, log: LogState) -> Path | None:
     """A missing file, if it explains why an engine is not the one that played."""
     if spec.name not in log.players or not (missing := _missing_networks(spec)):
         return None
@@ -105,7 +105,7 @@ def _deleted_network(spec: EngineSpec, log: LogState) -> Path | None:
 def _without_deleted(
     config: Config, specs: Sequence[EngineSpec], log: LogState, notify: Notify
 ) -> Config:
-    deleted = {spec.name: path for spec in specs if (path := _deleted_network(spec, log))}
+    deleted = {spec.name: path for spec in specs if (path := deleted_network(spec, log))}
     gone = [f"engine {name!r}: {path} has been deleted" for name, path in deleted.items()]
     if len(specs) - len(deleted) < 2 and deleted:
         raise InputError(*(f"{text}, which leaves fewer than two engines" for text in gone))

@@ -3,8 +3,8 @@
 import asyncio
 import os
 import time
-from collections.abc import AsyncIterator, Iterable, Mapping
-from dataclasses import replace
+from collections.abc import AsyncIterator, Container, Iterable, Mapping
+from dataclasses import dataclass, replace
 
 from tourney.config.config import Config
 from tourney.config.loading import ConfigSource
@@ -44,67 +44,72 @@ def _say_left(run: OpenRun, names: Iterable[str]) -> None:
         run.notify(f"engine {name!r} has left the field; its games stay in the log")
 
 
+@dataclass(frozen=True)
+class _Entry:
+    """An engine as one reading of the config found it."""
+
+    spec: EngineSpec  # before any snapshot
+    version: Version  # of its checkpoint, if it has one
+
+
+@dataclass(frozen=True)
+class _Admitted:
+    spec: EngineSpec  # as it plays
+    check: CheckResult
+    fingerprint: str
+
+
 class Follower:
     """Reads the config again and again. Only its engines are taken from the later readings."""
 
     def __init__(self, source: ConfigSource, options: Options) -> None:
+        self.deadline = options.until  # by the wall clock; the wait for the first engines counts
         self._source, self._options = source, options
         self._watch = FileWatch()
         self._config_version = version_of(source.path)
-        self._admitted: dict[str, EngineSpec] = {}  # as the config has them, before any snapshot
-        self._refused: dict[str, tuple[tuple[EngineSpec, Version], float]] = {}  # and until when
+        self._entries: dict[str, _Entry] = {}  # with which each engine joined
+        self._refused: dict[str, tuple[_Entry, float]] = {}  # and until when
         self._said: set[str] = set()
-        self.deadline = options.until  # by the wall clock; the wait for the first engines counts
 
     async def first_field(self) -> Config:
         """Waits until two engines are ready."""
         began, waiting = time.time(), False
         while True:
-            config = self._with_complete_files(self._load())
+            config, self._entries = self._ready(self._load(), ())
             if config.ranking.method.sprt:
                 raise InputError("--follow: an SPRT has two engines, and no other can join it")
             ends = self._options.until, config.max_time and began + config.max_time
             self.deadline = min(filter(None, ends), default=None)
             if len(config.engines) >= 2:
-                self._admitted = {spec.name: spec for spec in config.engines}
                 return config
             if self.deadline and time.time() >= self.deadline:
-                raise InputError(
-                    "the time ran out before two engines were ready; nothing was played"
-                )
+                raise InputError("the time ran out before two engines were ready to play")
             if not waiting:
                 waiting = True
                 self._options.notify("waiting until two engines are ready")
             await asyncio.sleep(POLL_SECONDS)
 
     async def changes(self, run: OpenRun) -> AsyncIterator[FieldChange]:
-        playing = {spec.name: spec for spec in run.config.engines}
-        checks, fingerprints = dict(run.checks), dict(run.inputs.fingerprints)
+        playing = {
+            spec.name: _Admitted(spec, run.checks[spec.name], run.inputs.fingerprints[spec.name])
+            for spec in run.config.engines
+        }
         pause = POLL_SECONDS
         while True:
             await asyncio.sleep(pause)
             began = time.monotonic()
-            wanted = await asyncio.to_thread(self._read, run, set(playing))
+            reading = await asyncio.to_thread(self._read, run, playing.keys())
             pause = max(POLL_SECONDS, (time.monotonic() - began) / _POLL_SHARE)
-            if wanted is None:
+            if reading is None:
                 continue
-            before = playing
-            playing = {}
-            for spec in wanted.engines:
-                if spec.name in before:
-                    playing[spec.name] = before[spec.name]
-                    self._note_edit(run, spec)
-                elif joined := await self._admit(run, wanted, spec):
-                    playing[spec.name], checks[spec.name], fingerprints[spec.name] = joined
-                    run.notify(f"engine {spec.name!r} joins the field")
+            (wanted, entries), before, playing = reading, playing, {}
+            for name, entry in entries.items():
+                if admitted := before.get(name) or await self._admit(run, wanted, entry):
+                    playing[name] = admitted
+                    self._warn_if_edited(run, entry.spec)
             _say_left(run, (name for name in before if name not in playing))
             if playing.keys() != before.keys():
-                config = replace(run.config, members=wanted.members, ratings=wanted.ratings)
-                yield FieldChange(
-                    field.with_engines(config, list(playing.values())),
-                    replace(run.inputs, fingerprints=dict(fingerprints)),
-                    {name: checks[name] for name in playing},
-                )
+                yield _change(run, wanted, playing)
 
     def _load(self) -> Config:
         config, problems = self._source.load(self._options.overrides, growing=True)
@@ -112,7 +117,9 @@ class Follower:
             raise InputError(*problems)
         return config
 
-    def _read(self, run: OpenRun, playing: set[str]) -> Config | None:
+    def _read(
+        self, run: OpenRun, playing: Container[str]
+    ) -> tuple[Config, dict[str, _Entry]] | None:
         """None while the config is being saved, or has a mistake."""
         version, self._config_version = self._config_version, version_of(self._source.path)
         if version != self._config_version:
@@ -122,46 +129,44 @@ class Follower:
         except InputError as error:
             self._warn_once(run, f"the field stays as it is until the config is fixed: {error}")
             return None
-        if version != version_of(self._source.path):
-            return None
-        return self._with_complete_files(config, playing)
+        return self._ready(config, playing) if version == version_of(self._source.path) else None
 
-    def _with_complete_files(self, config: Config, playing: Iterable[str] = ()) -> Config:
-        files = {name: member.file for name, member in config.members.items() if member.file}
-        for name in playing:
-            files.pop(name, None)
-        complete = self._watch.complete(set(files.values()))
-        specs = [s for s in config.engines if s.name not in files or files[s.name] in complete]
-        return field.with_engines(config, specs)
+    def _ready(self, config: Config, playing: Container[str]) -> tuple[Config, dict[str, _Entry]]:
+        """The engines whose checkpoints are complete. One that is written again has to rejoin."""
+        entries, unproven = {}, {}
+        for spec in config.engines:
+            file = (member := config.members.get(spec.name)) and member.file
+            entries[spec.name] = entry = _Entry(spec, version_of(file) if file else ())
+            known = spec.name in playing and entry.version == self._entries[spec.name].version
+            if file and not known:
+                unproven[spec.name] = file
+        complete = self._watch.complete(set(unproven.values()))
+        for name, file in unproven.items():
+            if file not in complete:
+                del entries[name]
+        return field.with_engines(config, [entry.spec for entry in entries.values()]), entries
 
-    async def _admit(
-        self, run: OpenRun, wanted: Config, spec: EngineSpec
-    ) -> tuple[EngineSpec, CheckResult, str] | None:
-        """The engine as it will play, its check and its fingerprint; or None if it may not."""
-        member = wanted.members.get(spec.name)
-        attempt = spec, version_of(member.file) if member and member.file else ()
-        refused, until = self._refused.get(spec.name, (None, 0.0))
-        if attempt == refused and time.monotonic() < until:
+    async def _admit(self, run: OpenRun, wanted: Config, entry: _Entry) -> _Admitted | None:
+        name = entry.spec.name
+        refused, until = self._refused.get(name, (None, 0.0))
+        if entry == refused and time.monotonic() < until:
             return None
         try:
-            alone = replace(run.config, engines=(spec,), snapshots=wanted.snapshots)
-            alone, fingerprints = await asyncio.to_thread(_identified, run, alone)
+            alone = replace(run.config, engines=(entry.spec,), snapshots=wanted.snapshots)
+            alone, fingerprint = await asyncio.to_thread(_identified, run, alone)
             checks = await preflight.try_engines(alone, run.notify)
         except TourneyError as error:
-            self._refused[spec.name] = attempt, time.monotonic() + _RETRY_SECONDS
-            self._warn_once(run, f"engine {spec.name!r} cannot join, and is left out: {error}")
+            self._refused[name] = entry, time.monotonic() + _RETRY_SECONDS
+            self._warn_once(run, f"engine {name!r} cannot join, and is left out: {error}")
             return None
-        self._admitted[spec.name] = spec
-        for warning in preflight.engine_warnings(checks[spec.name]):
-            self._warn_once(run, f"engine {spec.name!r} {warning}")
-        return (
-            preflight.admitted(alone, checks).engines[0],
-            checks[spec.name],
-            fingerprints[spec.name],
-        )
+        self._entries[name] = entry
+        run.notify(f"engine {name!r} joins the field")
+        for warning in preflight.engine_warnings(checks[name]):
+            self._warn_once(run, f"engine {name!r} {warning}")
+        return _Admitted(preflight.admitted(alone, checks).engines[0], checks[name], fingerprint)
 
-    def _note_edit(self, run: OpenRun, spec: EngineSpec) -> None:
-        if spec != self._admitted.get(spec.name):
+    def _warn_if_edited(self, run: OpenRun, spec: EngineSpec) -> None:
+        if spec != self._entries[spec.name].spec:
             self._warn_once(
                 run,
                 f"engine {spec.name!r} has changed in the config, and plays on as it was. Give the "
@@ -174,11 +179,23 @@ class Follower:
             run.notify(f"warning: {text}")
 
 
-def _identified(run: OpenRun, alone: Config) -> tuple[Config, Mapping[str, str]]:
-    """Raises InputError if another engine has played under this one's name."""
-    (spec,) = alone.engines
-    spec = field.from_snapshot(alone, spec, run.log, run.notify)
-    inputs = replace(run.inputs, fingerprints={spec.name: locate.fingerprint(spec)})
-    return identity.continue_log(
-        replace(alone, engines=(spec,)), inputs, run.log
-    ), inputs.fingerprints
+def _identified(run: OpenRun, alone: Config) -> tuple[Config, str]:
+    """With its fingerprint. Raises InputError if another engine has played under its name."""
+    spec = field.from_snapshot(alone, alone.engines[0], run.log, run.notify)
+    if deleted := field.deleted_network(spec, run.log):
+        raise InputError(f"{deleted} has been deleted")
+    fingerprint = locate.fingerprint(spec)
+    inputs = replace(run.inputs, fingerprints={spec.name: fingerprint})
+    return identity.continue_log(replace(alone, engines=(spec,)), inputs, run.log), fingerprint
+
+
+def _change(run: OpenRun, wanted: Config, playing: Mapping[str, _Admitted]) -> FieldChange:
+    config = replace(
+        run.config, members=wanted.members, snapshots=wanted.snapshots, ratings=wanted.ratings
+    )
+    fingerprints = {name: engine.fingerprint for name, engine in playing.items()}
+    return FieldChange(
+        field.with_engines(config, [engine.spec for engine in playing.values()]),
+        replace(run.inputs, fingerprints=fingerprints),
+        {name: engine.check for name, engine in playing.items()},
+    )

@@ -94,11 +94,12 @@ def new_session(
 
     def logged(spec: EngineSpec) -> LoggedEngine:
         family = _logged_family(config, spec.name)
-        if known := playing.get(spec.name):
+        known = playing.get(spec.name)
+        if known and known.identity["binary"] == inputs.fingerprints[spec.name]:
             return known.model_copy(update={"family": family})
         return LoggedEngine(
             identity=engine_facts(spec, inputs.fingerprints[spec.name]),
-            command=spec.command,
+            command=config.snapshots.get(spec.name, spec.command),
             title=titles.get(spec.name, ""),
             side_files=side_files.digests(spec),
             family=family,

@@ -85,7 +85,7 @@ class RankingJobs:
     async def change_field(self, change: FieldChange, executor: Executor) -> None:
         """Returns when the new field is playing. Engines that leave finish their games first."""
         names = {spec.name for spec in change.config.engines}
-        joining = [spec for spec in change.config.engines if spec not in self._run.config.engines]
+        joining = [spec for spec in change.config.engines if spec.name not in self.engines]
         executor.add_engines(joining, change.inputs.fingerprints)
         self._assigner.field = self._assigner.field & names
         if len(names) < 2:  # a session needs two, so nothing is played until the next change

@@ -28,7 +28,7 @@ def existing_copy(spec: EngineSpec, log: Path, fingerprint: str) -> EngineSpec |
     def in_copy(slot: str, value: str) -> str:
         flag = value.partition("=")[0] + "=" if value.startswith("-") else ""
         path = folder / slot / locate.resolve("", value.removeprefix(flag)).name
-        return flag + path.as_posix() if os.path.exists(path) else value  # noqa: PTH110
+        return flag + path.as_posix() if _is_copy(path) else value
 
     copy = replace(
         spec,
@@ -36,7 +36,7 @@ def existing_copy(spec: EngineSpec, log: Path, fingerprint: str) -> EngineSpec |
         options={name: in_copy(_option_slot(name), value) for name, value in spec.options.items()},
     )
     name = locate.resolve("", spec.command).name
-    if program := shutil.which(name, path=folder / _PROGRAM):
+    if (program := shutil.which(name, path=folder / _PROGRAM)) and _is_copy(Path(program)):
         # A cluster's workers may have the same build where the config says.
         copy = replace(
             copy, command=program, elsewhere=(*spec.elsewhere, RemoteBuild(spec.command))
@@ -54,7 +54,7 @@ def new_copy(spec: EngineSpec, log: Path) -> EngineSpec:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for slot, source, files in _sources(spec):
-            if not (folder / slot / source.name).exists():
+            if not _is_copy(folder / slot / source.name):
                 added.append(folder / slot / source.name)
                 _copy(source, files, folder / slot, log)
         if copy := existing_copy(spec, log, fingerprint):
@@ -65,6 +65,11 @@ def new_copy(spec: EngineSpec, log: Path) -> EngineSpec:
     for path in added:
         shutil.rmtree(path.parent, ignore_errors=True)
     raise StartError(problem)
+
+
+def _is_copy(path: Path) -> bool:
+    """A link leads back to the original, which may change."""
+    return os.path.exists(path) and not path.is_symlink()  # noqa: PTH110 (takes any name)
 
 
 def _folder(log: Path, fingerprint: str) -> Path:

@@ -51,6 +51,10 @@ def estimate(
     config = None if target.is_dir() or target.name == journal.NAME else load(target, overrides)
     log = read_state(journal.JournalReader(config.log if config else find_log(target)))
     session = log.session
+    if (config and config.tune) or (session and session.tuning):
+        raise InputError(
+            "a tuning plays tune.games and then tune.match_games: it needs no estimate"
+        )
     if config:
         names, settings = [spec.name for spec in config.engines], config.ranking
         rules = config.conditions.rules

@@ -67,8 +67,11 @@ def prepare(
     if not settings:
         problems = [problem.removeprefix(f"{source.path}: ") for problem in problems]
     inputs = preflight.resolve_inputs(config, problems, notify)
+    # No file has this path, so nothing advises `tourney run` on the config of the settings.
+    title = "-vs-".join(re.sub(r"[^\w.+-]+", "_", spec.name)[:30] for spec in config.engines)
+    config = replace(config, path=config.path.with_name(f"{title}.test"))
     if not overrides.get("log"):
-        config = replace(config, log=_own_log(config, inputs))
+        config = replace(config, log=config.log.with_name(f"{title}-{_digest(config, inputs)}"))
     fresh = _tested_other_builds(config, inputs)
     if config.snapshots:
         config, inputs = field.gather(config, (), lambda _: None, fresh=True)
@@ -86,7 +89,7 @@ async def _detected(commands: Sequence[str], game: GameName | None) -> tuple[Gam
         else:
             tables.append(discovery.engine_table(program, answer[game], Path(), game))
     if problems:
-        raise InputError(*problems)
+        raise InputError(*dict.fromkeys(problems))
     return game, tables
 
 
@@ -136,17 +139,15 @@ def _set_test(table: Table) -> None:
         table.pop(key, None)
 
 
-def _own_log(config: Config, inputs: ResolvedInputs) -> Path:
-    """Named after all that decides the games, so that any change to that begins another test."""
+def _digest(config: Config, inputs: ResolvedInputs) -> str:
+    """Of all that decides the games, so that any change to that begins another test."""
     facts = [identity.condition_facts(config, inputs)]
     for spec in config.engines:
         facts += (
             identity.engine_facts(spec, inputs.fingerprints[spec.name]),
             side_files.digests(spec),
         )
-    digest = hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:8]
-    candidate, baseline = (re.sub(r"[^\w.+-]+", "_", spec.name)[:30] for spec in config.engines)
-    return config.log.with_name(f"{candidate}-vs-{baseline}-{digest}")
+    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:8]
 
 
 def _tested_other_builds(config: Config, inputs: ResolvedInputs) -> bool:

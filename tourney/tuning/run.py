@@ -98,6 +98,7 @@ def _play_match(run: OpenRun, status: TuningStatus, execute: Execute) -> TuningE
         _with_values(engine, "tuned", status.values),
         _with_values(engine, "start", starting_values(tuning)),
     )
+    command = run.config.snapshots.get(engine.name)
     schedule = RankingSection(sorter="round-robin", rounds=tuning.match_rounds)
     config = replace(
         run.config,
@@ -105,7 +106,7 @@ def _play_match(run: OpenRun, status: TuningStatus, execute: Execute) -> TuningE
         engines=engines,
         ranking=ranking_settings(schedule),
         max_time=None,
-        snapshots=frozenset(),
+        snapshots={spec.name: command for spec in engines if command},
         tune=None,
     )
     fingerprints = {spec.name: run.inputs.fingerprints[engine.name] for spec in engines}

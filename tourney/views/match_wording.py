@@ -8,7 +8,7 @@ from tourney.text.phrases import count
 
 def elo(score: MatchScore) -> str:
     assert score.elo is not None
-    return f"{round(score.elo, 1) + 0.0:+.1f} ±{score.elo_error:.1f} Elo"
+    return f"{score.elo:+z.1f} ±{score.elo_error:.1f} Elo"
 
 
 def results(score: MatchScore) -> str:

@@ -53,7 +53,7 @@ def llr(standings: Standings) -> str | None:
     test, state, _ = _parts(standings)
     lower, upper = test.bounds
     return (
-        f"LLR {state.llr:.2f} ({lower:.2f}, {upper:.2f}), "
+        f"LLR {state.llr:z.2f} ({lower:.2f}, {upper:.2f}), "
         f"H0 = {test.elo0:g} and H1 = {test.elo1:g} {test.model} Elo"
     )
 

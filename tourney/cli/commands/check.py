@@ -9,6 +9,7 @@ from tourney.config.loading import ConfigSource
 from tourney.log.journal import JournalReader
 from tourney.log.reading import read_state
 from tourney.runner import field, identity, preflight
+from tourney.tuning.settings import resolve_tuning
 from tourney.views.terminal.check import print_check
 
 
@@ -21,6 +22,8 @@ def check(config: Path, whole_book: bool) -> None:
         *ConfigSource(config).load(), output.tell, copying=False, whole_book=whole_book
     )
     checked = identity.continue_log(checked, inputs, read_state(JournalReader(checked.log)))
+    if checked.tune:
+        signals.execute(resolve_tuning(checked))
     found = signals.execute(preflight.try_engines(checked, output.tell))
     slots = preflight.concurrency(checked, found)
     for warning in preflight.warnings(checked, inputs, found, slots):
