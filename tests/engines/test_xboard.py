@@ -188,6 +188,8 @@ def test_debians_engine_is_detected_passes_the_check_and_plays_a_uci_engine(comm
     assert system.run(detect_protocols(engine))["chess"].protocol == "xboard"
     result = checked(engine)
     assert (result.objections, result.bad_answer) == ((), None)
+    start = "4k3/8/8/3pP3/8/8/8/4K3 w - d6 0 9"
+    assert play(UCI, engine, start=start, moves=["e5d6"], max_plies=2).ending == CAPPED
     for pair in ((engine, UCI), (UCI, engine)):
         outcome = play(*pair, moves=CASTLED, max_plies=120)
         assert outcome.forfeit is None

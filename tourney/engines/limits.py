@@ -51,9 +51,14 @@ class Limits:
     def timed(self) -> bool:
         return bool(self.tc or self.byoyomi or self.movetime)
 
-    def __str__(self) -> str:
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        """The names of the limits that are set."""
         names = ("tc", "byoyomi", "movetime", "nodes", "depth")
-        return ", ".join(f"{name} = {getattr(self, name)}" for name in names if getattr(self, name))
+        return tuple(name for name in names if getattr(self, name))
+
+    def __str__(self) -> str:
+        return ", ".join(f"{name} = {getattr(self, name)}" for name in self.kinds)
 
 
 class Clock:

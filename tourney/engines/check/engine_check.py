@@ -56,7 +56,7 @@ class BriefCheck:
     """For engines of a large field whose program has already passed `check_engine`.
 
     Each has its options examined and makes one very short search. An engine that differs from the
-    one before only in the values of options that name no file is tried in the same process.
+    one before only in amounts, of its limit or of options, is tried in the same process.
     """
 
     def __init__(self, pool: EnginePool) -> None:
@@ -111,7 +111,8 @@ async def _ready_engine(pool: EnginePool, spec: EngineSpec) -> Engine:
 
 def _same_but_for_values(engine: Engine, spec: EngineSpec) -> bool:
     running = engine.spec
-    if replace(running, name=spec.name, force=spec.force, options=spec.options) != spec:
+    alike = replace(running, name=spec.name, force=spec.force, options=spec.options)
+    if replace(alike, limits=spec.limits) != spec or running.limits.kinds != spec.limits.kinds:
         return False
     return running.options.keys() == spec.options.keys() and all(
         (option := engine.options.get(name)) and option.type in ("spin", "check", "combo")

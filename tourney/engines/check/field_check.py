@@ -1,8 +1,9 @@
 """Checks all the engines of a tournament, several at a time."""
 
 import asyncio
+import math
 import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
@@ -15,7 +16,7 @@ from tourney.engines.spec import EngineSpec
 from tourney.errors import StartError
 
 LARGE_FIELD = 50
-FULL_CHECKS = 8  # of each program and limit in a large field
+FULL_CHECKS = 8  # of each program and kind of limit in a large field
 _AT_ONCE = 8
 _QUIET_FIELD = 8  # with no more engines than this, no progress is reported
 _PROGRESS_INTERVAL = 3.0  # seconds
@@ -68,16 +69,20 @@ async def check_field(
 
 
 def _program(spec: EngineSpec) -> object:
-    return spec.command, spec.protocol, spec.limits
+    return spec.command, spec.protocol, spec.limits.kinds
 
 
 def _split(specs: list[EngineSpec]) -> tuple[list[EngineSpec], list[EngineSpec]]:
-    """Those that get the full check, and those that get the brief one."""
+    """Those that get the full check, from across each program's engines, and the others."""
+    if len(specs) <= LARGE_FIELD:
+        return specs, []
+    by_program = defaultdict(list)
+    for spec in specs:
+        by_program[_program(spec)].append(spec)
     full: list[EngineSpec] = []
     brief: list[EngineSpec] = []
-    seen = Counter[object]()
-    for spec in specs:
-        seen[_program(spec)] += 1
-        is_brief = len(specs) > LARGE_FIELD and seen[_program(spec)] > FULL_CHECKS
-        (brief if is_brief else full).append(spec)
+    for group in by_program.values():
+        step = math.ceil(len(group) / FULL_CHECKS)
+        full += group[::step]
+        brief += (spec for index, spec in enumerate(group) if index % step)
     return full, brief

@@ -54,7 +54,7 @@ async def objection_in_a_run(runner: TrialRunner) -> str | None:
 
 async def answers(runner: TrialRunner) -> bool:
     """Whether the engine finishes a very short search of the config's kind."""
-    limits = _smallest(shortened(runner.spec.limits, 0.02))
+    limits = _smallest(shortened(runner.spec.limits, 0.01))
     return (await runner.search(limits, _SHORT_SEARCH_WAIT)).finished
 
 

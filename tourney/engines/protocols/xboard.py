@@ -19,7 +19,7 @@ from tourney.engines.options import Option
 from tourney.engines.process.child import Awaited, EngineFault, Process, decode
 from tourney.engines.process.stopwatch import Stopwatch
 from tourney.engines.protocols import xboard_text as text
-from tourney.engines.protocols.xboard_edit import edit_commands
+from tourney.engines.protocols.xboard_edit import before_double_step, edit_commands
 from tourney.engines.spec import EngineSpec
 from tourney.games.chess.variants import board_class, new_board
 from tourney.games.record import MoveInfo
@@ -193,11 +193,11 @@ class XBoardEngine(Engine):
             while played:
                 board.push(played.pop(0))
             board.fullmove_number = 1
-        fen = board.fen(shredder=board.chess960)
-        if fen == chess.STARTING_FEN and self._variant() == "normal":
+        if board.fen() == chess.STARTING_FEN and self._variant() == "normal":
             lines = []
         elif self._has("setboard"):
-            lines = [f"setboard {fen}"]
+            board, first_moves = before_double_step(board)  # Phalanx ignores a FEN's en passant
+            lines, played = [f"setboard {board.fen(shredder=board.chess960)}"], first_moves + played
         else:
             lines, board, first_moves = edit_commands(board)
             if board.turn == chess.BLACK:  # `edit` keeps the side to move

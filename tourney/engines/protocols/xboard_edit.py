@@ -9,16 +9,22 @@ from itertools import product
 import chess
 
 
-def edit_commands(position: chess.Board) -> tuple[list[str], chess.Board, list[chess.Move]]:
-    """The commands, the position that they give, and the moves from there to `position`."""
-    board, last_moves = position.copy(stack=False), []
+def before_double_step(position: chess.Board) -> tuple[chess.Board, list[chess.Move]]:
+    """A position without a capture en passant, and the moves from there to `position`."""
+    board, moves = position.copy(stack=False), []
     if board.ep_square is not None and board.has_legal_en_passant():
         step = 8 if board.turn else -8
-        push = chess.Move(board.ep_square + step, board.ep_square - step)
+        moves.append(push := chess.Move(board.ep_square + step, board.ep_square - step))
         board.set_piece_at(push.from_square, board.remove_piece_at(push.to_square))
+        board.fullmove_number = max(1, board.fullmove_number - board.turn)
         board.turn = not board.turn
-        last_moves.append(push)
     board.ep_square = None
+    return board, moves
+
+
+def edit_commands(position: chess.Board) -> tuple[list[str], chess.Board, list[chess.Move]]:
+    """The commands, the position that they give, and the moves from there to `position`."""
+    board, last_moves = before_double_step(position)
     wanted = board.clean_castling_rights()
     if not board.chess960:
         board.castling_rights = chess.BB_CORNERS
