@@ -60,6 +60,12 @@ def test_silence_on_a_clock_is_an_outage_if_the_check_gets_no_answer_either(monk
         play(odd, GOOD, "shogi")
 
 
+def test_an_engine_that_gives_no_legal_move_in_its_check_either_is_unavailable():
+    odd = mock_spec("odd", "--fault", "say", "--say", "resigns", "--in-probe")
+    with pytest.raises(EngineUnavailable, match="answers 'resigns'"):
+        play(odd, GOOD, "shogi")
+
+
 def test_an_engine_that_was_admitted_by_force_forfeits():
     odd = mock_spec("odd", "--fault", "crash", "--in-probe", force=True)
     assert play(odd, GOOD, "shogi").ending.reason is Reason.CRASH

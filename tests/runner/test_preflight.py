@@ -3,6 +3,8 @@ import asyncio
 import pytest
 
 from tests.helpers import mock, write_config
+from tourney import system
+from tourney.config.loading import load
 from tourney.errors import InputError
 from tourney.runner import preflight
 
@@ -63,6 +65,17 @@ def test_an_engine_that_loads_its_network_in_its_first_search_passes(tmp_path):
 def test_force_overrides_a_refusal(tmp_path):
     engine = in_probe("deep", depth=3) | {"force": True}
     assert "playing as forced" in check(tmp_path, engine)
+
+
+def test_force_stays_only_on_engines_whose_trial_searches_failed(tmp_path):
+    engines = [
+        in_probe("deep", depth=3) | {"name": "deep", "force": True},
+        in_probe("say", depth=1),
+        mock("unknown option", options={"Hash": 1}, force=True),
+    ]
+    config = load(write_config(tmp_path, engines))
+    config = preflight.admitted(config, system.run(preflight.try_engines(config, print)))
+    assert [spec.force for spec in config.engines] == [True, True, False]
 
 
 def test_a_long_time_control_is_probed_with_a_short_one(tmp_path):

@@ -27,7 +27,7 @@ class GameRunner:
     ) -> None:
         self.moves = list(opening.moves)
         self.move_infos: list[MoveInfo] = []
-        self.unresponsive: Side | None = None  # the side whose engine exited or did not answer
+        self.failed: Side | None = None  # the side whose engine exited, hung or moved illegally
         self._engines, self._conditions, self._tablebase = engines, conditions, tablebase
         self._max_plies = conditions.ply_cap(opening.start)
         self._clocks = [engine.new_clock() for engine in engines]
@@ -70,7 +70,7 @@ class GameRunner:
             try:
                 result = await engine.search(moves, side, clocks, allowed)
             except EngineFault as fault:
-                self.unresponsive = side
+                self.failed = side
                 if fault.reason is Reason.HANG and timed:
                     return self._flag(f"no move in the {allowed:.3f} s that it had")
                 self._detail = str(fault)
@@ -99,8 +99,10 @@ class GameRunner:
         self._detail = engine.mask(result.move)[:80] or "an answer without a move"
         if result.claim == "win":
             engine.reusable = False  # gpsusi crashes in the search after a declaration
-        verdict = self._referee.claim(result.claim) if result.claim else None
-        return verdict or Ending.loss(self._referee.turn, Reason.ILLEGAL_MOVE)
+        if result.claim and (verdict := self._referee.claim(result.claim)):
+            return verdict
+        self.failed = self._referee.turn
+        return Ending.loss(self.failed, Reason.ILLEGAL_MOVE)
 
     def _ponder(self, engine: Engine, side: Side, expected: str) -> None:
         if self._referee.ending():

@@ -69,8 +69,8 @@ class Host:
     async def play(self, job: Job, cpus: Sequence[int] = ()) -> Outcome:
         """Raises EngineUnavailable, and scores nothing, if an engine is not working at all.
 
-        That is an engine that does not start, or one that exits or gives no answer in the game and
-        then fails its check. It has to pass the check before it plays here again.
+        That is an engine that does not start, or one that exits, hangs or moves illegally in the
+        game and then fails its check. It has to pass the check before it plays here again.
         """
         names = job.first, job.second
         for name in names:
@@ -91,12 +91,12 @@ class Host:
                 self.pool.discard(engine)
             raise
         for side, engine in enumerate(engines):
-            if side == game.unresponsive:
+            if side == game.failed:
                 self.pool.discard(engine)  # at once: the check may need its memory or its GPU
             else:
                 self.pool.release(engine)
-        if game.unresponsive is not None:
-            name = names[game.unresponsive]
+        if game.failed is not None:
+            name = names[game.failed]
             if name in self._unavailable:
                 raise EngineUnavailable(name, self._unavailable[name])
             await self._check_again(name)

@@ -125,7 +125,7 @@ def admitted(config: Config, found: Mapping[str, CheckResult]) -> Config:
 
     For the others, failing them later in the run shows an outage.
     """
-    specs = (replace(spec, force=not found[spec.name].keeps_limit) for spec in config.engines)
+    specs = (replace(spec, force=not found[spec.name].searches_soundly) for spec in config.engines)
     return replace(config, engines=tuple(specs))
 
 

@@ -147,7 +147,9 @@ async def _time_some_games(config: Config) -> float | None:
     names, rules = [spec.name for spec in config.engines], config.conditions.rules
     source = OpeningSequences(rules, None, seed=0, plies=None, repeat=False, notify=lambda _: None)
     openings = source.sequence("", "", ())
-    host, times = Host(config.engines, config.conditions, {}, 1), []
+    # These engines have had no check, so failing one after a forfeit would prove nothing.
+    forced = [replace(spec, force=True) for spec in config.engines]
+    host, times = Host(forced, config.conditions, {}, 1), []
     try:
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_SAMPLE_SECONDS):

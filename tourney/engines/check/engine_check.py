@@ -39,6 +39,10 @@ class CheckResult:
     speed: float | None = None  # nodes a second
     bad_answer: str | None = None  # given in place of a legal move
 
+    @property
+    def searches_soundly(self) -> bool:
+        return self.keeps_limit and not self.bad_answer
+
 
 async def check_engine(pool: EnginePool, spec: EngineSpec) -> CheckResult:
     """Raises StartError if the engine does not start at all."""

@@ -44,12 +44,16 @@ async def limit_objection(runner: TrialRunner) -> str | None:
 
 
 async def objection_in_a_run(runner: TrialRunner) -> str | None:
-    """Like `limit_objection`, but quicker for an engine whose searches are long and silent."""
-    if not runner.spec.limits.timed:
+    """Like `limit_objection`, but an engine that now gives no legal move fails too."""
+    if not runner.spec.limits.timed:  # spares an engine with long, silent searches its warm-up
         trial = await runner.search(_smallest(runner.spec.limits), _SHORT_SEARCH_WAIT)
         if not (trial.finished or trial.crash or runner.is_running):
             return _objection(runner, trial, _NO_MOVE)
-    return await limit_objection(runner)
+    if (objection := await limit_objection(runner)) or not runner.bad_answer:
+        return objection
+    runner.bad_answer = None
+    await runner.search(_smallest(shortened(runner.spec.limits)), _SHORT_SEARCH_WAIT)
+    return runner.bad_answer and f"answers {runner.bad_answer!r}, which is no legal move"
 
 
 async def answers(runner: TrialRunner) -> bool:
