@@ -45,8 +45,8 @@ def test_it_leads_with_the_verdict_the_ranking_and_what_they_mean():
     standings = ended("ABCD", chain("AB") | chain("BC", EVEN))
     page = sections(standings)
     assert list(page) == [
-        *("header", "ranking", "meaning", "diagram", "evidence", "cross-table", "los"),
-        *("endings", "forfeits", "conditions"),
+        *("header", "ranking", "next-step", "meaning", "open-pairs", "diagram", "evidence"),
+        *("cross-table", "los", "engines", "endings", "forfeits", "conditions"),
     ]
     assert wording.verdict(standings) in page["header"]
     assert "1 A 1–3" in page["ranking"]
@@ -64,7 +64,7 @@ def test_no_games_prove_nothing():
 
 def test_games_from_elsewhere_have_no_certificate():
     page = sections(estimated([("A", "B", 1), ("B", "A", 0.5)]))
-    assert list(page) == ["header", "ranking", "cross-table", "los", "endings"]
+    assert list(page) == ["header", "ranking", "cross-table", "los", "engines", "endings"]
     assert "Estimates only" in page["header"]
     assert "ertified" not in " ".join(page.values())
 

@@ -86,3 +86,19 @@ def confidence(delta: float) -> str:
 def floored(value: float, digits: int) -> str:
     """For a figure that follows "at least"."""
     return f"{math.floor(value * 10**digits + 1e-9) / 10**digits:g}"
+
+
+def quantity(number: float) -> str:
+    """To three figures, such as 950, 12.3k or 1.25M."""
+    for unit in ("", "k", "M", "G"):
+        if number < 999.5:
+            return f"{number:.3g}{unit}" if unit else f"{number:.0f}"
+        number /= 1000
+    return f"{number:,.0f}T"
+
+
+def seconds(value: float) -> str:
+    """A search's time."""
+    if value < 0.9995:
+        return f"{1000 * value:.3g} ms"
+    return f"{value:.3g} s" if value < 100 else f"{value:,.0f} s"

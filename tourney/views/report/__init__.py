@@ -4,6 +4,7 @@ Its size does not grow with the games, and every section has a limit on the engi
 `tourney serve` shows the same sections, with links to the games.
 """
 
+from dataclasses import replace
 from typing import Any
 
 import jinja2
@@ -14,14 +15,17 @@ from tourney.text.phrases import count
 from tourney.text.safe import printable
 from tourney.views import cells, sprt_wording, wording
 from tourney.views.formatting import shorten, shorten_apart
+from tourney.views.next_step import next_step
 from tourney.views.report import (
     commands,
     conditions,
     diagram,
+    engine_table,
     evidence,
     explanation,
     families,
     forfeits,
+    open_pairs,
     ranges,
     repeat,
     tables,
@@ -62,10 +66,14 @@ def environment(*packages: str) -> jinja2.Environment:
 
 def summary_sections(standings: Standings) -> dict[str, Any]:
     """What the templates need for the verdict and the tables."""
-    compared = standings.rows[:MOST_COMPARED]
+    compared, session = standings.rows[:MOST_COMPARED], standings.session
+    if standings.folder:  # so that commands run from any folder
+        standings = replace(standings, folder=standings.folder.absolute())
     return {
         "standings": standings,
-        "session": standings.session,
+        "session": session,
+        "assumes_elo": explanation.assumes_elo(standings),
+        "next_step": next_step(standings),
         "ranked": cells.has_ranks(standings),
         "rows": standings.rows[:MOST_ROWS],
         "groups": tables.groups(standings, standings.rows[:MOST_ROWS]),
@@ -76,6 +84,7 @@ def summary_sections(standings: Standings) -> dict[str, Any]:
         "families": families.plotted(standings),
         "test": evidence.sprt_chart(standings),
         "cross": tables.cross_table(standings, compared),
+        "engine_table": engine_table.engine_table(standings, standings.rows[:MOST_DETAILED]),
         "endings": tables.endings(standings),
         "forfeits": forfeits.recent(standings),
         "commands": commands.for_games(standings),
@@ -85,11 +94,13 @@ def summary_sections(standings: Standings) -> dict[str, Any]:
 def all_sections(standings: Standings) -> dict[str, Any]:
     session, compared = standings.session, standings.rows[:MOST_COMPARED]
     ranked = cells.has_ranks(standings)
+    by_own_games = ranked and not explanation.assumes_elo(standings)
     return summary_sections(standings) | {
         "proved": list(explanation.proved(standings)),
         "unproved": list(explanation.unproved(standings)),
+        "open_pairs": open_pairs.open_pairs(standings),
         "diagram": diagram.draw(standings, compared) if ranked else None,
-        "charts": evidence.closest_pairs(standings) if ranked else [],
+        "charts": evidence.closest_pairs(standings) if by_own_games else [],
         "los": tables.los_table(standings, compared),
         "config": repeat.config_lines(session) if session else [],
         "conditions": conditions.of_run(session) if session else {},

@@ -1,7 +1,23 @@
-"""The commands that the report prints. Each runs as printed, from any folder."""
+"""The commands that the report prints. Each runs as printed."""
 
 from tourney.standings.table import Standings
+from tourney.text.commands import command_line, with_value
 
 
 def for_games(standings: Standings) -> dict[str, str]:
-    return {}
+    """By what they are for. There are none for games that have no log."""
+    if not standings.folder or not standings.session:
+        return {}
+    folder = standings.folder
+    # A KIF file holds one game, so those go into a folder.
+    format, suffix = ("pgn", ".pgn") if standings.session.rules.game == "chess" else ("kif", "")
+
+    def export(name: str, *filters: str) -> str:
+        return command_line("export", folder, "--format", format, *filters, "-o", name + suffix)
+
+    return {
+        "serve": command_line("serve", folder),
+        "games": export("games"),
+        "losses": export("losses", *with_value("--engine", standings.rows[0].name)),
+        "forfeits": export("forfeits", "--ending", "forfeit"),
+    }

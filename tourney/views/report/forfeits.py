@@ -32,10 +32,7 @@ def recent(standings: Standings) -> list[ForfeitDetail]:
     """Of the games that count, the latest first. No one fault crowds out the others."""
     if not standings.session:
         return []
-    names, rules = set(standings.names), standings.session.rules
-    latest = [
-        game for game in standings.recent_forfeits[::-1] if {game["first"], game["second"]} <= names
-    ]
+    latest, rules = standings.recent_forfeits[::-1], standings.session.rules
     faults = [(game["forfeit"]["engine"], game["reason"]) for game in latest]
     chosen = [game for n, game in enumerate(latest) if faults[:n].count(faults[n]) < _MOST_ALIKE]
     return [describe(game, rules) for game in chosen[:_MOST_FORFEITS]]
