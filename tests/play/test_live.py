@@ -8,7 +8,7 @@ from tourney.play.job import Job
 from tourney.play.live import LivePublisher, remove_live_files
 
 JOB = Job("A", "水匠", 3, Opening("start", ("e2e4",), 0))
-LEFT_BEHIND = '[["A", "B", 0, "start", [], 1.0]]'
+LEFT_BEHIND = '[["A", "B", 0, "start", [], 1.0,null]]'
 
 
 def test_a_game_is_shown_while_it_lasts_and_nothing_is_left(tmp_path):

@@ -21,10 +21,11 @@ class LiveGame:
     moves: tuple[str, ...]
     move_infos: tuple[MoveInfo, ...]  # for the moves after the opening
     began: float
+    leg: int | None = None
 
     @property
     def id(self) -> str:
-        return game_id(self.first, self.second, self.round)
+        return game_id(self.first, self.second, self.round, self.leg)
 
 
 def read_live_games(folder: Path) -> list[LiveGame]:
@@ -38,11 +39,10 @@ def read_live_games(folder: Path) -> list[LiveGame]:
 
 
 def _decode(line: bytes) -> LiveGame:
-    (first, second, number, start, moves, began), *searches = json.loads(line)
+    (first, second, number, start, moves, began, leg), *searches = json.loads(line)
     infos = (MoveInfo(*map(_frozen, search)) for search in searches)
-    return LiveGame(
-        str(first), str(second), int(number), str(start), tuple(moves), tuple(infos), float(began)
-    )
+    game = str(first), str(second), int(number), str(start)
+    return LiveGame(*game, tuple(moves), tuple(infos), float(began), leg)
 
 
 def _frozen(value: Any) -> Any:

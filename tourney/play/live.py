@@ -37,7 +37,7 @@ class _Game:
         encoded += [json.dumps(_values_of(info)) for info in self.move_infos[len(encoded) :]]
         # The game goes on meanwhile, so the moves are cut to those whose searches were copied.
         moves = self.moves[: len(job.opening.moves) + len(encoded)]
-        game = [job.first, job.second, job.round, job.opening.start, moves, self.began]
+        game = [job.first, job.second, job.round, job.opening.start, moves, self.began, job.leg]
         return f"[{','.join([json.dumps(game), *encoded[: len(moves) - len(job.opening.moves)]])}]"
 
 

@@ -8,9 +8,11 @@ from tourney.cli import options, output, signals
 from tourney.cli.cluster_options import with_cluster
 from tourney.cli.output import Exit
 from tourney.cluster.access import ClusterAccess
+from tourney.config.toml_file import log_of, read_table
 from tourney.runner.run import Options, RunStopped, run_tournament
 from tourney.standings.table import GOAL_MET, State
 from tourney.views.terminal.live import Display
+from tourney.views.web.background import serving
 
 _EXITS = dict.fromkeys(GOAL_MET, Exit.DONE) | {State.INTERRUPTED: Exit.INTERRUPTED}
 
@@ -19,6 +21,7 @@ _EXITS = dict.fromkeys(GOAL_MET, Exit.DONE) | {State.INTERRUPTED: Exit.INTERRUPT
 @click.argument("config", type=options.PATH)
 @options.as_json
 @click.option("--follow", is_flag=True, help="Take in new engines, and wait for more at the goal.")
+@click.option("--serve", is_flag=True, help="Show the run in a browser, as `tourney serve` does.")
 @options.session
 @options.goal
 @options.method
@@ -28,6 +31,7 @@ def run(
     json: bool,
     fresh: bool,
     follow: bool,
+    serve: bool,
     log: Path | None,
     until: float | None,
     traffic: bool,
@@ -35,6 +39,10 @@ def run(
     **overrides: object,
 ) -> Exit:
     """Start a tournament, or continue it from its log."""
+    if serve:
+        folder = log or log_of(config, read_table(config).get("log"))
+        url = click.get_current_context().with_resource(serving(folder))
+        output.tell(f"Watch the games at {url}")
     stopped = None
     with Display(output.console(stderr=True)) as display:
         settings = Options(

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 import chess
 import chess.svg
-import chess.variant
 
+from tourney.games.chess.variants import new_board
 from tourney.games.rules import Rules, Side
 from tourney.views.notation.frames import Frame, Notation, Square, as_entry
 
@@ -15,27 +15,37 @@ def _square(square: chess.Square) -> Square:
     return chess.square_file(square), 7 - chess.square_rank(square)
 
 
-def _check(board: chess.Board) -> Square | None:
+def _check(board: chess.Board) -> tuple[Square, ...]:
     king = board.king(board.turn)
-    return _square(king) if king is not None and board.is_check() else None
+    return (_square(king),) if king is not None and board.is_check() else ()
 
 
-def _frames(rules: Rules, start: str, moves: Sequence[str]) -> Iterator[Frame]:
-    board = chess.variant.find_variant(rules.variant or "chess")(start, chess960=rules.chess960)
-    yield Frame(start, _check(board))
-    for text in moves:
+def _frames(rules: Rules, start: str, moves: Sequence[str], first: int) -> Iterator[Frame]:
+    board = new_board(rules, start)
+    if not first:
+        yield Frame(start, _check(board))
+    for ply, text in enumerate(moves, 1):
         try:
             move = board.parse_uci(text)
         except ValueError:
             return
         if not move:
             return
-        mover = Side.FIRST if board.turn else Side.SECOND
-        number = f"{board.fullmove_number}{'.' if board.turn else '…'}"
+        if ply < first:
+            board.push(move)
+            continue
+        mover, number = Side(not board.turn), board.fullmove_number
         san = board.san_and_push(move)
-        squares = tuple(map(_square, {move.from_square, move.to_square}))
-        position = board.fen(shredder=rules.chess960)
-        yield Frame(position, _check(board), text, san, number, mover, squares)
+        yield Frame(
+            position=board.fen(shredder=rules.chess960),
+            check=_check(board),
+            sent=text,
+            move=san,
+            number=number,
+            prefix=f"{number}{'…' if mover else '.'}",
+            mover=mover,
+            squares=tuple(map(_square, {move.from_square, move.to_square})),
+        )
 
 
 NOTATION = Notation(

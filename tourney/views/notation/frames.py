@@ -13,18 +13,23 @@ class Frame:
     """A position, and the move that led to it."""
 
     position: str  # FEN or SFEN
-    check: Square | None = None
+    check: tuple[Square, ...] = ()  # the king that is in check
     sent: str = ""  # the move in protocol notation
     move: str = ""
-    number: str = ""  # such as "12." or "12…"
+    number: int = 0
+    prefix: str = ""  # the number as it is written, such as "12." or "12…"
     mover: Side = Side.FIRST
     squares: tuple[Square, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return f"{self.prefix} {self.move}"
 
 
 @dataclass(frozen=True)
 class Notation:
-    # The start, then a frame for each move up to the first that is illegal.
-    frames: Callable[[Rules, str, Sequence[str]], Iterator[Frame]]
+    # Given a start, moves and a ply: the frames from that ply up to the first illegal move.
+    frames: Callable[[Rules, str, Sequence[str], int], Iterator[Frame]]
     book_entry: Callable[[str], str]  # of what a user typed as an opening
     sides: tuple[str, str]
     colours: tuple[str, str]

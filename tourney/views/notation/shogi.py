@@ -13,24 +13,34 @@ def _square(usi: str) -> Square:
     return 9 - int(usi[0]), "abcdefghi".index(usi[1])
 
 
-def _check(board: Board) -> Square | None:
-    return _square(board.king_square(board.turn).to_usi()) if board.is_in_check() else None
+def _check(board: Board) -> tuple[Square, ...]:
+    return (_square(board.king_square(board.turn).to_usi()),) if board.is_in_check() else ()
 
 
-def _frames(rules: Rules, start: str, moves: Sequence[str]) -> Iterator[Frame]:
+def _frames(rules: Rules, start: str, moves: Sequence[str], first: int) -> Iterator[Frame]:
     referee = ShogiReferee(rules, start)
     board = referee.board
-    yield Frame(start, _check(board))
-    for text in moves:
-        mover, number = referee.turn, f"{board.game_ply}."
+    if not first:
+        yield Frame(start, _check(board))
+    for ply, text in enumerate(moves, 1):
+        mover, number = referee.turn, board.game_ply
         if referee.play(text) is None:
             return
+        if ply < first:
+            continue
         board.pop()  # the notation depends on the position before the move
         written = Move.from_usi(text).to_ki2(board) or text
         referee.play(text)
-        squares = tuple(_square(usi) for usi in (text[:2], text[2:4]) if "*" not in usi)
-        written = written.replace("\u3000", "")
-        yield Frame(referee.position(), _check(board), text, written, number, mover, squares)
+        yield Frame(
+            position=referee.position(),
+            check=_check(board),
+            sent=text,
+            move=written.replace("\u3000", ""),
+            number=number,
+            prefix=f"{number}.",
+            mover=mover,
+            squares=tuple(_square(usi) for usi in (text[:2], text[2:4]) if "*" not in usi),
+        )
 
 
 NOTATION = Notation(

@@ -26,8 +26,8 @@ def proved(standings: Standings) -> Iterator[str]:
         yield "Nothing yet: no pair has enough evidence."
         return
     if margin:
-        places = goal.places(len(standings.rows))
-        which = "No engine" if places == len(standings.rows) else f"No engine in the top {places}"
+        top = goal.places(len(standings.rows))
+        which = "No engine" if top == len(standings.rows) else f"No engine in the top {top}"
         yield f"{which} is more than {margin:g} Elo weaker than one listed below it."
     stronger, near = _settled(standings)
 

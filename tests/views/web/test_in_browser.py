@@ -1,0 +1,103 @@
+"""The served pages in Chromium."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.helpers import needs
+from tests.views.support import HOSTILE, JAPANESE, forfeit, game, session, write_log
+from tests.views.web.support import BISHOPS, MATE, append, chess_records
+from tourney.log.game_records import game_id
+from tourney.views.web.server import Server
+
+pytestmark = [pytest.mark.slow, needs("chromium")]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def visit(browser, folder):
+    """Serves the records and gives a tab. No script may fail, and no other host be asked."""
+    problems, servers, context = [], [], browser.new_context()
+
+    def tab(records, path):
+        servers.append(server := Server(write_log(folder, records), port=0))
+        server.watcher.current()
+        page = context.new_page()
+        page.on("pageerror", problems.append)
+        page.on("console", lambda line: line.type == "error" and problems.append(line.text))
+        page.on("request", lambda sent: sent.url.startswith(server.url) or problems.append(sent))
+        page.goto(server.url + path)
+        return page
+
+    yield tab
+    context.close()
+    for server in servers:
+        server.close()
+    assert not problems
+
+
+def test_from_the_cross_table_to_a_move_by_keyboard(visit):
+    page = visit(chess_records(), "")
+    page.get_by_label("B against A").press("Enter")
+    page.get_by_label("Ending").select_option("checkmate")
+    page.get_by_role("button", name="Show").press("Enter")
+    page.wait_for_url("**ending=checkmate*")
+    page.locator("a.card:not(.other)").press("Enter")
+    now = page.locator("#now")
+    expect(now).to_have_text("3… Nf6")
+    for key, move in (("Home", "Start"), ("ArrowRight", "1. e4"), ("End", "4. Qxf7#")):
+        page.keyboard.press(key)
+        expect(now).to_have_text(move)
+    page.keyboard.press("t")
+    page.keyboard.press("ArrowLeft")
+    page.wait_for_url("**#5")
+    expect(page.locator("#search-0 .pv button")).to_have_text(["3. Qh5", "g6", "4. Qf3"])
+    page.get_by_role("button", name="g6").click()
+    assert page.locator("#position").input_value().startswith("r1bqkbnr/pppp1p1p/2n3p1/4p2Q/")
+    page.reload()
+    expect(now).to_have_text("3. Qh5")
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.get_by_label("Copy: Command").click()
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert copied == "position startpos moves e2e4 e7e5 f1c4 b8c6 d1h5"
+    expect(page.locator("game-board use")).to_have_count(32)
+
+
+def test_the_standings_update_and_keep_the_focus(visit, folder):
+    page = visit(chess_records(), "")
+    page.locator("#forfeits summary").press("Enter")
+    append(folder, forfeit("C", "A", 3, "hang"))
+    expect(page.locator("header")).to_contain_text("8 games", timeout=20_000)
+    expect(page.locator("#forfeits summary")).to_have_count(2, timeout=20_000)
+    assert "crash" in page.locator("details[open] summary:focus").inner_text()
+
+
+def test_a_shogi_board_has_its_pieces_in_hand(visit):
+    records = [session("AB", "shogi"), game("A", "B", 0, 1, kind="shogi") | BISHOPS]
+    page = visit(records, f"games/{MATE}#4")
+    in_hand = page.locator("game-board g:has(> .hand) .kanji")
+    expect(in_hand).to_have_text(["角", "角"])
+    expect(page.locator("game-board .kanji")).to_have_count(40)
+    page.keyboard.press("ArrowLeft")
+    expect(in_hand).to_have_text(["角"])
+    expect(page.locator("game-board .promoted")).to_have_text("馬")
+
+
+def test_no_page_is_wider_than_a_phone_and_no_name_runs(visit):
+    names = [HOSTILE[0], HOSTILE[1], "W" * 200, *JAPANESE[:9]]
+    games = [forfeit(name, names[0], 0, words=name) for name in names[1:]]
+    page = visit([session(names), *games], "")
+    root = page.url
+    page.set_viewport_size({"width": 320, "height": 640})
+    for path in ("", "games", "report", f"games/{game_id(names[2], names[0], 0)}"):
+        page.goto(root + path)
+        assert page.evaluate("document.documentElement.scrollWidth") == 320, path
+        assert page.title() != "hit"

@@ -1,0 +1,37 @@
+"""`tourney serve`."""
+
+import contextlib
+import time
+from pathlib import Path
+
+import click
+
+from tourney.cli import options, output
+from tourney.log.folder import is_running
+from tourney.tools.target import find_log
+
+
+@click.command()
+@options.target
+@click.option("--port", type=click.IntRange(0, 65535), help="Default: 8064, or else a free one.")
+@click.option("--host", default="127.0.0.1", metavar="ADDRESS", help="Default: this machine only.")
+@click.option("--allow-host", "names", multiple=True, metavar="NAME", help="Answer to this name.")
+def serve(target: Path, port: int | None, host: str, names: tuple[str, ...]) -> None:
+    """Show the standings and the games in a browser, also while a run is going."""
+    from tourney.views.web.hosts import is_loopback
+    from tourney.views.web.server import Server, yield_to_engines
+
+    if not host.strip():
+        raise click.BadParameter("give an address, such as 127.0.0.1", param_hint="--host")
+    folder = find_log(target)
+    if is_running(folder):
+        yield_to_engines()
+    with contextlib.closing(Server(folder, host, port, names)) as server:
+        server.watcher.current(patience=1)  # a short log that is damaged is refused before the URL
+        click.echo(server.url)
+        if not is_loopback(host):
+            output.tell("warning: anyone who can reach this address can read the tournament")
+        output.tell("Ctrl-C stops the server.", "dim")
+        server.watcher.current()
+        while True:
+            time.sleep(60)

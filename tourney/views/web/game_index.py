@@ -1,0 +1,121 @@
+"""A row of numbers for each game, so that a million games are searched in milliseconds."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tourney.games.rules import Reason
+from tourney.log.journal import Record
+
+FIRST_MOVES = 12  # the plies by which an opening can be searched
+REASONS: dict[str, int] = {reason: number for number, reason in enumerate(Reason)}
+NOBODY = -1
+
+_BATCH = 4096
+_COLUMNS = {
+    "offset": np.dtype(np.int64),  # in the journal
+    "id": np.dtype(np.int64),  # its hash
+    "round": np.dtype(np.int32),  # numbered through the whole log, in the order of first games
+    "first": np.dtype(np.int32),
+    "second": np.dtype(np.int32),
+    "offender": np.dtype(np.int32),
+    "half_points": np.dtype(np.int8),  # the first side's
+    "reason": np.dtype(np.int8),
+    "opening": np.dtype(np.int64),  # its key
+    "time": np.dtype(np.float64),
+    "moves": np.dtype((np.int32, FIRST_MOVES)),  # all 0 unless the game has the usual start
+}
+_NO_MOVES = (0,) * FIRST_MOVES
+
+
+@dataclass(frozen=True)
+class GameIndex:
+    """The games that count, in the order in which they finished. It never changes."""
+
+    columns: Mapping[str, NDArray[Any]]
+    engines: Mapping[str, int]  # the number that stands for each name
+    moves: Mapping[str, int]
+
+    def __len__(self) -> int:
+        return len(self["offset"])
+
+    def __getitem__(self, column: str) -> NDArray[Any]:
+        return self.columns[column]
+
+    def find(self, game_id: str) -> int | None:
+        rows = np.flatnonzero(self["id"] == hash(game_id))
+        return int(rows[0]) if len(rows) else None
+
+    def rows_of(self, rounds: Sequence[int]) -> list[list[int]]:
+        """The rows of each round's games."""
+        rows: dict[int, list[int]] = {number: [] for number in rounds}
+        for row in np.flatnonzero(np.isin(self["round"], rounds)).tolist():
+            rows[int(self["round"][row])].append(row)
+        return list(rows.values())
+
+
+class IndexBuilder:
+    def __init__(self) -> None:
+        self._columns = {name: np.empty(0, kind) for name, kind in _COLUMNS.items()}
+        self._size = 0  # the columns are longer, and an index shares their first rows
+        self._batch: list[tuple[Any, ...]] = []
+        self._engines = defaultdict[str, int](count().__next__)
+        self._moves = defaultdict[str, int](count(1).__next__)
+        self._rounds = count()
+        self._half_played: dict[tuple[int, int, int], int] = {}  # by engines and round
+
+    def add(self, game: Record, offset: int, usual_start: str) -> None:
+        first, second = self._engines[game["first"]], self._engines[game["second"]]
+        key = min(first, second), max(first, second), game["round"]
+        if (round_number := self._half_played.pop(key, None)) is None:
+            round_number = self._half_played[key] = next(self._rounds)
+        moves = _NO_MOVES
+        if game["start"] == usual_start:
+            texts = game["moves"].split(maxsplit=FIRST_MOVES)[:FIRST_MOVES]
+            moves = (*map(self._moves.__getitem__, texts), *_NO_MOVES[len(texts) :])
+        forfeit = game.get("forfeit")
+        self._batch.append(
+            (
+                offset,
+                hash(str(game["id"])),
+                round_number,
+                first,
+                second,
+                self._engines[forfeit["engine"]] if forfeit else NOBODY,
+                round(2 * game["score"]),
+                REASONS[game["reason"]],
+                int(game["opening"], 16),
+                float(game["time"]),
+                moves,
+            )
+        )
+        if len(self._batch) >= _BATCH:
+            self._flush()
+
+    def remove(self, offsets: Collection[int]) -> None:
+        """Takes out whole rounds, by the offsets of their games."""
+        index = self.index()
+        kept = ~np.isin(index["offset"], list(offsets))
+        gone = set(index["round"][~kept].tolist())
+        self._half_played = {key: n for key, n in self._half_played.items() if n not in gone}
+        self._columns = {name: column[kept] for name, column in index.columns.items()}
+        self._size = int(kept.sum())
+
+    def index(self) -> GameIndex:
+        self._flush()
+        columns = {name: column[: self._size] for name, column in self._columns.items()}
+        return GameIndex(columns, dict(self._engines), dict(self._moves))
+
+    def _flush(self) -> None:
+        start, end = self._size, self._size + len(self._batch)
+        for name, values in zip(_COLUMNS, zip(*self._batch, strict=True), strict=False):
+            if len(old := self._columns[name]) < end:
+                self._columns[name] = np.empty(2 * end, _COLUMNS[name])
+                self._columns[name][:start] = old[:start]
+            self._columns[name][start:end] = values
+        self._size, self._batch = end, []

@@ -1,0 +1,44 @@
+"""Which Host headers are answered.
+
+A web page elsewhere can point its own name at this machine and then read our pages. The browser
+still sends that name, so only names that the user knows of are accepted.
+"""
+
+import ipaddress
+import re
+import socket
+from collections.abc import Iterable
+
+_HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+?)\.?)(?::\d{1,5})?", re.ASCII)
+
+
+def _address(name: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(name)
+    except ValueError:
+        return None
+
+
+def is_loopback(name: str) -> bool:
+    address = _address(name)
+    return address.is_loopback if address else name.lower() == "localhost"
+
+
+class AllowedHosts:
+    def __init__(self, listening_on: str = "127.0.0.1", names: Iterable[str] = ()) -> None:
+        self._is_public = not is_loopback(listening_on)
+        if self._is_public:
+            names = [*names, listening_on, socket.gethostname(), f"{socket.gethostname()}.local"]
+        self._names = {_name(name) for name in names} - {None}
+
+    def __contains__(self, header: str) -> bool:
+        """Any port will do, since a tunnel may change it."""
+        if not (name := _name(header)):
+            return False
+        is_address = _address(name) is not None
+        return is_loopback(name) or name in self._names or (self._is_public and is_address)
+
+
+def _name(header: str) -> str | None:
+    found = _HOST.fullmatch(header.lower())
+    return (found[1] or found[2]) if found else None

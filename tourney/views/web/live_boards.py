@@ -1,0 +1,56 @@
+"""The games in progress, and the pairs being played."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tourney.games.rules import Rules, Side
+from tourney.log.live_games import LiveGame
+from tourney.standings.table import Standings
+from tourney.text.phrases import duration
+from tourney.views.notation import notation
+from tourney.views.notation.frames import Frame
+from tourney.views.web.game_index import GameIndex
+from tourney.views.web.game_page import score_text
+
+_RECENT_GAMES = 40
+
+
+@dataclass(frozen=True)
+class LiveBoard:
+    game: LiveGame
+    frame: Frame
+    scores: dict[Side, str]  # each engine's latest
+
+
+def live_board(rules: Rules, game: LiveGame) -> LiveBoard | None:
+    """None if the game is not one of these rules, as just after `run --fresh`."""
+    try:
+        *_, frame = notation(rules).frames(rules, game.start, game.moves, len(game.moves))
+    except ValueError:
+        return None
+    latest = zip((frame.mover, frame.mover.other), reversed(game.move_infos), strict=False)
+    return LiveBoard(game, frame, {side: score_text(rules, side, info) for side, info in latest})
+
+
+def pace(standings: Standings) -> str:
+    """How fast the run goes, and how far the goal still is."""
+    if not (rate := standings.games_an_hour):
+        return ""
+    text = f"{rate:,.0f} games an hour."
+    if needed := standings.games_needed:
+        text += f" At that rate the goal is roughly {duration(3600 * needed / rate)} away."
+    return text
+
+
+def pairs_in_play(games: Sequence[LiveGame], index: GameIndex) -> list[tuple[str, str, int]]:
+    """Each pair and its games in progress.
+
+    Very short games end before they are published, so with none it counts the latest games.
+    """
+    names = list(index.engines)
+    recent = zip(index["first"][-_RECENT_GAMES:], index["second"][-_RECENT_GAMES:], strict=True)
+    pairs = [(game.first, game.second) for game in games]
+    pairs = pairs or [(names[first], names[second]) for first, second in recent]
+    counts = Counter((min(pair), max(pair)) for pair in pairs)
+    return [(one, other, games) for (one, other), games in sorted(counts.items())]

@@ -1,0 +1,139 @@
+"""The HTML of each page, and of the parts that a page fetches again."""
+
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from markupsafe import Markup
+
+from tourney.errors import InputError
+from tourney.games.record import GameRecord
+from tourney.log.live_games import LiveGame, read_live_games
+from tourney.standings.table import State
+from tourney.views import cells, report
+from tourney.views.export.games import formats_for
+from tourney.views.notation import notation
+from tourney.views.report import forfeits
+from tourney.views.web.game_filter import FORFEIT, GameFilter
+from tourney.views.web.game_list import game_list, winner_of
+from tourney.views.web.game_page import game_page
+from tourney.views.web.live_boards import live_board, pace, pairs_in_play
+from tourney.views.web.margin_plot import margin_plot
+from tourney.views.web.snapshot import Snapshot
+
+_LATEST_ROUNDS = 4
+_NOT_RECORDS = ("csv", "jsonl", "sfen")  # formats that no GUI opens as a game
+_TEMPLATES = report.environment("tourney.views.web")
+_TEMPLATES.globals |= {"served": True, "here": "", "title": "", "style": None}
+
+
+def _render(template: str, snapshot: Snapshot, **values: Any) -> str:
+    common = {
+        "title": snapshot.standings.title,
+        "rules": snapshot.rules,
+        "style": notation(snapshot.rules),
+        "short": snapshot.short,
+    }
+    return _TEMPLATES.get_template(template).render(common | values)
+
+
+def stylesheet() -> str:
+    return _TEMPLATES.get_template("report.css").render()
+
+
+def message(heading: str, text: str, waiting: bool = False, share: float = 0.0) -> str:
+    template = _TEMPLATES.get_template("message.html")
+    return template.render(heading=heading, text=text, waiting=waiting, share=share)
+
+
+def home(snapshot: Snapshot) -> str:
+    fragments = {name: Markup(render(snapshot)) for name, render in HOME_FRAGMENTS.items()}
+    return _render("home.html", snapshot, here="/", fragments=fragments)
+
+
+@lru_cache(1)
+def _summary(snapshot: Snapshot) -> dict[str, Any]:
+    return report.summary_sections(snapshot.standings)
+
+
+@lru_cache(1)
+def _standings(snapshot: Snapshot) -> str:
+    return _render("home_standings.html", snapshot, **_summary(snapshot))
+
+
+def _live(snapshot: Snapshot) -> str:
+    running = snapshot.standings.state is State.RUNNING
+    games = read_live_games(snapshot.folder) if running else []
+    boards = [board for game in games if (board := live_board(snapshot.rules, game))]
+    pairs = pairs_in_play(games, snapshot.index)
+    values = {"boards": boards, "pairs": pairs, "pace": pace(snapshot.standings)}
+    return _render("home_live.html", snapshot, running=running, **values)
+
+
+@lru_cache(1)
+def _details(snapshot: Snapshot) -> str:
+    goal = snapshot.sessions[-1][1].settings.goal
+    latest = game_list(snapshot, np.ones(len(snapshot.index), bool), 1, _LATEST_ROUNDS)
+    margins = margin_plot(snapshot.margins, goal.margin)
+    values = _summary(snapshot) | {"latest": latest, "margins": margins}
+    return _render("home_details.html", snapshot, **values)
+
+
+HOME_FRAGMENTS: dict[str, Callable[[Snapshot], str]] = {
+    "standings": _standings,
+    "live": _live,
+    "details": _details,
+}
+
+
+@lru_cache(1)
+def full_report(snapshot: Snapshot) -> str:
+    sections = report.all_sections(snapshot.standings)
+    return _render("full_report.html", snapshot, here="/report", **sections)
+
+
+def games(snapshot: Snapshot, query: Mapping[str, str], page: int) -> tuple[str, bool]:
+    """The page, and whether the filter is valid."""
+    chosen, listing, problem = GameFilter.of(query), None, None
+    try:
+        selected = chosen.select(snapshot.index, snapshot.names, snapshot.rules)
+    except InputError as error:
+        problem = str(error)
+    else:
+        listing = game_list(snapshot, selected, page)
+    endings = {*snapshot.standings.endings, chosen.ending} - {"", FORFEIT}
+    html = _render(
+        "games.html",
+        snapshot,
+        here="/games",
+        filter=chosen,
+        engines=[(name, snapshot.short[name]) for name in snapshot.names],
+        endings=[
+            (FORFEIT, "any forfeit"),
+            *((each, cells.ending(each)) for each in sorted(endings)),
+        ],
+        listing=listing,
+        problem=problem,
+    )
+    return html, problem is None
+
+
+def game(snapshot: Snapshot, shown: GameRecord | LiveGame, row: int | None, whole: bool) -> str:
+    """`row` is a finished game's place in the index."""
+    rules, other, forfeit = snapshot.rules, None, None
+    if isinstance(shown, GameRecord) and row is not None:
+        other = snapshot.other_game(row)
+        forfeit = forfeits.describe(snapshot.record(row), rules) if shown.offender else None
+    return _render(
+        "game.html" if whole else "game_body.html",
+        snapshot,
+        game=shown,
+        is_live=isinstance(shown, LiveGame),
+        page=game_page(rules, shown),
+        setup=forfeits.position_command(rules, shown.start),
+        other=other,
+        winner_of=winner_of,
+        forfeit=forfeit,
+        formats=[name for name in formats_for(rules) if name not in _NOT_RECORDS],
+    )

@@ -1,0 +1,83 @@
+"""Listens on a port, and answers in threads of its own."""
+
+import contextlib
+import logging
+import socket
+import sys
+import threading
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import psutil
+from waitress import wasyncore
+from waitress.server import create_server
+
+from tourney.errors import InputError
+from tourney.views.web.app import create_app
+from tourney.views.web.hosts import AllowedHosts
+from tourney.views.web.watcher import LogWatcher
+
+LOOPBACK = "127.0.0.1"
+USUAL_PORT = 8064
+_NICENESS = 10
+
+
+class Server:
+    def __init__(
+        self, folder: Path, host: str = LOOPBACK, port: int | None = None, names: Iterable[str] = ()
+    ) -> None:
+        """With no port, it takes the usual one or else any that is free."""
+        listener = _listen(host, port)
+        self.url = _url(listener)
+        self.last_request = -float("inf")  # by the monotonic clock
+        self.watcher = LogWatcher(folder)
+        app = create_app(self.watcher, AllowedHosts(host, names))
+        app.before_request(self._note_request)
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns of every wait
+        self._sockets: dict[int, Any] = {}
+        self._server: Any = create_server(
+            app, self._sockets, sockets=[listener], ident="tourney", max_request_body_size=1024
+        )
+        self._thread = threading.Thread(target=self._server.run, daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        self.watcher.close()
+        self._server.task_dispatcher.shutdown(timeout=1)
+        self._server.trigger.pull_trigger(lambda: wasyncore.close_all(self._sockets))
+        self._thread.join(timeout=1)
+
+    def _note_request(self) -> None:
+        self.last_request = time.monotonic()
+
+
+def yield_to_engines() -> None:
+    """Lowers this process's priority. On Linux that holds only for threads started afterwards."""
+    process = psutil.Process()
+    with contextlib.suppress(psutil.Error):
+        if sys.platform == "win32":
+            process.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+        else:
+            process.nice(max(process.nice(), _NICENESS))
+
+
+def _listen(host: str, port: int | None) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    if port is None:
+        with contextlib.suppress(OSError, TypeError):
+            return socket.create_server((host, USUAL_PORT), family=family)
+    try:
+        return socket.create_server((host, port or 0), family=family)
+    except (OSError, TypeError) as error:  # TypeError is for a name that cannot be encoded
+        cause = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
+        where = f"{host}, port {port}" if port else host
+        raise InputError(f"cannot listen on {where}: {cause}") from error
+
+
+def _url(listener: socket.socket) -> str:
+    host, port, *_ = listener.getsockname()
+    if host in ("0.0.0.0", "::"):
+        host = socket.gethostname()
+    return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"

@@ -1,0 +1,64 @@
+"""A log as it stood at one moment. Requests share it, and nothing in it changes."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from tourney.errors import DamagedLog
+from tourney.games.record import GameRecord
+from tourney.games.rules import Rules
+from tourney.log.game_records import game_from_record
+from tourney.log.journal import JournalReader, Record
+from tourney.log.records import Session
+from tourney.standings.table import Standings
+from tourney.views.formatting import shorten_apart
+from tourney.views.web.game_index import GameIndex
+
+_SHORT_NAME = 32  # cells
+
+
+class ShortNames(dict[str, str]):
+    def __missing__(self, name: str) -> str:
+        """A game in progress may have an engine that joined after the snapshot."""
+        return name
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    folder: Path
+    standings: Standings
+    index: GameIndex
+    sessions: Sequence[tuple[int, Session]]  # each with its offset in the journal
+    margins: Sequence[tuple[int, float]]  # games played, and the margin that they certified
+
+    @property
+    def rules(self) -> Rules:
+        return self.sessions[-1][1].rules
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The engines in the table, then those that have left."""
+        return list(dict.fromkeys([*self.standings.names, *self.index.engines]))
+
+    @cached_property
+    def short(self) -> ShortNames:
+        return ShortNames(shorten_apart(self.names, _SHORT_NAME))
+
+    def record(self, row: int) -> Record:
+        (record,) = JournalReader(self.folder).records_at([int(self.index["offset"][row])])
+        return record
+
+    def game(self, row: int) -> GameRecord:
+        record = self.record(row)
+        place = bisect_right(self.sessions, self.index["offset"][row], key=lambda each: each[0])
+        try:
+            return game_from_record(record, self.sessions[place - 1][1])
+        except (KeyError, TypeError, ValueError, AttributeError) as error:
+            raise DamagedLog(f"the record of game {record.get('id')} is not valid") from error
+
+    def other_game(self, row: int) -> GameRecord | None:
+        """The other game of its round."""
+        (rows,) = self.index.rows_of([int(self.index["round"][row])])
+        return next((self.game(other) for other in rows if other != row), None)

@@ -1,0 +1,85 @@
+"""Reads what a log has gained, and makes the next snapshot from it."""
+
+import time
+from pathlib import Path
+
+from tourney.games.registry import start_position
+from tourney.log import journal
+from tourney.log.folder import is_running
+from tourney.log.records import Session, Void
+from tourney.standings.follower import LogFollower
+from tourney.standings.table import Standings
+from tourney.views.web.game_index import IndexBuilder
+from tourney.views.web.snapshot import Snapshot
+
+_SAMPLE_STEP = 1.1  # the margin is sampled whenever the games have grown by this factor
+_SAMPLE_SHARE = 0.15  # of the time spent reading, beyond the first second
+
+
+class SnapshotBuilder:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.cost = 0.0  # seconds of CPU that the latest standings took
+        self._follower, self._index = LogFollower(folder), IndexBuilder()
+        self._sessions: list[tuple[int, Session]] = []
+        self._margins: list[tuple[int, float]] = []
+        self._latest: Snapshot | None = None
+        self._running = False
+        self._offset = 0
+        self._usual_start = ""
+        self._next_sample = 0.0  # in games
+        self._sampling_seconds = 0.0
+
+    def replaced(self) -> bool:
+        """Whether the journal is another one, which needs a new builder."""
+        return self._follower.replaced()
+
+    def snapshot(self) -> Snapshot | None:
+        """The same object as long as nothing changes. None if the log has no run yet."""
+        running = is_running(self._folder)  # asked first, or a run's end record could be missed
+        self._read()
+        running = running or is_running(self._folder)
+        if self._sessions and (not self._latest or running != self._running):
+            began = time.thread_time()
+            standings = self._follower.standings(running)
+            margins = self._margins_up_to(standings)
+            index, sessions = self._index.index(), tuple(self._sessions)
+            self._latest = Snapshot(self._folder, standings, index, sessions, margins)
+            self._running, self.cost = running, time.thread_time() - began
+        return self._latest
+
+    def share_read(self) -> float:
+        try:
+            return self._offset / max(1, (self._folder / journal.NAME).stat().st_size)
+        except OSError:
+            return 0.0
+
+    def _read(self) -> None:
+        log = self._follower.log
+        for offset, record in self._follower.read():
+            self._offset, self._latest = offset, None
+            if record["type"] == "game":
+                self._index.add(record, offset, self._usual_start)
+                if log.totals.games >= self._next_sample:
+                    self._sample_margin(log.totals.games)
+            elif record["type"] == Session.TYPE and log.session:
+                self._sessions.append((offset, log.session))
+                self._usual_start = start_position(log.session.rules)
+            elif record["type"] == Void.TYPE:
+                self._index.remove(log.void_offsets)
+                self._margins, self._next_sample = [], 0  # they stood on those games
+
+    def _margins_up_to(self, standings: Standings) -> list[tuple[int, float]]:
+        if (margin := standings.certified_margin) is None:
+            return []
+        earlier = [sample for sample in self._margins if sample[0] < standings.games]
+        return [*earlier, (standings.games, margin)]
+
+    def _sample_margin(self, games: int) -> None:
+        self._next_sample = max(games + 2, games * _SAMPLE_STEP)
+        began = time.thread_time()
+        if self._sampling_seconds < 1 + _SAMPLE_SHARE * began:
+            margin = self._follower.builder().certificate().summary().certified_margin
+            if margin is not None:
+                self._margins.append((games, margin))
+            self._sampling_seconds += time.thread_time() - began
