@@ -10,6 +10,7 @@ from tourney.engines.limits import Limits, TimeControl
 from tourney.engines.options import Option
 from tourney.engines.protocols import xboard
 from tourney.engines.protocols.xboard_edit import edit_commands
+from tourney.engines.protocols.xboard_limits import limit_commands
 from tourney.engines.protocols.xboard_text import parse_option, read_search
 from tourney.engines.spec import EngineSpec
 from tourney.games.record import MATE, MoveInfo
@@ -59,7 +60,7 @@ def test_the_conversation(tmp_path):
     ids=str,
 )
 def test_limits(limits, commands):
-    assert xboard._limit_commands(limits) == commands
+    assert limit_commands(limits) == commands
 
 
 @pytest.mark.slow

@@ -120,8 +120,10 @@ class EnginePool:
         try:
             await step
         except EngineFault as fault:
-            self.discard(engine)
-            raise StartError(await failure_message(engine, str(fault))) from fault
+            try:
+                raise StartError(await failure_message(engine, str(fault))) from fault
+            finally:
+                self.discard(engine)
         except BaseException:
             self.discard(engine)
             raise

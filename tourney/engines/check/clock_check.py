@@ -21,13 +21,11 @@ async def clock_warning(runner: TrialRunner) -> str | None:
     limits, first = runner.spec.limits, runner.trials[-1]
     if not limits.timed or limits.nodes or limits.depth or not first.finished:
         return None
-    if limits.byoyomi or limits.movetime:
+    if limits.tc and (warning := await _wrong_clock(runner, first)):
+        return warning
+    if _per_move(limits):
         return await _unused_time_per_move(runner, first)
-    return (
-        await _wrong_clock(runner, first)
-        or await _clock_spent_at_once(runner, first)
-        or await _unused_clock(runner, first)
-    )
+    return await _clock_spent_at_once(runner, first) or await _unused_clock(runner, first)
 
 
 def _per_move(limits: Limits) -> float:
@@ -66,7 +64,7 @@ async def _wrong_clock(runner: TrialRunner, first: Trial) -> str | None:
                 f"seems to read the opponent's clock as its own: with {own.tc.base:g} s against "
                 f"the opponent's {long.base:g} s it ran out of time, and with equal clocks it "
                 f"thought for {first.seconds:.2f} s. It will lose games on time; give it "
-                "a time for each move, nodes or depth instead"
+                "only a time for each move, nodes or depth"
             )
     return None
 

@@ -20,6 +20,7 @@ from tourney.engines.process.child import Awaited, EngineFault, Process, decode
 from tourney.engines.process.stopwatch import Stopwatch
 from tourney.engines.protocols import xboard_text as text
 from tourney.engines.protocols.xboard_edit import before_double_step, edit_commands
+from tourney.engines.protocols.xboard_limits import clock_commands, limit_commands
 from tourney.engines.spec import EngineSpec
 from tourney.games.chess.variants import board_class, new_board
 from tourney.games.record import MoveInfo
@@ -29,7 +30,6 @@ _FIRST_LINE_WAIT = 5.0  # seconds; a version 1 engine may say nothing at all
 _FEATURE_WAIT = 2.0  # seconds, as the protocol has it
 _PAUSE_FOR_PING = 0.1  # seconds in which an engine without `ping` is taken to have caught up
 _MOVE_AFTER_CLAIM_WAIT = 5.0  # seconds, for an engine with neither `ping` nor a clock
-_NO_TIME_LIMIT = 3600  # seconds a move
 _ANY_LINE = re.compile(rb".")
 _DONE = re.compile(rb"feature\s.*\bdone=1")
 _SD_REFUSED = re.compile(r"(?i)(?:error|illegal move).*\bsd\b")
@@ -84,9 +84,11 @@ class XBoardEngine(Engine):
                 return _claim(line, "win" if first else "resign", 0)
 
         new_moves = self._move_commands(board, map(chess.Move.from_uci, moves[self._known :]))
-        lines = ["force", *new_moves, *self._clock_commands(side, clocks), "go"]
+        wants_times = self.features.get("time") != "0"
+        times = clock_commands(clocks[side], clocks[1 - side]) if wants_times else []
+        lines = ["force", *new_moves, *times, "go"]
         if self.spec.ponder and not first:  # `force` would end the pondering
-            lines = [*self._clock_commands(side, clocks), *new_moves]
+            lines = [*times, *new_moves]
         began = self._now()
         process.send("\n".join(lines) + "\n")
         answer = " ".join(await process.expect(text.ANSWER, began + timeout))
@@ -186,6 +188,7 @@ class XBoardEngine(Engine):
 
     async def _set_up(self, moves: Sequence[str], limits: Limits) -> chess.Board:
         """Gives the engine the game so far and its limit, off the clock."""
+        self._accept_features()
         board = new_board(self._conditions.rules, self._start)
         played = [chess.Move.from_uci(move) for move in moves]
         if limits.tc and limits.tc.moves:
@@ -203,7 +206,7 @@ class XBoardEngine(Engine):
             if board.turn == chess.BLACK:  # `edit` keeps the side to move
                 lines[:0] = self._move_commands(chess.Board(), [chess.Move(chess.A2, chess.A3)])
             played = first_moves + played
-        await self._tell([*lines, *self._move_commands(board, played), *_limit_commands(limits)])
+        await self._tell([*lines, *self._move_commands(board, played), *limit_commands(limits)])
         if limits.depth and _SD_REFUSED.search(decode(self.process.output)):
             await self._tell(["depth", str(limits.depth)], clear=False)  # as GNU Chess 4 had it
         self._board, self._known = board, len(moves)
@@ -220,23 +223,11 @@ class XBoardEngine(Engine):
             board.push(move)
         return commands
 
-    def _clock_commands(self, side: Side, clocks: Sequence[Clock]) -> list[str]:
-        if self.features.get("time") == "0":
-            return []
-        own, other = clocks[side], clocks[1 - side]
-        limits = own.limits
-        if limits.tc:
-            seconds = own.left, (other if other.limits.tc else own).left
-        else:
-            seconds = (limits.movetime or (1 if limits.nodes else _NO_TIME_LIMIT),) * 2
-        time, otim = (max(1, math.floor(100 * each + 1e-6)) for each in seconds)
-        return [f"time {time}", f"otim {otim}"]
-
     async def _move_after_claim(self, wait: float) -> re.Match[str] | None:
         """A claim may be about the move that follows it, or be left over from the one before."""
         if self._has("ping"):
             self.process.send(self._ping()[0] + "\n", clear=False)
-            wait = max(wait, self._conditions.move_timeout) if not self.spec.limits.timed else wait
+            wait = wait if self.spec.limits.timed else self._conditions.move_timeout
         words = await self._heard(text.MOVE_OR_PONG, wait)
         return text.MOVE.match(" ".join(words))
 
@@ -269,19 +260,3 @@ class XBoardEngine(Engine):
 
 def _claim(line: str, claim: Claim, seconds: float) -> SearchResult:
     return SearchResult(line, MoveInfo(None, None, round(seconds * 1000)), seconds, claim=claim)
-
-
-def _limit_commands(limits: Limits) -> list[str]:
-    """Many engines read only whole seconds here. `time` gives the exact clock before each move."""
-    if control := limits.tc:
-        minutes, seconds = divmod(math.ceil(control.base or control.increment), 60)
-        base = f"{minutes}:{seconds:02}" if seconds else f"{minutes}"
-        commands = [f"level {control.moves} {base} {control.increment:.10g}"]
-    elif limits.movetime and limits.movetime % 1:
-        minutes, seconds = divmod(math.ceil(limits.movetime), 60)
-        commands = [f"level 1 {minutes}:{seconds:02} 0"]  # a time control of one move
-    elif limits.nodes and not limits.movetime:
-        commands = [f"nps {limits.nodes}", "st 1"]
-    else:
-        commands = [f"st {limits.movetime or _NO_TIME_LIMIT:.0f}"]
-    return commands + [f"sd {limits.depth}"] * bool(limits.depth)
