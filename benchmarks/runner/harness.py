@@ -2,12 +2,13 @@
 
 import json
 import os
+import select
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,36 +19,63 @@ import tomli_w
 ROOT = Path(__file__).resolve().parents[2]
 TOURNEY = (sys.executable, "-m", "tourney")
 Table = dict[str, Any]
+_WORKER = b"tourney.runner.workers.worker"
+_SAMPLE_INTERVAL = 0.1
 
 
 @dataclass(frozen=True)
 class Cost:
     seconds: float
-    own_cpu: float
+    coordinator_cpu: float  # of the command's own process
+    workers_cpu: float  # of its worker processes
     all_cpu: float  # with the engines'
     output: str
+
+    @property
+    def own_cpu(self) -> float:
+        return self.coordinator_cpu + self.workers_cpu
 
     def beyond(self, start_up: "Cost") -> "Cost":
         return Cost(
             self.seconds - start_up.seconds,
-            self.own_cpu - start_up.own_cpu,
+            self.coordinator_cpu - start_up.coordinator_cpu,
+            self.workers_cpu - start_up.workers_cpu,
             self.all_cpu - start_up.all_cpu,
             self.output,
         )
 
 
+def cpu_seconds(pid: int) -> float:
+    """Of all of a process's threads, to the nanosecond. The clock is `clock_getcpuclockid`'s."""
+    return time.clock_gettime(~pid << 3 | 2)
+
+
+def workers_of(pid: int) -> list[int]:
+    found = []
+    for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
+        with suppress(OSError):
+            if _WORKER in Path(f"/proc/{child}/cmdline").read_bytes():
+                found.append(int(child))
+    return found
+
+
 def measure(argv: Sequence[object], folder: Path) -> Cost:
+    """A worker's CPU time is gone once it has exited, so it is read as the run goes."""
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
         began = time.monotonic()
         process = subprocess.Popen(list(map(str, argv)), cwd=folder, stdout=out, stderr=err)
-        os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)  # its times can still be read
+        workers: dict[int, float] = {}
+        with os.fdopen(os.pidfd_open(process.pid)) as exited:
+            while not select.select([exited], [], [], _SAMPLE_INTERVAL)[0]:
+                with suppress(OSError):
+                    workers |= {pid: cpu_seconds(pid) for pid in workers_of(process.pid)}
         seconds = time.monotonic() - began
-        cpu = psutil.Process(process.pid).cpu_times()
+        own, cpu = cpu_seconds(process.pid), psutil.Process(process.pid).cpu_times()
         out.seek(0)
         err.seek(0)
         if process.wait() not in (0, 3):
             raise SystemExit(f"{argv} failed:\n{out.read()}{err.read()}")
-        return Cost(seconds, sum(cpu[:2]), sum(cpu[:4]), out.read())
+        return Cost(seconds, own, sum(workers.values()), sum(cpu[:4]), out.read())
 
 
 @contextmanager

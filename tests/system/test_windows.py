@@ -75,8 +75,8 @@ def test_the_readmes_job_in_a_folder_with_spaces_and_japanese(tmp_path):
 
 
 def test_a_killed_run_leaves_no_engine_and_continues(tmp_path):
-    wrapper = batch_file(tmp_path / "wrapper.bat", "--fault", "immortal", "--resign", "0.3")
-    engines = [mock("a", "--fault", "immortal", "--resign", 0.1), {"name": "b"}]
+    wrapper = batch_file(tmp_path / "wrapper.bat", "--fault", "immortal", "--resign", "0.2")
+    engines = [mock("a", "--fault", "immortal", "--resign", 0.2), {"name": "b"}]
     engines[1]["command"] = str(wrapper)
     config = write_config(tmp_path, engines, **ENDLESS)
     with running(config) as run:

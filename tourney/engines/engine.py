@@ -1,7 +1,7 @@
 """One running engine, as the game loop and the check see it. `protocols/` has the subclasses."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -21,7 +21,7 @@ STOP_TIMEOUT = 10.0
 @dataclass(slots=True)
 class SearchResult:
     move: str  # not yet checked by a referee; the engine's own words if it gave no move
-    info: MoveInfo
+    read_info: Callable[[], MoveInfo]  # put off, because it is much quicker for many moves at once
     seconds: float  # charged to the engine's clock
     ponder_move: str | None = None
     claim: Claim | None = None  # made in place of a move

@@ -12,6 +12,10 @@ from tourney.games.rules import FORFEITS, Ending, Opening, Reason, Referee, Side
 from tourney.play.adjudication import Adjudicator
 from tourney.play.job import Forfeit, Outcome, ThinkingTime
 
+# A search leaves the CPU's caches cold, so reading one move's output costs as much as reading six
+# in a row. The output of quick moves is therefore kept until they have taken this long together.
+_UNREAD_SECONDS = 0.1
+
 Probe = Callable[[Referee], Ending | None]
 
 
@@ -32,6 +36,7 @@ class GameRunner:
         self._max_plies = conditions.ply_cap(opening.start)
         self._clocks = [engine.new_clock() for engine in engines]
         self._seconds = [0.0, 0.0]
+        self._unread: list[Callable[[], MoveInfo]] = []
         self._detail = ""
         self._referee = new_referee(conditions.rules, opening.start)
         for move in opening.moves:
@@ -40,6 +45,7 @@ class GameRunner:
     async def play(self) -> Outcome:
         began_by = self._referee.turn
         ending = await self._play_moves()
+        self._read_infos()
         forfeit = None
         if ending.reason in FORFEITS:
             side = self._referee.turn
@@ -57,7 +63,7 @@ class GameRunner:
         moves, clocks, tablebase = self.moves, self._clocks, self._tablebase
         judge = Adjudicator(conditions) if conditions.resign or conditions.draw else None
         on_clock = [clock.limits.timed for clock in clocks]
-        verdict = None
+        verdict, unread_seconds = None, 0.0
         while True:
             if ending := referee.ending() or (tablebase and tablebase(referee)) or verdict:
                 return ending
@@ -84,12 +90,19 @@ class GameRunner:
             if result.claim or (move := referee.play(result.move)) is None:
                 return self._not_a_move(engine, result)
             moves.append(move)
-            self.move_infos.append(result.info)
+            self._unread.append(result.read_info)
             self._seconds[side] += spent
-            if judge:
-                verdict = judge.see(side, result.info, len(moves))
+            unread_seconds += spent
+            if judge or unread_seconds > _UNREAD_SECONDS:
+                unread_seconds = 0.0
+                self._read_infos()
+                verdict = judge.see(side, self.move_infos[-1], len(moves)) if judge else None
             if result.ponder_move and engine.spec.ponder:
                 self._ponder(engine, side, result.ponder_move)
+
+    def _read_infos(self) -> None:
+        self.move_infos += [read_info() for read_info in self._unread]
+        self._unread.clear()
 
     def _flag(self, detail: str) -> Ending:
         self._detail = detail

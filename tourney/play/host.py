@@ -1,6 +1,7 @@
-"""Plays games on this machine. The runner has one host, and so has each worker of a cluster."""
+"""Plays games on this machine. Each worker process has one host."""
 
 import asyncio
+import contextlib
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -10,6 +11,7 @@ from tourney.engines.check.engine_check import outage
 from tourney.engines.conditions import Conditions
 from tourney.engines.engine import Engine
 from tourney.engines.pool import EnginePool
+from tourney.engines.process.child import Process
 from tourney.engines.process.stopwatch import COARSE_TICK, FINE_TICK
 from tourney.engines.process.traffic import Traffic
 from tourney.engines.spec import EngineSpec
@@ -42,8 +44,13 @@ class Host:
         *,
         idle: int | None = None,
         live: Path | None = None,
+        alone: bool = False,
     ) -> None:
-        """`idle` overrides `max_idle`. The games in progress are published in `live`, a folder."""
+        """`idle` overrides `max_idle`. The games in progress are published in `live`, a folder.
+
+        `alone` says that the event loop has nothing to do but play one game at a time.
+        """
+        self._alone = alone
         system.allow_many_files()
         self.specs = {spec.name: spec for spec in specs}
         folders = [Path(folder) for folder in conditions.syzygy]
@@ -84,7 +91,7 @@ class Host:
                     system.pin(engines[-1].process.pid, cpus)
             probe = self._tablebase.probe if self._tablebase else None
             game = GameRunner((engines[0], engines[1]), job.opening, self.pool.conditions, probe)
-            with self._live.showing(job, game.moves, game.move_infos):
+            with self._live.showing(job, game.moves, game.move_infos), self._reading(engines):
                 outcome = await game.play()
         except BaseException:
             for engine in engines:
@@ -109,6 +116,12 @@ class Host:
         await self.pool.close()
         if self._tablebase:
             self._tablebase.close()
+
+    def _reading(self, engines: Sequence[Engine]) -> contextlib.AbstractContextManager[None]:
+        """Reading directly saves CPU time but may see a move a little late: never on a clock."""
+        if self._alone and not any(engine.spec.limits.timed for engine in engines):
+            return Process.reading_directly([engine.process for engine in engines])
+        return contextlib.nullcontext()
 
     async def _acquire(self, name: str, start: str, options: OptionValues) -> Engine:
         try:

@@ -16,6 +16,7 @@ from tourney.system.cpus import (
     pin,
     usable_cpus,
 )
+from tourney.system.direct_reading import Wait, waiting_directly
 from tourney.system.processes import family, has_written, python_command
 
 if sys.platform == "win32":
@@ -25,6 +26,7 @@ else:
 
 __all__ = [
     "CAN_PIN",
+    "Wait",
     "core_count",
     "cpus_by_preference",
     "family",
@@ -32,6 +34,7 @@ __all__ = [
     "pin",
     "python_command",
     "usable_cpus",
+    "waiting_directly",
 ]
 
 T = TypeVar("T")
@@ -46,11 +49,13 @@ MAX_POOL_PROCESSES = _native.MAX_POOL_PROCESSES
 ProcessGroups = _native.ProcessGroups
 allow_many_files = _native.allow_many_files
 catch_console_close = _native.catch_console_close
+inherited_pipe = _native.inherited_pipe
 interrupts_blocked = _native.interrupts_blocked
 is_locked = _native.is_locked
 lock_folder = _native.lock_folder
 new_event_loop = _native.new_event_loop
 open_for_appending = _native.open_for_appending
+open_pipe = _native.open_pipe
 prepare_streams = _native.prepare_streams
 program_names = _native.program_names
 timer_step = _native.timer_step

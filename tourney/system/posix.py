@@ -11,7 +11,7 @@ import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
 import psutil
 
@@ -179,6 +179,17 @@ def is_locked(path: Path) -> bool:
     except OSError as error:
         return isinstance(error, BlockingIOError)
     return False
+
+
+def open_pipe() -> tuple[IO[bytes], IO[bytes]]:
+    """The reading and the writing end. An event loop can use each, here or in a child."""
+    reading, writing = os.pipe()
+    return os.fdopen(reading, "rb", 0), os.fdopen(writing, "wb", 0)
+
+
+def inherited_pipe(number: int, mode: str) -> IO[bytes]:
+    os.set_inheritable(number, False)
+    return os.fdopen(number, mode, 0)
 
 
 def program_names(path: str) -> list[str]:

@@ -13,7 +13,7 @@ import os
 import signal
 import subprocess
 import time
-from asyncio.windows_utils import Popen  # its pipes are the kind that the event loop can read
+from asyncio.windows_utils import PipeHandle, Popen, pipe  # pipes that the event loop can read
 from collections.abc import Iterator, Mapping, Sequence
 from ctypes import wintypes
 from pathlib import Path
@@ -180,6 +180,18 @@ def is_locked(path: Path) -> bool:
     except OSError:
         pass
     return False
+
+
+def open_pipe() -> tuple[PipeHandle, PipeHandle]:
+    """The reading and the writing end. An event loop can use each, here or in a child."""
+    # The loop also reads the writing end, to notice when the other end closes.
+    reading, writing = pipe(duplex=True, bufsize=1 << 16)
+    return PipeHandle(reading), PipeHandle(writing)
+
+
+def inherited_pipe(number: int, mode: str) -> PipeHandle:
+    os.set_handle_inheritable(number, False)
+    return PipeHandle(number)
 
 
 def program_names(path: str) -> list[str]:

@@ -5,12 +5,16 @@ being awaited, so a flood or an endless line costs little time and no memory.
 """
 
 import asyncio
+import contextlib
 import math
+import os
 import re
 import subprocess
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from time import perf_counter
 
+from tourney import system
 from tourney.engines.process.reaper import Reaper
 from tourney.engines.process.stopwatch import Stopwatch
 from tourney.engines.process.wrapper import Wrapped
@@ -20,6 +24,9 @@ KEPT_OUTPUT = 1 << 18
 _KEPT_STDERR = 1 << 12
 _KEPT_LINES = 20
 _LINE_WIDTH = 300
+_READ_SIZE = 1 << 15  # a larger buffer, such as asyncio's, is mapped and unmapped for each read
+_READABLE = 1  # POLLIN
+_PLAIN_LINE = re.compile(rb"^(\w+) [ -~]*\r?\n", re.MULTILINE)
 _ANSI = re.compile(rb"\x1b\[[0-9;?]*[A-Za-z]")
 
 Tap = Callable[[int, str, bytes], None]  # process id; ">" sent, "<" received or "!" stderr; bytes
@@ -79,6 +86,8 @@ class Process(asyncio.Protocol):
         self._ended = False
         self._killed = False
         self._wrapped: Wrapped | None = None
+        self._wait: system.Wait | None = None
+        self._readable: list[tuple[int, int]] = []  # what `_wait` returns when only we have output
 
     @classmethod
     async def start(
@@ -102,8 +111,32 @@ class Process(asyncio.Protocol):
         except BaseException:
             self.kill()
             raise
+        for pipe in self._pipes:
+            pipe.max_size = _READ_SIZE  # type: ignore[attr-defined]
         watch.watchers.add(self._check_alive)
         return self
+
+    @staticmethod
+    @contextlib.contextmanager
+    def reading_directly(processes: Sequence["Process"]) -> Iterator[None]:
+        """Lets `ask_directly` hold up the event loop, which must have no other game to play.
+
+        All of the pipes are watched, so that what an engine says out of turn is still read and
+        thrown away before its next search.
+        """
+        pipes = [pipe for each in processes for pipe in (each._child.stdout, each._child.stderr)]
+        if any(each._tap for each in processes) or any(getattr(p, "closed", True) for p in pipes):
+            yield
+            return
+        numbers = [pipe.fileno() for pipe in pipes if pipe]
+        with system.waiting_directly(numbers) as wait:
+            for each, stdout in zip(processes, numbers[::2], strict=True):
+                each._wait, each._readable = wait, [(stdout, _READABLE)]
+            try:
+                yield
+            finally:
+                for each in processes:
+                    each._wait = None
 
     def send(self, text: str, *, clear: bool = True) -> None:
         """Sends whole lines. With `clear`, nothing said before them can pass for their answer."""
@@ -125,6 +158,38 @@ class Process(asyncio.Protocol):
         if self._ended:
             self._fail_dead()
         return waiter
+
+    def ask_directly(self, text: str, word: bytes) -> list[str] | None:
+        """Sends `text`. Inside `reading_directly` it then waits for the answer, as `expect` would.
+
+        It returns None as soon as the event loop is needed: at the stopwatch's next tick, or when
+        another pipe has something, or the answer is not a plain line. `expect` then takes over.
+        """
+        if not (wait := self._wait):
+            self.send(text)
+            return None
+        data, watch, readable = text.encode(), self._watch, self._readable
+        self._history.append((self.output, data))
+        self.output = output = b""
+        try:
+            written = self._child.stdin.write(data) or 0  # type: ignore[union-attr]
+        except (OSError, ValueError):
+            return None  # it has exited, as `expect` will find
+        if written < len(data):
+            self._stdin.write(data[written:])
+            return None
+        while (seconds := watch.free_until - perf_counter()) > 0 and wait(seconds, 2) == readable:
+            self.output = output = output + os.read(readable[0][0], _READ_SIZE)
+            if (at := output.find(word)) >= 0:
+                if not (line := _PLAIN_LINE.match(output, at)) or line[1] != word:
+                    break
+                self.answered_at = watch.now()
+                if self._wrapped:
+                    self._wrapped.answered()
+                return line[0].decode().split()
+            if len(output) > KEPT_OUTPUT:
+                break
+        return None
 
     def note_children(self) -> None:
         """Call once the engine has spoken, when a wrapper must have started it."""

@@ -1,7 +1,6 @@
 """Starts child processes, and sees that none outlives us, even if we are killed."""
 
 import os
-import socket
 import subprocess
 from collections.abc import Mapping, Sequence
 
@@ -19,12 +18,11 @@ class Reaper:
         streams = subprocess.PIPE, output, output
         return self._groups.spawn(argv, cwd, {**self._environ, **env}, streams, ())
 
-    def spawn_module(self, module: str, connection: socket.socket) -> "subprocess.Popen[bytes]":
-        """Runs a module of ours, whose one argument is the number of the inherited `connection`."""
-        number = connection.fileno()
-        argv = system.python_command(module, str(number))
+    def spawn_module(self, module: str, pipes: Sequence[int]) -> "subprocess.Popen[bytes]":
+        """Runs a module of ours. It inherits the pipes, whose numbers are its arguments."""
+        argv = system.python_command(module, *map(str, pipes))
         streams = subprocess.DEVNULL, subprocess.DEVNULL, None
-        return self._groups.spawn(argv, None, self._environ, streams, [number])
+        return self._groups.spawn(argv, None, self._environ, streams, pipes)
 
     def kill(self, child: "subprocess.Popen[bytes]") -> None:
         self._groups.kill(child.pid)

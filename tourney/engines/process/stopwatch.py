@@ -11,7 +11,7 @@ from time import perf_counter  # `monotonic` moves in steps of 16 ms on Windows
 from tourney import system
 
 FINE_TICK = 0.005  # for games on a clock
-COARSE_TICK = 0.25  # for watchdogs alone
+COARSE_TICK = 0.1  # for watchdogs alone
 _JITTER = 0.002  # a healthy event loop is this late
 _CHECK_INTERVAL = 0.05
 
@@ -23,6 +23,7 @@ class Stopwatch:
         self.tick = tick
         # A coarse clock delays a timer twice: in the wait, and in finding that it is due.
         self._jitter = _JITTER + 2 * system.timer_step()
+        self.free_until = 0.0  # by `perf_counter`: holding up the loop until then is no stall
         self._stalled = 0.0
         self._checked = 0.0
         self._due = 0.0
@@ -40,6 +41,7 @@ class Stopwatch:
 
     def _schedule_tick(self) -> None:
         self._due = perf_counter() + self.tick + self._jitter
+        self.free_until = self._due - 2 * self._jitter
         self._timer = self._loop.call_later(self.tick, self._on_tick)
 
     def _on_tick(self) -> None:

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import ClassVar
 
 from tourney.engines.engine import STOP_TIMEOUT, Engine, SearchResult
@@ -27,6 +28,8 @@ class UciFamilyEngine(Engine):
 
     _position = ""  # the `position` line, which holds the game's first `_known` moves
     _known = 0
+    _limit = ""  # what followed the last `go`
+    _untimed: Clock | None = None  # the clock of that search, if its limit is always the same
     _expected: str | None = None  # the reply that it is pondering on
 
     @classmethod
@@ -73,16 +76,21 @@ class UciFamilyEngine(Engine):
             self._expected = None
             began = self._now()
             process.send("ponderhit\n", clear=False)
+            words = None
         else:
-            command = f"{self._position_after(moves)}\ngo {self.limit_words(side, clocks)}\n"
+            if clocks[side] is not self._untimed:
+                self._limit = self.limit_words(side, clocks)
+                self._untimed = None if clocks[side].limits.timed else clocks[side]
+            command = f"{self._position_after(moves)}\ngo {self._limit}\n"
             began = self._now()
-            process.send(command)
-        words = await process.expect(b"bestmove", began + timeout)
+            words = process.ask_directly(command, b"bestmove")
+        words = words or await process.expect(b"bestmove", began + timeout)
         seconds = process.answered_at - began
+        millis = round(seconds * 1000)
         move = words[1] if len(words) > 1 else ""
-        info = read_search(process.output, move, round(seconds * 1000), self._conditions.log_pvs)
+        read_info = partial(read_search, process.output, move, millis, self._conditions.log_pvs)
         reply = words[3] if len(words) > 3 and words[2] == "ponder" else None
-        return SearchResult(move, info, seconds, reply, self.claims.get(move))
+        return SearchResult(move, read_info, seconds, reply, self.claims.get(move))
 
     def ponder(self, moves: Sequence[str], reply: str, side: Side, clocks: Sequence[Clock]) -> None:
         self._expected = reply

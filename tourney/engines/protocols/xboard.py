@@ -104,10 +104,10 @@ class XBoardEngine(Engine):
         output, millis = decode(process.output), round(seconds * 1000)
         info = text.read_search(output, board, millis, self._conditions.log_pvs)
         if not (move := text.parse_move(board, found[1])):
-            return SearchResult(found[1], info, seconds)
+            return SearchResult(found[1], lambda: info, seconds)
         board.push(move)
         self._known = len(moves) + 1
-        return SearchResult(move.uci(), info, seconds)
+        return SearchResult(move.uci(), lambda: info, seconds)
 
     def ponder(self, moves: Sequence[str], reply: str, side: Side, clocks: Sequence[Clock]) -> None:
         """After `hard`, the engine ponders by itself."""
@@ -259,4 +259,5 @@ class XBoardEngine(Engine):
 
 
 def _claim(line: str, claim: Claim, seconds: float) -> SearchResult:
-    return SearchResult(line, MoveInfo(None, None, round(seconds * 1000)), seconds, claim=claim)
+    info = MoveInfo(None, None, round(seconds * 1000))
+    return SearchResult(line, lambda: info, seconds, claim=claim)

@@ -16,7 +16,7 @@ from tourney.play.job import Job
 from tourney.runner.workers.messages import PlayedGame, Setup
 from tourney.runner.workers.process import WorkerProcess
 
-_MANY_WORKERS = 16  # past this number, workers save memory by taking several slots each
+_MANY_WORKERS = 24  # past this number, workers save memory by taking several slots each
 _MOST_SLOTS = 4  # of a worker, unless there are more slots than cores
 _MAX_DEATHS = 10  # of one worker's processes, with no game finished between them
 

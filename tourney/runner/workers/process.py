@@ -3,10 +3,10 @@
 import asyncio
 import contextlib
 import itertools
-import socket
 from collections.abc import Callable
 from typing import Any
 
+from tourney import system
 from tourney.engines.process.reaper import Reaper
 from tourney.errors import RunError
 from tourney.runner.workers.link import Link
@@ -37,17 +37,20 @@ class WorkerProcess:
         self._link = Link(self._receive, self._end)
         self._link.send((setup, slots, idle))
         try:
-            ours, theirs = socket.socketpair()
-            with theirs, contextlib.ExitStack() as undo:
-                undo.enter_context(ours)
-                self._child = reaper.spawn_module(f"{__package__}.worker", theirs)
-                undo.pop_all()
+            with contextlib.ExitStack() as theirs, contextlib.ExitStack() as ours:
+                their_reading, writing = system.open_pipe()
+                theirs.enter_context(their_reading)
+                ours.enter_context(writing)
+                reading, their_writing = system.open_pipe()
+                theirs.enter_context(their_writing)
+                ours.enter_context(reading)
+                numbers = their_reading.fileno(), their_writing.fileno()
+                self._child = reaper.spawn_module(f"{__package__}.worker", numbers)
+                ours.pop_all()
         except OSError as error:
             raise RunError(f"cannot start a worker process: {error.strerror}") from error
         self.pid = self._child.pid
-        self._connecting = asyncio.create_task(
-            self._loop.create_connection(lambda: self._link, sock=ours)
-        )
+        self._connecting = asyncio.create_task(self._link.connect(reading, writing))
         self._timer = self._loop.call_later(PING_INTERVAL, self._ping)
 
     @property

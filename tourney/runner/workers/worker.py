@@ -3,7 +3,6 @@
 import asyncio
 import gc
 import os
-import socket
 import sys
 import time
 import traceback
@@ -35,6 +34,7 @@ class Worker:
             traffic,
             idle=idle,
             live=setup.live,
+            alone=slots == 1,
         )
         self._machine = setup.machine
 
@@ -71,15 +71,15 @@ class _Server:
         self._machine: str | None = None
         self._requests: dict[int, asyncio.Task[None]] = {}
 
-    async def serve(self, connection: socket.socket) -> None:
-        await asyncio.get_running_loop().create_connection(lambda: self._link, sock=connection)
+    async def serve(self, reading: object, writing: object) -> None:
+        await self._link.connect(reading, writing)
         await self._ended.wait()
         for request in self._requests.values():
             request.cancel()
         await asyncio.gather(*self._requests.values(), return_exceptions=True)
         if isinstance(self._worker, Worker):
             await self._worker.host.close()
-        # The parent takes the closing of the connection to mean that this process has ended.
+        # The parent takes the closing of the pipe to mean that this process has ended.
         os._exit(0)
 
     def _receive(self, message: Any) -> None:
@@ -112,10 +112,12 @@ class _Server:
 
 
 def _main() -> None:
-    connection = socket.socket(fileno=int(sys.argv[1]))
-    connection.set_inheritable(False)
+    pipes = (
+        system.inherited_pipe(int(sys.argv[1]), "rb"),
+        system.inherited_pipe(int(sys.argv[2]), "wb"),
+    )
     gc.freeze()  # what is imported stays, so collections need not look at it
-    system.run(_Server().serve(connection))
+    system.run(_Server().serve(*pipes))
 
 
 if __name__ == "__main__":

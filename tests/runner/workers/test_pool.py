@@ -1,0 +1,100 @@
+import asyncio
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from tests.helpers import mock_spec
+from tourney import system
+from tourney.engines.conditions import Conditions
+from tourney.errors import RunError
+from tourney.games.registry import start_position
+from tourney.games.rules import Opening, Reason, Rules
+from tourney.play.host import max_idle
+from tourney.play.job import Job
+from tourney.runner.workers import pool, process
+from tourney.runner.workers.messages import Setup
+from tourney.runner.workers.pool import WorkerPool, share_idle, share_slots
+from tourney.runner.workers.process import WorkerLost
+
+RULES = Rules("shogi")
+SETUP = Setup((mock_spec("a"), mock_spec("b")), Conditions(RULES, max_plies=4), {})
+JOB = Job("a", "b", 0, Opening(start_position(RULES), (), 0))
+
+
+@pytest.mark.parametrize(
+    ("slots", "cores", "engines", "workers"),
+    [(1, 8, 2, 1), (2, 2, 6, 2), (16, 16, 2, 16), (16, 16, 50, 4), (64, 64, 2, 24), (64, 2, 2, 2)],
+)
+def test_how_many_workers(slots, cores, engines, workers):
+    assert len(share_slots(slots, cores, engines)) == workers
+
+
+@pytest.mark.parametrize("engines", [2, 4, 5, 6, 9, 50])
+def test_every_slot_has_one_worker_and_engine_processes_stay_capped(engines):
+    for slots in (*range(1, 70), 500):
+        shares = share_slots(slots, 256, engines)
+        assert [slot for share in shares for slot in share] == list(range(slots))
+        alive = (
+            min(engines * len(own), 2 * len(own) + share_idle(len(own), slots, engines))
+            for own in shares
+        )
+        assert sum(alive) <= 2 * slots + max_idle(slots)
+
+
+def test_a_worker_imports_no_large_library():
+    code = "import sys, tourney.runner.workers.worker; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"numpy", "scipy", "pydantic", "rich", "click"}.intersection(loaded)
+
+
+def with_pool(use):
+    async def main():
+        workers = WorkerPool(SETUP, 1, notify=said.append)
+        try:
+            await use(workers)
+        finally:
+            await workers.close()
+
+    said = []
+    system.run(main())
+    return said
+
+
+def worker_process():
+    (found,) = (
+        child
+        for child in psutil.Process().children()
+        if child.status() != psutil.STATUS_ZOMBIE and "workers.worker" in " ".join(child.cmdline())
+    )
+    return found
+
+
+@pytest.mark.slow
+def test_a_frozen_worker_is_replaced(monkeypatch):
+    async def use(workers):
+        await workers.play(0, JOB)
+        worker_process().suspend()
+        with monkeypatch.context() as patch, pytest.raises(WorkerLost):
+            patch.setattr(process, "PING_INTERVAL", 0.01)
+            await workers.play(0, JOB)
+        assert (await workers.play(0, JOB)).record["reason"] == Reason.MAX_PLIES
+
+    (said,) = with_pool(use)
+    assert "does not answer" in said
+
+
+def test_a_worker_that_dies_every_time_stops_the_run(monkeypatch):
+    async def use(workers):
+        for _ in range(2):
+            game = asyncio.create_task(workers.play(0, JOB))
+            await asyncio.sleep(0)
+            worker_process().kill()
+            with pytest.raises(WorkerLost):
+                await game
+        with pytest.raises(RunError, match="died 2 times"):
+            await workers.play(0, JOB)
+
+    monkeypatch.setattr(pool, "_MAX_DEATHS", 2)
+    assert len(with_pool(use)) == 2
