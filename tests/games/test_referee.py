@@ -136,6 +136,23 @@ def test_chess_moves_are_returned_as_engines_expect_them(rules, text, canonical)
     assert new_referee(rules, "7k/1P5p/8/8/8/8/8/R3K2R w KQ - 0 1").play(text) == canonical
 
 
+@pytest.mark.parametrize(
+    ("start", "first", "plies"),
+    [
+        ("4k3/8/8/8/8/8/4P3/4K3 w - - 0 1", "e2e4", 8),
+        ("4k3/8/8/8/3p4/8/4P3/4K3 w - - 0 1", "e2e4", 9),  # the first allowed en passant
+        ("4k3/8/8/8/8/8/P7/4K2R w K - 0 1", "a2a3", 10),  # the first two allowed castling
+    ],
+)
+def test_a_position_with_other_rights_is_not_a_repetition(start, first, plies):
+    referee = new_referee(CHESS, start)
+    referee.play(first)
+    for move in (["e8d8", "e1d1", "d8e8", "d1e1"] * 3)[:plies]:
+        assert referee.ending() is None
+        referee.play(move)
+    assert referee.ending() == Ending.draw(Reason.REPETITION)
+
+
 def test_a_flag_against_a_bare_king_is_a_draw():
     assert new_referee(CHESS, "k7/8/8/8/8/8/8/1R5K w - - 0 1").flag() == Ending(0.5, Reason.TIME)
     assert new_referee(CHESS, "k7/8/8/8/8/8/8/1R5K b - - 0 1").flag() == Ending(1, Reason.TIME)
@@ -175,6 +192,7 @@ def test_the_chess_shortcuts_agree_with_plain_python_chess(games=40):
                 move = back if back in legal else move
             assert referee.play(move.uci()) == move.uci()
             board.push(move)
+            assert referee.board == board
         assert referee.ending() == ending
         reasons.add(ending.reason)
     assert len(reasons) >= 4

@@ -70,7 +70,7 @@ def estimate(
         overrides.get("concurrency")
         or (config and config.concurrency)
         or (session and session.concurrency)
-        or len(system.usable_cpus())
+        or system.core_count()
     )
     assert isinstance(slots, int)
     seconds = log.seconds / log.totals.games if log.totals.games else None

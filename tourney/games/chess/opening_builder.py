@@ -20,10 +20,11 @@ class ChessOpeningBuilder(ChessReferee):
     def __init__(self, rules: Rules, start: str) -> None:
         super().__init__(rules, start)
         self.moves: list[str] = []
+        self._first = self.board.copy()
 
     @property
     def start(self) -> str:
-        return self.board.root().fen(shredder=self.board.chess960, en_passant="fen")
+        return self._first.fen(shredder=self.board.chess960, en_passant="fen")
 
     def add(self, move: chess.Move) -> None:
         text = self.play(move.uci())

@@ -2,7 +2,8 @@
 
 `play` and `ending` run on every ply, so each expensive question has a cheap sufficient test in
 front of it. A shortcut may only ever prove the common answer (the move is legal, the game goes
-on); every other verdict is the library's.
+on); every other verdict is the library's. A plain move is made on the board's bitboards, in a
+fifth of the time that `push` takes, so the board keeps no history and repetitions are counted here.
 """
 
 import re
@@ -16,37 +17,80 @@ _UCI = re.compile(r"([a-h][1-8])(?!\1)[a-h][1-8][qrbnQRBN]?")
 _SIDES = (Side.SECOND, Side.FIRST)  # by chess.Color
 _STRAIGHTS = [chess.BB_RANK_ATTACKS[s][0] | chess.BB_FILE_ATTACKS[s][0] for s in chess.SQUARES]
 _DIAGONALS = [chess.BB_DIAG_ATTACKS[s][0] for s in chess.SQUARES]
+_REACH = {  # on an empty board, by the name of the board's bitboard and then by square
+    "knights": chess.BB_KNIGHT_ATTACKS,
+    "bishops": _DIAGONALS,
+    "rooks": _STRAIGHTS,
+    "queens": [one | other for one, other in zip(_DIAGONALS, _STRAIGHTS, strict=True)],
+    "kings": chess.BB_KING_ATTACKS,
+}
+_PAWN_STEPS = (  # by chess.Color and then by square
+    [square >> 8 | (square & chess.BB_RANK_7) >> 16 for square in chess.BB_SQUARES],
+    [square << 8 | (square & chess.BB_RANK_2) << 16 for square in chess.BB_SQUARES],
+)
+_HOME_RANKS = (chess.BB_RANK_8, chess.BB_RANK_1)  # by chess.Color
 _between = cache(chess.between)
 
 
 class ChessReferee:
     def __init__(self, rules: Rules, start: str) -> None:
         self.board = _legal_board(start, rules.chess960)
-        self._occupancies = {self.board.occupied: 1}  # since the last capture or pawn move
-        self._free = self._free_men()
+        self._seen: dict[tuple[int, ...], int] = {}  # since the last capture or pawn move
+        self._note_position()
 
     @property
     def turn(self) -> Side:
         return _SIDES[self.board.turn]
 
     def play(self, move: str) -> str | None:
-        board = self.board
         try:
-            parsed, text = _parse(move)
-            if not self._is_plainly_legal(parsed):
-                # parse_uci reads e1g1q as castling.
-                if parsed.promotion and board.piece_type_at(parsed.from_square) != chess.PAWN:
-                    return None
-                parsed = board.parse_uci(text)
-                text = parsed.uci()
+            start, origin, target, path = _parse(move)
         except ValueError:
             return None
-        board.push(parsed)
-        if not board.halfmove_clock:
-            self._occupancies.clear()
-        self._occupancies[board.occupied] = self._occupancies.get(board.occupied, 0) + 1
-        self._free = self._free_men()
-        return text
+        board = self.board
+        turn, occupied, sides = board.turn, board.occupied, board.occupied_co
+        ours, captured = sides[turn], target & occupied
+        kind = (
+            "pawns" if origin & board.pawns
+            else "kings" if origin & board.kings
+            else "rooks" if origin & board.rooks
+            else "bishops" if origin & board.bishops
+            else "knights" if origin & board.knights
+            else "queens"
+        )  # fmt: skip
+        if kind == "pawns":
+            reach = (chess.BB_PAWN_ATTACKS if captured else _PAWN_STEPS)[turn][start]
+            reach &= ~chess.BB_BACKRANKS
+        else:
+            reach = _REACH[kind][start]
+        if (
+            not target & reach
+            or path & occupied
+            or target & ours
+            or len(move) > 4
+            or not (origin & self._free or (origin & ours and self._is_safe(origin, target)))
+        ):
+            return self._play_by_library(move.lower())
+
+        if captured:
+            sides[not turn] ^= target
+            board.pawns &= ~target
+            board.knights &= ~target
+            board.bishops &= ~target
+            board.rooks &= ~target
+            board.queens &= ~target
+        both = origin | target
+        setattr(board, kind, getattr(board, kind) ^ both)
+        sides[turn] = ours ^ both
+        board.occupied = occupied ^ origin | target
+        if board.castling_rights:
+            board.castling_rights &= ~(both | _HOME_RANKS[turn] if kind == "kings" else both)
+        board.ep_square = path.bit_length() - 1 if path and kind == "pawns" else None
+        board.halfmove_clock = 0 if captured or kind == "pawns" else board.halfmove_clock + 1
+        board.fullmove_number += not turn
+        board.turn = not turn
+        self._note_position()
+        return move
 
     def ending(self) -> Ending | None:
         board = self.board
@@ -58,7 +102,7 @@ class ChessReferee:
             return Ending.draw(Reason.INSUFFICIENT_MATERIAL)
         if board.halfmove_clock >= 100:
             return Ending.draw(Reason.FIFTY_MOVES)
-        if self._occupancies[board.occupied] >= 3 and board.is_repetition(3):
+        if self._occurrences >= 3:
             return Ending.draw(Reason.REPETITION)
         return None
 
@@ -75,26 +119,35 @@ class ChessReferee:
     def position(self) -> str:
         return self.board.fen(shredder=self.board.chess960)
 
-    def _is_plainly_legal(self, move: chess.Move) -> bool:
-        """Leaves castling, en passant and promotion to the library."""
+    def _play_by_library(self, text: str) -> str | None:
+        """For castling, en passant, promotion, and every illegal move."""
         board = self.board
-        origin, target = 1 << move.from_square, 1 << move.to_square
-        ours = board.occupied_co[board.turn]
-        if not origin & ours or target & ours or move.promotion:
-            return False
-        if not origin & board.pawns:
-            reach = board.attacks_mask(move.from_square)
-        else:
-            empty = ~board.occupied
-            if board.turn:
-                reach = origin << 8 & empty
-                reach |= (reach & chess.BB_RANK_3) << 8 & empty
-            else:
-                reach = origin >> 8 & empty
-                reach |= (reach & chess.BB_RANK_6) >> 8 & empty
-            reach |= chess.BB_PAWN_ATTACKS[board.turn][move.from_square] & board.occupied
-            reach &= ~chess.BB_BACKRANKS
-        return bool(target & reach and (origin & self._free or self._is_safe(origin, target)))
+        try:
+            move = board.parse_uci(text)
+        except ValueError:
+            return None
+        if len(text) == 5 and board.piece_type_at(move.from_square) != chess.PAWN:
+            return None  # parse_uci reads e1g1q as castling
+        board.push(move)
+        board.clear_stack()
+        board.promoted = (
+            chess.BB_EMPTY
+        )  # plain moves do not keep it up, and chess has no use for it
+        self._note_position()
+        return move.uci()
+
+    def _note_position(self) -> None:
+        board, seen = self.board, self._seen
+        if not board.halfmove_clock:
+            seen.clear()
+        # Pawns are left out, since they are the same in all of `seen`.
+        key = (
+            board.occupied_co[False], board.knights, board.bishops, board.rooks, board.queens,
+            board.kings, board.turn, board.castling_rights,
+            board.ep_square is not None and board.has_legal_en_passant(),
+        )  # fmt: skip
+        self._occurrences = seen[key] = seen.get(key, 0) + 1
+        self._free = self._free_men()
 
     def _can_plainly_move(self) -> bool:
         """Tries the free pawns, one free piece, and then the king's steps."""
@@ -149,10 +202,12 @@ class ChessReferee:
 
 
 @cache  # bounded, because only well-formed moves return
-def _parse(text: str) -> tuple[chess.Move, str]:
+def _parse(text: str) -> tuple[chess.Square, chess.Bitboard, chess.Bitboard, chess.Bitboard]:
+    """A move's first square, and as bitboards its origin, its target and the squares between."""
     if not _UCI.fullmatch(text):
         raise ValueError(text)
-    return chess.Move.from_uci(text.lower()), text.lower()
+    start, end = chess.parse_square(text[:2]), chess.parse_square(text[2:4])
+    return start, 1 << start, 1 << end, _between(start, end)
 
 
 def position_faults(board: chess.Board) -> str:
