@@ -80,10 +80,10 @@ def test_progress_grows_with_the_evidence():
     assert (seen[0], seen[-1]) == (pytest.approx(0), 1)
 
 
-def test_a_cycle_is_named_and_nothing_is_inferred_through_it():
+def test_a_cycle_is_named_and_nothing_is_inferred_after_it():
     summary = certify(6, beats=[(5, 0), (0, 1), (1, 2), (2, 3), (3, 1), (3, 4)])
     assert summary.cycles == ((1, 2, 3),)
-    assert summary.stronger[3, 1] and summary.stronger[5, 1]
+    assert summary.stronger[3, 1] and summary.stronger[5, 0] and not summary.stronger[5, 1]
     assert not summary.stronger[0, 2] and not summary.stronger[0, 4]
     assert all(b <= w for b, w in zip(summary.rank_best, summary.rank_worst, strict=True))
     assert not summary.met

@@ -3,6 +3,7 @@
 import math
 import random
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from typing import Generic, NamedTuple, TypeVar
 
 from tourney.api.results import Entry, Ranking
@@ -13,11 +14,15 @@ from tourney.errors import InputError
 from tourney.log.totals import GameTotals
 from tourney.ranking.certificate import Certificate
 from tourney.ranking.driver import SorterDriver
+from tourney.ranking.forecast.games import games_needed
 from tourney.ranking.goal import Pair
 from tourney.ranking.methods import SORTERS
+from tourney.ranking.ratings import UNKNOWN_ERROR
 from tourney.ranking.settings import RatingSettings
+from tourney.ranking.sorters.precision import Precision
+from tourney.ranking.summary import Summary
 from tourney.runner.assignment import most_behind
-from tourney.standings.table import final_state, tabulate
+from tourney.standings.table import GOAL_MET, Row, final_state, tabulate
 
 T = TypeVar("T")
 _SCORES = (0, 0.5, 1)
@@ -105,20 +110,44 @@ class ItemTournament(Generic[T]):
             stream.append(self._early.pop((call.pair, len(stream))))
 
     def ranking(self) -> Ranking[T]:
-        finished, test = self.finished, self._settings.method.sprt
+        finished, goal, test = self.finished, self._settings.goal, self._settings.method.sprt
         read = self._sorter_driver.read if finished else None
-        goal, batches = self._settings.goal, self._sorter_driver.batches
-        summary = Certificate.of(len(self._items), goal, self._streams, batches, read).summary()
+        batches = self._sorter_driver.batches
+        certificate = Certificate.of(len(self._items), goal, self._streams, batches, read)
+        summary = certificate.summary()
         sprt = test.decide(bytes(self._streams[0, 1])) if test else None
+        precise = Precision(goal.precision).finished(certificate) if goal.precision else None
+        state = final_state(summary, sprt, finished, precise)
         rows, _, _ = tabulate(self._totals, self._names, RatingSettings(), summary)
+        games = 0 if state in GOAL_MET else games_needed(certificate, self._settings)
         return Ranking(
-            final_state(summary, sprt, finished).value,
+            state.value,
             self._totals.games,
-            tuple(
-                Entry(self._items[r.index], r.rank_best, r.rank_worst, r.elo, r.games, 0)
-                for r in rows
-            ),
+            tuple(map(self._entry, rows)),
             summary.settled_pairs,
             summary.total_pairs,
             sprt.decision if sprt else None,
+            assume=goal.assume,
+            certified_margin=summary.certified_margin,
+            # A forecast counts two games to a round, and here a round is one comparison.
+            games_needed=None if games is None else math.ceil(games / 2),
+            warnings=tuple(self._warnings(summary)),
         )
+
+    def _entry(self, row: Row) -> Entry[T]:
+        item, error = self._items[row.index], row.error if row.error < UNKNOWN_ERROR else None
+        return Entry(
+            item, row.rank_best, row.rank_worst, row.elo, row.games, 0, error, *row.results
+        )
+
+    def _warnings(self, summary: Summary) -> Iterator[dict[str, str]]:
+        for cycle in summary.cycles:
+            chain = " beats ".join(str(self._items[i]) for i in (*cycle, cycle[0]))
+            yield {"kind": "cycle", "text": f"Cycle: {chain}. Each of these results is certified."}
+        if (fit := summary.fit) and fit.failed:
+            one, other = (self._items[i] for i in fit.worst_pair)
+            text = (
+                f"The comparisons contradict the Elo model (χ² test, p = {fit.p_value:.1g}). {one} "
+                f"scores {fit.score:.1%} against {other}, where it predicts {fit.expected:.1%}."
+            )
+            yield {"kind": "elo_misfit", "text": text}

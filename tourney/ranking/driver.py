@@ -83,6 +83,13 @@ class SorterDriver:
             return {pair: count for pair, count in rounds.items() if pair[1] < self._k}
         return dict(self._reader.read)
 
+    def certificate(self) -> Certificate:
+        """Of all that has been read."""
+        if self._schedule:
+            return self._schedule.certificate
+        reader = self._reader
+        return Certificate.of(self._k, self._goal, {p: reader.history(p) for p in reader.read})
+
     @property
     def batches(self) -> Sequence[Batch]:
         """All the batches so far. Log the new ones after `advance`, before beginning any round."""
@@ -126,7 +133,7 @@ class SorterDriver:
             )
             return list(certificate.summary().order)
         await reader.batch(self._head_start, lambda pair, results: None)
-        certificate = Certificate.of(k, self._goal, {p: reader.history(p) for p in reader.read})
+        certificate = self.certificate()
         if self._planner:
             return await follow(self._planner, reader, certificate, self._rounds_left)
         return await frontier(reader, certificate, self._rounds_left)

@@ -9,22 +9,47 @@ from tourney.ranking.arrays import Bools, Floats, Ints
 
 def closure(edges: Bools, through: Bools | None = None) -> Bools:
     """Where a path leads, stopping on the way only at the items marked in `through`."""
+    inner = edges.any(axis=0) & edges.any(axis=1)
+    stops = np.flatnonzero(inner if through is None else inner & through)
     reach, size = edges, np.count_nonzero(edges)
     while True:
         steps = reach.astype(np.float32)
-        reach = reach | ((steps if through is None else steps * through) @ steps > 0)
+        reach = reach | (steps[:, stops] @ steps[stops] > 0)
         size, before = np.count_nonzero(reach), size
         if size == before:
             return reach
 
 
-def shortest_paths(lengths: Floats, through: Bools) -> Floats:
-    """The least total length from i to j, stopping on the way only at the items in `through`."""
-    # scipy's routines cannot exclude items from the middle of a path.
-    lengths = lengths.copy()
-    for item in np.flatnonzero(through).tolist():
-        np.minimum(lengths, lengths[:, item, None] + lengths[item], out=lengths)
-    return lengths
+def closure_and_links(edges: Bools) -> tuple[Bools, Bools]:
+    """For edges that all lead to a higher index: the closure, and the edges that it cannot spare.
+
+    Each row is held as the bits of an integer, which is far quicker than multiplying matrices.
+    """
+    k = len(edges)
+    packed = np.packbits(edges, axis=1, bitorder="little")
+    reach, links = [0] * k, [0] * k
+    for item in reversed(range(k)):
+        left = int.from_bytes(packed[item].tobytes(), "little")
+        while left:
+            nearest = left & -left
+            links[item] |= nearest
+            reach[item] |= nearest | reach[nearest.bit_length() - 1]
+            left &= ~reach[item]
+    rows = b"".join(row.to_bytes(packed.shape[1], "little") for row in reach + links)
+    bits = np.frombuffer(rows, np.uint8).reshape(2, k, -1)
+    both = np.unpackbits(bits, axis=2, count=k, bitorder="little").view(np.bool_)
+    return both[0], both[1]
+
+
+def shortest_paths(lengths: Floats, limit: float) -> Floats:
+    """The least total length from i to j, or infinity if that is over `limit`."""
+    from scipy.sparse import csgraph, csr_array
+
+    first, second = np.nonzero(np.isfinite(lengths))
+    # Built from its entries, a sparse graph keeps the edges of length 0.
+    graph = csr_array((lengths[first, second], (first, second)), lengths.shape)
+    paths: Floats = csgraph.dijkstra(graph, limit=limit)
+    return paths
 
 
 def components(together: Bools) -> list[list[int]]:

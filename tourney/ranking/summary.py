@@ -28,7 +28,7 @@ class Summary:
     direct: Bools
     """i is certified stronger than j by the evidence on that pair."""
     stronger: Bools
-    """`direct` and what follows from it by transitivity, except through a cycle."""
+    """`direct` and what follows from it by transitivity, unless there is a cycle."""
     within: Bools
     """i is certified not weaker than j by more than the margin. This is not transitive."""
     settled: Bools
@@ -76,32 +76,38 @@ def summarise(direct: Bools, within: Bools, goal: Goal, strength: Floats) -> Sum
 
     `strength` is an estimate, used only where the claims leave the order open.
     """
-    return _settle(_bounds_of(direct, within, goal), within, goal, strength)[1]
+    bounds = np.where(direct, 0.0, np.where(within, goal.margin, np.inf))
+    return settle(bounds, within, goal, strength)
 
 
 def settle(bounds: Floats, within: Bools, goal: Goal, strength: Floats) -> Summary:
     """From each pair's own bound, in the order that settles the most pairs."""
-    return _settle(bounds, within, goal, strength)[1]
+    claims = _infer(bounds, within, goal)
+    return _summary(claims, goal, _order(claims, goal, strength))
 
 
 def summarise_version_1(bounds: Floats, within: Bools, goal: Goal, strength: Floats) -> Summary:
-    """Version 1 of the log let transitivity meet a goal even after a cycle was found."""
-    claims = _infer(bounds, within, goal, transitive=True)
+    """Version 1 of the log went on inferring after a cycle, through the items not on it."""
+    claims = _infer(bounds, within, goal)
+    if claims.on_cycle.any():
+        stronger = graphs.closure(claims.direct, ~claims.on_cycle.diagonal())
+        claims = replace(claims, stronger=stronger, bounds=np.where(stronger, 0.0, claims.bounds))
     return _summary(claims, goal, _order(claims, goal, strength))
 
 
 def summarise_bounds(
-    bounds: Floats, within: Bools, goal: Goal, strength: Floats, placed: Bools | None = None
+    bounds: Floats, within: Bools, goal: Goal, strength: Floats, placed: Bools
 ) -> Summary:
     """From each pair's own bound, in an order that makes the certified margin smallest."""
-    claims, settled = _settle(bounds, within, goal, strength)
-    unplaced = [] if placed is None else np.flatnonzero(~placed).tolist()
-    order = [item for item in settled.order if item not in unplaced] + unplaced
+    claims, unplaced = _infer(bounds, within, goal), np.flatnonzero(~placed).tolist()
+    order = [item for item in _order(claims, goal, strength) if placed[item]] + unplaced
+    summary = _summary(claims, goal, order)
     costs = np.where(claims.firm.T, np.inf, claims.bounds)
-    tightest = _summary(claims, goal, smallest_margin(costs, order, goal.places(len(order))))
-    if goal.agreement < 1 and tightest.goal_settled < settled.goal_settled:
-        tightest = _summary(claims, goal, order)
-    return replace(tightest, unplaced=tuple(unplaced))
+    if (better := smallest_margin(costs, order, goal.places(len(order)))) != order:
+        tightest = _summary(claims, goal, better)
+        if goal.agreement == 1 or tightest.goal_settled >= summary.goal_settled:
+            summary = tightest
+    return replace(summary, unplaced=tuple(unplaced))
 
 
 def narrowest_margin(summary: Summary, bounds: Floats, goal: Goal) -> float:
@@ -111,31 +117,15 @@ def narrowest_margin(summary: Summary, bounds: Floats, goal: Goal) -> float:
     return least_margin(costs, goal.places(len(costs)))
 
 
-def _bounds_of(direct: Bools, within: Bools, goal: Goal) -> Floats:
-    return np.where(direct, 0.0, np.where(within, goal.margin, np.inf))
-
-
-def _settle(bounds: Floats, within: Bools, goal: Goal, strength: Floats) -> tuple[_Claims, Summary]:
-    claims = _infer(bounds, within, goal, transitive=True)
-    summary = _summary(claims, goal, _order(claims, goal, strength))
-    if summary.cycles and summary.met:
-        # The cycle has disproved the assumption, so the goal must be met without it.
-        claims = _infer(bounds, within, goal, transitive=False)
-        summary = _summary(claims, goal, _order(claims, goal, strength))
-    return claims, summary
-
-
-def _infer(bounds: Floats, within: Bools, goal: Goal, *, transitive: bool) -> _Claims:
-    """Add what the assumption gives. Nothing is inferred through an item on a cycle."""
+def _infer(bounds: Floats, within: Bools, goal: Goal) -> _Claims:
+    """Add what the assumption gives, unless a cycle has disproved it."""
     direct: Bools = bounds == 0
     reach = graphs.closure(direct)
     on_cycle = reach & reach.T
-    through = ~on_cycle.diagonal() & transitive
-    stronger = reach if through.all() else graphs.closure(direct, through)
+    stronger = direct if on_cycle.any() else reach
     bounds = np.where(stronger, 0.0, bounds)
-    if goal.assume == "elo":
-        bounds = graphs.shortest_paths(bounds, through)
-        bounds[bounds > MAX_MARGIN] = np.inf
+    if goal.assume == "elo" and not on_cycle.any():
+        bounds = graphs.shortest_paths(bounds, MAX_MARGIN)
         np.fill_diagonal(bounds, np.inf)
         within = bounds <= goal.margin
     np.fill_diagonal(bounds, 0.0)
@@ -154,24 +144,26 @@ def _summary(claims: _Claims, goal: Goal, order: list[int]) -> Summary:
     above = claims.allowed & over
     needed, counted = goal.pairs_needed(k), int((above & covered).sum())
     margin = float(claims.bounds[covered].max(initial=0.0))
+    # Under Elo all the evidence rests on the model, so after a cycle more games cannot help.
+    disproved = goal.assume == "elo" and bool(claims.on_cycle.any())
     return Summary(
         order=tuple(order),
         rank_best=tuple((1 + firm.sum(axis=0)).tolist()),
         rank_worst=tuple((k - firm.sum(axis=1)).tolist()),
         settled_pairs=int(above.sum()),
         total_pairs=pair_count(k),
-        met=counted >= needed,
+        met=counted >= needed and not disproved,
         goal_settled=min(counted, needed),
         goal_needed=needed,
         direct=direct,
         stronger=claims.stronger,
         within=claims.within,
         settled=above | above.T,
-        open=covered & ~above & ~direct.T,
+        open=covered & ~above & ~direct.T & (not disproved),
         cycles=tuple(
             graphs.cycle_through(direct, component[0])
             for component in graphs.components(claims.on_cycle)
         ),
         bounds=claims.bounds,
-        certified_margin=math.ceil(margin) if math.isfinite(margin) else None,
+        certified_margin=math.ceil(margin) if math.isfinite(margin) and not disproved else None,
     )

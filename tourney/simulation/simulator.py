@@ -11,7 +11,6 @@ import numpy as np
 from tourney.errors import GoalError
 from tourney.ranking import graphs
 from tourney.ranking.arrays import Floats
-from tourney.ranking.certificate import Certificate
 from tourney.ranking.driver import SorterDriver
 from tourney.ranking.evidence.betting import LOGIT_PER_ELO, OUTCOMES, edge
 from tourney.ranking.goal import Goal, Pair, pair_count
@@ -173,7 +172,7 @@ def _run(
         needed = goal.pairs_needed(k)
         return _Run(games, bool(right < needed), needed / pair_count(k), True)
 
-    summary = Certificate.of(k, goal, streams, sorter_driver.batches, read).summary()
+    summary = sorter_driver.certificate().summary()
     settled = summary.settled_pairs / summary.total_pairs
     wrong = has_false_claim(summary, mu, goal)
     return _Run(games, wrong, settled, order is not None, margin=summary.certified_margin)

@@ -34,7 +34,9 @@ class EloEvidence:
         self._k, self._present, self._margin, self._threshold = k, present, margin, threshold
         self._streams: defaultdict[Pair, bytearray] = defaultdict(bytearray)
         self._batches: list[Batch] = []
+        self._not_awaited: set[int] = set()
         self._stalled: set[int] = set()
+        """Those of them that were never complete. The others lack only voided rounds."""
         self._table: Floats = np.zeros((k, k, 5))
         self._tabled: dict[Pair, int] = {}
         """For the streams that have grown, how much of them `_table` counts."""
@@ -54,8 +56,10 @@ class EloEvidence:
         stream += results
 
     def add_batch(self, batch: Batch) -> None:
+        known = self._batches[-1].known if self._batches else 0
+        self._stalled.update(number for number in batch.stalled if number >= known)
+        self._not_awaited.update(batch.stalled)
         self._batches.append(batch)
-        self._stalled.update(batch.stalled)
 
     @property
     def table(self) -> Floats:
@@ -101,14 +105,14 @@ class EloEvidence:
 
     def _is_ready(self, number: int) -> bool:
         batch = self._batches[number]
-        return number in self._stalled or all(
+        return number in self._not_awaited or all(
             pair[1] >= self._present or len(self._streams[pair]) >= batch.end(pair)
             for pair in batch.rounds
         )
 
     def _count(self, number: int) -> None:
         batch = self._batches[number]
-        # A batch that was once complete lacks only the voided rounds of an engine that has left.
+        # A batch that was once complete can lack only voided rounds.
         voided = number < self._batches[-1].known and number not in self._stalled
         self._products.learn(batch.known, self._stalled)
         starts = {pair: first for pair, (first, _) in batch.rounds.items()}

@@ -16,12 +16,17 @@ EDGES: Floats = np.tanh(MARGINS * LOGIT_PER_ELO / 2)
 MOMENTS: Floats = np.stack([LEADS, WEIGHTS, LEADS**2, LEADS * WEIGHTS, WEIGHTS**2], axis=1)
 """For each kind of observation, what it adds to the five sums that the bets follow from."""
 
-_BOLDNESS = 1.15
-_TRUST = 0.7
-_SHRINK = 1.0
+_BOLDNESS = 1.2
+"""The pairs that cross early are the lucky ones, so a bet a little above the safest pays."""
+_TRUST = 0.55
+"""The share of a pair's lead that the bet counts on."""
+_SHRINK = 2.0
+"""The lead is first reduced by its standard error, but by no more than this times the margin."""
 _DOUBT = 2.0
+"""The bet falls once the pair is behind by this many standard errors."""
 _MAX_BET = 0.85
 _PRIOR = 2.0
+"""Imaginary rounds between equals that never draw."""
 
 
 def bets(moments: Floats) -> Floats:

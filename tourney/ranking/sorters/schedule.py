@@ -41,6 +41,7 @@ class BatchSchedule:
         }
         """The pairs with rounds that were begun outside any batch. The next batch lists them."""
         self._ends |= self._unbatched
+        self._stalled = {number for batch in batches for number in batch.stalled}
         self._unfinished = {number: list(batch.rounds) for number, batch in enumerate(batches)}
         """For each batch that lacks results, the pairs that lack them."""
         self._checked = False
@@ -105,15 +106,18 @@ class BatchSchedule:
 
     def _known_and_stalled(self, unavailable: Collection[int]) -> tuple[int, tuple[int, ...]]:
         """A batch stalls when all the rounds that it lacks are of items that cannot play."""
-        k, stalled = self.certificate.k, []
+        k = self.certificate.k
+        awaited = {
+            number
+            for number, pairs in self._unfinished.items()
+            if any(j < k and i not in unavailable and j not in unavailable for i, j in pairs)
+        }
         known = self.batches[-1].known if self.batches else 0
-        while known < len(self.batches):
-            if pairs := self._unfinished.get(known):
-                if any(j < k and i not in unavailable and j not in unavailable for i, j in pairs):
-                    break
-                stalled.append(known)
-                self._checked = False
+        while known < len(self.batches) and known not in awaited:
             known += 1
+        stalled = sorted(n for n in self._unfinished.keys() - awaited - self._stalled if n < known)
+        self._stalled.update(stalled)
+        self._checked &= not stalled
         return known, tuple(stalled)
 
     def _requests(self) -> list[RoundRequest]:

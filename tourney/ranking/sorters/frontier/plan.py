@@ -16,6 +16,8 @@ from tourney.ranking import graphs
 from tourney.ranking.arrays import Bools, Floats
 
 _POLISH_STEPS = 8
+_MOST_TO_POLISH = 300
+"""Items. For more, improving a plan step by step takes too long."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +43,7 @@ class Plan:
 
 def cheapest(prices: Prices, needed: int) -> Plan:
     """A cheap plan that settles `needed` of the counted pairs."""
-    plans = (_complete(prices, implied, needed) for implied in _partial_orders(prices))
+    plans = (_complete(prices, *order, needed) for order in _partial_orders(prices))
     best = next(plans)
     if best.rate == math.inf and np.array_equal(prices.within, prices.stronger):
         return best  # With no pair to spare and no margin, there is no way round any link.
@@ -50,8 +52,8 @@ def cheapest(prices: Prices, needed: int) -> Plan:
             best = plan
         elif plan.total > 1.5 * best.total and plan.rate > 0:
             break
-    for _ in range(_POLISH_STEPS):
-        plan = _complete(prices, _improve(prices, best), needed)
+    for _ in range(_POLISH_STEPS if len(prices.counted) <= _MOST_TO_POLISH else 0):
+        plan = _complete(prices, *_improve(prices, best), needed)
         if plan.total >= best.total:
             break
         best = plan
@@ -61,8 +63,8 @@ def cheapest(prices: Prices, needed: int) -> Plan:
 def affordable(prices: Prices, budget: float) -> int:
     """About the most counted pairs that `budget` rounds can settle."""
     most = 0
-    for implied in _partial_orders(prices):
-        left = budget - prices.stronger[_links(implied)].sum()
+    for implied, links in _partial_orders(prices):
+        left = budget - prices.stronger[links].sum()
         if left >= 0:
             extras = np.sort(prices.within[prices.counted & ~implied]).cumsum()
             settled = int((prices.counted & implied).sum() + (extras <= left).sum())
@@ -72,30 +74,26 @@ def affordable(prices: Prices, budget: float) -> int:
     return most
 
 
-def _partial_orders(prices: Prices) -> Iterator[Bools]:
+def _partial_orders(prices: Prices) -> Iterator[tuple[Bools, Bools]]:
     """What follows from all the pairs below a price, for a falling series of prices."""
     known = np.triu(prices.stronger == 0, 1)
     ceilings = np.append(np.sort(prices.stronger[prices.counted & ~known])[::-1], 0.0)
     skipped, size = 0, -1
+    growth = 1 / 3 if len(known) <= _MOST_TO_POLISH else 2
     while True:
         ceiling = ceilings[min(skipped, len(ceilings) - 1)]
-        implied = graphs.closure(known | (prices.counted & (prices.stronger <= ceiling)))
+        affordable = prices.counted & (prices.stronger <= ceiling)
+        implied, links = graphs.closure_and_links(known | affordable)
         if size != (size := int(np.count_nonzero(implied))):
-            yield implied
+            yield implied, links
         if ceiling == 0:
             return
-        skipped += 1 + skipped // 3 + len(known) // 16
+        skipped += 1 + int(skipped * growth) + len(known) // 16
 
 
-def _links(implied: Bools) -> Bools:
-    steps = implied.astype(np.float32)
-    links: Bools = implied & (steps @ steps == 0)
-    return links
-
-
-def _complete(prices: Prices, implied: Bools, needed: int) -> Plan:
+def _complete(prices: Prices, implied: Bools, links: Bools, needed: int) -> Plan:
     """Pay for the links, and for the cheapest pairs outside until there are enough."""
-    rounds = prices.stronger * _links(implied)
+    rounds = prices.stronger * links
     outside = np.flatnonzero(prices.counted & ~implied)
     spare = np.count_nonzero(prices.counted) - needed
     short = max(0, len(outside) - spare)
@@ -109,7 +107,7 @@ def _complete(prices: Prices, implied: Bools, needed: int) -> Plan:
     return Plan(implied, rounds, float(rounds.sum()), rate)
 
 
-def _improve(prices: Prices, plan: Plan) -> Bools:
+def _improve(prices: Prices, plan: Plan) -> tuple[Bools, Bools]:
     """Drop links from the partial order, or add pairs to it, wherever that saves rounds."""
     implied, k = plan.implied, len(plan.implied)
     steps = implied.astype(np.float32)
@@ -137,4 +135,4 @@ def _improve(prices: Prices, plan: Plan) -> Bools:
         if touched.isdisjoint(pair := divmod(move, k)):
             touched.update(pair)
             changed[pair] ^= True
-    return graphs.closure(changed)
+    return graphs.closure_and_links(changed)

@@ -36,7 +36,7 @@ def share_out(
     if aim is Aim.MOST_PAIRS and played.mean() < _FEW_ROUNDS:
         costs = {p: c for p, c in costs.items() if played[list(p)].max() < _MOST * played.mean()}
         if not costs or played.min() <= _FEWEST * played.mean():
-            return _even_round(played, outlook.gaps.rating)
+            return even_round(played, outlook.gaps.rating)
     contenders = _contenders(outlook)
     deferred = {(i, j): c for (i, j), c in costs.items() if not (contenders[i] and contenders[j])}
     if 0 < len(deferred) < len(costs):
@@ -77,7 +77,7 @@ def _one_at_a_time(costs: Costs, size: float) -> dict[Pair, int]:
     return rounds
 
 
-def _even_round(played: Floats, rating: Floats) -> dict[Pair, int]:
+def even_round(played: Floats, rating: Floats) -> dict[Pair, int]:
     """The items with no more rounds than the mean play their neighbours in rating."""
     behind = np.flatnonzero(played <= max(played.mean(), np.sort(played)[1]))
     order = behind[np.argsort(rating[behind], kind="stable")].tolist()

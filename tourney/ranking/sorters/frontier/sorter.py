@@ -11,8 +11,9 @@ import numpy as np
 
 from tourney.ranking.certificate import Certificate
 from tourney.ranking.goal import Pair, pair_of
+from tourney.ranking.sorters.frontier.gaps import Gaps, PairSums
 from tourney.ranking.sorters.frontier.outlook import Costs, Outlook
-from tourney.ranking.sorters.frontier.shares import Aim, share_out
+from tourney.ranking.sorters.frontier.shares import Aim, even_round, share_out
 from tourney.ranking.sorters.streams import StreamReader
 from tourney.ranking.summary import Summary
 
@@ -27,6 +28,9 @@ _FIRST_MARGINS = (200, 300, 450, 700, 1000)
 _DETOUR = 0.08
 """The most rounds to spend on pairs that only a wider margin needs, as a share of the goal's."""
 _DETOUR_WITHOUT_MARGIN = 0.02
+_LARGE_FIELD = 100
+_SWISS_ROUNDS = 12
+"""For each item. So few cannot certify anything in a large field."""
 
 
 async def frontier(
@@ -34,6 +38,7 @@ async def frontier(
 ) -> list[int]:
     start = sum(reader.read.values())
     detours: Counter[Pair] = Counter()
+    await _first_rounds(reader, certificate)
     while True:
         outlook, left = Outlook(certificate), rounds_left()
         budget = left if left >= 1 else math.inf
@@ -50,6 +55,16 @@ async def frontier(
             detours.update(more)
         lengths = {pair: reader.read.get(pair, 0) + rounds for pair, rounds in more.items()}
         await reader.batch(lengths, certificate.add_until_claim)
+
+
+async def _first_rounds(reader: StreamReader, certificate: Certificate) -> None:
+    """In a very large field, find a rough order by a Swiss system, which takes no planning."""
+    while certificate.k > _LARGE_FIELD:
+        played = certificate.table.sum(axis=(1, 2))
+        if played.mean() >= _SWISS_ROUNDS:
+            return
+        more = even_round(played, Gaps.fit(PairSums.of(certificate.table)).rating)
+        await reader.batch({pair: reader.read.get(pair, 0) + 1 for pair in more}, certificate.add)
 
 
 def _choose(outlook: Outlook, budget: float, detours: Counter[Pair]) -> tuple[Aim, Costs]:
