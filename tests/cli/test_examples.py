@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from tests.helpers import ROOT, needs, tourney, tourney_json
+from tourney.config.loading import ConfigSource
 
 pytestmark = pytest.mark.slow
 
@@ -36,3 +37,8 @@ def test_debians_engines_are_certified(tmp_path, name, strongest):
 @needs("stockfish", "glaurung", "fairy-stockfish", "ethereal-chess")
 def test_the_overnight_config_passes_check():
     assert "Ready" in tourney("check", ROOT / "examples" / "overnight.toml").stdout
+
+
+@pytest.mark.parametrize("name", ["checkpoints", "sprt", "sweep", "tune"])
+def test_the_other_examples_are_valid(name):
+    assert ConfigSource(ROOT / "examples" / f"{name}.toml").load(growing=True)[1] == []

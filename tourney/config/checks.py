@@ -1,4 +1,4 @@
-"""Mistakes that lie in several keys together."""
+"""Finds the mistakes that involve more than one key."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

@@ -85,7 +85,7 @@ def from_table(
     engines, family_problems = expand(file, path.parent.absolute(), growing)
     config = _resolve(path, file, engines)
 
-    # A key that was dropped for its own fault would only bring false alarms here.
+    # A key with a mistake of its own has been dropped, so the checks that read it are skipped.
     dropped = {part for location in faults for part in location}
     problems = [*faults.values(), *family_problems, *field_problems(config)]
     if file.tune and "tune" not in dropped:
@@ -144,7 +144,8 @@ def _for_tuning(config: Config, tune: TuneSection) -> Config:
         return config
     (engine,) = config.engines
     sides = tuple(replace(engine, name=f"{engine.name} {sign}") for sign in "+-")
-    match_games = max(200, tune.games // 2) if tune.match_games is None else tune.match_games
+    usual = min(tune.games, max(200, tune.games // 2))
+    match_games = usual if tune.match_games is None else tune.match_games
     return replace(
         config,
         engines=sides,

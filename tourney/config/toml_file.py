@@ -52,6 +52,8 @@ def _syntax_hint(text: str, message: str) -> str:
         hint = "write / for each backslash, or put a Windows path in 'single quotes'"
     elif re.search("[\u3000\xa0“”‘’＝]", line):
         hint = "the line has a special space, a full-width sign or a curly quote; type a plain one"
+    elif line.startswith("```"):
+        hint = "delete the ``` lines that were copied with the config"
     elif line.strip().lower() == "[engine]":
         hint = "each engine starts with [[engine]], in double brackets"
     elif re.search(r"= *(\d+[+/:a-z]|[A-Za-z/])", line):

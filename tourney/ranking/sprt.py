@@ -30,7 +30,7 @@ class SprtState:
 
 @dataclass(frozen=True)
 class Sprt:
-    """H0: the pair's first leads by `elo0`. H1: it leads by `elo1`."""
+    """H0: the pair's first engine leads by `elo0`. H1: it leads by `elo1`."""
 
     elo0: float
     elo1: float
@@ -84,8 +84,8 @@ class SprtTracker:
     def _rows_to_check(self, running: Floats) -> list[int]:
         """The prefixes where the ratio may be at a bound, and the last.
 
-        Over a short stride the ratio is all but linear in the counts. A stride is passed over if
-        the line from its start stays clear of the bounds and arrives where the ratio really does.
+        Over a short stride the ratio is nearly linear in the counts. A stride is skipped if the
+        tangent from its start stays clear of the bounds, and ends close to the true ratio.
         """
         n = len(running)
         if n <= 4 * _STRIDE:
