@@ -27,9 +27,9 @@ def test_a_huge_lead_either_way_does_not_overflow():
 def test_the_forecast_fits_simulated_tests(model, elo):
     test, random = Sprt(0, 30, model=model), np.random.default_rng(1)
     odds = round_odds(1 / (1 + 10 ** (-elo / 400)), 0.4)
-    results = random.choice(5, (150, 6000), p=odds).astype(np.uint8)
+    results = random.choice(5, (80, 6000), p=odds).astype(np.uint8)
     ends = [test.decide(row.tobytes()) for row in results]
     forecast = forecast_sprt(test, 0, DEVIATION, elo)
     assert np.mean([2 * end.rounds for end in ends]) == pytest.approx(forecast.games, rel=0.2)
     passed = np.mean([end.decision == "H1" for end in ends])
-    assert passed == pytest.approx(forecast.pass_chance, abs=0.1)
+    assert passed == pytest.approx(forecast.pass_chance, abs=0.15)

@@ -24,21 +24,17 @@ def test_an_engine_plays_from_its_snapshot_after_a_rebuild(tmp_path, caplog):
     wrapper, net = program(tmp_path / "dev"), tmp_path / "nn.bin"
     wrapper.write_bytes(b'#!/bin/sh\nexec "$(dirname "$0")/real"\n')
     net.write_bytes(b"first")
-    engine = {"command": "./dev", "options": {"Net": "nn.bin"}, "snapshot": True, "restart": True}
+    engine = {"command": "./dev", "options": {"Net": "nn.bin"}, "snapshot": True}
     config = write_config(tmp_path, [engine, mock("base", *NET)], concurrency=1)
 
-    def rebuild(_):
-        wrapper.write_bytes(b"#!/bin/sh\nexit 1\n")
-        net.unlink(missing_ok=True)
-
-    assert tourney.run(config, max_games=2, progress=rebuild).games == 2
-    rebuild(None)
+    tourney.run(config, max_games=2)
+    wrapper.write_bytes(b"#!/bin/sh\nexit 1\n")
+    net.unlink()
     result = tourney.run(config, max_games=4)
     assert (result.games, [entry.forfeits for entry in result.entries]) == (4, [0, 0])
     assert "plays from its snapshot, although" in caplog.text
     assert verify(journal_of(config).parent).problems == ()
-    with pytest.raises(tourney.TourneyError, match="'dev' does not start"):
-        tourney.run(config, fresh=True)
+    assert locate.find(gathered(config, fresh=True)[0].command, ".").read_bytes().endswith(b"1\n")
 
 
 @posix
@@ -71,7 +67,9 @@ def test_an_engine_whose_network_was_deleted_leaves_and_keeps_its_games(tmp_path
     for name in "abc":
         (tmp_path / files[name]).write_bytes(name.encode())
     engines = [mock(name, *NET, options={"Net": file}) for name, file in files.items()]
-    config = write_config(tmp_path, engines, ranking={"sorter": "round-robin", "rounds": 1})
+    config = write_config(
+        tmp_path, engines, ranking={"sorter": "round-robin", "rounds": 1}, concurrency=1
+    )
     tourney.run(config)
     for name in "ab":
         (tmp_path / files[name]).unlink()

@@ -44,7 +44,7 @@ def field(config):
 @pytest.mark.slow
 def test_engines_join_and_leave_a_run_that_waits_at_its_goal(tmp_path, caplog):
     nets = family("--resign", 0.5)
-    config = write_config(tmp_path, [nets], ranking=ONE_ROUND)
+    config = write_config(tmp_path, [nets], ranking=ONE_ROUND, concurrency=1)
 
     def reaches(names, games):
         wait_for(lambda: running.done() or (field(config), len(logged(config))) == ([names], games))
@@ -59,7 +59,7 @@ def test_engines_join_and_leave_a_run_that_waits_at_its_goal(tmp_path, caplog):
         config.write_bytes(b"[[engine")
         wait_for(lambda: "until the config is fixed" in caplog.text)
         added = [mock("broken", "--fault", "no-network"), mock("base", "--resign", 0.5)]
-        write_config(tmp_path, [nets, *added], ranking=ONE_ROUND)
+        write_config(tmp_path, [nets, *added], ranking=ONE_ROUND, concurrency=1)
         reaches(["n9", "n10", "base"], 6)
         assert "cannot load nn.bin" in caplog.text
 
@@ -76,7 +76,7 @@ def test_engines_join_and_leave_a_run_that_waits_at_its_goal(tmp_path, caplog):
 def test_a_checkpoint_deleted_during_a_plain_run_leaves_it(tmp_path):
     for name in "abc":
         (tmp_path / f"{name}.ckpt").write_bytes(name.encode())
-    config = write_config(tmp_path, [family("--resign", 0.5)])
+    config = write_config(tmp_path, [family("--resign", 0.5)], concurrency=1)
     with in_background(config):
         wait_for(lambda: logged(config))
         (tmp_path / "b.ckpt").unlink()

@@ -15,12 +15,13 @@ from tourney.tools.patch_test import prepare
 @pytest.mark.slow
 def test_it_is_continued_until_the_candidate_is_rebuilt(tmp_path):
     def tested(expect, *flags):
-        command = "test", "./patch", "./master", "--depth", 1, "--elo1", 200, "--json", *flags
+        command = "test", "./patch", "./master", "--depth", 1, "--elo1", 200, "--json"
+        command += "--concurrency", 1, *flags
         return json.loads(tourney(*command, expect=expect, cwd=tmp_path).stdout)
 
     program(tmp_path / "patch", "--only", "usi")
-    program(tmp_path / "master", "--only", "usi", "--resign-at", 3)
-    assert tested(3, "--max-games", 2)["sprt"]["verdict"] == "undecided"
+    program(tmp_path / "master", "--only", "usi", "--resign-at", 2)
+    assert tested(3, "--max-games", 0)["sprt"]["verdict"] == "undecided"
     assert tested(0)["order"] == ["patch", "master"]
     (journal,) = tmp_path.glob("logs/patch-vs-master-*/journal.jsonl")
     assert journal.read_bytes().count(b'"type":"session"') == 2

@@ -18,25 +18,25 @@ pytestmark = pytest.mark.slow
 NAME = "<b>King Safety"
 ENGINE = mock(
     "e",
-    *("--resign", 0.3, "--option", f"{NAME} type spin default 40 min 0 max 100"),
+    *("--resign", 0.6, "--option", f"{NAME} type spin default 40 min 0 max 100"),
     *("--option", "Book type check default false", "--option", "Scale type string default x"),
 )
 RANGE = {"min": 0, "max": 100, "step": 10}
 
 
 def tuned(folder, engine=ENGINE, **tune):
-    config = write_config(folder, [engine], tune={"options": {NAME: RANGE}, **tune})
+    config = write_config(folder, [engine], concurrency=1, tune={"options": {NAME: RANGE}, **tune})
     return run_tuning(ConfigSource(config), Options(), run, lambda _: None).status
 
 
 @needs("toga2")
 def test_a_bad_setting_of_a_real_engine_is_repaired(tmp_path):
     engine = {"command": "toga2", "options": {"OwnBook": False, "Hash": 4}}
-    material = {"start": 0, "min": 0, "max": 200, "step": 15}
-    tune = {"games": 40, "match_games": 16, "options": {"Material": material}}
+    material = {"start": 10, "min": 0, "max": 200, "step": 25}
+    tune = {"games": 30, "match_games": 20, "options": {"Material": material}}
     config = write_config(tmp_path, [engine], game="chess", concurrency=1, tune=tune)
     result = tourney_json("tune", config)
-    assert (result["games"], result["verdict"], result["match"]["games"]) == (40, "better", 16)
+    assert (result["games"], result["verdict"], result["match"]["games"]) == (30, "better", 20)
     assert result["options"]["Material"] > 15
     shown = tourney("status", config).stdout
     assert tomllib.loads(shown.splitlines()[5]) == {"options": result["options"]}

@@ -36,7 +36,7 @@ class Display:
             redirect_stdout=False,
             redirect_stderr=False,
         )
-        self._next_line = _FIRST_LINE
+        self._next_line, self._elapsed = _FIRST_LINE, 0.0
         self._shown = False
 
     def __enter__(self) -> Self:
@@ -94,6 +94,9 @@ class Display:
     def _draw(self, progress: Progress | TuningProgress) -> None:
         console = self._console
         view: Any = frame if isinstance(progress, Progress) else tuning
+        if progress.elapsed < self._elapsed:  # a tuning's closing match has begun
+            self._next_line = _FIRST_LINE
+        self._elapsed = progress.elapsed
         if console.is_interactive:
             width, height = console.size
             self._live.update(view.frame(progress, width, height - 1, console.options.ascii_only))
