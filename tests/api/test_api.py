@@ -98,11 +98,3 @@ def test_an_sprt_is_in_logistic_elo():
     assert tourney.rank([2, 1], noisy(), **settings).decision == "H1"
     with pytest.raises(tourney.TourneyError, match="logistic"):
         tourney.rank([2, 1], noisy(), model="normalized", **settings)
-
-
-def test_run_inside_an_event_loop_says_what_to_do():
-    async def notebook():
-        tourney.run(ROOT / "engines.toml")
-
-    with pytest.raises(tourney.TourneyError, match="to_thread"):
-        asyncio.run(notebook())

@@ -1,6 +1,5 @@
 """Finds the engines among programs and folders, and describes each as an `[[engine]]` table."""
 
-import asyncio
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -19,6 +18,7 @@ from tourney.engines.limits import Limits
 from tourney.engines.spec import EngineSpec
 from tourney.errors import InputError, StartError
 from tourney.games.rules import GameName
+from tourney.runner.task_pool import map_concurrently
 
 _AT_ONCE = 4
 _LONGEST_TITLE = 60
@@ -69,18 +69,16 @@ async def discover(
 
 
 async def examine(programs: Sequence[Program]) -> list[Answer]:
-    room = asyncio.Semaphore(_AT_ONCE)
+    return await map_concurrently(_ask, programs, _AT_ONCE)
 
-    async def ask(program: Program) -> Answer:
-        cwd = str(program.path.parent) if program.path else "."
-        spec = EngineSpec(program.command, program.command, Limits(), args=program.args, cwd=cwd)
-        async with room:
-            try:
-                return await detect_protocols(spec)
-            except StartError as error:
-                return str(error)
 
-    return await asyncio.gather(*map(ask, programs))
+async def _ask(program: Program) -> Answer:
+    cwd = str(program.path.parent) if program.path else "."
+    spec = EngineSpec(program.command, program.command, Limits(), args=program.args, cwd=cwd)
+    try:
+        return await detect_protocols(spec)
+    except StartError as error:
+        return str(error)
 
 
 def commonest_game(answers: Sequence[Answer]) -> GameName:
