@@ -4,6 +4,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 
+from tourney.ranking import rating_model
 from tourney.ranking.ratings import UNKNOWN_ERROR, fit
 
 
@@ -89,12 +90,33 @@ def test_everything_is_finite(games, advantage):
     ratings = fit(3, games, advantage=advantage)
     assert np.isfinite([*ratings.elo, *ratings.error, ratings.advantage or 0]).all()
     assert min(ratings.error) > 0
-    assert ratings.los + ratings.los.T == pytest.approx(np.ones((3, 3)))
+    for i, j in permutations(range(3), 2):
+        assert ratings.los(i, j) + ratings.los(j, i) == pytest.approx(1)
 
 
 def test_a_disconnected_field_says_so():
     ratings = fit(6, {(4, 1): (30, 0, 10), (5, 0): (9, 0, 1), (2, 0): (5, 0, 5)})
     assert ratings.groups == ((0, 2, 5), (1, 4), (3,))
-    assert ratings.los[4, 1] > 0.99
-    assert ratings.los[4, 0] == 0.5
+    assert ratings.los(4, 1) > 0.99
+    assert ratings.los(4, 0) == 0.5
     assert ratings.error[3] == UNKNOWN_ERROR
+
+
+def test_games_outside_rounds_keep_their_own_scatter():
+    games = {(0, 1): (450, 0, 50), (1, 0): (450, 0, 50)}
+    one_round = fit(2, games, rounds={(0, 1): (0, 0, 1, 0, 0)})
+    assert one_round.error == pytest.approx(fit(2, games).error, rel=0.01)
+
+
+@pytest.mark.parametrize("anchor", [None, (7, 2800)])
+def test_the_sparse_fit_of_a_large_field_equals_the_dense_one(monkeypatch, anchor):
+    rng = np.random.default_rng(1)
+    pairs = [*rng.integers(0, 25, (90, 2)).tolist(), *((n, n + 1) for n in range(26, 38))]
+    games = {tuple(pair): tuple(rng.integers(0, 9, 3)) for pair in pairs}
+    dense = fit(40, games, anchor=anchor, advantage=True)
+    expected = (*dense.elo, *dense.error, dense.advantage, dense.los(3, 9), dense.los(30, 27))
+    monkeypatch.setattr(rating_model, "_LARGEST_DENSE", 0)
+    monkeypatch.setattr(rating_model, "_ROWS_AT_ONCE", 16)
+    sparse = fit(40, games, anchor=anchor, advantage=True)
+    found = (*sparse.elo, *sparse.error, sparse.advantage, sparse.los(3, 9), sparse.los(30, 27))
+    assert found == pytest.approx(expected, abs=1e-4)
