@@ -33,5 +33,6 @@ def _run(mu: Floats, seed: int, number: int) -> tuple[int, bool]:
         games = {pair: (won, 0, each - won) for pair, won in zip(pairs, wins.tolist(), strict=True)}
         fitted = ratings.fit(len(mu), games)
         order = np.argsort(fitted.elo)[::-1]
-        if (fitted.los[order[:-1], order[1:]] >= 0.95).all() or each * len(pairs) >= GIVE_UP:
+        is_sure = all(los >= 0.95 for los in map(fitted.los, order[:-1], order[1:]))
+        if is_sure or each * len(pairs) >= GIVE_UP:
             return each * len(pairs), bool(np.triu(mu[np.ix_(order, order)] < 0.5).any())

@@ -1,13 +1,14 @@
 import gzip
+from itertools import count
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tourney.errors import InputError
-from tourney.games.chess import pgn_reader
+from tourney.games.chess import pgn_reader, pgn_results
 from tourney.games.imported import read_results
-from tourney.games.imported_result import ImportedResult
+from tourney.games.imported_result import ImportedResult, Omission, OmittedGame
 from tourney.text import files as text
 
 PGN = '[White "Ann"]\n[Black "Bob"]\n[Result "{0}"]\n{1}\n1. e4 {{+0.3/9 0.1s}} e5 {2} {0}\n\n'
@@ -49,12 +50,18 @@ def read(tmp_path):
         ("0-1", "abandoned", "{White disconnects}", 0, "crash"),
         ("0-1", "illegal move", "{White makes an illegal move: a1a1}", 0, "illegal_move"),
         ("0-1", "", "", 0, "unknown"),
-        ("*", "unterminated", "", None, "unfinished"),
+        ("1-0", "checkmate", "", 1, "checkmate"),
+        ("1/2-1/2", "50 moves rule", "", 0.5, "fifty_moves"),
+        ("1/2-1/2", "3-fold repetition", "", 0.5, "repetition"),
+        ("1/2-1/2", "insufficient material", "", 0.5, "insufficient_material"),
+        ("0-1", "rules infraction", "", 0, "illegal_move"),
+        *((result, "", "", 1, "unknown") for result in ("1 - 0", "1–0", "1:0")),
+        *((draw, "", "", 0.5, "unknown") for draw in ("=-=", "½-½", "1/2", "0.5-0.5", "1/2 - 1/2")),
     ],
 )
 def test_pgn_endings(read, result, termination, comment, score, ending):
     content = PGN.format(result, f'[Termination "{termination}"]\n', comment)
-    assert read("a.pgn", content) == [ImportedResult("chess", "Ann", "Bob", score, ending)]
+    assert read("a.pgn", content * 2) == [ImportedResult("chess", "Ann", "Bob", score, ending)] * 2
 
 
 def test_pgn_with_only_tags_or_only_a_closing_result(read):
@@ -76,8 +83,9 @@ def test_pgn_with_only_tags_or_only_a_closing_result(read):
         ("%+ILLEGAL_ACTION", 0, "illegal_move"),
         ("%SENNICHITE", 0.5, "sennichite"),
         ("%MAX_MOVES", 0.5, "max_plies"),
-        ("%CHUDAN", None, "unfinished"),
-        ("", None, "unfinished"),
+        ("TORYO", 1, "resignation"),
+        ("#TIME_UP\n#WIN", 1, "time"),
+        ("+ILLEGAL_ACTION", 0, "illegal_move"),
         ("'summary:oute_sennichite:太郎 lose:Bob win", 0, "perpetual_check"),
         ("%KACHI\n'summary:illegal kachi:太郎 win:Bob lose", 1, "false_declaration"),
         ("'summary:time up:Bob lose:太郎 win", 1, "time"),
@@ -98,7 +106,10 @@ def test_csa_endings(read, last, score, ending):
         ("   2 入玉勝ち", 0, "declaration"),
         ("   2 反則勝ち", 0, "illegal_move"),
         ("   2 千日手", 0.5, "sennichite"),
-        ("   2 中断\nまで1手で中断", None, "unfinished"),
+        ("   2 入玉宣言", 0, "declaration"),
+        ("   2 トライ", 1, "try"),
+        ("   2 詰", 1, "no_legal_move"),
+        ("   2 接続切れ\nまで1手で先手の勝ち", 1, "unknown"),
         ("まで1手で先手の反則負け", 0, "illegal_move"),
         ("まで1手で時間切れにより先手の勝ち", 1, "time"),
         ("まで1手で後手の勝ち", 0, "unknown"),
@@ -130,33 +141,84 @@ def test_many_games_however_they_were_saved(read, monkeypatch, name, chunk):
     assert read(name.upper() + ".gz", gzip.compress(content.encode("utf-8-sig"))) == clean
 
 
-def test_kifu_is_utf8(read):
-    assert read("a.kifu", SAMPLES["a.kif"].encode())[0].first == "太郎"
+@pytest.mark.parametrize("name", ["a.kif", "a.kifu", "a.csa"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp932"])
+@pytest.mark.parametrize("player", ["水匠５", "①号", "ﾎﾟﾅﾝｻﾞ", "髙橋", "Doe, John"])
+def test_shogi_needs_no_declared_encoding(read, name, encoding, player):
+    content = SAMPLES[name[:5]].replace("太郎", player)
+    assert read(name, content.encode(encoding))[0].first == player
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("player", ["Bär", "Señor", "Åsa", "Zoë 2½", "Ærø"])
+def test_the_only_accent_may_come_late_in_a_pgn(read, monkeypatch, encoding, player):
+    plain = PGN.format("1-0", "", "")
+    monkeypatch.setattr(text, "_CHUNK", len(plain) + 10)
+    assert read("a.pgn", (plain + plain.replace("Ann", player)).encode(encoding))[1].first == player
+
+
+def test_a_whole_csa_game_on_one_line(read):
+    [result] = read("a.csa", "V2.2,N+a, b,N-c,$EVENT:d,e,PI,+,+7776FU,T1,%TORYO")
+    assert result[1:4] == ("a, b", "c", 1)
+
+
+def test_ki2(read):
+    [result] = read("a.ki2", "先手：a\n後手：b\n\n▲７六歩 △３四歩\nまで2手で後手の勝ち\n")
+    assert result[1:4] == ("a", "b", 0)
 
 
 @pytest.mark.parametrize(
-    ("name", "content", "words"),
+    ("name", "content", "line", "why"),
     [
-        ("a.txt", "", "must end in .pgn"),
-        ("a.pgn", "\n", "holds no games"),
-        ("a.pgn", SAMPLES["a.pgn"] + '[White "a"]\n1-0', "line 7: a game needs both"),
-        ("a.pgn", PGN.format("2-0", "", ""), "line 1: the result 2-0"),
-        ("a.pgn", SAMPLES["a.pgn"].replace(" 1-0", " 0-1"), "says 1-0, but the moves end with 0-1"),
-        ("a.pgn", PGN.format("1-0", "", "{") + SAMPLES["a.pgn"], "line 5: a comment is never"),
-        ("a.pgn", b"\n\n\0", "line 3: this is binary"),
-        ("a.csa", CSA.format("hello"), "line 9: not CSA"),
-        ("a.csa", CSA.format("-3334FU\nT1\n+2726FU\nT1\n?"), "line 13: not CSA"),
-        ("a.csa", "PI\n+\n%TORYO", "line 1: a game needs both"),
-        ("a.csa", SAMPLES["a.csa"].replace("太郎", "水匠５").encode(), "encoding=UTF-8"),
-        ("a.kif", KIF.format("   2 hello"), "line 8: not a KIF move"),
-        ("a.kif", SAMPLES["a.kif"].encode(), "encoding=UTF-8"),
+        ("a.pgn", '[White "a"]\n1-0\n', 1, Omission.UNNAMED),
+        ("a.pgn", SAMPLES["a.pgn"].replace("Bob", "?"), 1, Omission.UNNAMED),
+        ("a.pgn", SAMPLES["a.pgn"].replace("Bob", "太郎"), 1, Omission.SELF_PLAY),
+        ("a.pgn", PGN.format("*", "", ""), 1, Omission.UNFINISHED),
+        ("a.pgn", PGN.format("2-0", "", ""), 1, Omission.UNREADABLE),
+        ("a.pgn", SAMPLES["a.pgn"].replace(" 1-0", " 0-1 {so}"), 1, Omission.CONTRADICTORY),
+        ("a.pgn", PGN.format("1-0", "", "{"), 5, Omission.UNREADABLE),
+        ("a.pgn", '[White "a"]\n[Bla', 2, Omission.UNREADABLE),
+        ("a.csa", CSA.format("%CHUDAN"), 1, Omission.UNFINISHED),
+        ("a.csa", CSA.format(""), 1, Omission.UNFINISHED),
+        ("a.csa", CSA.format("%HELLO"), 9, Omission.UNREADABLE),
+        ("a.csa", CSA.format("-3334FU\nT1\n+2726FU\nT1\n-83\n%TORYO"), 13, Omission.UNREADABLE),
+        ("a.csa", "PI\n+\n%TORYO\n", 1, Omission.UNNAMED),
+        ("a.kif", KIF.format("   2 中断\nまで1手で中断"), 2, Omission.UNFINISHED),
+        ("a.kif", KIF.format("   2 hello\n   3 投了"), 8, Omission.UNREADABLE),
     ],
-    ids=range(13),
+    ids=count(),
 )
-def test_mistakes(read, name, content, words):
-    with pytest.raises(InputError) as caught:
-        read(name, content)
-    assert name in str(caught.value) and words in str(caught.value)
+def test_a_bad_game_costs_only_itself(read, name, content, line, why):
+    [good] = read(name, SAMPLES[name])
+    before, omitted, after = read(name, SAMPLES[name] + content + SAMPLES[name])
+    assert before == after == good
+    assert omitted[:2] == (SAMPLES[name].count("\n") + line, why)
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_file_cut_anywhere_keeps_its_whole_games(read, name):
+    content = SAMPLES[name].encode()
+    [whole] = read(name, content)
+    for length in range(len(content)):
+        first, *rest = read(name, content + content[:length])
+        assert first == whole
+        assert all(isinstance(game, OmittedGame) or game[:4] == whole[:4] for game in rest)
+
+
+TAGS = ['[White "a"]', '[Black " b"]', '[Result "1-0"]', '[Round "2.1"]', '[Site "x"]']
+ODD_TAGS = ['[white "c"]', '[Result "0-1"]', '[Site "y"]', '[Termination "time forfeit"]', "[x", ""]
+MOVES = [*"{}[;\n#%", " e4 ", "Qh5#", " 1-0", " 0-1 ", "{White mates}", "{[%clk 1]}", " " * 400]
+
+
+@pytest.mark.slow
+@settings(derandomize=True, deadline=None, database=None, max_examples=300)
+@given(
+    st.lists(st.sampled_from(ODD_TAGS), max_size=1), st.lists(st.sampled_from(MOVES), max_size=5)
+)
+def test_the_fast_path_for_pgn_agrees_with_the_full_scan(odd_tags, moves):
+    blocks = [(1, ("\n".join([*TAGS, *odd_tags]) + f"\n\n1. e4 {''.join(moves)} 1-0\n\n") * 2)]
+    scanned = [pgn_results._result(game) for game in pgn_reader.read_games(None, blocks)]
+    assert list(pgn_results.read_pgn_results(None, blocks)) == scanned
 
 
 def test_an_endless_game_is_refused(read, monkeypatch):
@@ -189,6 +251,11 @@ def test_damage_gives_results_or_a_record_error(tmp_path_factory, name, data):
     path = tmp_path_factory.getbasetemp() / name
     path.write_bytes(content)
     try:
-        assert {result.score for result in read_results(path)} <= {0, 0.5, 1, None}
+        for result in read_results(path):
+            assert (
+                result.detail.isprintable()
+                if isinstance(result, OmittedGame)
+                else result.score in (0, 0.5, 1)
+            )
     except InputError as error:
         assert name in str(error) and "\n" not in str(error)

@@ -14,13 +14,13 @@ from rsshogi.record import Record
 
 from tourney.games.chess.pgn_writer import write_pgn
 from tourney.games.imported import read_results
-from tourney.games.imported_result import ImportedResult
 from tourney.games.record import MATE, GameRecord, MoveInfo
 from tourney.games.registry import start_position
 from tourney.games.rules import Reason, Rules
-from tourney.games.shogi.csa_writer import SEPARATOR, write_csa
+from tourney.games.shogi.csa_writer import write_csa
 from tourney.games.shogi.kif_writer import write_kif
-from tourney.text.safe import one_line
+from tourney.games.shogi.writing import with_loser_to_move
+from tourney.text.safe import distinct_line
 
 CHESS = GameRecord(
     id="g1",
@@ -44,6 +44,7 @@ CHESS = GameRecord(
     time=1_700_000_000,
     worker=None,
     time_controls=("10+0.1", "10+0.1"),
+    seconds=20,
 )
 SHOGI = replace(
     CHESS,
@@ -74,24 +75,25 @@ AWKWARD = [
 
 def read_back(tmp_path, name, text):
     (tmp_path / name).write_text(text, encoding="utf-8")
-    return list(read_results(tmp_path / name))
+    return [result[:5] for result in read_results(tmp_path / name)]
 
 
 def expected(record):
-    names = (one_line(name).strip() for name in (record.first, record.second))
-    return ImportedResult(record.rules.game, *names, record.score, record.reason)
+    names = map(distinct_line, (record.first, record.second))
+    return record.rules.game, *names, record.score, record.reason
 
 
 def awkward(record):
-    changes = ("first", "second", "id", "offender", "detail", "worker")
-    return [replace(record, **dict.fromkeys(changes, text)) for text in AWKWARD]
+    changes = ("first", "id", "offender", "detail", "worker")
+    return [replace(record, second=f" {text}", **dict.fromkeys(changes, text)) for text in AWKWARD]
 
 
 def test_pgn():
     assert write_pgn(CHESS, "Cup") == (
         '[Event "Cup"]\n[Site "?"]\n[Date "2023.11.14"]\n[Round "1"]\n[White "Ann"]\n'
         '[Black "Bob"]\n[Result "1-0"]\n[TimeControl "10+0.1"]\n[Termination "normal"]\n'
-        '[PlyCount "7"]\n[GameEndTime "2023-11-14T22:13:20+00:00"]\n[GameId "g1"]\n\n'
+        '[PlyCount "7"]\n[GameStartTime "2023-11-14T22:13:00+00:00"]\n'
+        '[GameEndTime "2023-11-14T22:13:20+00:00"]\n[GameId "g1"]\n\n'
         "1. e4 {book} e5 {book} 2. Bc4 {+0.31/12 0.25s} Nc6 {2s} 3. Qh5 {+M 0s} Nf6\n"
         "{-M1/3 10s} 4. Qxf7# {+M1/1 0.001s} {ending: checkmate} 1-0\n\n"
     )
@@ -152,7 +154,7 @@ def check_with_cshogi(game, record):
     assert cshogi.Board(game.sfen).sfen() == record.start
     assert tuple(map(cshogi.move_to_usi, game.moves)) == record.moves
     assert game.win == {1: cshogi.BLACK_WIN, 0: cshogi.WHITE_WIN, 0.5: cshogi.DRAW}[record.score]
-    assert game.names == [one_line(record.first), one_line(record.second)]
+    assert game.names == [distinct_line(record.first), distinct_line(record.second)]
 
 
 def check_with_rsshogi(game, record):
@@ -168,14 +170,14 @@ def check_with_rsshogi(game, record):
 def test_kif_and_csa_are_read_back(tmp_path, records):
     kifs = [write_kif(record, record.id) for record in records]
     csas = [write_csa(record, record.id) for record in records]
-    for record, kif, csa in zip(records, kifs, csas, strict=True):
+    for record, kif, csa in zip(map(with_loser_to_move, records), kifs, csas, strict=True):
         check_with_cshogi(KIF.Parser.parse_str(kif), record)
         check_with_cshogi(*CSA.Parser.parse_str(csa), record)
         check_with_rsshogi(Record.from_kif_str(kif), record)
         check_with_rsshogi(Record.from_csa_str(csa), record)
     results = [expected(record) for record in records]
     assert read_back(tmp_path, "a.kif", "".join(kifs)) == results
-    assert read_back(tmp_path, "a.csa", SEPARATOR.join(csas)) == results
+    assert read_back(tmp_path, "a.csa", "/\n".join(csas)) == results
 
 
 def test_a_shogi_game_from_a_diagram(tmp_path):
@@ -188,9 +190,59 @@ def test_a_shogi_game_from_a_diagram(tmp_path):
     assert read_back(tmp_path, "a.kif", kif) == read_back(tmp_path, "a.csa", csa)
 
 
-def test_shogi_scores_are_written_from_sentes_side():
-    record = replace(
-        SHOGI, moves=SHOGI.moves[:2], move_infos=(MoveInfo(30, 5, 900), MoveInfo(40, 6, 2500))
+def test_shogi_searches_are_written_as_shogihome_writes_a_players():
+    infos = (
+        MoveInfo(30, 5, 900, 1234, ("7g7f", "3c3d", "8h2b+", "3a2b", "9a1a")),
+        MoveInfo(40, 6, 2500, pv=("8c8d", "2g2f")),
+        MoveInfo(MATE - 7, None, 1),
     )
-    assert "+7776FU\nT0\n'** 30\n-3334FU\nT2\n'** -40\n" in write_csa(record, "Cup")
-    assert "*#評価値=-40\n*#深さ=6\n" in write_kif(record, "Cup")
+    record = replace(SHOGI, moves=SHOGI.moves[:3], move_infos=infos)
+    assert (
+        "+7776FU\nT0.9\n'** 30 -3334FU +8822UM -3122GI #1234\n-3334FU\nT2.5\n'** -40\n"
+        "+8822UM\nT0.001\n'** 30000\n'**詰み=先手勝ち:7手\n"
+    ) in write_csa(record, "Cup")
+    [game] = CSA.Parser.parse_str(write_csa(record, "Cup"))
+    assert (game.scores, len(game.comments)) == ([30, -40, 30000], 3)
+    kif = write_kif(record, "Cup")
+    assert "**評価値=30\n**読み筋=△３四歩▲２二角成△同　銀\n**深さ=5\n**ノード数=1234\n" in kif
+    assert "**評価値=-40\n**深さ=6\n" in kif and "\n**詰み=先手勝ち:7手\n   4 投了" in kif
+
+
+@pytest.mark.parametrize("score", [0, 1])
+def test_an_adjudicated_shogi_win_reads_as_a_resignation(score):
+    record = replace(SHOGI, score=score, reason=Reason.ADJUDICATED_WIN)
+    kif, csa = write_kif(record, "Cup"), write_csa(record, "Cup")
+    assert f"{5 + score} 投了\n" in kif and csa.endswith("%TORYO\n")
+    assert ("after the loser's move B*5e" in csa) == (score == 0)
+    assert CSA.Parser.parse_str(csa)[0].win == [cshogi.WHITE_WIN, cshogi.BLACK_WIN][score]
+
+
+def test_the_ply_cap_in_csa():
+    record = replace(SHOGI, score=0.5, reason=Reason.MAX_PLIES)
+    assert write_csa(record, "Cup").endswith("\n%MAX_MOVES\n")
+
+
+@pytest.mark.parametrize(
+    ("controls", "per_move", "csa", "kif"),
+    [
+        (("10+0.1", "10+0.1"), (0, 0), "$TIME:10+0+0.1\n", "持ち時間：10+0+0.1\n"),
+        (
+            ("600", "0.5/move"),
+            (10, 0.5),
+            "$TIME+:600+10+0\n$TIME-:0+0.5+0\n",
+            "先手持ち時間：600+10",
+        ),
+        (("-", "40/60"), (0, 0), "'game", "後手持ち時間：40/60\n"),
+    ],
+)
+def test_shogi_times(controls, per_move, csa, kif):
+    record = replace(SHOGI, time_controls=controls, seconds_per_move=per_move)
+    start, end = "2023/11/14 22:13:00", "2023/11/14 22:13:20"
+    assert f"$START_TIME:{start}\n$END_TIME:{end}\n{csa}" in write_csa(record, "Cup")
+    assert f"開始日時：{start}\n終了日時：{end}\n{kif}" in write_kif(record, "Cup")
+
+
+def test_a_name_cannot_hold_a_csa_statement(tmp_path):
+    record = replace(SHOGI, first="a,N-b")
+    [result] = read_back(tmp_path, "a.csa", write_csa(record, "Cup"))
+    assert result[1:3] == (r"a\x2cN-b", "Bob")

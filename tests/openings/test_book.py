@@ -1,6 +1,7 @@
 import gzip
 import pickle
 import struct
+from itertools import count
 
 import chess
 import chess.polyglot
@@ -9,9 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tourney.errors import InputError
+from tourney.games import book_tree
 from tourney.games.registry import start_position
 from tourney.games.rules import Rules
-from tourney.openings import book_formats, polyglot
+from tourney.openings import book_formats
 from tourney.openings.book import MAX_PROBLEMS, load_book
 from tourney.text import files as text
 
@@ -169,7 +171,7 @@ def test_polyglot(load, monkeypatch):
         (START, "d2d4"),
         (START, "e2e4"),
     ]
-    monkeypatch.setattr(polyglot, "MAX_POSITIONS", 2)
+    monkeypatch.setattr(book_tree, "MAX_POSITIONS", 2)
     assert lines(load("a.bin", content)) == [(START, "d2d4 d7d5"), (START, "e2e4")]
 
 
@@ -203,7 +205,8 @@ def test_the_list_of_mistakes_is_capped(load):
         ("a.pgn", "1. f3 e5 2. g4 Qh4# 0-1", CHESS, "already over (checkmate); `plies`"),
         ("a.pgn", '[Event "?"]\n\n1. e4 {oops\n', CHESS, "line 3: a comment is never closed"),
         ("a.pgn", '[Event "?"]\n[Site ?]\n', CHESS, "line 2: not a PGN tag"),
-        ("a.pgn", '[Variant "Atomic"]\n1. e4 *', CHESS, "Atomic is not the config's"),
+        ("a.pgn", '[Variant "Atomic"]\n1. e4 *', CHESS, 'needs variant = "atomic"'),
+        ("a.pgn", '[Variant "Gothic"]\n1. e4 *', CHESS, "Gothic is not supported"),
         ("a.sfen", "startpos\nstartpos moves 7g7f 7f7e", SHOGI, "line 2: move 2, 7f7e, is not"),
         ("a.sfen", "startpos moves" + " 2h3h 8b7b 3h2h 7b8b" * 4, SHOGI, "over (sennichite)"),
         ("a.epd", f"{E4}\n".encode() + b"\x89PNG\0", CHESS, "line 2: this is binary"),
@@ -211,15 +214,18 @@ def test_the_list_of_mistakes_is_capped(load):
         ("a.epd.gz", gzip.compress(E4.encode())[:-9], CHESS, "damaged gzip"),
         ("a.epd", E4, SHOGI, "a chess book, but the game is shogi"),
         ("a.pgn", "1. e4 *", SHOGI, "a chess book, but the game is shogi"),
-        ("a.bin", b"", SHOGI, "a chess book, but the game is shogi"),
+        ("a.bin", b"", SHOGI, "an Apery book"),
+        ("a.sbk", b"\0", SHOGI, "a ShogiGUI book, which tourney does not read"),
+        ("a.ctg", b"\0", CHESS, "a ChessBase book"),
+        ("a.pgn.zip", b"PK", CHESS, "an archive; unpack it"),
         ("a.txt", f"sfen {HIRATE}", CHESS, "a shogi book, but the game is chess"),
         ("a.txt", "startpos moves 7g7f", CHESS, "a shogi book, but the game is chess"),
-        ("a.kif", "", SHOGI, "a shogi book is SFEN or USI"),
+        ("a.kif", "", CHESS, "a shogi book, but the game is chess"),
         ("a.bin", b"x" * 17, CHESS, "not a Polyglot book"),
         ("a.bin", b"x" * 32, CHESS, "not a Polyglot book"),
         ("a.bin", b"", CHESS, "not a Polyglot book"),
     ],
-    ids=range(21),
+    ids=count(),
 )
 def test_mistakes(load, name, content, rules, words):
     [problem] = problems(load, name, content, rules)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from tourney.games.book_syntax import BookSyntax
 from tourney.games.opening_builder import OpeningBuilder
 from tourney.games.rules import GameName, Opening, Referee, Rules
 
@@ -16,6 +17,7 @@ class GameType:
     plies_before: Callable[[str], int]  # that a FEN's or SFEN's move number stands for
     new_referee: Callable[[Rules, str], Referee]
     read_opening: Callable[[Rules, str], OpeningBuilder[Any]]  # from a book's entry
+    books: BookSyntax
     test_opening: Opening  # for the check before a run: quiet, with many moves, and in no book
     protocol: str  # what its engines speak unless the config says otherwise
     own_keys: frozenset[str]  # config keys that other games do not have

@@ -1,17 +1,56 @@
-"""What is kept of a game from another runner's file."""
+"""What is kept of a game from a record file."""
 
-from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
 
 from tourney.games.rules import GameName
 
-UNFINISHED = "unfinished"
 UNKNOWN = "unknown"
 
 
-@dataclass(frozen=True, slots=True)
-class ImportedResult:
+class ImportedResult(NamedTuple):
+    """Text that the file does not give is empty."""
+
     game: GameName
     first: str
     second: str
-    score: float | None  # the first's; None if the game is unfinished
-    ending: str  # a Reason's value, UNFINISHED, or UNKNOWN if the file does not say
+    score: float  # the first's
+    ending: str  # a Reason's value, or UNKNOWN
+    date: str = ""  # as the file writes it
+    round: str = ""  # shared by two games that a pair played from one opening
+    id: str = ""
+    end_time: str = ""
+    variant: str = ""
+
+
+class Omission(StrEnum):
+    """Why a game is not rated, in words that follow a count of games."""
+
+    UNFINISHED = "unfinished"
+    UNREADABLE = "unreadable"
+    UNNAMED = "without both names"
+    CONTRADICTORY = "with two different results"
+    SELF_PLAY = "of an engine against itself"
+    REPEATED = "already counted"
+    VOIDED = "voided"
+    EARLIER = "from before --since"
+    UNDATED = "with no date to compare with --since"
+
+
+class OmittedGame(NamedTuple):
+    line: int
+    why: Omission
+    detail: str  # a clause for a warning
+
+
+def check_names(line: int, first: str, second: str) -> OmittedGame | None:
+    if not are_names(first, second):
+        if first == second and first.strip("?"):
+            return OmittedGame(line, Omission.SELF_PLAY, "both players have the same name")
+        return OmittedGame(line, Omission.UNNAMED, "it does not name both players")
+    return None
+
+
+def are_names(first: str, second: str) -> bool:
+    """Whether they are two different players. PGN writes an unknown one as `?`."""
+    return first != second and bool(first.strip("?") and second.strip("?"))

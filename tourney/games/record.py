@@ -56,10 +56,16 @@ class GameRecord:
     time: float  # when the game ended, in seconds since the epoch
     worker: str | None
     time_controls: tuple[str, str]  # as a PGN TimeControl tag has them; "-" for none
+    seconds_per_move: tuple[float, float] = (0, 0)  # each side's byoyomi or movetime
+    seconds: float = 0  # that the game took
 
     @property
     def winner(self) -> Side | None:
         return {1.0: Side.FIRST, 0.0: Side.SECOND}.get(self.score)
+
+    @property
+    def started(self) -> datetime:
+        return datetime.fromtimestamp(self.time - self.seconds, UTC)
 
     @property
     def ended(self) -> datetime:

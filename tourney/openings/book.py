@@ -2,10 +2,12 @@
 
 import time
 from array import array
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from itertools import islice
 from math import inf
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +16,7 @@ from numpy.typing import NDArray
 
 from tourney.errors import FileError, InputError, located
 from tourney.games.opening_builder import OpeningBuilder
-from tourney.games.registry import read_opening
+from tourney.games.registry import game_type, read_opening
 from tourney.games.rules import Rules
 from tourney.openings.book_formats import EntryBatch, read_batches
 from tourney.openings.book_screen import screen
@@ -24,7 +26,7 @@ MAX_PROBLEMS = 20
 
 
 class Book:
-    """The distinct entries of a file, in its order."""
+    """The distinct entries of a file or a folder, in its order."""
 
     def __init__(self, path: Path, rules: Rules, batches: Iterable[EntryBatch]) -> None:
         self.path = path
@@ -32,9 +34,12 @@ class Book:
         self._blob = bytearray()  # a line for each entry
         self._line_numbers = array("I")
         offsets, hashes = array("q", [0]), array("q")
-        for numbers, entries in batches:
+        self._files: list[tuple[int, Path]] = []  # each with the row of its first entry
+        for file, numbers, entries in batches:
             if not entries:
                 continue
+            if not self._files or self._files[-1][1] != file:
+                self._files.append((len(hashes), file))
             text = "\n".join([*entries, ""]).encode()
             ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n")).astype(np.int64)
             offsets.frombytes((ends + len(self._blob) + 1).tobytes())
@@ -58,13 +63,12 @@ class Book:
     def validate(self, seconds: float | None) -> int:
         """Raises InputError for the mistakes it finds, or says how many entries it played through.
 
-        Every entry is screened, however long that takes. The rest of the time goes on playing
-        through them in order.
+        Every entry is screened, however long that takes, unless the game is a variant. The rest of
+        the time is spent playing through the entries in order.
         """
         deadline = inf if seconds is None else time.monotonic() + seconds
-        # The screen knows only the standard rules, and would suspect every entry of a variant.
-        rules = self._rules
-        suspects = () if rules.variant else screen(self._blob, self._offsets, rules.game)
+        shape = game_type(self._rules).books.shape(self._rules)
+        suspects = screen(self._blob, self._offsets, shape) if shape else ()
         problems = dict(islice(self._mistakes(suspects), MAX_PROBLEMS + 1))
         checked = 0
         for row in map(int, self._distinct):
@@ -98,7 +102,8 @@ class Book:
             problem = f"the game is already over ({ending.reason.replace('_', ' ')})"
             if line.moves:
                 problem += "; `plies` under [openings] cuts lines short"
-        raise FileError(self.path, self._line_numbers[row], problem)
+        _, file = self._files[bisect_right(self._files, row, key=itemgetter(0)) - 1]
+        raise FileError(file, self._line_numbers[row], problem)
 
 
 def _first_occurrences(hashes: NDArray[np.int64]) -> NDArray[np.uint32]:

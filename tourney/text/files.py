@@ -1,18 +1,24 @@
 """Reads text files in bounded memory."""
 
+import codecs
 import gzip
 import io
+import os
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import webencodings
+import numpy as np
 
 from tourney.errors import FileError
+from tourney.text.encodings import WESTERN, detect
 
 MAX_LINE = 1_000_000  # characters; some programs write a whole commented game on one line
+ARCHIVES = (".zip", ".7z", ".rar", ".tar", ".tgz", ".bz2", ".xz", ".zst", ".lzh")  # not read
 _CHUNK = 1 << 18
 _SMALL_FILE = 4 << 20
+
+Blocks = Iterable[tuple[int, str]]  # runs of whole lines, each with the number of its first
 
 
 def read_text(path: Path, limit: int = _SMALL_FILE, errors: str = "strict") -> str:
@@ -22,7 +28,7 @@ def read_text(path: Path, limit: int = _SMALL_FILE, errors: str = "strict") -> s
             data = file.read(limit + 1)
         if len(data) > limit:
             raise FileError(path, None, f"larger than the limit of {limit // 10**6} MB")
-        text, _ = webencodings.decode(data, "utf-8", errors=errors)
+        text = data.decode("ascii" if data.isascii() else detect(data, "utf-8"), errors)
         return io.StringIO(text, newline=None).read()
     except OSError as error:
         raise FileError(path, None, f"cannot be read ({error.strerror})") from error
@@ -36,13 +42,35 @@ def format_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
+def files_under(folder: Path) -> Iterator[Path]:
+    """At any depth, in an order that is the same on every system. Hidden files are left out.
+
+    A link to a folder is followed, unless that folder has been listed already.
+    """
+    seen = set()
+
+    def refuse(error: OSError) -> None:
+        raise FileError(Path(error.filename), None, f"cannot be read ({error.strerror})")
+
+    for parent, folders, files in os.walk(folder, onerror=refuse, followlinks=True):
+        if (real := os.path.realpath(parent)) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        yield from (Path(parent, name) for name in sorted(files) if not name.startswith("."))
+
+
 def read_chunks(path: Path, limit: int | None = None) -> Iterator[bytes]:
     """The file's bytes, unpacked if it is gzip. `limit` holds both packed and unpacked."""
     try:
         with path.open("rb") as file:
             size, total = path.stat().st_size, 0
-            source = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
-            while chunk := source.read(_CHUNK):
+            # `read1` returns what precedes any damage in gzip data, which `read` would discard.
+            read = (
+                gzip.GzipFile(fileobj=file).read1 if file.peek(2)[:2] == b"\x1f\x8b" else file.read
+            )
+            while chunk := read(_CHUNK):
                 total += len(chunk)
                 if limit is not None and max(size, total) > limit:
                     raise FileError(path, None, f"larger than the limit of {limit // 10**6:,} MB")
@@ -54,21 +82,23 @@ def read_chunks(path: Path, limit: int | None = None) -> Iterator[bytes]:
 
 
 def read_blocks(
-    path: Path, limit: int | None = None, encoding: str = "utf-8"
+    path: Path, legacy: str = WESTERN, encoding: str | None = None
 ) -> Iterator[tuple[int, str]]:
     """Runs of whole lines, each line ending in a plain newline, with the first one's number.
 
-    A byte-order mark overrides `encoding`.
+    Without an `encoding`, the file is taken to be in Unicode or else in `legacy`.
     """
-    pieces, _ = webencodings.iter_decode(read_chunks(path, limit), encoding, errors="replace")
     number, rest = 1, ""
-    for piece in _terminated(pieces):
+    for piece in _decoded(path, legacy, encoding):
         text = rest + piece
         held = "\r" if text.endswith("\r") else ""  # perhaps half of a CRLF
         if "\r" in text:
-            text = text.removesuffix("\r").replace("\r\n", "\n").replace("\r", "\n")
+            text = _with_plain_newlines(text.removesuffix("\r"))
         if "\0" in text:
-            line = number + text.count("\n", 0, text.index("\0"))
+            sound = text[: text.rfind("\n", 0, text.index("\0")) + 1]
+            if sound:
+                yield number, sound
+            line = number + sound.count("\n")
             raise FileError(path, line, "this is binary data, not text; if it is a zip, unzip it")
         # A chunk is shorter than the limit, so only a line carried over can be too long.
         if len(text) > MAX_LINE and not 0 <= text.find("\n") <= MAX_LINE:
@@ -77,14 +107,35 @@ def read_blocks(
         rest = text[end:] + held
         if end:
             yield number, text[:end]
-            number += text.count("\n")
+            number += _count_newlines(text)
 
 
-def numbered_lines(blocks: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+def numbered_lines(blocks: Blocks) -> Iterator[tuple[int, str]]:
     for number, block in blocks:
         yield from enumerate(block[:-1].split("\n"), number)
 
 
-def _terminated(pieces: Iterable[str]) -> Iterator[str]:
-    yield from pieces
+def _decoded(path: Path, legacy: str, encoding: str | None) -> Iterator[str]:
+    """Bytes that the encoding lacks become escapes, so that different names stay different."""
+    chunks = read_chunks(path)
+    decoder = None
+    try:
+        for chunk in chunks:
+            if decoder is None and (encoding or not chunk.isascii()):
+                chunk += next(chunks, b"")  # the first other character may be cut in two
+                decoder_type = codecs.getincrementaldecoder(encoding or detect(chunk, legacy))
+                decoder = decoder_type("backslashreplace")
+            yield decoder.decode(chunk) if decoder else chunk.decode("ascii")
+    except UnicodeError as error:
+        raise FileError(path, None, f"cannot be read as {encoding} ({error})") from None
     yield "\n"
+
+
+def _with_plain_newlines(text: str) -> str:
+    return io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
+
+
+def _count_newlines(text: str) -> int:
+    """Twice as fast as `str.count`, which would be a tenth of the time to rate a large file."""
+    data = np.frombuffer(text.encode(errors="replace"), np.uint8)
+    return int(np.count_nonzero(data == ord("\n")))

@@ -9,7 +9,7 @@ from tourney.games.ending_comment import write_ending_comment
 from tourney.games.record import GameRecord, MoveInfo
 from tourney.games.registry import start_position
 from tourney.games.rules import Reason
-from tourney.text.safe import one_line
+from tourney.text.safe import distinct_line
 
 _WIDTH = 79
 _RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
@@ -37,7 +37,7 @@ def write_pgn(record: GameRecord, event: str) -> str:
 def _tags(record: GameRecord, event: str) -> Iterator[tuple[str, str]]:
     yield "Event", event
     yield "Site", record.worker or "?"
-    yield "Date", f"{record.ended:%Y.%m.%d}"
+    yield "Date", f"{record.started:%Y.%m.%d}"
     yield "Round", str(record.round + 1)
     yield "White", record.first
     yield "Black", record.second
@@ -55,6 +55,7 @@ def _tags(record: GameRecord, event: str) -> Iterator[tuple[str, str]]:
         yield "BlackTimeControl", black
     yield "Termination", _TERMINATIONS.get(record.reason, "normal")
     yield "PlyCount", str(len(record.moves))
+    yield "GameStartTime", record.started.isoformat(timespec="seconds")
     yield "GameEndTime", record.ended.isoformat(timespec="seconds")
     yield "GameId", record.id
 
@@ -93,4 +94,4 @@ def _wrap(words: Iterable[str]) -> Iterator[str]:
 
 
 def _escape(value: str) -> str:
-    return one_line(value).replace("\\", "\\\\").replace('"', '\\"')
+    return distinct_line(value).replace("\\", "\\\\").replace('"', '\\"')

@@ -1,4 +1,4 @@
-"""Writes a shogi game as CSA, version 2.2."""
+"""Writes a shogi game as CSA, version 3.0."""
 
 from collections.abc import Iterator
 
@@ -6,42 +6,76 @@ from rsshogi.core import Board
 from rsshogi.types import Color, Square
 
 from tourney.games.ending_comment import write_ending_comment
-from tourney.games.record import GameRecord
-from tourney.games.rules import FORFEITS, Reason
-from tourney.text.safe import one_line
+from tourney.games.record import GameRecord, MoveInfo
+from tourney.games.rules import Reason, Side
+from tourney.games.shogi.csa_reader import HEADER_COMMA
+from tourney.games.shogi.writing import (
+    FOULS,
+    continuation,
+    mate_comment,
+    sentes_score,
+    time_limits,
+    with_loser_to_move,
+)
+from tourney.text.safe import distinct_line, one_line
 
-SEPARATOR = "/\n"  # goes between the games of one file
-
+_MATE = 30_000  # the score that ShogiHome writes for any mate
 _SIGNS = "+-"
 _PIECES = {
     **{"P": "FU", "L": "KY", "N": "KE", "S": "GI", "G": "KI", "B": "KA", "R": "HI", "K": "OU"},
     **{"+P": "TO", "+L": "NY", "+N": "NK", "+S": "NG", "+B": "UM", "+R": "RY"},
 }
-_DRAWS = {Reason.SENNICHITE: "%SENNICHITE", Reason.DECLARATION: "%HIKIWAKE"}
+_DRAWS = {
+    Reason.SENNICHITE: "%SENNICHITE",
+    Reason.DECLARATION: "%HIKIWAKE",
+    Reason.MAX_PLIES: "%MAX_MOVES",
+}
 
 
 def write_csa(record: GameRecord, event: str) -> str:
-    """To be saved as UTF-8, which the first line declares."""
+    record = with_loser_to_move(record)
     board = Board(record.start)
-    lines = [
-        "'CSA encoding=UTF-8",
-        "V2.2",
-        f"N+{one_line(record.first)}",
-        f"N-{one_line(record.second)}",
-        f"$EVENT:{one_line(event)}",
-        f"$END_TIME:{record.ended:%Y/%m/%d %H:%M:%S}",
-        f"'game: {one_line(record.id)}",
-        *_position(board),
-        _SIGNS[board.turn.value],
-    ]
-    for move, info in record.moves_with_info():
-        sign = 1 if board.turn.is_black() else -1
+    lines = [*_headers(record, event), *_position(board), _SIGNS[board.turn.value]]
+    for ply, (move, info) in enumerate(record.moves_with_info()):
         lines.append(str(board.push_usi(move).to_csa()))
-        lines.append(f"T{info.millis // 1000 if info else 0}")
-        if info and info.score is not None:
-            lines.append(f"'** {sign * info.score}")  # floodgate's form; the score is sente's
+        lines.append(f"T{info.millis / 1000 if info else 0:.10g}")
+        if info:
+            lines += _search(board, move, info, record.mover(ply))
     lines += [f"'{write_ending_comment(record)}", _last_word(record)]
     return "\n".join(lines) + "\n"
+
+
+def _headers(record: GameRecord, event: str) -> Iterator[str]:
+    yield "V3.0"
+    yield f"N+{_text(record.first)}"
+    yield f"N-{_text(record.second)}"
+    yield f"$EVENT:{_text(event)}"
+    yield f"$START_TIME:{record.started:%Y/%m/%d %H:%M:%S}"
+    yield f"$END_TIME:{record.ended:%Y/%m/%d %H:%M:%S}"
+    limits = time_limits(record)
+    for sign, limit in zip([""] if limits[0] == limits[1] else _SIGNS, limits, strict=False):
+        if limit:
+            yield f"$TIME{sign}:{limit}"
+    yield f"'game: {one_line(record.id)}"
+
+
+def _text(value: str) -> str:
+    """Escapes a comma that would begin another statement."""
+    return HEADER_COMMA.sub(r"\\x2c", distinct_line(value))
+
+
+def _search(board: Board, move: str, info: MoveInfo, mover: Side) -> Iterator[str]:
+    """The comments after a move: sente's score, the PV and the nodes, and for a mate its length."""
+    if info.score is None:
+        return
+    score = sentes_score(info.score, mover)
+    if info.mate is not None:
+        score = _MATE if score > 0 else -_MATE
+    line = continuation(board.to_sfen(), move, info)
+    pv = [str(before.move32_from_move(reply).to_csa()) for before, reply in line]
+    yield " ".join(["'**", str(score), *pv, *([f"#{info.nodes}"] if info.nodes else [])])
+    if info.mate is not None:
+        yield f"'*{mate_comment(info, mover)}"
 
 
 def _position(board: Board) -> Iterator[str]:
@@ -70,11 +104,9 @@ def _last_word(record: GameRecord) -> str:
     reason = record.reason
     if record.winner is None:
         return _DRAWS.get(reason, "%JISHOGI")
-    by_name = f"%{_SIGNS[record.winner.other]}ILLEGAL_ACTION"
     if record.winner is record.mover(len(record.moves)):
-        return "%KACHI" if reason is Reason.DECLARATION else by_name
+        foul = f"%{_SIGNS[record.winner.other]}ILLEGAL_ACTION"
+        return "%KACHI" if reason is Reason.DECLARATION else foul
     if reason is Reason.TIME:
         return "%TIME_UP"
-    if reason is Reason.ILLEGAL_MOVE:
-        return "%ILLEGAL_MOVE"
-    return by_name if reason in FORFEITS or reason is Reason.PERPETUAL_CHECK else "%TORYO"
+    return "%ILLEGAL_MOVE" if reason in FOULS else "%TORYO"

@@ -1,40 +1,42 @@
 """Writes a shogi game as KIF: the position and moves by rsshogi, the ending here."""
 
+from collections.abc import Iterator
+
+from rsshogi.core import Board
 from rsshogi.initial_positions import SFEN_TO_HANDICAP
 from rsshogi.record import MoveEntry, Record
 
 from tourney.games.ending_comment import write_ending_comment
 from tourney.games.record import GameRecord, MoveInfo
-from tourney.games.rules import FORFEITS, Reason, Side
-from tourney.text.safe import one_line
-
-_FOULS = FORFEITS | {Reason.PERPETUAL_CHECK}
+from tourney.games.rules import Reason, Side
+from tourney.games.shogi.writing import (
+    FOULS,
+    continuation,
+    mate_comment,
+    sentes_score,
+    time_limits,
+    with_loser_to_move,
+)
+from tourney.text.safe import distinct_line, one_line
 
 
 def write_kif(record: GameRecord, event: str) -> str:
-    """To be saved as UTF-8, which the first line declares."""
+    record = with_loser_to_move(record)
     start = record.start.rpartition(" ")[0] + " 1"  # KIF names a start only at move 1
     is_handicap = SFEN_TO_HANDICAP.get(start, "平手") != "平手"
     sides = ("下手", "上手") if is_handicap else ("先手", "後手")
-    entries = [
-        MoveEntry(
-            move,
-            time_ms=info.millis if info else 0,
-            comment=_comment(info, record.mover(ply)),
-        )
-        for ply, (move, info) in enumerate(record.moves_with_info())
-    ]
     word = _last_word(record)
     verdict = word if record.winner is None else f"{sides[record.winner]}の勝ち"
     plies = len(record.moves)
     lines = [
-        "#KIF version=2.0 encoding=UTF-8",
         f"棋戦：{one_line(event)}",
+        f"開始日時：{record.started:%Y/%m/%d %H:%M:%S}",
         f"終了日時：{record.ended:%Y/%m/%d %H:%M:%S}",
+        *_time_headers(record),
         f"備考：{one_line(record.id)}",
-        f"{sides[0]}：{one_line(record.first)}",
-        f"{sides[1]}：{one_line(record.second)}",
-        Record(start, entries).to_kif().rstrip("\n"),
+        f"{sides[0]}：{distinct_line(record.first)}",
+        f"{sides[1]}：{distinct_line(record.second)}",
+        Record(start, list(_entries(record))).to_kif().rstrip("\n"),
         f"{plies + 1:>4} {word}",
         f"*{write_ending_comment(record)}",
         f"まで{plies}手で{verdict}",
@@ -42,16 +44,37 @@ def write_kif(record: GameRecord, event: str) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _comment(info: MoveInfo | None, mover: Side) -> str | None:
-    """In the form from which shogi GUIs draw their graphs, where scores are sente's."""
-    if info is None:
-        return "book"
-    lines = []
-    if info.score is not None:
-        lines.append(f"#評価値={-info.score if mover else info.score}")
+def _time_headers(record: GameRecord) -> Iterator[str]:
+    """KIF has no form for these. ShogiHome uses CSA's."""
+    limits = [a or b for a, b in zip(time_limits(record), record.time_controls, strict=True)]
+    for side, limit in zip(
+        [""] if limits[0] == limits[1] else ["先手", "後手"], limits, strict=False
+    ):
+        if limit != "-":
+            yield f"{side}持ち時間：{limit}"
+
+
+def _entries(record: GameRecord) -> Iterator[MoveEntry]:
+    board = Board(record.start)
+    for ply, (move, info) in enumerate(record.moves_with_info()):
+        board.push_usi(move)
+        comment = "\n".join(_search(board, move, info, record.mover(ply))) if info else "book"
+        yield MoveEntry(move, time_ms=info.millis if info else 0, comment=comment or None)
+
+
+def _search(board: Board, move: str, info: MoveInfo, mover: Side) -> Iterator[str]:
+    """In the form in which ShogiHome keeps a player's own search."""
+    if info.mate is not None:
+        yield mate_comment(info, mover)
+    elif info.score is not None:
+        yield f"*評価値={sentes_score(info.score, mover)}"
+    line = continuation(board.to_sfen(), move, info)
+    if pv := "".join(reply.to_ki2(before) or "" for before, reply in line):
+        yield f"*読み筋={pv}"
     if info.depth is not None:
-        lines.append(f"#深さ={info.depth}")
-    return "\n".join(lines) or None
+        yield f"*深さ={info.depth}"
+    if info.nodes is not None:
+        yield f"*ノード数={info.nodes}"
 
 
 def _last_word(record: GameRecord) -> str:
@@ -62,9 +85,9 @@ def _last_word(record: GameRecord) -> str:
     if record.winner is record.mover(len(record.moves)):
         if reason is Reason.DECLARATION:
             return "入玉勝ち"
-        return "反則勝ち" if reason in _FOULS else "不戦勝"
+        return "反則勝ち" if reason in FOULS else "不戦勝"
     if reason is Reason.TIME:
         return "切れ負け"
     if reason is Reason.NO_LEGAL_MOVE:
         return "詰み"
-    return "反則負け" if reason in _FOULS else "投了"
+    return "反則負け" if reason in FOULS else "投了"

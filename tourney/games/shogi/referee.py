@@ -49,13 +49,9 @@ class ShogiReferee:
         return _SIDES[self.board.turn.value]
 
     def play(self, move: str) -> str | None:
-        board = self.board
-        if not _USI.fullmatch(move) or move[:2] == move[2:4]:
+        if (parsed := legal_move(self.board, move)) is None:
             return None
-        parsed = Move.from_usi(move)
-        if not board.is_legal_move(parsed):
-            return None
-        board.apply_move(parsed)
+        self.board.apply_move(parsed)
         return move
 
     def ending(self) -> Ending | None:
@@ -106,6 +102,13 @@ class ShogiReferee:
             return 0
         entered.update(board.hand_counts(board.turn))
         return _points(entered) + (_handicap_points(board) if self.turn is Side.SECOND else 0)
+
+
+def legal_move(board: Board, text: str) -> Move | None:
+    if not _USI.fullmatch(text) or text[:2] == text[2:4]:
+        return None
+    move = Move.from_usi(text)
+    return move if board.is_legal_move(move) else None
 
 
 def _points(pieces: Counter[str]) -> int:

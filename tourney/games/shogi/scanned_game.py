@@ -1,0 +1,73 @@
+"""What the CSA and KIF readers share. They split a file into games without playing through them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from tourney.games.imported_result import (
+    UNKNOWN,
+    ImportedResult,
+    Omission,
+    OmittedGame,
+    check_names,
+)
+from tourney.games.rules import Reason, Side
+from tourney.text.files import Blocks
+
+Lines = Iterator[tuple[int, str]]
+# What a closing word means: the score of the side to move, or None if unfinished, and the ending.
+Closing = tuple[float | None, str]
+UNFINISHED: Closing = (None, UNKNOWN)
+PADDING = " \t\u3000\ufeff\x1a"  # joined files keep byte-order marks, and old ones end in Ctrl-Z
+
+
+@dataclass(slots=True)
+class ScannedGame:
+    """What has been read of one game so far."""
+
+    line: int
+    names: dict[Side, str] = field(default_factory=dict)
+    position: list[str] = field(default_factory=list)  # the lines that give the start
+    moves: list[str] = field(default_factory=list)  # of the main line, as the file writes them
+    date: str = ""
+    end_time: str = ""
+    id: str = ""
+    second_to_move: bool = False
+    under_way: bool = False  # its headers are over
+    closed: bool = False  # its moves are over
+    score: float | None = None
+    ending: str = UNKNOWN
+    stated_ending: Reason | None = None  # by the comment with which we close an export
+    # Each is a line's number, and what is wrong there.
+    bad_line: tuple[int, str] | None = None
+    unknown_word: tuple[int, str] | None = None  # matters only if nothing else gives the result
+
+    def close(self, closing: Closing) -> None:
+        score, self.ending = closing
+        self.score = None if score is None else float(1 - score if self.second_to_move else score)
+        self.closed = True
+
+    def result(self) -> ImportedResult | OmittedGame:
+        first, second = (self.names.get(side, "") for side in Side)
+        if mistake := self.bad_line or (self.score is None and self.unknown_word):
+            return OmittedGame(mistake[0], Omission.UNREADABLE, mistake[1])
+        if omitted := check_names(self.line, first, second):
+            return omitted
+        if self.score is None:
+            return OmittedGame(self.line, Omission.UNFINISHED, "it has no result")
+        ending, date = self.stated_ending or self.ending, self.date or self.end_time
+        return ImportedResult(
+            "shogi", first, second, self.score, ending, date, "", self.id, self.end_time
+        )
+
+
+def without_move_pairs(blocks: Blocks, ply: str) -> Lines:
+    """Numbered lines, less the pairs of moves that follow a move: they leave the turn as it is.
+
+    `ply` is a pattern for the lines of one ordinary move.
+    """
+    pattern = re.compile(rf"(?=(.*))(?:{ply}(?:{ply}{ply})*|.*\n)")
+    for number, block in blocks:
+        for match in pattern.finditer(block):
+            yield number, match[1]
+            number += match[0].count("\n")
