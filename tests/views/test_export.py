@@ -14,9 +14,12 @@ from tests.helpers import needs
 from tests.views.support import HOSTILE, forfeit, game, session, write_log
 from tourney.engines.locate import search_path
 from tourney.errors import InputError
+from tourney.games.imported import read_results
 from tourney.log import journal
 from tourney.log.folder import locked
+from tourney.log.game_records import game_id
 from tourney.views.export.games import export_games
+from tourney.views.export.selection import Filters
 
 NAMES = ["Toga", "水匠", "Sjaak"]
 
@@ -34,9 +37,9 @@ def log_of(folder, kind="chess", names=NAMES, **settings):
     return write_log(folder / "log", records)
 
 
-def exported(folder, format, output=None, **filters):
+def exported(folder, format, output=None, encoding=None, **filters):
     stdout = io.BytesIO()
-    count = export_games(folder, format, output, stdout, **filters)
+    count = export_games(folder, format, output, stdout, Filters(**filters), encoding=encoding)
     return count, stdout.getvalue()
 
 
@@ -51,6 +54,10 @@ def test_jsonl_has_the_promised_fields(tmp_path):
         "moves": ["e2e4", "e7e5", "g1f3"],
         "score": 0.5,
         "reason": "repetition",
+        "searches": [
+            {"score": 31, "depth": 5, "nodes": None, "seconds": 0.25, "pv": None},
+            {"score": -20, "depth": 6, "nodes": None, "seconds": 1.2, "pv": None},
+        ],
     }
 
 
@@ -64,6 +71,10 @@ def test_jsonl_has_the_promised_fields(tmp_path):
         ({"endings": ["TIME", "Adjudicated-Win"]}, "adjudicated_win time"),
         ({"engines": ["Toga"], "endings": ["forfeit"]}, "crash"),
         ({"endings": ["stalemate"]}, ""),
+        ({"lost_by": ["水匠"]}, "adjudicated_win time"),
+        ({"lost_by": ["Toga"]}, ""),
+        ({"ids": [game_id("水匠", "Toga", 0)]}, "repetition"),
+        ({"ids": [game_id("水匠", "Sjaak", 0), game_id("Sjaak", "Toga", 0)]}, "crash time"),
     ],
 )
 def test_filters(tmp_path, filters, reasons):
@@ -85,6 +96,8 @@ def test_engines_that_left_or_joined_can_be_asked_for(tmp_path):
         ("chess", "csv", {"pair": ("Toga", "zzz")}, "its engines are 'Toga', '水匠' and 'Sjaak'"),
         ("chess", "csv", {"pair": ("Toga", "Toga")}, "two different engines"),
         ("chess", "csv", {"endings": ["chekmate"]}, "did you mean 'checkmate'"),
+        ("chess", "csv", {"lost_by": ["toga"]}, "no engine 'toga'"),
+        ("chess", "csv", {"ids": ["abc"]}, "the log has no game 'abc'"),
         ("chess", "kif", {}, "kif is for shogi.*use jsonl, csv or pgn"),
         ("chess", "csa", {}, "csa is for shogi"),
         ("shogi", "pgn", {}, "pgn is for chess"),
@@ -162,12 +175,13 @@ def test_pgn_extract_accepts_every_game_whatever_the_names(tmp_path):
     assert (done.stdout.count(b"[Event "), done.stderr) == (4, b"")
 
 
-def test_kif_is_a_file_a_game(tmp_path):
+@pytest.mark.parametrize("format", ["kif", "kifu"])
+def test_kif_is_a_file_a_game_that_cshogi_opens(tmp_path, format):
     folder, out = log_of(tmp_path, "shogi"), tmp_path / "new" / "kif"
     with pytest.raises(InputError, match="-o FOLDER"):
-        exported(folder, "kif")
-    assert exported(folder, "kif", out) == (4, b"")
-    games = [KIF.Parser.parse_str(path.read_text("utf-8")) for path in out.glob("*.kif")]
+        exported(folder, format)
+    assert exported(folder, format, out) == (4, b"")
+    games = [KIF.Parser.parse_file(str(path)) for path in out.glob(f"*.{format}")]
     assert sorted(each.names[0] for each in games) == ["Sjaak", "Toga", "水匠", "水匠"]
     assert {" ".join(map(move_to_usi, each.moves)) for each in games} == {"7g7f 3c3d 2g2f"}
 
@@ -184,3 +198,40 @@ def test_csa_is_one_file_or_a_file_a_game(tmp_path):
     assert [each.names[0] for each in games] == ["Toga", "水匠", "Sjaak", "水匠"]
     exported(folder, "csa", tmp_path)
     assert len(list(tmp_path.glob("*.csa"))) == 4
+
+
+def test_jsonl_has_nodes_pvs_and_bounds(tmp_path):
+    record = game("A", "B", 0, 1) | {"notes": ">31/5/250/900", "pvs": "= b8c6"}
+    [search] = json.loads(exported(write_log(tmp_path, [session("AB"), record]), "jsonl")[1])[
+        "searches"
+    ]
+    assert (search["nodes"], search["pv"], search["bound"]) == (900, ["g1f3", "b8c6"], "lower")
+
+
+@pytest.mark.parametrize(
+    ("format", "encoding", "start"),
+    [
+        ("kif", None, "#KIF version=2.0 encoding=Shift_JIS\n棋戦".encode("cp932")),
+        ("kif", "utf-8", "#KIF version=2.0 encoding=UTF-8\n棋戦".encode()),
+        ("csa", "cp932", "'CSA encoding=SHIFT_JIS\nV3.0\nN+Toga\nN-水匠".encode("cp932")),
+        ("csa", "utf-16", "V3.0".encode("utf-16")),
+        ("sfen", None, b"startpos moves 7g7f 3c3d 2g2f\n"),
+    ],
+    ids=range(5),
+)
+def test_one_game_in_any_encoding(tmp_path, format, encoding, start):
+    folder, ids = log_of(tmp_path, "shogi"), [game_id("Toga", "水匠", 0)]
+    assert exported(folder, format, None, encoding, ids=ids)[1].startswith(start)
+    exported(folder, format, tmp_path / f"one.{format}", encoding, ids=ids)
+    assert (tmp_path / f"one.{format}").read_bytes().startswith(start)
+
+
+@pytest.mark.parametrize(("kind", "format"), [("chess", "pgn"), ("shogi", "kif"), ("shogi", "csa")])
+@pytest.mark.parametrize(
+    "names", [["a b", "a\nb", "a\rb"], ["a", "a ", "a\n"], ["Bär", "Bör", "B?r"]]
+)
+def test_different_names_stay_different(tmp_path, kind, format, names):
+    out = tmp_path / f"games.{format}"
+    exported(log_of(tmp_path, kind, names), format, out)
+    files = list(out.iterdir()) if out.is_dir() else [out]
+    assert len({result.first for file in files for result in read_results(file)}) == 3

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import click
 
 from tourney.ranking.methods import ORACLES, SORTERS
+from tourney.text.encodings import encoding_named
 
 F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path)
@@ -19,6 +20,11 @@ _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 target = click.argument("target", type=PATH)
 as_json = click.option("--json", is_flag=True, help="Print JSON.")
 los = click.option("--los", is_flag=True, help="Add the likelihood-of-superiority table.")
+standings_format = click.option(
+    "--format",
+    type=click.Choice(["csv", "markdown"], case_sensitive=False),
+    help="Print the table for a spreadsheet or a forum.",
+)
 concurrency = click.option("--concurrency", type=int, help="Games at once.")
 
 
@@ -123,3 +129,16 @@ def parse_elo(
     except ValueError:
         raise click.BadParameter(f"{text!r} is not a list of ratings like 3000,2950,2800") from None
     return ratings
+
+
+def parse_encoding(context: click.Context, flag: click.Parameter, text: str | None) -> str | None:
+    try:
+        return None if text is None else encoding_named(text)
+    except LookupError:
+        problem = f"{text!r} is not an encoding such as utf-8, shift_jis, latin-1 or cp1251"
+        raise click.BadParameter(problem) from None
+
+
+def check_one_format(json: bool, los: bool, format: str | None) -> None:
+    if format and (json or los):
+        raise click.UsageError(f"--format cannot go with {'--json' if json else '--los'}")

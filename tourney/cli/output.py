@@ -15,7 +15,6 @@ from tourney import system
 from tourney.errors import InputError
 from tourney.log.folder import REPORT
 from tourney.standings.table import Standings, State
-from tourney.tools.output_files import write_html
 from tourney.views.json_output import as_json
 from tourney.views.terminal.messages import print_message
 from tourney.views.terminal.standings import print_standings
@@ -55,15 +54,29 @@ def say_json(data: object) -> None:
         print(json.dumps(data, indent=2), flush=True)
 
 
-def show(standings: Standings, json: bool, los: bool = False) -> None:
-    if json:
+def show(standings: Standings, json: bool, los: bool = False, format: str | None = None) -> None:
+    if format:
+        _show_as(format, standings)
+    elif json:
         say_json(as_json(standings))
     else:
         print_standings(standings, console(), los=los)
 
 
+def _show_as(format: str, standings: Standings) -> None:
+    from tourney.views.export.standings import FORMATS
+
+    with contextlib.suppress(BrokenPipeError):
+        sys.stdout.buffer.write(FORMATS[format](standings))
+        sys.stdout.flush()
+    for warning in warnings(standings) if format == "csv" else ():
+        if warning.kind != "records":
+            tell(f"warning: {warning}", "yellow")
+
+
 def write_report(standings: Standings, path: Path, reads: Sequence[Path] = ()) -> None:
     """Refuses to replace one of `reads`, or a file of a tournament that is among them."""
+    from tourney.tools.output_files import write_html
     from tourney.views.report import render_report
 
     write_html(path, render_report(standings), reads)

@@ -75,4 +75,6 @@ def game_from_record(entry: Record, session: "Session") -> GameRecord:
         time=float(entry["time"]),
         worker=entry.get("worker"),
         time_controls=(session.engines[first].time_control, session.engines[second].time_control),
+        seconds_per_move=(session.engines[first].per_move, session.engines[second].per_move),
+        seconds=float(entry["seconds"]),
     )

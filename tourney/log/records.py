@@ -165,9 +165,14 @@ class LoggedEngine(_Fields):
     family: LoggedFamily | None = None
 
     @property
+    def per_move(self) -> float:
+        """The seconds of its movetime or byoyomi, or 0."""
+        return self.identity.get("limits.movetime") or self.identity.get("limits.byoyomi") or 0
+
+    @property
     def time_control(self) -> str:
         """As a PGN tag has it."""
-        per_move = self.identity.get("limits.movetime") or self.identity.get("limits.byoyomi")
+        per_move = self.per_move
         return str(self.identity.get("limits.tc") or (f"{per_move:g}/move" if per_move else "-"))
 
 

@@ -45,6 +45,14 @@ class Stream:
         legs = zip(self.results[:rounds], self._first_legs, strict=False)
         return sum(both == 2 and first != 1 for both, first in legs)
 
+    def round_counts(self) -> list[int]:
+        """How many whole rounds, in order or not, gave each number of half-points."""
+        counts = [self.results.count(half_points) for half_points in range(5)]
+        for (number, leg), game in self.early.items():
+            if leg and (other := self.early.get((number, 0))):
+                counts[game.half_points + other.half_points] += 1
+        return counts
+
     def has(self, round_number: int, leg: int) -> bool:
         return round_number < len(self.results) or (round_number, leg) in self.early
 

@@ -114,12 +114,21 @@ class StandingsBuilder:
     def _ranked_pairs(self) -> list[Pair]:
         return [pair for pair in self.streams if pair[1] < len(self.names)]
 
+    def _all_rounds(self) -> dict[Pair, list[int]]:
+        """For the ratings, which also use the rounds that the certificate leaves out."""
+        rounds = {}
+        for names, stream in self.log.streams.items():
+            if (pair := self.pair(names)) and pair[1] < len(self.names):
+                counts = stream.round_counts()
+                rounds[pair] = counts if self.names[pair[0]] == names[0] else counts[::-1]
+        return rounds
+
     def standings(self, state: State) -> Standings:
         log, session, certificate = self.log, self.session, self.certificate()
         summary = certificate.summary() if session.format > 1 else certificate.summary_version_1()
         streams = {p: bytes(self.streams[p]) for p in self._ranked_pairs() if self.streams[p]}
         rows, scores, ratings = tabulate(
-            log.totals, self.names, session.ratings.settings(), summary, certificate.all_counts()
+            log.totals, self.names, session.ratings.settings(), summary, self._all_rounds()
         )
         sprt = test.decide(streams.get((0, 1), b"")) if (test := self.method.sprt) else None
         return Standings(

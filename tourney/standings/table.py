@@ -138,6 +138,9 @@ class Standings:
     easier_goals: tuple[EasierGoal, ...] = ()
     another_goal: bool = False  # than the one that the games were played for
     folder: Path | None = None  # of the log
+    # Only `rate` has these.
+    left_out: Mapping[str, int] = field(default_factory=dict)  # games, by words that say why
+    file_warnings: tuple[str, ...] = ()
 
     @property
     def decision(self) -> str | None:

@@ -21,6 +21,7 @@ from tourney.config.toml_file import log_of, read_table
 from tourney.engines import locate
 from tourney.errors import InputError, TourneyError
 from tourney.log import journal
+from tourney.openings.book_formats import book_files
 from tourney.text.files import format_of, read_text
 from tourney.text.writing import replacing
 
@@ -159,8 +160,10 @@ def _read_sessions(log: Path) -> Iterator[journal.Record]:
 
 
 def _files_of(config: Config) -> Iterator[tuple[Path, str]]:
-    if config.openings.book:
-        yield config.openings.book, "the opening book"
+    if book := config.openings.book:
+        with contextlib.suppress(InputError):
+            files = book_files(book, config.conditions.rules)
+            yield from ((file, "the opening book") for file in files)
     for folder in config.conditions.syzygy:
         yield from ((table, "an endgame table") for table in Path(folder).glob("*.rtb?"))
     for spec in config.engines:

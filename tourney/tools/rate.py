@@ -1,64 +1,142 @@
-"""Standings for games that another runner played. They are estimates, with no certificate."""
+"""Standings for games from record files and logs. They are estimates, with no certificate."""
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import Path
 
 from tourney.errors import InputError
-from tourney.games.imported import read_results
+from tourney.games.imported_result import Omission
+from tourney.games.rules import FORFEITS
 from tourney.log.totals import GameTotals
+from tourney.ranking.goal import Pair
 from tourney.ranking.settings import RatingSettings
-from tourney.standings.table import Standings, State, tabulate
+from tourney.standings.table import Standings, State, forfeits_among, tabulate
+from tourney.text.phrases import count, listed
 from tourney.text.suggestions import did_you_mean
+from tourney.tools.rating.aliases import check_aliases, resolve_aliases
+from tourney.tools.rating.sources import find_sources, read_source
+from tourney.tools.rating.tally import Tally
 
-MAX_PLAYERS = 5000
-_SUFFIXES = (".pgn", ".csa", ".kif", ".kifu")
+_MOST_WARNINGS = 100
+_USUAL_RULES = ("", "standard", "normal", "chess", "from position")
+_UNDECODED = re.compile(r"\\x[89a-f][0-9a-f]")
 
 
-def _files(paths: Sequence[Path]) -> Iterator[Path]:
-    for path in paths:
-        if path.is_dir():
-            yield from sorted(file for file in path.rglob("*") if file.suffix.lower() in _SUFFIXES)
-        else:
-            yield path
+@dataclass(frozen=True)
+class RateOptions:
+    aliases: Sequence[str] = ()  # each OLD=NEW
+    min_games: int = 0  # a player with fewer is rated, but not listed
+    since: date | None = None
+    encoding: str | None = None
 
 
 def rate(
-    paths: Sequence[Path], settings: RatingSettings, notify: Callable[[str], None]
+    paths: Sequence[Path],
+    settings: RatingSettings,
+    options: RateOptions,
+    notify: Callable[[str], None],
 ) -> Standings:
-    totals = GameTotals()
-    games: set[str] = set()
-    players: set[str] = set()
-    left_out = 0
-    for path in _files(paths):
-        for result in read_results(path):
-            if result.score is None or result.first == result.second:
-                left_out += 1
-                continue
-            totals.add(result.first, result.second, result.score, result.ending)
-            games.add(result.game)
-            players.update((result.first, result.second))
-            if len(games) > 1:
-                raise InputError(f"{path}: chess and shogi games cannot be rated together")
-            if len(players) > MAX_PLAYERS:
-                raise InputError(f"{path}: more than the limit of {MAX_PLAYERS:,} players")
+    """`notify` gets each warning as it arises, and the standings keep them too."""
+    warnings: list[str] = []
+
+    def warn(text: str) -> None:
+        if len(warnings) <= _MOST_WARNINGS:
+            is_last = len(warnings) == _MOST_WARNINGS
+            warnings.append("there are more warnings than these" if is_last else text)
+            notify(warnings[-1])
+
+    check_aliases(options.aliases)
+    tally = Tally(options.since, len(options.aliases), warn)
+    for path in find_sources(paths, warn):
+        tally.add_file(path, read_source(path, options.encoding))
+    rated_as = resolve_aliases(options.aliases, tally.players, warn)
+    totals, left_out = _totals(tally, rated_as)
+    names = tuple(sorted(totals.players()))
+    for doubt in _doubts(names, tally.variants):
+        warn(doubt)
+    if left_out:
+        why = ", ".join(f"{number:,} {why}" for why, number in left_out.most_common())
+        notify(f"left out {count(left_out.total(), 'game')}: {why}")
     if not totals.games:
         raise InputError("found no finished game between two different players")
-    if left_out:
-        notify(f"left out {left_out:,} unfinished or self-play games")
-    names = tuple(sorted(players))
-    if settings.anchor and settings.anchor not in players:
-        hint = did_you_mean(settings.anchor, names)
-        raise InputError(f"the anchor {settings.anchor!r} played none of these games{hint}")
-    rows, scores, ratings = tabulate(totals, names, settings)
-    title = paths[0].name + (f" and {len(paths) - 1} more" if len(paths) > 1 else "")
+    anchor = settings.anchor and rated_as.get(settings.anchor, settings.anchor)
+    if anchor and anchor not in names:
+        hint = did_you_mean(anchor, names)
+        raise InputError(f"the anchor {anchor!r} played none of these games{hint}")
+    rounds = _rounds(tally, rated_as, names)
+    del tally  # the fit of a large field needs the memory
+    rows, scores, ratings = tabulate(totals, names, replace(settings, anchor=anchor), None, rounds)
+    group = {index: n for n, members in enumerate(ratings.groups) for index in members}
+    rows = tuple(sorted(rows, key=lambda row: group[row.index]))
+    if not (shown := tuple(row for row in rows if row.games >= options.min_games)):
+        most = max(row.games for row in rows)
+        raise InputError(f"--min-games leaves no player; the most games of any is {most:,}")
     return Standings(
-        State.ESTIMATED,
-        title,
-        totals.games,
-        names,
-        rows,
-        scores,
-        ratings,
-        settings.anchor,
-        dict(totals.endings),
+        state=State.ESTIMATED,
+        title=_title(paths),
+        games=totals.games,
+        names=names,
+        rows=shown,
+        scores=scores,
+        ratings=ratings,
+        anchor=anchor,
+        endings=dict(totals.endings),
+        forfeits=forfeits_among(totals, names),
+        left_out={str(why): number for why, number in left_out.most_common()},
+        file_warnings=tuple(warnings),
     )
+
+
+def _totals(tally: Tally, rated_as: Mapping[str, str]) -> tuple[GameTotals, Counter[Omission]]:
+    totals, left_out = GameTotals(), tally.left_out.copy()
+    for (_, first, second, score, ending), times in tally.games.items():
+        first, second = rated_as[first], rated_as[second]
+        if first == second:
+            left_out[Omission.SELF_PLAY] += times
+        else:
+            offender = {0.0: first, 1.0: second}.get(score) if ending in FORFEITS else None
+            totals.add(first, second, score, str(ending), offender, times)
+    return totals, left_out
+
+
+def _rounds(
+    tally: Tally, rated_as: Mapping[str, str], names: Sequence[str]
+) -> dict[Pair, list[int]]:
+    """For each pair, how many rounds gave its first engine 0, ½, 1, 1½ and 2 points."""
+    index = {name: i for i, name in enumerate(names)}
+    rounds: defaultdict[Pair, list[int]] = defaultdict(lambda: [0] * 5)
+    for (first, second, half_points), times in tally.rounds.items():
+        if rated_as[first] != rated_as[second]:
+            i, j = index[rated_as[first]], index[rated_as[second]]
+            rounds[min(i, j), max(i, j)][half_points if i < j else 4 - half_points] += times
+    return rounds
+
+
+def _doubts(names: Sequence[str], variants: set[str]) -> Iterator[str]:
+    """Signs that one player has two names, or that the games are not comparable."""
+    if undecoded := [name for name in names if _UNDECODED.search(name)]:
+        yield f"some letters of {listed(undecoded)} cannot be read; --encoding names the encoding"
+    alike = defaultdict(list)
+    for name in names:
+        alike["".join(name.casefold().split())].append(name)
+    for group in alike.values():
+        if len(group) > 1:
+            yield f"{listed([*map(repr, group)])} are rated apart; --alias OLD=NEW joins them"
+    kinds = {_variant(name) for name in variants}
+    if len(kinds) > 1:
+        yield f"games of {listed(sorted(kinds))} are rated together"
+
+
+def _variant(written: str) -> str:
+    name = written.strip().lower()
+    if name in _USUAL_RULES:
+        return "standard chess"
+    return "chess960" if "960" in name or "fischer" in name else name.replace(" ", "")
+
+
+def _title(paths: Sequence[Path]) -> str:
+    first = paths[0] if paths[0].name not in ("", "..") else paths[0].resolve()
+    return (first.name or str(first)) + (f" and {len(paths) - 1} more" if len(paths) > 1 else "")

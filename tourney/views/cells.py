@@ -1,6 +1,8 @@
 """The figures of an engine's row, as every table shows them."""
 
-from collections.abc import Mapping
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -70,15 +72,31 @@ def causes(counts: Mapping[str, int]) -> str:
 
 
 def linked(standings: Standings, one: Row, other: Row) -> bool:
-    """Whether any chain of games joins the two. The fit gives exactly one half where none does."""
-    if standings.ratings.los[one.index, other.index] != 0.5:
-        return True
-    return any(one.index in group and other.index in group for group in standings.ratings.groups)
+    return standings.ratings.linked(one.index, other.index)
 
 
 def los(standings: Standings, upper: Row, lower: Row) -> str:
     """In percent. An estimate is never shown as a certainty."""
     if not linked(standings, upper, lower):
         return "?"
-    value = round(100 * float(standings.ratings.los[upper.index, lower.index]))
+    value = round(100 * standings.ratings.los(upper.index, lower.index))
     return ">99" if value > 99 else "<1" if value < 1 else str(value)
+
+
+def group_numbers(standings: Standings) -> dict[int, int]:
+    """By each engine's index, its group, from 1. Empty if games link all of the engines."""
+    groups = standings.ratings.groups
+    numbers = {index: number for number, group in enumerate(groups, 1) for index in group}
+    return numbers if len(groups) > 1 else {}
+
+
+def places(standings: Standings) -> list[int | None]:
+    """Of each row that has one. In `rate`, each group that met no other has its own places."""
+    groups = {} if standings.session else group_numbers(standings)
+    counters: defaultdict[int, Iterator[int]] = defaultdict(lambda: itertools.count(1))
+    return [
+        next(counters[groups.get(row.index, 0)])
+        if standings.is_placed(row) or not has_ranks(standings)
+        else None
+        for row in standings.rows
+    ]

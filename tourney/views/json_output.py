@@ -23,6 +23,8 @@ def as_json(standings: Standings) -> dict[str, Any]:
         "voided_rounds": standings.voided_rounds,
         "warnings": [{"kind": each.kind, "text": str(each)} for each in warnings(standings)],
     }
+    if not standings.session:
+        data["games_left_out"] = sum(standings.left_out.values())
     if standings.sprt:
         data["sprt"] = sprt_wording.as_json(standings)
     return data

@@ -15,7 +15,7 @@ from tourney.text.commands import command_line, with_value
 from tourney.text.phrases import count, listed
 from tourney.text.safe import printable
 
-ALREADY_PRINTED = ("setup", "run", "stopped")  # kinds that a run prints when they arise
+ALREADY_PRINTED = ("setup", "run", "stopped", "records")  # kinds that are printed when they arise
 _MOST_OF_A_KIND = 10
 
 
@@ -43,6 +43,7 @@ def warnings(standings: Standings) -> list[StandingsWarning]:
         *_unlinked_groups(standings),
         *_unequal_workers(standings),
         *(StandingsWarning(w.kind, _as_sentence(w.text)) for w in standings.logged_warnings),
+        *(StandingsWarning("records", printable(text)) for text in standings.file_warnings),
     ]
 
 

@@ -200,12 +200,19 @@ def legend(standings: Standings) -> Iterator[str]:
     yield f"Elo is an estimate, with a 95% interval against {scale}."
     if standings.sprt:
         yield from sprt_wording.uncounted(standings)
-    elif len(standings.rows) == 2 and all(map(cells.has_error, standings.rows)):
+    elif len(standings.rows) == len(standings.names) == 2 and all(
+        map(cells.has_error, standings.rows)
+    ):
         one, other = sorted(standings.rows, key=lambda row: -row.elo)
         # Each interval is half of the gap's, or one is the anchor's and so nothing.
         gap = f"{one.elo - other.elo:+.1f} ±{one.error + other.error:.1f}"
         yield f"{printable(one.name)} is about {gap} against {printable(other.name)}."
     if (advantage := standings.ratings.advantage) is not None:
         yield f"The first move is worth about {round(advantage):+} Elo."
-    if left := standings.games - sum(row.games for row in standings.rows) // 2:
+    if standings.left_out:
+        why = ", ".join(f"{number:,} {why}" for why, number in standings.left_out.items())
+        yield f"Left out: {count(sum(standings.left_out.values()), 'game')} ({why})."
+    if unlisted := len(standings.names) - len(standings.rows):
+        yield f"Rated but not listed, for too few games: {count(unlisted, 'player')}."
+    elif left := standings.games - sum(row.games for row in standings.rows) // 2:
         yield f"Not in the table: {count(left, 'game')} with engines that have left."

@@ -15,12 +15,16 @@ from tourney.tuning.status import is_tuning, read_tuning
 @options.target
 @options.as_json
 @options.los
+@options.standings_format
 @click.option("--margin", type=float, help="Judge the same games by this margin.")
 @click.option("--top", type=int, help="Judge the same games by this many first places.")
-def status(target: Path, json: bool, los: bool, margin: float | None, top: int | None) -> None:
+def status(
+    target: Path, json: bool, los: bool, format: str | None, margin: float | None, top: int | None
+) -> None:
     """Show the standings, also while a run is going."""
+    options.check_one_format(json, los, format)
     checked_overrides({"margin": margin, "top": top})
     if is_tuning(folder := find_log(target)):
         tuning_output.show(read_tuning(folder), json)
     else:
-        output.show(read_standings(folder, margin, top), json, los)
+        output.show(read_standings(folder, margin, top), json, los, format)

@@ -1,84 +1,92 @@
 """Which of a log's games to export."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from tourney.errors import InputError
 from tourney.games.record import GameRecord
-from tourney.games.rules import Reason
 from tourney.log.journal import JournalReader, Record
-from tourney.log.reading import game_at, void_offsets
+from tourney.log.reading import game_at, no_log, void_offsets
 from tourney.log.records import Session
+from tourney.log.selection import endings_of, known_ending, require_engines
 from tourney.log.state import LogState
-from tourney.text.phrases import listed
-from tourney.text.suggestions import did_you_mean
 
-_FORFEIT = "forfeit"
-_ENDINGS = (*(reason.value for reason in Reason), _FORFEIT)
+
+@dataclass(frozen=True)
+class Filters:
+    """A game must pass each filter that is given, by any one of its values."""
+
+    engines: Sequence[str] = ()
+    pair: tuple[str, str] | None = None
+    endings: Sequence[str] = ()
+    ids: Sequence[str] = ()
+    lost_by: Sequence[str] = ()
 
 
 class Selection:
-    """A game must pass each filter that is given, by any one of its values."""
-
-    def __init__(
-        self,
-        folder: Path,
-        engines: Sequence[str],
-        pair: tuple[str, str] | None,
-        endings: Sequence[str],
-    ) -> None:
+    def __init__(self, folder: Path, filters: Filters) -> None:
         """Raises InputError for a filter that names nothing known, before any game is read."""
         self._folder = folder
-        self._engines, self._pair = set(engines), set(pair or ())
-        self._endings = {_ending(word) for word in endings}
+        self._engines, self._pair = set(filters.engines), set(filters.pair or ())
+        self._endings = {known_ending(word) for word in filters.endings}
+        self._ids, self._losers = {id_.strip() for id_ in filters.ids}, set(filters.lost_by)
         if len(self._pair) == 1:
             raise InputError("--pair takes two different engines")
-        self.session = _read_session(folder, self._engines | self._pair)
+        self._voided = void_offsets(folder)
+        self.session = self._check_against_log()
+        self.is_one_game = len(self._ids) == 1
+        self.players: set[str] = set()  # of the games given out so far
 
-    def games(self, move_infos: bool) -> Iterator[tuple[GameRecord, str]]:
+    def games(self, searches: bool) -> Iterator[tuple[GameRecord, str]]:
         """Each game with its tournament's title, in the order in which they finished.
 
-        The notes on the moves take most of the time to read, so they can be left out.
+        The searches take most of the time to read, so they can be left out.
         """
         log, reader = LogState(), JournalReader(self._folder)
-        voided = void_offsets(self._folder)
-        for entry in log.replay(reader):
-            if entry["type"] == "game" and reader.offset not in voided and self._wanted(entry):
+        for record in log.replay(reader):
+            if self._is_counted(record, reader) and self._is_wanted(record):
                 assert log.session
-                game = game_at(reader, entry if move_infos else entry | {"notes": ""}, log)
+                game = game_at(reader, record if searches else record | {"notes": ""}, log)
+                self.players.update((game.first, game.second))
                 yield game, log.session.title
+                if self.is_one_game:
+                    return
 
-    def _wanted(self, entry: Record) -> bool:
-        players = {entry["first"], entry["second"]}
-        endings = {entry["reason"], _FORFEIT} if entry.get("forfeit") else {entry["reason"]}
+    def _is_counted(self, record: Record, reader: JournalReader) -> bool:
+        return record["type"] == "game" and reader.offset not in self._voided
+
+    def _is_wanted(self, game: Record) -> bool:
+        players = {game["first"], game["second"]}
+        loser = {0: game["first"], 1: game["second"]}.get(game["score"])
         return (
             (not self._engines or bool(players & self._engines))
             and (not self._pair or players == self._pair)
-            and (not self._endings or bool(endings & self._endings))
+            and (not self._endings or bool(endings_of(game) & self._endings))
+            and (not self._ids or game.get("id") in self._ids)
+            and (not self._losers or loser in self._losers)
         )
 
-
-def _ending(word: str) -> str:
-    ending = word.strip().lower().replace("-", "_").replace(" ", "_")
-    if ending not in _ENDINGS:
-        hint = did_you_mean(ending, _ENDINGS) or f"; the endings are {', '.join(_ENDINGS)}"
-        raise InputError(f"--ending: there is no ending {word!r}{hint}")
-    return ending
-
-
-def _read_session(folder: Path, names: set[str]) -> Session:
-    """Reads only until the game and these engines are known: mostly, to the first game played."""
-    log = LogState()
-    for _ in log.replay(JournalReader(folder)):
-        if log.totals.games and names <= log.engines.keys():
-            break
-    if not log.session:
-        raise InputError(f"there is no log in {folder} yet; `tourney run` starts one")
-    if unknown := sorted(names - log.engines.keys()):
-        raise InputError(*(_no_engine(name, log.engines) for name in unknown))
-    return log.session
+    def _check_against_log(self) -> Session:
+        """Reads only until all that the filters name has been seen: mostly, to the first game."""
+        names, missing = self._engines | self._pair | self._losers, set(self._ids)
+        log, reader, voided = LogState(), JournalReader(self._folder), set[str]()
+        for record in log.replay(reader):
+            if self._is_counted(record, reader):
+                missing.discard(str(record.get("id")))
+            elif record["type"] == "game":
+                voided.add(str(record.get("id")))
+            if log.totals.games and not missing and names <= log.engines.keys():
+                break
+        if not log.session:
+            raise no_log(self._folder)
+        require_engines(names, log)
+        if missing:
+            raise InputError(*(_no_game(id_, id_ in voided) for id_ in sorted(missing)))
+        return log.session
 
 
-def _no_engine(name: str, known: Iterable[str]) -> str:
-    hint = did_you_mean(name, known) or f"; its engines are {listed([*map(repr, known)], 12)}"
-    return f"the log has no engine {name!r}{hint}"
+def _no_game(id_: str, is_voided: bool) -> str:
+    if is_voided:
+        return f"--id: game {id_} was voided, and has not been played again"
+    return f"--id: the log has no game {id_!r}; --format csv lists the games with their ids"

@@ -57,7 +57,7 @@ def los_table(standings: Standings, rows: Sequence[Row]) -> Matrix:
     def cell(row: Row, other: Row) -> Cell | None:
         if row is other or not cells.linked(standings, row, other):
             return None
-        share = float(standings.ratings.los[row.index, other.index])
+        share = standings.ratings.los(row.index, other.index)
         return Cell(cells.los(standings, row, other), _shade(share, _LOS_SHADES))
 
     return [[cell(row, other) for other in rows] for row in rows]

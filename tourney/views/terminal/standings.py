@@ -43,6 +43,8 @@ def print_standings(standings: Standings, console: Console, *, los: bool = False
         if row.forfeits:
             paragraph(f"Forfeits by {printable(row.name)}: {cells.causes(row.forfeits)}")
     for warning in warnings(standings):
+        if warning.kind == "records":
+            continue  # `rate` has printed it, and the legend counts the games
         paragraph(f"Warning: {warning.text}", "yellow")
         if warning.command:
             print_message(console, f"    {warning.command}")
@@ -69,6 +71,9 @@ def table(standings: Standings, rows: Sequence[Row], width: int, *, fold: bool) 
         "Score": cells.score,
         "Forfeits": lambda row: f"{'! ' * row.forfeits_matter}{cells.forfeits(row):,}",
     }
+    groups = {} if standings.session else cells.group_numbers(standings)
+    if groups:
+        columns = {"Group": lambda row: str(groups[row.index]), **columns}
     if not cells.has_ranks(standings):
         del columns["Rank"]
     if not any(row.forfeits for row in standings.rows):
@@ -92,12 +97,9 @@ def table(standings: Standings, rows: Sequence[Row], width: int, *, fold: bool) 
     grid.add_column("Engine", max_width=name_width, overflow="fold", no_wrap=not fold)
     for heading in figures:
         grid.add_column(heading, justify="right", no_wrap=True)
-    for place, row in enumerate(rows):
+    for at, (row, place) in enumerate(zip(rows, cells.places(standings), strict=False)):
         name = printable(row.name) if fold else shorten(row.name, name_width)
-        number = (
-            str(place + 1) if standings.is_placed(row) or not cells.has_ranks(standings) else "-"
-        )
-        texts = [number, name, *(column[place] for column in figures.values())]
+        texts = [str(place or "-"), name, *(column[at] for column in figures.values())]
         grid.add_row(*map(Text, texts), style="yellow" if row.forfeits_matter else None)
     return grid
 

@@ -1,0 +1,1 @@
+"""The parts of `rate`: finding the games, counting them, and renaming players."""

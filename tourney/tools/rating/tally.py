@@ -1,0 +1,129 @@
+"""Counts the games of many files: by result, by round, and by why any are left out."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from datetime import date
+from functools import lru_cache
+from itertools import chain, islice
+from operator import itemgetter
+from pathlib import Path
+
+from tourney.errors import FileError, InputError, located
+from tourney.games.imported_result import ImportedResult, Omission, OmittedGame
+
+MAX_PLAYERS = 5000
+_BATCH = 20_000
+_MOST_WAITING = 200_000  # games whose round lacks its other game; past this they stay single
+_FEWEST_FOR_A_COPY = 5  # games; shorter files may have the same results by chance
+_OUR_ID = re.compile(r"[0-9a-f]{12}-\d+[ab]")
+_DATE = re.compile(r"\s*([0-9]{4})(?![0-9])(?:[-./年] ?([0-9]{1,2})(?:[-./月] ?([0-9]{1,2}))?)?")
+_NOT_DIGITS = re.compile(r"\D")
+
+Key = tuple[str, str, str, float, str]  # an ImportedResult's first five fields
+
+
+class Tally:
+    """Names are as the files have them."""
+
+    def __init__(self, since: date | None, aliases: int, warn: Callable[[str], None]) -> None:
+        self.games: Counter[Key] = Counter()
+        # By the names of a round's later game, and the half-points of the first of those.
+        self.rounds: Counter[tuple[str, str, int]] = Counter()
+        self.players: set[str] = set()
+        self.variants: set[str] = set()
+        self.left_out: Counter[Omission] = Counter()
+        self._since, self._warn = since, warn
+        self._most_players = MAX_PLAYERS + aliases
+        self._waiting: dict[tuple[str, str, str], float] = {}
+        self._our_games: set[int] = set()
+        self._kinds: set[str] = set()
+        self._files: dict[int, Path] = {}  # by a hash of their results
+
+    def add_file(self, path: Path, results: Iterator[ImportedResult | OmittedGame]) -> None:
+        before, counted, signature = self.left_out.copy(), 0, 0
+        readable = self._sound_games(path, results)
+        while batch := list(islice(readable, _BATCH)):
+            kept = self._add(path, batch)
+            counted, signature = counted + len(kept), hash((signature, *kept))
+        left_out = self.left_out - before
+        if repeated := left_out[Omission.REPEATED]:
+            self._warn(f"{path}: {repeated:,} of its games were read before, and are counted once")
+        if not counted and not left_out:
+            self._warn(f"{path}: holds no games")
+        if counted >= _FEWEST_FOR_A_COPY and self._files.setdefault(signature, path) != path:
+            original = self._files[signature]
+            self._warn(f"{path}: may be a copy of {original}, but the games of both are counted")
+
+    def _sound_games(
+        self, path: Path, results: Iterator[ImportedResult | OmittedGame]
+    ) -> Iterator[ImportedResult]:
+        try:
+            for result in results:
+                if isinstance(result, ImportedResult):
+                    yield result
+                else:
+                    self._omit(path, result)
+        except FileError as error:
+            self._warn(f"{error}; the rest of this file is left out")
+
+    def _omit(self, path: Path, game: OmittedGame) -> None:
+        self.left_out[game.why] += 1
+        if game.detail:
+            self._warn(located(path, game.line, f"left out a game: {game.detail}"))
+
+    def _add(self, path: Path, games: list[ImportedResult]) -> list[ImportedResult]:
+        """Returns those that count."""
+        if self._since:
+            games = [game for game in games if self._is_recent(game.date, self._since)]
+        games = [game for game in games if not game.id or self._is_new(game)]
+        self.games.update(map(itemgetter(slice(5)), games))
+        self.players.update(chain(map(itemgetter(1), games), map(itemgetter(2), games)))
+        self._kinds.update(map(itemgetter(0), games))
+        self.variants.update(map(itemgetter(-1), games))
+        if len(self._kinds) > 1:
+            kinds = " and ".join(sorted(self._kinds))
+            raise InputError(f"{path}: {kinds} games cannot be rated together")
+        if len(self.players) > self._most_players:
+            raise InputError(f"{path}: more than the limit of {MAX_PLAYERS:,} players")
+        for game in games:
+            if game.round or game.id:
+                self._pair(game)
+        if len(self._waiting) > _MOST_WAITING:
+            self._waiting.clear()
+        return games
+
+    def _is_recent(self, written: str, since: date) -> bool:
+        if why := _too_early(written, since):
+            self.left_out[why] += 1
+        return not why
+
+    def _is_new(self, game: ImportedResult) -> bool:
+        """Only our own games have an identity. Two games may be the same move for move."""
+        if not _OUR_ID.fullmatch(game.id):
+            return True
+        key = hash((game.id, _NOT_DIGITS.sub("", game.end_time)[:14], game.score))
+        if key in self._our_games:
+            self.left_out[Omission.REPEATED] += 1
+            return False
+        self._our_games.add(key)
+        return True
+
+    def _pair(self, game: ImportedResult) -> None:
+        if round_ := game.id[:-1] if _OUR_ID.fullmatch(game.id) else game.round:
+            other = self._waiting.pop((game.second, game.first, round_), None)
+            if other is None:
+                self._waiting[game.first, game.second, round_] = game.score
+            else:
+                self.rounds[game.first, game.second, round(2 * (game.score + 1 - other))] += 1
+
+
+@lru_cache(maxsize=4096)
+def _too_early(written: str, since: date) -> Omission | None:
+    """A date may lack its day or month, as in `2024.??.??`, and still be known to be later."""
+    found = _DATE.match(written)
+    known = tuple(int(part) for part in found.groups() if part and int(part)) if found else ()
+    limit = since.year, since.month, since.day
+    if known < limit[: len(known)]:
+        return Omission.EARLIER
+    return None if (*known, 1, 1, 1)[:3] >= limit else Omission.UNDATED
