@@ -1,7 +1,9 @@
 """Reads players and results from PGN.
 
 A finished game in the usual layout takes a fast path, which looks only at its tags and its last few
-characters, and accepts it if both give the same result. Any other game is scanned in full.
+characters, and accepts it if both give the same result. So it may take the end of a long line
+comment for the end of the moves, but only where that comment repeats the Result tag. Any other
+game is scanned in full.
 """
 
 import re
@@ -64,7 +66,7 @@ _PLAIN_TAGS = re.compile(
     + rf'(?!(?i:{"|".join(_WANTED)}) )\w++ "{_PLAIN_VALUE})"\]\n)+)\n'
 )
 _NOT_A_COMMAND = re.compile(r"\[(?!%)|\Z")  # comments hold commands such as [%clk 0:01:00]
-_LINE_COMMENT = re.compile(r"\n[%#]")
+_LINE_COMMENT = re.compile(r";|\n[%#]")
 _LONGEST_TAIL = 400
 
 
@@ -85,7 +87,7 @@ def _plain_games(scanner: PgnScanner) -> list[ImportedResult]:
         end = text.find("[", moves)
         if text[end + 1] == "%" and (bracket := _NOT_A_COMMAND.search(text, end)):
             end = bracket.start()
-        if not moves < end < len(text) or text.find(";", moves, end) >= 0:
+        if not moves < end < len(text):
             break
         white, black, result, termination, date, number, fen, variant, id_, time = tags.groups("")
         comment = text.rfind("{", moves, end)
