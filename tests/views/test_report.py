@@ -20,6 +20,7 @@ from tests.views.support import (
 )
 from tourney.text.safe import printable
 from tourney.views import wording
+from tourney.views.next_step import next_step
 from tourney.views.report import diagram, evidence, render_report, tables
 
 
@@ -216,3 +217,47 @@ def test_a_rank_bar_shows_how_much_is_proved():
 
     assert kinds({}) == ["unproved"] * 3
     assert kinds(chain("AB") | chain("AC")) == ["exact", "narrowed", "narrowed"]
+
+
+def test_a_run_that_ends_short_has_its_margin_next_step_and_every_open_pair():
+    names = "ABCDEFG"
+    standings = ended(names, field(names, 150, 5))
+    page = sections(standings)
+    margin = f"more than {standings.certified_margin:g} Elo weaker than one listed below it"
+    assert margin in page["header"]
+    assert margin in page["meaning"]
+    assert next_step(standings).text in page["next-step"]
+    assert all(cost in page["next-step"] for _, cost in next_step(standings).savings)
+    listed = re.findall(r"\b([A-G]) ([A-G]) 150 \S+ (\d+) Elo", page["open-pairs"])
+    pairs = [(names[i], names[j]) for i, j in standings.proof.summary.open_pairs()]
+    assert [pair[:2] for pair in listed] == pairs
+    assert len(pairs) > 10
+    assert max(int(pair[2]) for pair in listed) == standings.certified_margin
+
+
+def test_many_open_pairs_are_listed_by_place():
+    names = [f"e{n:02}" for n in range(40)]
+    shown = sections(ended(names, chain(names[:2])))["open-pairs"]
+    assert "779 open pairs" in shown
+    assert "1 e00 3–40 2 e01 3–40" in shown
+
+
+def test_an_engine_without_a_round_is_unplaced():
+    assert "– C unplaced" in sections(ended("ACB", chain("AB")))["ranking"]
+
+
+def test_under_the_elo_model_the_assumption_is_explained_and_no_pair_is_drawn_alone():
+    page = sections(ended("ABC", chain("ABC"), assume="elo"))
+    assert "if these engines follow the Elo model" in page["meaning"]
+    assert "common opponents" in page["meaning"]
+    assert "cycle" not in page["meaning"]
+    assert "evidence" not in page
+
+
+def test_each_engine_has_its_results_colours_and_searches():
+    notes = "31/5/250/1000 -20/6/1200/6000"
+    records = [game("A", "B", 0, 1, notes=notes), game("B", "A", 0, 0.5, notes=notes)]
+    shown = sections(ended("AB", records=records))["engines"]
+    assert "As White As Black Depth Nodes a second Time a move" in shown
+    assert "A 1 1 0 100.0% 50.0% 5.5 4.83k 725 ms" in shown
+    assert "Nodes" not in sections(ended("AB", records=[game("A", "B", 0, 1)]))["engines"]

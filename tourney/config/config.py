@@ -48,4 +48,7 @@ class Config:
     members: Mapping[str, FamilyMember] = field(default_factory=dict)  # by engine name
     # The engines that play from a copy, each with its command as the config has it.
     snapshots: Mapping[str, str] = field(default_factory=dict)
+    # What the report needs to repeat a run, and the fields above lose as files are found or copied.
+    keys_as_written: Mapping[str, object] = field(default_factory=dict)  # by dotted name
+    engines_as_written: Mapping[str, EngineSpec] = field(default_factory=dict)
     tune: TuneSettings | None = None  # then `engines` are the two sides of the tuned engine

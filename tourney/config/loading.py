@@ -135,7 +135,21 @@ def _resolve(path: Path, file: ConfigFile, engines: Sequence[ExpandedEngine]) ->
         recovery_timeout=file.timeouts.recovery,
         members={engine.spec.name: engine.member for engine in engines if engine.member},
         snapshots={engine.spec.name: engine.spec.command for engine in engines if engine.snapshot},
+        keys_as_written=_keys_as_written(file),
+        engines_as_written={engine.spec.name: engine.spec for engine in engines},
     )
+
+
+def _keys_as_written(file: ConfigFile) -> dict[str, object]:
+    keys: dict[str, object] = {
+        "openings.file": file.openings.file,
+        "adjudication.syzygy": file.adjudication.syzygy,
+        "affinity": file.affinity,
+    }
+    timeouts = file.timeouts.model_dump(exclude_defaults=True)
+    return {key: value for key, value in keys.items() if value} | {
+        f"timeouts.{key}": value for key, value in timeouts.items()
+    }
 
 
 def _for_tuning(config: Config, tune: TuneSection) -> Config:

@@ -163,6 +163,7 @@ class LoggedEngine(_Fields):
     title: str = ""  # what the engine calls itself
     side_files: dict[str, str] | None = None  # digests by name; None where they were not looked for
     family: LoggedFamily | None = None
+    as_written: Facts | None = None  # config keys that `identity` shortens or leaves out
 
     @property
     def per_move(self) -> float:
@@ -198,6 +199,7 @@ class Session(TypedRecord):
     ranking: LoggedRanking
     ratings: LoggedRatings
     tuning: LoggedTuning | None = None
+    as_written: Facts | None = None  # config keys that `conditions` shortens or leaves out
 
     @model_validator(mode="after")
     def _check_references(self) -> Self:

@@ -97,8 +97,10 @@ def new_session(
         known = playing.get(spec.name)
         if known and known.identity["binary"] == inputs.fingerprints[spec.name]:
             return known.model_copy(update={"family": family})
+        facts = engine_facts(spec, inputs.fingerprints[spec.name])
         return LoggedEngine(
-            identity=engine_facts(spec, inputs.fingerprints[spec.name]),
+            identity=facts,
+            as_written=_as_written(config.engines_as_written.get(spec.name, spec), facts),
             command=config.snapshots.get(spec.name, spec.command),
             title=titles.get(spec.name, ""),
             side_files=side_files.digests(spec),
@@ -118,7 +120,14 @@ def new_session(
         engines={spec.name: logged(spec) for spec in config.engines},
         ranking=LoggedRanking.of(config.ranking, config.max_games, max_time),
         ratings=LoggedRatings(**asdict(config.ratings)),
+        as_written=dict(config.keys_as_written) or None,
     )
+
+
+def _as_written(spec: EngineSpec, identity: Facts) -> Facts | None:
+    options = {f"options.{key}": value for key, value in spec.options.items()}
+    keys = _set_only({"args": list(spec.args) or None, "force": spec.force, **options})
+    return {key: value for key, value in keys.items() if identity.get(key) != value} or None
 
 
 def _logged_family(config: Config, name: str) -> LoggedFamily | None:

@@ -19,6 +19,8 @@ from tourney.play.job import Job
 from tourney.play.live import LivePublisher
 from tourney.standings.builder import read_standings
 from tourney.text.safe import printable
+from tourney.tuning.status import read_tuning
+from tourney.views import tuning_wording
 from tourney.views.json_output import as_json
 from tourney.views.web.hosts import AllowedHosts
 
@@ -146,3 +148,13 @@ def test_every_link_of_the_standings_opens_whatever_the_names(client_for):
     links = re.findall(r'href="(/games\?[^"]*)"', ranking)
     assert len(links) == 6
     assert {client.get(link).status_code for link in links} == {200}
+
+
+def test_a_tunings_log_shows_the_tuning(client_for, folder):
+    option = {"start": 50, "min": 0, "max": 100, "step": 10, "whole": True}
+    tuning = {"engine": "A", "options": {"Skill": option}, "rounds": 9, "rate": 0.1}
+    client = client_for([session("AB") | {"tuning": tuning | {"match_rounds": 0}}])
+    assert client.get("/api/status").json == tuning_wording.as_json(read_tuning(folder))
+    assert {client.get(path).status_code for path in PAGES} == {200}
+    for path in ("/", "/report", "/report.html"):
+        assert "Skill from 50 to 50" in words(client.get(path).text)

@@ -35,7 +35,8 @@ def config_lines(session: Session) -> list[str]:
 def _run_keys(session: Session) -> Facts:
     keys = dict(session.conditions)
     keys |= {"concurrency": session.concurrency, "openings.file": session.book}
-    keys.pop("adjudication.syzygy", None)  # the log has only the number of pieces
+    keys.pop("adjudication.syzygy", None)  # it is the number of pieces
+    keys |= session.as_written or {}
     if keys.pop("openings.keep_colours", False):
         keys["openings.swap"] = False
     ranking = session.ranking.model_dump(exclude_defaults=True)
@@ -50,7 +51,7 @@ def _run_keys(session: Session) -> Facts:
 
 
 def _engine_table(name: str, engine: LoggedEngine) -> Table:
-    keys = {"name": name, "command": engine.command} | engine.identity
+    keys = {"name": name, "command": engine.command} | engine.identity | (engine.as_written or {})
     return _nested({k: v for k, v in keys.items() if not k.startswith("env.")}, EngineSection)
 
 

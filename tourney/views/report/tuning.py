@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 from tourney.tuning.spsa import as_text
 from tourney.tuning.status import TuningStatus
@@ -22,19 +23,19 @@ class _Plot:
 
 
 def render_tuning_report(status: TuningStatus) -> str:
+    return environment().get_template("tuning.html").render(tuning_sections(status))
+
+
+def tuning_sections(status: TuningStatus) -> dict[str, Any]:
     games = 2 * max(status.rounds, status.tuning.rounds)
     x = Scale(0, games)
-    return (
-        environment()
-        .get_template("tuning.html")
-        .render(
-            status=status,
-            tuning_wording=tuning_wording,
-            plots=[_plot(status, name, x) for name in list(status.values)[:_MOST_PLOTS]],
-            x_ticks=[(x.at(n), f"{n:,}") for n in ticks(0, games, 4)],
-            conditions=conditions.of_run(status.session) | {"rate": f"{status.tuning.rate:g}"},
-        )
-    )
+    return {
+        "status": status,
+        "tuning_wording": tuning_wording,
+        "plots": [_plot(status, name, x) for name in list(status.values)[:_MOST_PLOTS]],
+        "x_ticks": [(x.at(n), f"{n:,}") for n in ticks(0, games, 4)],
+        "conditions": conditions.of_run(status.session) | {"rate": f"{status.tuning.rate:g}"},
+    }
 
 
 def _plot(status: TuningStatus, name: str, x: Scale) -> _Plot:

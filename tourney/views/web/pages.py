@@ -15,6 +15,7 @@ from tourney.views import cells, report
 from tourney.views.export.games import formats_for
 from tourney.views.notation import notation
 from tourney.views.report import forfeits
+from tourney.views.report.tuning import render_tuning_report, tuning_sections
 from tourney.views.web.game_filter import FORFEIT, GameFilter
 from tourney.views.web.game_list import game_list, winner_of
 from tourney.views.web.game_page import game_page
@@ -59,6 +60,8 @@ def _summary(snapshot: Snapshot) -> dict[str, Any]:
 
 @lru_cache(1)
 def _standings(snapshot: Snapshot) -> str:
+    if snapshot.tuning:
+        return _render("home_tuning.html", snapshot, **tuning_sections(snapshot.tuning))
     return _render("home_standings.html", snapshot, **_summary(snapshot))
 
 
@@ -67,12 +70,18 @@ def _live(snapshot: Snapshot) -> str:
     games = read_live_games(snapshot.folder) if running else []
     boards = [board for game in games if (board := live_board(snapshot.rules, game))]
     pairs = pairs_in_play(games, snapshot.index)
-    values = {"boards": boards, "pairs": pairs, "pace": pace(snapshot.standings)}
+    values = {
+        "boards": boards,
+        "pairs": pairs,
+        "pace": not snapshot.tuning and pace(snapshot.standings),
+    }
     return _render("home_live.html", snapshot, running=running, **values)
 
 
 @lru_cache(1)
 def _details(snapshot: Snapshot) -> str:
+    if snapshot.tuning:
+        return ""
     goal = snapshot.sessions[-1][1].settings.goal
     latest = game_list(snapshot, np.ones(len(snapshot.index), bool), 1, _LATEST_ROUNDS)
     margins = margin_plot(snapshot.margins, goal.margin)
@@ -89,8 +98,14 @@ HOME_FRAGMENTS: dict[str, Callable[[Snapshot], str]] = {
 
 @lru_cache(1)
 def full_report(snapshot: Snapshot) -> str:
-    sections = report.all_sections(snapshot.standings)
+    tuning = snapshot.tuning
+    sections = tuning_sections(tuning) if tuning else report.all_sections(snapshot.standings)
     return _render("full_report.html", snapshot, here="/report", **sections)
+
+
+def report_file(snapshot: Snapshot) -> str:
+    tuning = snapshot.tuning
+    return render_tuning_report(tuning) if tuning else report.render_report(snapshot.standings)
 
 
 def games(snapshot: Snapshot, query: Mapping[str, str], page: int) -> tuple[str, bool]:

@@ -13,6 +13,7 @@ from tourney.log.game_records import game_from_record
 from tourney.log.journal import JournalReader, Record
 from tourney.log.records import Session
 from tourney.standings.table import Standings
+from tourney.tuning.status import TuningStatus
 from tourney.views.formatting import shorten_apart
 from tourney.views.web.game_index import GameIndex
 
@@ -32,6 +33,7 @@ class Snapshot:
     index: GameIndex
     sessions: Sequence[tuple[int, Session]]  # each with its offset in the journal
     margins: Sequence[tuple[int, float]]  # games played, and the margin that they certified
+    tuning: TuningStatus | None  # if the log is a tuning's, whose standings mean nothing
 
     @property
     def rules(self) -> Rules:

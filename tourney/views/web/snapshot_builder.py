@@ -9,6 +9,7 @@ from tourney.log.folder import is_running
 from tourney.log.records import Session, Void
 from tourney.standings.follower import LogFollower
 from tourney.standings.table import Standings
+from tourney.tuning.status import read_tuning
 from tourney.views.web.game_index import IndexBuilder
 from tourney.views.web.snapshot import Snapshot
 
@@ -39,12 +40,17 @@ class SnapshotBuilder:
         running = is_running(self._folder)  # asked first, or a run's end record could be missed
         self._read()
         running = running or is_running(self._folder)
-        if self._sessions and (not self._latest or running != self._running):
+        if not self._sessions:
+            return None
+        is_tuning = self._sessions[-1][1].tuning is not None
+        # A tuning's closing match has a log of its own, which grows while this one does not.
+        if not self._latest or running != self._running or (is_tuning and running):
             began = time.thread_time()
             standings = self._follower.standings(running)
             margins = self._margins_up_to(standings)
             index, sessions = self._index.index(), tuple(self._sessions)
-            self._latest = Snapshot(self._folder, standings, index, sessions, margins)
+            tuning = read_tuning(self._folder) if is_tuning else None
+            self._latest = Snapshot(self._folder, standings, index, sessions, margins, tuning)
             self._running, self.cost = running, time.thread_time() - began
         return self._latest
 
