@@ -13,7 +13,6 @@ from rich.console import Console
 
 from tourney import system
 from tourney.errors import InputError
-from tourney.log.folder import REPORT
 from tourney.standings.table import Standings, State
 from tourney.views.json_output import as_json
 from tourney.views.terminal.messages import print_message
@@ -84,6 +83,8 @@ def write_report(standings: Standings, path: Path, reads: Sequence[Path] = ()) -
 
 def show_ending(standings: Standings, json: bool) -> None:
     """Writes the report of a run that has ended, and shows its standings."""
+    from tourney.log.folder import REPORT
+
     assert standings.folder
     report = standings.folder / REPORT
     try:

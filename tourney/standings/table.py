@@ -1,26 +1,30 @@
 """A snapshot of a tournament, from which every view is drawn."""
 
+from __future__ import annotations
+
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from tourney.log.journal import Record
-from tourney.log.records import LoggedWarning, Session, Void
 from tourney.log.searches import EngineSearches
-from tourney.log.state import RunTotals, WorkerTotals
 from tourney.log.totals import ForfeitKind, GameTotals, Pairing
-from tourney.ranking.certificate import Summary
 from tourney.ranking.goal import Pair
-from tourney.ranking.match_score import MatchScore
 from tourney.ranking.ratings import Ratings, fit
-from tourney.ranking.settings import RatingSettings
-from tourney.ranking.sprt import SprtState
-from tourney.standings.easier_goals import EasierGoal
+
+if TYPE_CHECKING:  # `rate` uses none of these, and importing them would double its start-up
+    from tourney.log.records import LoggedWarning, Session, Void
+    from tourney.log.state import RunTotals, WorkerTotals
+    from tourney.ranking.certificate import Summary
+    from tourney.ranking.match_score import MatchScore
+    from tourney.ranking.settings import RatingSettings
+    from tourney.ranking.sprt import SprtState
+    from tourney.standings.easier_goals import EasierGoal
 
 Scores = dict[tuple[int, int], tuple[int, int, int]]  # by (first, second): wins, draws, losses
 _MANY_FORFEITS = 0.1  # of an engine's games
@@ -69,7 +73,7 @@ class Results(NamedTuple):
         """From 0 to 1."""
         return (self.wins + self.draws / 2) / self.games if self.games else None
 
-    def plus(self, wins: int, draws: int, losses: int) -> "Results":
+    def plus(self, wins: int, draws: int, losses: int) -> Results:
         return Results(self.wins + wins, self.draws + draws, self.losses + losses)
 
 

@@ -1,15 +1,20 @@
 """The figures of an engine's row, as every table shows them."""
 
+from __future__ import annotations
+
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tourney.ranking.arrays import Bools
 from tourney.ranking.ratings import UNKNOWN_ERROR
-from tourney.ranking.summary import Summary
 from tourney.standings.table import Row, Standings
+
+if TYPE_CHECKING:
+    from tourney.ranking.summary import Summary
 
 
 def has_ranks(standings: Standings) -> bool:

@@ -1,16 +1,21 @@
 """What to do after a run that ended short of its goal."""
 
+from __future__ import annotations
+
 import math
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from tourney.log.records import Session
 from tourney.standings.table import Standings, State
 from tourney.text.commands import command_line
 from tourney.text.phrases import duration
 from tourney.text.safe import printable
+
+if TYPE_CHECKING:
+    from tourney.log.records import Session
 
 _SPARE_BUDGET = 2  # times the games that are likely to be needed
 

@@ -1,19 +1,24 @@
 """Reasons to distrust the standings. Every view shows the same ones."""
 
+from __future__ import annotations
+
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import pairwise
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tourney.games.rules import Reason
-from tourney.log.state import RunTotals
 from tourney.standings.forfeits import decided_by_forfeits
 from tourney.standings.table import Standings, State
 from tourney.text.commands import command_line, with_value
 from tourney.text.phrases import count, listed
 from tourney.text.safe import printable
+
+if TYPE_CHECKING:
+    from tourney.log.state import RunTotals
 
 ALREADY_PRINTED = ("setup", "run", "stopped", "records")  # kinds that are printed when they arise
 _MOST_OF_A_KIND = 10

@@ -1,17 +1,21 @@
 """What is and is not proved, in the sentences that every view shares."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from tourney.log.records import Session
 from tourney.standings.forfeits import decided_by_forfeits
 from tourney.standings.table import GOAL_MET, Proof, Standings, State
 from tourney.text.phrases import count, listed
 from tourney.text.safe import printable
 from tourney.views import cells, sprt_wording
 from tourney.views.formatting import confidence, floored
+
+if TYPE_CHECKING:
+    from tourney.log.records import Session
 
 _MOST_DECIDED_PAIRS = 3
 _MANY_REPEATS = 0.1  # of the games
