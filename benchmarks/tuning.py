@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tourney.log.records import LoggedTunedOption, LoggedTuning
+from tourney.log.session import LoggedTunedOption, LoggedTuning
 from tourney.ranking.match_score import match_score
 from tourney.simulation.random_results import round_odds
 from tourney.tuning import spsa

@@ -12,7 +12,7 @@ from tourney.log import journal
 from tourney.log.journal import JournalReader
 from tourney.log.reading import read_games
 from tourney.log.writer import JournalWriter
-from tourney.standings.builder import read_standings
+from tourney.standings.reading import read_standings
 from tourney.tools.verify import verify
 
 SAMPLE = OLD_LOGS / "v1-shogi"

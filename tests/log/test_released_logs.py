@@ -12,7 +12,7 @@ from tourney.log import journal
 from tourney.log.reading import read_games, read_state
 from tourney.log.writer import JournalWriter
 from tourney.ranking import methods
-from tourney.standings.builder import read_standings
+from tourney.standings.reading import read_standings
 from tourney.tools.verify import verify
 from tourney.views.json_output import as_json
 

@@ -15,7 +15,7 @@ from tourney.runner import identity
 from tourney.runner.executor import SlotLost
 from tourney.runner.ranking_jobs import FieldChange
 from tourney.runner.run import RunStopped
-from tourney.standings.builder import read_standings
+from tourney.standings.reading import read_standings
 from tourney.standings.table import State
 from tourney.tools.verify import verify
 from tourney.views import wording

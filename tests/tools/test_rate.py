@@ -16,7 +16,7 @@ from tests.views.support import HOSTILE, forfeit, game, printed, session, unwrap
 from tourney.cli.app import tourney as command
 from tourney.errors import InputError
 from tourney.ranking.settings import RatingSettings
-from tourney.standings.builder import read_standings
+from tourney.standings.reading import read_standings
 from tourney.tools.rate import RateOptions, rate
 from tourney.tools.rating import tally
 from tourney.views.export.games import export_games

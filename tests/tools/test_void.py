@@ -11,8 +11,8 @@ from tourney.cli.options import past_moment
 from tourney.errors import InputError
 from tourney.games.rules import Reason
 from tourney.log.folder import locked
-from tourney.standings.builder import read_standings
 from tourney.standings.follower import LogFollower
+from tourney.standings.reading import read_standings
 from tourney.tools.verify import verify
 from tourney.tools.void import void_rounds
 from tourney.views import wording

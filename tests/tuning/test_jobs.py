@@ -7,7 +7,7 @@ import pytest
 
 from tests.views.support import game, session
 from tourney.games.rules import Opening
-from tourney.log.records import Session
+from tourney.log.session import Session
 from tourney.runner.executor import Slot
 from tourney.runner.job_source import Activity
 from tourney.tuning.jobs import TuningJobs

@@ -1,6 +1,6 @@
 import pytest
 
-from tourney.log.records import LoggedTunedOption, LoggedTuning
+from tourney.log.session import LoggedTunedOption, LoggedTuning
 from tourney.tuning.spsa import Spsa, as_text, default_rate
 
 

@@ -15,8 +15,10 @@ from tourney.log.streams import pairing_of
 from tourney.log.totals import GameTotals
 from tourney.log.writer import JournalWriter
 from tourney.ranking.settings import RatingSettings
-from tourney.standings.builder import StandingsBuilder, conclude
-from tourney.standings.table import Standings, State, tabulate
+from tourney.standings.builder import StandingsBuilder
+from tourney.standings.conclusion import conclude
+from tourney.standings.rows import tabulate
+from tourney.standings.table import Standings, State
 from tourney.views.terminal.standings import print_standings
 
 HOSTILE = [

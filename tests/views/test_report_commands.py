@@ -11,7 +11,7 @@ import pytest
 
 from tests.helpers import MOCK, OLD_LOGS, logged, tourney, write_config
 from tourney.config.loading import load
-from tourney.standings.builder import read_standings
+from tourney.standings.reading import read_standings
 from tourney.views.report import render_report
 
 

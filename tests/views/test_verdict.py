@@ -8,7 +8,7 @@ from tests.helpers import journal_of
 from tests.runner.fakes import LADDER, FakeExecutor, config_for, fake_run
 from tests.views.support import chain, ended, field, forfeit, game, printed, unwrapped
 from tourney.errors import InputError
-from tourney.standings.builder import read_standings
+from tourney.standings.reading import read_standings
 from tourney.views import wording
 from tourney.views.json_output import as_json
 from tourney.views.next_step import next_step

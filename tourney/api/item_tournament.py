@@ -22,7 +22,8 @@ from tourney.ranking.settings import RatingSettings
 from tourney.ranking.sorters.precision import Precision
 from tourney.ranking.summary import Summary
 from tourney.runner.assignment import most_behind
-from tourney.standings.table import GOAL_MET, Row, final_state, tabulate
+from tourney.standings.rows import tabulate
+from tourney.standings.table import GOAL_MET, Row, final_state
 
 T = TypeVar("T")
 _SCORES = (0, 0.5, 1)

@@ -18,7 +18,7 @@ from tourney.log import reading
 from tourney.runner.open_run import Execute, Options
 from tourney.runner.progress import Progress
 from tourney.runner.run import run_tournament
-from tourney.standings.builder import read_standings
+from tourney.standings.reading import read_standings
 from tourney.standings.table import Standings, State
 from tourney.tools.target import find_log
 from tourney.views import wording

@@ -11,7 +11,7 @@ from tourney.log.searches import read_searches, write_searches
 from tourney.play.job import Job, Outcome
 
 if TYPE_CHECKING:  # workers import this module, and have no use for pydantic
-    from tourney.log.records import Session
+    from tourney.log.session import Session
 
 
 def game_id(first: str, second: str, round_number: int, leg: int | None = None) -> str:

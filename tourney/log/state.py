@@ -7,16 +7,9 @@ from dataclasses import dataclass, field
 
 from tourney.games.rules import Reason
 from tourney.log.journal import JournalReader, Record
-from tourney.log.records import (
-    End,
-    LoggedBatch,
-    LoggedEngine,
-    LoggedWarning,
-    Session,
-    Void,
-    WorkerJoined,
-)
+from tourney.log.records import End, LoggedBatch, LoggedWarning, Void, WorkerJoined
 from tourney.log.searches import SearchTotals
+from tourney.log.session import LoggedEngine, Session
 from tourney.log.streams import Stream, pairing_of
 from tourney.log.totals import ForfeitKind, GameTotals, Pairing, forfeit_kind
 from tourney.ranking.match_score import MatchScore, match_score

@@ -13,7 +13,7 @@ from tourney.engines import locate, side_files
 from tourney.engines.spec import EngineSpec
 from tourney.errors import InputError
 from tourney.games.registry import game_type
-from tourney.log.records import (
+from tourney.log.session import (
     Facts,
     LoggedEngine,
     LoggedFamily,

@@ -16,8 +16,9 @@ from tourney.errors import InputError, JournalChanged, RunError, TourneyError
 from tourney.log.folder import TRAFFIC, locked, set_aside
 from tourney.log.journal import VERSION, JournalReader
 from tourney.log.reading import read_state
-from tourney.log.records import LoggedEngine, LoggedWarning, Session
+from tourney.log.records import LoggedWarning
 from tourney.log.rescue import rescue
+from tourney.log.session import LoggedEngine, Session
 from tourney.log.state import LogState
 from tourney.log.writer import JournalWriter
 from tourney.runner import identity, preflight

@@ -16,7 +16,7 @@ from tourney.runner.follow import Follower, departures
 from tourney.runner.open_run import Execute, OpenRun, Options, Stop, open_run
 from tourney.runner.preflight import ResolvedInputs
 from tourney.runner.ranking_jobs import FieldChange, RankingJobs
-from tourney.standings.builder import conclude, end_of
+from tourney.standings.conclusion import conclude, end_of
 from tourney.standings.table import Standings
 from tourney.text.commands import command_line
 

@@ -2,14 +2,10 @@
 
 import copy
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from pathlib import Path
 
-from tourney.errors import InputError
-from tourney.log.folder import is_running
-from tourney.log.reading import no_log, read_log
-from tourney.log.records import End, Session
+from tourney.log.session import Session
 from tourney.log.state import LogState
 from tourney.log.totals import Pairing
 from tourney.ranking.batch import Batch
@@ -18,15 +14,8 @@ from tourney.ranking.forecast.games import games_needed
 from tourney.ranking.goal import Pair, pair_of
 from tourney.ranking.sorters.precision import Precision
 from tourney.standings.easier_goals import EasierGoal, cheaper_goals, games_to_goal
-from tourney.standings.table import (
-    GOAL_MET,
-    Proof,
-    Standings,
-    State,
-    final_state,
-    forfeits_among,
-    tabulate,
-)
+from tourney.standings.rows import forfeits_among, tabulate
+from tourney.standings.table import GOAL_MET, Proof, Standings, State
 
 
 class StandingsBuilder:
@@ -159,84 +148,3 @@ class StandingsBuilder:
             game_seconds=log.seconds / log.totals.games if log.totals.games else None,
             logged_warnings=tuple(log.warnings),
         )
-
-
-def conclude(
-    log: LogState, read: Mapping[Pair, int] | None, interrupted: bool, forecast: bool = True
-) -> Standings:
-    """The standings as a run ends. `read` is what its sorter read, if that has finished."""
-    builder = StandingsBuilder(log, read)
-    standings = builder.standings(State.INTERRUPTED)
-    if not interrupted:
-        standings = _with_final_state(builder, standings, read is not None)
-    return builder.with_forecast(standings) if forecast else standings
-
-
-def _with_final_state(builder: StandingsBuilder, standings: Standings, finished: bool) -> Standings:
-    assert standings.proof
-    precise = None if builder.goal.precision is None else builder.is_precise()
-    state = final_state(standings.proof.summary, standings.sprt, finished, precise)
-    return replace(standings, state=state)
-
-
-def end_of(standings: Standings, read: Mapping[Pair, int] | None) -> End:
-    assert standings.proof
-    return End(
-        state=standings.state,
-        games=standings.games,
-        order=[row.name for row in standings.rows],
-        ranks=[(row.rank_best, row.rank_worst) for row in standings.rows],
-        settled_pairs=standings.proof.summary.settled_pairs,
-        certified_margin=standings.certified_margin,
-        decision=standings.decision,
-        read=None if read is None else [(i, j, n) for (i, j), n in sorted(read.items()) if n],
-    )
-
-
-def restate(log: LogState, end: End, forecast: bool = True) -> Standings:
-    """The standings at the end of a run, computed afresh from its games."""
-    read = None if end.read is None else {(i, j): rounds for i, j, rounds in end.read}
-    return conclude(log, read, end.state == State.INTERRUPTED, forecast)
-
-
-def read_standings(folder: Path, margin: float | None = None, top: int | None = None) -> Standings:
-    """With a `margin` or `top`, for that goal instead of the run's."""
-    running = is_running(folder)
-    log = read_log(folder)
-    if not log.session:
-        raise no_log(folder)
-    if margin is None and top is None:
-        return replace(current_standings(log, running), folder=folder)
-    return replace(_for_another_goal(log, running, margin, top), folder=folder)
-
-
-def current_standings(
-    log: LogState, running: bool, builder_at_hand: Callable[[], StandingsBuilder] | None = None
-) -> Standings:
-    """As the latest run ended, or as the log now stands."""
-    if log.end and log.end.games == log.totals.games and not running:
-        return restate(log, log.end)
-    builder = builder_at_hand() if builder_at_hand else StandingsBuilder(log)
-    return builder.with_forecast(builder.standings(State.RUNNING if running else State.INTERRUPTED))
-
-
-def _for_another_goal(
-    log: LogState, running: bool, margin: float | None, top: int | None
-) -> Standings:
-    """The guarantee covers all margins and all places at once, so they may be chosen afterwards."""
-    assert log.session
-    if log.session.settings.method.sprt:
-        raise InputError("--margin and --top ask about a ranking, and this log is of an SPRT")
-    asked: dict[str, float] = {} if margin is None else {"margin": margin}
-    if top is not None:
-        asked |= {"top": top}
-    goal = {"precision": None, "agreement": 1.0, **asked}
-    if top is None:
-        goal["agreement"] = log.session.ranking.agreement
-    session = log.session.with_goal(**goal)
-    session = session.model_copy(update={"flags": session.flags | asked})
-    builder = StandingsBuilder(log, session=session)
-    standings = _with_final_state(builder, builder.standings(State.BUDGET), finished=False)
-    if standings.state is State.BUDGET and (running or not log.end):
-        standings = replace(standings, state=State.RUNNING if running else State.INTERRUPTED)
-    return builder.with_forecast(replace(standings, another_goal=True))

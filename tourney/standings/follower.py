@@ -12,7 +12,8 @@ from tourney.log.reading import no_log
 from tourney.log.state import LogState
 from tourney.log.streams import pairing_of
 from tourney.log.totals import Pairing
-from tourney.standings.builder import StandingsBuilder, current_standings
+from tourney.standings.builder import StandingsBuilder
+from tourney.standings.reading import current_standings
 from tourney.standings.table import Standings
 
 

@@ -2,32 +2,28 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-
 from tourney.log.journal import Record
 from tourney.log.searches import EngineSearches
-from tourney.log.totals import ForfeitKind, GameTotals, Pairing
+from tourney.log.totals import ForfeitKind
 from tourney.ranking.goal import Pair
-from tourney.ranking.ratings import Ratings, fit
+from tourney.ranking.ratings import Ratings
 
 if TYPE_CHECKING:  # `rate` uses none of these, and importing them would double its start-up
-    from tourney.log.records import LoggedWarning, Session, Void
+    from tourney.log.records import LoggedWarning, Void
+    from tourney.log.session import Session
     from tourney.log.state import RunTotals, WorkerTotals
     from tourney.ranking.certificate import Summary
     from tourney.ranking.match_score import MatchScore
-    from tourney.ranking.settings import RatingSettings
     from tourney.ranking.sprt import SprtState
     from tourney.standings.easier_goals import EasierGoal
 
 Scores = dict[tuple[int, int], tuple[int, int, int]]  # by (first, second): wins, draws, losses
-_MANY_FORFEITS = 0.1  # of an engine's games
 _UNEQUAL_SPEED = 1.5
 _SOME_SLOTS = 8
 
@@ -208,69 +204,3 @@ class Standings:
             ratio = max(speeds) / min(speeds)
             return ratio if ratio >= _UNEQUAL_SPEED else None
         return None
-
-
-def _indexed(scores: Mapping[Pairing, Sequence[int]], names: Sequence[str]) -> Scores:
-    index = {name: i for i, name in enumerate(names)}
-    return {
-        (index[first], index[second]): (wins, draws, losses)
-        for (first, second), (wins, draws, losses) in scores.items()
-        if first in index and second in index
-    }
-
-
-def forfeits_among(totals: GameTotals, names: Sequence[str]) -> dict[ForfeitKind, int]:
-    known = set(names)
-    return {kind: n for kind, n in totals.forfeits.items() if {*kind[:2]} <= known}
-
-
-def tabulate(
-    totals: GameTotals,
-    names: Sequence[str],
-    settings: RatingSettings,
-    summary: Summary | None = None,
-    rounds: Mapping[Pair, Sequence[int]] | None = None,
-) -> tuple[tuple[Row, ...], Scores, Ratings]:
-    """The table of these engines, in the certificate's order or else by rating."""
-    k, scores = len(names), _indexed(totals.scores, names)
-    anchor = (names.index(settings.anchor), settings.anchor_elo) if settings.anchor else None
-    ratings = fit(k, scores, anchor=anchor, advantage=settings.advantage, rounds=rounds)
-    as_first, as_second = [Results()] * k, [Results()] * k
-    for (first, second), (wins, draws, losses) in scores.items():
-        as_first[first] = as_first[first].plus(wins, draws, losses)
-        as_second[second] = as_second[second].plus(losses, draws, wins)
-    causes: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for kind, number in forfeits_among(totals, names).items():
-        causes[kind.offender][kind.cause] += number
-    places = _places(ratings)
-    fair_places = places
-    if forfeited := _indexed(totals.forfeited, names):
-        fair = scores | {
-            pair: (scores[pair][0] - wins, scores[pair][1] - draws, scores[pair][2] - losses)
-            for pair, (wins, draws, losses) in forfeited.items()
-        }
-        fair_places = _places(fit(k, fair, advantage=settings.advantage))
-
-    def row(i: int) -> Row:
-        forfeits = dict(causes[names[i]])
-        count, games = sum(forfeits.values()), as_first[i].games + as_second[i].games
-        return Row(
-            index=i,
-            name=names[i],
-            rank_best=int(summary.rank_best[i]) if summary else 1,
-            rank_worst=int(summary.rank_worst[i]) if summary else k,
-            elo=float(ratings.elo[i]),
-            error=float(ratings.error[i]),
-            as_first=as_first[i],
-            as_second=as_second[i],
-            forfeits=forfeits,
-            forfeits_matter=count > 0
-            and (fair_places[i] < places[i] or count >= _MANY_FORFEITS * games),
-        )
-
-    order = summary.order if summary else sorted(range(k), key=places.__getitem__)
-    return tuple(row(int(i)) for i in order), scores, ratings
-
-
-def _places(ratings: Ratings) -> list[int]:
-    return [int(place) for place in np.argsort(np.argsort(-np.asarray(ratings.elo), kind="stable"))]

@@ -16,7 +16,7 @@ from tourney.errors import EngineUnavailable, InputError
 from tourney.games.registry import game_type
 from tourney.log import journal
 from tourney.log.reading import read_state
-from tourney.log.records import LoggedRanking
+from tourney.log.session import LoggedRanking
 from tourney.log.state import LogState
 from tourney.openings.sequences import OpeningSequences
 from tourney.play.host import Host

@@ -10,12 +10,13 @@ from tourney.games.rules import Reason
 from tourney.log.game_records import game_id
 from tourney.log.journal import JournalReader, Record
 from tourney.log.reading import game_at
-from tourney.log.records import End, Session, Void
+from tourney.log.records import End, Void
+from tourney.log.session import Session
 from tourney.log.state import LogState, leg_of
 from tourney.log.streams import pairing_of
 from tourney.log.totals import Pairing
 from tourney.play.replay import rule_problem
-from tourney.standings.builder import end_of, restate
+from tourney.standings.conclusion import end_of, restate
 
 MAX_PROBLEMS = 50
 

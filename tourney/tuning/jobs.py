@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence, Set
 
 from tourney.games.rules import Opening
 from tourney.log.journal import Record
-from tourney.log.records import Session
+from tourney.log.session import Session
 from tourney.play.job import Job, OptionValues
 from tourney.runner.executor import Slot
 from tourney.runner.job_source import Activity

@@ -10,7 +10,7 @@ from tourney.config.schema import RankingSection
 from tourney.engines.spec import EngineSpec
 from tourney.errors import InputError, RunError, TourneyError
 from tourney.log.journal import JournalReader
-from tourney.log.records import LoggedTuning
+from tourney.log.session import LoggedTuning
 from tourney.log.streams import pairing_of
 from tourney.runner import field, preflight
 from tourney.runner.job_source import Activity

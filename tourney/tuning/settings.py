@@ -9,7 +9,7 @@ from tourney.engines.pool import EnginePool
 from tourney.engines.process.stopwatch import COARSE_TICK
 from tourney.engines.spec import EngineSpec
 from tourney.errors import InputError, StartError
-from tourney.log.records import LoggedTunedOption, LoggedTuning
+from tourney.log.session import LoggedTunedOption, LoggedTuning
 from tourney.text.suggestions import did_you_mean
 from tourney.tuning.spsa import default_rate
 

@@ -14,7 +14,7 @@ import math
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 
-from tourney.log.records import LoggedTunedOption, LoggedTuning
+from tourney.log.session import LoggedTunedOption, LoggedTuning
 from tourney.openings.seeded_random import SeededRandom
 
 Values = dict[str, float]  # by option

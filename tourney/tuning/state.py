@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from tourney.log.journal import JournalReader, Record
-from tourney.log.records import LoggedTuning, Session
+from tourney.log.session import LoggedTuning, Session
 from tourney.log.state import LogState
 from tourney.play.job import OptionValues
 from tourney.tuning.spsa import Spsa, Values, starting_values

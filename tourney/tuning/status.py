@@ -10,7 +10,8 @@ from tourney.log import journal
 from tourney.log.folder import is_running
 from tourney.log.journal import JournalReader
 from tourney.log.reading import read_state
-from tourney.log.records import LoggedTuning, LoggedWarning, Session
+from tourney.log.records import LoggedWarning
+from tourney.log.session import LoggedTuning, Session
 from tourney.log.state import LogState
 from tourney.ranking.match_score import MatchScore
 from tourney.standings.builder import StandingsBuilder

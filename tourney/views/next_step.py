@@ -15,7 +15,7 @@ from tourney.text.phrases import duration
 from tourney.text.safe import printable
 
 if TYPE_CHECKING:
-    from tourney.log.records import Session
+    from tourney.log.session import Session
 
 _SPARE_BUDGET = 2  # times the games that are likely to be needed
 

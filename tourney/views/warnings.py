@@ -232,5 +232,7 @@ def _unequal_workers(standings: Standings) -> Iterator[StandingsWarning]:
 
 
 def _as_sentence(notice: str) -> str:
-    text = printable(" ".join(notice.split()))
+    """Of an engine's last lines, which are indented, it keeps those from standard error."""
+    lines = (line for line in notice.splitlines() if line[:4] != "    " or line[4:5] == "!")
+    text = printable(" ".join(" ".join(lines).split()))
     return text[:1].upper() + text[1:] + "." * (not text.endswith("."))

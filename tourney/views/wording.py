@@ -15,7 +15,7 @@ from tourney.views import cells, sprt_wording
 from tourney.views.formatting import confidence, floored
 
 if TYPE_CHECKING:
-    from tourney.log.records import Session
+    from tourney.log.session import Session
 
 _MOST_DECIDED_PAIRS = 3
 _MANY_REPEATS = 0.1  # of the games

@@ -17,7 +17,7 @@ from tourney.log.game_records import game_id
 from tourney.log.live_games import read_live_games
 from tourney.play.job import Job
 from tourney.play.live import LivePublisher
-from tourney.standings.builder import read_standings
+from tourney.standings.reading import read_standings
 from tourney.text.safe import printable
 from tourney.tuning.status import read_tuning
 from tourney.views import tuning_wording

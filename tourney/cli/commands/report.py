@@ -6,7 +6,7 @@ import click
 
 from tourney.cli import options, output, tuning_output
 from tourney.log.folder import REPORT
-from tourney.standings.builder import read_standings
+from tourney.standings.reading import read_standings
 from tourney.tools.target import find_log
 from tourney.tuning.status import is_tuning, read_tuning
 

@@ -8,8 +8,8 @@ from tourney.errors import InputError
 from tourney.games.record import GameRecord
 from tourney.log.journal import JournalReader, Record
 from tourney.log.reading import game_at, no_log, void_offsets
-from tourney.log.records import Session
 from tourney.log.selection import endings_of, known_ending, require_engines
+from tourney.log.session import Session
 from tourney.log.state import LogState
 
 

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from tourney.log.records import LoggedEngine, Session
+from tourney.log.session import LoggedEngine, Session
 from tourney.views.formatting import shorten
 
 _WIDEST = 300

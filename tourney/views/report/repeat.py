@@ -6,7 +6,7 @@ import tomli_w
 from pydantic import BaseModel
 
 from tourney.config.schema import SECTIONS, ConfigFile, EngineSection
-from tourney.log.records import Facts, LoggedEngine, Session
+from tourney.log.session import Facts, LoggedEngine, Session
 from tourney.text.safe import printable
 
 Table = dict[str, Any]

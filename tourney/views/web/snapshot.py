@@ -11,7 +11,7 @@ from tourney.games.record import GameRecord
 from tourney.games.rules import Rules
 from tourney.log.game_records import game_from_record
 from tourney.log.journal import JournalReader, Record
-from tourney.log.records import Session
+from tourney.log.session import Session
 from tourney.standings.table import Standings
 from tourney.tuning.status import TuningStatus
 from tourney.views.formatting import shorten_apart

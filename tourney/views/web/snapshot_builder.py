@@ -6,7 +6,8 @@ from pathlib import Path
 from tourney.games.registry import start_position
 from tourney.log import journal
 from tourney.log.folder import is_running
-from tourney.log.records import Session, Void
+from tourney.log.records import Void
+from tourney.log.session import Session
 from tourney.standings.follower import LogFollower
 from tourney.standings.table import Standings
 from tourney.tuning.status import read_tuning

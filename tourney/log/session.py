@@ -1,0 +1,244 @@
+"""The record that opens each run. No config code takes part in its format.
+
+A default here is what version 1 meant by leaving the key out, so it must never change. Conditions
+and identities are flat tables that leave out what is unset, so that a later release can add keys
+without old logs seeming to differ.
+"""
+
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from tourney.engines.conditions import Conditions, ScoreRule
+from tourney.games.rules import GameName, Impasse, Rules
+from tourney.log.journal import VERSION
+from tourney.log.records import Count, Fields, TypedRecord
+from tourney.ranking.goal import Assumption, Goal
+from tourney.ranking.methods import Method
+from tourney.ranking.settings import RankingSettings, RatingSettings
+from tourney.ranking.sprt import Sprt
+
+Facts = dict[str, Any]
+
+# These ranges are what the statistics can compute with. A config's ranges may be narrower.
+_Chance = Annotated[float, Field(gt=0, lt=1)]
+_Elo = Annotated[float, Field(ge=-1000, le=1000)]
+_SORTERS_WITH_MARGIN_10 = ("frontier", "round-robin", "gauntlet")
+
+
+class LoggedRanking(Fields, extra="forbid"):
+    """The sorter, the goal and the budget of a run."""
+
+    sorter: str = "frontier"
+    delta: _Chance = 0.05
+    margin: Annotated[_Elo, Field(ge=0)] | None = None
+    agreement: Annotated[float, Field(gt=0, le=1)] = 1.0
+    top: Annotated[Count, Field(ge=1)] | None = None
+    assume: Assumption = "no-cycles"
+    precision: Annotated[_Elo, Field(gt=0)] | None = None
+    max_games: Count | None = None
+    max_time: Annotated[float, Field(gt=0)] | None = None
+    oracle: str | None = None
+    rounds: Count | None = None
+    elo0: _Elo | None = None
+    elo1: _Elo | None = None
+    alpha: _Chance | None = None
+    beta: _Chance | None = None
+    model: Literal["normalized", "logistic"] | None = None
+
+    @classmethod
+    def of(cls, settings: RankingSettings, max_games: int | None, max_time: float | None) -> Self:
+        """States every setting that decides a claim, so that no default is needed to read it."""
+        method, goal = settings.method, settings.goal
+        return cls(
+            sorter=method.name,
+            delta=goal.delta,
+            margin=goal.margin,
+            agreement=goal.agreement,
+            top=goal.top,
+            assume=goal.assume,
+            precision=goal.precision,
+            max_games=max_games,
+            max_time=max_time,
+            oracle=method.oracle if method.name == "pac" else None,
+            rounds=method.rounds,
+            **(vars(method.sprt) if method.sprt else {}),
+        )
+
+    def settings(self) -> RankingSettings:
+        test = None
+        if self.elo0 is not None and self.elo1 is not None:
+            rates = self.alpha or 0.05, self.beta or 0.05
+            test = Sprt(self.elo0, self.elo1, *rates, self.model or "normalized")
+        margin = self.margin
+        if margin is None:
+            margin = 10.0 if self.sorter in _SORTERS_WITH_MARGIN_10 else 0.0
+        return RankingSettings(
+            Method(self.sorter, self.oracle or "merge-sort", self.rounds, test),
+            Goal(
+                self.delta,
+                margin,
+                self.agreement,
+                self.top,
+                assume=self.assume,
+                precision=self.precision,
+            ),
+        )
+
+
+class LoggedRatings(Fields):
+    anchor: str | None = None
+    anchor_elo: float = 0
+    advantage: bool = False
+
+    def settings(self) -> RatingSettings:
+        return RatingSettings(self.anchor, self.anchor_elo, self.advantage)
+
+
+class _LoggedScoreRule(Fields):
+    score: int
+    moves: int = 3
+    after: int = 0
+
+    def rule(self) -> ScoreRule:
+        return ScoreRule(self.score, self.moves, self.after)
+
+
+class _LoggedConditions(Fields):
+    """Those of a session's conditions that are needed to replay its games."""
+
+    game: GameName
+    chess960: bool = False
+    impasse: Impasse = "27-point"
+    variant: str | None = None
+    seed: int
+    max_plies: int = Field(alias="adjudication.max_plies")
+    use_move_number: bool = Field(False, alias="adjudication.use_move_number")
+    resign: _LoggedScoreRule | None = Field(None, alias="adjudication.resign")
+    draw: _LoggedScoreRule | None = Field(None, alias="adjudication.draw")
+
+
+class LoggedFamily(Fields):
+    """Where an engine stands among those that one `sweep` or `files` made."""
+
+    name: str  # the family's, with its placeholders unfilled
+    values: dict[str, str]  # of the swept options, and the number of its "checkpoint"
+
+
+class LoggedTunedOption(Fields):
+    start: float
+    min: float
+    max: float
+    step: Annotated[float, Field(gt=0)]
+    whole: bool  # whether the engine takes only whole numbers
+
+
+class LoggedTuning(Fields):
+    """What `tourney tune` was asked to do. The session's engines are this one, twice."""
+
+    engine: str
+    options: Annotated[dict[str, LoggedTunedOption], Field(min_length=1)]
+    rounds: Annotated[Count, Field(ge=1)]
+    rate: Annotated[float, Field(gt=0)]
+    match_rounds: Count = 0  # of the closing match against the starting values
+
+
+class LoggedEngine(Fields):
+    identity: Facts  # all that decides how it plays: it may not change once it has played
+    command: str
+    title: str = ""  # what the engine calls itself
+    side_files: dict[str, str] | None = None  # digests by name; None where they were not looked for
+    family: LoggedFamily | None = None
+    as_written: Facts | None = None  # config keys that `identity` shortens or leaves out
+
+    @property
+    def per_move(self) -> float:
+        """The seconds of its movetime or byoyomi, or 0."""
+        return self.identity.get("limits.movetime") or self.identity.get("limits.byoyomi") or 0
+
+    @property
+    def time_control(self) -> str:
+        """As a PGN tag has it."""
+        per_move = self.per_move
+        return str(self.identity.get("limits.tc") or (f"{per_move:g}/move" if per_move else "-"))
+
+
+class Session(TypedRecord):
+    """Opens each run: who plays, under what conditions, to find out what."""
+
+    TYPE = "session"
+
+    format: int = 1  # the version of the log whose rules its claims follow
+    time: float
+    tourney: str  # its version
+    title: str
+    machine: str
+    concurrency: int | None = None  # None on a cluster
+    book: str | None = None  # its file name
+    book_size: int | None = None
+    move_timeout: Annotated[float, Field(gt=0)] | None = None
+    config: str | None = None  # its file, from the log folder
+    flags: dict[str, str | int | float] = Field(default_factory=dict)  # given over the file's
+    defaults: int = 1  # the version of tourney's own choices in `Conditions`
+    conditions: Facts  # all that decides the games besides the engines
+    engines: Annotated[dict[str, LoggedEngine], Field(min_length=2)]  # in the config's order
+    ranking: LoggedRanking
+    ratings: LoggedRatings
+    tuning: LoggedTuning | None = None
+    as_written: Facts | None = None  # config keys that `conditions` shortens or leaves out
+
+    @model_validator(mode="after")
+    def _check_references(self) -> Self:
+        _LoggedConditions.model_validate(self.conditions)
+        if self.ratings.anchor is not None and self.ratings.anchor not in self.engines:
+            raise ValueError("the anchor is not one of the engines")
+        if self.settings.method.sprt and len(self.engines) != 2:
+            raise ValueError("an SPRT has two engines")
+        return self
+
+    @cached_property
+    def game_conditions(self) -> Conditions:
+        logged = _LoggedConditions.model_validate(self.conditions)
+        return Conditions(
+            Rules(logged.game, logged.chess960, logged.impasse, logged.variant),
+            logged.max_plies,
+            logged.resign.rule() if logged.resign else None,
+            logged.draw.rule() if logged.draw else None,
+            use_move_number=logged.use_move_number,
+            defaults=self.defaults,
+        )
+
+    @property
+    def rules(self) -> Rules:
+        return self.game_conditions.rules
+
+    @cached_property
+    def settings(self) -> RankingSettings:
+        return self.ranking.settings()
+
+    @property
+    def keeps_colours(self) -> bool:
+        """Whether the engine listed earlier has the first side in all of a pairing's games."""
+        return bool(self.conditions.get("openings.keep_colours"))
+
+    def with_goal(self, **settings: object) -> "Session":
+        """The same run, asked another question."""
+        fields = self.model_dump()
+        return Session.model_validate(
+            fields | {"format": VERSION, "ranking": fields["ranking"] | settings}
+        )
+
+    def continues(self, earlier: "Session") -> bool:
+        """Whether the sorter can repeat its steps through the earlier run and go on from there.
+
+        Under a time budget its plans follow the wall clock, so they cannot be repeated.
+        """
+        return (
+            self.format == earlier.format
+            and list(self.engines) == list(earlier.engines)
+            and self.settings == earlier.settings
+            and self.ranking.max_games == earlier.ranking.max_games
+            and not self.ranking.max_time
+            and not earlier.ranking.max_time
+        )
