@@ -82,7 +82,8 @@ def test_the_run_stops_when_the_scheduler_goes_and_resumes_on_own_workers(tmp_pa
 def test_own_workers_do_not_wait_for_an_engine_that_no_longer_starts(tmp_path):
     first, *rest = ladder("--sleep", 0.02)
     first["args"][0] = str(shutil.copy(first["args"][0], tmp_path / "mine.py"))
-    config = write_config(tmp_path, [first | {"restart": True}, *rest], **ENDLESS)
+    engines = [first | {"restart": True}, rest[0]]
+    config = write_config(tmp_path, engines, timeouts={"recovery": 1}, **ENDLESS)
     with running(config, "--workers", 1) as run:
         wait_for(lambda: logged(config))
         (tmp_path / "mine.py").write_text("")

@@ -13,7 +13,7 @@ import pytest
 from tourney import system
 from tourney.engines.process import stopwatch
 from tourney.simulation import parallel
-from tourney.system import batch_files, pipes
+from tourney.system import pipes, windows_quoting
 
 STEP = 1 / 64
 
@@ -92,6 +92,19 @@ def test_redirected_output_is_utf8_unless_the_user_chose(tmp_path, monkeypatch, 
 
 
 def test_only_a_batch_file_goes_through_the_shell():
-    assert batch_files.command_line(["e.exe", "a&b"], "cmd") == ["e.exe", "a&b"]
-    line = batch_files.command_line(["my e.BAT", "a&b", "50%", "-x"], "cmd")
+    assert windows_quoting.command_line(["e.exe", "a&b"], "cmd") == ["e.exe", "a&b"]
+    line = windows_quoting.command_line(["my e.BAT", "a&b", "50%", "-x"], "cmd")
     assert line == '"cmd" /d /v:off /s /c ""my e.BAT" "a&b" "50"^%"" -x"'
+
+
+@pytest.mark.parametrize(
+    ("word", "quoted"),
+    [
+        ("logs\\将棋", "logs\\将棋"),
+        ("a b&c", '"a b&c"'),
+        ("it's $5", "'it''s $5'"),
+        ("%x%", "'%x%'"),
+    ],
+)
+def test_a_printed_command_can_be_pasted_into_powershell(word, quoted):
+    assert windows_quoting.shell_word(word) == quoted

@@ -46,6 +46,7 @@ STOP_SIGNALS = tuple(
     if hasattr(signal, name)
 )
 MAX_POOL_PROCESSES = _native.MAX_POOL_PROCESSES
+OWN_GROUP = _native.OWN_GROUP
 ProcessGroups = _native.ProcessGroups
 allow_many_files = _native.allow_many_files
 catch_console_close = _native.catch_console_close
@@ -53,11 +54,13 @@ inherited_pipe = _native.inherited_pipe
 interrupts_blocked = _native.interrupts_blocked
 is_locked = _native.is_locked
 lock_folder = _native.lock_folder
+lower_priority = _native.lower_priority
 new_event_loop = _native.new_event_loop
 open_for_appending = _native.open_for_appending
 open_pipe = _native.open_pipe
 prepare_streams = _native.prepare_streams
 program_names = _native.program_names
+shell_word = _native.shell_word
 timer_step = _native.timer_step
 
 

@@ -5,23 +5,28 @@ import contextlib
 import fcntl
 import os
 import resource
+import shlex
 import signal
 import subprocess
 import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import IO, BinaryIO
+from typing import IO, Any, BinaryIO
 
 import psutil
 
 from tourney.system.processes import family, python_command
 
 MAX_POOL_PROCESSES = sys.maxsize
+# For Popen, so that the terminal's Ctrl-C does not reach the child. A session of its own would do
+# that too, but Linux shares the CPU out among sessions first, so `nice` would not hold it back.
+OWN_GROUP: dict[str, Any] = {"process_group": 0}
 
 _MARK = "TOURNEY_OWNER"
 _MODULE = "tourney.system.posix"
 _FILES = 16_384
+_NICENESS = 10
 # A shell does the waiting, in a tenth of the memory that Python would take.
 _WATCH = 'while read -r line; do last=$line; done; [ "$last" = done ] || exec "$@" $last'
 
@@ -64,7 +69,7 @@ class ProcessGroups:
             stderr=streams[2],
             bufsize=0,
             pass_fds=inherit,
-            start_new_session=True,  # or the terminal's Ctrl-C would pass for a crash
+            **OWN_GROUP,  # or Ctrl-C would pass for a crash
         )
         self._groups.add(child.pid)
         self._tell(*self._groups)
@@ -137,6 +142,16 @@ def interrupts_blocked() -> Iterator[None]:
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def lower_priority() -> None:
+    """On Linux it holds only for threads that are started afterwards."""
+    os.nice(max(0, _NICENESS - os.nice(0)))
+
+
+def shell_word(text: str) -> str:
+    """Quoted for a user to paste."""
+    return shlex.quote(text)
 
 
 def prepare_streams() -> None:

@@ -21,10 +21,12 @@ from typing import Any, BinaryIO
 
 import psutil
 
-from tourney.system.batch_files import command_line
 from tourney.system.pipes import reopened
+from tourney.system.windows_quoting import command_line
+from tourney.system.windows_quoting import shell_word as shell_word
 
 MAX_POOL_PROCESSES = 61  # ProcessPoolExecutor refuses more
+OWN_GROUP: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
 
 _CREATE_SUSPENDED = 0x4
 _EXTENDED_LIMIT_INFORMATION = 9
@@ -141,6 +143,10 @@ def interrupts_blocked() -> Iterator[None]:
         yield
     finally:
         _kernel.SetConsoleCtrlHandler(None, False)
+
+
+def lower_priority() -> None:
+    psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
 
 
 def prepare_streams() -> None:

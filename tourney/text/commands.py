@@ -1,9 +1,9 @@
 """Commands that are printed for the user to run."""
 
 import os
-import re
-import shlex
 from pathlib import Path
+
+from tourney import system
 
 
 def command_line(*words: object) -> str:
@@ -21,11 +21,4 @@ def _quoted(word: object) -> str:
     if isinstance(word, Path):
         text = os.path.normpath(word)
         text = f".{os.sep}{text}" if text.startswith("-") else text
-    if os.name != "nt":
-        return shlex.quote(text)
-    if re.fullmatch(r"[\w+=:./\\-]+", text):
-        return text
-    # In double quotes cmd.exe reads it too, but PowerShell would expand some characters.
-    if re.search('[$`"“”„%!]', text):
-        return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", text) + "'"
-    return f'"{text}"'
+    return system.shell_word(text)

@@ -1,3 +1,5 @@
+import contextlib
+import os
 import subprocess
 import sys
 
@@ -5,6 +7,7 @@ import psutil
 import pytest
 
 from tests.helpers import Background, wait_for
+from tourney.engines.process.reaper import Reaper
 
 # The engine's child leaves its session, and its parent is gone before anyone looks for it.
 ENGINE = """
@@ -35,3 +38,10 @@ def test_a_child_in_a_session_of_its_own_ends_with_the_run(tmp_path, killed):
         else:
             print(file=run.process.stdin, flush=True)
         wait_for(lambda: not run.family())
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no sessions of this kind")
+def test_an_engine_leaves_our_group_but_not_our_session():
+    """Ctrl-C goes to a group, and `nice` works only within a session."""
+    with contextlib.closing(Reaper()) as reaper, reaper.spawn(["cat"], ".", {}) as child:
+        assert (os.getpgid(child.pid), os.getsid(child.pid)) == (child.pid, os.getsid(0))

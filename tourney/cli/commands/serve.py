@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from tourney import system
 from tourney.cli import options, output
 from tourney.log.folder import is_running
 from tourney.tools.target import find_log
@@ -19,13 +20,13 @@ from tourney.tools.target import find_log
 def serve(target: Path, port: int | None, host: str, names: tuple[str, ...]) -> None:
     """Show the standings and the games in a browser, also while a run is going."""
     from tourney.views.web.hosts import is_loopback
-    from tourney.views.web.server import Server, yield_to_engines
+    from tourney.views.web.server import Server
 
     if not host.strip():
         raise click.BadParameter("give an address, such as 127.0.0.1", param_hint="--host")
     folder = find_log(target)
     if is_running(folder):
-        yield_to_engines()
+        system.lower_priority()
     with contextlib.closing(Server(folder, host, port, names)) as server:
         server.watcher.current(patience=1)  # a short log that is damaged is refused before the URL
         click.echo(server.url)

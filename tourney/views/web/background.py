@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from tourney import system
 from tourney.errors import RunError
 
 _LAST_REFRESH = 2.5  # seconds in which an open page fetches the final standings
@@ -30,8 +31,7 @@ def serving(folder: Path) -> Iterator[str]:
         env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
         text=True,
         # Ctrl-C is for the run, whose final standings the page should still show.
-        start_new_session=True,
-        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        **system.OWN_GROUP,
     ) as process:
         assert process.stdin and process.stdout
         try:
@@ -46,9 +46,9 @@ def serving(folder: Path) -> Iterator[str]:
 
 
 def serve_until_input_ends(folder: str) -> None:
-    from tourney.views.web.server import Server, yield_to_engines
+    from tourney.views.web.server import Server
 
-    yield_to_engines()
+    system.lower_priority()
     server = Server(Path(folder))
     print(server.url, flush=True)
     sys.stdin.read()

@@ -3,14 +3,12 @@
 import contextlib
 import logging
 import socket
-import sys
 import threading
 import time
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import psutil
 from waitress import wasyncore
 from waitress.server import create_server
 
@@ -21,7 +19,6 @@ from tourney.views.web.watcher import LogWatcher
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8064
-_NICENESS = 10
 
 
 class Server:
@@ -51,16 +48,6 @@ class Server:
 
     def _note_request(self) -> None:
         self.last_request = time.monotonic()
-
-
-def yield_to_engines() -> None:
-    """Lowers this process's priority. On Linux that holds only for threads started afterwards."""
-    process = psutil.Process()
-    with contextlib.suppress(psutil.Error):
-        if sys.platform == "win32":
-            process.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
-        else:
-            process.nice(max(process.nice(), _NICENESS))
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

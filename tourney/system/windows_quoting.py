@@ -1,4 +1,4 @@
-"""The command line for a Windows batch file, whose arguments cmd.exe reads by rules of its own."""
+"""Quoting on Windows, where cmd.exe and PowerShell each read arguments by rules of their own."""
 
 import re
 from collections.abc import Sequence
@@ -20,3 +20,12 @@ def _quoted(word: str) -> str:
     word = re.sub(r'(\\+)(?=["%]|$)', r"\1\1", word)
     # A percent sign can be escaped only outside quotes.
     return '"' + word.replace('"', '""').replace("%", '"^%"') + '"'
+
+
+def shell_word(text: str) -> str:
+    """Quoted for a user to paste into PowerShell, and if possible into cmd.exe too."""
+    if re.fullmatch(r"[\w+=:./\\-]+", text):
+        return text
+    if re.search('[$`"“”„%!]', text):  # which one of them would expand in double quotes
+        return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", text) + "'"
+    return f'"{text}"'
