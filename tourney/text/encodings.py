@@ -19,12 +19,12 @@ def detect(data: bytes, legacy: str) -> str:
 
     found = chardet.detect(
         data,
-        max_bytes=len(data),
+        max_bytes=len(data) + 1,
         include_encodings=(*_UNICODE, legacy),
         no_match_encoding=legacy,
         compat_names=False,
     )
-    return found["encoding"] or legacy
+    return found["encoding"] or "utf-8"  # binary data has none, and is refused when it is read
 
 
 def encoding_named(name: str) -> str:

@@ -3,9 +3,12 @@
 import codecs
 import gzip
 import io
+import json
 import os
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import filterfalse, islice
 from pathlib import Path
 
 import numpy as np
@@ -16,19 +19,20 @@ from tourney.text.encodings import WESTERN, detect
 MAX_LINE = 1_000_000  # characters; some programs write a whole commented game on one line
 ARCHIVES = (".zip", ".7z", ".rar", ".tar", ".tgz", ".bz2", ".xz", ".zst", ".lzh")  # not read
 _CHUNK = 1 << 18
+_SAMPLED_CHUNKS = 256
 _SMALL_FILE = 4 << 20
 
 Blocks = Iterable[tuple[int, str]]  # runs of whole lines, each with the number of its first
 
 
 def read_text(path: Path, limit: int = _SMALL_FILE, errors: str = "strict") -> str:
-    """A small file that a person wrote, with plain newlines. `errors` is as for `bytes.decode`."""
+    """A small file in UTF-8 or UTF-16, with plain newlines. `errors` is as for `bytes.decode`."""
     try:
         with path.open("rb") as file:
             data = file.read(limit + 1)
         if len(data) > limit:
             raise FileError(path, None, f"larger than the limit of {limit // 10**6} MB")
-        text = data.decode("ascii" if data.isascii() else detect(data, "utf-8"), errors)
+        text = data.decode(json.detect_encoding(data), errors)
         return io.StringIO(text, newline=None).read()
     except OSError as error:
         raise FileError(path, None, f"cannot be read ({error.strerror})") from error
@@ -89,7 +93,7 @@ def read_blocks(
     Without an `encoding`, the file is taken to be in Unicode or else in `legacy`.
     """
     number, rest = 1, ""
-    for piece in _decoded(path, legacy, encoding):
+    for piece in _decoded(path, encoding or detect(_sample(path), legacy)):
         text = rest + piece
         held = "\r" if text.endswith("\r") else ""  # perhaps half of a CRLF
         if "\r" in text:
@@ -115,20 +119,21 @@ def numbered_lines(blocks: Blocks) -> Iterator[tuple[int, str]]:
         yield from enumerate(block[:-1].split("\n"), number)
 
 
-def _decoded(path: Path, legacy: str, encoding: str | None) -> Iterator[str]:
+def _decoded(path: Path, encoding: str) -> Iterator[str]:
     """Bytes that the encoding lacks become escapes, so that different names stay different."""
-    chunks = read_chunks(path)
-    decoder = None
     try:
-        for chunk in chunks:
-            if decoder is None and (encoding or not chunk.isascii()):
-                chunk += next(chunks, b"")  # the first other character may be cut in two
-                decoder_type = codecs.getincrementaldecoder(encoding or detect(chunk, legacy))
-                decoder = decoder_type("backslashreplace")
-            yield decoder.decode(chunk) if decoder else chunk.decode("ascii")
+        yield from codecs.iterdecode(read_chunks(path), encoding, "backslashreplace")
     except UnicodeError as error:
         raise FileError(path, None, f"cannot be read as {encoding} ({error})") from None
     yield "\n"
+
+
+def _sample(path: Path) -> bytes:
+    """Where the file first holds more than ASCII, which may be one name after many games."""
+    with suppress(FileError):  # reading meets it again, after the part that is sound
+        chunks = islice(read_chunks(path), _SAMPLED_CHUNKS)
+        return next(filterfalse(bytes.isascii, chunks), b"") + next(chunks, b"")
+    return b""
 
 
 def _with_plain_newlines(text: str) -> str:
