@@ -1,4 +1,5 @@
 import os
+from dataclasses import replace
 
 from tests.helpers import wait_for
 from tourney.games.record import MoveInfo
@@ -8,7 +9,7 @@ from tourney.play.job import Job
 from tourney.play.live import LivePublisher, remove_live_files
 
 JOB = Job("A", "水匠", 3, Opening("start", ("e2e4",), 0))
-LEFT_BEHIND = '[["A", "B", 0, "start", [], 1.0,null]]'
+LEFT_BEHIND = '[["A", "B", 0, "start", [], null]]'
 
 
 def test_a_game_is_shown_while_it_lasts_and_nothing_is_left(tmp_path):
@@ -23,6 +24,17 @@ def test_a_game_is_shown_while_it_lasts_and_nothing_is_left(tmp_path):
     wait_for(lambda: not read_live_games(tmp_path))
     publisher.close()
     wait_for(lambda: not list(tmp_path.iterdir()))
+
+
+def test_a_new_game_takes_the_place_of_one_that_has_ended(tmp_path):
+    publisher = LivePublisher(tmp_path, interval=0.01)
+    first, second, third = (publisher.showing(replace(JOB, round=n), [], []) for n in range(3))
+    first.__enter__()
+    with second:
+        first.__exit__(None, None, None)
+        with third:
+            wait_for(lambda: [game.round for game in read_live_games(tmp_path)] == [2, 1])
+    publisher.close()
 
 
 def test_a_folder_that_cannot_be_written_is_tried_again_and_never_made(tmp_path):

@@ -1,5 +1,6 @@
 import html
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -17,11 +18,15 @@ from tests.views.support import (
     hostile,
     session,
     unwrapped,
+    write_log,
 )
+from tourney.ranking.settings import RatingSettings
+from tourney.standings.reading import read_standings
 from tourney.text.safe import printable
+from tourney.tools.rate import RateOptions, rate
 from tourney.views import wording
 from tourney.views.next_step import next_step
-from tourney.views.report import diagram, evidence, render_report, tables
+from tourney.views.report import diagram, evidence, render_report, sprt, tables
 
 
 def sections(standings):
@@ -79,6 +84,22 @@ def test_an_sprt_has_its_own_section_and_no_certificate(rounds):
     assert "alpha = 0.05" in page["conditions"]
 
 
+def test_an_sprt_draws_only_the_rounds_that_it_counts():
+    rounds = bytes([4, 3, 3, 2, 0]) * 200
+    standings = ended("AB", chain("AB", rounds), sorter="sprt", elo0=0, elo1=20)
+    counted, test, page = (
+        rounds[: standings.sprt.rounds],
+        sprt.section(standings),
+        sections(standings),
+    )
+    assert len(counted) < len(rounds)
+    assert [count for *_, count in test.rounds] == [counted.count(n) for n in range(5)]
+    assert f"in the {len(counted)} rounds that the test counts" in page["sprt"]
+    assert test.last[1] <= test.passes < test.fails
+    assert "finished after the decision" in page["ranking"]
+    assert "cross-table" not in page
+
+
 def test_the_diagram_leaves_out_only_what_a_chain_implies():
     results = chain("ABC") | chain("AC") | chain("BD") | chain("CD", EVEN)
     assert arrows(ended("ABCD", results)) == {"A beats B", "B beats C", "B beats D", "C near D"}
@@ -105,9 +126,8 @@ def test_evidence_crosses_the_threshold_only_where_certified(names):
     charts = evidence.closest_pairs(ended(names, chain("AB") | chain("BC", EVEN), top=1))
 
     def crossed(chart):
-        ((threshold, _),) = chart.levels
         heights = {kind: re.findall(r",(\S+)", line) for kind, line in chart.lines.items()}
-        return {kind for kind, ys in heights.items() if min(map(float, ys)) <= threshold}
+        return {kind for kind, ys in heights.items() if min(map(float, ys)) <= chart.threshold}
 
     by_pair = {frozenset((chart.upper, chart.lower)): crossed(chart) for chart in charts}
     assert by_pair == {frozenset("AB"): {"beats", "near"}, frozenset("BC"): {"near"}}
@@ -153,7 +173,7 @@ def test_the_conditions_are_complete_but_hold_no_environment_value():
     shown = sections(standings)["conditions"]
     for fact in (
         *("seed = 77", 'file = "big.epd"', "cd" * 32, "score = 8, moves = 4", "margin = 10"),
-        *("depth = 5", 'Hash = "64"', '["--net", "水匠"]', "ab" * 32, "env.TOKEN"),
+        *("depth = 5", "Hash = 64", '["--net", "水匠"]', "ab" * 32, "env.TOKEN"),
     ):
         assert fact in shown
     assert "0123456789ab" not in render_report(standings)
@@ -207,6 +227,32 @@ def test_groups_that_never_met_are_listed_apart():
     ranking = sections(estimated([("A", "B", 1), ("C", "D", 0.5), ("D", "E", 1)]))["ranking"]
     groups = [set(re.findall(r"\b[A-E]\b", part)) for part in ranking.split("Group ")[1:]]
     assert sorted(map(sorted, groups)) == [["A", "B"], ["C", "D", "E"]]
+
+
+def test_games_from_elsewhere_have_their_forfeits_and_what_was_left_out(tmp_path):
+    def pgn(white, black, result, ending="normal"):
+        tags = {"White": white, "Black": black, "Result": result, "Termination": ending}
+        return (
+            "".join(f'[{key} "{text}"]\n' for key, text in tags.items()) + f"\n1. e4 {result}\n\n"
+        )
+
+    (folder := tmp_path / "spring cup").mkdir()
+    games = [("A", "B", "1-0", "time forfeit")] * 3 + [("A", "B", "0-1", "time forfeit")]
+    games += [("A", "B", "*")] * 4
+    (folder / "games.pgn").write_text("".join(pgn(*each) for each in games), "ascii")
+    standings = rate([folder], RatingSettings(), RateOptions(), print)
+    page = sections(replace(standings, file_warnings=("<one>", "two", "three")))
+    assert "spring cup 2 players, 4 games. 4 more games left out." in page["header"]
+    assert "Warnings from reading the files <one> two three" in page["header"]
+    assert re.search(r"B .* 3 4 time 3 A .* 1 4 time 1", page["forfeits"])
+
+
+def test_voided_rounds_are_counted_and_their_forfeits_not_shown(tmp_path):
+    void = {"type": "void", "time": 0, "engine": "B", "rounds": [["A", "B", [0]]]}
+    records = [forfeit("B", "A", 0), game("A", "B", 0, 1), void, session("AB")]
+    page = sections(read_standings(write_log(tmp_path, [session("AB"), *records])))
+    assert "set aside 1 round of B" in page["header"]
+    assert "crash" not in page["forfeits"]
 
 
 def test_a_rank_bar_shows_how_much_is_proved():

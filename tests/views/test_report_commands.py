@@ -34,6 +34,9 @@ def test_the_config_repeats_the_run_and_the_commands_run_from_elsewhere(tmp_path
             ("水匠", ["--fault", "say", "--say", "bestmove 1a1a"]),
         )
     ]
+    engines[0]["args"] += ["--option", "Hash type spin default 1 min 1 max 9"]
+    engines[0]["args"] += ["--option", "Book type check default true"]
+    engines[0]["options"] = {"Hash": 4, "Book": False}
     keys = {"openings": {"file": "files/book.sfen"}, "timeouts": {"move": 50}, "concurrency": 1}
     config = write_config(home, engines, ranking={"max_games": 2}, seed=5, **keys)
     tourney("run", config.name, cwd=home, expect=3)

@@ -1,4 +1,4 @@
-from tests.views.support import chain, ended, field, session
+from tests.views.support import WINS, chain, ended, field, session
 from tourney.views.report import families, render_report
 
 
@@ -29,7 +29,7 @@ def test_doubling_values_are_evenly_spaced_and_a_close_best_is_not_called_proved
     values = {name: {"Hash": str(4**n)} for n, name in enumerate("ABC")}
     family, page = family_of(values, field("ABC", 10, 1))
     assert [point.x for point in family.plots[0].points] == [6, 50, 94]
-    assert "not proved stronger than 2 of the others" in page
+    assert "not proved stronger than any of the others" in page
 
 
 def test_two_options_give_a_plot_for_each_value_of_the_one_with_fewer():
@@ -39,6 +39,14 @@ def test_two_options_give_a_plot_for_each_value_of_the_one_with_fewer():
     assert [plot.caption for plot in family.plots] == ["Book = n", "Book = y"]
     assert [label for _, label in family.x_ticks] == ["solid", "nan", "<b>"]
     assert "Style = &lt;b&gt;" in page
+
+
+def test_the_best_value_is_named_on_a_crowded_axis():
+    values = {f"e{n}": {"checkpoint": str(1000 + n)} for n in range(30)}
+    family, _ = family_of(values, chain(["e1", "e0", *list(values)[2:]], WINS[:4]))
+    labels = [label for _, label in family.x_ticks]
+    assert labels[0] == "1001"
+    assert len(labels) < 10
 
 
 def test_an_engine_without_games_is_not_plotted():

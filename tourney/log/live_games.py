@@ -20,7 +20,6 @@ class LiveGame:
     start: str
     moves: tuple[str, ...]
     move_infos: tuple[MoveInfo, ...]  # for the moves after the opening
-    began: float
     leg: int | None = None
 
     @property
@@ -29,20 +28,20 @@ class LiveGame:
 
 
 def read_live_games(folder: Path) -> list[LiveGame]:
-    """The oldest first. A file that is stale, gone or damaged counts as empty."""
+    """In a steady order. A file that is stale, gone or damaged counts as empty."""
     games: list[LiveGame] = []
-    for path in folder.glob(LIVE_FILES):
+    for path in sorted(folder.glob(LIVE_FILES)):
         with contextlib.suppress(OSError, ValueError, TypeError):
             if time.time() - path.stat().st_mtime < STALE_AFTER:
                 games += [_decode(line) for line in path.read_bytes().splitlines()]
-    return sorted(games, key=lambda game: game.began)
+    return games
 
 
 def _decode(line: bytes) -> LiveGame:
-    (first, second, number, start, moves, began, leg), *searches = json.loads(line)
+    (first, second, number, start, moves, leg), *searches = json.loads(line)
     infos = (MoveInfo(*map(_frozen, search)) for search in searches)
     game = str(first), str(second), int(number), str(start)
-    return LiveGame(*game, tuple(moves), tuple(infos), float(began), leg)
+    return LiveGame(*game, tuple(moves), tuple(infos), leg)
 
 
 def _frozen(value: Any) -> Any:

@@ -6,6 +6,7 @@ part of the log: if it cannot be written, there is only no live board.
 
 import contextlib
 import json
+import math
 import threading
 import time
 import uuid
@@ -20,6 +21,7 @@ from tourney.play.job import Job
 LIVE_FILES = "live-????????????.json"
 STALE_AFTER = 5.0  # seconds without a write, after which a file's host is taken to be gone
 _INTERVAL = 0.5
+_LINGER = 4  # intervals for which a game that has ended holds its place for the next one
 _values_of = attrgetter(*(each.name for each in fields(MoveInfo)))
 
 
@@ -28,7 +30,7 @@ class _Game:
     job: Job
     moves: Sequence[str]
     move_infos: Sequence[MoveInfo]
-    began: float
+    ended: float = math.inf  # by the monotonic clock
     encoded_infos: list[str] = field(default_factory=list)
 
     def encode(self) -> str:
@@ -37,7 +39,7 @@ class _Game:
         encoded += [json.dumps(_values_of(info)) for info in self.move_infos[len(encoded) :]]
         # The game goes on meanwhile, so the moves are cut to those whose searches were copied.
         moves = self.moves[: len(job.opening.moves) + len(encoded)]
-        game = [job.first, job.second, job.round, job.opening.start, moves, self.began, job.leg]
+        game = [job.first, job.second, job.round, job.opening.start, moves, job.leg]
         return f"[{','.join([json.dumps(game), *encoded[: len(moves) - len(job.opening.moves)]])}]"
 
 
@@ -55,12 +57,17 @@ class LivePublisher:
     def showing(
         self, job: Job, moves: Sequence[str], move_infos: Sequence[MoveInfo]
     ) -> Iterator[None]:
-        """The two lists are the game's own, and may only grow."""
-        self._games.append(game := _Game(job, moves, move_infos, time.time()))
+        """The two lists are the game's own, and may only grow.
+
+        It takes the place of a game that has ended, so that the other boards do not move.
+        """
+        game, games = _Game(job, moves, move_infos), self._games
+        place = next((n for n, each in enumerate(games) if each.ended < math.inf), len(games))
+        games[place : place + 1] = [game]
         try:
             yield
         finally:
-            self._games.remove(game)
+            game.ended = time.monotonic()
 
     def close(self) -> None:
         self._closed.set()
@@ -72,8 +79,10 @@ class LivePublisher:
         path = folder / f"live-{uuid.uuid4().hex[:12]}.json"
         draft = path.with_suffix(".json.new")
         while not self._closed.wait(interval):
+            since = time.monotonic() - _LINGER * interval
+            lines = [game.encode() for game in self._games[:] if game.ended > since]
             with contextlib.suppress(OSError):
-                draft.write_text("\n".join(game.encode() for game in self._games[:]), "ascii")
+                draft.write_text("\n".join(lines), "ascii")
                 draft.replace(path)
         for each in (draft, path):
             with contextlib.suppress(OSError):

@@ -214,7 +214,8 @@ def _cycles(standings: Standings) -> Iterator[StandingsWarning]:
 def _unlinked_groups(standings: Standings) -> Iterator[StandingsWarning]:
     groups = [group for group in standings.ratings.groups if len(group) > 1]
     if len(groups) > 1 and standings.state is not State.RUNNING:
-        leaders = listed([printable(standings.names[group[0]]) for group in groups])
+        best = (max(group, key=standings.ratings.elo.__getitem__) for group in groups)
+        leaders = listed([printable(standings.names[index]) for index in best])
         yield StandingsWarning(
             "unlinked_groups",
             f"No games link the {len(groups)} groups of {leaders}, so Elo compares only within "

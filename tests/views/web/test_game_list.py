@@ -42,6 +42,9 @@ def test_each_filter_selects_its_games(client_for):
         "round=won": "AB0 BA0",
         "round=won&engine=B": "",
         "round=lost&engine=B": "AB0 BA0",
+        "round=ahead&engine=B": "CB2 BC2",
+        "round=behind&engine=B": "",
+        "round=behind": "CB2 BC2",
         "round=level": "AB1 BA1",
         "opening=1. d4 d5": "AB1 BA1",
         "opening=e2e4 e7e5 f1c4": "AB0",
@@ -84,6 +87,26 @@ def test_the_links_of_the_standings_lead_to_their_games(client_for):
     assert behind(' aria-label="A against B') == {"AB0", "BA0", "AB1", "BA1"}
     assert behind("><bdi>C</bdi></a>") == {"CB2", "BC2", "AC3"}
     assert behind(">1 forfeit<") == {"CB2"}
+
+
+@pytest.mark.parametrize("query", ["", "?engine=A&result=lost", "?engine=B", "?ending=forfeit"])
+def test_a_games_page_leads_on_in_the_order_of_the_list(client_for, query):
+    client = client_for(chess_records())
+    listed = re.findall(r'class="card" href="([^"]+)', client.get(f"/games{query}").text)
+    for n, link in enumerate(listed):
+        page = client.get(html.unescape(link)).text
+        steps = re.findall(r'id="(?:previous|next)-game"(?: href="([^"]+))?', page)
+        assert steps == ["", *listed, ""][n : n + 3 : 2]
+        assert f"{n + 1} of {len(listed)} " in page
+    assert listed
+
+
+def test_a_game_that_is_not_selected_opens_and_leads_back_to_those_that_are(client_for):
+    client = client_for(chess_records())
+    page = client.get(f"/games/{game_id('B', 'C', 2)}?engine=A").text
+    assert "Previous 5 selected games Next" in words(page)
+    assert NAMES[re.search(r'id="next-game" href="/games/([\w-]+)', page)[1]] == "AB1"
+    assert client.get(f"/games/{game_id('B', 'C', 2)}?engine=Z").status_code == 200
 
 
 def test_pages_hold_each_round_once(client_for):

@@ -48,8 +48,8 @@ def test_from_the_cross_table_to_a_move_by_keyboard(visit):
     page = visit(chess_records(), "")
     page.get_by_label("B against A").press("Enter")
     page.get_by_label("Ending").select_option("checkmate")
-    page.get_by_role("button", name="Show").press("Enter")
-    page.wait_for_url("**ending=checkmate*")
+    page.wait_for_url("**ending=checkmate")
+    expect(page.locator("#count")).to_contain_text("1 game in 1 round")
     page.locator("a.card:not(.other)").press("Enter")
     now = page.locator("#now")
     expect(now).to_have_text("3… Nf6")
@@ -68,7 +68,11 @@ def test_from_the_cross_table_to_a_move_by_keyboard(visit):
     page.get_by_label("Copy: Command").click()
     copied = page.evaluate("navigator.clipboard.readText()")
     assert copied == "position startpos moves e2e4 e7e5 f1c4 b8c6 d1h5"
-    expect(page.locator("game-board use")).to_have_count(32)
+    expect(page.locator("game-board[flipped] use")).to_have_count(32)
+    page.keyboard.press("o")
+    expect(page.locator("h1")).to_contain_text("B v A")
+    page.keyboard.press("p")
+    expect(page.locator("h1")).to_contain_text("A v B")
 
 
 def test_the_standings_update_and_keep_the_focus(visit, folder):
@@ -89,6 +93,17 @@ def test_a_shogi_board_has_its_pieces_in_hand(visit):
     page.keyboard.press("ArrowLeft")
     expect(in_hand).to_have_text(["角"])
     expect(page.locator("game-board .promoted")).to_have_text("馬")
+
+
+def test_the_report_in_print_has_every_column_and_what_was_closed(visit):
+    names = [f"Stockfish-dev-2025{n:04}-aaaa1111-x86-64-avx2" for n in range(24)]
+    page = visit([session(names), *(forfeit(name, names[0], 0) for name in names[1:])], "report")
+    page.set_viewport_size({"width": 718, "height": 1000})  # A4 within its margins
+    page.emulate_media(media="print")
+    cells = page.locator(".matrix td")
+    assert cells.evaluate_all("all => all.every(td => td.getBoundingClientRect().right <= 718)")
+    assert cells.count() > 2 * 24 * 24
+    assert page.locator("details pre").first.evaluate("each => each.checkVisibility()")
 
 
 def test_no_page_is_wider_than_a_phone_and_no_name_runs(visit):

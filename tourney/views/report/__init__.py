@@ -28,6 +28,7 @@ from tourney.views.report import (
     open_pairs,
     ranges,
     repeat,
+    sprt,
     tables,
 )
 from tourney.views.warnings import warnings
@@ -82,10 +83,11 @@ def summary_sections(standings: Standings) -> dict[str, Any]:
         "most_detailed": MOST_DETAILED,
         "ranges": ranges.Ranges(standings),
         "families": families.plotted(standings),
-        "test": evidence.sprt_chart(standings),
+        "test": sprt.section(standings),
         "cross": tables.cross_table(standings, compared),
         "engine_table": engine_table.engine_table(standings, standings.rows[:MOST_DETAILED]),
         "endings": tables.endings(standings),
+        "offenders": forfeits.offenders(standings),
         "forfeits": forfeits.recent(standings),
         "commands": commands.for_games(standings),
     }

@@ -18,6 +18,6 @@ def for_games(standings: Standings) -> dict[str, str]:
     return {
         "serve": command_line("serve", folder),
         "games": export("games"),
-        "losses": export("losses", *with_value("--engine", standings.rows[0].name)),
+        "losses": export("losses", *with_value("--lost-by", standings.rows[0].name)),
         "forfeits": export("forfeits", "--ending", "forfeit"),
     }

@@ -30,13 +30,15 @@ def engine_table(standings: Standings, rows: Sequence[Row]) -> EngineTable:
             columns[heading] = [(_UNKNOWN if n is None else show(n), games) for n in values]
         return is_known
 
-    sides = notation(standings.session.rules).sides if standings.session else ("first", "second")
+    sides = ["Moving first", "Moving second"]
+    if standings.session:
+        sides = [f"As {side}" for side in notation(standings.session.rules).sides]
     add("Wins", [row.results.wins for row in rows], "{:,}".format, result="won")
     add("Draws", [row.results.draws for row in rows], "{:,}".format, result="drawn")
     add("Losses", [row.results.losses for row in rows], "{:,}".format, result="lost")
     percent = "{:.1%}".format
-    add(f"As {sides[0]}", [row.as_first.score for row in rows], percent, colour="first")
-    add(f"As {sides[1]}", [row.as_second.score for row in rows], percent, colour="second")
+    add(sides[0], [row.as_first.score for row in rows], percent, colour="first")
+    add(sides[1], [row.as_second.score for row in rows], percent, colour="second")
     searches = [standings.searches_of(row) for row in rows]
     known = [
         add("Depth", [each.mean_depth for each in searches], "{:.1f}".format),

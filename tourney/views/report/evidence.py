@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tourney.ranking.evidence.betting import count_results, trace
+from tourney.ranking.evidence.betting import trace
 from tourney.ranking.goal import Pair, pair_of
 from tourney.standings.table import Row, Standings
 from tourney.text.phrases import count
@@ -15,6 +15,7 @@ from tourney.views.report.plots import ticks
 _PAIRS = 6
 _POINTS = 90
 _LEFT, _RIGHT, _BOTTOM = 4.0, 296.0, 128.0  # in the template's view box
+_FLOOR, _CEILING = -0.4, 1.45  # in thresholds; a curve may leave the frame
 
 Curve = tuple[Sequence[int], Sequence[float]]
 
@@ -25,8 +26,8 @@ class Chart:
     lower: str
     caption: str
     lines: dict[str, str]  # SVG points, by kind
-    zero: float
-    levels: list[tuple[float, str]]  # each with its y
+    zero: float  # its y
+    threshold: float
     ticks: list[tuple[float, int]]  # each with its x
 
 
@@ -64,51 +65,23 @@ def _pair_chart(standings: Standings, upper: Row, lower: Row) -> Chart:
     else:
         state = f"at most {margin:g} Elo weaker" if summary.settled[i, j] else "not settled"
     caption = f"{count(len(results), 'round')}, {state}"
-    levels = {"certified": proof.threshold}
-    return _chart(upper.name, lower.name, caption, curves, levels, -0.4, 1.45)
-
-
-def sprt_chart(standings: Standings) -> Chart | None:
-    test = standings.session and standings.session.settings.method.sprt
-    if not test or not standings.sprt or not standings.proof:
-        return None
-    results = standings.proof.streams.get((0, 1), b"")[: standings.sprt.rounds]
-    rounds = sorted(set(np.linspace(0, len(results), _POINTS).astype(int).tolist()))
-    values = [test.llr(count_results(results[:n]).tolist()) for n in rounds]
-    lower, upper = test.bounds
-    counts = ", ".join(f"{n}" for n in count_results(results))
-    caption = f"{count(len(results), 'round')}; pentanomial [{counts}]"
-    levels = {f"H1 at {upper:.2f}": upper, f"H0 at {lower:.2f}": lower}
-    candidate, baseline = standings.names
-    curves: dict[str, Curve] = {"beats": (rounds, values)}
-    return _chart(candidate, baseline, caption, curves, levels, lower / upper - 0.2, 1.4)
+    return _chart(upper.name, lower.name, caption, curves, proof.threshold)
 
 
 def _chart(
-    upper: str,
-    lower: str,
-    caption: str,
-    curves: Mapping[str, Curve],
-    levels: Mapping[str, float],
-    floor: float,
-    ceiling: float,
+    upper: str, lower: str, caption: str, curves: Mapping[str, Curve], threshold: float
 ) -> Chart:
-    """`floor` and `ceiling` are in units of the highest level. A curve may leave the frame."""
-    unit = max(levels.values())
     length = max(1, *(rounds[-1] for rounds, _ in curves.values()))
 
     def x(rounds: int) -> float:
         return round(_LEFT + (_RIGHT - _LEFT) * rounds / length, 1)
 
     def y(value: float) -> float:
-        height = (value / unit - floor) / (ceiling - floor)
-        return round(_BOTTOM * (1 - height), 1)
+        return round(_BOTTOM * (_CEILING - value / threshold) / (_CEILING - _FLOOR), 1)
 
     lines = {
         kind: " ".join(f"{x(n):g},{y(value):g}" for n, value in zip(*curve, strict=True))
         for kind, curve in curves.items()
     }
     marks = [(x(n), n) for n in ticks(0, length, 5) if x(n) < _RIGHT - 18]
-    return Chart(
-        upper, lower, caption, lines, y(0), [(y(at), name) for name, at in levels.items()], marks
-    )
+    return Chart(upper, lower, caption, lines, y(0), y(threshold), marks)

@@ -38,6 +38,7 @@ class Family:
     option: str  # along the x axis
     best: Row
     best_values: str
+    others: int
     rivals: int  # members not proved to be weaker than the best
     x_ticks: list[Tick]
     y_ticks: list[Tick]
@@ -76,14 +77,16 @@ def _family(standings: Standings, name: str, members: Sequence[_Member]) -> Fami
         for caption, each in points.items()
     ]
     plots.sort(key=lambda plot: all(point.row is not best for point in plot.points))
-    labels = [(x, shorten(text, _WIDEST_LABEL)) for text, x in x_of.items()]
+    labels = {text: (x, shorten(text, _WIDEST_LABEL)) for text, x in x_of.items()}
+    gap = 2 + 2.2 * max(len(label) for _, label in labels.values())
     return Family(
         name=name,
         option=option,
         best=best,
         best_values=_assignments(best_values),
+        others=len(members) - 1,
         rivals=sum(row is not best and not stronger[row.index] for row, _ in members),
-        x_ticks=spaced(labels, 3 + 2.4 * max(len(label) for _, label in labels)),
+        x_ticks=spaced(labels.values(), gap, labels[best_values.get(option, "")]),
         y_ticks=[(y.at(elo), f"{elo}".replace("-", "−")) for elo in ticks(low, high, 5)],
         plots=plots[:_MOST_PLOTS],
         all_plots=len(plots),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from tourney.games.registry import start_position
 from tourney.games.rules import Rules
 from tourney.log.journal import Record
-from tourney.standings.table import Standings
+from tourney.standings.table import Row, Standings
 from tourney.views import cells
 from tourney.views.formatting import shorten
 from tourney.views.notation import notation
@@ -20,12 +20,18 @@ class ForfeitDetail:
     game: str
     engine: str
     opponent: str
+    round: int  # in its pairing, from 1
     cause: str
     worker: str | None
     detail: str
     position: str  # the command that sets up the position in which it happened
     conversation: list[str]
     stderr: list[str]
+
+
+def offenders(standings: Standings) -> list[Row]:
+    """The worst first."""
+    return sorted((row for row in standings.rows if row.forfeits), key=cells.forfeits, reverse=True)
 
 
 def recent(standings: Standings) -> list[ForfeitDetail]:
@@ -44,6 +50,7 @@ def describe(game: Record, rules: Rules) -> ForfeitDetail:
         game=str(game.get("id", "")),
         engine=facts["engine"],
         opponent=game["second" if facts["engine"] == game["first"] else "first"],
+        round=game["round"] + 1,
         cause=cells.ending(game["reason"]),
         worker=game.get("worker"),
         detail=shorten(str(facts.get("detail", "")), 2 * _WIDEST_LINE),

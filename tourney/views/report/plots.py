@@ -39,13 +39,13 @@ def log_ticks(low: float, high: float) -> list[int]:
     return [n * 10**p for p in powers for n in factors if low <= n * 10**p <= high]
 
 
-def spaced(marks: Iterable[Tick], gap: float) -> list[Tick]:
-    """Leaves out each tick that is closer than `gap` to the one kept before it."""
-    kept: list[Tick] = []
+def spaced(marks: Iterable[Tick], gap: float, chosen: Tick) -> list[Tick]:
+    """Keeps `chosen`, and from the left each tick that is at least `gap` from those kept."""
+    kept = [chosen]
     for mark in sorted(marks):
-        if not kept or mark[0] - kept[-1][0] >= gap:
+        if all(abs(mark[0] - x) >= gap for x, _ in kept):
             kept.append(mark)
-    return kept
+    return sorted(kept)
 
 
 def polyline(points: Iterable[tuple[float, float]]) -> str:

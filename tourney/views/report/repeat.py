@@ -1,5 +1,6 @@
 """A config that repeats a run, rebuilt from its log."""
 
+import re
 from typing import Any
 
 import tomli_w
@@ -52,7 +53,16 @@ def _run_keys(session: Session) -> Facts:
 
 def _engine_table(name: str, engine: LoggedEngine) -> Table:
     keys = {"name": name, "command": engine.command} | engine.identity | (engine.as_written or {})
+    keys |= {key: _as_typed(value) for key, value in keys.items() if key.startswith("options.")}
     return _nested({k: v for k, v in keys.items() if not k.startswith("env.")}, EngineSection)
+
+
+def _as_typed(option: object) -> object:
+    """The log has each option as the text that the engine is sent."""
+    text = str(option)
+    if re.fullmatch(r"0|-?[1-9][0-9]{0,14}", text):
+        return int(text)
+    return {"true": True, "false": False}.get(text, option)
 
 
 def _nested(keys: Facts, schema: type[BaseModel]) -> Table:

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+from tourney.text.commands import command_line
 from tourney.tuning.spsa import as_text
 from tourney.tuning.status import TuningStatus
 from tourney.views import tuning_wording
@@ -34,6 +35,10 @@ def tuning_sections(status: TuningStatus) -> dict[str, Any]:
         "tuning_wording": tuning_wording,
         "plots": [_plot(status, name, x) for name in list(status.values)[:_MOST_PLOTS]],
         "x_ticks": [(x.at(n), f"{n:,}") for n in ticks(0, games, 4)],
+        "commands": {
+            "tuning": command_line("serve", status.folder.absolute()),
+            "match": command_line("serve", status.match_folder.absolute()),
+        },
         "conditions": conditions.of_run(status.session) | {"rate": f"{status.tuning.rate:g}"},
     }
 

@@ -100,7 +100,7 @@ def _add_assets(app: Flask) -> None:
     folder = files(__package__) / "static"
     style = pages.stylesheet() + "\n" + (folder / "web.css").read_text("utf-8")
     app.add_url_rule("/style.css", "style", sender(style, "text/css"))
-    for name in ("board.js", "game.js", "refresh.js"):
+    for name in ("board.js", "filters.js", "game.js", "refresh.js"):
         script = (folder / name).read_text("utf-8")
         app.add_url_rule(f"/{name}", name, sender(script, "text/javascript"))
 
@@ -149,12 +149,12 @@ def _add_games(app: Flask, watcher: LogWatcher) -> None:
 
     @app.get("/games/<game_id>")
     def game(game_id: str) -> str:
-        return pages.game(*find(game_id), whole=True)
+        return pages.game(*find(game_id), request.args, whole=True)
 
     @app.get("/fragments/games/<game_id>")
     def game_fragment(game_id: str) -> tuple[str, dict[str, str]]:
         snapshot, found, row = find(game_id)
-        html = pages.game(snapshot, found, row, whole=False)
+        html = pages.game(snapshot, found, row, {}, whole=False)
         return html, {} if row is None else {"Refresh-Done": "1"}
 
     @app.get("/games/<game_id>/pv/<int:ply>")

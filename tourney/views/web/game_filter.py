@@ -19,7 +19,8 @@ from tourney.views.web.game_index import FIRST_MOVES, NOBODY, REASONS, GameIndex
 
 RESULTS = {"won": (2,), "drawn": (1,), "lost": (0,), "decisive": (0, 2)}  # in half-points
 COLOURS = ("first", "second")
-ROUNDS = {"swept": (0, 4), "won": (4,), "lost": (0,), "level": (2,)}  # half-points of both games
+# In half-points of both games.
+ROUNDS = {"swept": (0, 4), "won": (4,), "ahead": (3,), "level": (2,), "behind": (1,), "lost": (0,)}
 FORFEIT = "forfeit"
 
 _LONGEST_OPENING = 2000  # characters

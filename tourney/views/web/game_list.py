@@ -1,9 +1,10 @@
-"""A page of the rounds that have a selected game, the latest first."""
+"""The rounds that have a selected game, the latest first: a page of them, or a game's place."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tourney.games.record import GameRecord
 from tourney.games.registry import start_position
@@ -33,11 +34,20 @@ class GameList:
     pages: int
 
 
+@dataclass(frozen=True)
+class PlaceInList:
+    number: int | None  # from 1; None if the game is not selected itself
+    games: int
+    page: int
+    previous: str | None  # the id of the selected game before it
+    next: str | None
+
+
 def game_list(
     snapshot: Snapshot, selected: Bools, page: int, size: int = ROUNDS_A_PAGE
 ) -> GameList:
     index = snapshot.index
-    numbers = np.flatnonzero(np.bincount(index["round"][selected]))[::-1]
+    numbers = _games_by_round(snapshot, selected).nonzero()[0][::-1]
     pages = max(1, math.ceil(len(numbers) / size))
     page = min(max(page, 1), pages)
     rounds = []
@@ -49,6 +59,32 @@ def game_list(
         key = f"{index['opening'][rows[0]]:016x}"
         rounds.append(Round(game.round + 1, games, swept_by, _opening(game), key))
     return GameList(rounds, int(selected.sum()), len(numbers), page, pages)
+
+
+def place_in_list(snapshot: Snapshot, selected: Bools, row: int) -> PlaceInList:
+    own, counts = int(snapshot.index["round"][row]), _games_by_round(snapshot, selected)
+    numbers = counts.nonzero()[0]
+    later, earlier = numbers[numbers > own], numbers[numbers < own]
+    near = [
+        (id, each)
+        for rows in snapshot.index.rows_of([*later[:1].tolist(), own, *earlier[-1:].tolist()])
+        for id, each in sorted((snapshot.game(each).id, each) for each in rows)
+        if selected[each] or each == row
+    ]
+    at = [each for _, each in near].index(row)
+    # The games before the nearest later round, which is the first of `near`.
+    further = int(counts[later[1:]].sum())
+    return PlaceInList(
+        number=further + at + 1 if selected[row] else None,
+        games=int(counts.sum()),
+        page=len(later) // ROUNDS_A_PAGE + 1,
+        previous=near[at - 1][0] if at else None,
+        next=near[at + 1][0] if near[at + 1 :] else None,
+    )
+
+
+def _games_by_round(snapshot: Snapshot, selected: Bools) -> NDArray[np.intp]:
+    return np.bincount(snapshot.index["round"][selected])
 
 
 def winner_of(game: GameRecord) -> str | None:

@@ -46,7 +46,7 @@ def pace(standings: Standings) -> str:
 def pairs_in_play(games: Sequence[LiveGame], index: GameIndex) -> list[tuple[str, str, int]]:
     """Each pair and its games in progress.
 
-    Very short games end before they are published, so with none it counts the latest games.
+    Games on other machines are not published, so with none it counts the latest games.
     """
     names = list(index.engines)
     recent = zip(index["first"][-_RECENT_GAMES:], index["second"][-_RECENT_GAMES:], strict=True)

@@ -1,5 +1,6 @@
 """The HTML of each page, and of the parts that a page fetches again."""
 
+import contextlib
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any
@@ -11,13 +12,14 @@ from tourney.errors import InputError
 from tourney.games.record import GameRecord
 from tourney.log.live_games import LiveGame, read_live_games
 from tourney.standings.table import State
+from tourney.text.commands import command_line
 from tourney.views import cells, report
 from tourney.views.export.games import formats_for
 from tourney.views.notation import notation
 from tourney.views.report import forfeits
 from tourney.views.report.tuning import render_tuning_report, tuning_sections
 from tourney.views.web.game_filter import FORFEIT, GameFilter
-from tourney.views.web.game_list import game_list, winner_of
+from tourney.views.web.game_list import game_list, place_in_list, winner_of
 from tourney.views.web.game_page import game_page
 from tourney.views.web.live_boards import live_board, pace, pairs_in_play
 from tourney.views.web.margin_plot import margin_plot
@@ -26,7 +28,7 @@ from tourney.views.web.snapshot import Snapshot
 _LATEST_ROUNDS = 4
 _NOT_RECORDS = ("csv", "jsonl", "sfen")  # formats that no GUI opens as a game
 _TEMPLATES = report.environment("tourney.views.web")
-_TEMPLATES.globals |= {"served": True, "here": "", "title": "", "style": None}
+_TEMPLATES.globals |= {"served": True, "here": "", "title": "", "style": None, "restart": ""}
 
 
 def _render(template: str, snapshot: Snapshot, **values: Any) -> str:
@@ -35,6 +37,7 @@ def _render(template: str, snapshot: Snapshot, **values: Any) -> str:
         "rules": snapshot.rules,
         "style": notation(snapshot.rules),
         "short": snapshot.short,
+        "restart": command_line("serve", snapshot.folder.absolute()),
     }
     return _TEMPLATES.get_template(template).render(common | values)
 
@@ -67,13 +70,14 @@ def _standings(snapshot: Snapshot) -> str:
 
 def _live(snapshot: Snapshot) -> str:
     running = snapshot.standings.state is State.RUNNING
-    games = read_live_games(snapshot.folder) if running else []
-    boards = [board for game in games if (board := live_board(snapshot.rules, game))]
-    pairs = pairs_in_play(games, snapshot.index)
+    tuning = snapshot.tuning
+    match = tuning.match_folder if tuning and tuning.match else None  # this server lacks its games
+    games = read_live_games(match or snapshot.folder) if running else []
     values = {
-        "boards": boards,
-        "pairs": pairs,
-        "pace": not snapshot.tuning and pace(snapshot.standings),
+        "boards": [board for game in games if (board := live_board(snapshot.rules, game))],
+        "linked": not match,
+        "pairs": [] if tuning else pairs_in_play(games, snapshot.index),
+        "pace": "" if tuning else pace(snapshot.standings),
     }
     return _render("home_live.html", snapshot, running=running, **values)
 
@@ -134,12 +138,21 @@ def games(snapshot: Snapshot, query: Mapping[str, str], page: int) -> tuple[str,
     return html, problem is None
 
 
-def game(snapshot: Snapshot, shown: GameRecord | LiveGame, row: int | None, whole: bool) -> str:
-    """`row` is a finished game's place in the index."""
-    rules, other, forfeit = snapshot.rules, None, None
+def game(
+    snapshot: Snapshot,
+    shown: GameRecord | LiveGame,
+    row: int | None,
+    query: Mapping[str, str],
+    whole: bool,
+) -> str:
+    """`row` is a finished game's place in the index, and `query` the filter that led to it."""
+    rules, chosen, other, forfeit, place = snapshot.rules, GameFilter.of(query), None, None, None
     if isinstance(shown, GameRecord) and row is not None:
         other = snapshot.other_game(row)
         forfeit = forfeits.describe(snapshot.record(row), rules) if shown.offender else None
+        with contextlib.suppress(InputError):  # a game opens whatever else its address says
+            selected = chosen.select(snapshot.index, snapshot.names, rules)
+            place = place_in_list(snapshot, selected, row)
     return _render(
         "game.html" if whole else "game_body.html",
         snapshot,
@@ -148,6 +161,8 @@ def game(snapshot: Snapshot, shown: GameRecord | LiveGame, row: int | None, whol
         page=game_page(rules, shown),
         setup=forfeits.position_command(rules, shown.start),
         other=other,
+        filter=chosen,
+        place=place,
         winner_of=winner_of,
         forfeit=forfeit,
         formats=[name for name in formats_for(rules) if name not in _NOT_RECORDS],

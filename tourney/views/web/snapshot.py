@@ -15,9 +15,8 @@ from tourney.log.session import Session
 from tourney.standings.table import Standings
 from tourney.tuning.status import TuningStatus
 from tourney.views.formatting import shorten_apart
+from tourney.views.report import SHORT_NAME
 from tourney.views.web.game_index import GameIndex
-
-_SHORT_NAME = 32  # cells
 
 
 class ShortNames(dict[str, str]):
@@ -46,7 +45,7 @@ class Snapshot:
 
     @cached_property
     def short(self) -> ShortNames:
-        return ShortNames(shorten_apart(self.names, _SHORT_NAME))
+        return ShortNames(shorten_apart(self.names, SHORT_NAME))
 
     def record(self, row: int) -> Record:
         (record,) = JournalReader(self.folder).records_at([int(self.index["offset"][row])])

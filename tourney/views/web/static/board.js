@@ -67,8 +67,8 @@ const chess = {
   },
 
   labels: (n, place) => [
-    shape("text", { x: place * SIZE + 38, y: 8 * SIZE - 2.5 }, "abcdefgh"[n]),
-    shape("text", { x: 1.5, y: place * SIZE + 9 }, String(8 - n)),
+    shape("text", { x: place * SIZE + 39.8, y: 8 * SIZE - 1.8 }, "abcdefgh"[n]),
+    shape("text", { x: 1.2, y: place * SIZE + 7.5 }, String(8 - n)),
   ],
 
   draw: ({ kind, side }) =>

@@ -7,7 +7,7 @@ const all = (selector) => [...page.querySelectorAll(selector)];
 const lines = new Map(); // by ply: a promise of the positions of its PV
 let plies = all("[data-ply]");
 let current = 0;
-let flipped = false;
+let flipped = one(".table").classList.contains("flipped");
 
 function showOnBoard({ position, squares, check }, isVariation) {
   const board = one("game-board");
@@ -32,7 +32,7 @@ function show(ply) {
   one("#cursor")?.setAttribute("x", `${link.dataset.x}%`);
   const moves = plies.slice(1, current + 1).map((each) => each.dataset.sent);
   one("#command").value = [list.dataset.setup, ...(current ? ["moves"] : []), ...moves].join(" ");
-  one("#link").value = new URL(`#${current}`, location);
+  one("#link").value = `${location.origin}${location.pathname}#${current}`;
   all(".search").forEach(showSearch);
 }
 
@@ -94,6 +94,8 @@ const actions = {
   stay: () => go(current),
   turning: () => one(".moves .turning") && go(plies.indexOf(one(".moves .turning"))),
   other: () => one("#other-game")?.click(),
+  next: () => one("#next-game")?.click(),
+  previous: () => one("#previous-game")?.click(),
   flip() {
     flipped = !flipped;
     show(current);
@@ -101,7 +103,7 @@ const actions = {
 };
 const KEYS = {
   ArrowLeft: "back", ArrowRight: "forward", Home: "first", End: "last", Escape: "stay",
-  f: "flip", t: "turning", o: "other",
+  f: "flip", t: "turning", o: "other", n: "next", p: "previous",
 };
 
 document.addEventListener("keydown", (event) => {
@@ -153,5 +155,5 @@ function followAddress() {
   show(Number(/^\d+$/.test(ply) ? ply : one(".moves").dataset.first));
 }
 
-addEventListener("hashchange", followAddress);
+addEventListener("hashchange", () => /^#\d+$/.test(location.hash) && followAddress());
 followAddress();
