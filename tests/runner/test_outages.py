@@ -124,6 +124,8 @@ def test_a_real_outage_ends_with_status_1_a_report_and_no_forfeit(tmp_path):
         out, err = run.finish(1)
     assert "'strong' is not working" in err
     assert [engine["forfeits"] for engine in json.loads(out)["engines"]] == [0, 0]
+    assert "go " in err  # the conversation is printed, and left out of the warnings
+    assert not any("go " in warning["text"] for warning in json.loads(out)["warnings"])
     assert (journal_of(config).parent / "report.html").exists()
     flag.unlink()
     assert tourney_json("run", config)["order"] == ["strong", "weak"]
