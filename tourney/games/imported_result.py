@@ -44,13 +44,8 @@ class OmittedGame(NamedTuple):
 
 
 def check_names(line: int, first: str, second: str) -> OmittedGame | None:
-    if not are_names(first, second):
-        if first == second and first.strip("?"):
-            return OmittedGame(line, Omission.SELF_PLAY, "both players have the same name")
+    if not (first.strip("?") and second.strip("?")):  # as PGN writes an unknown player
         return OmittedGame(line, Omission.UNNAMED, "it does not name both players")
+    if first == second:
+        return OmittedGame(line, Omission.SELF_PLAY, "both players have the same name")
     return None
-
-
-def are_names(first: str, second: str) -> bool:
-    """Whether they are two different players. PGN writes an unknown one as `?`."""
-    return first != second and bool(first.strip("?") and second.strip("?"))

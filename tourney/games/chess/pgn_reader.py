@@ -74,8 +74,8 @@ class PgnScanner:
         self._line, self._counted = 1, 0  # a line's number, and a place in the text on that line
         self._is_last_block = False
 
-    def load(self, blocks: Blocks) -> Iterator[None]:
-        """Yields each time that there is more to scan."""
+    def load(self, blocks: Blocks) -> Iterator[bool]:
+        """Yields each time that there is more to scan: True if that is all that there is."""
         for number, block in blocks:
             rest = self.text[self.at :]
             self.text, self.at = rest + block, 0
@@ -83,9 +83,9 @@ class PgnScanner:
             if len(rest) > MAX_GAME:
                 problem = f"a game is over the limit of {MAX_GAME:,} characters"
                 raise FileError(self._path, self._line, problem)
-            yield
+            yield False
         self._is_last_block = True
-        yield
+        yield True
 
     def next_game(self) -> PgnGame | None:
         """None at the end of the file, or if the game may go on in the next block."""

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from datetime import date
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import islice
 from operator import itemgetter
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from tourney.errors import FileError, InputError, located
 from tourney.games.imported_result import ImportedResult, Omission, OmittedGame
 
 MAX_PLAYERS = 5000
-_BATCH = 20_000
+_BATCH = 1000
 _MOST_WAITING = 200_000  # games whose round lacks its other game; past this they stay single
 _FEWEST_FOR_A_COPY = 5  # games; shorter files may have the same results by chance
 _OUR_ID = re.compile(r"[0-9a-f]{12}-\d+[ab]")
@@ -45,7 +45,7 @@ class Tally:
         readable = self._sound_games(path, results)
         while batch := list(islice(readable, _BATCH)):
             kept = self._add(path, batch)
-            counted, signature = counted + len(kept), hash((signature, *kept))
+            counted, signature = counted + len(kept), hash((signature, len(kept), *kept[:100]))
         left_out = self.left_out - before
         if repeated := left_out[Omission.REPEATED]:
             self._warn(f"{path}: {repeated:,} of its games were read before, and are counted once")
@@ -77,18 +77,18 @@ class Tally:
         if self._since:
             games = [game for game in games if self._is_recent(game.date, self._since)]
         games = [game for game in games if not game.id or self._is_new(game)]
+        known = len(self.games)
         self.games.update(map(itemgetter(slice(5)), games))
-        self.players.update(chain(map(itemgetter(1), games), map(itemgetter(2), games)))
-        self._kinds.update(map(itemgetter(0), games))
+        for kind, first, second, _, _ in islice(reversed(self.games), len(self.games) - known):
+            self.players.update((first, second))
+            self._kinds.add(kind)
         self.variants.update(map(itemgetter(-1), games))
         if len(self._kinds) > 1:
             kinds = " and ".join(sorted(self._kinds))
             raise InputError(f"{path}: {kinds} games cannot be rated together")
         if len(self.players) > self._most_players:
             raise InputError(f"{path}: more than the limit of {MAX_PLAYERS:,} players")
-        for game in games:
-            if game.round or game.id:
-                self._pair(game)
+        self._pair(games)
         if len(self._waiting) > _MOST_WAITING:
             self._waiting.clear()
         return games
@@ -109,13 +109,18 @@ class Tally:
         self._our_games.add(key)
         return True
 
-    def _pair(self, game: ImportedResult) -> None:
-        if round_ := game.id[:-1] if _OUR_ID.fullmatch(game.id) else game.round:
-            other = self._waiting.pop((game.second, game.first, round_), None)
-            if other is None:
-                self._waiting[game.first, game.second, round_] = game.score
+    def _pair(self, games: list[ImportedResult]) -> None:
+        waiting, rounds = self._waiting, []
+        for _, first, second, score, _, _, round_, id_, _, _ in games:
+            if id_ and _OUR_ID.fullmatch(id_):
+                round_ = id_[:-1]
+            if not round_:
+                continue
+            if (other := waiting.pop((second, first, round_), None)) is None:
+                waiting[first, second, round_] = score
             else:
-                self.rounds[game.first, game.second, round(2 * (game.score + 1 - other))] += 1
+                rounds.append((first, second, int(2 * (score + 1 - other))))
+        self.rounds.update(rounds)
 
 
 @lru_cache(maxsize=4096)
