@@ -1,53 +1,105 @@
-"""`tourney rate` beside Ordo, on one PGN of 100,000 games among 20 engines. Usage: ORDO"""
+"""`tourney rate` beside Ordo, on PGN files of 100,000 games. Usage: ORDO
+
+Times are CPU times, each the least of several runs in turn.
+"""
 
 import csv
 import json
 import math
+import os
 import random
 import re
+import subprocess
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 from benchmarks.runner.harness import TOURNEY, measure, schedule, scratch, write_config
 
-GAMES, ENGINES, ADVANTAGE, DRAWS = 100_000, 20, 30, 0.4
+GAMES, ADVANTAGE, DRAWS, RUNS = 100_000, 30, 0.4, 7
+SPREAD = 600  # Elo from the strongest to the weakest
 # By default Ordo puts a score of 76% at 202 points, where Elo has 200.2.
 ORDO_SCALE = 202 / (400 * math.log10(0.76 / 0.24))
 
+FEW_TAGS = '[White "e{white}"]\n[Black "e{black}"]\n[Result "{result}"]\n'
+ALL_TAGS = (  # as fastchess writes them
+    '[Event "Test"]\n[Site "?"]\n[Date "2025.01.31"]\n[Round "{round}"]\n'
+    + FEW_TAGS
+    + '[SetUp "1"]\n[FEN "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 {round}"]\n'
+    '[GameDuration "00:00:21"]\n[GameStartTime "2025-01-31T10:00:00 +0000"]\n'
+    '[GameEndTime "2025-01-31T10:00:21 +0000"]\n[PlyCount "120"]\n[Termination "normal"]\n'
+    '[TimeControl "10+0.1"]\n'
+)
+_ORDO_FLAGS = ("-q", "-a", "0", "-A", "e0", "-N", "2", "-p", "games.pgn", "-c", "ordo.csv")
+_RATE = (*TOURNEY, "rate", "games.pgn", "--anchor", "e0")
 
-def write_games(folder: Path) -> None:
-    """Real moves and comments, under results drawn from known ratings."""
+
+class Usage(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def real_moves(folder: Path) -> list[str]:
+    """The moves of a few games, with their comments and without their results."""
     field = [{"name": name, "command": "stockfish"} for name in "ab"]
     config = write_config(folder, field, limits={"nodes": 200}, ranking=schedule(5))
     measure([*TOURNEY, "run", config], folder)
     exported = measure([*TOURNEY, "export", config, "--format", "pgn"], folder).output
-    texts = [text.rsplit(None, 1)[0] for text in re.findall(r"(?ms)^1\. .*?\n\n", exported + "\n")]
-    dice = random.Random(1)
-    with (folder / "games.pgn").open("w") as file:
-        for _ in range(GAMES):
-            white, black = dice.sample(range(ENGINES), 2)
-            score = 1 / (1 + 10 ** ((30 * (white - black) - ADVANTAGE) / 400))
-            draw = DRAWS * 2 * min(score, 1 - score)
-            weights = (score - draw / 2, draw, 1 - score - draw / 2)
-            (result,) = dice.choices(("1-0", "1/2-1/2", "0-1"), weights)
-            file.write(f'[White "e{white}"]\n[Black "e{black}"]\n[Result "{result}"]\n\n')
-            file.write(f"{dice.choice(texts)} {result}\n\n")
+    return [text.rsplit(None, 1)[0] for text in re.findall(r"(?ms)^1\. .*?\n\n", exported + "\n")]
 
 
-def compare(peer: Path, folder: Path, advantage: bool) -> str:
-    rate = [*TOURNEY, "rate", "games.pgn", "--json", "--anchor", "e0"]
-    we = measure(rate + ["--advantage"] * advantage, folder)
-    flags = ["-q", "-a", "0", "-A", "e0", "-N", "2", "-p", "games.pgn", "-c", "ordo.csv"]
-    they = measure([peer, *flags, *["-W"] * advantage], folder)
+def write_games(folder: Path, moves: list[str], engines: int, tags: str) -> str:
+    """Rounds of two games, with results drawn from known ratings. Returns the file's size."""
+    dice, path = random.Random(1), folder / "games.pgn"
+    with path.open("w") as file:
+        for number in range(1, GAMES // 2 + 1):
+            pair = dice.sample(range(engines), 2)
+            for white, black in (pair, pair[::-1]):
+                score = 1 / (1 + 10 ** ((SPREAD / engines * (white - black) - ADVANTAGE) / 400))
+                draw = DRAWS * 2 * min(score, 1 - score)
+                weights = (score - draw / 2, draw, 1 - score - draw / 2)
+                (result,) = dice.choices(("1-0", "1/2-1/2", "0-1"), weights)
+                file.write(tags.format(white=white, black=black, result=result, round=number))
+                file.write(f"\n{dice.choice(moves)} {result}\n\n")
+    return f"{path.stat().st_size / 10**6:.0f} MB"
+
+
+def usage(folder: Path, *argv: object) -> Usage:
+    process = subprocess.Popen(list(map(str, argv)), cwd=folder, stdout=subprocess.DEVNULL)
+    _, status, used = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"{argv} failed")
+    return Usage(used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 10**6)
+
+
+def times(peer: Path, folder: Path) -> str:
+    runs = [(usage(folder, *_RATE), usage(folder, peer, *_ORDO_FLAGS)) for _ in range(RUNS)]
+    we, they = map(min, zip(*runs, strict=True))
+    ratio = we.seconds / they.seconds
+    return f"tourney {we.seconds:.2f} s, Ordo {they.seconds:.2f} s, {ratio:.1f} times"
+
+
+def largest_difference(peer: Path, folder: Path, advantage: bool) -> float:
+    ours = measure([*_RATE, "--json", *["--advantage"] * advantage], folder).output
+    measure([peer, *_ORDO_FLAGS, *["-W"] * advantage], folder)
     with (folder / "ordo.csv").open() as file:
         theirs = {row["PLAYER"]: float(row["RATING"]) / ORDO_SCALE for row in csv.DictReader(file)}
-    worst = max(abs(e["elo"] - theirs[e["name"]]) for e in json.loads(we.output)["engines"])
-    return f"within {worst:.2f} Elo; tourney {we.seconds:.1f} s, Ordo {they.seconds:.1f} s"
+    return max(abs(float(e["elo"]) - theirs[e["name"]]) for e in json.loads(ours)["engines"])
+
+
+def main(peer: Path, folder: Path) -> None:
+    moves = real_moves(folder)
+    for tags in (FEW_TAGS, ALL_TAGS):
+        size = write_games(folder, moves, 20, tags)
+        print(f"20 engines, {tags.count('[')} tags, {size}: {times(peer, folder)}", flush=True)
+    worst = max(largest_difference(peer, folder, advantage) for advantage in (False, True))
+    print(f"the ratings agree within {worst:.2f} Elo, with and without an advantage")
+    size = write_games(folder, moves, 5000, ALL_TAGS)
+    for flags in ([], ["--json"], ["-o", "report.html"]):
+        seconds, megabytes = usage(folder, *_RATE, *flags)
+        print(f"5,000 engines, {size}:", *flags, f"{seconds:.1f} s, {megabytes:.0f} MB", flush=True)
 
 
 if __name__ == "__main__":
     with scratch() as scratch_folder:
-        write_games(scratch_folder)
-        print(f"{(scratch_folder / 'games.pgn').stat().st_size / 2**20:.0f} MB")
-        for fit in (False, True):
-            print(f"advantage {fit}:", compare(Path(sys.argv[1]).resolve(), scratch_folder, fit))
+        main(Path(sys.argv[1]).resolve(), scratch_folder)

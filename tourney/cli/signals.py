@@ -1,6 +1,5 @@
 """Ctrl-C, SIGTERM and a closed terminal all mean the same: stop soon, and tidily."""
 
-import asyncio
 import signal
 from collections.abc import Callable, Coroutine
 from types import FrameType
@@ -37,6 +36,8 @@ def install() -> None:
 
 def execute(main: Coroutine[Any, Any, T]) -> T:
     """Like `asyncio.run`. A stop signal cancels `main`, which may still return a result."""
+    import asyncio
+
     with asyncio.Runner(loop_factory=system.new_event_loop) as runner:
         loop = runner.get_loop()
         task = loop.create_task(main)

@@ -3,7 +3,6 @@
 `posix` and `windows` define the same names, and this package exports those of the system in use.
 """
 
-import asyncio
 import signal
 import sys
 from collections.abc import Coroutine
@@ -66,5 +65,7 @@ timer_step = _native.timer_step
 
 def run(main: Coroutine[Any, Any, T], /) -> T:
     """Like `asyncio.run`, on an event loop that can read an engine's pipes."""
+    import asyncio  # only commands that play pay for this slow import
+
     with asyncio.Runner(loop_factory=new_event_loop) as runner:
         return runner.run(main)

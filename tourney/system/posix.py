@@ -1,6 +1,5 @@
 """Linux and macOS."""
 
-import asyncio
 import contextlib
 import fcntl
 import os
@@ -12,9 +11,12 @@ import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import IO, Any, BinaryIO
+from typing import IO, TYPE_CHECKING, Any, BinaryIO
 
 import psutil
+
+if TYPE_CHECKING:
+    import asyncio
 
 from tourney.system.processes import family, python_command
 
@@ -158,7 +160,9 @@ def prepare_streams() -> None:
     """Nothing to do: the locale gives the encoding, and a closed pipe raises BrokenPipeError."""
 
 
-def new_event_loop() -> asyncio.AbstractEventLoop:
+def new_event_loop() -> "asyncio.AbstractEventLoop":
+    import asyncio
+
     return asyncio.SelectorEventLoop()
 
 

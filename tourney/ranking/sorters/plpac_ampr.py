@@ -61,7 +61,7 @@ def _overlapping(best: Ints, worst: Ints) -> list[list[int]]:
 
 
 async def _quicksorts(
-    comparisons: Comparisons, items: list[int], batch: int, rng: np.random.Generator
+    comparisons: Comparisons, items: list[int], batch: int, rng: "np.random.Generator"
 ) -> Ints:
     """Run `batch` budgeted quicksorts level by level. Items left unsplit share a place."""
     size = len(items)
