@@ -23,8 +23,8 @@ class Cluster(contextlib.ExitStack):
         self.address = json.loads(card.read_text())["address"]
         return self
 
-    def worker(self, name, threads=1, **keys):
-        flags = ("--name", name, "--nthreads", threads, "--local-directory", self._folder)
+    def worker(self, name, threads=1, flags=(), **keys):
+        flags += ("--name", name, "--nthreads", threads, "--local-directory", self._folder)
         return self._spawn("worker", self.address, "--no-nanny", *flags, **keys)
 
     def _spawn(self, role, *args, **keys):

@@ -6,6 +6,7 @@ import sys
 from collections import defaultdict
 
 import pytest
+from distributed import Client
 
 from tests.helpers import (
     ROOT,
@@ -32,7 +33,7 @@ def played_by(config, worker):
 @pytest.mark.slow
 def test_workers_die_freeze_and_join_and_the_log_moves_to_a_local_run(tmp_path, cluster):
     config = write_config(tmp_path, ladder("--sleep", 0.03), **ENDLESS)
-    doomed, frozen = cluster.worker("doomed", threads=2), cluster.worker("frozen")
+    doomed, frozen = cluster.worker("doomed", threads=2), cluster.worker("frozen", 3)
     said = tmp_path / "said"
     with said.open("w") as err, running(config, "--cluster", cluster.address, stderr=err) as run:
         wait_for(lambda: played_by(config, "doomed") > 4 < played_by(config, "frozen"))
@@ -41,15 +42,16 @@ def test_workers_die_freeze_and_join_and_the_log_moves_to_a_local_run(tmp_path, 
         wait_for(lambda: not doomed.family())
         late = cluster.worker("late")
         wait_for(lambda: "worker frozen does not answer" in said.read_text())
-        before = played_by(config, "frozen")
+        before, others = played_by(config, "frozen"), played_by(config, "late")
+        wait_for(lambda: played_by(config, "late") > others + 4)
         frozen.process.send_signal(signal.SIGCONT)
-        wait_for(lambda: played_by(config, "frozen") > before + 2 and played_by(config, "late") > 4)
+        wait_for(lambda: played_by(config, "frozen") > before + 2)
         run.process.send_signal(signal.SIGINT)
         run.finish(130)
     assert "worker doomed has left" in said.read_text()
     wait_for(lambda: len(late.family()) == 1)
 
-    tourney("run", config, "--max-games", len(logged(config)) + 8, expect=3)
+    tourney("run", config, "--max-games", len(logged(config)) + 12, expect=3)
     games = logged(config)
     assert len({game["id"] for game in games}) == len(games)
     assert not any("forfeit" in game for game in games)
@@ -57,9 +59,38 @@ def test_workers_die_freeze_and_join_and_the_log_moves_to_a_local_run(tmp_path, 
     for game in games:
         rounds[game["id"][:-1]].append(game.get("worker"))
     assert sum(len(workers) == 1 for workers in rounds.values()) == len(games) % 2
-    assert sum(len(set(workers)) > 1 for workers in rounds.values()) <= 6
+    assert sum(len(set(workers)) > 1 for workers in rounds.values()) <= 10
     tourney("verify", config)
     assert "doomed" in (journal_of(config).parent / "report.html").read_text()
+
+
+@pytest.mark.slow
+def test_a_paused_worker_gets_no_games_and_dask_says_nothing(tmp_path, cluster):
+    def pause(paused, dask_worker):
+        from distributed import Status, warn
+
+        dask_worker.status = Status.paused if paused else Status.running
+        warn("from Dask")
+
+    config = write_config(tmp_path, ladder("--sleep", 0.01), **ENDLESS)
+    cluster.worker("one", flags=("--memory-limit", 0))
+    said = tmp_path / "said"
+    with (
+        said.open("w") as err,
+        running(config, "--cluster", cluster.address, stderr=err) as run,
+        Client(cluster.address, set_as_default=False) as client,
+    ):
+        wait_for(lambda: logged(config))
+        client.run(pause, True)
+        wait_for(lambda: "waiting for a worker that can play" in said.read_text())
+        before = len(logged(config))
+        client.run(pause, False)
+        wait_for(lambda: len(logged(config)) > before)
+        run.process.terminate()
+        run.finish(130)
+    assert "Dask has paused worker one" in said.read_text()
+    assert "from Dask" not in said.read_text()
+    assert "'exchange'" not in (tmp_path / "dask.log").read_text()
 
 
 @pytest.mark.slow

@@ -12,9 +12,11 @@ import pytest
 
 from tests.helpers import MOCK, mock, play, write_config
 from tourney.cluster.access import ClusterAccess
+from tourney.errors import EngineUnavailable
 from tourney.games.registry import start_position
 from tourney.games.rules import Opening, Reason
 from tourney.log import journal
+from tourney.log.live_games import read_live_games
 from tourney.play.job import Job
 from tourney.runner import preflight
 from tourney.runner.executor import LocalExecutor, SlotLost
@@ -49,7 +51,14 @@ def workers():
 @pytest.mark.parametrize("kind", ["local", "cluster"])
 def test_the_contract(tmp_path, kind, monkeypatch):
     monkeypatch.setenv("TEST_MARK", uuid.uuid4().hex)
-    field = [mock("a"), mock("b"), mock("bad", "--fault", "crash"), mock("slow", "--sleep", 600)]
+    monkeypatch.setenv("OMP_NUM_THREADS", "3")
+    told, broken = tmp_path / "told", tmp_path / "broken"
+    field = [
+        mock("a", "--option", "Skill type spin default 1 min 0 max 9", "--record", told),
+        mock("b", "--fault", "crash", "--broken-while", broken),
+        mock("bad", "--fault", "crash"),
+        mock("slow", "--sleep", 600),
+    ]
     path = write_config(tmp_path, field, adjudication={"max_plies": 12})
     config, inputs = preflight.gather(path, {}, print)
     config.log.mkdir(parents=True)
@@ -64,8 +73,8 @@ def test_the_contract(tmp_path, kind, monkeypatch):
         else:
             executor = await ClusterAccess(workers=1).open(config, inputs, 2, 1, said.append)
 
-        def game(slot, second):
-            return executor.play(executor.slots()[slot], Job("a", second, 0, opening))
+        def game(slot, second, **more):
+            return executor.play(executor.slots()[slot], Job("a", second, 0, opening, **more))
 
         try:
             await until(lambda: len(executor.slots()) == 2)
@@ -74,16 +83,24 @@ def test_the_contract(tmp_path, kind, monkeypatch):
                 assert (record["reason"], record.get("worker")) == (expected.ending.reason, machine)
                 assert line == journal.encode(record)
             warm = engines()
-            await game(0, "b")
+            await game(0, "b", options=((("Skill", "7"),), ()))
             assert engines() == warm != set()
+            assert "setoption name Skill value 7" in told.read_text()
+            assert {engine.environ()["OMP_NUM_THREADS"] for engine in warm} == {"3"}
 
             endless = asyncio.create_task(game(1, "slow"))
-            await until(lambda: engines() - warm)
+            await until(lambda: [g for g in read_live_games(config.log) if g.second == "slow"])
             endless.cancel()
             await until(lambda: not engines() - warm)
 
             record = (await game(0, "bad")).record
             assert (record["reason"], record["forfeit"]["engine"]) == (Reason.CRASH, "bad")
+
+            broken.touch()
+            with pytest.raises(EngineUnavailable) as caught:
+                await game(0, "b")
+            assert (caught.value.engine, caught.value.worker) == ("b", machine)
+            broken.unlink()
 
             late = replace(config.engines[1], name="late")
             executor.add_engines([late], {"late": inputs.fingerprints["b"]})
@@ -102,10 +119,12 @@ def test_the_contract(tmp_path, kind, monkeypatch):
         finally:
             await executor.close()
         await until(lambda: not engines() and not workers())
+        assert not list(config.log.glob("live-*"))
 
     asyncio.run(main())
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs sh")
 def test_a_worker_that_was_left_out_gets_a_second_chance(tmp_path, cluster, monkeypatch):
     monkeypatch.setattr("tourney.cluster.executor._RETRY_INTERVAL", 0.1)
     script = tmp_path / "mine"

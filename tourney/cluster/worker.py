@@ -59,7 +59,7 @@ class WorkerConnection:
         self._finished: dict[int, PlayedGame | BaseException] = {}
         self._any_finished = asyncio.Event()
         setup = replace(setup, live=Path(self._folder.name))
-        self.pool = WorkerPool(setup, slots, (), self._notices.append, _environment(worker))
+        self.pool = WorkerPool(setup, slots, (), self._notices.append, engine_environment(worker))
         self._renewed = time.monotonic()
         self._lease = asyncio.create_task(self._hold())
         worker.extensions[token] = self
@@ -113,7 +113,7 @@ class WorkerConnection:
         await release(self._token, self._worker)
 
 
-def _environment(worker: Any) -> dict[str, str]:
+def engine_environment(worker: Any) -> dict[str, str]:
     """Ours, without what Dask's nanny has set: an engine should play the same here as anywhere.
 
     The nanny keeps a value that the user has set, so only its own values are taken out.

@@ -1,9 +1,8 @@
 """Where games are played: the scheduler's view of this machine or of a cluster."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from tourney import system
 from tourney.config.config import Config
@@ -16,8 +15,7 @@ from tourney.runner.workers.pool import WorkerPool
 from tourney.runner.workers.process import WorkerLost
 
 
-@dataclass(frozen=True, slots=True)
-class Slot:
+class Slot(NamedTuple):
     """Room for one game at a time."""
 
     worker: str | None  # None on the runner's own machine

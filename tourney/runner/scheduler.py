@@ -22,7 +22,9 @@ from tourney.runner.task_pool import TaskPool
 from tourney.text.phrases import duration
 
 _PULSE = 0.25  # how often to look for new slots and at the clock
-_BOOKKEEPING_PAUSE = 0.04  # while all slots are busy, so that short games share a sync
+# While all slots are busy, short games share a sync. The pause grows with the run's time so far,
+# so that the games played meanwhile stay a small share of all.
+_SHORTEST_PAUSE, _LONGEST_PAUSE, _PAUSE_SHARE = 0.04, 0.5, 0.01
 _PROGRESS_PAUSE = 1.0
 _PROGRESS_SHARE = 0.02  # of the run's time
 _NOBODY: frozenset[str] = frozenset()
@@ -46,6 +48,7 @@ class Scheduler:
     ) -> None:
         self._source, self._executor, self._recorder = source, executor, recorder
         self._limits, self._clock = limits, clock
+        self._began = clock()
         self._wake = asyncio.Event()
         self._tasks: TaskPool[Slot] = TaskPool(executor.capacity, self._wake.set)
         self._playing: dict[Slot, Job] = {}
@@ -67,7 +70,8 @@ class Scheduler:
         try:
             while await self._step():
                 waiting = self._recorder.has_pending and not self._bookkeeping
-                pulse = loop.call_later(_BOOKKEEPING_PAUSE if waiting else _PULSE, self._wake.set)
+                delay = min(_PULSE, self._next_bookkeeping - self._clock()) if waiting else _PULSE
+                pulse = loop.call_later(max(_SHORTEST_PAUSE, delay), self._wake.set)
                 await self._wake.wait()
                 self._wake.clear()
                 pulse.cancel()
@@ -168,7 +172,8 @@ class Scheduler:
         if self._bookkeeping or not (show or changed or (due and self._recorder.has_pending)):
             return
         self._planned_for = len(slots), away
-        self._next_bookkeeping = now + _BOOKKEEPING_PAUSE
+        pause = _PAUSE_SHARE * (now - self._began)
+        self._next_bookkeeping = now + min(_LONGEST_PAUSE, max(_SHORTEST_PAUSE, pause))
         activity = Activity(
             tuple(self._playing.values()), len(slots), self._outages.current(), away, show
         )
