@@ -1,5 +1,6 @@
 """Throughput on 1, 4 and 16 Dask workers, and the games a second that one runner can handle."""
 
+from benchmarks.runner.coordinator import cpu_a_game, one_move
 from benchmarks.runner.harness import (
     TOURNEY,
     Cost,
@@ -11,10 +12,8 @@ from benchmarks.runner.harness import (
     scratch,
     write_config,
 )
-from tourney.config.schema import MAX_SLOTS
 
 PLIES = 130
-GAME_AT_10_01 = 30  # seconds: most of two clocks of 10 s, and of 0.1 s for each ply
 
 
 def play(workers: int, slots: int, rounds: int, *args: object) -> tuple[Cost, list[Table]]:
@@ -54,14 +53,10 @@ def scaling() -> None:
 
 
 def ceiling() -> None:
-    """The runner is one thread at a time, so its CPU a game bounds what it can feed."""
-    (few, _), (many, games) = play(1, 8, 4), play(1, 8, 1004)
-    rate = 2000 / many.beyond(few).own_cpu
-    plies = sum(len(game["moves"].split()) for game in games) / len(games)
-    print(f"runner: {rate:.0f} games of {plies:.0f} plies a CPU second")
-    print(f"that feeds {rate * GAME_AT_10_01:,.0f} cores at 10+0.1; the limit is {MAX_SLOTS:,}")
-    _, games = play(1, 8, 2000, "--resign-at", 1)
-    print(f"end to end, on games of one move: {steady_rate(games):.0f} games a second")
+    """The runner is one thread at a time, so its CPU time a game bounds what it can feed."""
+    for slots in (1, 8):
+        keys = {"game": "shogi", "limits": {"depth": 1}, "concurrency": slots}
+        cpu_a_game(f"one worker of {slots} slots", one_move(), "--workers", 1, **keys)
 
 
 if __name__ == "__main__":

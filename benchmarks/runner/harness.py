@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,23 +59,35 @@ def workers_of(pid: int) -> list[int]:
     return found
 
 
-def measure(argv: Sequence[object], folder: Path) -> Cost:
+def measure(
+    argv: Sequence[object], folder: Path, on_output: Callable[[bytes], None] = lambda _: None
+) -> Cost:
     """A worker's CPU time is gone once it has exited, so it is read as the run goes."""
-    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
+    with tempfile.TemporaryFile("w+") as err:
         began = time.monotonic()
-        process = subprocess.Popen(list(map(str, argv)), cwd=folder, stdout=out, stderr=err)
+        process = subprocess.Popen(
+            list(map(str, argv)), 0, cwd=folder, stdout=subprocess.PIPE, stderr=err
+        )
+        assert process.stdout
         workers: dict[int, float] = {}
-        with os.fdopen(os.pidfd_open(process.pid)) as exited:
-            while not select.select([exited], [], [], _SAMPLE_INTERVAL)[0]:
+        output = b""
+        while True:
+            if select.select([process.stdout], [], [], _SAMPLE_INTERVAL)[0]:
+                if not (data := process.stdout.read(1 << 16)):
+                    break
+                on_output(data)
+                output += data
+            else:
                 with suppress(OSError):
                     workers |= {pid: cpu_seconds(pid) for pid in workers_of(process.pid)}
+        os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)  # its times can still be read
         seconds = time.monotonic() - began
         own, cpu = cpu_seconds(process.pid), psutil.Process(process.pid).cpu_times()
-        out.seek(0)
+        process.stdout.close()
         err.seek(0)
         if process.wait() not in (0, 3):
-            raise SystemExit(f"{argv} failed:\n{out.read()}{err.read()}")
-        return Cost(seconds, own, sum(workers.values()), sum(cpu[:4]), out.read())
+            raise SystemExit(f"{argv} failed:\n{output.decode()}{err.read()}")
+        return Cost(seconds, own, sum(workers.values()), sum(cpu[:4]), output.decode())
 
 
 @contextmanager
