@@ -56,6 +56,9 @@ class Book:
     def __len__(self) -> int:
         return len(self._distinct)
 
+    def entry(self, index: int) -> str:
+        return self._entry(int(self._distinct[index]))
+
     def line(self, index: int) -> OpeningBuilder[Any]:
         """Raises InputError if the entry is not a legal, unfinished game."""
         return self._line(int(self._distinct[index]))
@@ -90,10 +93,12 @@ class Book:
             except InputError as error:
                 yield row, str(error)
 
+    def _entry(self, row: int) -> str:
+        return self._blob[self._offsets[row] : self._offsets[row + 1] - 1].decode()
+
     def _line(self, row: int) -> OpeningBuilder[Any]:
-        entry = self._blob[self._offsets[row] : self._offsets[row + 1] - 1].decode()
         try:
-            line = read_opening(self._rules, entry)
+            line = read_opening(self._rules, self._entry(row))
         except ValueError as error:
             problem = excerpt(str(error), 200)
         else:

@@ -1,12 +1,21 @@
 """Adds random moves to an opening."""
 
 from tourney.games.opening_builder import M, OpeningBuilder
-from tourney.games.rules import Opening
+from tourney.games.rules import Opening, Rules
 from tourney.openings.seeded_random import SeededRandom, stable_hash
 
 
 def as_opening(line: OpeningBuilder[M]) -> Opening:
     return Opening(line.start, tuple(line.moves), stable_hash(line.identity()))
+
+
+def random_start(rules: Rules, rng: SeededRandom) -> str:
+    """The entry from which an opening begins when there is no book."""
+    if not rules.chess960:
+        return "startpos"
+    from tourney.games.chess.opening_builder import chess960_start
+
+    return chess960_start(rng.below(960))
 
 
 def add_random_moves(line: OpeningBuilder[M], plies: int, rng: SeededRandom) -> bool:

@@ -5,6 +5,7 @@ of the earlier rounds, since those depend on nothing else, but never by making t
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import count
 from typing import Any
 
@@ -13,7 +14,8 @@ from tourney.games.opening_builder import OpeningBuilder
 from tourney.games.registry import read_opening
 from tourney.games.rules import Opening, Rules
 from tourney.openings.book import Book
-from tourney.openings.random_moves import add_random_moves, as_opening
+from tourney.openings.draws import Draw, Lookahead, Orders
+from tourney.openings.random_moves import add_random_moves, as_opening, random_start
 from tourney.openings.seeded_random import SeededRandom, shuffled_index, stable_hash
 
 RANDOM_PLIES = 8
@@ -32,6 +34,7 @@ class OpeningSequences:
         plies: int | None,
         repeat: bool,
         notify: Callable[[str], None],
+        orders: Orders | None = None,
     ) -> None:
         """`plies` is the length of random openings: a book was cut when it was loaded."""
         self._rules = rules
@@ -40,6 +43,7 @@ class OpeningSequences:
         self._plies = RANDOM_PLIES if plies is None else plies
         self._repeat = repeat
         self._notify = notify
+        self._orders = orders
         self._said: set[str] = set()
 
     def sequence(self, name_a: str, name_b: str, used: Sequence[int]) -> Iterator[Opening]:
@@ -51,9 +55,12 @@ class OpeningSequences:
         if self._book is not None and not self._repeat:
             # Earlier rounds took at least `number` places of the shuffle. Any further places
             # that they took hold positions that are used by now, so they are skipped again.
+            ahead = Lookahead(self._orders, partial(self._book_draw, pairing))
             for place in range(number, len(self._book)):
-                line = self._read(self._book, shuffled_index(place, len(self._book), pairing))
-                if line and (opening := as_opening(line)).key not in used:
+                if not (opening := ahead.take(place)):
+                    line = self._read(self._book, shuffled_index(place, len(self._book), pairing))
+                    opening = as_opening(line) if line else None
+                if opening and opening.key not in used:
                     used.add(opening.key)
                     number += 1
                     yield opening
@@ -61,10 +68,11 @@ class OpeningSequences:
                 f"A pairing has used every opening in {self._book.path.name}, so the book's lines "
                 "are now extended with random moves. A larger book avoids this."
             )
+        ahead = Lookahead(self._orders, partial(self._first_draw, pairing))
         for round_ in count(number):
-            opening = next(
-                o for o in self._candidates(SeededRandom(pairing, round_)) if o.key not in used
-            )
+            if not (opening := ahead.take(round_)) or opening.key in used:
+                candidates = self._candidates(SeededRandom(pairing, round_))
+                opening = next(each for each in candidates if each.key not in used)
             if not self._repeat:
                 used.add(opening.key)
             yield opening
@@ -82,16 +90,23 @@ class OpeningSequences:
                 "rounds start from random openings."
             )
         for attempt in count():
-            line = read_opening(self._rules, self._start(rng))
+            line = read_opening(self._rules, random_start(self._rules, rng))
             if add_random_moves(line, self._plies + attempt // _TRIES_PER_LENGTH, rng):
                 yield as_opening(line)
 
-    def _start(self, rng: SeededRandom) -> str:
-        if not self._rules.chess960:
-            return "startpos"
-        from tourney.games.chess.opening_builder import chess960_start
+    def _book_draw(self, pairing: int, place: int) -> Draw | None:
+        book = self._book
+        assert book is not None
+        if place >= len(book):
+            return None
+        return Draw(book.entry(shuffled_index(place, len(book), pairing)))
 
-        return chess960_start(rng.below(960))
+    def _first_draw(self, pairing: int, round_: int) -> Draw:
+        """The first attempt of `_candidates`."""
+        if self._book is None:
+            return Draw(None, self._plies, (pairing, round_))
+        entry = self._book.entry(SeededRandom(pairing, round_).below(len(self._book)))
+        return Draw(entry) if self._repeat else Draw(entry, _EXTRA_PLIES, (pairing, round_))
 
     def _read(self, book: Book, index: int) -> OpeningBuilder[Any] | None:
         try:

@@ -1,9 +1,10 @@
 """A game to play and what came of it, as plain data that can be sent to another machine."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tourney.games.record import MoveInfo
 from tourney.games.rules import Ending, Opening, Side
+from tourney.openings.draws import Draw
 
 OptionValues = tuple[tuple[str, str], ...]  # names and values
 
@@ -19,6 +20,8 @@ class Job:
     # For the first engine and the second: values that override the config's in this game only.
     options: tuple[OptionValues, OptionValues] = ((), ())
     leg: int | None = None  # which of its round's two games it is, if they keep their colours
+    # Openings of later rounds, which the worker is to make as well.
+    draws: tuple[Draw, ...] = field(default=(), repr=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

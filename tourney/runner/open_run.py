@@ -21,6 +21,8 @@ from tourney.log.rescue import rescue
 from tourney.log.session import LoggedEngine, Session
 from tourney.log.state import LogState
 from tourney.log.writer import JournalWriter
+from tourney.openings.draws import Orders
+from tourney.openings.sequences import OpeningSequences
 from tourney.runner import identity, preflight
 from tourney.runner.executor import Cluster, Executor, LocalExecutor
 from tourney.runner.job_source import JobSource
@@ -75,12 +77,16 @@ class OpenRun:
     slots: int | None  # None on a cluster of unknown size
     deadline: float | None  # by the wall clock
     setup_warnings: list[str]
+    _orders: Orders = field(default_factory=Orders)
     _playing: Mapping[str, LoggedEngine] = field(default_factory=dict)
     _logged_warnings: set[str] = field(default_factory=set)
 
     @property
     def log(self) -> LogState:
         return self.recorder.log
+
+    def openings(self) -> OpeningSequences:
+        return preflight.openings_of(self.config, self.inputs, self.notify, self._orders)
 
     def new_session(self) -> Session:
         titles = {name: checked.title for name, checked in self.checks.items()}
@@ -138,7 +144,9 @@ class OpenRun:
         try:
             async with asyncio.TaskGroup() as group:
                 task = group.create_task(beside(executor)) if beside else None
-                await Scheduler(source, executor, self.recorder, limits, self.notify).run()
+                await Scheduler(
+                    source, executor, self.recorder, self._orders, limits, self.notify
+                ).run()
                 if task:
                     task.cancel()
         except asyncio.CancelledError:

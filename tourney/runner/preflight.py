@@ -19,6 +19,7 @@ from tourney.errors import DamagedTable, InputError, StartError
 from tourney.games.chess.tablebase import Tablebase
 from tourney.games.registry import game_type
 from tourney.openings.book import Book, load_book
+from tourney.openings.draws import Orders
 from tourney.openings.sequences import OpeningSequences
 from tourney.play.host import max_idle
 from tourney.text.phrases import listed
@@ -86,7 +87,9 @@ def resolve_inputs(
     return ResolvedInputs(book, fingerprints, pieces)
 
 
-def openings_of(config: Config, inputs: ResolvedInputs, notify: Notify) -> OpeningSequences:
+def openings_of(
+    config: Config, inputs: ResolvedInputs, notify: Notify, orders: Orders | None = None
+) -> OpeningSequences:
     settings = config.openings
     return OpeningSequences(
         config.conditions.rules,
@@ -95,6 +98,7 @@ def openings_of(config: Config, inputs: ResolvedInputs, notify: Notify) -> Openi
         plies=settings.plies,
         repeat=settings.repeat,
         notify=notify,
+        orders=orders,
     )
 
 

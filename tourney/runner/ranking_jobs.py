@@ -10,7 +10,6 @@ from tourney.engines.check.engine_check import CheckResult
 from tourney.log.journal import Record
 from tourney.play.job import Job
 from tourney.ranking.goal import Pair
-from tourney.runner import preflight
 from tourney.runner.assignment import GameAssigner, Plan
 from tourney.runner.executor import Executor, Slot
 from tourney.runner.job_source import Activity
@@ -39,8 +38,7 @@ class RankingJobs:
         self._change: FieldChange | None = None
         self._leavers_are_held = False
         self._begin_session()
-        openings = preflight.openings_of(run.config, run.inputs, run.notify)
-        self._assigner = GameAssigner(run.log, openings, self._max_games())
+        self._assigner = GameAssigner(run.log, run.openings(), self._max_games())
         self._assigner.plans = self._driver.advance([], Activity(slots=run.slots or 1))
 
     @property

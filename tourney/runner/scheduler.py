@@ -8,10 +8,11 @@ import asyncio
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tourney.errors import EngineUnavailable, RunError
 from tourney.log.records import WorkerJoined
+from tourney.openings.draws import Orders
 from tourney.play.job import Job
 from tourney.runner.executor import Executor, Slot, SlotLost
 from tourney.runner.job_source import Activity, JobSource
@@ -42,12 +43,13 @@ class Scheduler:
         source: JobSource,
         executor: Executor,
         recorder: Recorder,
+        orders: Orders,
         limits: TimeLimits,
         notify: Callable[[str], None],
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self._source, self._executor, self._recorder = source, executor, recorder
-        self._limits, self._clock = limits, clock
+        self._orders, self._limits, self._clock = orders, limits, clock
         self._began = clock()
         self._wake = asyncio.Event()
         self._tasks: TaskPool[Slot] = TaskPool(executor.capacity, self._wake.set)
@@ -119,9 +121,10 @@ class Scheduler:
                 await self._tasks.spawn(self._play(slot, job))
 
     async def _play(self, slot: Slot, job: Job) -> Slot:
-        began = self._clock()
+        began, orders = self._clock(), self._orders.take()
+        sent = replace(job, draws=tuple(order.draw for order in orders)) if orders else job
         try:
-            game = await self._executor.play(slot, job)
+            game = await self._executor.play(slot, sent)
         except SlotLost:
             self._source.give_back(slot, job)
             self._outages.game_lost(slot)
@@ -130,6 +133,8 @@ class Scheduler:
             self._source.give_back(slot, job)
             self._outages.engine_failed(slot, error, self._clock())
             return slot
+        for order, opening in zip(orders, game.openings, strict=False):
+            order.fill(opening)
         if (worker := slot.worker) and worker not in self._known_workers:
             self._known_workers.add(worker)
             joined = WorkerJoined(name=worker, speed=self._executor.speed(worker))

@@ -12,7 +12,7 @@ from tourney.errors import InputError, RunError, TourneyError
 from tourney.log.journal import JournalReader
 from tourney.log.session import LoggedTuning
 from tourney.log.streams import pairing_of
-from tourney.runner import field, preflight
+from tourney.runner import field
 from tourney.runner.job_source import Activity
 from tourney.runner.open_run import Execute, OpenRun, Options, Stop, open_run
 from tourney.runner.progress import Pace
@@ -74,7 +74,7 @@ def _play_rounds(
     run.write_session(session)
     pairing, pace = pairing_of(*session.engines), Pace(log, run.deadline)
     used = log.streams[pairing].openings(both_legs=False)
-    openings = preflight.openings_of(config, run.inputs, run.notify).sequence(*pairing, used)
+    openings = run.openings().sequence(*pairing, used)
 
     def show_progress(activity: Activity) -> None:
         status = status_of(config.log, log, state)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from tourney.engines.conditions import Conditions
 from tourney.engines.spec import EngineSpec
+from tourney.games.rules import Opening
 
 
 @dataclass(frozen=True)
@@ -24,3 +25,4 @@ class PlayedGame(NamedTuple):
 
     record: dict[str, Any]
     line: bytes  # the record as the journal holds it
+    openings: tuple[Opening | None, ...] = ()  # one for each of the job's draws

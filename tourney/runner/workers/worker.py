@@ -36,13 +36,14 @@ class Worker:
             live=setup.live,
             alone=slots == 1,
         )
-        self._machine = setup.machine
+        self._machine, self._rules = setup.machine, setup.conditions.rules
 
     async def play(self, job: Job, cpus: Sequence[int]) -> PlayedGame:
         began = time.perf_counter()
         outcome = await self.host.play(job, cpus)
         record = game_to_record(job, outcome, time.perf_counter() - began, self._machine)
-        return PlayedGame(record, journal.encode(record))
+        openings = tuple(draw.make(self._rules) for draw in job.draws)
+        return PlayedGame(record, journal.encode(record), openings)
 
     async def add_engines(
         self, specs: Sequence[EngineSpec], fingerprints: Mapping[str, str]
