@@ -1,6 +1,5 @@
 """Mock engines, configs, and the `tourney` command as a user runs it."""
 
-import asyncio
 import contextlib
 import json
 import os
@@ -59,7 +58,7 @@ def play(first, second, game="chess", start=None, moves=(), games=1, rules=None,
         finally:
             await host.close()
 
-    outcomes = asyncio.run(main())
+    outcomes = system.run(main())
     return outcomes if games > 1 else outcomes[0]
 
 

@@ -11,12 +11,14 @@ import psutil
 import pytest
 
 from tests.helpers import MOCK, mock, play, write_config
+from tourney import system
 from tourney.cluster.access import ClusterAccess
 from tourney.errors import EngineUnavailable
 from tourney.games.registry import start_position
 from tourney.games.rules import Opening, Reason
 from tourney.log import journal
 from tourney.log.live_games import read_live_games
+from tourney.openings.draws import Draw
 from tourney.play.job import Job
 from tourney.runner import preflight
 from tourney.runner.executor import LocalExecutor, SlotLost
@@ -78,12 +80,14 @@ def test_the_contract(tmp_path, kind, monkeypatch):
 
         try:
             await until(lambda: len(executor.slots()) == 2)
-            for record, line in await asyncio.gather(game(0, "b"), game(1, "b")):
+            for record, line, _ in await asyncio.gather(game(0, "b"), game(1, "b")):
                 assert tuple(record["moves"].split()) == expected.moves
                 assert (record["reason"], record.get("worker")) == (expected.ending.reason, machine)
                 assert line == journal.encode(record)
             warm = engines()
-            await game(0, "b", options=((("Skill", "7"),), ()))
+            draw = Draw(None, 4, (1, 2))
+            played = await game(0, "b", options=((("Skill", "7"),), ()), draws=(draw,))
+            assert played.openings == (draw.make(config.conditions.rules),) != (None,)
             assert engines() == warm != set()
             assert "setoption name Skill value 7" in told.read_text()
             assert {engine.environ()["OMP_NUM_THREADS"] for engine in warm} == {"3"}
@@ -121,7 +125,7 @@ def test_the_contract(tmp_path, kind, monkeypatch):
         await until(lambda: not engines() and not workers())
         assert not list(config.log.glob("live-*"))
 
-    asyncio.run(main())
+    system.run(main())
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs sh")
@@ -146,5 +150,5 @@ def test_a_worker_that_was_left_out_gets_a_second_chance(tmp_path, cluster, monk
         finally:
             await executor.close()
 
-    asyncio.run(main())
+    system.run(main())
     assert sum("is left out" in line for line in said) == 1

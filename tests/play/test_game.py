@@ -6,6 +6,7 @@ import time
 import pytest
 
 from tests.helpers import MOCK, ONE_PLY, mock_spec, play
+from tourney import system
 from tourney.engines.conditions import Conditions, ScoreRule
 from tourney.engines.limits import Limits, TimeControl
 from tourney.engines.process import child as process
@@ -253,7 +254,7 @@ def engines_alive_after(specs, pairs, cpus=()):
         finally:
             await host.close()
 
-    return asyncio.run(main())
+    return system.run(main())
 
 
 @pytest.mark.slow

@@ -1,5 +1,3 @@
-import asyncio
-
 import pytest
 
 from tests.helpers import mock, write_config
@@ -17,7 +15,7 @@ def check(folder, engine, **keys):
     said = []
     path = write_config(folder, [engine, mock("good")], **{"concurrency": 1, **keys})
     config, inputs = preflight.gather(path, {}, said.append)
-    found = asyncio.run(preflight.try_engines(config, said.append))
+    found = system.run(preflight.try_engines(config, said.append))
     slots = preflight.concurrency(config, found)
     return "\n".join([*said, *preflight.warnings(config, inputs, found, slots)])
 

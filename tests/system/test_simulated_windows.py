@@ -7,11 +7,22 @@ import math
 import os
 import selectors
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from tests.helpers import ONE_PLY, mock_spec
 from tourney import system
+from tourney.cluster.worker import Request, WorkerConnection
+from tourney.engines.conditions import Conditions
 from tourney.engines.process import stopwatch
+from tourney.engines.spec import EngineSpec
+from tourney.games.registry import start_position
+from tourney.games.rules import Opening, Rules
+from tourney.play.job import Job
+from tourney.runner import snapshots
+from tourney.runner.workers.messages import Setup
 from tourney.simulation import parallel
 from tourney.system import pipes, windows_quoting
 
@@ -108,3 +119,42 @@ def test_only_a_batch_file_goes_through_the_shell():
 )
 def test_a_printed_command_can_be_pasted_into_powershell(word, quoted):
     assert windows_quoting.shell_word(word) == quoted
+
+
+@pytest.mark.parametrize("same_drive", [True, False])
+def test_a_snapshot_has_its_dlls_where_symbolic_links_are_refused(
+    tmp_path, monkeypatch, same_drive
+):
+    def refuse(*_):
+        raise OSError(errno.EPERM, "A required privilege is not held by the client")
+
+    monkeypatch.setattr(Path, "symlink_to", refuse)
+    if not same_drive:
+        monkeypatch.setattr(Path, "hardlink_to", refuse)
+    (folder := tmp_path / "engine").mkdir()
+    for name in ("e.exe", "cuda.DLL", "book.db"):
+        (folder / name).write_text(name)
+    (folder / "e.exe").chmod(0o755)
+    copy = snapshots.new_copy(EngineSpec("e", str(folder / "e.exe"), ONE_PLY), tmp_path / "log")
+    (folder / "e.exe").write_text("rebuilt")
+    found = {path.read_text() for path in Path(copy.command).parent.iterdir()}
+    assert found == {"e.exe", "cuda.DLL"} | ({"book.db"} if same_drive else set())
+
+
+@pytest.mark.slow
+def test_a_dask_worker_plays_although_its_loop_cannot_open_pipes():
+    class NoPipes(asyncio.SelectorEventLoop):
+        connect_read_pipe = connect_write_pipe = None
+
+    async def main():
+        rules, host = Rules("shogi"), SimpleNamespace(extensions={}, nanny=None)
+        setup = Setup((mock_spec("a"), mock_spec("b")), Conditions(rules, max_plies=4), {})
+        connection = WorkerConnection(host, "token", setup, 1)
+        job = Job("a", "b", 0, Opening(start_position(rules), (), 0))
+        try:
+            return await connection.exchange(Request({7: (0, job)}, (), 60, False))
+        finally:
+            await connection.close()
+
+    with asyncio.Runner(loop_factory=NoPipes) as runner:
+        assert runner.run(main()).finished[7].record["reason"] == "max_plies"

@@ -19,6 +19,7 @@ from typing import Any, NamedTuple
 import dask.config
 
 from tourney.cluster.builds import Build, check_tables, find_builds
+from tourney.cluster.pool_thread import PoolThread
 from tourney.engines.conditions import Conditions
 from tourney.errors import TourneyError
 from tourney.play.job import Job
@@ -59,7 +60,8 @@ class WorkerConnection:
         self._finished: dict[int, PlayedGame | BaseException] = {}
         self._any_finished = asyncio.Event()
         setup = replace(setup, live=Path(self._folder.name))
-        self.pool = WorkerPool(setup, slots, (), self._notices.append, engine_environment(worker))
+        environ = engine_environment(worker)
+        self.pool = PoolThread(WorkerPool(setup, slots, (), self._notices.append, environ))
         self._renewed = time.monotonic()
         self._lease = asyncio.create_task(self._hold())
         worker.extensions[token] = self
@@ -77,9 +79,9 @@ class WorkerConnection:
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(request.wait):
                 await self._any_finished.wait()
-        reply = Reply(self._finished, self._live() if request.live else {}, self._notices[:])
+        notices = [self._notices.pop(0) for _ in range(len(self._notices))]  # a thread adds to it
+        reply = Reply(self._finished, self._live() if request.live else {}, notices)
         self._finished = {}
-        self._notices.clear()
         self._any_finished.clear()
         return reply
 

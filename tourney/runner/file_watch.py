@@ -1,11 +1,10 @@
 """Tells when a file that another program writes is complete."""
 
-import contextlib
 import time
 from collections.abc import Collection
 from pathlib import Path
 
-import psutil
+from tourney import system
 
 SETTLE_SECONDS = 5.0
 
@@ -44,14 +43,6 @@ class FileWatch:
             self._seen[path] = version, since
             if now - since >= SETTLE_SECONDS and any(size for _, size, _ in version):
                 settled.add(path)
-        busy = _being_written() if settled else set()
+        busy = system.files_being_written() if settled else set()
+        busy |= {file.parent for file in busy}
         return {path for path in settled if path.resolve() not in busy}
-
-
-def _being_written() -> set[Path]:
-    """The files that are open for writing, and their folders. Only Linux says which those are."""
-    files: set[Path] = set()
-    for process in psutil.process_iter() if psutil.LINUX else ():
-        with contextlib.suppress(psutil.Error, OSError, KeyError):
-            files.update(Path(file.path) for file in process.open_files() if file.mode != "r")
-    return files | {file.parent for file in files}

@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from tourney import system
 from tourney.engines import locate, side_files
 from tourney.engines.spec import EngineSpec, RemoteBuild
 from tourney.errors import StartError
@@ -142,5 +143,4 @@ def _link_the_rest(source: Path, target: Path, log: Path) -> None:
         if link.is_dir() and not link.is_symlink():
             _link_the_rest(path, link, log)
         elif not log.resolve().is_relative_to(path.resolve()):
-            with contextlib.suppress(OSError):  # it is there already, or this system has no links
-                link.symlink_to(path)
+            system.link_or_copy(path, link)

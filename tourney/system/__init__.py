@@ -16,7 +16,8 @@ from tourney.system.cpus import (
     usable_cpus,
 )
 from tourney.system.direct_reading import Wait, waiting_directly
-from tourney.system.processes import family, has_written, python_command
+from tourney.system.links import link_or_copy
+from tourney.system.processes import family, files_being_written, has_written, python_command
 
 if sys.platform == "win32":
     from tourney.system import windows as _native
@@ -29,7 +30,9 @@ __all__ = [
     "core_count",
     "cpus_by_preference",
     "family",
+    "files_being_written",
     "has_written",
+    "link_or_copy",
     "pin",
     "python_command",
     "usable_cpus",

@@ -1,7 +1,9 @@
 """Looking at processes, and starting Python ones."""
 
+import contextlib
 import os
 import sys
+from pathlib import Path
 
 import psutil
 
@@ -32,3 +34,12 @@ def has_written(process: psutil.Process) -> bool:
         return hasattr(process, "io_counters") and process.io_counters().write_count > 0
     except (psutil.Error, OSError):
         return False
+
+
+def files_being_written() -> set[Path]:
+    """Those that any process has open for writing. Only Linux says which they are."""
+    files: set[Path] = set()
+    for process in psutil.process_iter() if psutil.LINUX else ():
+        with contextlib.suppress(psutil.Error, OSError, KeyError):
+            files.update(Path(file.path) for file in process.open_files() if file.mode != "r")
+    return files

@@ -129,7 +129,7 @@ def _seconds_a_game(config: Config) -> float | None:
     if all(limit.timed and not limit.nodes and not limit.depth for limit in limits):
         return 2 * sum(map(_thinking_time, limits)) / len(limits)
     try:
-        return asyncio.run(_time_some_games(config))
+        return system.run(_time_some_games(config))
     except EngineUnavailable as error:
         raise InputError(str(error)) from error
 
