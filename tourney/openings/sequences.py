@@ -52,14 +52,13 @@ class OpeningSequences:
         return self._sequence(pairing, len(used), set() if self._repeat else set(used))
 
     def _sequence(self, pairing: int, number: int, used: set[int]) -> Iterator[Opening]:
+        """It holds no board between rounds: rsshogi's must be freed by the thread that made it."""
         if self._book is not None and not self._repeat:
             # Earlier rounds took at least `number` places of the shuffle. Any further places
             # that they took hold positions that are used by now, so they are skipped again.
             ahead = Lookahead(self._orders, partial(self._book_draw, pairing))
             for place in range(number, len(self._book)):
-                if not (opening := ahead.take(place)):
-                    line = self._read(self._book, shuffled_index(place, len(self._book), pairing))
-                    opening = as_opening(line) if line else None
+                opening = ahead.take(place) or self._from_book(self._book, pairing, place)
                 if opening and opening.key not in used:
                     used.add(opening.key)
                     number += 1
@@ -71,8 +70,8 @@ class OpeningSequences:
         ahead = Lookahead(self._orders, partial(self._first_draw, pairing))
         for round_ in count(number):
             if not (opening := ahead.take(round_)) or opening.key in used:
-                candidates = self._candidates(SeededRandom(pairing, round_))
-                opening = next(each for each in candidates if each.key not in used)
+                rng = SeededRandom(pairing, round_)
+                opening = next(each for each in self._candidates(rng) if each.key not in used)
             if not self._repeat:
                 used.add(opening.key)
             yield opening
@@ -93,6 +92,10 @@ class OpeningSequences:
             line = read_opening(self._rules, random_start(self._rules, rng))
             if add_random_moves(line, self._plies + attempt // _TRIES_PER_LENGTH, rng):
                 yield as_opening(line)
+
+    def _from_book(self, book: Book, pairing: int, place: int) -> Opening | None:
+        line = self._read(book, shuffled_index(place, len(book), pairing))
+        return as_opening(line) if line else None
 
     def _book_draw(self, pairing: int, place: int) -> Draw | None:
         book = self._book

@@ -8,6 +8,7 @@ from tourney import system
 from tourney.config.config import Config
 from tourney.engines.spec import EngineSpec
 from tourney.play.job import Job
+from tourney.play.live import remove_live_files
 from tourney.runner.preflight import Notify, ResolvedInputs
 from tourney.runner.workers.messages import PlayedGame as PlayedGame
 from tourney.runner.workers.messages import Setup
@@ -75,7 +76,7 @@ class LocalExecutor:
         notify: Notify = lambda _: None,
         traffic: Path | None = None,
     ) -> None:
-        self.capacity = slots
+        self.capacity, self._log = slots, config.log
         self._slots = [Slot(None, number) for number in range(slots)]
         cpus = []
         if config.affinity:
@@ -101,3 +102,4 @@ class LocalExecutor:
 
     async def close(self) -> None:
         await self._pool.close()
+        remove_live_files(self._log)
