@@ -27,7 +27,10 @@ def copied(name, tmp_path):
 def assert_contains(new, old):
     if isinstance(old, dict):
         for key, value in old.items():
-            assert_contains(new[key], value)
+            if key == "elo_error":  # 0.1.0's intervals left out the games of unfinished rounds
+                assert new[key] == pytest.approx(value, rel=0.15)
+            else:
+                assert_contains(new[key], value)
     elif isinstance(old, list):
         for pair in zip(new, old, strict=True):
             assert_contains(*pair)

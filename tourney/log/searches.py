@@ -120,14 +120,15 @@ class SearchTotals:
 
 
 def _totals_from_notes(game: Record, rules: Rules) -> list[int]:
-    """For a record without `searched`, such as those of version 1, which have no nodes."""
-    notes = [note.split("/") for note in game["notes"].split()]
-    opening = len(game["moves"].split()) - len(notes)
+    """For a record without `searched`, as in version 1. It counts no nodes."""
+    notes = game["notes"]
+    fields = notes.replace(" ", "/").split("/")
+    if len(fields) != 3 * (notes.count(" ") + 1):
+        fields = [field for note in notes.split() for field in note.split("/")[:3]]
+    opening = game["moves"].count(" ") + 1 - len(fields) // 3
     lead = (opening + (game["start"].split()[1] != game_type(rules).first_side)) % 2
     totals = []
-    for own in (notes[lead::2], notes[1 - lead :: 2]):
-        depths = [int(note[1]) for note in own if note[1]]
-        micros = 1000 * sum([int(note[2]) for note in own])
-        nodes = sum([int(note[3]) for note in own if len(note) > 3])
-        totals += [len(own), micros, len(depths), sum(depths), nodes]
+    for start in (3 * lead, 3 - 3 * lead):
+        depths, millis = list(filter(None, fields[start + 1 :: 6])), fields[start + 2 :: 6]
+        totals += [len(millis), 1000 * sum(map(int, millis)), len(depths), sum(map(int, depths)), 0]
     return totals

@@ -52,9 +52,7 @@ class LogState:
         self.warnings: list[LoggedWarning] = []  # of that session
         self.runs: list[RunTotals] = []
         self.engines: dict[str, LoggedEngine] = {}  # all that there have been
-        self.players: set[str] = (
-            set()
-        )  # all that have played, in voided games too, or are in a batch
+        self.players: set[str] = set()  # all that have had a game, even voided, or are in a batch
         self.batches: list[LoggedBatch] = []
         self.workers: defaultdict[str, WorkerTotals] = defaultdict(WorkerTotals)
         self.recent_forfeits: deque[Record] = deque(maxlen=_KEPT_FORFEITS)
