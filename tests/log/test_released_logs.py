@@ -27,7 +27,7 @@ def copied(name, tmp_path):
 def assert_contains(new, old):
     if isinstance(old, dict):
         for key, value in old.items():
-            if key == "elo_error":  # 0.1.0's intervals left out the games of unfinished rounds
+            if key == "elo_error" and value:  # 0.1.0 left out the scatter of unfinished rounds
                 assert new[key] == pytest.approx(value, rel=0.15)
             else:
                 assert_contains(new[key], value)
