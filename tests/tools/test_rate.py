@@ -5,6 +5,8 @@ import gzip
 import io
 import json
 import os
+import subprocess
+import sys
 from datetime import date
 from itertools import pairwise
 from pathlib import Path
@@ -250,3 +252,12 @@ def test_standings_as_csv_and_markdown(tmp_path, name):
     assert len(table) == len(names) + 2 and "<" not in text and r"| a\|b_c \*d\* |" in text
     assert len({line.replace(r"\|", "").count("|") for line in table}) == 1
     assert run(name, folder, "--format", "csv", "--json")[0] == 2
+
+
+def test_rating_files_imports_nothing_that_only_logs_and_runs_need():
+    """Start-up is a third of the time to rate 100,000 games."""
+    argv = [sys.executable, "-X", "importtime", "-m", "tourney", "rate", CASES / "latin-1.pgn"]
+    report = subprocess.run(argv, capture_output=True, check=True).stderr.decode()
+    imported = {line.rpartition("|")[2].strip() for line in report.splitlines()}
+    assert "numpy" in imported
+    assert not imported & {"pydantic", "scipy", "chess", "rsshogi", "filelock"}

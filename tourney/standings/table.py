@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from tourney.log.journal import Record
-from tourney.log.searches import EngineSearches
 from tourney.log.totals import ForfeitKind
 from tourney.ranking.goal import Pair
 from tourney.ranking.ratings import Ratings
 
 if TYPE_CHECKING:  # `rate` uses none of these, and importing them would double its start-up
     from tourney.log.records import LoggedWarning, Void
+    from tourney.log.searches import EngineSearches
     from tourney.log.session import Session
     from tourney.log.state import RunTotals, WorkerTotals
     from tourney.ranking.certificate import Summary
@@ -147,6 +147,8 @@ class Standings:
         return self.sprt.decision if self.sprt else None
 
     def searches_of(self, row: Row) -> EngineSearches:
+        from tourney.log.searches import EngineSearches
+
         return self.searches.get(row.name) or EngineSearches()
 
     @property

@@ -1,6 +1,7 @@
 """`tourney rate`."""
 
 import math
+import os
 from datetime import datetime
 from pathlib import Path
 
@@ -50,6 +51,7 @@ def rate(
     options.check_one_format(json, los, format)
     if anchor_elo is not None and (not anchor or math.isnan(anchor_elo)):
         raise click.UsageError("--anchor-elo takes a number, and needs --anchor")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # scipy's threads crawl on a busy machine
     standings = rate_files(
         files,
         RatingSettings(anchor=anchor, anchor_elo=anchor_elo or 0, advantage=advantage),

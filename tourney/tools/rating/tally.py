@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from datetime import date
 from functools import lru_cache
 from itertools import islice
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from pathlib import Path
 
 from tourney.errors import FileError, InputError, located
@@ -19,6 +19,7 @@ _FEWEST_FOR_A_COPY = 5  # games; shorter files may have the same results by chan
 _OUR_ID = re.compile(r"[0-9a-f]{12}-\d+[ab]")
 _DATE = re.compile(r"\s*([0-9]{4})(?![0-9])(?:[-./年] ?([0-9]{1,2})(?:[-./月] ?([0-9]{1,2}))?)?")
 _NOT_DIGITS = re.compile(r"\D")
+_FOR_PAIRING = attrgetter("first", "second", "score", "round", "id")
 
 Key = tuple[str, str, str, float, str]  # an ImportedResult's first five fields
 
@@ -111,7 +112,7 @@ class Tally:
 
     def _pair(self, games: list[ImportedResult]) -> None:
         waiting, rounds = self._waiting, []
-        for _, first, second, score, _, _, round_, id_, _, _ in games:
+        for first, second, score, round_, id_ in map(_FOR_PAIRING, games):
             if id_ and _OUR_ID.fullmatch(id_):
                 round_ = id_[:-1]
             if not round_:

@@ -1,10 +1,9 @@
 """The standings and messages as they are printed once. Nothing here is read as markup."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
 from tourney.standings.table import Row, Standings
@@ -60,8 +59,11 @@ def print_standings(standings: Standings, console: Console, *, los: bool = False
             paragraph(f"With {flags}: {cost}.")
 
 
-def table(standings: Standings, rows: Sequence[Row], width: int, *, fold: bool) -> Table:
-    """The first `rows`. Names take what the figures leave, and are folded or shortened to fit."""
+def table(standings: Standings, rows: Sequence[Row], width: int, *, fold: bool) -> Text:
+    """The first `rows`. Names take what the figures leave, and are folded or shortened to fit.
+
+    These are plain lines, as rich's Table takes a millisecond a row.
+    """
     columns: dict[str, Callable[[Row], str]] = {
         "Rank": lambda row: cells.ranks(row) if standings.is_placed(row) else "unplaced",
         "Elo est.": lambda row: cells.elo(row, standings),
@@ -92,20 +94,33 @@ def table(standings: Standings, rows: Sequence[Row], width: int, *, fold: bool) 
             del figures[spare]
     name_width = max(_NARROWEST_NAME, room())
 
-    grid = Table(box=None, pad_edge=False)
-    grid.add_column("#", justify="right", no_wrap=True, style="dim")
-    grid.add_column("Engine", max_width=name_width, overflow="fold", no_wrap=not fold)
-    for heading in figures:
-        grid.add_column(heading, justify="right", no_wrap=True)
-    for at, (row, place) in enumerate(zip(rows, cells.places(standings), strict=False)):
-        name = printable(row.name) if fold else shorten(row.name, name_width)
-        texts = [str(place or "-"), name, *(column[at] for column in figures.values())]
-        grid.add_row(*map(Text, texts), style="yellow" if row.forfeits_matter else None)
-    return grid
+    places = [str(place or "-") for place in cells.places(standings)[: len(rows)]]
+    names = [printable(row.name) if fold else shorten(row.name, name_width) for row in rows]
+    name_width = min(name_width, max(map(cell_len, ["Engine", *names])))
+    place_width = max(map(len, ["#", *places]))
+    widths = [max(map(len, [heading, *column])) for heading, column in figures.items()]
+
+    def line(place: str, name: str, values: Iterable[str], style: str = "") -> Text:
+        rest = "".join(f"  {value:>{size}}" for value, size in zip(values, widths, strict=True))
+        first, *more = _folded(name, name_width)
+        text = Text(f"{place:>{place_width}}  {set_cell_size(first, name_width)}{rest}", style)
+        text.stylize("dim", 0, place_width)
+        return text.append("".join(f"\n{'':{place_width}}  {part}" for part in more))
+
+    lines = [line("#", "Engine", figures, "bold")]
+    for row, place, name, *values in zip(rows, places, names, *figures.values(), strict=True):
+        lines.append(line(place, name, values, "yellow" if row.forfeits_matter else ""))
+    return Text("\n", no_wrap=True, overflow="crop").join(lines)
+
+
+def _folded(name: str, width: int) -> list[str]:
+    if cell_len(name) <= width:
+        return [name]
+    return [part.plain for part in Text(name).wrap(Console(), width, overflow="fold")]
 
 
 def _los_tables(standings: Standings, width: int) -> list[Text]:
-    """The matrix in blocks of as many columns as fit. Plain lines: a large Table is slow."""
+    """The matrix in blocks of as many columns as fit."""
     rows = standings.rows
     digits = len(str(len(rows)))
     labels = [f"{n:>{digits}} {shorten(row.name, width // 4)}" for n, row in enumerate(rows, 1)]
