@@ -150,3 +150,22 @@ def test_yaneuraous_book_gives_its_good_lines(load, name):
 def test_yaneuraous_book_of_separate_positions_gives_each(load):
     positions = {"7g7f 3c3d": "2g2f none 0 1 1", "2g2f 8c8d": "2f2e none 0 1 1"}
     assert lines(load("a.db", yaneuraou(positions))) == [(sfen_after(m), "") for m in positions]
+
+
+def test_yaneuraous_book_may_list_only_sentes_turns(load):
+    content = f"""#YANEURAOU-DB2016 1.00
+sfen {START}
+7g7f None 0 1 1
+sfen lnsgkgsnl/1r5b1/pppppp1pp/6p2/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL b - 2
+7g7f none 0 1 1
+sfen {sfen_after("7g7f 3c3d")}
+8h2b+ none 0 1 1
+sfen lnsgkgsnl/1r7/pppppp1pp/6p2/9/2P6/PP1PPPPPP/1+b5R1/LNSGKGSNL b b 4
+7i8h none 0 1 1
+None none 0 1 1
+"""
+    assert lines(load("a.db", content)) == [(START, "7g7f 3c3d 8h2b+ 3a2b")]
+
+
+def test_a_time_after_the_closing_word_of_an_unfinished_csa_record(load):
+    assert lines(load("a.csa", "PI\n+\n+7776FU\nT1\n%CHUDAN\nT0\n")) == [(START, "7g7f")]

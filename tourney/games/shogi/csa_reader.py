@@ -105,9 +105,11 @@ def _read_statement(game: ScannedGame, number: int, statement: str) -> None:
         game.end_time = rest.partition(":")[2]
     elif kind == "P":
         game.position.append(statement)
+    elif _TIME.fullmatch(statement):
+        pass  # of a move, or of the closing word
     elif kind in "%#" or game.closed:
         game.unknown_word = number, f"not a CSA ending: {excerpt(statement, 60)}"
-    elif kind not in "V$" and not _TIME.fullmatch(statement):
+    elif kind not in "V$":
         game.bad_line = game.bad_line or (number, f"not CSA: {excerpt(statement, 60)}")
 
 

@@ -19,6 +19,8 @@ from tourney.games.shogi.writing import (
 )
 from tourney.text.safe import distinct_line, one_line
 
+# CSA also has %±ILLEGAL_ACTION, but ShogiHome takes its sign for the winner's, not the loser's.
+WINS_ON_MOVE = {Reason.DECLARATION}
 _MATE = 30_000  # the score that ShogiHome writes for any mate
 _SIGNS = "+-"
 _PIECES = {
@@ -33,7 +35,7 @@ _DRAWS = {
 
 
 def write_csa(record: GameRecord, event: str) -> str:
-    record = with_loser_to_move(record)
+    record = with_loser_to_move(record, WINS_ON_MOVE)
     board = Board(record.start)
     lines = [*_headers(record, event), *_position(board), _SIGNS[board.turn.value]]
     for ply, (move, info) in enumerate(record.moves_with_info()):

@@ -19,9 +19,11 @@ from tourney.games.shogi.writing import (
 )
 from tourney.text.safe import distinct_line, one_line
 
+WINS_ON_MOVE = FOULS | {Reason.DECLARATION}
+
 
 def write_kif(record: GameRecord, event: str) -> str:
-    record = with_loser_to_move(record)
+    record = with_loser_to_move(record, WINS_ON_MOVE)
     start = record.start.rpartition(" ")[0] + " 1"  # KIF names a start only at move 1
     is_handicap = SFEN_TO_HANDICAP.get(start, "平手") != "平手"
     sides = ("下手", "上手") if is_handicap else ("先手", "後手")

@@ -1,7 +1,8 @@
 """Reads YaneuraOu's book: a line `sfen …` for each position, and under it a line for each move.
 
 A move's line has the move, the expected reply, a score, a depth and a count. All but the move may
-be `none` or missing.
+be `none` or missing. A position that is not listed is looked up with the board turned round and
+the sides swapped, as the engine does: its large books list only positions with sente to move.
 """
 
 import re
@@ -22,7 +23,9 @@ from tourney.text.safe import excerpt
 # Books also list moves that they have found to be bad.
 SCORE_MARGIN = 100
 
-_MOVE = re.compile(r"[1-9][a-i][1-9][a-i]|[PLNSGBR]\*[1-9][a-i]|none|resign|win")
+_MOVE = re.compile(r"[1-9][a-i][1-9][a-i]|[PLNSGBR]\*[1-9][a-i]|[nN]one|resign|win")
+_SQUARE = re.compile(r"\+?.")
+_TURNED = str.maketrans("123456789abcdefghi", "987654321ihgfedcba")
 _IN_HAND = re.compile(r"\d*\D")
 
 
@@ -48,13 +51,16 @@ class _YaneuraOuTree:
 
     def weighted_moves(self, position: str) -> dict[str, int]:
         lines = self._moves.get(self.key(position))
+        if is_turned := lines is None:
+            lines = self._moves.get(self.key(_turned(position)))
         if lines is None:
             return {}
         self.reached += 1
         board = Board(position)
-        rows = [
-            words for words in map(str.split, lines.splitlines()) if legal_move(board, words[0])
-        ]
+        rows = [line.split() for line in lines.splitlines()]
+        if is_turned:
+            rows = [[move.translate(_TURNED), *rest] for move, *rest in rows]
+        rows = [words for words in rows if legal_move(board, words[0])]
         scores = [_number(words, 2) for words in rows]
         best = max((score for score in scores if score is not None), default=0)
         return {
@@ -97,6 +103,12 @@ def _positions(path: Path) -> Iterator[tuple[int, str, list[str]]]:
             raise FileError(path, number, f"not a line of YaneuraOu's book: {excerpt(line, 60)}")
     if position:
         yield position
+
+
+def _turned(position: str) -> str:
+    board, turn, hands, *_ = position.split()
+    board = "".join(reversed(_SQUARE.findall(board)))
+    return f"{board.swapcase()} {'w' if turn == 'b' else 'b'} {hands.swapcase()}"
 
 
 def _number(words: list[str], index: int) -> int | None:
