@@ -12,14 +12,24 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from itertools import permutations
 from pathlib import Path
 from urllib.request import urlopen
 
 import psutil
 from playwright.sync_api import sync_playwright
 
-from benchmarks.runner.harness import TOURNEY, games_in, measure, schedule, scratch, write_config
+from benchmarks.runner.harness import (
+    TOURNEY,
+    cpu_seconds,
+    games_in,
+    measure,
+    schedule,
+    scratch,
+    write_config,
+)
 from tourney.log import journal
+from tourney.log.folder import locked
 from tourney.log.game_records import game_id
 
 _PHASE = 5  # seconds for which the page stays open, and then closed
@@ -41,71 +51,97 @@ def url_of(server: "subprocess.Popen[str]") -> str:
     return server.stdout.readline().strip()
 
 
-def seconds_to_get(url: str) -> float:
-    began = time.monotonic()
+def millis_to_get(url: str, server: int) -> tuple[float, float]:
+    """By the clock, and in the server's CPU time."""
+    began, cpu = time.monotonic(), cpu_seconds(server)
     with urlopen(url) as response:
         response.read()
-    return time.monotonic() - began
+    return 1000 * (time.monotonic() - began), 1000 * (cpu_seconds(server) - cpu)
 
 
-def grow(folder: Path, size: int, engines: int) -> str:
-    """Fills the log with copies of its games, and returns the id of the last and longest.
+class LongLog:
+    """Replaces a log's games by copies of them, among any number of engines."""
 
-    All others are cut to 20 plies, which saves the disk and changes no page's time.
-    """
-    samples, path = games_in(folder), folder / "log" / journal.NAME
-    header, *_ = path.read_bytes().splitlines(keepends=True)
-    session = next(iter(journal.JournalReader(path.parent)))
-    names = [f"e{number}" for number in range(engines)]
-    session["engines"] = dict.fromkeys(names, session["engines"]["e0"])
-    for record in (session, *samples):
-        del record["crc"]
-    longest = max(samples, key=lambda game: len(game["moves"]))
-    short = [
-        {key: value for key, value in game.items() if key != "pvs"}
-        | {"moves": " ".join(game["moves"].split()[:20])}
-        | {"notes": " ".join(game["notes"].split()[:12])}
-        for game in samples
-    ]
-    dice, rounds = random.Random(1), Counter[tuple[int, int]]()
-    with path.open("wb") as file:
-        file.writelines([header, journal.encode(session)])
-        for left in reversed(range(size // 2)):
-            one = dice.randrange(engines - 1)
-            pair = one, min(engines - 1, one + dice.randint(1, 8))
-            for first, second in (
-                (names[pair[0]], names[pair[1]]),
-                (names[pair[1]], names[pair[0]]),
-            ):
-                game = dice.choice(short) if left else longest
-                game = game | {"first": first, "second": second, "round": rounds[pair]}
-                game["id"] = game_id(first, second, rounds[pair])
-                file.write(journal.encode(game))
-            rounds[pair] += 1
-    print(f"The longest game has {len(longest['moves'].split())} plies.")
-    return str(game["id"])
+    def __init__(self, folder: Path, engines: int) -> None:
+        samples, self.path = games_in(folder), folder / "log" / journal.NAME
+        header, *_ = self.path.read_bytes().splitlines(keepends=True)
+        session = next(iter(journal.JournalReader(self.path.parent)))
+        self._names = [f"e{number}" for number in range(engines)]
+        session["engines"] = dict.fromkeys(self._names, session["engines"]["e0"])
+        for record in (session, *samples):
+            del record["crc"]
+        self.path.write_bytes(header + journal.encode(session))
+        self.longest = max(samples, key=lambda game: len(game["moves"]))
+        self._samples = samples
+        self._dice, self._rounds = random.Random(1), Counter[tuple[int, int]]()
+
+    def add(self, games: int, only_longest: bool = False) -> str:
+        """Returns the id of the last."""
+        names, dice = self._names, self._dice
+        with self.path.open("ab") as file:
+            for _ in range(games // 2):
+                one = dice.randrange(len(names) - 1)
+                pair = one, min(len(names) - 1, one + dice.randint(1, 8))
+                number = self._rounds[pair]
+                self._rounds[pair] += 1
+                for first, second in permutations(names[each] for each in pair):
+                    id = game_id(first, second, number)
+                    game = self.longest if only_longest else dice.choice(self._samples)
+                    keys = {"first": first, "second": second, "round": number, "id": id}
+                    file.write(journal.encode(game | keys))
+        return id
 
 
 def pages(size: int = 1_000_000, engines: int = 12) -> None:
     field = [{"name": f"e{number}", "command": "stockfish"} for number in range(2)]
     with scratch() as folder:
-        config = write_config(folder, field, limits={"nodes": 1000}, concurrency=1)
+        keys = {"limits": {"nodes": 1000}, "concurrency": 1, "log_pvs": False}
+        config = write_config(folder, field, **keys)
         measure([*TOURNEY, "run", config, "--max-games", 30], folder)
-        game = grow(folder, size, engines)
+        log = LongLog(folder, engines)
+        log.add(size - 2)
+        game = log.add(2, only_longest=True)
         with started(folder, "serve", config, "--port", 0) as server:
-            url, process = url_of(server), psutil.Process(server.pid)
-            seconds_to_get(f"{url}api/status")
-            megabytes = (folder / "log" / journal.NAME).stat().st_size / 2**20
-            print(f"Reading {megabytes:,.0f} MB took {sum(process.cpu_times()[:2]):.0f} s of CPU.")
-            print("| page | first time, ms | median of 5 more |")
-            for path in (
-                *("", "api/status", "report", "games", "games?page=9999999"),
+            url, pid = url_of(server), server.pid
+            millis_to_get(f"{url}api/status", pid)
+            megabytes = log.path.stat().st_size / 2**20
+            print(f"Reading {megabytes:,.0f} MB took {cpu_seconds(pid):.0f} s of CPU.")
+            print(f"The game has {len(log.longest['moves'].split())} plies.")
+            paths = (
+                *("", "report", "games", "games?page=9999999"),
                 "games?engine=e1&opponent=e2&result=lost&colour=second&ending=checkmate",
-                *("games?round=swept", "games?opening=e4", f"games/{game}", f"games/{game}/pv/99"),
-            ):
-                first, *rest = (1000 * seconds_to_get(url + path) for _ in range(6))
-                print(f"| /{path} | {first:.0f} | {statistics.median(rest):.0f} |")
-            print(f"The server holds {process.memory_info().rss / 2**20:.0f} MB.")
+                *("games?round=swept", "games?opening=e4", f"games/{game}"),
+                *(f"games/{game}?round=swept", f"games/{game}/record.pgn", "api/status"),
+            )
+            finished = [millis_to_get(url + path, pid) for path in paths]
+            with locked(log.path.parent):  # as a run does
+                growing = [_while_growing(log, url + path, pid) for path in paths]
+                share = _share_of_an_open_page(log, url, pid)
+            print("| page | first time | slowest of 3 after new games |, in ms: clock (CPU)")
+            for path, *times in zip(paths, finished, growing, strict=True):
+                print(f"| /{path} | {' | '.join(f'{t:.0f} ({cpu:.0f})' for t, cpu in times)} |")
+            print(f"At 10 games a second, an open page costs the server {share:.1%} of a core.")
+            print(f"The server holds {psutil.Process(pid).memory_info().rss / 2**20:.0f} MB.")
+
+
+def _while_growing(log: LongLog, url: str, server: int) -> tuple[float, float]:
+    times = []
+    for _ in range(3):
+        log.add(40)
+        time.sleep(4)
+        times.append(millis_to_get(url, server))
+    return max(each for each, _ in times), max(cpu for _, cpu in times)
+
+
+def _share_of_an_open_page(log: LongLog, url: str, server: int) -> float:
+    """Asks for what the first page asks for, as often."""
+    began, cpu = time.monotonic(), cpu_seconds(server)
+    for _ in range(30):
+        log.add(20)
+        for name in ("standings", "details", "live", "live", "live"):
+            millis_to_get(f"{url}fragments/{name}", server)
+        time.sleep(2)
+    return (cpu_seconds(server) - cpu) / (time.monotonic() - began)
 
 
 def load(seconds: int = 240) -> None:
@@ -126,7 +162,8 @@ def load(seconds: int = 240) -> None:
                     for _ in range(seconds // (2 * _PHASE))
                     for address in (url, "about:blank")
                 ]
-    print("| page | engines' CPU | runner's | server's | browser's |, in percent of one core")
+    print("| page | engines | server | browser | runner |")
+    print("CPU in percent of one core; the runner's is in percent of the engines'.")
     for name, each in (("open", phases[::2]), ("closed", phases[1::2])):
         print(f"| {name} | {' | '.join(map(_with_interval, zip(*each, strict=True)))} |")
 
@@ -158,7 +195,8 @@ def _phase(go_to: Callable[[str], object], address: str, run: int, server: int) 
     time.sleep(1)
     before = sample()
     time.sleep(_PHASE)
-    return [100 * (b - a) / _PHASE for a, b in zip(before, sample(), strict=True)]
+    engines, runner, *others = (b - a for a, b in zip(before, sample(), strict=True))
+    return [*(100 * each / _PHASE for each in (engines, *others)), 100 * runner / engines]
 
 
 if __name__ == "__main__":
