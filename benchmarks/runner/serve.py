@@ -11,7 +11,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import permutations
 from pathlib import Path
 from urllib.request import urlopen
@@ -21,6 +21,7 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.runner.harness import (
     TOURNEY,
+    Table,
     cpu_seconds,
     games_in,
     measure,
@@ -72,10 +73,10 @@ class LongLog:
             del record["crc"]
         self.path.write_bytes(header + journal.encode(session))
         self.longest = max(samples, key=lambda game: len(game["moves"]))
-        self._samples = samples
+        self.samples = samples
         self._dice, self._rounds = random.Random(1), Counter[tuple[int, int]]()
 
-    def add(self, games: int, only_longest: bool = False) -> str:
+    def add(self, games: int, samples: Sequence[Table] = ()) -> str:
         """Returns the id of the last."""
         names, dice = self._names, self._dice
         with self.path.open("ab") as file:
@@ -86,7 +87,7 @@ class LongLog:
                 self._rounds[pair] += 1
                 for first, second in permutations(names[each] for each in pair):
                     id = game_id(first, second, number)
-                    game = self.longest if only_longest else dice.choice(self._samples)
+                    game = dice.choice(samples or self.samples)
                     keys = {"first": first, "second": second, "round": number, "id": id}
                     file.write(journal.encode(game | keys))
         return id
@@ -95,12 +96,16 @@ class LongLog:
 def pages(size: int = 1_000_000, engines: int = 12) -> None:
     field = [{"name": f"e{number}", "command": "stockfish"} for number in range(2)]
     with scratch() as folder:
-        keys = {"limits": {"nodes": 1000}, "concurrency": 1, "log_pvs": False}
+        keys = {"limits": {"nodes": 1000}, "concurrency": 1}
         config = write_config(folder, field, **keys)
         measure([*TOURNEY, "run", config, "--max-games", 30], folder)
         log = LongLog(folder, engines)
-        log.add(size - 2)
-        game = log.add(2, only_longest=True)
+        # Only the latest games keep their PVs, which saves the disk.
+        log.add(
+            size - 1000, [{k: v for k, v in each.items() if k != "pvs"} for each in log.samples]
+        )
+        log.add(998)
+        game = log.add(2, [log.longest])
         with started(folder, "serve", config, "--port", 0) as server:
             url, pid = url_of(server), server.pid
             millis_to_get(f"{url}api/status", pid)

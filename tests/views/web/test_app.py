@@ -153,7 +153,9 @@ def test_every_link_of_the_standings_opens_whatever_the_names(client_for):
 def test_a_tunings_log_shows_the_tuning(client_for, folder):
     option = {"start": 50, "min": 0, "max": 100, "step": 10, "whole": True}
     tuning = {"engine": "A", "options": {"Skill": option}, "rounds": 9, "rate": 0.1}
-    client = client_for([session("AB") | {"tuning": tuning | {"match_rounds": 0}}])
+    played = game("A", "B", 0, 1, options=[{"Skill": "60"}, {"Skill": "40"}])
+    client = client_for([session("AB") | {"tuning": tuning | {"match_rounds": 0}}, played])
+    assert "B played with Skill = 40" in words(client.get(f"/games/{MATE}").text)
     assert client.get("/api/status").json == tuning_wording.as_json(read_tuning(folder))
     assert {client.get(path).status_code for path in PAGES} == {200}
     for path in ("/", "/report", "/report.html"):

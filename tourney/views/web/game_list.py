@@ -52,12 +52,14 @@ def game_list(
     page = min(max(page, 1), pages)
     rounds = []
     for rows in index.rows_of(numbers[(page - 1) * size :][:size].tolist()):
-        games = [(snapshot.game(row), bool(selected[row])) for row in rows]
+        outlines = {row: snapshot.outline(row) for row in rows}
+        games = [(game, bool(selected[row])) for row, (game, _) in outlines.items()]
         games.sort(key=lambda each: each[0].id)
-        game, winners = games[0][0], [winner_of(each) for each, _ in games]
+        winners = [winner_of(each) for each, _ in games]
         swept_by = winners[0] if winners.count(winners[0]) == 2 else None
         key = f"{index['opening'][rows[0]]:016x}"
-        rounds.append(Round(game.round + 1, games, swept_by, _opening(game), key))
+        game, opening_plies = outlines[rows[0]]
+        rounds.append(Round(game.round + 1, games, swept_by, _opening(game, opening_plies), key))
     return GameList(rounds, int(selected.sum()), len(numbers), page, pages)
 
 
@@ -68,7 +70,7 @@ def place_in_list(snapshot: Snapshot, selected: Bools, row: int) -> PlaceInList:
     near = [
         (id, each)
         for rows in snapshot.index.rows_of([*later[:1].tolist(), own, *earlier[-1:].tolist()])
-        for id, each in sorted((snapshot.game(each).id, each) for each in rows)
+        for id, each in sorted((snapshot.outline(each)[0].id, each) for each in rows)
         if selected[each] or each == row
     ]
     at = [each for _, each in near].index(row)
@@ -91,8 +93,8 @@ def winner_of(game: GameRecord) -> str | None:
     return None if game.winner is None else (game.first, game.second)[game.winner]
 
 
-def _opening(game: GameRecord) -> str:
-    plies = min(len(game.moves) - len(game.move_infos), _SHOWN_PLIES)
+def _opening(game: GameRecord, length: int) -> str:
+    plies = min(length, _SHOWN_PLIES)
     if game.start != start_position(game.rules) or not plies:
         return game.start
     _, *frames = notation(game.rules).frames(game.rules, game.start, game.moves[:plies], 0)

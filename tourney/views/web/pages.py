@@ -42,6 +42,12 @@ def _render(template: str, snapshot: Snapshot, **values: Any) -> str:
     return _TEMPLATES.get_template(template).render(common | values)
 
 
+def compile_templates() -> None:
+    """So that a page's first visit is as quick as the next."""
+    for name in _TEMPLATES.list_templates(extensions=["html"]):
+        _TEMPLATES.get_template(name)
+
+
 def stylesheet() -> str:
     return _TEMPLATES.get_template("report.css").render()
 
@@ -147,9 +153,11 @@ def game(
 ) -> str:
     """`row` is a finished game's place in the index, and `query` the filter that led to it."""
     rules, chosen, other, forfeit, place = snapshot.rules, GameFilter.of(query), None, None, None
+    tuned = ()  # each side's values of the options, in a tuning
     if isinstance(shown, GameRecord) and row is not None:
-        other = snapshot.other_game(row)
-        forfeit = forfeits.describe(snapshot.record(row), rules) if shown.offender else None
+        other, record = snapshot.other_game(row), snapshot.record(row)
+        tuned = record.get("options", ())
+        forfeit = forfeits.describe(record, rules) if shown.offender else None
         with contextlib.suppress(InputError):  # a game opens whatever else its address says
             selected = chosen.select(snapshot.index, snapshot.names, rules)
             place = place_in_list(snapshot, selected, row)
@@ -163,6 +171,7 @@ def game(
         other=other,
         filter=chosen,
         place=place,
+        tuned=tuned,
         winner_of=winner_of,
         forfeit=forfeit,
         formats=[name for name in formats_for(rules) if name not in _NOT_RECORDS],

@@ -15,6 +15,7 @@ from waitress.server import create_server
 from tourney.errors import InputError
 from tourney.views.web.app import create_app
 from tourney.views.web.hosts import AllowedHosts
+from tourney.views.web.pages import compile_templates
 from tourney.views.web.watcher import LogWatcher
 
 LOOPBACK = "127.0.0.1"
@@ -39,6 +40,7 @@ class Server:
         )
         self._thread = threading.Thread(target=self._server.run, daemon=True)
         self._thread.start()
+        threading.Thread(target=compile_templates, daemon=True).start()
 
     def close(self) -> None:
         self.watcher.close()

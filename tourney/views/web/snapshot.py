@@ -52,7 +52,15 @@ class Snapshot:
         return record
 
     def game(self, row: int) -> GameRecord:
+        return self._game(row, self.record(row))
+
+    def outline(self, row: int) -> tuple[GameRecord, int]:
+        """The game without its searches, which are slow to read, and its opening's length."""
         record = self.record(row)
+        game = self._game(row, record | {"notes": ""})
+        return game, max(0, len(game.moves) - len(str(record.get("notes", "")).split()))
+
+    def _game(self, row: int, record: Record) -> GameRecord:
         place = bisect_right(self.sessions, self.index["offset"][row], key=lambda each: each[0])
         try:
             return game_from_record(record, self.sessions[place - 1][1])
@@ -62,4 +70,4 @@ class Snapshot:
     def other_game(self, row: int) -> GameRecord | None:
         """The other game of its round."""
         (rows,) = self.index.rows_of([int(self.index["round"][row])])
-        return next((self.game(other) for other in rows if other != row), None)
+        return next((self.outline(other)[0] for other in rows if other != row), None)
