@@ -109,11 +109,13 @@ def _amended(
 
 
 def _certificate(log: LogState, names: Sequence[str], goal: Goal) -> Certificate:
-    index = {name: i for i, name in enumerate(names)}
+    """The engines that have left are numbered last, and may still be common opponents."""
+    everyone = [*names, *sorted(log.players.difference(names))]
+    index = {name: i for i, name in enumerate(everyone)}
     pairs = {pair_of(index[a], index[b]) for a, b in log.streams if a in index and b in index}
-    streams = {(i, j): log.results(names[i], names[j]) for i, j in pairs}
-    field = len(log.totals.players() | set(names))
-    return Certificate.of(len(names), replace(goal, field=field), streams)
+    streams = {(i, j): log.results(everyone[i], everyone[j]) for i, j in pairs}
+    batches = [logged.batch(index) for logged in log.batches] if goal.assume == "elo" else []
+    return Certificate.of(len(names), replace(goal, field=len(everyone)), streams, batches)
 
 
 def _goals(goal: Goal, k: int) -> list[Goal]:
