@@ -89,6 +89,19 @@ def test_a_cycle_is_named_and_nothing_is_inferred_after_it():
     assert not summary.met
 
 
+@pytest.mark.parametrize("goal", [{"top": 1}, {"agreement": 0.8}], ids=str)
+def test_after_a_cycle_no_goal_is_met_by_transitivity(goal):
+    chain = [(0, 1), (1, 2), (1, 3), (1, 4), (2, 3), (3, 4)]
+    assert certify(5, beats=chain, **goal).met
+    assert not certify(5, beats=[*chain, (4, 2)], **goal).met
+    assert not certify(5, beats=[*chain, (4, 2)], assume="elo", **goal).met
+
+
+def test_an_item_with_no_games_is_unplaced_and_comes_last():
+    summary = certify(4, beats=[(0, 2), (2, 3)])
+    assert (summary.order, summary.unplaced) == ((0, 2, 3, 1), (1,))
+
+
 def test_a_pair_must_have_its_lower_index_first():
     with pytest.raises(ValueError, match="lower index first"):
         Certificate(3, Goal()).add((2, 1), WINS)

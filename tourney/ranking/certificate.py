@@ -65,10 +65,10 @@ class Certificate:
         certificate.update(streams, batches)
         return certificate
 
-    def update(self, streams: Streams, batches: Sequence[Batch] = ()) -> None:
+    def update(self, streams: Streams, batches: Sequence[Batch] = ()) -> set[Pair]:
         """Take in what the streams and the list of all batches have gained since the last call.
 
-        A batch must be given no later than its first round.
+        A batch must be given no later than its first round. Returns the pairs that have grown.
         """
         if isinstance(self.evidence, EloEvidence):
             for batch in batches[self._batches :]:
@@ -76,9 +76,11 @@ class Certificate:
                 self._batches += 1
                 if batch.stalled:
                     self._working = None
-        for pair, stream in streams.items():
-            if len(stream) > self.rounds[pair]:
-                self.add(pair, bytes(stream[self.rounds[pair] :]))
+        rounds = self.rounds
+        grown = {pair for pair, stream in streams.items() if len(stream) > rounds.get(pair, 0)}
+        for pair in grown:
+            self.add(pair, bytes(streams[pair][rounds[pair] :]))
+        return grown
 
     def add(self, pair: Pair, results: bytes) -> None:
         """Append the next results of the pair's stream."""

@@ -24,6 +24,8 @@ _SHRINK = 2.0
 """The lead is first reduced by its standard error, but by no more than this times the margin."""
 _DOUBT = 2.0
 """The bet falls once the pair is behind by this many standard errors."""
+_DUE = 16.0
+"""About the (margin / standard error)² at which a tie is certified. Past it, the doubt fades."""
 _MAX_BET = 0.85
 _PRIOR = 2.0
 """Imaginary rounds between equals that never draw."""
@@ -41,7 +43,8 @@ def bets(moments: Floats) -> Floats:
     variance = (squares - 2 * lead * products + lead**2 * weight_squares + _PRIOR / 2) / total
     error = np.sqrt(variance / total)
     ahead = np.maximum(lead - np.minimum(error, _SHRINK * EDGES), 0)
-    behind = np.maximum(-lead - _DOUBT * error, 0)
+    overdue = np.maximum((EDGES / error) ** 2 / _DUE, 1)
+    behind = np.maximum(-lead - _DOUBT * error / overdue, 0)
     mean = np.maximum(EDGES + _TRUST * ahead - behind, 0)
     chosen: Floats = np.minimum(_BOLDNESS * mean / (variance + mean**2 / 2), _MAX_BET)
     return chosen

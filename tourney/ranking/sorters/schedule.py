@@ -42,17 +42,20 @@ class BatchSchedule:
         """The pairs with rounds that were begun outside any batch. The next batch lists them."""
         self._ends |= self._unbatched
         self._stalled = {number for batch in batches for number in batch.stalled}
-        self._unfinished = {number: list(batch.rounds) for number, batch in enumerate(batches)}
+        self._unfinished = {n: dict.fromkeys(batch.rounds) for n, batch in enumerate(batches)}
         """For each batch that lacks results, the pairs that lack them."""
+        self._lacking: dict[Pair, int] = {}
+        """For the pairs of the field, the planned rounds without a result."""
+        self._requests: dict[Pair, RoundRequest] = {}
         self._checked = False
         """The goal has been checked since the last batch was completed."""
+        certificate.update(streams, batches)
+        self._refresh(self._ends)
 
     def advance(self, slots: int, unavailable: Collection[int]) -> list[RoundRequest]:
         """What to play, or nothing once the planner has finished."""
-        certificate = self.certificate
-        certificate.update(self._streams, self.batches)
-        self._strike_off()
-        if not self._checked and self._planner.finished(certificate):
+        self._refresh(self.certificate.update(self._streams, self.batches))
+        if not self._checked and self._planner.finished(self.certificate):
             return []
         self._checked = True
         wanted = _ROUNDS_A_SLOT * (slots - 1) + 1
@@ -60,27 +63,38 @@ class BatchSchedule:
             pass
         if not self._playable(()):
             self._add_batch(slots, ())  # Only an engine that cannot play could help, so ask for it.
-        return self._requests()
+        return list(self._requests.values())
 
-    def _strike_off(self) -> None:
+    def _refresh(self, changed: Collection[Pair]) -> None:
+        """Strike off the pairs that have their results, and ask for what the others lack."""
         rounds, k = self.certificate.rounds, self.certificate.k
+        wanted: dict[Pair, RoundRequest] = {}
         for number, pairs in list(self._unfinished.items()):
-            planned = self.batches[number].rounds
-            left = [pair for pair in pairs if rounds[pair] < sum(planned[pair])]
-            if len(left) < len(pairs) and all(pair[1] >= k for pair in left):
+            planned, before = self.batches[number].rounds, len(pairs)
+            for pair in [p for p in min(changed, planned, key=len) if p in pairs and p in changed]:
+                first, count = planned[pair]
+                if rounds[pair] >= first + count:
+                    del pairs[pair]
+                elif pair[1] < k and pair not in wanted:
+                    # Its part in its earliest unfinished batch, with leave to go on to its last.
+                    start, limit = min(first, rounds[pair]), self._ends[pair]
+                    wanted[pair] = RoundRequest(pair, start, first + count, limit, number)
+            if len(pairs) < before and all(pair[1] >= k for pair in pairs):
                 self._checked = False
-            self._unfinished[number] = left
-            if not left:
+            if not pairs:
                 del self._unfinished[number]
+        for pair in changed:
+            self._requests.pop(pair, None)
+            self._lacking.pop(pair, None)
+        self._requests |= wanted
+        self._lacking |= {pair: self._ends[pair] - rounds[pair] for pair in wanted}
 
     def _playable(self, unavailable: Collection[int]) -> int:
         """The planned rounds without a result, among the items that can play."""
-        rounds, k = self.certificate.rounds, self.certificate.k
-        return sum(
-            self._ends[i, j] - rounds[i, j]
-            for i, j in {pair for pairs in self._unfinished.values() for pair in pairs}
-            if j < k and i not in unavailable and j not in unavailable
-        )
+        if not unavailable:
+            return sum(self._lacking.values())
+        lacking = self._lacking.items()
+        return sum(n for (i, j), n in lacking if i not in unavailable and j not in unavailable)
 
     def _add_batch(self, slots: int, unavailable: Collection[int]) -> bool:
         k = self.certificate.k
@@ -98,10 +112,10 @@ class BatchSchedule:
         self._unbatched = {}
         self._ends |= {pair: first + count for pair, (first, count) in rounds.items()}
         batch = Batch(rounds, *self._known_and_stalled(unavailable))
-        self._unfinished[len(self.batches)] = list(rounds)
+        self._unfinished[len(self.batches)] = dict.fromkeys(rounds)
         self.batches.append(batch)
         self.certificate.update({}, self.batches)
-        self._strike_off()
+        self._refresh(rounds)
         return True
 
     def _known_and_stalled(self, unavailable: Collection[int]) -> tuple[int, tuple[int, ...]]:
@@ -119,17 +133,3 @@ class BatchSchedule:
         self._stalled.update(stalled)
         self._checked &= not stalled
         return known, tuple(stalled)
-
-    def _requests(self) -> list[RoundRequest]:
-        """Each pair's part in its earliest unfinished batch, and leave to go on to its last."""
-        requests: dict[Pair, RoundRequest] = {}
-        rounds, k = self.certificate.rounds, self.certificate.k
-        for later, (number, pairs) in enumerate(self._unfinished.items()):
-            for pair in pairs:
-                if pair[1] < k and pair not in requests:
-                    first, count = self.batches[number].rounds[pair]
-                    start = min(first, rounds[pair])
-                    requests[pair] = RoundRequest(
-                        pair, start, first + count, self._ends[pair], later
-                    )
-        return list(requests.values())

@@ -35,7 +35,7 @@ class RoundRequest:
     limit: int | None = None
     """No round from this one on may be begun."""
     later: int = 0
-    """How many batches come before this stream's. Their rounds should be begun first."""
+    """The number of this stream's batch. The rounds of earlier batches should be begun first."""
 
 
 class StreamReader:

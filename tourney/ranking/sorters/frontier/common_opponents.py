@@ -21,8 +21,9 @@ _LEVEL = 0.5
 _WIDEST_LEVEL = 200
 _REACH = 120 * LOGIT_PER_ELO
 """The largest estimated gap at which two items play for the sake of other pairs."""
-_GROWTH = 0.04
-"""A batch's rounds, as a share of those so far."""
+_GROWTH = 0.02
+"""A batch's rounds, as a share of those that its pairs have played. Evidence counts only at the
+end of a batch, so larger ones waste games."""
 _MOST_PAIRS = 0.15
 """A batch's pairs, as a share of the rounds so far. It binds only early in a large field."""
 _DEPTH = 0.2
@@ -46,7 +47,8 @@ class CommonOpponents:
         most = min(left, max(2 * certificate.k, _MOST_PAIRS * total, situation.least))
         pairs = _pairs(doubtful, strength, int(most))
         depth = 1 + _DEPTH * max(situation.planned.values(), default=0) ** 0.5
-        each = max(min(_GROWTH * total / len(pairs), depth), situation.least / len(pairs))
+        played = sum(situation.planned.get(pair, 0) for pair in pairs)
+        each = max(min(_GROWTH * played / len(pairs), depth), situation.least / len(pairs))
         return dict.fromkeys(pairs, max(1, int(min(each + 0.5, left / len(pairs)))))
 
 

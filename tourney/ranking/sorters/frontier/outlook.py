@@ -21,7 +21,8 @@ _OPTIMISM = 1.0
 class Outlook:
     def __init__(self, certificate: Certificate) -> None:
         self.goal = goal = certificate.goal
-        self.sums = PairSums.of(certificate.table)
+        self.table = certificate.table
+        self.sums = PairSums.of(self.table)
         self.gaps = gaps = Gaps.fit(self.sums)
         self.summary = summarise(certificate.direct, certificate.within, goal, gaps.rating)
         self._certificate = certificate

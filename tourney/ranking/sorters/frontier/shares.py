@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from tourney.ranking.arrays import Bools, Floats
+from tourney.ranking.evidence.betting import log_evidence
 from tourney.ranking.goal import Pair, pair_of
 from tourney.ranking.sorters.frontier.outlook import Costs, Outlook
 
@@ -49,7 +50,20 @@ def share_out(
         # A margin is as wide as its worst pair's, so its pairs should finish together.
         share = size * cost / total if aim is Aim.WIDER_MARGIN else size / len(costs)
         rounds[pair] = _LEAST_ROUNDS + int(min(share, _STRIDE * cost))
-    return rounds | extra
+    return _nearly_stronger(outlook) | rounds | extra
+
+
+def _nearly_stronger(outlook: Outlook) -> dict[Pair, int]:
+    """One-sided pairs that are within the margin, and a round or two short of "stronger".
+
+    The goal does not need that, but an item that has lost every game should not keep rank 1 open.
+    """
+    summary, sums = outlook.summary, outlook.sums
+    upper, lower = np.nonzero(summary.within & ~summary.stronger & (sums.lead > sums.rounds / 2))
+    hoped = outlook.table[upper, lower] + _LEAST_ROUNDS * np.eye(5)[4]
+    near = log_evidence(hoped) >= outlook.goal.threshold(len(summary.order))
+    pairs = map(pair_of, upper[near].tolist(), lower[near].tolist())
+    return dict.fromkeys(pairs, _LEAST_ROUNDS)
 
 
 def _least_played(outlook: Outlook, costs: Costs, most: int) -> Costs:

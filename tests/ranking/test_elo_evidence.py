@@ -1,0 +1,109 @@
+"""The evidence that assumes Elo, checked against the steps of its proof."""
+
+from itertools import combinations, product
+
+import numpy as np
+import pytest
+
+from tests.ranking.support import DRAWS, LOSSES, WINS, Table, exactly
+from tourney.ranking.batch import Batch
+from tourney.ranking.certificate import Certificate
+from tourney.ranking.driver import SorterDriver
+from tourney.ranking.evidence import couples, elo_bets
+from tourney.ranking.evidence.betting import edge
+from tourney.ranking.goal import Goal
+from tourney.ranking.methods import Method
+from tourney.simulation.matrix import from_elo
+from tourney.simulation.random_results import round_odds
+
+ELO = Goal(margin=40, assume="elo")
+FRONTIER = Method("frontier")
+
+
+def batches_of(pairs, count, rounds):
+    return [Batch(dict.fromkeys(pairs, (n * rounds, rounds)), known=n) for n in range(count)]
+
+
+def payoff(rounds, i, j, margin):
+    cells, counts = couples.observations(rounds, 3)
+    [row] = counts[cells == 3 * i + j]
+    return row.sum(), row @ (couples.LEADS + edge(margin) * couples.WEIGHTS)
+
+
+@pytest.mark.parametrize("opponent", [-700, 10, 300])
+def test_a_couple_pays_nothing_on_average_at_the_true_gap(opponent):
+    mu = from_elo([0, opponent, 35]).mu
+    first, second = round_odds(mu[0, 1], 0.6), round_odds(mu[1, 2], 0.1)
+    mean = 0.0
+    for a, b in product(range(5), repeat=2):
+        rounds = {(0, 1): (bytes([a]), 1), (1, 2): (bytes([b]), 1)}
+        mean += first[a] * second[b] * payoff(rounds, 0, 2, 35)[1]
+    assert mean == pytest.approx(0, abs=1e-12)
+
+
+def test_a_round_is_in_at_most_one_observation_of_a_pair():
+    rounds = {(0, 1): (WINS * 5, 5), (1, 2): (DRAWS * 3, 3), (0, 2): (LOSSES * 2, 2)}
+    assert payoff(rounds, 0, 2, 0) == (3 + 2, 3 * 0.5 - 2)
+
+
+@pytest.mark.parametrize(("i", "j"), [(0, 2), (2, 0), (0, 1), (1, 0)])
+def test_a_missing_round_pays_no_more_than_any_result_would(i, j):
+    for other, result in product(range(5), repeat=2):
+        rest = {(1, 2): (bytes([other]), 1)}
+        missing, played = ({(0, 1): (r, 1)} | rest for r in (b"", bytes([result])))
+        assert payoff(missing, i, j, 300)[1] <= payoff(played, i, j, 300)[1] + 1e-12
+
+
+def test_engines_that_never_met_are_compared_through_a_common_opponent():
+    streams = {(0, 1): WINS * 60, (1, 2): DRAWS * 60}
+    assert Certificate.of(3, ELO, streams, batches_of(streams, 20, 3)).direct[0, 2]
+    assert not Certificate.of(3, ELO, streams).direct[0, 2], "these rounds are in no batch"
+
+
+def test_a_batch_counts_only_when_it_and_all_before_it_are_complete():
+    streams = {(0, 1): WINS * 60, (1, 2): DRAWS * 2}
+    certificate = Certificate.of(3, ELO, streams, batches_of(streams, 20, 3))
+    assert np.isinf(certificate.bounds()).all()
+
+
+def test_the_claims_do_not_depend_on_when_the_results_came():
+    table = Table(from_elo([0, 60, 120, 130]).mu, FRONTIER, ELO).play(exactly, turns=40)
+    table.sorter_driver.advance()
+    afresh = Certificate.of(4, ELO, table.streams, table.sorter_driver.batches)
+    assert np.isfinite(afresh.bounds()).any()
+    assert np.array_equal(afresh.bounds(), table.sorter_driver.certificate().bounds())
+
+
+def test_the_certificate_goes_on_when_an_engine_with_voided_rounds_is_out_of_order():
+    table = Table(from_elo([0, 100, 200, 100]).mu, FRONTIER, ELO).play(exactly, turns=6)
+    for pair in [(0, 3), (1, 3), (2, 3)]:
+        table.streams.get(pair, bytearray()).clear()
+    driver = SorterDriver(
+        FRONTIER, 4, ELO, table.streams, names="abcd", seed=1, batches=table.sorter_driver.batches
+    )
+    while wanted := [r for r in driver.advance(1, {3}) if 3 not in r.pair]:
+        for pair, length in exactly(wanted):
+            stream = table.streams.setdefault(pair, bytearray())
+            stream += table.results_source.results(pair, len(stream), length)
+    afresh = Certificate.of(4, ELO, table.streams, driver.batches).summary()
+    assert all(afresh.settled[pair] for pair in combinations(range(3), 2))
+
+
+def test_the_bets_are_those_that_logs_were_certified_with():
+    """They are part of the log's format."""
+    margins = elo_bets.MARGINS.searchsorted([0, 10, 100])
+    rounds = [
+        [0, 0, 0, 0, 0],
+        [2, 10, 20, 18, 5],
+        [90, 480, 880, 500, 90],
+        [290, 1500, 2640, 1400, 250],
+    ]
+    chosen = elo_bets.bets(np.array(rounds) @ couples.ROUND_KINDS @ elo_bets.MOMENTS)
+    assert len(elo_bets.MARGINS) == 133
+    logged = [
+        [0.0, 0.069001, 0.623393],
+        [0.324433, 0.310849, 0.85],
+        [0.015494, 0.165205, 0.85],
+        [0.0, 0.125105, 0.85],
+    ]
+    assert chosen[:, margins] == pytest.approx(np.array(logged), abs=1e-6)
