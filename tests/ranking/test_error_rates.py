@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from benchmarks.fields import stored
+from benchmarks.sorters.fields import stored
 from tests.ranking.support import Table
 from tourney.log.streams import Stream
 from tourney.ranking.goal import Goal

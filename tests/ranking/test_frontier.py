@@ -3,13 +3,13 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from benchmarks.fields import stored
+from benchmarks.sorters.fields import stored
 from tests.ranking.support import Table, exactly
 from tourney.ranking.goal import Goal
 from tourney.ranking.methods import Method
 from tourney.ranking.sorters.frontier import plan
 from tourney.simulation.matrix import from_elo
-from tourney.simulation.simulator import simulate
+from tourney.simulation.simulator import play, simulate
 
 FRONTIER = Method("frontier")
 both_certifying_sorters = pytest.mark.parametrize("method", [FRONTIER, Method("round-robin")])
@@ -105,3 +105,47 @@ def test_a_cycle_ends_the_run_with_all_else_settled(method):
 def test_a_spent_budget_is_left_to_the_caller():
     table = Table(from_elo([0, 200, 400]).mu, FRONTIER, Goal(), games_left=lambda used: 20 - used)
     assert table.play().summary().met
+
+
+def night(elo, games, told=True, seed=1, **goal):
+    """The games of each engine and the summary, when a run is stopped after so many games."""
+    games_left = (lambda used: games - used) if told else None
+    table = Table(from_elo(elo).mu, FRONTIER, Goal(**goal), seed=seed, games_left=games_left)
+    play(table.sorter_driver, table.streams, table.results_source, games // 2)
+    certificate = table.sorter_driver.certificate()
+    return 2 * certificate.table.sum(axis=(1, 2)), certificate.summary()
+
+
+OPTION_VALUES = [0, -20, -50, -100, -200, -350, -600, -1000]
+both_assumptions = pytest.mark.parametrize("assume", ["no-cycles", "elo"])
+
+
+@both_assumptions
+@pytest.mark.parametrize("told", [True, False])
+def test_games_go_where_the_first_place_is_in_doubt(assume, told):
+    played, _ = night(OPTION_VALUES, 304, told, margin=10, top=1, assume=assume)
+    assert played[-2:].sum() < 304 / 4 < played[:2].sum() / 2
+
+
+@both_assumptions
+def test_an_engine_that_loses_every_game_is_ruled_out_of_first_place(assume):
+    played, summary = night(OPTION_VALUES, 1200, margin=10, top=1, assume=assume)
+    assert played[-1] <= 50
+    assert min(summary.rank_best[-2:]) > 1
+
+
+@both_assumptions
+def test_a_short_budget_is_shared_fairly(assume):
+    played, summary = night([-30 * n for n in range(20)], 200, margin=10, assume=assume)
+    assert played.max() <= 2 * played.mean()
+    assert np.sort(played)[1] >= played.mean() / 2
+    assert not summary.unplaced
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("assume", "most"), [("no-cycles", 100), ("elo", 28)])
+def test_a_night_that_ends_unannounced_has_a_narrow_margin(assume, most):
+    elo = [14, 9, 7, 4, 3, 1, 0, -2, -4, -7, -10, -15]
+    # These games are drawn half as often as those of the benchmark, so it takes more of them.
+    _, summary = night(elo, 26_000, told=False, margin=10, assume=assume)
+    assert summary.certified_margin <= most

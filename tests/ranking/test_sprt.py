@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from benchmarks.calibration import logistic_elo
+from benchmarks.sorters.calibration import logistic_elo
 from tourney.ranking.evidence.betting import count_results, running_counts
 from tourney.ranking.sprt import Sprt, SprtState, SprtTracker, _ratios
 from tourney.simulation.matrix import from_elo

@@ -2,9 +2,9 @@ import multiprocessing
 
 import pytest
 
-from benchmarks import fields, tables
-from benchmarks.bench import lower_bound
-from benchmarks.fields import stored
+from benchmarks.sorters import fields, tables
+from benchmarks.sorters.bench import lower_bound
+from benchmarks.sorters.fields import stored
 from tourney.errors import GoalError
 from tourney.ranking.goal import Goal
 from tourney.ranking.methods import Method

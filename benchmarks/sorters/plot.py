@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from benchmarks import fields
-from benchmarks.bench import Bench, lower_bound
-from benchmarks.tables import HONDA_SORTERS, UNSOUND
+from benchmarks.sorters import fields
+from benchmarks.sorters.bench import Bench, lower_bound
+from benchmarks.sorters.papers import HONDA_SORTERS, UNSOUND
 
 _COLOURS = ("#999999", "#cc79a7", "#e69f00", "#0072b2", "#009e73")
 

@@ -1,6 +1,7 @@
 """The fields that the benchmarks rank."""
 
 import csv
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import numpy as np
 from tourney.ranking.arrays import Floats
 from tourney.simulation.matrix import Matrix, from_elo, read_matrix
 
-DATA = Path(__file__).parent / "data"
+DATA = Path(__file__).parents[1] / "data"
 
 
 @cache
@@ -45,3 +46,41 @@ def held_out() -> dict[str, Matrix]:
 def _from_leads(leads: Floats) -> Matrix:
     upper = np.triu(leads, 1)
     return Matrix(tuple(str(n + 1) for n in range(len(upper))), 0.5 + upper - upper.T)
+
+
+@dataclass(frozen=True)
+class CloseField:
+    matrix: Matrix
+    margin: float
+    draw_rate: float
+    """Between equals."""
+
+
+@cache
+def close() -> dict[str, CloseField]:
+    """Fields of the kinds that users bring. The bets and the planner were tuned on these."""
+    with (DATA / "close-fields.csv").open(encoding="utf-8", newline="") as file:
+        return {
+            row["field"]: CloseField(
+                from_elo([float(elo) for elo in row["elo"].split(",")]),
+                float(row["margin"]),
+                float(row["draw_rate"]),
+            )
+            for row in csv.DictReader(file)
+        }
+
+
+@cache
+def close_held_out() -> dict[str, CloseField]:
+    """More of those kinds, which played no part in the tuning."""
+    rng = np.random.default_rng(2027)
+    fields = {
+        "patches20": (rng.normal(0, 6, 20), 10, 0.7),
+        "option9": (-3.0 * np.arange(-3, 6) ** 2, 5, 0.8),
+        "clusters15": (np.repeat([300, 150, 0], 5) + rng.normal(0, 5, 15), 10, 0.4),
+        "shogi24": (rng.normal(0, 100, 24), 20, 0.05),
+    }
+    return {
+        name: CloseField(from_elo(sorted(elo.tolist(), reverse=True)), margin, draw_rate)
+        for name, (elo, margin, draw_rate) in fields.items()
+    }

@@ -1,36 +1,20 @@
-"""The benchmark's tables. Each function yields a header and then its rows."""
+"""The tables that compare `frontier` with the papers' sorters and with common practice."""
 
-from collections.abc import Callable, Iterator
 from functools import partial
 from statistics import geometric_mean
 
-import numpy as np
-
-from benchmarks import calibration, fields, overheads
-from benchmarks.bench import SEED, Bench, lower_bound
-from benchmarks.practice import practice
+from benchmarks.sorters import fields
+from benchmarks.sorters.bench import SEED, Bench, Rows, cell, figure, lower_bound
+from benchmarks.sorters.practice import practice
 from tourney.ranking.goal import Goal
-from tourney.ranking.methods import PAPER_SORTERS, Method
-from tourney.ranking.sprt import Sprt
+from tourney.ranking.methods import PAPER_SORTERS
 from tourney.simulation.matrix import from_elo
-from tourney.simulation.simulator import Simulation, simulate
-
-Rows = Iterator[list[str]]
 
 HONDA_SORTERS = ("mallows-mpr", "plpac-ampr", "fpru", "pac")
 UNSOUND = "noisy3"
 """The published row whose lower bound does not fit its stated matrix."""
 KOMIYAMA = {"mallows-mpr": 1.2e6, "plpac-ampr": 9.6e5, "fpru": 8.4e6, "iqs": 2.1e5}
 """Table 1 of Komiyama: sushi, at agreement 0.8 for IQS."""
-
-
-def figure(games: float) -> str:
-    return f"{float(f'{games:.3g}'):,.0f}"
-
-
-def cell(result: Simulation) -> str:
-    wrong = f", {result.wrong_runs}/{result.runs} wrong" if result.wrong_runs else ""
-    return figure(result.mean_games) + wrong
 
 
 def honda(delta: float, bench: Bench) -> Rows:
@@ -125,76 +109,3 @@ def top_up(bench: Bench) -> Rows:
             run = partial(bench.run, fields.stored(name), sorter, most_runs=20, draw_rate=0.4)
             row.append(f"{run(certify=True).mean_games / run().mean_games - 1:.2%}")
         yield row
-
-
-def sprt(bench: Bench) -> Rows:
-    yield ["model", "bounds", "H1 accepted at elo0", "games", "H0 accepted at elo1", "games"]
-    for model in ("normalized", "logistic"):
-        for elo1 in (10, 50, 200):
-            test, row = (
-                Sprt(0, elo1, model=model),
-                [model, f"[0, {elo1}]"],
-            )
-            for elo in (0, elo1):
-                matrix = from_elo([calibration.logistic_elo(test, elo, 0.5), 0])
-                method, runs = Method("sprt", sprt=test), bench.runs(2000)
-                result = simulate(matrix, method, Goal(), runs=runs, seed=SEED, draw_rate=0.5)
-                row += [f"{result.wrong_runs / result.runs:.1%}", figure(result.mean_games)]
-            yield row
-
-
-def forecasts(bench: Bench) -> Rows:
-    yield ["field and goal", "from true ratings", "a tenth of the way", "half way"]
-    for label, k, goal, runs in (
-        ("4 engines, margin 10", 4, Goal(margin=10), 200),
-        ("12 engines, margin 10", 12, Goal(margin=10), 100),
-        ("12 engines, agreement 0.8", 12, Goal(agreement=0.8), 100),
-        ("12 engines, top 3, margin 10", 12, Goal(margin=10, top=3), 100),
-    ):
-        checks = calibration.forecasts(k, goal, bench.runs(runs), SEED)
-        yield [label, *(f"{ratio:.2f}, {covered:.0%} in range" for ratio, covered in checks)]
-
-
-def slots(bench: Bench) -> Rows:
-    yield ["field, sorter and goal", "games with one slot", "more with 64"]
-    for label, name, sorter, goal in (
-        ("shogi, `frontier`, margin 10", "shogi", "frontier", Goal(margin=10)),
-        ("sushi, `frontier`, agreement 0.8", "sushi", "frontier", Goal(agreement=0.8)),
-        ("ladder30, `frontier`, agreement 0.8", "ladder30", "frontier", Goal(agreement=0.8)),
-        ("shogi, `pac`, exact", "shogi", "pac", Goal()),
-    ):
-        live = partial(overheads.live, fields.stored(name), Method(sorter), goal, 10**7)
-        runs = [live(seed) for seed in range(bench.runs(20))]
-        read, played = sum(run.read for run in runs), sum(run.played for run in runs)
-        yield [label, figure(read / len(runs)), f"{played / read - 1:.1%}"]
-
-
-def planning(bench: Bench) -> Rows:
-    yield ["engines and goal", "games", "planning for each game", "longest call", "replay"]
-    wide = from_elo(np.random.default_rng(SEED).normal(0, 400, 200).tolist())
-    for label, matrix, goal, games in (
-        ("200, margin 10", wide, Goal(margin=10), 10**4),
-        ("200, margin 10", wide, Goal(margin=10), 300_000),
-        ("200, agreement 0.95", wide, Goal(agreement=0.95), 300_000),
-    ):
-        run = overheads.live(matrix, Method("frontier"), goal, bench.runs(games), SEED)
-        each = f"{1000 * run.planning / run.played:.2f} ms"
-        yield [label, figure(run.played), each, f"{run.pause:.2f} s", f"{run.replay:.1f} s"]
-
-
-TABLES: dict[str, Callable[[Bench], Rows]] = {
-    "honda-0.05": partial(honda, 0.05),
-    "komiyama": komiyama,
-    "goals": goals,
-    "budgets": budgets,
-    "held-out": held_out,
-    "held-out-in-part": held_out_in_part,
-    "ideal": ideal,
-    "uncertified": uncertified,
-    "top-up": top_up,
-    "sprt": sprt,
-    "forecasts": forecasts,
-    "slots": slots,
-    "planning": planning,
-    "honda-0.005": partial(honda, 0.005),
-}

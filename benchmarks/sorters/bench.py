@@ -1,7 +1,7 @@
 """Seeded simulations for the benchmark, and the yardsticks that they are held against."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from itertools import count, pairwise
 from statistics import fmean
@@ -28,6 +28,19 @@ RUNS = {
     "round-robin": 20,
 }
 _CHUNK = 2048
+
+
+Rows = Iterator[list[str]]
+"""A table: its header, and then its rows."""
+
+
+def figure(games: float) -> str:
+    return f"{float(f'{games:.3g}'):,.0f}"
+
+
+def cell(result: Simulation) -> str:
+    wrong = f", {result.wrong_runs}/{result.runs} wrong" if result.wrong_runs else ""
+    return figure(result.mean_games) + wrong
 
 
 class Bench:

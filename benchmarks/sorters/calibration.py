@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 from scipy.optimize import brentq
 
+from benchmarks.sorters.bench import SEED, Bench, Rows, figure
 from tourney.ranking.certificate import Certificate
 from tourney.ranking.driver import SorterDriver
 from tourney.ranking.evidence.betting import LOGIT_PER_ELO, OUTCOMES, edge
@@ -16,7 +17,7 @@ from tourney.ranking.sprt import Sprt
 from tourney.simulation.matrix import from_elo
 from tourney.simulation.parallel import spread
 from tourney.simulation.random_results import RandomResults, round_odds
-from tourney.simulation.simulator import play
+from tourney.simulation.simulator import play, simulate
 
 DRAW_RATE = 0.4
 SPREAD = 200
@@ -35,7 +36,34 @@ def logistic_elo(test: Sprt, elo: float, draw_rate: float) -> float:
     return float(brentq(excess, -900, 900))
 
 
-def forecasts(k: int, goal: Goal, runs: int, seed: int) -> list[tuple[float, float]]:
+def sprt(bench: Bench) -> Rows:
+    yield ["model", "bounds", "H1 accepted at elo0", "games", "H0 accepted at elo1", "games"]
+    for model in ("normalized", "logistic"):
+        for elo1 in (10, 50, 200):
+            test = Sprt(0, elo1, model=model)
+            row = [model, f"[0, {elo1}]"]
+            for elo in (0, elo1):
+                matrix = from_elo([logistic_elo(test, elo, 0.5), 0])
+                method, runs = Method("sprt", sprt=test), bench.runs(2000)
+                result = simulate(matrix, method, Goal(), runs=runs, seed=SEED, draw_rate=0.5)
+                row += [f"{result.wrong_runs / result.runs:.1%}", figure(result.mean_games)]
+            yield row
+
+
+def forecasts(bench: Bench) -> Rows:
+    yield ["field and goal", "from true ratings", "a tenth of the way", "half way"]
+    for label, k, goal, runs in (
+        ("4 engines, margin 10", 4, Goal(margin=10), 200),
+        ("12 engines, margin 10", 12, Goal(margin=10), 100),
+        ("12 engines, agreement 0.8", 12, Goal(agreement=0.8), 100),
+        ("12 engines, top 3, margin 10", 12, Goal(margin=10, top=3), 100),
+        ("12 engines, margin 10, assuming Elo", 12, Goal(margin=10, assume="elo"), 40),
+    ):
+        checks = _forecasts(k, goal, bench.runs(runs), SEED)
+        yield [label, *(f"{ratio:.2f}, {covered:.0%} in range" for ratio, covered in checks)]
+
+
+def _forecasts(k: int, goal: Goal, runs: int, seed: int) -> list[tuple[float, float]]:
     """At three stages of a run: the median of actual over forecast, and the share in range."""
     checks = np.array(spread(partial(_check_forecast, k, goal, seed), runs, None, None))
     return list(zip(np.median(checks[..., 0], axis=0), checks[..., 1].mean(axis=0), strict=True))

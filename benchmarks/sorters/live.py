@@ -1,0 +1,109 @@
+"""A simulated run on many slots, whose rounds take uneven times and finish out of order."""
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from tourney.ranking.batch import Batch
+from tourney.ranking.certificate import Certificate
+from tourney.ranking.driver import RoundRequest, SorterDriver
+from tourney.ranking.goal import Goal, Pair
+from tourney.ranking.methods import Method
+from tourney.runner.assignment import most_behind
+from tourney.simulation.matrix import Matrix
+from tourney.simulation.random_results import RandomResults
+
+
+class LiveRun:
+    """Each slot plays a round, chosen by the runner's rule.
+
+    `pace` scales a round's length by the half-points that the weaker engine takes in it.
+    """
+
+    def __init__(
+        self,
+        matrix: Matrix,
+        method: Method,
+        goal: Goal,
+        *,
+        slots: int,
+        draw_rate: float,
+        seed: int,
+        pace: Sequence[float] = (1, 1, 1, 1, 1),
+    ) -> None:
+        self.goal = goal
+        self._method, self._slots, self._seed, self._pace = method, slots, seed, pace
+        self._names, self._rng = matrix.names, np.random.default_rng(seed)
+        shuffled = self._rng.permutation(len(matrix.mu))
+        self.mu = matrix.mu[shuffled][:, shuffled]
+        self._results = RandomResults(self.mu, draw_rate, seed)
+        self._streams: dict[Pair, bytearray] = defaultdict(bytearray)
+        self.begun: Counter[Pair] = Counter()
+        self._early: set[tuple[Pair, int]] = set()
+        """Finished rounds that wait for an earlier one."""
+        self._running: list[tuple[float, Pair, int]] = []
+        self._cut_off: list[tuple[Pair, int]] = []
+        self._now = 0.0
+        self.sorter = self.new_sorter()
+        self._certificate = Certificate(len(self.mu), goal)
+
+    def new_sorter(self, batches: Sequence[Batch] = ()) -> SorterDriver:
+        return SorterDriver(
+            self._method,
+            len(self.mu),
+            self.goal,
+            self._streams,
+            names=self._names,
+            seed=self._seed,
+            batches=batches,
+            begun=dict(self.begun),
+        )
+
+    def certificate(self) -> Certificate:
+        """Of every round that is in, as `status` would show it."""
+        if self.sorter.batches:
+            return self.sorter.certificate()
+        self._certificate.update(self._streams)
+        return self._certificate
+
+    def requests(self) -> list[RoundRequest]:
+        return self.sorter.advance(self._slots)
+
+    def play_a_round(self, requests: list[RoundRequest]) -> None:
+        """Fill the free slots, and wait for one of them to finish."""
+        while len(self._running) < self._slots:
+            if self._cut_off:
+                self._begin(*self._cut_off.pop())
+            elif request := most_behind(requests, self.begun, self._slots):
+                self._begin(request.pair, self.begun[request.pair])
+                self.begun[request.pair] += 1
+            else:
+                break
+        if self._running:
+            self._now, pair, number = heapq.heappop(self._running)
+            self._early.add((pair, number))
+            while (pair, end := len(self._streams[pair])) in self._early:
+                self._early.remove((pair, end))
+                self._streams[pair] += self._results.results(pair, end, end + 1)
+
+    def kill_and_resume(self) -> None:
+        """The rounds in play leave no trace. Played again, they end as they would have."""
+
+        def on_log(pair: Pair) -> int:
+            early = (number + 1 for other, number in self._early if other == pair)
+            return max(early, default=len(self._streams[pair]))
+
+        self.begun = Counter({pair: on_log(pair) for pair in self.begun})
+        lost = [(pair, number) for _, pair, number in self._running] + self._cut_off
+        self._cut_off = [(pair, number) for pair, number in lost if number < self.begun[pair]]
+        self._running = []
+        self.sorter = self.new_sorter(self.sorter.batches)
+        self._certificate = Certificate(len(self.mu), self.goal)
+
+    def _begin(self, pair: Pair, number: int) -> None:
+        [result] = self._results.results(pair, number, number + 1)
+        pace = self._pace[result if self.mu[pair] < 0.5 else 4 - result]
+        length = pace * self._rng.lognormal(0, 0.5, 2).sum()
+        heapq.heappush(self._running, (self._now + length, pair, number))
