@@ -21,7 +21,9 @@ def test_a_run_and_its_status_give_the_promised_fields(tmp_path):
     config = write_config(tmp_path, ladder())
     result = tourney_json("run", config, "--traffic")
     assert result == tourney_json("status", journal_of(config).parent)
-    assert result.keys() == {"state", "games", "order", "settled_pairs", "total_pairs", "engines"}
+    released = {"state", "games", "order", "settled_pairs", "total_pairs", "engines"}
+    added = {"assume", "certified_margin", "games_needed", "voided_rounds", "warnings"}
+    assert result.keys() == released | added
     assert (result["state"], result["settled_pairs"], result["total_pairs"]) == ("certified", 3, 3)
     fields = ("name", "rank_best", "rank_worst", "forfeits")
     rows = [[engine[field] for field in fields] for engine in result["engines"]]
@@ -53,13 +55,13 @@ def test_a_time_of_day_is_the_next_one(text, expected):
     ("args", "expected"),
     [
         (["rnu"], "'run'"),
-        (["run", "none.toml"], "cannot read none.toml"),
+        (["run", "none.toml"], "none.toml: cannot be read"),
         (["run", "t.toml", "--delta", "3"], "error: delta: should be less than 1"),
         (["run", "t.toml", "--until", "25:00"], "not a time of day"),
         (["status", "t.toml"], "there is no log"),
         (["estimate", "t.toml", "--elo", "1,2"], "2 ratings for 3 engines"),
         (["simulate", "t.toml"], "t.toml"),
-        (["rate", "t.toml"], "t.toml"),
+        (["rate", "t.toml"], "there is no log"),
         (["init", "-o", "t.toml"], "already exists"),
         (["init", "no-such-engine"], "no program 'no-such-engine'"),
         (["init", "--from", "t.toml"], "not JSON"),
