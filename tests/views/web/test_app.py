@@ -23,6 +23,7 @@ from tourney.tuning.status import read_tuning
 from tourney.views import tuning_wording
 from tourney.views.json_output import as_json
 from tourney.views.web.hosts import AllowedHosts
+from tourney.views.web.live_boards import pace
 
 PAGES = ("/", "/games", "/report", "/report.html", "/api/status")
 
@@ -88,6 +89,17 @@ def test_a_game_in_progress_has_a_board_and_then_its_result(client_for, folder):
     append(folder, game("A", "B", 0, 1))
     assert "Refresh-Done" in client.get(f"/fragments/games/{MATE}").headers
     assert not client.get("/fragments/live").text.strip()
+
+
+def test_a_run_that_stands_still_shows_no_pace(client_for, folder):
+    records = [game(*names, n, 1, time=1.7e9 + 60) for n in range(4) for names in ("AB", "BA")]
+    write_log(folder, [session("AB"), *records])
+    with locked(folder):
+        standings = read_standings(folder)
+        assert "No game has ended for" in client_for().get("/").text
+    assert pace(standings, 0, 1.7e9 + 65).startswith("480 games an hour.")
+    assert pace(standings, 1, 1.7e9 + 660).startswith("480 games an hour.")
+    assert pace(standings, 0, 1.7e9 + 660) == "No game has ended for 10 min."
 
 
 def test_an_unchanged_fragment_is_not_sent_again(client_for):

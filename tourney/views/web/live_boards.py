@@ -14,6 +14,7 @@ from tourney.views.web.game_index import GameIndex
 from tourney.views.web.game_page import score_text
 
 _RECENT_GAMES = 40
+_IDLE_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,12 @@ def live_board(rules: Rules, game: LiveGame) -> LiveBoard | None:
     return LiveBoard(game, frame, {side: score_text(rules, side, info) for side, info in latest})
 
 
-def pace(standings: Standings) -> str:
-    """How fast the run goes, and how far the goal still is."""
+def pace(standings: Standings, boards: int, now: float) -> str:
+    """How fast the run goes and how far the goal still is, or that it stands still."""
+    run = standings.runs[-1]
+    idle = now - max(run.time, run.last_game_time)
+    if not boards and idle > _IDLE_SECONDS + 3 * (standings.game_seconds or 0):
+        return f"No game has ended for {duration(idle)}."
     if not (rate := standings.games_an_hour):
         return ""
     text = f"{rate:,.0f} games an hour."

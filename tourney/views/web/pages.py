@@ -1,6 +1,7 @@
 """The HTML of each page, and of the parts that a page fetches again."""
 
 import contextlib
+import time
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any
@@ -83,7 +84,7 @@ def _live(snapshot: Snapshot) -> str:
         "boards": [board for game in games if (board := live_board(snapshot.rules, game))],
         "linked": not match,
         "pairs": [] if tuning else pairs_in_play(games, snapshot.index),
-        "pace": "" if tuning else pace(snapshot.standings),
+        "pace": "" if tuning else pace(snapshot.standings, len(games), time.time()),
     }
     return _render("home_live.html", snapshot, running=running, **values)
 
