@@ -5,7 +5,6 @@ import shutil
 import pytest
 
 from tests.helpers import ROOT, needs, tourney, tourney_json
-from tourney.config.loading import ConfigSource
 
 pytestmark = pytest.mark.slow
 
@@ -39,6 +38,19 @@ def test_the_overnight_config_passes_check():
     assert "Ready" in tourney("check", ROOT / "examples" / "overnight.toml").stdout
 
 
-@pytest.mark.parametrize("name", ["checkpoints", "sprt", "sweep", "tune"])
-def test_the_other_examples_are_valid(name):
-    assert ConfigSource(ROOT / "examples" / f"{name}.toml").load(growing=True)[1] == []
+@pytest.mark.parametrize(
+    "name",
+    [
+        "checkpoints",
+        pytest.param("sprt", marks=needs("stockfish")),
+        pytest.param("sweep", marks=needs("toga2")),
+    ],
+)
+def test_the_other_examples_play(tmp_path, name):
+    config = ROOT / "examples" / f"{name}.toml"
+    assert tourney_json("run", config, "--log", tmp_path, "--max-games", 2, expect=3)["games"] == 2
+
+
+@needs("toga2")
+def test_the_tuning_example_passes_check():
+    assert "Ready" in tourney("check", ROOT / "examples" / "tune.toml").stdout

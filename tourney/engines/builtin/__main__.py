@@ -4,6 +4,7 @@ import sys
 import time
 from functools import partial
 from itertools import pairwise
+from pathlib import Path
 
 from tourney.engines.builtin.search import Budget, ChessBoard, Search, ShogiBoard
 
@@ -38,6 +39,14 @@ def _go(position: list[str], words: list[str], dialect: str, options: dict[str, 
     say("bestmove", move or ("0000" if dialect == "uci" else "resign"))
 
 
+def _read_skill(path: str) -> str:
+    """The file stands in for a network, so that checkpoints can be tried without one."""
+    try:
+        return str(int(Path(path).read_text(encoding="utf-8-sig")))
+    except (OSError, ValueError):
+        sys.exit(f"SkillFile: {path} should be a file that holds a number from 0 to 100")
+
+
 def main() -> None:
     dialect, position = "uci", ["startpos"]
     options: dict[str, str] = {}
@@ -46,11 +55,15 @@ def main() -> None:
             case ["uci" | "usi" as dialect]:
                 say("id name tourney built-in")
                 say("option name Skill type spin default 100 min 0 max 100")
+                say("option name SkillFile type string default <empty>")
                 if dialect == "uci":
                     say("option name UCI_Chess960 type check default false")
                 say(f"{dialect}ok")
             case ["isready"]:
                 say("readyok")
+            case ["setoption", "name", "SkillFile", "value", *_]:
+                if (path := line.partition(" value ")[2].strip()) not in ("", "<empty>"):
+                    options["Skill"] = _read_skill(path)
             case ["setoption", "name", name, "value", value]:
                 options[name] = value
             case ["position", *position]:
