@@ -3,6 +3,7 @@ import tomllib
 import pytest
 
 from tests.helpers import journal_of, logged, mock, needs, tourney, tourney_json, write_config
+from tourney import read
 from tourney.config.loading import ConfigSource
 from tourney.errors import InputError
 from tourney.runner.run import Options, run_tournament
@@ -41,6 +42,10 @@ def test_a_bad_setting_of_a_real_engine_is_repaired(tmp_path):
     shown = tourney("status", config).stdout
     assert tomllib.loads(shown.splitlines()[5]) == {"options": result["options"]}
     assert shown.splitlines()[7].startswith("Better: the tuned values are +")
+    assert "match:\nVerified: all 20 games" in tourney("verify", config).stdout
+    assert "continue" not in tourney("status", *tmp_path.glob("logs/t/match-*")).stdout
+    assert "takes only --json" in tourney("status", config, "--format", "csv", expect=2).stderr
+    assert "Ready: 1 option to tune in 30 games" in tourney("check", config).stdout
 
 
 def test_a_tuning_is_continued_and_checked_and_is_no_tournament(tmp_path):
@@ -60,6 +65,8 @@ def test_a_tuning_is_continued_and_checked_and_is_no_tournament(tmp_path):
         tuned(tmp_path, options={NAME: RANGE | {"step": 5}})
     with pytest.raises(InputError, match="run with `tourney tune"):
         run_tournament(config, Options())
+    with pytest.raises(InputError, match="has no ranking"):
+        read(config)
     with pytest.raises(InputError, match="holds a tuning"):
         run_tournament(write_config(tmp_path, [mock("a"), mock("b")]), Options())
 
@@ -72,3 +79,9 @@ def test_options_that_do_not_fit_the_engine_are_refused_together(tmp_path):
     for problem, ending in zip(refused.value.problems, endings, strict=True):
         assert problem.endswith(ending)
     assert not (tmp_path / "logs").exists()
+
+
+def test_an_option_that_the_engines_own_file_fixes_is_refused(tmp_path):
+    (tmp_path / "engine_options.txt").write_bytes(b"Scale 3\r\n")
+    with pytest.raises(InputError, match=r"engine_options\.txt fixes this option"):
+        tuned(tmp_path, options={"scale": RANGE | {"start": 3}})

@@ -14,6 +14,7 @@ from typing import Any
 from tourney.api.background import BackgroundRun
 from tourney.api.results import Entry, Game, Ranking
 from tourney.config.loading import ConfigSource
+from tourney.errors import InputError
 from tourney.log import reading
 from tourney.runner.open_run import Execute, Options
 from tourney.runner.progress import Progress
@@ -21,6 +22,7 @@ from tourney.runner.run import run_tournament
 from tourney.standings.reading import read_standings
 from tourney.standings.table import Standings, State
 from tourney.tools.target import find_log
+from tourney.tuning.status import is_tuning
 from tourney.views import wording
 from tourney.views.json_output import as_json
 
@@ -91,7 +93,9 @@ async def run_async(
 
 def read(target: str | PathLike[str]) -> Ranking[str]:
     """The standings of a config file's log or of a log folder, also while it is running."""
-    return _ranking(read_standings(find_log(Path(target))))
+    if is_tuning(folder := find_log(Path(target))):
+        raise InputError(f"{folder} holds a tuning, which has no ranking; see `tourney status`")
+    return _ranking(read_standings(folder))
 
 
 def read_games(target: str | PathLike[str]) -> Iterator[Game]:

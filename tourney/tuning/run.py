@@ -102,6 +102,7 @@ def _play_match(run: OpenRun, status: TuningStatus, execute: Execute) -> TuningE
     schedule = RankingSection(sorter="round-robin", rounds=tuning.match_rounds)
     config = replace(
         run.config,
+        path=run.config.path.with_suffix(".match"),  # no file, so nothing advises running it
         log=status.match_folder,
         engines=engines,
         ranking=ranking_settings(schedule),

@@ -4,6 +4,7 @@ import math
 
 from tourney.config.config import Config
 from tourney.config.schema import TunedOptionSection
+from tourney.engines import side_files
 from tourney.engines.options import EngineOptions, Option
 from tourney.engines.pool import EnginePool
 from tourney.engines.process.stopwatch import COARSE_TICK
@@ -68,6 +69,9 @@ def _option(name: str, offered: EngineOptions, spec: EngineSpec) -> Option:
         raise InputError(f"the engine has no such option{hint}")
     if option and option.type not in ("spin", "string"):
         raise InputError(f"only numbers can be tuned, and this is a {option.type} option")
+    for fixed, (_, file) in side_files.fixed_options(spec).items():
+        if fixed.lower() == name.lower():
+            raise InputError(f"the engine's {file} fixes this option; remove it from that file")
     return option or Option(name, "string")
 
 

@@ -40,8 +40,10 @@ def next_step(standings: Standings) -> NextStep | None:
             "" if standings.sprt else "It is too early to say how many more games the goal needs."
         )
     command = _continuing_command(standings, session)
+    if not command and _schedule_is_complete(standings, session):
+        return None
     budget = session.ranking.max_games
-    larger = ", with a larger max_games," * (budget is not None and standings.games >= budget)
+    larger = ", with a larger --max-games," * (budget is not None and standings.games >= budget)
     text += " To continue:" if command else f" The same command{larger} continues the run."
     savings = tuple(
         (f"--{goal.setting} {_plain(goal.value)}", _cost(standings, goal.games))

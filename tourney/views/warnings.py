@@ -153,9 +153,9 @@ def _identical_games(standings: Standings) -> Iterator[StandingsWarning]:
     if copies := standings.identical_games:
         yield StandingsWarning(
             "repeated_games",
-            f"Of the {standings.games:,} games, {copies:,} repeat an earlier game move for move, "
-            "because openings.repeat is on. They say nothing new about the engines. Use a larger "
-            "book, or turn repeat off.",
+            f"Of the {standings.games:,} games, {copies:,} repeated an earlier game move for move, "
+            "because openings.repeat is on. A repeat says nothing new about the engines. Use a "
+            "larger book, or turn repeat off.",
         )
 
 

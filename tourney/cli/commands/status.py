@@ -25,6 +25,8 @@ def status(
     options.check_one_format(json, los, format)
     checked_overrides({"margin": margin, "top": top})
     if is_tuning(folder := find_log(target)):
+        if los or format or margin is not None or top is not None:
+            raise click.UsageError("the status of a tuning takes only --json")
         tuning_output.show(read_tuning(folder), json)
     else:
         output.show(read_standings(folder, margin, top), json, los, format)

@@ -8,13 +8,23 @@ from tourney.cli import options, output
 from tourney.cli.output import Exit
 from tourney.tools.target import find_log
 from tourney.tools.verify import verify as verify_log
+from tourney.tuning.status import is_tuning, read_tuning
 
 
 @click.command()
 @options.target
 def verify(target: Path) -> Exit:
     """Replay every game and recompute the certificate."""
-    verdict = verify_log(find_log(target))
+    folder = find_log(target)
+    status = _verified(folder)
+    if status is Exit.DONE and is_tuning(folder) and (tuning := read_tuning(folder)).match:
+        output.say("The closing match:")
+        return _verified(tuning.match_folder)
+    return status
+
+
+def _verified(folder: Path) -> Exit:
+    verdict = verify_log(folder)
     for problem in verdict.problems:
         output.say(f"FAILED: {problem}")
     if verdict.problems:

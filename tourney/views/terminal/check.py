@@ -29,13 +29,16 @@ def print_check(
     console: Console,
 ) -> None:
     table = Table("Engine", "Calls itself", "Limit", box=None, pad_edge=False)
-    for spec in config.engines:
-        cells = (spec.name, found[spec.name].title, str(spec.limits))
+    tune = config.tune
+    for spec in config.engines[: 1 if tune else None]:
+        cells = (tune.engine if tune else spec.name, found[spec.name].title, str(spec.limits))
         table.add_row(*(Text(printable(cell)) for cell in cells))
     console.print(table)
     openings = count(len(inputs.book), "opening") if inputs.book else "random openings"
     rules = config.conditions.rules
     field = count(len(config.engines), f"{rules.variant or rules.game} engine")
+    if tune:
+        field = f"{count(len(tune.options), 'option')} to tune in {count(tune.games, 'game')}"
     summary = f"{field}, {openings}, concurrency {slots}"
     if names := [printable(name) for name, checked in found.items() if checked.warnings]:
         verdict = f"The run can start ({summary}), but see the warning about {listed(names)}."
