@@ -15,6 +15,7 @@ import pytest
 import tomli_w
 
 from tourney import system
+from tourney.config.loading import ConfigSource
 from tourney.engines.check.engine_check import check_engine
 from tourney.engines.conditions import Conditions
 from tourney.engines.limits import Limits
@@ -27,6 +28,7 @@ from tourney.games.rules import Opening, Rules
 from tourney.log import journal
 from tourney.play.host import Host
 from tourney.play.job import Job
+from tourney.runner import field
 
 ROOT = Path(__file__).parent.parent
 OLD_LOGS = ROOT / "tests" / "logs"
@@ -93,6 +95,11 @@ def write_config(folder, engines, name="t.toml", **keys):
     table = {"game": "shogi", "concurrency": 2, "limits": {"depth": 1}, **keys, "engine": engines}
     path.write_text(tomli_w.dumps(table), encoding="utf-8")
     return path
+
+
+def gather(path, overrides=None, notify=lambda _: None):
+    """A config and its inputs, as a run resolves them."""
+    return field.gather(*ConfigSource(path).load(overrides), notify)
 
 
 def journal_of(config):

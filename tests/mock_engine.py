@@ -185,6 +185,8 @@ class Mock:
                     for option in args.option:
                         say(f"option name {option}".encode(args.encoding))
                     say(f"{self.dialect}ok")
+                case ["uci" | "usi" as dialect]:
+                    say(f"Error (unknown command): {dialect}")
                 case ["isready"]:
                     if args.fault == "no-network":
                         say("info string ERROR: cannot load nn.bin")

@@ -3,6 +3,7 @@
 import argparse
 import sys
 import time
+from itertools import islice
 
 import chess
 
@@ -12,6 +13,7 @@ parser.add_argument("--pause", type=float, default=0, help="seconds after each l
 parser.add_argument("--answer", default="move {uci}", help="lines split by ;")
 parser.add_argument("--at", type=int, help="the one move of a game that gets --answer")
 parser.add_argument("--record", help="a file for all that it is told")
+parser.add_argument("--drop", type=int, default=0, help="how many first lines it misses")
 args = parser.parse_args()
 
 
@@ -97,7 +99,7 @@ class Mock:
 
 mock = Mock()
 say("A mock")
-for line in sys.stdin:
+for line in islice(sys.stdin, args.drop, None):
     if args.record:
         with open(args.record, "a", encoding="utf-8") as file:  # noqa: PTH123
             file.write(line)

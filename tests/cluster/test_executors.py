@@ -10,7 +10,7 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from tests.helpers import MOCK, mock, play, write_config
+from tests.helpers import MOCK, gather, mock, play, write_config
 from tourney import system
 from tourney.cluster.access import ClusterAccess
 from tourney.errors import EngineUnavailable
@@ -20,7 +20,6 @@ from tourney.log import journal
 from tourney.log.live_games import read_live_games
 from tourney.openings.draws import Draw
 from tourney.play.job import Job
-from tourney.runner import preflight
 from tourney.runner.executor import LocalExecutor, SlotLost
 
 pytestmark = pytest.mark.slow
@@ -62,7 +61,7 @@ def test_the_contract(tmp_path, kind, monkeypatch):
         mock("slow", "--sleep", 600),
     ]
     path = write_config(tmp_path, field, adjudication={"max_plies": 12})
-    config, inputs = preflight.gather(path, {}, print)
+    config, inputs = gather(path)
     config.log.mkdir(parents=True)
     opening = Opening(start_position(config.conditions.rules), (), 0)
     expected = play(*config.engines[:2], "shogi")
@@ -135,7 +134,7 @@ def test_a_worker_that_was_left_out_gets_a_second_chance(tmp_path, cluster, monk
     script.write_text(f"#!/bin/sh\nexec {shlex.join([sys.executable, MOCK])}\n")
     script.chmod(0o755)
     path = write_config(tmp_path, [mock("a"), {"name": "b", "command": str(script)}])
-    config, inputs = preflight.gather(path, {}, print)
+    config, inputs = gather(path)
     away = script.rename(tmp_path / "away")
     cluster.worker("late")
     said = []

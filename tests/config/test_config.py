@@ -5,12 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.helpers import ROOT
+from tests.helpers import ROOT, gather
 from tourney.config.loading import load
 from tourney.config.schema import MAX_ENGINES, SECTIONS, parse_duration
 from tourney.engines.limits import Limits, TimeControl
 from tourney.errors import InputError
-from tourney.runner import preflight
 
 ENGINES = """
 [[engine]]
@@ -36,7 +35,7 @@ def read(path, text, **overrides):
 def complaint(path, text):
     path.write_bytes(text if isinstance(text, bytes) else text.encode())
     with pytest.raises(InputError) as caught:
-        preflight.gather(path, {}, lambda _: None)
+        gather(path)
     return str(caught.value)
 
 
@@ -121,7 +120,7 @@ def test_a_windows_path_with_spaces_works(path):
     program.parent.mkdir()
     program.touch(0o755)
     read(path, CLEAN + "[[engine]]\ncommand = 'My Engines\\e.exe'")
-    assert "e" in preflight.gather(path, {}, print)[1].fingerprints
+    assert "e" in gather(path)[1].fingerprints
 
 
 @pytest.mark.parametrize(("text", "seconds"), [("8h", 28800), ("1 H 30 min", 5400), (90, 90)])

@@ -2,6 +2,7 @@ import pytest
 
 from tourney.config import checkpoints
 from tourney.config.loading import from_table
+from tourney.engines import locate
 from tourney.engines.limits import Limits
 
 OTHER = {"name": "other", "command": "builtin"}
@@ -135,3 +136,13 @@ def test_tuning_takes_one_engine_and_plays_it_against_itself(load):
     tune = {"options": {"Skill": {"Min": 0, "max": 5, "step": 1}}}
     assert [engine.name for engine in load(OTHER, tune=tune).engines] == ["other +", "other -"]
     assert "needs exactly one [[engine]], and this has 3" in load(NETS, tune=tune)
+
+
+@pytest.mark.parametrize(
+    "keys", [{"env": {"NET": "{file}"}}, {"args": ["{stem}"]}, {"args": ["--net={file}"]}], ids=str
+)
+def test_a_checkpoint_is_in_the_fingerprint_however_it_is_passed(load, tmp_path, keys):
+    spec, _ = load({"command": "builtin", "files": "nets/*.txt", **keys}, OTHER).engines
+    before = locate.fingerprint(spec)
+    (tmp_path / "nets" / "notes.txt").write_bytes(b"trained further")
+    assert locate.fingerprint(spec) != before

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import random
 
-from tests.helpers import write_config
+from tests.helpers import gather, write_config
 from tourney.errors import EngineUnavailable
 from tourney.games.record import MoveInfo
 from tourney.games.registry import read_opening
@@ -17,7 +17,6 @@ from tourney.log.writer import JournalWriter
 from tourney.openings.random_moves import add_random_moves, as_opening
 from tourney.openings.seeded_random import SeededRandom
 from tourney.play.job import Forfeit, Outcome
-from tourney.runner import preflight
 from tourney.runner.executor import PlayedGame, Slot
 from tourney.runner.open_run import OpenRun, Options
 from tourney.runner.recorder import Recorder
@@ -86,7 +85,7 @@ def config_for(folder, names=LADDER, **keys):
 
 
 def gathered(path, **overrides):
-    return preflight.gather(path, overrides, lambda _: None)
+    return gather(path, overrides)
 
 
 def fake_run(

@@ -1,13 +1,15 @@
 """Snapshots, and networks that have been deleted."""
 
+from dataclasses import replace
+
 import pytest
 
 import tourney
-from tests.helpers import journal_of, logged, mock, write_config
+from tests.helpers import gather, journal_of, logged, mock, write_config
 from tests.tools.programs import posix, program
 from tourney.config.loading import ConfigSource
 from tourney.engines import locate
-from tourney.runner import field
+from tourney.runner import field, snapshots
 from tourney.tools.verify import verify
 
 NET = "--option", "Net type string default none", "--resign", 0.5
@@ -85,3 +87,16 @@ def test_identical_programs_in_one_folder_each_get_a_copy(tmp_path):
     engines = [{"command": str(program(tmp_path / name))} for name in ("patch", "master")]
     for spec in gathered(write_config(tmp_path, engines, each={"snapshot": True})):
         assert locate.find(spec.command, ".").resolve().is_relative_to(tmp_path / "logs")
+
+
+@posix
+def test_a_family_that_spans_a_rebuild_gets_a_warning(tmp_path):
+    program(tmp_path / "e")
+    family = {"name": "{N}", "command": "./e", "sweep": {"N": [1, 2]}, "snapshot": True}
+    path = write_config(tmp_path, [family])
+    config, _ = gather(path)
+    assert list(snapshots.mixed_builds(config)) == []
+    program(tmp_path / "e", "--seed", 2)
+    mixed = replace(config, engines=(config.engines[0], gathered(path)[1]))
+    (warning,) = snapshots.mixed_builds(mixed)
+    assert warning.startswith("engine '2' plays with another build of ./e than '1'")

@@ -57,7 +57,7 @@ def test_engines_join_and_leave_a_run_that_waits_at_its_goal(tmp_path, caplog):
         reaches(["n9", "n10"], 2)
 
         config.write_bytes(b"[[engine")
-        wait_for(lambda: "until the config is fixed" in caplog.text)
+        wait_for(lambda: "had a mistake, and was ignored" in caplog.text)
         added = [mock("broken", "--fault", "no-network"), mock("base", "--resign", 0.5)]
         write_config(tmp_path, [nets, *added], ranking=ONE_ROUND, concurrency=1)
         reaches(["n9", "n10", "base"], 6)

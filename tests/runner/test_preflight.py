@@ -1,6 +1,6 @@
 import pytest
 
-from tests.helpers import mock, write_config
+from tests.helpers import gather, mock, write_config
 from tourney import system
 from tourney.config.loading import load
 from tourney.errors import InputError
@@ -14,7 +14,7 @@ def check(folder, engine, **keys):
     """What is said of a config that is accepted."""
     said = []
     path = write_config(folder, [engine, mock("good")], **{"concurrency": 1, **keys})
-    config, inputs = preflight.gather(path, {}, said.append)
+    config, inputs = gather(path, notify=said.append)
     found = system.run(preflight.try_engines(config, said.append))
     slots = preflight.concurrency(config, found)
     return "\n".join([*said, *preflight.warnings(config, inputs, found, slots)])
@@ -51,8 +51,16 @@ def test_an_engine_is_refused(tmp_path, engine, expected):
 
 @pytest.mark.slow
 def test_an_engine_of_the_other_game_is_refused(tmp_path):
-    with pytest.raises(InputError, match=r"(?s)'odd' does not start.*usi"):
-        check(tmp_path, mock("odd", "--only", "uci"), timeouts={"startup": 4})
+    with pytest.raises(InputError, match=r"""'odd' does not start: no usiok.*game = "chess\""""):
+        check(tmp_path, mock("odd", "--only", "uci"), timeouts={"startup": 3600})
+
+
+@pytest.mark.slow
+def test_a_mistake_that_a_family_shares_is_said_once(tmp_path):
+    with pytest.raises(InputError) as caught:
+        check(tmp_path, mock("{Hsah}", *HASH, sweep={"Hsah": [1, 2, 3]}))
+    (problem,) = caught.value.problems
+    assert problem.startswith("engine '1' (also '2' and '3') has no option 'Hsah'")
 
 
 @pytest.mark.slow

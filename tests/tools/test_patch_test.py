@@ -17,17 +17,31 @@ def test_it_is_continued_until_the_candidate_is_rebuilt(tmp_path):
     def tested(expect, *flags):
         command = "test", "./patch", "./master", "--depth", 1, "--elo1", 200, "--json"
         command += "--concurrency", 1, *flags
-        return json.loads(tourney(*command, expect=expect, cwd=tmp_path).stdout)
+        done = tourney(*command, expect=expect, cwd=tmp_path)
+        said.append(done.stderr)
+        return json.loads(done.stdout)
 
+    said = []
     program(tmp_path / "patch", "--only", "usi")
     program(tmp_path / "master", "--only", "usi", "--resign-at", 2)
-    assert tested(3, "--max-games", 0)["sprt"]["verdict"] == "undecided"
+    assert tested(3, "--max-games", 2)["sprt"]["verdict"] == "undecided"
     assert tested(0)["order"] == ["patch", "master"]
     (journal,) = tmp_path.glob("logs/patch-vs-master-*/journal.jsonl")
     assert journal.read_bytes().count(b'"type":"session"') == 2
+    assert "patch is a script, so a change to what it runs is not noticed" in said[-1]
     program(tmp_path / "patch", "--only", "usi", "--resign-at", 1)
     assert tested(4, "--log", journal.parent)["sprt"]["wins"] == 0
     assert len(list(journal.parent.glob("old-*"))) == 1
+    assert tested(3, "--log", journal.parent, "--nodes", 50, "--max-games", 0)["games"] == 0
+    assert len(list(journal.parent.glob("old-*"))) == 2
+
+
+def test_a_candidate_that_is_its_baseline_gets_a_warning(tmp_path):
+    said = []
+    config = write_config(tmp_path, [mock("a"), mock("b"), mock("c", "--seed", 2)])
+    for pair in ("ab", "ac"):
+        prepare(tuple(pair), config, {}, {}, run, said.append)
+    assert said == ["warning: a and b are the same program with the same settings"]
 
 
 def prepared(tmp_path, flags=(), overrides=(), **keys):

@@ -212,7 +212,7 @@ class _Family:
             args=tuple(fill(arg, file) for arg in spec.args),
             env={name: fill(value, file) for name, value in spec.env.items()},
             options=merged_options(options, swept),
-            checkpoint=Path(path).name or None,
+            checkpoint=path or None,
             elsewhere=tuple(
                 replace(build, command=fill(build.command), cwd=build.cwd and fill(build.cwd))
                 for build in spec.elsewhere

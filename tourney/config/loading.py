@@ -50,16 +50,10 @@ class ConfigSource:
 
 
 def load(path: Path, overrides: Mapping[str, object] | None = None) -> Config:
-    config, problems = load_with_problems(path, overrides)
+    config, problems = ConfigSource(path).load(overrides)
     if problems:
         raise InputError(*problems)
     return config
-
-
-def load_with_problems(
-    path: Path, overrides: Mapping[str, object] | None = None
-) -> tuple[Config, list[str]]:
-    return ConfigSource(path).load(overrides)
 
 
 def from_table(

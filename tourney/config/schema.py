@@ -108,10 +108,10 @@ def _sweep_values(value: object) -> object:
     return value
 
 
-def _glob(pattern: str) -> str:
-    if not 0 < len(pattern.strip()) <= 1000:
-        raise ValueError('should be a pattern of up to 1,000 characters, such as "nets/*.nnue"')
-    return pattern
+def _glob(pattern: object) -> str:
+    if not isinstance(pattern, str) or not 0 < len(pattern.strip()) <= 1000:
+        raise ValueError('should be one pattern of up to 1,000 characters, such as "nets/*.nnue"')
+    return _one_line(pattern)
 
 
 def _option_value(value: object) -> float:
@@ -218,7 +218,7 @@ class EngineSection(Section):
     snapshot: bool = False
     elsewhere: list[ElsewhereSection] = []
     sweep: dict[OneLine, Annotated[list[OneLine], BeforeValidator(_sweep_values)]] = {}
-    files: Annotated[OneLine, AfterValidator(_glob)] | None = None
+    files: Annotated[str, PlainValidator(_glob)] | None = None
 
 
 class TunedOptionSection(Section):

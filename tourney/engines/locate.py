@@ -87,6 +87,15 @@ def is_script(path: Path) -> bool:
     return path.name.lower().endswith(_SCRIPTS)
 
 
+def is_wrapper(spec: EngineSpec) -> bool:
+    """Whether the program is a script, which may run files that no fingerprint covers."""
+    if spec.command == BUILTIN:
+        return False
+    program = find(spec.command, spec.folder)
+    with program.open("rb") as file:
+        return file.read(2) == b"#!" or program.suffix.lower() in (".bat", ".cmd")
+
+
 def is_network(path: Path) -> bool:
     return path.name.lower().endswith(_NETWORKS)
 
@@ -102,7 +111,8 @@ def parts(spec: EngineSpec, value: str) -> list[Path]:
     if not (path := named_path(spec, value)):
         return []
     if os.path.isfile(path):  # noqa: PTH113
-        return [path] if is_script(path) or is_network(path) or path.name == spec.checkpoint else []
+        is_checkpoint = path.name == Path(spec.checkpoint or "").name
+        return [path] if is_script(path) or is_network(path) or is_checkpoint else []
     names = sorted(name for name in _names_in([path]) if name.lower().endswith(_NETWORKS))
     return [path / name for name in names if (path / name).is_file()]
 
@@ -116,7 +126,13 @@ def program_digest(spec: EngineSpec) -> str:
 def fingerprint(spec: EngineSpec) -> str:
     """A digest of the program and of its scripts and network files, wherever they are kept."""
     values = (*spec.args, *(value for _, value in sorted(spec.options.items())))
-    more = [file_digest(path) for value in values for path in parts(spec, value)]
+    files = [path for value in values for path in parts(spec, value)]
+    # A checkpoint may also reach the engine through `env`, or by its stem alone.
+    checkpoint = resolve(spec.folder, spec.checkpoint or "")
+    covered = {path.name for path in (*files, resolve("", spec.command))}
+    if spec.checkpoint and checkpoint.name not in covered and checkpoint.is_file():
+        files.append(checkpoint)
+    more = [file_digest(path) for path in files]
     program = program_digest(spec)
     return hashlib.sha256(" ".join([program, *more]).encode()).hexdigest() if more else program
 

@@ -30,5 +30,5 @@ class EngineSpec:
     protocol: str | None = None  # None for the game's usual one
     force: bool = False  # play even if the check objects
     elsewhere: tuple[RemoteBuild, ...] = ()
-    checkpoint: str | None = None  # the name of a file that counts as a network, whatever its type
+    checkpoint: str | None = None  # what `files` matched: a network, whatever its suffix
     side_files: Mapping[str, str] | None = None  # the digests that a new process must find

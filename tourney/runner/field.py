@@ -55,12 +55,17 @@ def from_snapshot(
         played = log.engines[spec.name].identity["binary"]
         if copy := snapshots.existing_copy(spec, config.log, played):
             if now != played:
-                notify(
-                    f"engine {spec.name!r} plays from its snapshot, although its files have "
-                    "changed since. To rank the new build, give it a new name"
-                )
+                _say_outdated(config, spec, notify)
             return copy if now != played or not copying else _new_copy(config, spec)
     return _new_copy(config, spec) if now and copying else spec
+
+
+def _say_outdated(config: Config, spec: EngineSpec, notify: Notify) -> None:
+    fact = "plays from its snapshot, although its files have changed since"
+    if not config.tune:
+        notify(f"engine {spec.name!r} {fact}. To rank the new build, give it a new name")
+    elif spec is config.engines[0]:
+        notify(f"engine {config.tune.engine!r} {fact}. To tune the new build, give --fresh")
 
 
 def _new_copy(config: Config, spec: EngineSpec) -> EngineSpec:

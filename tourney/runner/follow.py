@@ -12,7 +12,7 @@ from tourney.engines import locate
 from tourney.engines.check.engine_check import CheckResult
 from tourney.engines.spec import EngineSpec
 from tourney.errors import InputError, TourneyError
-from tourney.runner import field, identity, preflight
+from tourney.runner import field, identity, preflight, snapshots
 from tourney.runner.file_watch import FileWatch, Version, version_of
 from tourney.runner.open_run import OpenRun, Options
 from tourney.runner.ranking_jobs import FieldChange
@@ -109,7 +109,9 @@ class Follower:
                     self._warn_if_edited(run, entry.spec)
             _say_left(run, (name for name in before if name not in playing))
             if playing.keys() != before.keys():
-                yield _change(run, wanted, playing)
+                yield (change := _change(run, wanted, playing))
+                for warning in await asyncio.to_thread(list, snapshots.mixed_builds(change.config)):
+                    self._warn_once(run, warning)
 
     def _load(self) -> Config:
         config, problems = self._source.load(self._options.overrides, growing=True)
@@ -127,7 +129,7 @@ class Follower:
         try:
             config = self._load()
         except InputError as error:
-            self._warn_once(run, f"the field stays as it is until the config is fixed: {error}")
+            self._warn_once(run, f"a change to the config had a mistake, and was ignored: {error}")
             return None
         return self._ready(config, playing) if version == version_of(self._source.path) else None
 

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,7 +10,6 @@ import psutil
 
 from tourney import system
 from tourney.config.config import Config
-from tourney.config.loading import load_with_problems
 from tourney.config.validation import engine_label
 from tourney.engines import locate, side_files
 from tourney.engines.check.engine_check import CheckResult
@@ -22,6 +21,7 @@ from tourney.openings.book import Book, load_book
 from tourney.openings.draws import Orders
 from tourney.openings.sequences import OpeningSequences
 from tourney.play.host import max_idle
+from tourney.runner import snapshots
 from tourney.text.phrases import listed
 
 Notify = Callable[[str], None]
@@ -36,13 +36,6 @@ class ResolvedInputs:
     book: Book | None
     fingerprints: Mapping[str, str]
     tablebase_pieces: int | None
-
-
-def gather(
-    path: Path, overrides: Mapping[str, object], notify: Notify, *, whole_book: bool = False
-) -> tuple[Config, ResolvedInputs]:
-    config, problems = load_with_problems(path, overrides)
-    return config, resolve_inputs(config, problems, notify, whole_book=whole_book)
 
 
 def resolve_inputs(
@@ -105,23 +98,33 @@ def openings_of(
 async def try_engines(config: Config, notify: Notify) -> dict[str, CheckResult]:
     """Starts each engine and tries its limit. Raises InputError with all that is refused."""
     results = await check_field(config.engines, config.conditions, notify)
-    found, problems = {}, []
+    found = {}
+    refusals: list[tuple[str, str]] = []
+    forced: list[tuple[str, str]] = []
     for spec in config.engines:
         result = results[spec.name]
         if isinstance(result, StartError):
-            problems.append(f"engine {spec.name!r} does not start: {result}")
-            continue
-        found[spec.name] = result
-        objections = [f"engine {spec.name!r} {objection}" for objection in result.objections]
-        if not spec.force:
-            problems += objections
-        elif objections:
-            notify("playing as forced, although " + ", and ".join(objections))
-    if problems:
+            refusals.append((spec.name, f"does not start: {result}"))
+        else:
+            found[spec.name] = result
+            (forced if spec.force else refusals).extend((spec.name, o) for o in result.objections)
+    for objection in _about_engines(forced):
+        notify(f"playing as forced, although {objection}")
+    if problems := list(_about_engines(refusals)):
         if any(checked.objections for checked in found.values()):
-            problems[-1] += "\n(`force = true` in an [[engine]] lets it play regardless)"
+            problems[-1] += "\n(`force = true` in a config's [[engine]] lets it play regardless)"
         raise InputError(*problems)
     return found
+
+
+def _about_engines(findings: Iterable[tuple[str, str]]) -> Iterator[str]:
+    """Each finding is a name and what follows it. One that many engines share is said once."""
+    names_by_text = defaultdict(list)
+    for name, text in findings:
+        names_by_text[text].append(name)
+    for text, (name, *others) in names_by_text.items():
+        also = f" (also {listed([repr(other) for other in others])})" if others else ""
+        yield f"engine {name!r}{also} {text}"
 
 
 def admitted(config: Config, found: Mapping[str, CheckResult]) -> Config:
@@ -165,13 +168,8 @@ def warnings(
     config: Config, inputs: ResolvedInputs, found: Mapping[str, CheckResult], slots: int | None
 ) -> Iterator[str]:
     """`slots` is None if the games are played on other machines."""
-    engines_by_warning = defaultdict(list)
-    for name, checked in found.items():
-        for warning in engine_warnings(checked):
-            engines_by_warning[warning].append(name)
-    for warning, (name, *others) in engines_by_warning.items():
-        also = f" (also {listed([repr(other) for other in others])})" if others else ""
-        yield f"engine {name!r}{also} {warning}"
+    yield from _about_engines((name, w) for name in found for w in engine_warnings(found[name]))
+    yield from snapshots.mixed_builds(config)
     for limits in dict.fromkeys(spec.limits for spec in config.engines):
         if max(limits.movetime or 0, limits.byoyomi or 0, limits.time_margin) >= _LIKE_MILLISECONDS:
             margin = f"time_margin = {limits.time_margin}"

@@ -10,9 +10,11 @@ import os
 import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from tourney import system
+from tourney.config.config import Config
 from tourney.engines import locate, side_files
 from tourney.engines.spec import EngineSpec, RemoteBuild
 from tourney.errors import StartError
@@ -66,6 +68,22 @@ def new_copy(spec: EngineSpec, log: Path) -> EngineSpec:
     for path in added:
         shutil.rmtree(path.parent, ignore_errors=True)
     raise StartError(problem)
+
+
+def mixed_builds(config: Config) -> Iterator[str]:
+    """A warning for each family whose engines were copied before and after a rebuild."""
+    builds: dict[tuple[str, str], dict[str, str]] = {}  # the first engine of each build
+    for spec in config.engines:
+        if (member := config.members.get(spec.name)) and spec.name in config.snapshots:
+            with contextlib.suppress(StartError):
+                key = member.family, config.snapshots[spec.name]
+                builds.setdefault(key, {}).setdefault(locate.program_digest(spec), spec.name)
+    for (_, command), firsts in builds.items():
+        for earlier, later in pairwise(firsts.values()):
+            yield (
+                f"engine {later!r} plays with another build of {command} than {earlier!r}, "
+                "so their results also reflect the rebuild"
+            )
 
 
 def _is_copy(path: Path) -> bool:

@@ -16,7 +16,7 @@ from pathlib import Path, PureWindowsPath
 from typing import BinaryIO
 
 from tourney.config.config import Config
-from tourney.config.loading import load_with_problems
+from tourney.config.loading import ConfigSource
 from tourney.config.toml_file import log_of, read_table
 from tourney.engines import locate
 from tourney.errors import InputError, TourneyError
@@ -94,7 +94,7 @@ class OutputFiles:
         }
         for path in filter(_is_config, [*files, *nearby]):
             with contextlib.suppress(TourneyError):
-                used.update(_files_of(load_with_problems(path)[0]))
+                used.update(_files_of(ConfigSource(path).load()[0]))
         used.update({log / "snapshots": "a snapshot of an engine" for log in self._logs})
         identities = {_identity(path): role for path, role in used.items()}
         identities.pop(None, None)

@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,11 +13,13 @@ from tourney.config.loading import ConfigSource
 from tourney.config.schema import RankingSection, Table
 from tourney.config.toml_file import read_table
 from tourney.config.validation import validate
-from tourney.engines import side_files
+from tourney.engines import locate, side_files
+from tourney.engines.spec import EngineSpec
 from tourney.errors import InputError
 from tourney.games.rules import GameName
 from tourney.log.journal import JournalReader
 from tourney.log.reading import read_state
+from tourney.log.state import LogState
 from tourney.ranking.methods import SPRT_KEYS
 from tourney.runner import field, identity, preflight
 from tourney.runner.open_run import Execute
@@ -37,7 +39,7 @@ _BUDGET_KEYS = ("max_games", "max_time")
 class PatchTest:
     config: Config
     inputs: ResolvedInputs
-    fresh: bool  # its log holds a test of other builds
+    fresh: bool  # its log holds a test of other builds, or on other terms
 
 
 def prepare(
@@ -65,14 +67,20 @@ def prepare(
     source = ConfigSource(settings or Path("test"), table)
     config, problems = source.load(overrides)
     if not settings:
-        problems = [problem.removeprefix(f"{source.path}: ") for problem in problems]
+        problems = [
+            problem.removeprefix(f"{source.path}: ").removeprefix("ranking: ")
+            for problem in problems
+        ]
     inputs = preflight.resolve_inputs(config, problems, notify)
     # No file has this path, so nothing advises `tourney run` on the config of the settings.
     title = "-vs-".join(re.sub(r"[^\w.+-]+", "_", spec.name)[:30] for spec in config.engines)
     config = replace(config, path=config.path.with_name(f"{title}.test"))
     if not overrides.get("log"):
         config = replace(config, log=config.log.with_name(f"{title}-{_digest(config, inputs)}"))
-    fresh = _tested_other_builds(config, inputs)
+    log = read_state(JournalReader(config.log))
+    fresh = _holds_another_test(log, config, inputs)
+    for warning in _warnings(config, inputs, continued=bool(log.totals.games) and not fresh):
+        notify(f"warning: {warning}")
     if config.snapshots:
         config, inputs = field.gather(config, (), lambda _: None, fresh=True)
     return PatchTest(config, inputs, fresh)
@@ -139,22 +147,37 @@ def _set_test(table: Table) -> None:
         table.pop(key, None)
 
 
+def _engine_facts(spec: EngineSpec, inputs: ResolvedInputs) -> list[object]:
+    return [identity.engine_facts(spec, inputs.fingerprints[spec.name]), side_files.digests(spec)]
+
+
 def _digest(config: Config, inputs: ResolvedInputs) -> str:
     """Of all that decides the games, so that any change to that begins another test."""
-    facts = [identity.condition_facts(config, inputs)]
+    facts: list[object] = [identity.condition_facts(config, inputs)]
     for spec in config.engines:
-        facts += (
-            identity.engine_facts(spec, inputs.fingerprints[spec.name]),
-            side_files.digests(spec),
-        )
+        facts += _engine_facts(spec, inputs)
     return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:8]
 
 
-def _tested_other_builds(config: Config, inputs: ResolvedInputs) -> bool:
-    log = read_state(JournalReader(config.log))
+def _holds_another_test(log: LogState, config: Config, inputs: ResolvedInputs) -> bool:
     if not log.session or not log.totals.games:
         return False
     if not log.session.settings.method.sprt:
         raise InputError(f"{config.log} holds a tournament, not a test; give another --log")
-    tested = [(name, engine.identity["binary"]) for name, engine in log.session.engines.items()]
-    return tested != [(spec.name, inputs.fingerprints[spec.name]) for spec in config.engines]
+    try:
+        identity.refuse_changes(config, inputs, log)
+    except InputError:
+        return True
+    return list(log.session.engines) != [spec.name for spec in config.engines]
+
+
+def _warnings(config: Config, inputs: ResolvedInputs, continued: bool) -> Iterator[str]:
+    candidate, baseline = config.engines
+    if _engine_facts(candidate, inputs) == _engine_facts(baseline, inputs):
+        yield f"{candidate.name} and {baseline.name} are the same program with the same settings"
+    for spec in config.engines if continued else ():
+        if locate.is_wrapper(spec):
+            yield (
+                f"{spec.name} is a script, so a change to what it runs is not noticed. "
+                "After such a change, give --fresh"
+            )

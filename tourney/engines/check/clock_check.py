@@ -14,6 +14,7 @@ _MOVES_LEFT = 40  # for the share of a clock that one move may be expected to ta
 _LONGEST_PER_MOVE = 3.0  # seconds
 _LONG_CLOCK = TimeControl(30)
 _OPPONENT_TIMES = 200  # how much more time the opponent is given
+_LOOK_FOR_DELAY = "Look for an option that sets a delay, an overhead or a depth"
 
 
 async def clock_warning(runner: TrialRunner) -> str | None:
@@ -47,6 +48,8 @@ async def _unused_time_per_move(runner: TrialRunner, first: Trial) -> str | None
         second = await runner.search(first.limits, WATCH)
         if second.seconds >= _per_move(limits) / 3:
             return None
+    if runner.spec.protocol == "xboard":
+        return _unused(first, second, advice="Many XBoard engines do better with tc or depth")
     return _unused(first, second)
 
 
@@ -96,9 +99,6 @@ async def _unused_clock(runner: TrialRunner, first: Trial) -> str | None:
     return _unused(first, second) if too_quick(second) else None
 
 
-def _unused(*trials: Trial) -> str:
+def _unused(*trials: Trial, advice: str = _LOOK_FOR_DELAY) -> str:
     used = " and ".join(f"{trial.seconds:.2f} s at {trial.limits}" for trial in trials)
-    return (
-        f"does not use the time it is given: it thought for {used}. "
-        "Look for an option that sets a delay, an overhead or a depth"
-    )
+    return f"does not use the time it is given: it thought for {used}. {advice}"

@@ -49,6 +49,8 @@ async def check_engine(pool: EnginePool, spec: EngineSpec) -> CheckResult:
     engine = await _ready_engine(pool, spec)
     with contextlib.closing(TrialRunner(pool, engine)) as runner:
         found = _examine(pool, engine, spec, _memory(engine))
+        if engine.missing_features() and not spec.force:
+            return found  # a search would only fail for the same reason
         if objection := await limit_objection(runner):
             found = replace(found, objections=(*found.objections, objection), keeps_limit=False)
         elif warning := await clock_warning(runner):

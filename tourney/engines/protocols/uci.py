@@ -8,6 +8,7 @@ from tourney.engines.protocols.uci_family import UciFamilyEngine, milliseconds
 
 class UciEngine(UciFamilyEngine):
     greeting = "uci"
+    other_protocols = 'An XBoard engine needs protocol = "xboard", and a USI one game = "shogi"'
     position_word = "fen"
     ponder_option = "Ponder"
     legacy_encodings = ("cp1252", "cp932")

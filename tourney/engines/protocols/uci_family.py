@@ -1,5 +1,6 @@
 """The conversation that UCI and USI have in common."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -12,7 +13,11 @@ from tourney.engines.options import Option
 from tourney.engines.process.child import EngineFault
 from tourney.engines.protocols.uci_text import highest, parse_option, read_search, readings
 from tourney.games.registry import start_position
-from tourney.games.rules import Claim, Ending, Side
+from tourney.games.rules import Claim, Ending, Reason, Side
+
+# What engines of other protocols say to `uci` or `usi`.
+_REFUSAL = rb".*(?i:unknown|unrecogni[sz]ed|illegal|no such)[ a-zA-Z)]{0,20}: *'?%b\b"
+_WAIT_AFTER_REFUSAL = 3.0  # seconds
 
 
 def milliseconds(seconds: float) -> int:
@@ -21,6 +26,7 @@ def milliseconds(seconds: float) -> int:
 
 class UciFamilyEngine(Engine):
     greeting: ClassVar[str]
+    other_protocols: ClassVar[str]  # how to enter an engine that does not answer the greeting
     position_word: ClassVar[str]  # comes before a FEN or SFEN
     ponder_option: ClassVar[str]
     legacy_encodings: ClassVar[tuple[str, ...]]  # the likeliest first
@@ -56,7 +62,7 @@ class UciFamilyEngine(Engine):
         return words[1:]
 
     async def start(self) -> None:
-        await self._ask(f"{self.greeting}\n", f"{self.greeting}ok".encode())
+        await self._greet()
         self.process.note_children()
         for raw in self.process.output.splitlines():
             for line, encoding in readings(raw, self.legacy_encodings):
@@ -111,6 +117,18 @@ class UciFamilyEngine(Engine):
 
     def progress(self) -> tuple[int | None, int | None]:
         return highest(self.process.output, "nodes"), highest(self.process.output, "depth")
+
+    async def _greet(self) -> None:
+        greeting = self.greeting.encode()
+        answer = re.compile(rb"%bok(?!\S)|%b" % (greeting, _REFUSAL % greeting))
+        try:
+            if (await self._ask(f"{self.greeting}\n", answer))[0] != f"{self.greeting}ok":
+                await self.process.expect(greeting + b"ok", self._now() + _WAIT_AFTER_REFUSAL)
+        except EngineFault as fault:
+            if fault.reason is not Reason.HANG:
+                raise
+            hint = "" if self.spec.protocol else f". {self.other_protocols}"
+            raise EngineFault(fault.reason, f"no {self.greeting}ok in time{hint}") from fault
 
     def _set_up(self, start: str, options: Mapping[str, str]) -> str:
         """Notes where the game starts, and returns the `setoption` lines that it needs."""

@@ -17,6 +17,7 @@ _RESULTS = {1.0: "win", 0.5: "draw", 0.0: "lose"}
 
 class UsiEngine(UciFamilyEngine):
     greeting = "usi"
+    other_protocols = 'A chess engine needs game = "chess"'
     position_word = "sfen"
     ponder_option = "USI_Ponder"
     increment_first = True
