@@ -261,3 +261,25 @@ def test_rating_files_imports_nothing_that_only_logs_and_runs_need():
     imported = {line.rpartition("|")[2].strip() for line in report.splitlines()}
     assert "numpy" in imported
     assert not imported & {"pydantic", "scipy", "chess", "rsshogi", "filelock"}
+
+
+def test_other_files_in_a_folder_are_named(saved, tmp_path):
+    saved(pgn("A", "B"))
+    log_of(tmp_path, "chess")
+    for name in ("a.pgn.bak", "old.txt", "README.md", "log/traffic.log"):
+        saved(pgn("A", "B"), name=name)
+    [warning] = rated(tmp_path).file_warnings
+    assert "not read" in warning and warning.endswith(": a.pgn.bak and old.txt")
+
+
+def test_a_title_is_no_game_but_bare_moves_are(saved):
+    standings = rated(saved("Games of 2024\n=============\n\n", pgn("A", "B")))
+    assert (standings.games, standings.left_out, standings.file_warnings) == (1, {}, ())
+    assert rated(saved("1. e4 e5 1-0\n\n", pgn("A", "B"))).left_out == {"without both names": 1}
+
+
+def test_one_name_in_two_encodings_or_two_forms_is_pointed_out(saved):
+    path = saved(pgn("Bär", "Ba\u0308r"))
+    assert "are rated apart" in rated(path).file_warnings[0]
+    path.write_bytes(pgn("Bär", "B").encode("cp1252") + pgn("Bär", "B").encode())
+    assert "some letters of BÃ¤r cannot be read" in rated(path).file_warnings[0]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
+from unicodedata import normalize
 
 from tourney.errors import InputError
 from tourney.games.imported_result import Omission
@@ -23,7 +24,8 @@ from tourney.tools.rating.tally import Tally
 
 _MOST_WARNINGS = 100
 _USUAL_RULES = ("", "standard", "normal", "chess", "from position")
-_UNDECODED = re.compile(r"\\x[89a-f][0-9a-f]")
+# A byte that became an escape, or a letter of UTF-8 in a file that is otherwise in Latin-1.
+_UNDECODED = re.compile(r"\\x[89a-f][0-9a-f]|[ÂÃÅÐ][^\x00-\x7fÀ-ÿ]")
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,8 @@ def rate(
         why = ", ".join(f"{number:,} {why}" for why, number in left_out.most_common())
         notify(f"left out {count(left_out.total(), 'game')}: {why}")
     if not totals.games:
-        raise InputError("found no finished game between two different players")
+        period = f" from {options.since} on" if options.since else ""
+        raise InputError(f"found no finished game between two different players{period}")
     anchor = settings.anchor and rated_as.get(settings.anchor, settings.anchor)
     if anchor and anchor not in names:
         hint = did_you_mean(anchor, names)
@@ -122,7 +125,7 @@ def _doubts(names: Sequence[str], variants: set[str]) -> Iterator[str]:
         yield f"some letters of {listed(undecoded)} cannot be read; --encoding names the encoding"
     alike = defaultdict(list)
     for name in names:
-        alike["".join(name.casefold().split())].append(name)
+        alike["".join(normalize("NFKC", name).casefold().split())].append(name)
     for group in alike.values():
         if len(group) > 1:
             yield f"{listed([*map(repr, group)])} are rated apart; --alias OLD=NEW joins them"

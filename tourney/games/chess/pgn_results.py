@@ -11,6 +11,7 @@ from tourney.games.imported_result import ImportedResult, Omission, OmittedGame,
 from tourney.text.files import Blocks
 from tourney.text.safe import excerpt
 
+_MOVE = re.compile(r"[a-h][1-8]|1-0|0-1|1/2")
 _CLOSING_RESULT = re.compile(rf"(?<![\w/-])(?:{RESULT.pattern})\Z")
 
 
@@ -20,7 +21,8 @@ def read_pgn_results(path: Path, blocks: Blocks) -> Iterator[ImportedResult | Om
     for is_last in scanner.load(blocks):
         yield from fast_path.games()
         while (is_last or not fast_path.needs_more_text) and (game := scanner.next_game()):
-            yield _result(game)
+            if game.tags or game.bad_tag or game.open_comment or _MOVE.search(game.movetext):
+                yield _result(game)  # any other text is a title
             yield from fast_path.games()
 
 

@@ -9,8 +9,10 @@ from tourney.games.imported import EXTENSIONS, read_results
 from tourney.games.imported_result import ImportedResult, Omission, OmittedGame
 from tourney.log import journal
 from tourney.text.files import ARCHIVES, files_under, format_of
+from tourney.text.phrases import listed
 
 _UNREAD = (".jkf", ".cbh", ".cbv", ".si4", ".si5", *ARCHIVES)
+_NOT_GAMES = (".toml", ".html", ".md")
 
 
 def find_sources(paths: Sequence[Path], warn: Callable[[str], None]) -> list[Path]:
@@ -60,6 +62,7 @@ def _named(path: Path) -> Path:
 
 
 def _in_folder(folder: Path, warn: Callable[[str], None]) -> Iterator[Path]:
+    others = []
     for file in files_under(folder):
         if file.name == journal.NAME and file.parent != folder and _is_set_aside(file.parent):
             warn(f"{file.parent}: not read, as `run --fresh` set it aside; name it to rate it")
@@ -68,6 +71,14 @@ def _in_folder(folder: Path, warn: Callable[[str], None]) -> Iterator[Path]:
                 yield file
         elif format_of(file) in _UNREAD:
             warn(f"{file}: not read; unpack it, or save it as PGN, CSA or KIF")
+        elif file.suffix.lower() not in _NOT_GAMES and not _is_part_of_log(file):
+            others.append(str(file.relative_to(folder)))
+    if others:
+        warn(f"{folder}: not read, as not named like PGN, CSA or KIF: {listed(others)}")
+
+
+def _is_part_of_log(file: Path) -> bool:
+    return any((folder / journal.NAME).exists() for folder in file.parents)
 
 
 def _is_set_aside(log: Path) -> bool:
