@@ -3,7 +3,6 @@
 import argparse
 import sys
 import time
-from itertools import islice
 
 import chess
 
@@ -13,7 +12,6 @@ parser.add_argument("--pause", type=float, default=0, help="seconds after each l
 parser.add_argument("--answer", default="move {uci}", help="lines split by ;")
 parser.add_argument("--at", type=int, help="the one move of a game that gets --answer")
 parser.add_argument("--record", help="a file for all that it is told")
-parser.add_argument("--drop", type=int, default=0, help="how many first lines it misses")
 args = parser.parse_args()
 
 
@@ -99,7 +97,7 @@ class Mock:
 
 mock = Mock()
 say("A mock")
-for line in islice(sys.stdin, args.drop, None):
+for line in sys.stdin:
     if args.record:
         with open(args.record, "a", encoding="utf-8") as file:  # noqa: PTH123
             file.write(line)

@@ -167,12 +167,6 @@ def test_options(text, option):
     assert parse_option(text) == option
 
 
-@pytest.mark.slow
-def test_an_engine_that_misses_protover_while_it_starts_is_asked_again():
-    engine = mock("--drop", 2, "--features", "ping=1 usermove=1 done=1")
-    assert play(UCI, engine, max_plies=4).ending == CAPPED
-
-
 def test_the_check_names_what_the_engine_cannot_do():
     objections = checked(mock(limits=Limits(nodes=99)), Rules("chess", chess960=True)).objections
     assert [text.split(":")[0] for text in objections] == [

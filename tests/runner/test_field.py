@@ -100,3 +100,48 @@ def test_a_family_that_spans_a_rebuild_gets_a_warning(tmp_path):
     mixed = replace(config, engines=(config.engines[0], gathered(path)[1]))
     (warning,) = snapshots.mixed_builds(mixed)
     assert warning.startswith("engine '2' plays with another build of ./e than '1'")
+
+
+def with_own_network(folder, name):
+    program(folder / name / "yo")
+    (folder / name / "eval").mkdir()
+    (folder / name / "eval" / "nn.bin").write_bytes(name.encode())
+    return {"name": name, "command": f"{name}/yo", "snapshot": True}
+
+
+def network_of(spec):
+    return (locate.find(spec.command, ".").parent / "eval" / "nn.bin").read_bytes()
+
+
+@posix
+def test_one_program_with_two_networks_gets_two_copies(tmp_path):
+    config = write_config(tmp_path, [with_own_network(tmp_path, name) for name in ("old", "new")])
+    assert list(map(network_of, gathered(config))) == [b"old", b"new"]
+    (tmp_path / "new" / "eval" / "nn.bin").write_bytes(b"newer")
+    assert list(map(network_of, gathered(config))) == [b"old", b"newer"]
+
+
+@posix
+@pytest.mark.slow
+def test_a_resumed_engine_keeps_the_network_that_it_played_with(tmp_path):
+    engines = [with_own_network(tmp_path, name) for name in "ab"]
+    config = write_config(tmp_path, engines, adjudication={"max_plies": 20}, concurrency=1)
+    tourney.run(config, max_games=1)
+    (tmp_path / "b" / "eval" / "nn.bin").write_bytes(b"newer")
+    assert network_of(gathered(config)[1]) == b"b"
+    assert tourney.run(config, max_games=2).games == 2
+    assert network_of(gathered(config, fresh=True)[1]) == b"newer"
+
+
+@posix
+def test_a_copy_that_was_cut_short_is_made_again(tmp_path, monkeypatch):
+    engines = [with_own_network(tmp_path, n) | {"options": {"EvalDir": f"{n}/eval"}} for n in "ab"]
+    config = write_config(tmp_path, engines)
+    with monkeypatch.context() as killed:
+        killed.setattr(snapshots.shutil, "copy", lambda *_: 1 / 0)
+        killed.setattr(snapshots.shutil, "rmtree", lambda *_, **__: None)
+        with pytest.raises(ZeroDivisionError):
+            gathered(config)
+    spec, _ = gathered(config)
+    assert locate.named_path(spec, spec.options["EvalDir"]).is_relative_to(tmp_path / "logs")
+    assert not list(tmp_path.glob("logs/t/snapshots/.*"))

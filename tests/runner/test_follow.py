@@ -103,3 +103,32 @@ def test_a_file_is_complete_when_it_has_stopped_growing(tmp_path, monkeypatch):
     with path.open("ab"):
         assert sys.platform != "linux" or not later()
     assert later() == {path}
+
+
+@pytest.mark.slow
+def test_a_checkpoint_overwritten_during_its_first_game_cannot_rejoin(tmp_path, caplog):
+    for name in "ab":
+        (tmp_path / f"{name}.ckpt").write_bytes(name.encode())
+    told = tmp_path / "told"
+    slow = family("--sleep", 0.5, "--resign-at", 4, "--record", told)
+    config = write_config(tmp_path, [slow], concurrency=1)
+    with in_background(config, follow=True):
+        wait_for(lambda: told.exists() and b"startpos moves" in told.read_bytes())
+        (tmp_path / "b.ckpt").write_bytes(b"overwritten")
+        wait_for(lambda: "'b' cannot join" in caplog.text or "'b' joins" in caplog.text)
+    assert "'b' joins" not in caplog.text
+
+
+@pytest.mark.slow
+def test_a_followed_run_keeps_its_colours_and_names_a_new_candidate(tmp_path, caplog):
+    a, b, c = (mock(name, "--resign", 0.5) for name in "abc")
+    ranking = {"sorter": "gauntlet", "rounds": 1}
+    keys = {"ranking": ranking, "openings": {"swap": False}, "concurrency": 1}
+    config = write_config(tmp_path, [a, b], **keys)
+    with in_background(config, follow=True):
+        wait_for(lambda: logged(config))
+        write_config(tmp_path, [b, a, c], **keys)
+        wait_for(lambda: "'b' is now listed before 'a'" in caplog.text)
+        write_config(tmp_path, [c, a, b], **keys)
+        wait_for(lambda: field(config) == [["c", "a", "b"]])
+    assert "'c' is now listed first, so it runs the gauntlet" in caplog.text

@@ -32,3 +32,4 @@ class EngineSpec:
     elsewhere: tuple[RemoteBuild, ...] = ()
     checkpoint: str | None = None  # what `files` matched: a network, whatever its suffix
     side_files: Mapping[str, str] | None = None  # the digests that a new process must find
+    snapshot: str | None = None  # the name of the copy that it plays from

@@ -149,6 +149,7 @@ class LoggedEngine(Fields):
     command: str
     title: str = ""  # what the engine calls itself
     side_files: dict[str, str] | None = None  # digests by name; None where they were not looked for
+    snapshot: str | None = None  # the folder in `snapshots/` that it plays from
     family: LoggedFamily | None = None
     as_written: Facts | None = None  # config keys that `identity` shortens or leaves out
 

@@ -70,6 +70,8 @@ class Host:
         """Lets later jobs name more engines."""
         self.specs |= {spec.name: spec for spec in specs}
         self.pool.fingerprints |= fingerprints
+        for spec in specs:
+            self.pool.discard_idle(spec)  # another build may have had this name
         if any(spec.limits.timed for spec in specs):
             self.pool.watch.tick = FINE_TICK
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tourney.config.config import Config
-from tourney.engines import locate
+from tourney.engines import locate, side_files
 from tourney.engines.spec import EngineSpec
 from tourney.errors import InputError, StartError
 from tourney.log.journal import JournalReader
@@ -51,13 +51,21 @@ def from_snapshot(
     if spec.name not in config.snapshots:
         return spec
     now = _fingerprint(spec)
-    if spec.name in log.players:
-        played = log.engines[spec.name].identity["binary"]
-        if copy := snapshots.existing_copy(spec, config.log, played):
-            if now != played:
+    played = log.engines[spec.name] if spec.name in log.players else None
+    if played and played.snapshot:
+        binary = played.identity["binary"]
+        if copy := snapshots.existing_copy(spec, config.log, played.snapshot, binary):
+            if now != binary or _side_files(spec) != played.side_files:
                 _say_outdated(config, spec, notify)
-            return copy if now != played or not copying else _new_copy(config, spec)
-    return _new_copy(config, spec) if now and copying else spec
+                return copy
+            if not copying:
+                return copy
+    if not (now and copying):
+        return spec
+    try:
+        return snapshots.current_copy(spec, config.log)
+    except StartError as error:
+        raise InputError(f"engine {spec.name!r}, snapshot: {error}") from error
 
 
 def _say_outdated(config: Config, spec: EngineSpec, notify: Notify) -> None:
@@ -68,11 +76,11 @@ def _say_outdated(config: Config, spec: EngineSpec, notify: Notify) -> None:
         notify(f"engine {config.tune.engine!r} {fact}. To tune the new build, give --fresh")
 
 
-def _new_copy(config: Config, spec: EngineSpec) -> EngineSpec:
+def _side_files(spec: EngineSpec) -> dict[str, str] | None:
     try:
-        return snapshots.new_copy(spec, config.log)
-    except StartError as error:
-        raise InputError(f"engine {spec.name!r}, snapshot: {error}") from error
+        return side_files.digests(spec)
+    except StartError:
+        return None
 
 
 def _fingerprint(spec: EngineSpec) -> str | None:

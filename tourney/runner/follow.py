@@ -3,8 +3,9 @@
 import asyncio
 import os
 import time
-from collections.abc import AsyncIterator, Container, Iterable, Mapping
+from collections.abc import AsyncIterator, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 from tourney.config.config import Config
 from tourney.config.loading import ConfigSource
@@ -31,6 +32,7 @@ async def departures(run: OpenRun) -> AsyncIterator[FieldChange]:
         specs = [spec for spec in config.engines if spec.name not in deleted]
         if deleted and len(specs) >= 2:
             _say_left(run, deleted)
+            _warn_of_new_candidate(run, specs)
             yield FieldChange(field.with_engines(config, specs), run.inputs, run.checks)
 
 
@@ -42,6 +44,12 @@ def _deleted(config: Config) -> list[str]:
 def _say_left(run: OpenRun, names: Iterable[str]) -> None:
     for name in names:
         run.notify(f"engine {name!r} has left the field; its games stay in the log")
+
+
+def _warn_of_new_candidate(run: OpenRun, specs: Sequence[EngineSpec]) -> None:
+    is_gauntlet = run.config.ranking.method.name == "gauntlet"
+    if is_gauntlet and len(specs) >= 2 and specs[0].name != run.config.engines[0].name:
+        run.notify(f"warning: {specs[0].name!r} is now listed first, so it runs the gauntlet")
 
 
 @dataclass(frozen=True)
@@ -60,7 +68,7 @@ class _Admitted:
 
 
 class Follower:
-    """Reads the config again and again. Only its engines are taken from the later readings."""
+    """Reads the config again and again. Only engines and ratings are taken from later readings."""
 
     def __init__(self, source: ConfigSource, options: Options) -> None:
         self.deadline = options.until  # by the wall clock; the wait for the first engines counts
@@ -109,6 +117,7 @@ class Follower:
                     self._warn_if_edited(run, entry.spec)
             _say_left(run, (name for name in before if name not in playing))
             if playing.keys() != before.keys():
+                _warn_of_new_candidate(run, [engine.spec for engine in playing.values()])
                 yield (change := _change(run, wanted, playing))
                 for warning in await asyncio.to_thread(list, snapshots.mixed_builds(change.config)):
                     self._warn_once(run, warning)
@@ -128,6 +137,10 @@ class Follower:
             return None
         try:
             config = self._load()
+            if not run.config.openings.swap:
+                running = combinations((spec.name for spec in run.config.engines), 2)
+                for change in identity.colour_changes(config, (*running, *run.log.totals.scores)):
+                    raise InputError(change)
         except InputError as error:
             self._warn_once(run, f"a change to the config had a mistake, and was ignored: {error}")
             return None
@@ -193,7 +206,11 @@ def _identified(run: OpenRun, alone: Config) -> tuple[Config, str]:
 
 def _change(run: OpenRun, wanted: Config, playing: Mapping[str, _Admitted]) -> FieldChange:
     config = replace(
-        run.config, members=wanted.members, snapshots=wanted.snapshots, ratings=wanted.ratings
+        run.config,
+        members=wanted.members,
+        snapshots=wanted.snapshots,
+        ratings=wanted.ratings,
+        engines_as_written=wanted.engines_as_written,
     )
     fingerprints = {name: engine.fingerprint for name, engine in playing.items()}
     return FieldChange(

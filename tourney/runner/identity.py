@@ -3,7 +3,7 @@
 import hashlib
 import platform
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, replace
 from importlib.metadata import version
 
@@ -104,6 +104,7 @@ def new_session(
             command=config.snapshots.get(spec.name, spec.command),
             title=titles.get(spec.name, ""),
             side_files=side_files.digests(spec),
+            snapshot=spec.snapshot,
             family=family,
         )
 
@@ -169,18 +170,22 @@ def refuse_changes(config: Config, inputs: ResolvedInputs, log: LogState) -> Non
                 remedy = (
                     "Undo that to continue, or give a changed engine a new name to rank it anew"
                 )
-    place = {spec.name: n for n, spec in enumerate(config.engines)}
-    for first, second in log.totals.scores if log.session.keeps_colours else ():
-        if first in place and second in place and place[first] > place[second]:
-            changes.append(
-                f"{second!r} is now listed before {first!r}, which changes their colours"
-            )
+    if log.session.keeps_colours:
+        changes += colour_changes(config, list(log.totals.scores))
     if changes:
         raise InputError(
             f"cannot resume {config.log}, whose games were played on other terms:\n"
             + "".join(f"    {change}\n" for change in changes)
             + f"{remedy}, or start again with --fresh, which sets the old log aside"
         )
+
+
+def colour_changes(config: Config, orders: Iterable[tuple[str, str]]) -> Iterator[str]:
+    """Where colours are kept, the engine listed first moves first. `orders` are those so far."""
+    place = {spec.name: n for n, spec in enumerate(config.engines)}
+    for first, second in orders:
+        if first in place and second in place and place[first] > place[second]:
+            yield f"{second!r} is now listed before {first!r}, which changes their colours"
 
 
 def _changes(old: Facts, new: Facts) -> Iterator[str]:

@@ -74,7 +74,9 @@ class RankingJobs:
     def advance(self, records: Sequence[Record], activity: Activity) -> None:
         plans = self._driver.advance(records, activity)
         if self._change and self._leavers_have_finished(activity):
-            plans = self._apply(self._change, activity)
+            # A session needs two engines. With fewer, nothing is played until the next change.
+            if len(self._change.config.engines) >= 2:
+                plans = self._apply(self._change, activity)
             self._change = None
         self._assigner.plans = plans
         if activity.show and (show := self._run.options.show):
@@ -86,8 +88,6 @@ class RankingJobs:
         joining = [spec for spec in change.config.engines if spec.name not in self.engines]
         executor.add_engines(joining, change.inputs.fingerprints)
         self._assigner.field = self._assigner.field & names
-        if len(names) < 2:  # a session needs two, so nothing is played until the next change
-            return
         self._leavers_are_held, self._change = False, change
         while self._change:
             await asyncio.sleep(_POLL)

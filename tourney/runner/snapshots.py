@@ -1,7 +1,9 @@
 """Copies of an engine's program and named files, from which it plays whatever happens to those.
 
-A copy is kept in the log folder under the engine's fingerprint. So it is never overwritten, and the
-log says which copy a resumed run needs. Each argument or option that names a file has a subfolder.
+Each copy is a folder in the log folder, with a subfolder for the program and for each argument or
+option that names a file. It is named by what it holds and by where that came from, so it is never
+overwritten, and it gets its name only when it is whole.
+The log says which copy an engine played from.
 """
 
 import contextlib
@@ -13,20 +15,27 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
+import psutil
+
 from tourney import system
 from tourney.config.config import Config
 from tourney.engines import locate, side_files
+from tourney.engines.options import parse_integer
 from tourney.engines.spec import EngineSpec, RemoteBuild
 from tourney.errors import StartError
 
 FOLDER = "snapshots"
 _PROGRAM = "program"
 _MOST_LINKS = 200  # a folder with more files is not the engine's own
+_PARTIAL = ".partial-"  # and the id of the process that is writing it
+
+# A subfolder, the file or folder that it stands for, and the files to copy.
+_Source = tuple[str, Path, list[Path]]
 
 
-def existing_copy(spec: EngineSpec, log: Path, fingerprint: str) -> EngineSpec | None:
-    """The engine as it plays from the copy with this fingerprint, if there is a whole one."""
-    folder = _folder(log, fingerprint)
+def existing_copy(spec: EngineSpec, log: Path, name: str, fingerprint: str) -> EngineSpec | None:
+    """The engine as it plays from the copy of this name, if that has this fingerprint."""
+    folder = log.absolute() / FOLDER / name
 
     def in_copy(slot: str, value: str) -> str:
         flag = value.partition("=")[0] + "=" if value.startswith("-") else ""
@@ -36,10 +45,11 @@ def existing_copy(spec: EngineSpec, log: Path, fingerprint: str) -> EngineSpec |
     copy = replace(
         spec,
         args=tuple(in_copy(_arg_slot(n), arg) for n, arg in enumerate(spec.args)),
-        options={name: in_copy(_option_slot(name), value) for name, value in spec.options.items()},
+        options={key: in_copy(_option_slot(key), value) for key, value in spec.options.items()},
+        snapshot=name,
     )
-    name = locate.resolve("", spec.command).name
-    if (program := shutil.which(name, path=folder / _PROGRAM)) and _is_copy(Path(program)):
+    program = shutil.which(locate.resolve("", spec.command).name, path=folder / _PROGRAM)
+    if program and _is_copy(Path(program)):
         # A cluster's workers may have the same build where the config says.
         copy = replace(
             copy, command=program, elsewhere=(*spec.elsewhere, RemoteBuild(spec.command))
@@ -50,24 +60,45 @@ def existing_copy(spec: EngineSpec, log: Path, fingerprint: str) -> EngineSpec |
     return None
 
 
-def new_copy(spec: EngineSpec, log: Path) -> EngineSpec:
-    """Copies the engine as it is now. Raises StartError if that fails."""
-    fingerprint = locate.fingerprint(spec)
-    folder, added = _folder(log, fingerprint), []
+def current_copy(spec: EngineSpec, log: Path) -> EngineSpec:
+    """A copy of the engine as it is now, made if need be. Raises StartError if that fails."""
+    fingerprint, unnamed = locate.fingerprint(spec), side_files.digests(spec)
+    sources = list(_sources(spec))
+    origin = fingerprint, sorted(unnamed.items()), [(slot, str(path)) for slot, path, _ in sources]
+    name = hashlib.sha256(ascii(origin).encode()).hexdigest()[:16]
+    folder = log.absolute() / FOLDER / name
+
+    def faithful_copy() -> EngineSpec | None:
+        copy = existing_copy(spec, log, name, fingerprint)
+        whole = all(_is_copy(folder / slot / source.name) for slot, source, _ in sources)
+        return copy if copy and whole and side_files.digests(copy) == unnamed else None
+
+    if copy := faithful_copy():
+        return copy
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for slot, source, files in _sources(spec):
-            if not _is_copy(folder / slot / source.name):
-                added.append(folder / slot / source.name)
-                _copy(source, files, folder / slot, log)
-        if copy := existing_copy(spec, log, fingerprint):
-            return copy
-        problem = "its files changed while they were being copied; try again"
+        _write_folder(folder, sources, log)
     except OSError as error:
-        problem = f"cannot copy it to {folder}: {error.strerror}"
-    for path in added:
-        shutil.rmtree(path.parent, ignore_errors=True)
-    raise StartError(problem)
+        raise StartError(f"cannot copy it to {folder}: {error.strerror}") from error
+    if copy := faithful_copy():
+        return copy
+    shutil.rmtree(folder, ignore_errors=True)
+    raise StartError("its files changed while they were being copied; try again")
+
+
+def _write_folder(folder: Path, sources: Sequence[_Source], log: Path) -> None:
+    for leftover in folder.parent.glob(f"{_PARTIAL}*"):
+        pid = parse_integer(leftover.name.removeprefix(_PARTIAL))
+        if pid is None or pid == os.getpid() or not psutil.pid_exists(pid):
+            shutil.rmtree(leftover, ignore_errors=True)
+    partial = folder.with_name(f"{_PARTIAL}{os.getpid()}")
+    try:
+        partial.mkdir(parents=True)
+        for slot, source, files in sources:
+            _copy(source, files, partial / slot, log)
+        shutil.rmtree(folder, ignore_errors=True)  # a damaged one
+        partial.rename(folder)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
 
 
 def mixed_builds(config: Config) -> Iterator[str]:
@@ -91,10 +122,6 @@ def _is_copy(path: Path) -> bool:
     return os.path.exists(path) and not path.is_symlink()  # noqa: PTH110 (takes any name)
 
 
-def _folder(log: Path, fingerprint: str) -> Path:
-    return log.absolute() / FOLDER / fingerprint[:16]
-
-
 def _arg_slot(number: int) -> str:
     return f"arg-{number + 1}"
 
@@ -103,8 +130,7 @@ def _option_slot(name: str) -> str:
     return f"option-{hashlib.sha256(name.lower().encode(errors='replace')).hexdigest()[:8]}"
 
 
-def _sources(spec: EngineSpec) -> Iterator[tuple[str, Path, list[Path]]]:
-    """Each subfolder, with the file or folder that it stands for and the files to copy."""
+def _sources(spec: EngineSpec) -> Iterator[_Source]:
     unnamed = [path for _, path in side_files.find(spec)]
     slots = [(_arg_slot(n), arg) for n, arg in enumerate(spec.args)]
     slots += ((_option_slot(name), value) for name, value in spec.options.items())
@@ -123,14 +149,11 @@ def _sources(spec: EngineSpec) -> Iterator[tuple[str, Path, list[Path]]]:
 
 
 def _copy(source: Path, files: Sequence[Path], target: Path, log: Path) -> None:
-    """`source` is copied last, so a copy that has it is whole."""
-    for file in sorted(files, key=lambda file: file == source):
+    for file in dict.fromkeys(files):
         copy = target / file.relative_to(source.parent)
         copy.parent.mkdir(parents=True, exist_ok=True)
-        partial = copy.with_name(f".partial-{os.getpid()}")
-        if not (target.name == _PROGRAM and file == source and _share(file, partial, log)):
-            shutil.copy(file, partial)
-        partial.replace(copy)
+        if not (target.name == _PROGRAM and file == source and _share(file, copy, log)):
+            shutil.copy(file, copy)
     if target.name == _PROGRAM or locate.is_script(source):
         if str(source.parent) not in locate.search_path():
             _link_the_rest(source.parent, target, log)

@@ -57,10 +57,6 @@ class XBoardEngine(Engine):
         process.send("xboard\nprotover 2\n")
         if await self._heard(_ANY_LINE, min(_FIRST_LINE_WAIT, self._conditions.startup_timeout)):
             done = await self._heard(_DONE, _FEATURE_WAIT)
-            if not done and b"feature " not in process.output:
-                # GNU Chess 6 may drop a line that comes while it starts.
-                process.send("protover 2\n", clear=False)
-                done = await self._heard(_DONE, _FEATURE_WAIT / 4)
             if not done and b"done=0" in process.output:
                 await process.expect(_DONE, self._now() + self._conditions.startup_timeout)
         process.note_children()
