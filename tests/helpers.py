@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -35,6 +36,17 @@ OLD_LOGS = ROOT / "tests" / "logs"
 MOCK = str(Path(__file__).with_name("mock_engine.py"))
 TOURNEY = [sys.executable, "-m", "tourney"]
 ONE_PLY = Limits(depth=1)
+# A Windows console sends its events to all of its processes. This joins another's, for Ctrl-C.
+SEND_CTRL_C = """
+import ctypes, os, sys
+kernel = ctypes.windll.kernel32
+kernel.FreeConsole()
+assert kernel.AttachConsole(int(sys.argv[1]))
+handler = ctypes.WINFUNCTYPE(ctypes.c_int, ctypes.c_uint)(lambda event: 1)
+kernel.SetConsoleCtrlHandler(handler, True)
+assert kernel.GenerateConsoleCtrlEvent(0, 0)
+os._exit(0)  # before the handler is freed
+"""
 
 
 def needs(*programs):
@@ -149,12 +161,20 @@ class Background:
     def __init__(self, argv, env=(), **keys):
         self._mark = uuid.uuid4().hex
         keys = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **keys}
+        if sys.platform == "win32":
+            keys["creationflags"] = subprocess.CREATE_NO_WINDOW  # a console of its own
         env = {**os.environ, **dict(env), "TEST_MARK": self._mark}
         self.process = subprocess.Popen(list(map(str, argv)), env=env, encoding="utf-8", **keys)
 
     def family(self):
         marked = psutil.process_iter(["environ"])
         return [p for p in marked if (p.info["environ"] or {}).get("TEST_MARK") == self._mark]
+
+    def interrupt(self):
+        if sys.platform == "win32":
+            subprocess.run([sys.executable, "-c", SEND_CTRL_C, str(self.process.pid)], check=False)
+        else:
+            self.process.send_signal(signal.SIGINT)
 
     def finish(self, expect):
         out, err = self.process.communicate(timeout=120)

@@ -21,7 +21,7 @@ from tests.helpers import (
     write_config,
 )
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+posix = pytest.mark.skipif(sys.platform == "win32", reason="tests/system has these for Windows")
 
 
 def searching(told):
@@ -54,6 +54,7 @@ def test_a_run_that_is_killed_again_and_again_ends_as_one_that_was_not(tmp_path,
     tourney("verify", config)
 
 
+@posix
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_a_signal_stops_a_long_search_and_scores_nothing(tmp_path, name):
@@ -74,11 +75,12 @@ def test_an_interrupt_after_the_reader_has_gone(tmp_path):
     with running(config, stdout=pipe, stderr=pipe) as run:
         os.close(pipe)
         wait_for(lambda: searching(tmp_path / "told"))
-        run.process.send_signal(signal.SIGINT)
+        run.interrupt()
         run.finish(130)
         assert not run.family()
 
 
+@posix
 @pytest.mark.slow
 def test_no_engine_outlives_a_killed_runner(tmp_path):
     immortal = mock("a", "--fault", "immortal", "--sleep", 0.05, "--record", tmp_path / "told")
@@ -119,6 +121,7 @@ def test_during_a_run_a_second_is_refused_and_the_log_can_be_read(tmp_path):
         assert run.process.poll() is None
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no limit on a file's size")
 @pytest.mark.slow
 def test_a_full_disk_stops_the_run_and_it_resumes(tmp_path):
     import resource

@@ -2,7 +2,6 @@
 
 import json
 import re
-import signal
 import socket
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
@@ -42,7 +41,7 @@ def test_it_prints_its_url_and_listens_on_loopback():
         listening = [each.laddr for each in connections if each.status == psutil.CONN_LISTEN]
         assert [f"http://{host}:{port}/" for host, port in listening] == [url]
         assert url.startswith("http://127.0.0.1:")
-        server.process.send_signal(signal.SIGTERM)
+        server.interrupt()
         server.finish(expect=130)
 
 

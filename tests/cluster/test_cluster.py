@@ -1,10 +1,10 @@
 import re
 import shutil
-import signal
 import subprocess
 import sys
 from collections import defaultdict
 
+import psutil
 import pytest
 from distributed import Client
 
@@ -19,10 +19,10 @@ from tests.helpers import (
     wait_for,
     write_config,
 )
+from tests.tools.programs import posix
 from tourney.engines import locate
 from tourney.engines.spec import EngineSpec
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 ENDLESS = {"ranking": {"sorter": "round-robin", "rounds": 10_000}}
 
 
@@ -38,15 +38,15 @@ def test_workers_die_freeze_and_join_and_the_log_moves_to_a_local_run(tmp_path, 
     with said.open("w") as err, running(config, "--cluster", cluster.address, stderr=err) as run:
         wait_for(lambda: played_by(config, "doomed") > 4 < played_by(config, "frozen"))
         doomed.process.kill()
-        frozen.process.send_signal(signal.SIGSTOP)
+        psutil.Process(frozen.process.pid).suspend()
         wait_for(lambda: not doomed.family())
         late = cluster.worker("late")
         wait_for(lambda: "worker frozen does not answer" in said.read_text())
         before, others = played_by(config, "frozen"), played_by(config, "late")
         wait_for(lambda: played_by(config, "late") > others + 4)
-        frozen.process.send_signal(signal.SIGCONT)
+        psutil.Process(frozen.process.pid).resume()
         wait_for(lambda: played_by(config, "frozen") > before + 2)
-        run.process.send_signal(signal.SIGINT)
+        run.interrupt()
         run.finish(130)
     assert "worker doomed has left" in said.read_text()
     wait_for(lambda: len(late.family()) == 1)
@@ -86,7 +86,7 @@ def test_a_paused_worker_gets_no_games_and_dask_says_nothing(tmp_path, cluster):
         before = len(logged(config))
         client.run(pause, False)
         wait_for(lambda: len(logged(config)) > before)
-        run.process.terminate()
+        run.interrupt()
         run.finish(130)
     assert "Dask has paused worker one" in said.read_text()
     assert "from Dask" not in said.read_text()
@@ -121,6 +121,7 @@ def test_own_workers_do_not_wait_for_an_engine_that_no_longer_starts(tmp_path):
         assert "its program changed" in run.finish(1)[1]
 
 
+@posix
 @pytest.mark.slow
 def test_each_worker_is_checked_before_it_plays(tmp_path, cluster):
     def machine(name, program, text=""):

@@ -2,8 +2,6 @@
 
 import asyncio
 import os
-import shlex
-import sys
 import uuid
 from dataclasses import replace
 
@@ -11,6 +9,7 @@ import psutil
 import pytest
 
 from tests.helpers import MOCK, gather, mock, play, write_config
+from tests.tools.programs import program
 from tourney import system
 from tourney.cluster.access import ClusterAccess
 from tourney.errors import EngineUnavailable
@@ -127,12 +126,9 @@ def test_the_contract(tmp_path, kind, monkeypatch):
     system.run(main())
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs sh")
 def test_a_worker_that_was_left_out_gets_a_second_chance(tmp_path, cluster, monkeypatch):
     monkeypatch.setattr("tourney.cluster.executor._RETRY_INTERVAL", 0.1)
-    script = tmp_path / "mine"
-    script.write_text(f"#!/bin/sh\nexec {shlex.join([sys.executable, MOCK])}\n")
-    script.chmod(0o755)
+    script = program(tmp_path / "mine")
     path = write_config(tmp_path, [mock("a"), {"name": "b", "command": str(script)}])
     config, inputs = gather(path)
     away = script.rename(tmp_path / "away")

@@ -6,7 +6,7 @@ import pytest
 
 import tourney
 from tests.helpers import gather, journal_of, logged, mock, write_config
-from tests.tools.programs import posix, program
+from tests.tools.programs import program
 from tourney.config.loading import ConfigSource
 from tourney.engines import locate
 from tourney.runner import field, snapshots
@@ -19,12 +19,14 @@ def gathered(config, **keys):
     return field.gather(*ConfigSource(config).load(), print, **keys)[0].engines
 
 
-@posix
 @pytest.mark.slow
-def test_an_engine_plays_from_its_snapshot_after_a_rebuild(tmp_path, caplog):
+def test_an_engine_plays_from_its_snapshot_after_a_rebuild(tmp_path, caplog, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # where Windows looks for a program first
     program(tmp_path / "real", *NET)
     wrapper, net = program(tmp_path / "dev"), tmp_path / "nn.bin"
-    wrapper.write_bytes(b'#!/bin/sh\nexec "$(dirname "$0")/real"\n')
+    wrapper.write_bytes(
+        b'@"%~dp0real.bat"\n' if wrapper.suffix else b'#!/bin/sh\nexec "$(dirname "$0")/real"\n'
+    )
     net.write_bytes(b"first")
     engine = {"command": "./dev", "options": {"Net": "nn.bin"}, "snapshot": True}
     config = write_config(tmp_path, [engine, mock("base", *NET)], concurrency=1)
@@ -39,7 +41,6 @@ def test_an_engine_plays_from_its_snapshot_after_a_rebuild(tmp_path, caplog):
     assert locate.find(gathered(config, fresh=True)[0].command, ".").read_bytes().endswith(b"1\n")
 
 
-@posix
 def test_a_family_shares_one_copy_of_its_program(tmp_path):
     original = program(tmp_path / "bin" / "e")
     for name in ("a", "b"):
@@ -82,14 +83,14 @@ def test_an_engine_whose_network_was_deleted_leaves_and_keeps_its_games(tmp_path
         tourney.run(config)
 
 
-@posix
 def test_identical_programs_in_one_folder_each_get_a_copy(tmp_path):
     engines = [{"command": str(program(tmp_path / name))} for name in ("patch", "master")]
     for spec in gathered(write_config(tmp_path, engines, each={"snapshot": True})):
-        assert locate.find(spec.command, ".").resolve().is_relative_to(tmp_path / "logs")
+        copy = locate.find(spec.command, ".")
+        assert copy.resolve().is_relative_to(tmp_path / "logs")
+        assert not copy.samefile(tmp_path / copy.name)
 
 
-@posix
 def test_a_family_that_spans_a_rebuild_gets_a_warning(tmp_path):
     program(tmp_path / "e")
     family = {"name": "{N}", "command": "./e", "sweep": {"N": [1, 2]}, "snapshot": True}

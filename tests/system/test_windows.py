@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
@@ -25,31 +24,22 @@ from tests.helpers import (
 )
 from tourney import system
 from tourney.engines import locate
+from tourney.engines.check.detection import programs_in
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "win32", reason="for Windows")]
 
 ENDLESS = {"ranking": {"sorter": "round-robin", "rounds": 10_000}}
-# A console sends its events to all of its processes. This sends one to that of another process.
-SEND_EVENT = """
-import ctypes, sys
-kernel = ctypes.windll.kernel32
-kernel.FreeConsole()
-assert kernel.AttachConsole(int(sys.argv[1]))
-handler = ctypes.WINFUNCTYPE(ctypes.c_int, ctypes.c_uint)(lambda event: 1)
-kernel.SetConsoleCtrlHandler(handler, True)
-assert kernel.GenerateConsoleCtrlEvent(int(sys.argv[2]), 0)
-"""
-# When its console closes, Windows starts a thread at CtrlRoutine in a process. No API does that
-# for another process, so this does it from within, once a file appears.
-CLOSE_CONSOLE = """
+# For a console's event, Windows starts a thread at CtrlRoutine in a process. Wine can send another
+# process only Ctrl-C, so this starts that thread from within, once a file appears.
+WITH_EVENT = """
 import ctypes, pathlib, sys, threading, time
 from tourney.cli import main
-def close(told=pathlib.Path(sys.argv.pop(1))):
+def send(event=int(sys.argv.pop(1)), told=pathlib.Path(sys.argv.pop(1))):
     while not told.exists():
         time.sleep(0.05)
     start = ctypes.windll.kernelbase.CtrlRoutine
-    ctypes.windll.kernel32.CreateThread(None, None, start, ctypes.c_void_p(2), 0, None)
-threading.Thread(target=close, daemon=True).start()
+    ctypes.windll.kernel32.CreateThread(None, None, start, ctypes.c_void_p(event), 0, None)
+threading.Thread(target=send, daemon=True).start()
 main()
 """
 
@@ -63,7 +53,7 @@ def batch_file(path, *args):
     return path
 
 
-def test_the_readmes_job_in_a_folder_with_spaces_and_japanese(tmp_path):
+def test_the_readmes_job(tmp_path):
     (folder := tmp_path / "将棋 と chess").mkdir()
     shutil.copy(ROOT / "engines.toml", folder)
     done = tourney("run", "engines.toml", cwd=folder)
@@ -97,17 +87,16 @@ def test_a_killed_run_leaves_no_engine_and_continues(tmp_path):
     assert tourney_json("status", old)["games"] == len(kept) + 4
 
 
-@pytest.mark.parametrize("event", ["Ctrl-C", "Ctrl-Break", "close"])
+@pytest.mark.parametrize("event", [0, 1, 2], ids=["Ctrl-C", "Ctrl-Break", "close"])
 def test_a_console_event_stops_a_long_search_and_scores_nothing(tmp_path, event):
     config = write_config(tmp_path, ladder("--sleep", 600, "--record", tmp_path / "told"))
-    argv = [sys.executable, "-c", CLOSE_CONSOLE, tmp_path / "close", "run", config, "--json"]
-    with Background(argv, creationflags=subprocess.CREATE_NO_WINDOW) as run:
+    argv = [sys.executable, "-c", WITH_EVENT, event, tmp_path / "now", "run", config, "--json"]
+    with Background(argv) as run:
         wait_for(lambda: searching(tmp_path / "told"))
-        if event == "close":
-            (tmp_path / "close").touch()
+        if event:
+            (tmp_path / "now").touch()
         else:
-            arguments = str(run.process.pid), str(int(event == "Ctrl-Break"))
-            subprocess.run([sys.executable, "-c", SEND_EVENT, *arguments], check=False)
+            run.interrupt()
         result = json.loads(run.finish(130)[0])
         wait_for(lambda: not run.family())
     assert (result["state"], result["games"]) == ("interrupted", 0)
@@ -118,6 +107,12 @@ def test_a_command_needs_no_suffix(tmp_path):
         (tmp_path / name).touch()
         for command in (Path(name).stem, f"./{Path(name).stem}", f".\\{name}"):
             assert locate.find(command, tmp_path) == tmp_path / name
+
+
+def test_only_programs_are_tried_as_engines(tmp_path):
+    for name in ("a.EXE", "b.bat", "cuda.dll", "nn.bin", "README"):
+        (tmp_path / name).touch()
+    assert [path.name for path in programs_in(tmp_path)] == ["a.EXE", "b.bat"]
 
 
 def test_batch_files_odd_names_and_affinity(tmp_path):

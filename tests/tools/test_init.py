@@ -4,7 +4,7 @@ import tomllib
 import pytest
 
 from tests.helpers import tourney
-from tests.tools.programs import posix, program
+from tests.tools.programs import SUFFIX, posix, program
 from tourney.tools.discovery import distinct_names
 
 
@@ -30,14 +30,17 @@ def test_engines_that_work_are_written_and_the_others_say_why_not(tmp_path):
     ]
 
 
-@posix
 @pytest.mark.slow
 def test_engines_kept_one_to_a_folder_are_found_and_pass_check(tmp_path):
     for name in ("Suisho", "Hao", ".hidden"):
         program(tmp_path / "my engines" / name / "YaneuraOu", "--only", "usi")
     tourney("init", "my engines", cwd=tmp_path)
     assert written(tmp_path)["engine"] == [
-        {"name": name, "command": f"my engines/{name}/YaneuraOu", "cwd": f"my engines/{name}"}
+        {
+            "name": name,
+            "command": f"my engines/{name}/YaneuraOu{SUFFIX}",
+            "cwd": f"my engines/{name}",
+        }
         for name in ("Hao", "Suisho")
     ]
     assert "2 shogi engines" in tourney("check", tmp_path / "engines.toml").stdout

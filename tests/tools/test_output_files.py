@@ -5,6 +5,7 @@ import stat
 import pytest
 
 from tests.helpers import write_config
+from tests.tools.programs import posix
 from tests.views.support import game, session, write_log
 from tourney.cli.app import tourney as command
 from tourney.errors import InputError
@@ -41,7 +42,7 @@ def run(*args):
 
 
 @pytest.mark.parametrize("name", [*USED, "t.cfg", "logs/t/journal.jsonl"])
-@pytest.mark.parametrize("link", [None, os.symlink, os.link])
+@pytest.mark.parametrize("link", [None, pytest.param(os.symlink, marks=posix), os.link])
 @pytest.mark.parametrize("target", ["t.cfg", "logs/t"])
 def test_no_file_of_the_tournament_is_overwritten(config, name, link, target):
     used = path = config.parent / name
@@ -94,6 +95,7 @@ def test_a_failed_export_leaves_the_old_file(tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["games.pgn", "log"]
 
 
+@posix
 def test_another_file_is_replaced_and_keeps_its_mode_and_its_links(config):
     old, link = config.parent / "old.html", config.parent / "link.html"
     old.write_text("old")
@@ -104,6 +106,7 @@ def test_another_file_is_replaced_and_keeps_its_mode_and_its_links(config):
     assert link.is_symlink()
 
 
+@posix
 def test_a_pipe_is_written_to(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.helpers import mock, tourney, write_config
-from tests.tools.programs import posix, program
+from tests.tools.programs import program
 from tourney.engines.limits import Limits, TimeControl
 from tourney.errors import InputError
 from tourney.ranking.sprt import Sprt
@@ -11,7 +11,6 @@ from tourney.system import run
 from tourney.tools.patch_test import prepare
 
 
-@posix
 @pytest.mark.slow
 def test_it_is_continued_until_the_candidate_is_rebuilt(tmp_path):
     def tested(expect, *flags):

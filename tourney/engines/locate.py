@@ -42,10 +42,15 @@ def search_path() -> list[str]:
     return [*os.get_exec_path(), *GAMES_FOLDERS]
 
 
+def program_at(path: Path) -> str | None:
+    """The program at this path, which on Windows need not include its suffix."""
+    return next(filter(None, map(shutil.which, program_names(str(path)))), None)
+
+
 def find(command: str, folder: Path | str) -> Path:
     beside = resolve(folder, command).absolute()
     bare = "/" not in command and "\\" not in command
-    found = next(filter(None, map(shutil.which, program_names(str(beside)))), None)
+    found = program_at(beside)
     if bare and not found:
         found = shutil.which(command, path=os.pathsep.join(search_path()))
     if found:

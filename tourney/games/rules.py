@@ -76,7 +76,7 @@ class Rules:
     variant: str | None = None  # of chess, by its name in UCI
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)  # with slots, it would be pickled by slow Python code
 class Opening:
     start: str  # FEN or SFEN
     moves: tuple[str, ...]  # in protocol notation

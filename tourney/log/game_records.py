@@ -30,7 +30,7 @@ def game_to_record(job: Job, outcome: Outcome, seconds: float, worker: str | Non
         "second": job.second,
         "round": job.round,
         "score": outcome.ending.score,
-        "reason": outcome.ending.reason,
+        "reason": outcome.ending.reason.value,
         "start": job.opening.start,
         "opening": f"{job.opening.key:x}",
         "moves": " ".join(outcome.moves),

@@ -9,7 +9,7 @@ from tourney.openings.draws import Draw
 OptionValues = tuple[tuple[str, str], ...]  # names and values
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)  # with slots, it would be pickled by slow Python code
 class Job:
     """One game to play."""
 

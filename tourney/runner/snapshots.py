@@ -7,6 +7,7 @@ The log says which copy an engine played from.
 """
 
 import contextlib
+import filecmp
 import hashlib
 import os
 import shutil
@@ -48,7 +49,7 @@ def existing_copy(spec: EngineSpec, log: Path, name: str, fingerprint: str) -> E
         options={key: in_copy(_option_slot(key), value) for key, value in spec.options.items()},
         snapshot=name,
     )
-    program = shutil.which(locate.resolve("", spec.command).name, path=folder / _PROGRAM)
+    program = locate.program_at(folder / _PROGRAM / locate.resolve("", spec.command).name)
     if program and _is_copy(Path(program)):
         # A cluster's workers may have the same build where the config says.
         copy = replace(
@@ -156,7 +157,7 @@ def _copy(source: Path, files: Sequence[Path], target: Path, log: Path) -> None:
             shutil.copy(file, copy)
     if target.name == _PROGRAM or locate.is_script(source):
         if str(source.parent) not in locate.search_path():
-            _link_the_rest(source.parent, target, log)
+            _link_the_rest(source.parent, target, log, source)
     elif source.is_dir():
         _link_the_rest(source, target / source.name, log)
 
@@ -176,10 +177,15 @@ def _share(program: Path, copy: Path, log: Path) -> bool:
     return True
 
 
-def _link_the_rest(source: Path, target: Path, log: Path) -> None:
-    """A program or script may load other files from its own folder. Those are not copied."""
+def _link_the_rest(source: Path, target: Path, log: Path, program: Path | None = None) -> None:
+    """A program or script may load other files from its own folder. Those are not copied.
+
+    A file equal to `program` is left out, since a hard link would pass for that file's own copy.
+    """
     entries = [path for path in source.iterdir() if not path.name.startswith(".")]
     for path in entries if len(entries) <= _MOST_LINKS else ():
+        if program and path.is_file() and filecmp.cmp(path, program):
+            continue
         link = target / path.name
         if link.is_dir() and not link.is_symlink():
             _link_the_rest(path, link, log)

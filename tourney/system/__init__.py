@@ -55,6 +55,7 @@ catch_console_close = _native.catch_console_close
 inherited_pipe = _native.inherited_pipe
 interrupts_blocked = _native.interrupts_blocked
 is_locked = _native.is_locked
+is_program = _native.is_program
 lock_folder = _native.lock_folder
 lower_priority = _native.lower_priority
 new_event_loop = _native.new_event_loop

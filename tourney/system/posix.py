@@ -211,6 +211,10 @@ def inherited_pipe(number: int, mode: str) -> IO[bytes]:
     return os.fdopen(number, mode, 0)
 
 
+def is_program(file: Path) -> bool:
+    return os.access(file, os.X_OK) and file.suffix not in (".dll", ".so", ".dylib")
+
+
 def program_names(path: str) -> list[str]:
     """The files that a command may mean."""
     return [path]

@@ -200,6 +200,11 @@ def inherited_pipe(number: int, mode: str) -> PipeHandle:
     return PipeHandle(number)
 
 
+def is_program(file: Path) -> bool:
+    """Every file has the permission to be run, so only its suffix tells."""
+    return file.suffix.lower() in _PROGRAM_SUFFIXES
+
+
 def program_names(path: str) -> list[str]:
     """The files that a command may mean."""
     if path.lower().endswith(_PROGRAM_SUFFIXES):

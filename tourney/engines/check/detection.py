@@ -1,7 +1,6 @@
 """Finds out what a program is: which protocols it speaks, and how to make it play fair."""
 
 import asyncio
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,6 +14,7 @@ from tourney.engines.process.stopwatch import COARSE_TICK
 from tourney.engines.spec import EngineSpec
 from tourney.errors import StartError
 from tourney.games.rules import GameName, Rules
+from tourney.system import is_program
 
 # Looked for on PATH, with the arguments that make each speak UCI, USI or XBoard.
 WELL_KNOWN: Mapping[str, tuple[str, ...]] = {
@@ -55,9 +55,7 @@ def installed() -> list[str]:
 
 
 def programs_in(folder: Path) -> list[Path]:
-    files = (path for path in sorted(folder.iterdir()) if path.is_file())
-    libraries = (".dll", ".so", ".dylib")
-    return [path for path in files if os.access(path, os.X_OK) and path.suffix not in libraries]
+    return [path for path in sorted(folder.iterdir()) if path.is_file() and is_program(path)]
 
 
 async def detect_protocols(spec: EngineSpec) -> dict[GameName, EngineInfo]:

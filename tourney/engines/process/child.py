@@ -24,7 +24,7 @@ KEPT_OUTPUT = 1 << 18
 _KEPT_STDERR = 1 << 12
 _KEPT_LINES = 20
 _LINE_WIDTH = 300
-_READ_SIZE = 1 << 15  # a larger buffer, such as asyncio's, is mapped and unmapped for each read
+READ_SIZE = 1 << 15  # a larger buffer, such as asyncio's, is mapped and unmapped for each read
 _READABLE = 1  # POLLIN
 _PLAIN_LINE = re.compile(rb"^(\w+) [ -~]*\r?\n", re.MULTILINE)
 _ANSI = re.compile(rb"\x1b\[[0-9;?]*[A-Za-z]")
@@ -112,7 +112,7 @@ class Process(asyncio.Protocol):
             self.kill()
             raise
         for pipe in self._pipes:
-            pipe.max_size = _READ_SIZE  # type: ignore[attr-defined]
+            pipe.max_size = READ_SIZE  # type: ignore[attr-defined]
         watch.watchers.add(self._check_alive)
         return self
 
@@ -179,7 +179,7 @@ class Process(asyncio.Protocol):
             self._stdin.write(data[written:])
             return None
         while (seconds := watch.free_until - perf_counter()) > 0 and wait(seconds, 2) == readable:
-            self.output = output = output + os.read(readable[0][0], _READ_SIZE)
+            self.output = output = output + os.read(readable[0][0], READ_SIZE)
             if (at := output.find(word)) >= 0:
                 if not (line := _PLAIN_LINE.match(output, at)) or line[1] != word:
                     break

@@ -11,6 +11,8 @@ import struct
 from collections.abc import Callable
 from typing import Any
 
+from tourney.engines.process.child import READ_SIZE
+
 _LENGTH = struct.Struct("<I")
 
 
@@ -29,6 +31,7 @@ class Link(asyncio.Protocol):
         self._writer.write(b"".join(self._unsent))
         self._unsent.clear()
         self._reader, _ = await loop.connect_read_pipe(lambda: self, reading)
+        self._reader.max_size = READ_SIZE  # type: ignore[attr-defined]
 
     def send(self, message: object) -> None:
         """May be called before the connection is made, and after it is lost."""
