@@ -25,7 +25,7 @@ from tourney.text.phrases import duration
 _PULSE = 0.25  # how often to look for new slots and at the clock
 # While all slots are busy, short games share a sync. The pause grows with the run's time so far,
 # so that the games played meanwhile stay a small share of all.
-_SHORTEST_PAUSE, _LONGEST_PAUSE, _PAUSE_SHARE = 0.04, 0.5, 0.01
+_SHORTEST_PAUSE, _LONGEST_PAUSE, _PAUSE_SHARE = 0.04, 0.5, 0.025
 _PROGRESS_PAUSE = 1.0
 _PROGRESS_SHARE = 0.02  # of the run's time
 _NOBODY: frozenset[str] = frozenset()
