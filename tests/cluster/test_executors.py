@@ -105,7 +105,14 @@ def test_the_contract(tmp_path, kind, monkeypatch):
             broken.unlink()
 
             late = replace(config.engines[1], name="late")
-            executor.add_engines([late], {"late": inputs.fingerprints["b"]})
+            absent = replace(late, name="absent", command=str(tmp_path / "absent"))
+            fingerprints = dict.fromkeys(["late", "absent"], inputs.fingerprints["b"])
+            executor.set_engines(
+                [*config.engines, late, absent], {**inputs.fingerprints, **fingerprints}
+            )
+            with pytest.raises(EngineUnavailable, match="no program") as caught:
+                await game(1, "absent")
+            assert (caught.value.engine, caught.value.worker) == ("absent", machine)
             assert tuple((await game(1, "late")).record["moves"].split()) == expected.moves
 
             warm = engines()
@@ -126,7 +133,8 @@ def test_the_contract(tmp_path, kind, monkeypatch):
     system.run(main())
 
 
-def test_a_worker_that_was_left_out_gets_a_second_chance(tmp_path, cluster, monkeypatch):
+@pytest.mark.parametrize("engine", ["comes back", "leaves the field"])
+def test_a_worker_that_was_left_out_gets_a_second_chance(tmp_path, cluster, monkeypatch, engine):
     monkeypatch.setattr("tourney.cluster.executor._RETRY_INTERVAL", 0.1)
     script = program(tmp_path / "mine")
     path = write_config(tmp_path, [mock("a"), {"name": "b", "command": str(script)}])
@@ -140,7 +148,10 @@ def test_a_worker_that_was_left_out_gets_a_second_chance(tmp_path, cluster, monk
         try:
             await until(lambda: any("late is left out" in line for line in said))
             assert not executor.slots()
-            away.rename(script)
+            if engine == "comes back":
+                away.rename(script)
+            else:
+                executor.set_engines(config.engines[:1], inputs.fingerprints)
             await until(executor.slots)
         finally:
             await executor.close()

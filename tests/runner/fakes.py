@@ -39,7 +39,7 @@ class FakeExecutor:
     def speed(self, worker):
         return None
 
-    def add_engines(self, specs, fingerprints):
+    def set_engines(self, specs, fingerprints):
         assert all(spec.name in self.elo for spec in specs)
 
     async def play(self, slot, job):

@@ -64,7 +64,7 @@ class ClusterAccess:
             raise InputError(f"--traffic: does not apply with {flag}")
 
     def slots(self, local: int) -> int | None:
-        """How many games run at once, if we decide that. Each of our own workers plays one."""
+        """How many games run at once, if we decide that. Our own workers get at least one each."""
         return max(local, self.workers) if self.workers else None
 
     async def open(

@@ -102,11 +102,10 @@ class ClusterExecutor:
         await asyncio.sleep(_POLL_INTERVAL / 4)  # by when the slot has gone, if it is going
         raise SlotLost
 
-    def add_engines(self, specs: Sequence[EngineSpec], fingerprints: Mapping[str, str]) -> None:
-        added = possible_builds(specs, fingerprints)
-        self._setup = replace(self._setup, engines={**self._setup.engines, **added})
+    def set_engines(self, specs: Sequence[EngineSpec], fingerprints: Mapping[str, str]) -> None:
+        self._setup = replace(self._setup, engines=possible_builds(specs, fingerprints))
         for member, _ in self._monitors.values():
-            member.add_engines(added)
+            member.set_engines(self._setup.engines)
 
     async def close(self) -> None:
         members = list(self._ready.values())

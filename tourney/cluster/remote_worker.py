@@ -17,6 +17,7 @@ from typing import Any
 from tourney.cluster import worker
 from tourney.cluster.builds import Build
 from tourney.cluster.waiting import within
+from tourney.errors import EngineUnavailable
 from tourney.play.job import Job
 from tourney.runner.preflight import Notify
 from tourney.runner.workers.messages import PlayedGame
@@ -41,14 +42,15 @@ class RemoteWorker:
         self._games: dict[int, asyncio.Future[PlayedGame | BaseException]] = {}
         self._to_start: dict[int, tuple[int, Job]] = {}
         self._to_stop: list[int] = []
-        self._to_add: dict[str, tuple[Build, ...]] = {}
-        self._engines: set[str] = set()  # those that the worker has found
+        self._builds: dict[str, tuple[Build, ...]] = {}  # of every engine that a job may name
+        self._found: dict[str, tuple[Build, ...]] = {}  # as they were when the worker found them
+        self._lacking = asyncio.Event()  # a job names an engine that the worker has yet to find
         self._news = asyncio.Event()  # there is something to send
         self._all_busy = asyncio.Event()
 
     async def register(self, setup: worker.WorkerSetup) -> None:
         """Raises Unfit, or what `serve` raises."""
-        self._to_add.clear()
+        self.set_engines(setup.engines)
         try:
             theirs = await self._call(PATIENCE, version, "tourney")
         except PackageNotFoundError as error:
@@ -58,7 +60,7 @@ class RemoteWorker:
         arguments = self._token, setup, self.name, self.slots
         if objection := await self._call(_REGISTER_TIMEOUT, worker.register, *arguments):
             raise Unfit(objection)
-        self._engines = set(setup.engines)
+        self._found = dict(setup.engines)
         # A slow engine must not outlast the lease.
         with contextlib.suppress(TimeoutError, WorkerLost):
             self.speed = await self._call(PATIENCE, worker.measure, self._token)
@@ -83,7 +85,7 @@ class RemoteWorker:
         serial = next(self._serials)
         self._games[serial] = asyncio.get_running_loop().create_future()
         self._to_start[serial] = slot, job
-        self._news.set()
+        (self._lacking if self._not_found(job) else self._news).set()
         if len(self._games) >= self.slots:
             self._all_busy.set()
         try:
@@ -98,8 +100,9 @@ class RemoteWorker:
             raise answer
         return answer
 
-    def add_engines(self, engines: Mapping[str, tuple[Build, ...]]) -> None:
-        self._to_add.update(engines)
+    def set_engines(self, engines: Mapping[str, tuple[Build, ...]]) -> None:
+        """The worker looks for a new one when a job first names it."""
+        self._builds.update(engines)
 
     async def release(self) -> None:
         await self._call(2, worker.release, self._token)
@@ -140,7 +143,7 @@ class RemoteWorker:
         start = {
             serial: self._to_start.pop(serial)
             for serial, (_, job) in list(self._to_start.items())
-            if job.first in self._engines and job.second in self._engines
+            if not self._not_found(job)
         }
         stop: list[int] = []
         if wait:  # by when the call that started these games has returned
@@ -151,16 +154,25 @@ class RemoteWorker:
         reply: worker.Reply = await self._call(PATIENCE, worker.exchange, self._token, request)
         return reply
 
+    def _not_found(self, job: Job) -> list[str]:
+        names = job.first, job.second
+        return [name for name in names if self._found.get(name) != self._builds[name]]
+
     async def _send_engines(self) -> None:
-        while True:
-            while not self._to_add:
-                await asyncio.sleep(_WAIT / 4)
-            engines, self._to_add = self._to_add, {}
-            call = self._call(_REGISTER_TIMEOUT, worker.add_engines, self._token, engines)
-            if objection := await call:
-                raise Unfit(objection)
-            self._engines.update(engines)
-            self._news.set()
+        """A file may reach this machine late, so a missing engine holds up only its own games."""
+        while await self._lacking.wait():
+            self._lacking.clear()
+            for name in {n for _, job in self._to_start.values() for n in self._not_found(job)}:
+                engines = {name: self._builds[name]}
+                call = self._call(_REGISTER_TIMEOUT, worker.add_engines, self._token, engines)
+                if not (objection := await call):
+                    self._found |= engines
+                    self._news.set()
+                    continue
+                cause = objection.removeprefix(f"engine {name!r}: ")
+                for serial, (_, job) in self._to_start.items():
+                    if name in (job.first, job.second):
+                        self._resolve(serial, EngineUnavailable(name, cause, self.name))
 
     def _resolve(self, serial: int, answer: PlayedGame | BaseException) -> None:
         if (game := self._games.get(serial)) and not game.done():

@@ -39,8 +39,8 @@ class Executor(Protocol):
     async def play(self, slot: Slot, job: Job) -> PlayedGame:
         """Raises SlotLost, EngineUnavailable or RunError. Cancelling it stops the game."""
 
-    def add_engines(self, specs: Sequence[EngineSpec], fingerprints: Mapping[str, str]) -> None:
-        """Jobs may name these engines from now on."""
+    def set_engines(self, specs: Sequence[EngineSpec], fingerprints: Mapping[str, str]) -> None:
+        """The whole field from now on. Games of an engine that has left still finish."""
 
     async def close(self) -> None: ...
 
@@ -97,7 +97,7 @@ class LocalExecutor:
         except WorkerLost:
             raise SlotLost from None
 
-    def add_engines(self, specs: Sequence[EngineSpec], fingerprints: Mapping[str, str]) -> None:
+    def set_engines(self, specs: Sequence[EngineSpec], fingerprints: Mapping[str, str]) -> None:
         self._pool.add_engines(specs, fingerprints)
 
     async def close(self) -> None:

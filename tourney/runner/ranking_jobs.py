@@ -85,8 +85,7 @@ class RankingJobs:
     async def change_field(self, change: FieldChange, executor: Executor) -> None:
         """Returns when the new field is playing. Engines that leave finish their games first."""
         names = {spec.name for spec in change.config.engines}
-        joining = [spec for spec in change.config.engines if spec.name not in self.engines]
-        executor.add_engines(joining, change.inputs.fingerprints)
+        executor.set_engines(change.config.engines, change.inputs.fingerprints)
         self._assigner.field = self._assigner.field & names
         self._leavers_are_held, self._change = False, change
         while self._change:

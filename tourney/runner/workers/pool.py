@@ -82,10 +82,12 @@ class WorkerPool:
         return speed
 
     def add_engines(self, specs: Sequence[EngineSpec], fingerprints: Mapping[str, str]) -> None:
+        """One with a known name takes the place of the old one."""
+        known = {spec.name: spec for spec in self._setup.specs}
         added = {spec.name: fingerprints[spec.name] for spec in specs}
         self._setup = replace(
             self._setup,
-            specs=(*self._setup.specs, *specs),
+            specs=tuple((known | {spec.name: spec for spec in specs}).values()),
             fingerprints={**self._setup.fingerprints, **added},
         )
         for share in self._shares:

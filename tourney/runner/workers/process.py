@@ -65,6 +65,8 @@ class WorkerProcess:
 
     async def ask(self, method: str, *arguments: object) -> Any:
         """Calls a method of `Worker` in the process. Cancelling this cancels that."""
+        if not self.alive:
+            raise WorkerLost
         number = self.tell(method, *arguments)
         self._waiting[number] = self._loop.create_future()
         try:
