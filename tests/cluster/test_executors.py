@@ -17,7 +17,7 @@ from tourney.games.registry import start_position
 from tourney.games.rules import Opening, Reason
 from tourney.log import journal
 from tourney.log.live_games import read_live_games
-from tourney.openings.draws import Draw
+from tourney.openings.lookahead import OpeningRecipe
 from tourney.play.job import Job
 from tourney.runner.executor import LocalExecutor, SlotLost
 
@@ -83,9 +83,9 @@ def test_the_contract(tmp_path, kind, monkeypatch):
                 assert (record["reason"], record.get("worker")) == (expected.ending.reason, machine)
                 assert line == journal.encode(record)
             warm = engines()
-            draw = Draw(None, 4, (1, 2))
-            played = await game(0, "b", options=((("Skill", "7"),), ()), draws=(draw,))
-            assert played.openings == (draw.make(config.conditions.rules),) != (None,)
+            recipe = OpeningRecipe(None, 4, (1, 2))
+            played = await game(0, "b", options=((("Skill", "7"),), ()), recipes=(recipe,))
+            assert played.openings == (recipe.make(config.conditions.rules),) != (None,)
             assert engines() == warm != set()
             assert "setoption name Skill value 7" in told.read_text()
             assert {engine.environ()["OMP_NUM_THREADS"] for engine in warm} == {"3"}

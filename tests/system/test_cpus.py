@@ -1,9 +1,12 @@
 import math
+from dataclasses import replace
 
 import psutil
 import pytest
 
+from tests.helpers import gather, ladder, write_config
 from tourney import system
+from tourney.runner import preflight
 from tourney.system import cpus
 
 V1 = "4:memory:/job\n3:cpu,cpuacct:/job\n"
@@ -29,10 +32,14 @@ def test_the_quota_is_the_lowest_of_our_control_groups(tmp_path, groups, files, 
 
 
 @pytest.mark.parametrize(("quota", "cores"), [(0.5, 1), (2.5, 2), (100, 64), (math.inf, 64)])
-def test_a_quota_lowers_the_number_of_cores(monkeypatch, quota, cores):
+def test_a_quota_lowers_the_default_concurrency(tmp_path, monkeypatch, quota, cores):
     monkeypatch.setattr(cpus, "usable_cpus", lambda: list(range(64)))
     monkeypatch.setattr(cpus, "cpu_quota", lambda: quota)
     assert system.core_count() == cores
+    config, _ = gather(write_config(tmp_path, ladder()))
+    unset = replace(config, concurrency=None)
+    monkeypatch.setattr(preflight, "cpus_per_game", lambda *_: 1)
+    assert preflight.concurrency(unset, {}) == cores
 
 
 def test_every_usable_cpu_is_offered_once():

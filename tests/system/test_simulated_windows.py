@@ -14,7 +14,7 @@ import pytest
 
 from tests.helpers import ONE_PLY, mock_spec
 from tourney import system
-from tourney.cluster.worker import Request, WorkerConnection
+from tourney.cluster.worker import HostedRun, Request
 from tourney.engines.conditions import Conditions
 from tourney.engines.process import stopwatch
 from tourney.engines.spec import EngineSpec
@@ -149,12 +149,12 @@ def test_a_dask_worker_plays_although_its_loop_cannot_open_pipes():
     async def main():
         rules, host = Rules("shogi"), SimpleNamespace(extensions={}, nanny=None)
         setup = Setup((mock_spec("a"), mock_spec("b")), Conditions(rules, max_plies=4), {})
-        connection = WorkerConnection(host, "token", setup, 1)
+        hosted = HostedRun(host, "token", setup, 1)
         job = Job("a", "b", 0, Opening(start_position(rules), (), 0))
         try:
-            return await connection.exchange(Request({7: (0, job)}, (), 60, False))
+            return await hosted.exchange(Request({7: (0, job)}, (), 60, False))
         finally:
-            await connection.close()
+            await hosted.close()
 
     with asyncio.Runner(loop_factory=NoPipes) as runner:
         assert runner.run(main()).finished[7].record["reason"] == "max_plies"

@@ -16,10 +16,10 @@ from typing import Any
 from distributed import Client, Security
 
 from tourney.cluster.builds import possible_builds
+from tourney.cluster.dask_logging import dask_silenced
 from tourney.cluster.local_cluster import LocalCluster
 from tourney.cluster.remote_worker import PATIENCE, RemoteWorker, Unfit
-from tourney.cluster.silence import dask_silenced
-from tourney.cluster.waiting import within
+from tourney.cluster.timeouts import within
 from tourney.cluster.worker import WorkerSetup
 from tourney.config.config import Config
 from tourney.config.schema import MAX_SLOTS

@@ -16,7 +16,7 @@ from typing import Any
 
 from tourney.cluster import worker
 from tourney.cluster.builds import Build
-from tourney.cluster.waiting import within
+from tourney.cluster.timeouts import within
 from tourney.errors import EngineUnavailable
 from tourney.play.job import Job
 from tourney.runner.preflight import Notify

@@ -51,7 +51,7 @@ class Reply(NamedTuple):
     notices: list[str]
 
 
-class WorkerConnection:
+class HostedRun:
     def __init__(self, worker: Any, token: str, setup: Setup, slots: int) -> None:
         self._worker, self._token = worker, token
         self._folder = tempfile.TemporaryDirectory(prefix="tourney-", ignore_cleanup_errors=True)
@@ -142,7 +142,7 @@ async def register(
     except (TourneyError, ValueError) as error:
         return str(error)
     own = Setup(specs, setup.conditions, fingerprints, machine=name)
-    WorkerConnection(dask_worker, token, own, slots)
+    HostedRun(dask_worker, token, own, slots)
     return None
 
 
@@ -160,16 +160,16 @@ async def add_engines(
 
 async def measure(token: str, dask_worker: Any) -> float | None:
     """The nodes a second of the first engine that plays on a clock."""
-    connection: WorkerConnection = dask_worker.extensions[token]
-    return await connection.pool.speed()
+    hosted: HostedRun = dask_worker.extensions[token]
+    return await hosted.pool.speed()
 
 
 async def exchange(token: str, request: Request, dask_worker: Any) -> Reply:
     """Starts and stops games, and collects finished ones. Raises KeyError if the lease ran out."""
-    connection: WorkerConnection = dask_worker.extensions[token]
-    return await connection.exchange(request)
+    hosted: HostedRun = dask_worker.extensions[token]
+    return await hosted.exchange(request)
 
 
 async def release(token: str, dask_worker: Any) -> None:
-    if connection := dask_worker.extensions.pop(token, None):
-        await connection.close()
+    if hosted := dask_worker.extensions.pop(token, None):
+        await hosted.close()

@@ -14,7 +14,7 @@ from tourney.games.opening_builder import OpeningBuilder
 from tourney.games.registry import read_opening
 from tourney.games.rules import Opening, Rules
 from tourney.openings.book import Book
-from tourney.openings.draws import Draw, Lookahead, Orders
+from tourney.openings.lookahead import Lookahead, OpeningRecipe, OpeningRequests
 from tourney.openings.random_moves import add_random_moves, as_opening, random_start
 from tourney.openings.seeded_random import SeededRandom, shuffled_index, stable_hash
 
@@ -34,7 +34,7 @@ class OpeningSequences:
         plies: int | None,
         repeat: bool,
         notify: Callable[[str], None],
-        orders: Orders | None = None,
+        requests: OpeningRequests | None = None,
     ) -> None:
         """`plies` is the length of random openings: a book was cut when it was loaded."""
         self._rules = rules
@@ -43,7 +43,7 @@ class OpeningSequences:
         self._plies = RANDOM_PLIES if plies is None else plies
         self._repeat = repeat
         self._notify = notify
-        self._orders = orders
+        self._opening_requests = requests
         self._said: set[str] = set()
 
     def sequence(self, name_a: str, name_b: str, used: Sequence[int]) -> Iterator[Opening]:
@@ -56,7 +56,7 @@ class OpeningSequences:
         if self._book is not None and not self._repeat:
             # Earlier rounds took at least `number` places of the shuffle. Any further places
             # that they took hold positions that are used by now, so they are skipped again.
-            ahead = Lookahead(self._orders, partial(self._book_draw, pairing))
+            ahead = Lookahead(self._opening_requests, partial(self._book_recipe, pairing))
             for place in range(number, len(self._book)):
                 opening = ahead.take(place) or self._from_book(self._book, pairing, place)
                 if opening and opening.key not in used:
@@ -67,7 +67,7 @@ class OpeningSequences:
                 f"A pairing has used every opening in {self._book.path.name}, so the book's lines "
                 "are now extended with random moves. A larger book avoids this."
             )
-        ahead = Lookahead(self._orders, partial(self._first_draw, pairing))
+        ahead = Lookahead(self._opening_requests, partial(self._first_recipe, pairing))
         for round_ in count(number):
             if not (opening := ahead.take(round_)) or opening.key in used:
                 rng = SeededRandom(pairing, round_)
@@ -97,19 +97,23 @@ class OpeningSequences:
         line = self._read(book, shuffled_index(place, len(book), pairing))
         return as_opening(line) if line else None
 
-    def _book_draw(self, pairing: int, place: int) -> Draw | None:
+    def _book_recipe(self, pairing: int, place: int) -> OpeningRecipe | None:
         book = self._book
         assert book is not None
         if place >= len(book):
             return None
-        return Draw(book.entry(shuffled_index(place, len(book), pairing)))
+        return OpeningRecipe(book.entry(shuffled_index(place, len(book), pairing)))
 
-    def _first_draw(self, pairing: int, round_: int) -> Draw:
+    def _first_recipe(self, pairing: int, round_: int) -> OpeningRecipe:
         """The first attempt of `_candidates`."""
         if self._book is None:
-            return Draw(None, self._plies, (pairing, round_))
+            return OpeningRecipe(None, self._plies, (pairing, round_))
         entry = self._book.entry(SeededRandom(pairing, round_).below(len(self._book)))
-        return Draw(entry) if self._repeat else Draw(entry, _EXTRA_PLIES, (pairing, round_))
+        return (
+            OpeningRecipe(entry)
+            if self._repeat
+            else OpeningRecipe(entry, _EXTRA_PLIES, (pairing, round_))
+        )
 
     def _read(self, book: Book, index: int) -> OpeningBuilder[Any] | None:
         try:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from tourney.games.record import MoveInfo
 from tourney.games.rules import Ending, Opening, Side
-from tourney.openings.draws import Draw
+from tourney.openings.lookahead import OpeningRecipe
 
 OptionValues = tuple[tuple[str, str], ...]  # names and values
 
@@ -21,7 +21,7 @@ class Job:
     options: tuple[OptionValues, OptionValues] = ((), ())
     leg: int | None = None  # which of its round's two games it is, if they keep their colours
     # Openings of later rounds, which the worker is to make as well.
-    draws: tuple[Draw, ...] = field(default=(), repr=False, compare=False)
+    recipes: tuple[OpeningRecipe, ...] = field(default=(), repr=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,7 +21,7 @@ from tourney.log.rescue import rescue
 from tourney.log.session import LoggedEngine, Session
 from tourney.log.state import LogState
 from tourney.log.writer import JournalWriter
-from tourney.openings.draws import Orders
+from tourney.openings.lookahead import OpeningRequests
 from tourney.openings.sequences import OpeningSequences
 from tourney.runner import identity, preflight
 from tourney.runner.executor import Cluster, Executor, LocalExecutor
@@ -77,7 +77,7 @@ class OpenRun:
     slots: int | None  # None on a cluster of unknown size
     deadline: float | None  # by the wall clock
     setup_warnings: list[str]
-    _orders: Orders = field(default_factory=Orders)
+    _opening_requests: OpeningRequests = field(default_factory=OpeningRequests)
     _playing: Mapping[str, LoggedEngine] = field(default_factory=dict)
     _logged_warnings: set[str] = field(default_factory=set)
 
@@ -86,7 +86,7 @@ class OpenRun:
         return self.recorder.log
 
     def openings(self) -> OpeningSequences:
-        return preflight.openings_of(self.config, self.inputs, self.notify, self._orders)
+        return preflight.openings_of(self.config, self.inputs, self.notify, self._opening_requests)
 
     def new_session(self) -> Session:
         titles = {name: checked.title for name, checked in self.checks.items()}
@@ -145,7 +145,7 @@ class OpenRun:
             async with asyncio.TaskGroup() as group:
                 task = group.create_task(beside(executor)) if beside else None
                 await Scheduler(
-                    source, executor, self.recorder, self._orders, limits, self.notify
+                    source, executor, self.recorder, self._opening_requests, limits, self.notify
                 ).run()
                 if task:
                     task.cancel()

@@ -18,7 +18,7 @@ from tourney.errors import DamagedTable, InputError, StartError
 from tourney.games.chess.tablebase import Tablebase
 from tourney.games.registry import game_type
 from tourney.openings.book import Book, load_book
-from tourney.openings.draws import Orders
+from tourney.openings.lookahead import OpeningRequests
 from tourney.openings.sequences import OpeningSequences
 from tourney.play.host import max_idle
 from tourney.runner import snapshots
@@ -81,7 +81,7 @@ def resolve_inputs(
 
 
 def openings_of(
-    config: Config, inputs: ResolvedInputs, notify: Notify, orders: Orders | None = None
+    config: Config, inputs: ResolvedInputs, notify: Notify, requests: OpeningRequests | None = None
 ) -> OpeningSequences:
     settings = config.openings
     return OpeningSequences(
@@ -91,7 +91,7 @@ def openings_of(
         plies=settings.plies,
         repeat=settings.repeat,
         notify=notify,
-        orders=orders,
+        requests=requests,
     )
 
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 
 from tourney.errors import EngineUnavailable, RunError
 from tourney.log.records import WorkerJoined
-from tourney.openings.draws import Orders
+from tourney.openings.lookahead import OpeningRequests
 from tourney.play.job import Job
 from tourney.runner.executor import Executor, Slot, SlotLost
 from tourney.runner.job_source import Activity, JobSource
@@ -43,13 +43,13 @@ class Scheduler:
         source: JobSource,
         executor: Executor,
         recorder: Recorder,
-        orders: Orders,
+        requests: OpeningRequests,
         limits: TimeLimits,
         notify: Callable[[str], None],
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self._source, self._executor, self._recorder = source, executor, recorder
-        self._orders, self._limits, self._clock = orders, limits, clock
+        self._opening_requests, self._limits, self._clock = requests, limits, clock
         self._began = clock()
         self._wake = asyncio.Event()
         self._tasks: TaskPool[Slot] = TaskPool(executor.capacity, self._wake.set)
@@ -121,8 +121,8 @@ class Scheduler:
                 await self._tasks.spawn(self._play(slot, job))
 
     async def _play(self, slot: Slot, job: Job) -> Slot:
-        began, orders = self._clock(), self._orders.take()
-        sent = replace(job, draws=tuple(order.draw for order in orders)) if orders else job
+        began, requests = self._clock(), self._opening_requests.take()
+        sent = replace(job, recipes=tuple(each.recipe for each in requests)) if requests else job
         try:
             game = await self._executor.play(slot, sent)
         except SlotLost:
@@ -133,8 +133,8 @@ class Scheduler:
             self._source.give_back(slot, job)
             self._outages.engine_failed(slot, error, self._clock())
             return slot
-        for order, opening in zip(orders, game.openings, strict=False):
-            order.fill(opening)
+        for request, opening in zip(requests, game.openings, strict=False):
+            request.fill(opening)
         if (worker := slot.worker) and worker not in self._known_workers:
             self._known_workers.add(worker)
             joined = WorkerJoined(name=worker, speed=self._executor.speed(worker))

@@ -25,4 +25,4 @@ class PlayedGame(NamedTuple):
 
     record: dict[str, Any]
     line: bytes  # the record as the journal holds it
-    openings: tuple[Opening | None, ...] = ()  # one for each of the job's draws
+    openings: tuple[Opening | None, ...] = ()  # one for each of the job's recipes

@@ -42,7 +42,7 @@ class Worker:
         began = time.perf_counter()
         outcome = await self.host.play(job, cpus)
         record = game_to_record(job, outcome, time.perf_counter() - began, self._machine)
-        openings = tuple(draw.make(self._rules) for draw in job.draws)
+        openings = tuple(recipe.make(self._rules) for recipe in job.recipes)
         return PlayedGame(record, journal.encode(record), openings)
 
     async def add_engines(

@@ -3,7 +3,7 @@ import contextlib
 
 import pytest
 
-from tourney.cluster.waiting import within
+from tourney.cluster.timeouts import within
 
 
 async def deaf():

@@ -6,7 +6,7 @@ import pytest
 from tourney.games.rules import Rules
 from tourney.openings import sequences
 from tourney.openings.book import load_book
-from tourney.openings.draws import Orders
+from tourney.openings.lookahead import OpeningRequests
 
 CHESS = Rules("chess")
 # With a transposition, an illegal move and a finished game.
@@ -14,15 +14,15 @@ LINES = ["g1f3 g8f6 b1c3", "b1c3 g8f6 g1f3", "e2e5", "f2f3 e7e5 g2g4 d8h4"]
 LINES += [f"{file}2{file}4" for file in "abcdefgh"]
 
 
-def played(sequence, orders, rules, rounds, slots):
-    """Each game brings its orders back when so many later games have begun."""
+def played(sequence, requests, rules, rounds, slots):
+    """Each game brings its requests back when so many later games have begun."""
     games = deque()
     for opening in islice(sequence, rounds):
         yield opening
-        games += [orders.take(), orders.take()]
+        games += [requests.take(), requests.take()]
         while len(games) > slots:
-            for order in games.popleft():
-                order.fill(order.draw.make(rules))
+            for request in games.popleft():
+                request.fill(request.recipe.make(rules))
 
 
 @pytest.mark.parametrize(
@@ -42,22 +42,24 @@ def test_openings_made_ahead_are_the_same(tmp_path, rules, lines, plies, repeat)
         (tmp_path / "book.txt").write_text("\n".join(f"startpos moves {each}" for each in lines))
         book = load_book(tmp_path / "book.txt", rules, None)
 
-    def sequence(notices, orders=None):
+    def sequence(notices, requests=None):
         keys = {"seed": 3, "plies": plies, "repeat": repeat, "notify": notices.append}
-        return sequences.OpeningSequences(rules, book, **keys, orders=orders).sequence(*"ab", ())
+        return sequences.OpeningSequences(rules, book, **keys, requests=requests).sequence(
+            *"ab", ()
+        )
 
-    said, said_ahead, orders = [], [], Orders()
-    ahead = played(sequence(said_ahead, orders), orders, rules, 40, slots=1)
+    said, said_ahead, requests = [], [], OpeningRequests()
+    ahead = played(sequence(said_ahead, requests), requests, rules, 40, slots=1)
     assert list(ahead) == list(islice(sequence(said), 40))
     assert said_ahead == said
 
 
 @pytest.mark.parametrize("slots", [1, 16])
 def test_the_coordinator_soon_makes_no_opening_itself(monkeypatch, slots):
-    own, real, orders = [], sequences.as_opening, Orders()
+    own, real, requests = [], sequences.as_opening, OpeningRequests()
     monkeypatch.setattr(sequences, "as_opening", lambda line: own.append(line) or real(line))
     source = sequences.OpeningSequences(
-        CHESS, None, seed=1, plies=4, repeat=False, notify=print, orders=orders
+        CHESS, None, seed=1, plies=4, repeat=False, notify=print, requests=requests
     )
-    assert len(list(played(source.sequence(*"ab", ()), orders, CHESS, 80, slots))) == 80
+    assert len(list(played(source.sequence(*"ab", ()), requests, CHESS, 80, slots))) == 80
     assert 1 <= len(own) <= 2 * slots

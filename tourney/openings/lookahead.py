@@ -15,10 +15,10 @@ from tourney.openings.random_moves import add_random_moves, as_opening, random_s
 from tourney.openings.seeded_random import SeededRandom
 
 _MOST_AHEAD = 1 << 14  # openings of one pairing
-_A_GAME = 2  # orders that go with one game
+_PER_GAME = 2  # requests that go with one game
 
 
-class Draw(NamedTuple):
+class OpeningRecipe(NamedTuple):
     """All that decides the first candidate for an opening."""
 
     entry: str | None  # of the book, if there is one
@@ -43,8 +43,8 @@ class Draw(NamedTuple):
 
 
 @dataclass(slots=True)
-class Order:
-    draw: Draw
+class OpeningRequest:
+    recipe: OpeningRecipe
     opening: Opening | None = None
     open: bool = True  # it has not come back, and is still wanted
 
@@ -52,43 +52,45 @@ class Order:
         self.opening, self.open = opening, False
 
 
-class Orders:
+class OpeningRequests:
     """Those of all pairings that wait for a game to take them to a worker."""
 
     def __init__(self) -> None:
-        self._waiting: deque[Order] = deque(maxlen=_MOST_AHEAD)
+        self._waiting: deque[OpeningRequest] = deque(maxlen=_MOST_AHEAD)
 
-    def place(self, draw: Draw) -> Order:
-        self._waiting.append(order := Order(draw))
-        return order
+    def place(self, recipe: OpeningRecipe) -> OpeningRequest:
+        self._waiting.append(request := OpeningRequest(recipe))
+        return request
 
-    def take(self) -> list[Order]:
-        taken: list[Order] = []
-        while self._waiting and len(taken) < _A_GAME:
-            if (order := self._waiting.popleft()).open:
-                taken.append(order)
+    def take(self) -> list[OpeningRequest]:
+        taken: list[OpeningRequest] = []
+        while self._waiting and len(taken) < _PER_GAME:
+            if (request := self._waiting.popleft()).open:
+                taken.append(request)
         return taken
 
 
 class Lookahead:
-    """Keeps a numbered series on order, one step further ahead each time that an order is late."""
+    """Requests a numbered series, one step further ahead each time that a request is late."""
 
-    def __init__(self, orders: Orders | None, draw: Callable[[int], Draw | None]) -> None:
-        self._orders, self._draw = orders, draw
-        self._placed: dict[int, Order] = {}
+    def __init__(
+        self, requests: OpeningRequests | None, recipe: Callable[[int], OpeningRecipe | None]
+    ) -> None:
+        self._opening_requests, self._recipe = requests, recipe
+        self._placed: dict[int, OpeningRequest] = {}
         self._last = -1
 
     def take(self, number: int) -> Opening | None:
         """The opening, if it has been made. Each call has the next number."""
-        if not self._orders:
+        if not self._opening_requests:
             return None
-        order = self._placed.pop(number, None)
-        late = bool(order and order.open and len(self._placed) < _MOST_AHEAD)
+        request = self._placed.pop(number, None)
+        late = bool(request and request.open and len(self._placed) < _MOST_AHEAD)
         for _ in range(1 + late):
             self._last = max(self._last, number) + 1
-            if draw := self._draw(self._last):
-                self._placed[self._last] = self._orders.place(draw)
-        if not order:
+            if recipe := self._recipe(self._last):
+                self._placed[self._last] = self._opening_requests.place(recipe)
+        if not request:
             return None
-        order.open = False
-        return order.opening
+        request.open = False
+        return request.opening
