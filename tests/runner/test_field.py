@@ -114,7 +114,6 @@ def network_of(spec):
     return (locate.find(spec.command, ".").parent / "eval" / "nn.bin").read_bytes()
 
 
-@posix
 def test_one_program_with_two_networks_gets_two_copies(tmp_path):
     config = write_config(tmp_path, [with_own_network(tmp_path, name) for name in ("old", "new")])
     assert list(map(network_of, gathered(config))) == [b"old", b"new"]
@@ -122,7 +121,6 @@ def test_one_program_with_two_networks_gets_two_copies(tmp_path):
     assert list(map(network_of, gathered(config))) == [b"old", b"newer"]
 
 
-@posix
 @pytest.mark.slow
 def test_a_resumed_engine_keeps_the_network_that_it_played_with(tmp_path):
     engines = [with_own_network(tmp_path, name) for name in "ab"]
@@ -134,7 +132,6 @@ def test_a_resumed_engine_keeps_the_network_that_it_played_with(tmp_path):
     assert network_of(gathered(config, fresh=True)[1]) == b"newer"
 
 
-@posix
 def test_a_copy_that_was_cut_short_is_made_again(tmp_path, monkeypatch):
     engines = [with_own_network(tmp_path, n) | {"options": {"EvalDir": f"{n}/eval"}} for n in "ab"]
     config = write_config(tmp_path, engines)
