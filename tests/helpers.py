@@ -111,7 +111,7 @@ def write_config(folder, engines, name="t.toml", **keys):
 
 def gather(path, overrides=None, notify=lambda _: None):
     """A config and its inputs, as a run resolves them."""
-    return field.gather(*ConfigSource(path).load(overrides), notify)
+    return field.resolve_field(*ConfigSource(path).load(overrides), notify)
 
 
 def journal_of(config):

@@ -67,7 +67,7 @@ def test_an_engine_that_gives_no_legal_move_in_its_check_either_is_unavailable()
 
 
 def test_an_engine_that_was_admitted_by_force_forfeits():
-    odd = mock_spec("odd", "--fault", "crash", "--in-probe", force=True)
+    odd = mock_spec("odd", "--fault", "crash", "--in-probe", failed_trial=True)
     assert play(odd, GOOD, "shogi").ending.reason is Reason.CRASH
 
 

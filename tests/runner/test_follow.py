@@ -7,7 +7,7 @@ import pytest
 
 import tourney
 from tests.helpers import journal_of, logged, mock, wait_for, write_config
-from tourney.runner import file_watch, follow
+from tourney.runner import departures, file_watch, follow
 from tourney.runner.file_watch import FileWatch
 from tourney.tools.verify import verify
 
@@ -22,6 +22,7 @@ def family(*args, **keys):
 @pytest.fixture(autouse=True)
 def quickly(monkeypatch):
     monkeypatch.setattr(file_watch, "SETTLE_SECONDS", 0.2)
+    monkeypatch.setattr(departures, "POLL_SECONDS", 0.05)
     monkeypatch.setattr(follow, "POLL_SECONDS", 0.05)
 
 

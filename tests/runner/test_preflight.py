@@ -81,7 +81,7 @@ def test_force_stays_only_on_engines_whose_trial_searches_failed(tmp_path):
     ]
     config = load(write_config(tmp_path, engines))
     config = preflight.admitted(config, system.run(preflight.try_engines(config, print)))
-    assert [spec.force for spec in config.engines] == [True, True, False]
+    assert [spec.failed_trial for spec in config.engines] == [True, True, False]
 
 
 def test_a_long_time_control_is_probed_with_a_short_one(tmp_path):

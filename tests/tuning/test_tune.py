@@ -85,3 +85,11 @@ def test_an_option_that_the_engines_own_file_fixes_is_refused(tmp_path):
     (tmp_path / "engine_options.txt").write_bytes(b"Scale 3\r\n")
     with pytest.raises(InputError, match=r"engine_options\.txt fixes this option"):
         tuned(tmp_path, options={"scale": RANGE | {"start": 3}})
+
+
+def test_a_forced_engine_with_a_hidden_option_also_plays_its_match(tmp_path):
+    hidden = {"Hidden": RANGE | {"start": 50.0}}
+    engine = {"command": "builtin", "force": True}
+    skill = {"Skill": RANGE | {"start": 50, "step": 50}}
+    status = tuned(tmp_path, engine, options=hidden | skill, games=4, match_games=2)
+    assert (status.complete, status.match.score.rounds) == (True, 1)

@@ -142,6 +142,13 @@ def fingerprint(spec: EngineSpec) -> str:
     return hashlib.sha256(" ".join([program, *more]).encode()).hexdigest() if more else program
 
 
+def fingerprint_if_found(spec: EngineSpec) -> str | None:
+    try:
+        return fingerprint(spec)
+    except StartError:
+        return None
+
+
 def file_digest(path: Path) -> str:
     try:
         status = path.stat()

@@ -1,9 +1,7 @@
 """Which of a config's engines play, and from which files."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from tourney.config.config import Config
 from tourney.engines import locate, side_files
@@ -13,10 +11,11 @@ from tourney.log.journal import JournalReader
 from tourney.log.reading import read_state
 from tourney.log.state import LogState
 from tourney.runner import preflight, snapshots
+from tourney.runner.deleted_networks import deleted_network, missing_networks
 from tourney.runner.preflight import Notify, ResolvedInputs
 
 
-def gather(
+def resolve_field(
     config: Config,
     problems: Sequence[str],
     notify: Notify,
@@ -29,7 +28,7 @@ def gather(
 
     Raises InputError with `problems` and its own. Without `copying`, no new snapshot is made.
     """
-    if not problems and (config.snapshots or any(map(_missing_networks, config.engines))):
+    if not problems and (config.snapshots or any(map(missing_networks, config.engines))):
         log = LogState() if fresh else read_state(JournalReader(config.log))
         specs = [from_snapshot(config, spec, log, notify, copying) for spec in config.engines]
         config = _without_deleted(config, specs, log, notify)
@@ -50,11 +49,14 @@ def from_snapshot(
     """An engine that has played keeps the copy that it played from."""
     if spec.name not in config.snapshots:
         return spec
-    now = _fingerprint(spec)
+    now = locate.fingerprint_if_found(spec)
     played = log.engines[spec.name] if spec.name in log.players else None
     if played and played.snapshot:
         binary = played.identity["binary"]
-        if copy := snapshots.existing_copy(spec, config.log, played.snapshot, binary):
+        # A log that was set aside or rescued lies inside the folder that has its copies.
+        homes = config.log, config.log.absolute().parent
+        copies = (snapshots.existing_copy(spec, home, played.snapshot, binary) for home in homes)
+        if copy := next(filter(None, copies), None):
             if now != binary or _side_files(spec) != played.side_files:
                 _say_outdated(config, spec, notify)
                 return copy
@@ -81,38 +83,6 @@ def _side_files(spec: EngineSpec) -> dict[str, str] | None:
         return side_files.digests(spec)
     except StartError:
         return None
-
-
-def _fingerprint(spec: EngineSpec) -> str | None:
-    try:
-        return locate.fingerprint(spec)
-    except StartError:
-        return None
-
-
-def _missing_networks(spec: EngineSpec) -> list[Path]:
-    """Values that look like a network file and name none. An engine may also have it built in."""
-    try:
-        paths = [locate.named_path(spec, value) for value in (*spec.args, *spec.options.values())]
-    except StartError:
-        return []
-    return [path for path in paths if path and locate.is_network(path) and not os.path.exists(path)]  # noqa: PTH110
-
-
-def deleted_network(spec: EngineSpec, log: LogState) -> Path | None:
-    """A missing file, if it explains why an engine is not the one that played."""
-    if spec.name not in log.players or not (missing := _missing_networks(spec)):
-        return None
-    identity, now = log.engines[spec.name].identity, _fingerprint(spec)
-    if now in (None, identity["binary"]):
-        return None
-    # The log knows a file that existed by its name alone, without its folder.
-    logged = {*identity.get("args", ()), *(v for v in identity.values() if isinstance(v, str))}
-    if not logged >= {*spec.args, *spec.options.values()}:
-        return missing[0]
-    program = None if spec.command == locate.BUILTIN else locate.find(spec.command, spec.folder)
-    rebuilt = program and program.stat().st_ctime > log.runs[-1].time
-    return None if rebuilt else missing[0]
 
 
 def _without_deleted(

@@ -1,9 +1,8 @@
 """Lets engines join and leave a run as its config and the files of its families change."""
 
 import asyncio
-import os
 import time
-from collections.abc import AsyncIterator, Container, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Container, Mapping
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -14,6 +13,8 @@ from tourney.engines.check.engine_check import CheckResult
 from tourney.engines.spec import EngineSpec
 from tourney.errors import InputError, TourneyError
 from tourney.runner import field, identity, preflight, snapshots
+from tourney.runner.deleted_networks import deleted_network
+from tourney.runner.departures import say_left, warn_of_new_candidate
 from tourney.runner.file_watch import FileWatch, Version, version_of
 from tourney.runner.open_run import OpenRun, Options
 from tourney.runner.ranking_jobs import FieldChange
@@ -21,35 +22,6 @@ from tourney.runner.ranking_jobs import FieldChange
 POLL_SECONDS = 1.0
 _POLL_SHARE = 0.02  # of the run's time, at most
 _RETRY_SECONDS = 60.0  # before an engine that failed its check is tried again
-
-
-async def departures(run: OpenRun) -> AsyncIterator[FieldChange]:
-    """For a run that takes in no new engines: a deleted checkpoint still leaves it."""
-    while True:
-        await asyncio.sleep(POLL_SECONDS)
-        config = run.config
-        deleted = await asyncio.to_thread(_deleted, config)
-        specs = [spec for spec in config.engines if spec.name not in deleted]
-        if deleted and len(specs) >= 2:
-            _say_left(run, deleted)
-            _warn_of_new_candidate(run, specs)
-            yield FieldChange(field.with_engines(config, specs), run.inputs, run.checks)
-
-
-def _deleted(config: Config) -> list[str]:
-    files = ((spec.name, config.members.get(spec.name)) for spec in config.engines)
-    return [name for name, m in files if m and m.file and not os.path.exists(m.file)]  # noqa: PTH110
-
-
-def _say_left(run: OpenRun, names: Iterable[str]) -> None:
-    for name in names:
-        run.notify(f"engine {name!r} has left the field; its games stay in the log")
-
-
-def _warn_of_new_candidate(run: OpenRun, specs: Sequence[EngineSpec]) -> None:
-    is_gauntlet = run.config.ranking.method.name == "gauntlet"
-    if is_gauntlet and len(specs) >= 2 and specs[0].name != run.config.engines[0].name:
-        run.notify(f"warning: {specs[0].name!r} is now listed first, so it runs the gauntlet")
 
 
 @dataclass(frozen=True)
@@ -67,7 +39,7 @@ class _Admitted:
     fingerprint: str
 
 
-class Follower:
+class FieldWatcher:
     """Reads the config again and again. Only engines and ratings are taken from later readings."""
 
     def __init__(self, source: ConfigSource, options: Options) -> None:
@@ -75,7 +47,7 @@ class Follower:
         self._source, self._options = source, options
         self._watch = FileWatch()
         self._config_version = version_of(source.path)
-        self._entries: dict[str, _Entry] = {}  # with which each engine joined
+        self._joined_as: dict[str, _Entry] = {}
         self._refused: dict[str, tuple[_Entry, float]] = {}  # and until when
         self._said: set[str] = set()
 
@@ -83,7 +55,7 @@ class Follower:
         """Waits until two engines are ready."""
         began, waiting = time.time(), False
         while True:
-            config, self._entries = self._ready(self._load(), ())
+            config, self._joined_as = self._complete_engines(self._load(), ())
             if config.ranking.method.sprt:
                 raise InputError("--follow: an SPRT has two engines, and no other can join it")
             ends = self._options.until, config.max_time and began + config.max_time
@@ -106,7 +78,7 @@ class Follower:
         while True:
             await asyncio.sleep(pause)
             began = time.monotonic()
-            reading = await asyncio.to_thread(self._read, run, playing.keys())
+            reading = await asyncio.to_thread(self._reread_config, run, playing.keys())
             pause = max(POLL_SECONDS, (time.monotonic() - began) / _POLL_SHARE)
             if reading is None:
                 continue
@@ -115,9 +87,9 @@ class Follower:
                 if admitted := before.get(name) or await self._admit(run, wanted, entry):
                     playing[name] = admitted
                     self._warn_if_edited(run, entry.spec)
-            _say_left(run, (name for name in before if name not in playing))
+            say_left(run, (name for name in before if name not in playing))
             if playing.keys() != before.keys():
-                _warn_of_new_candidate(run, [engine.spec for engine in playing.values()])
+                warn_of_new_candidate(run, [engine.spec for engine in playing.values()])
                 yield (change := _change(run, wanted, playing))
                 for warning in await asyncio.to_thread(list, snapshots.mixed_builds(change.config)):
                     self._warn_once(run, warning)
@@ -128,7 +100,7 @@ class Follower:
             raise InputError(*problems)
         return config
 
-    def _read(
+    def _reread_config(
         self, run: OpenRun, playing: Container[str]
     ) -> tuple[Config, dict[str, _Entry]] | None:
         """None while the config is being saved, or has a mistake."""
@@ -144,15 +116,21 @@ class Follower:
         except InputError as error:
             self._warn_once(run, f"a change to the config had a mistake, and was ignored: {error}")
             return None
-        return self._ready(config, playing) if version == version_of(self._source.path) else None
+        return (
+            self._complete_engines(config, playing)
+            if version == version_of(self._source.path)
+            else None
+        )
 
-    def _ready(self, config: Config, playing: Container[str]) -> tuple[Config, dict[str, _Entry]]:
+    def _complete_engines(
+        self, config: Config, playing: Container[str]
+    ) -> tuple[Config, dict[str, _Entry]]:
         """The engines whose checkpoints are complete. One that is written again has to rejoin."""
         entries, unproven = {}, {}
         for spec in config.engines:
             file = (member := config.members.get(spec.name)) and member.file
             entries[spec.name] = entry = _Entry(spec, version_of(file) if file else ())
-            known = spec.name in playing and entry.version == self._entries[spec.name].version
+            known = spec.name in playing and entry.version == self._joined_as[spec.name].version
             if file and not known:
                 unproven[spec.name] = file
         complete = self._watch.complete(set(unproven.values()))
@@ -168,20 +146,20 @@ class Follower:
             return None
         try:
             alone = replace(run.config, engines=(entry.spec,), snapshots=wanted.snapshots)
-            alone, fingerprint = await asyncio.to_thread(_identified, run, alone)
+            alone, fingerprint = await asyncio.to_thread(_resolve_joining, run, alone)
             checks = await preflight.try_engines(alone, run.notify)
         except TourneyError as error:
             self._refused[name] = entry, time.monotonic() + _RETRY_SECONDS
             self._warn_once(run, f"engine {name!r} cannot join, and is left out: {error}")
             return None
-        self._entries[name] = entry
+        self._joined_as[name] = entry
         run.notify(f"engine {name!r} joins the field")
         for warning in preflight.engine_warnings(checks[name]):
             self._warn_once(run, f"engine {name!r} {warning}")
         return _Admitted(preflight.admitted(alone, checks).engines[0], checks[name], fingerprint)
 
     def _warn_if_edited(self, run: OpenRun, spec: EngineSpec) -> None:
-        if spec != self._entries[spec.name].spec:
+        if spec != self._joined_as[spec.name].spec:
             self._warn_once(
                 run,
                 f"engine {spec.name!r} has changed in the config, and plays on as it was. Give the "
@@ -194,10 +172,10 @@ class Follower:
             run.notify(f"warning: {text}")
 
 
-def _identified(run: OpenRun, alone: Config) -> tuple[Config, str]:
+def _resolve_joining(run: OpenRun, alone: Config) -> tuple[Config, str]:
     """With its fingerprint. Raises InputError if another engine has played under its name."""
     spec = field.from_snapshot(alone, alone.engines[0], run.log, run.notify)
-    if deleted := field.deleted_network(spec, run.log):
+    if deleted := deleted_network(spec, run.log):
         raise InputError(f"{deleted} has been deleted")
     fingerprint = locate.fingerprint(spec)
     inputs = replace(run.inputs, fingerprints={spec.name: fingerprint})

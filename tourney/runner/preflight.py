@@ -128,11 +128,8 @@ def _about_engines(findings: Iterable[tuple[str, str]]) -> Iterator[str]:
 
 
 def admitted(config: Config, found: Mapping[str, CheckResult]) -> Config:
-    """Leaves `force` only on engines that failed their trial searches.
-
-    For the others, failing them later in the run shows an outage.
-    """
-    specs = (replace(spec, force=not found[spec.name].searches_soundly) for spec in config.engines)
+    """Marks the engines that play although they failed their trial searches."""
+    specs = (replace(s, failed_trial=not found[s.name].searches_soundly) for s in config.engines)
     return replace(config, engines=tuple(specs))
 
 

@@ -11,8 +11,9 @@ from tourney.config.loading import ConfigSource
 from tourney.errors import InputError, RunError
 from tourney.log.records import LoggedWarning
 from tourney.runner import field
+from tourney.runner.departures import departures
 from tourney.runner.executor import Executor
-from tourney.runner.follow import Follower, departures
+from tourney.runner.follow import FieldWatcher
 from tourney.runner.open_run import Execute, OpenRun, Options, Stop, open_run
 from tourney.runner.preflight import ResolvedInputs
 from tourney.runner.ranking_jobs import FieldChange, RankingJobs
@@ -43,16 +44,16 @@ def run_tournament(
     source = ConfigSource(source) if isinstance(source, Path) else source
     follow: Follow | None
     if options.follow:
-        follower = Follower(source, options)
-        config, problems = execute(follower.first_field()), list[str]()
-        follow, options = follower.changes, replace(options, until=follower.deadline)
+        watcher = FieldWatcher(source, options)
+        config, problems = execute(watcher.first_field()), list[str]()
+        follow, options = watcher.changes, replace(options, until=watcher.deadline)
     else:
         config, problems = source.load(options.overrides)
         follow = departures if any(member.file for member in config.members.values()) else None
     if config.tune:
         command = command_line("tune", source.path)
         raise InputError(f"{source.path} has a [tune] section, so it is run with `{command}`")
-    config, inputs = field.gather(config, problems, options.notify, fresh=options.fresh)
+    config, inputs = field.resolve_field(config, problems, options.notify, fresh=options.fresh)
     return run_config(config, inputs, options, execute, follow), config.log
 
 

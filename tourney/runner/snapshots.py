@@ -38,15 +38,17 @@ def existing_copy(spec: EngineSpec, log: Path, name: str, fingerprint: str) -> E
     """The engine as it plays from the copy of this name, if that has this fingerprint."""
     folder = log.absolute() / FOLDER / name
 
-    def in_copy(slot: str, value: str) -> str:
+    def in_copy(subfolder: str, value: str) -> str:
         flag = value.partition("=")[0] + "=" if value.startswith("-") else ""
-        path = folder / slot / locate.resolve("", value.removeprefix(flag)).name
+        path = folder / subfolder / locate.resolve("", value.removeprefix(flag)).name
         return flag + path.as_posix() if _is_copy(path) else value
 
     copy = replace(
         spec,
-        args=tuple(in_copy(_arg_slot(n), arg) for n, arg in enumerate(spec.args)),
-        options={key: in_copy(_option_slot(key), value) for key, value in spec.options.items()},
+        args=tuple(in_copy(_arg_subfolder(n), arg) for n, arg in enumerate(spec.args)),
+        options={
+            key: in_copy(_option_subfolder(key), value) for key, value in spec.options.items()
+        },
         snapshot=name,
     )
     program = locate.program_at(folder / _PROGRAM / locate.resolve("", spec.command).name)
@@ -65,13 +67,17 @@ def current_copy(spec: EngineSpec, log: Path) -> EngineSpec:
     """A copy of the engine as it is now, made if need be. Raises StartError if that fails."""
     fingerprint, unnamed = locate.fingerprint(spec), side_files.digests(spec)
     sources = list(_sources(spec))
-    origin = fingerprint, sorted(unnamed.items()), [(slot, str(path)) for slot, path, _ in sources]
+    origin = (
+        fingerprint,
+        sorted(unnamed.items()),
+        [(subfolder, str(path)) for subfolder, path, _ in sources],
+    )
     name = hashlib.sha256(ascii(origin).encode()).hexdigest()[:16]
     folder = log.absolute() / FOLDER / name
 
     def faithful_copy() -> EngineSpec | None:
         copy = existing_copy(spec, log, name, fingerprint)
-        whole = all(_is_copy(folder / slot / source.name) for slot, source, _ in sources)
+        whole = all(_is_copy(folder / subfolder / source.name) for subfolder, source, _ in sources)
         return copy if copy and whole and side_files.digests(copy) == unnamed else None
 
     if copy := faithful_copy():
@@ -94,8 +100,8 @@ def _write_folder(folder: Path, sources: Sequence[_Source], log: Path) -> None:
     partial = folder.with_name(f"{_PARTIAL}{os.getpid()}")
     try:
         partial.mkdir(parents=True)
-        for slot, source, files in sources:
-            _copy(source, files, partial / slot, log)
+        for subfolder, source, files in sources:
+            _copy(source, files, partial / subfolder, log)
         shutil.rmtree(folder, ignore_errors=True)  # a damaged one
         partial.rename(folder)
     finally:
@@ -123,25 +129,25 @@ def _is_copy(path: Path) -> bool:
     return os.path.exists(path) and not path.is_symlink()  # noqa: PTH110 (takes any name)
 
 
-def _arg_slot(number: int) -> str:
+def _arg_subfolder(number: int) -> str:
     return f"arg-{number + 1}"
 
 
-def _option_slot(name: str) -> str:
+def _option_subfolder(name: str) -> str:
     return f"option-{hashlib.sha256(name.lower().encode(errors='replace')).hexdigest()[:8]}"
 
 
 def _sources(spec: EngineSpec) -> Iterator[_Source]:
     unnamed = [path for _, path in side_files.find(spec)]
-    slots = [(_arg_slot(n), arg) for n, arg in enumerate(spec.args)]
-    slots += ((_option_slot(name), value) for name, value in spec.options.items())
+    values = [(_arg_subfolder(n), arg) for n, arg in enumerate(spec.args)]
+    values += ((_option_subfolder(name), value) for name, value in spec.options.items())
     has_script = "-m" in spec.args
-    for slot, value in slots:
+    for subfolder, value in values:
         if (named := locate.named_path(spec, value)) and (files := locate.parts(spec, value)):
             source = named.absolute()
-            has_script |= slot.startswith("arg") and locate.is_script(source)
+            has_script |= subfolder.startswith("arg") and locate.is_script(source)
             files += (path for path in unnamed if path.is_relative_to(source))
-            yield slot, source, [path.absolute() for path in files]
+            yield subfolder, source, [path.absolute() for path in files]
     # An interpreter finds its libraries from where it is installed, so it stays there.
     if spec.command != locate.BUILTIN and not has_script:
         program = locate.find(spec.command, spec.folder)

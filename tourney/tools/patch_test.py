@@ -82,7 +82,7 @@ def prepare(
     for warning in _warnings(config, inputs, continued=bool(log.totals.games) and not fresh):
         notify(f"warning: {warning}")
     if config.snapshots:
-        config, inputs = field.gather(config, (), lambda _: None, fresh=True)
+        config, inputs = field.resolve_field(config, (), lambda _: None, fresh=True)
     return PatchTest(config, inputs, fresh)
 
 

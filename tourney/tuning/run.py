@@ -46,7 +46,7 @@ def run_tuning(
             f"{config.path} has no [tune] section. Add one, such as\n    [tune]\n"
             "    options = { Skill = { min = 0, max = 100, step = 10 } }"
         )
-    config, inputs = field.gather(config, problems, options.notify, fresh=options.fresh)
+    config, inputs = field.resolve_field(config, problems, options.notify, fresh=options.fresh)
     tuning = execute(resolve_tuning(config))
     with open_run(config, inputs, options, execute) as run:
         state = TuningState()

@@ -18,7 +18,7 @@ from tourney.views.terminal.check import print_check
 @click.option("--whole-book", is_flag=True, help="Play through every opening, however many.")
 def check(config: Path, whole_book: bool) -> None:
     """Validate a config, its book and each engine, without playing."""
-    checked, inputs = field.gather(
+    checked, inputs = field.resolve_field(
         *ConfigSource(config).load(), output.tell, copying=False, whole_book=whole_book
     )
     checked = identity.continue_log(checked, inputs, read_state(JournalReader(checked.log)))

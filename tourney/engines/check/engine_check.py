@@ -96,11 +96,11 @@ class BriefCheck:
 async def outage(pool: EnginePool, spec: EngineSpec) -> str | None:
     """Checks an engine again during a run, in a new process. Says why it fails, if it does.
 
-    An engine that was admitted by force only has to start.
+    An engine that had already failed its trial before the run only has to start.
     """
     try:
         with contextlib.closing(TrialRunner(pool, await _ready_engine(pool, spec))) as runner:
-            objection = None if spec.force else await objection_in_a_run(runner)
+            objection = None if spec.failed_trial else await objection_in_a_run(runner)
     except StartError as error:
         return f"it does not start: {error}"
     return objection and f"it {objection}"
