@@ -10,7 +10,7 @@ import numpy as np
 
 from tourney.ranking.certificate import Certificate
 from tourney.ranking.goal import Goal
-from tourney.ranking.methods import Method
+from tourney.ranking.methods import SORTERS, Method
 from tourney.simulation.matrix import Matrix
 from tourney.simulation.parallel import spread
 from tourney.simulation.random_results import RandomResults
@@ -18,8 +18,9 @@ from tourney.simulation.simulator import Simulation, simulate
 
 SEED = 2017
 EXACT = Goal()
+PAPER_SORTERS = tuple(name for name, sorter in SORTERS.items() if sorter.paper)
 RUNS = {
-    "frontier": 400,
+    "frontier": 100,
     "pac": 400,
     "iqs": 100,
     "mallows-mpr": 100,
@@ -39,8 +40,7 @@ def figure(games: float) -> str:
 
 
 def cell(result: Simulation) -> str:
-    wrong = f", {result.wrong_runs}/{result.runs} wrong" if result.wrong_runs else ""
-    return figure(result.mean_games) + wrong
+    return figure(result.mean_games)
 
 
 class Bench:

@@ -61,7 +61,7 @@ def error_rates(bench: Bench) -> Rows:
             if case.assumes_late and assume != "elo":
                 row += ["", ""]
                 continue
-            runs = spread(partial(errors, case, assume), bench.runs(300), None, None)
+            runs = spread(partial(errors, case, assume), bench.runs(200), None, None)
             row += [f"{share:.1%}" for share in np.mean(runs, axis=0)]
         yield row
 

@@ -4,10 +4,9 @@ from functools import partial
 from statistics import geometric_mean
 
 from benchmarks.sorters import fields
-from benchmarks.sorters.bench import SEED, Bench, Rows, cell, figure, lower_bound
+from benchmarks.sorters.bench import PAPER_SORTERS, SEED, Bench, Rows, cell, figure, lower_bound
 from benchmarks.sorters.practice import practice
 from tourney.ranking.goal import Goal
-from tourney.ranking.methods import PAPER_SORTERS
 from tourney.simulation.matrix import from_elo
 
 HONDA_SORTERS = ("mallows-mpr", "plpac-ampr", "fpru", "pac")
@@ -91,7 +90,7 @@ def ideal(bench: Bench) -> Rows:
 
 
 def uncertified(bench: Bench) -> Rows:
-    yield ["field", "games", "÷ `frontier`", "wrong orders", "`frontier`'s wrong runs"]
+    yield ["field", "games", "÷ `frontier`", "wrong orders", "`frontier`'s runs with a false bound"]
     stored = {name: fields.stored(name) for name in ("shogi", "puzzle", "arxiv", "sushi")}
     close = {"two engines 5 Elo apart": from_elo([5, 0])}
     for name, matrix in (stored | fields.held_out() | close).items():

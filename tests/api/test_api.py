@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 import tourney
+from benchmarks.sorters.bench import PAPER_SORTERS
 from tests.helpers import ROOT
-from tourney.ranking.methods import PAPER_SORTERS
 
 
 def noisy(seed=1):

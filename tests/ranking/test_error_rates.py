@@ -5,11 +5,12 @@ import math
 import numpy as np
 import pytest
 
+from benchmarks.sorters.bench import PAPER_SORTERS
 from benchmarks.sorters.fields import stored
 from tests.ranking.support import Table
 from tourney.log.streams import Stream
 from tourney.ranking.goal import Goal
-from tourney.ranking.methods import PAPER_SORTERS, Method
+from tourney.ranking.methods import Method
 from tourney.ranking.sorters.comparisons import Comparisons
 from tourney.ranking.sorters.streams import StreamReader
 from tourney.simulation.matrix import from_elo

@@ -6,8 +6,8 @@ from collections import Counter
 import pytest
 
 import tourney
+from benchmarks.sorters.bench import PAPER_SORTERS
 from tests.helpers import MOCK, journal_of, ladder, logged, mock, write_config
-from tourney.ranking.methods import PAPER_SORTERS
 from tourney.tools.verify import verify
 
 pytestmark = pytest.mark.slow

@@ -136,6 +136,7 @@ class SorterDriver:
         certificate = self.certificate()
         if self._planner:
             return await follow(self._planner, reader, certificate, self._rounds_left)
+        assert method.sorter.adaptive or paper, f"nothing here runs the sorter {method.name}"
         return await frontier(reader, certificate, self._rounds_left)
 
     def _rounds_left(self) -> float:

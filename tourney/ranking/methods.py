@@ -56,19 +56,14 @@ class Sorter:
     """The pairs of k items that it plays evenly, whatever the results."""
     has_candidate: bool = False
     """It tests the first item against the rest."""
-
-    @property
-    def adaptive(self) -> bool:
-        """Whether it is `frontier`, which the forecasts describe."""
-        return self.goals == _ALL_GOALS and self.pairs is None
-
-    @property
-    def is_test(self) -> bool:
-        return self.keys == SPRT_KEYS
+    adaptive: bool = False
+    """It is `frontier`, which the forecasts describe."""
+    is_test: bool = False
+    """It is the SPRT."""
 
 
 SORTERS = {
-    "frontier": Sorter(_ALL_GOALS),
+    "frontier": Sorter(_ALL_GOALS, adaptive=True),
     "iqs": Sorter(("agreement",), paper=lambda c, k, goal, _: iqs(c, k, goal)),
     "pac": Sorter(keys=("oracle",), paper=lambda c, k, goal, m: pac(c, k, goal.delta, m.oracle)),
     "fpru": Sorter(paper=lambda c, k, goal, _: fpru(c, k, goal.delta)),
@@ -78,9 +73,8 @@ SORTERS = {
     "gauntlet": Sorter(
         _ALL_GOALS, ("rounds",), pairs=lambda k: [(0, j) for j in range(1, k)], has_candidate=True
     ),
-    "sprt": Sorter(keys=SPRT_KEYS, has_candidate=True),
+    "sprt": Sorter(keys=SPRT_KEYS, has_candidate=True, is_test=True),
 }
-PAPER_SORTERS = tuple(name for name, sorter in SORTERS.items() if sorter.paper)
 
 
 def default_margin(name: str) -> float:

@@ -42,7 +42,7 @@ def most_behind(
     for request in requests:
         rounds = begun.get(request.pair, 0)
         if rounds < (request.limit or request.upto + request.upto // 4 + reach):
-            share = request.later + (rounds - request.read) / (request.upto - request.read)
+            share = request.batch + (rounds - request.read) / (request.upto - request.read)
             if share < least:
                 best, least = request, share
     return best

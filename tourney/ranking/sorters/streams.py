@@ -34,7 +34,7 @@ class RoundRequest:
     """The length that the sorter expects to need."""
     limit: int | None = None
     """No round from this one on may be begun."""
-    later: int = 0
+    batch: int = 0
     """The number of this stream's batch. The rounds of earlier batches should be begun first."""
 
 
