@@ -2,6 +2,7 @@ import html
 import re
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from tests.views.support import (
@@ -307,3 +308,20 @@ def test_each_engine_has_its_results_colours_and_searches():
     assert "As White As Black Depth Nodes a second Time a move" in shown
     assert "A 1 1 0 100.0% 50.0% 5.5 4.83k 725 ms" in shown
     assert "Nodes" not in sections(ended("AB", records=[game("A", "B", 0, 1)]))["engines"]
+
+
+def test_every_colour_of_text_has_enough_contrast_on_a_callout():
+    def luminance(colour):
+        linear = np.where(colour > 0.04045, ((colour + 0.055) / 1.055) ** 2.4, colour / 12.92)
+        return linear @ (0.2126, 0.7152, 0.0722) + 0.05
+
+    page = render_report(ended("AB")).replace("#fff;", "#ffffff;")
+    light, dark = re.findall(r"--page:[^}]*", page)
+    for scheme in (light, dark):
+        found = re.findall(r"--(\w+): #(\w{6})", scheme)
+        colours = {name: np.array([*bytes.fromhex(digits)]) / 255 for name, digits in found}
+        for name in ("ink", "muted", "sure", "guess", "near", "fault"):
+            ratio = luminance(colours[name]) / luminance(
+                0.09 * colours[name] + 0.91 * colours["page"]
+            )
+            assert max(ratio, 1 / ratio) >= 4.5, name
