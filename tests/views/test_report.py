@@ -302,8 +302,8 @@ def test_under_the_elo_model_the_assumption_is_explained_and_no_pair_is_drawn_al
 
 
 def test_each_engine_has_its_results_colours_and_searches():
-    notes = "31/5/250/1000 -20/6/1200/6000"
-    records = [game("A", "B", 0, 1, notes=notes), game("B", "A", 0, 0.5, notes=notes)]
+    searched = [1, 250_000, 1, 5, 1000, 1, 1_200_000, 1, 6, 6000]
+    records = [game("A", "B", 0, 1, searched=searched), game("B", "A", 0, 0.5, searched=searched)]
     shown = sections(ended("AB", records=records))["engines"]
     assert "As White As Black Depth Nodes a second Time a move" in shown
     assert "A 1 1 0 100.0% 50.0% 5.5 4.83k 725 ms" in shown

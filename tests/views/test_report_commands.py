@@ -55,6 +55,7 @@ def test_the_config_repeats_the_run_and_the_commands_run_from_elsewhere(tmp_path
         elif words[0] == "serve":
             assert words[1:] == [str(home / "logs" / "t")]
     assert len(list((elsewhere / "forfeits").iterdir())) == 2
+    assert len(list((elsewhere / "losses").iterdir())) == 2
     run = next(words for words in commands if words[0] == "run")
     tourney(*run, "--max-games", 4, expect=3)
     assert len(logged(config)) == 4

@@ -90,6 +90,7 @@ def summary_sections(standings: Standings) -> dict[str, Any]:
         "offenders": forfeits.offenders(standings),
         "forfeits": forfeits.recent(standings),
         "commands": commands.for_games(standings),
+        "best_loser": commands.best_loser(standings),
     }
 
 

@@ -15,9 +15,16 @@ def for_games(standings: Standings) -> dict[str, str]:
     def export(name: str, *filters: str) -> str:
         return command_line("export", folder, "--format", format, *filters, "-o", name + suffix)
 
-    return {
+    commands = {
         "serve": command_line("serve", folder),
         "games": export("games"),
-        "losses": export("losses", *with_value("--lost-by", standings.rows[0].name)),
         "forfeits": export("forfeits", "--ending", "forfeit"),
     }
+    if loser := best_loser(standings):
+        commands["losses"] = export("losses", *with_value("--lost-by", loser))
+    return commands
+
+
+def best_loser(standings: Standings) -> str | None:
+    """The highest engine that has lost a game."""
+    return next((row.name for row in standings.rows if row.results.losses), None)
