@@ -30,6 +30,7 @@ def test_a_dict_is_run_until_its_callback_cancels_it(endless, tmp_path):
     result = tourney.run(endless, progress=progress, cancel=stop)
     assert set(seen) == {("running", threading.current_thread())}
     assert (result.state, result.games) == ("interrupted", tourney.read(tmp_path).games)
+    assert tourney.read(endless).games == len(list(tourney.read_games(endless))) == result.games
     first, second = result.entries
     assert first.wins + first.draws + first.losses == first.games == result.games > 0
     assert (first.wins, result.assume) == (second.losses, "no-cycles")
@@ -56,8 +57,17 @@ def test_an_async_run_is_cancelled_like_any_task_and_run_works_inside_a_loop(end
 
 
 def test_a_dicts_mistakes_are_named(endless):
-    with pytest.raises(tourney.TourneyError, match=r"limits\.deth: unknown key"):
+    with pytest.raises(tourney.TourneyError, match=r"^config: limits\.deth: unknown key"):
         asyncio.run(tourney.run_async(endless | {"limits": {"deth": 1}}))
+
+
+def test_arguments_of_the_wrong_kind_are_refused(endless):
+    with pytest.raises(tourney.TourneyError, match="a path or a dict"):
+        tourney.run(endless["engine"])
+    with pytest.raises(tourney.TourneyError, match="run_async"):
+        tourney.run(endless, progress=asyncio.sleep)
+    with pytest.raises(tourney.TourneyError, match="command = 'stockfish'"):
+        tourney.run(endless | {"engine": ["stockfish", "toga2"]})
 
 
 def test_a_ranking_gives_rows_and_a_table_in_which_names_stay_text():

@@ -14,6 +14,7 @@ from typing import Any
 from tourney.api.background import BackgroundRun
 from tourney.api.results import Entry, Game, Ranking
 from tourney.config.loading import ConfigSource
+from tourney.config.toml_file import log_of, normalized
 from tourney.errors import InputError
 from tourney.log import reading
 from tourney.runner.open_run import Execute, Options
@@ -49,6 +50,8 @@ def run(
     second. Setting `cancel` ends the run with the state "interrupted". Warnings go to the logger
     "tourney". Raises TourneyError for bad input or a fault.
     """
+    if inspect.iscoroutinefunction(progress):
+        raise InputError("progress is async, which needs `await tourney.run_async(...)`")
     background = _start(config, fresh, follow, settings)
     try:
         while not concurrent.futures.wait([background.result], _POLL).done:
@@ -91,19 +94,35 @@ async def run_async(
     return await asyncio.to_thread(_final_ranking, background)
 
 
-def read(target: str | PathLike[str]) -> Ranking[str]:
-    """The standings of a config file's log or of a log folder, also while it is running."""
-    if is_tuning(folder := find_log(Path(target))):
+def read(target: ConfigLike) -> Ranking[str]:
+    """The standings of a config's log or of a log folder, also while it is running."""
+    if is_tuning(folder := _log_of(target)):
         raise InputError(f"{folder} holds a tuning, which has no ranking; see `tourney status`")
     return _ranking(read_standings(folder))
 
 
-def read_games(target: str | PathLike[str]) -> Iterator[Game]:
+def read_games(target: ConfigLike) -> Iterator[Game]:
     """The log's games, one at a time, in the order in which they finished."""
     return (
         Game(g.id, g.first, g.second, g.start, g.moves, g.score, g.reason.value)
-        for g in reading.read_games(find_log(Path(target)))
+        for g in reading.read_games(_log_of(target))
     )
+
+
+def _source(config: ConfigLike) -> ConfigSource:
+    """Its path is absolute, since the caller may change its working folder during a run."""
+    if isinstance(config, Mapping):
+        return ConfigSource(Path(_DICT_NAME).absolute(), config)
+    if not isinstance(config, str | PathLike):
+        raise InputError(f"a config is a path or a dict, not {config!r:.60}")
+    return ConfigSource(Path(config).absolute())
+
+
+def _log_of(target: ConfigLike) -> Path:
+    source = _source(target)
+    if source.table is None:
+        return find_log(source.path)
+    return log_of(source.path, normalized(source.table, source.path).get("log"))
 
 
 def _start(
@@ -112,16 +131,18 @@ def _start(
     overrides = dict(settings)
     if isinstance(log := overrides.get("log"), str | PathLike):
         overrides["log"] = str(Path(log).absolute())
-    # The paths are made absolute, since the caller may change its working folder meanwhile.
-    if isinstance(config, Mapping):
-        source = ConfigSource(Path(_DICT_NAME).absolute(), config)
-    else:
-        source = ConfigSource(Path(config).absolute())
+    source = _source(config)
     notify = logging.getLogger("tourney").warning
 
     def work(execute: Execute, show: Callable[[Progress], None]) -> Standings:
         options = Options(overrides, fresh, notify=notify, show=show, follow=follow)
-        return run_tournament(source, options, execute)[0]
+        try:
+            return run_tournament(source, options, execute)[0]
+        except InputError as error:
+            if source.table is None or str(source.path) not in str(error):
+                raise
+            named = (text.replace(f"{source.path}: ", f"{_DICT_NAME}: ") for text in error.problems)
+            raise InputError(*named) from None
 
     return BackgroundRun(work)
 

@@ -71,6 +71,8 @@ def _what(error: ErrorDetails) -> str:
         return "missing"
     if error["type"] == "value_error":
         return error["msg"].removeprefix("Value error, ")
+    if keys == ["engine"] and isinstance(error["input"], str):
+        return f"should be a table, such as {{ command = {error['input']!r:.60} }}"
     if keys == ["engine"]:
         return "each engine starts with [[engine]], in double brackets"
     if error["type"] in ("model_type", "dict_type"):
