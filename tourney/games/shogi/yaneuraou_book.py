@@ -22,6 +22,8 @@ from tourney.text.safe import excerpt
 
 # Books also list moves that they have found to be bad.
 SCORE_MARGIN = 100
+# A book whose lines reach this many is made of lines, even if it is too wide to follow one far.
+MANY_POSITIONS = 1000
 
 _MOVE = re.compile(r"[1-9][a-i][1-9][a-i]|[PLNSGBR]\*[1-9][a-i]|[nN]one|resign|win")
 _SQUARE = re.compile(r"\+?.")
@@ -83,7 +85,8 @@ def read_yaneuraou_book(path: Path, _rules: Rules, plies: int | None) -> Iterato
     plies = DEFAULT_PLIES if plies is None else plies
     tree = _YaneuraOuTree(path, plies)
     lines = book_lines(tree, START, plies)
-    if any(len(line) == plies for line in lines) or 2 * tree.reached > tree.size:
+    is_connected = tree.reached > min(tree.size / 2, MANY_POSITIONS)
+    if is_connected or any(len(line) == plies for line in lines):
         return ((0, join_entry("startpos", line)) for line in lines)
     return ((number, sfen) for number, sfen, _ in _positions(path))
 
