@@ -135,7 +135,7 @@ def test_a_snapshot_has_its_dlls_where_symbolic_links_are_refused(
     for name in ("e.exe", "cuda.DLL", "book.db"):
         (folder / name).write_text(name)
     (folder / "e.exe").chmod(0o755)
-    copy = snapshots.new_copy(EngineSpec("e", str(folder / "e.exe"), ONE_PLY), tmp_path / "log")
+    copy = snapshots.current_copy(EngineSpec("e", str(folder / "e.exe"), ONE_PLY), tmp_path / "log")
     (folder / "e.exe").write_text("rebuilt")
     found = {path.read_text() for path in Path(copy.command).parent.iterdir()}
     assert found == {"e.exe", "cuda.DLL"} | ({"book.db"} if same_drive else set())
