@@ -5,7 +5,6 @@ import sys
 
 assert sys.platform == "win32"  # a type checker on another system reads no further
 
-import asyncio
 import contextlib
 import ctypes
 import msvcrt
@@ -13,17 +12,20 @@ import os
 import signal
 import subprocess
 import time
-from asyncio.windows_utils import PipeHandle, Popen, pipe  # pipes that the event loop can read
 from collections.abc import Iterator, Mapping, Sequence
 from ctypes import wintypes
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import psutil
 
 from tourney.system.pipes import reopened
 from tourney.system.windows_quoting import command_line
 from tourney.system.windows_quoting import shell_word as shell_word
+
+if TYPE_CHECKING:  # only commands that play pay for this slow import
+    import asyncio
+    from asyncio.windows_utils import PipeHandle
 
 MAX_POOL_PROCESSES = 61  # ProcessPoolExecutor refuses more
 OWN_GROUP: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
@@ -73,6 +75,8 @@ class ProcessGroups:
         streams: tuple[int, int, int | None],
         inherit: Sequence[int],
     ) -> "subprocess.Popen[bytes]":
+        from asyncio.windows_utils import Popen  # with pipes that the event loop can read
+
         for handle in inherit:
             os.set_handle_inheritable(handle, True)
         # With a hidden console of its own, it gets neither our Ctrl-C nor our console's closing.
@@ -154,8 +158,10 @@ def prepare_streams() -> None:
     sys.stdout, sys.stderr = reopened(sys.stdout), reopened(sys.stderr)
 
 
-def new_event_loop() -> asyncio.AbstractEventLoop:
+def new_event_loop() -> "asyncio.AbstractEventLoop":
     """Dask and Jupyter make the selector loop the default, and it cannot read pipes."""
+    import asyncio
+
     return asyncio.ProactorEventLoop()
 
 
@@ -188,14 +194,18 @@ def is_locked(path: Path) -> bool:
     return False
 
 
-def open_pipe() -> tuple[PipeHandle, PipeHandle]:
+def open_pipe() -> "tuple[PipeHandle, PipeHandle]":
     """The reading and the writing end. An event loop can use each, here or in a child."""
+    from asyncio.windows_utils import PipeHandle, pipe
+
     # The loop also reads the writing end, to notice when the other end closes.
     reading, writing = pipe(duplex=True, bufsize=1 << 16)
     return PipeHandle(reading), PipeHandle(writing)
 
 
-def inherited_pipe(number: int, mode: str) -> PipeHandle:
+def inherited_pipe(number: int, mode: str) -> "PipeHandle":
+    from asyncio.windows_utils import PipeHandle
+
     os.set_handle_inheritable(number, False)
     return PipeHandle(number)
 
