@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-from tourney.games.book_syntax import BookSyntax
 from tourney.games.opening_builder import OpeningBuilder
 from tourney.games.rules import GameName, Opening, Referee, Rules
+
+if TYPE_CHECKING:
+    from tourney.games.book_syntax import BookSyntax
 
 
 @dataclass(frozen=True)
@@ -17,8 +20,13 @@ class GameType:
     plies_before: Callable[[str], int]  # that a FEN's or SFEN's move number stands for
     new_referee: Callable[[Rules, str], Referee]
     read_opening: Callable[[Rules, str], OpeningBuilder[Any]]  # from a book's entry
-    books: BookSyntax
     test_opening: Opening  # for the check before a run: quiet, with many moves, and in no book
     protocol: str  # what its engines speak unless the config says otherwise
     own_keys: frozenset[str]  # config keys that other games do not have
     typical_draw_rate: float  # for estimates, until there are games
+
+    @property
+    def books(self) -> "BookSyntax":
+        """Imported late: reading books needs numpy, which every worker process would load."""
+        syntax: BookSyntax = import_module(f"tourney.games.{self.name}.books").BOOKS
+        return syntax

@@ -44,7 +44,8 @@ def test_every_slot_has_one_worker_and_engine_processes_stay_capped(engines):
 
 
 def test_a_worker_imports_no_large_library():
-    code = "import sys, tourney.runner.workers.worker; print(*sys.modules)"
+    code = "import sys, tourney.runner.workers.worker, tourney.games.chess.game_type; "
+    code += "print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numpy", "scipy", "pydantic", "rich", "click"}.intersection(loaded)
 

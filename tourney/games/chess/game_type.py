@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import chess
 
-from tourney.games.chess.books import BOOKS
 from tourney.games.chess.opening_builder import read_entry
 from tourney.games.chess.referee import ChessReferee
 from tourney.games.chess.variant_referee import VariantReferee
@@ -25,7 +24,6 @@ GAME_TYPE = GameType(
     plies_before=_plies_before,
     new_referee=ChessReferee,
     read_opening=read_entry,
-    books=BOOKS,
     test_opening=Opening(
         "r1bq1rk1/1pp1bpp1/p1np1n1p/4p3/P1B1P3/2NP1N1P/1PPB1PP1/R2Q1RK1 w - - 0 1", (), 0
     ),
