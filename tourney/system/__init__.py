@@ -12,6 +12,7 @@ from tourney.system.cpus import (
     CAN_PIN,
     core_count,
     cpus_by_preference,
+    one_numpy_thread,
     pin,
     usable_cpus,
 )
@@ -33,6 +34,7 @@ __all__ = [
     "files_being_written",
     "has_written",
     "link_or_copy",
+    "one_numpy_thread",
     "pin",
     "python_command",
     "usable_cpus",

@@ -73,3 +73,20 @@ def pin(pid: int, cpus: Sequence[int]) -> None:
                     os.sched_setaffinity(thread.id, cpus)
             else:
                 process.cpu_affinity(list(cpus))
+
+
+@contextlib.contextmanager
+def one_numpy_thread() -> Iterator[None]:
+    """For numpy's first import, or its idle threads would spin on the engines' cores.
+
+    The setting is taken back, since engines must not inherit it.
+    """
+    name = "OPENBLAS_NUM_THREADS"
+    if name in os.environ:
+        yield
+        return
+    os.environ[name] = "1"
+    try:
+        yield
+    finally:
+        del os.environ[name]

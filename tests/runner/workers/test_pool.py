@@ -99,3 +99,15 @@ def test_a_worker_that_dies_every_time_stops_the_run(monkeypatch):
 
     monkeypatch.setattr(pool, "_MAX_DEATHS", 2)
     assert len(with_pool(use)) == 2
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems add threads of their own")
+def test_numpy_starts_no_threads_in_a_worker_and_engines_are_not_told(monkeypatch):
+    async def use(workers):
+        await workers.play(0, JOB)
+        worker = worker_process()
+        assert worker.num_threads() == 1
+        assert not any("OPENBLAS_NUM_THREADS" in each.environ() for each in worker.children())
+
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
+    with_pool(use)

@@ -13,6 +13,7 @@ from tourney import system
 from tourney.engines.process.traffic import Traffic
 from tourney.engines.spec import EngineSpec
 from tourney.errors import EngineUnavailable, RunError, StartError, TourneyError
+from tourney.games.registry import game_type
 from tourney.log import journal
 from tourney.log.game_records import game_to_record
 from tourney.play.host import Host
@@ -25,6 +26,9 @@ class Worker:
     """Its public methods are the requests that a parent may make."""
 
     def __init__(self, setup: Setup, slots: int, idle: int) -> None:
+        with system.one_numpy_thread():  # rsshogi imports it
+            game_type(setup.conditions.rules)
+        gc.freeze()  # what is imported stays, so collections need not look at it
         traffic = Traffic(setup.traffic) if setup.traffic else None
         self.host = Host(
             setup.specs,
@@ -117,7 +121,6 @@ def _main() -> None:
         system.inherited_pipe(int(sys.argv[1]), "rb"),
         system.inherited_pipe(int(sys.argv[2]), "wb"),
     )
-    gc.freeze()  # what is imported stays, so collections need not look at it
     system.run(_Server().serve(*pipes))
 
 
