@@ -66,10 +66,11 @@ def test_engines_join_and_leave_a_run_that_waits_at_its_goal(tmp_path, caplog):
 
         (tmp_path / "n9.ckpt").unlink()
         (tmp_path / "n10.ckpt").write_bytes(b"overwritten")
-        wait_for(lambda: "'n10' cannot join" in caplog.text)
+        wait_for(lambda: "'n10' could not join" in caplog.text)
         (tmp_path / "n11.ckpt").write_bytes(b"n11")
         reaches(["n11", "base"], 8)
     assert (running.result().games, len(running.result().order)) == (8, 2)
+    assert any("'broken' could not join" in each["text"] for each in running.result().warnings)
     assert verify(journal_of(config).parent).problems == ()
 
 
@@ -116,7 +117,7 @@ def test_a_checkpoint_overwritten_during_its_first_game_cannot_rejoin(tmp_path, 
     with in_background(config, follow=True):
         wait_for(lambda: told.exists() and b"startpos moves" in told.read_bytes())
         (tmp_path / "b.ckpt").write_bytes(b"overwritten")
-        wait_for(lambda: "'b' cannot join" in caplog.text or "'b' joins" in caplog.text)
+        wait_for(lambda: "'b' could not join" in caplog.text or "'b' joins" in caplog.text)
     assert "'b' joins" not in caplog.text
 
 

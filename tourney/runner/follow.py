@@ -150,7 +150,7 @@ class FieldWatcher:
             checks = await preflight.try_engines(alone, run.notify)
         except TourneyError as error:
             self._refused[name] = entry, time.monotonic() + _RETRY_SECONDS
-            self._warn_once(run, f"engine {name!r} cannot join, and is left out: {error}")
+            self._warn_once(run, f"engine {name!r} could not join: {error}")
             return None
         self._joined_as[name] = entry
         run.notify(f"engine {name!r} joins the field")

@@ -79,7 +79,7 @@ class OpenRun:
     setup_warnings: list[str]
     _opening_requests: OpeningRequests = field(default_factory=OpeningRequests)
     _playing: Mapping[str, LoggedEngine] = field(default_factory=dict)
-    _logged_warnings: set[str] = field(default_factory=set)
+    _logged_warnings: dict[str, str] = field(default_factory=dict)  # the kind of each text
 
     @property
     def log(self) -> LogState:
@@ -110,9 +110,10 @@ class OpenRun:
     def write_session(self, session: Session) -> None:
         self.recorder.write(session.as_record())
         self._playing = session.engines
-        self._logged_warnings.clear()
-        for text in self.setup_warnings:
-            self._log_warning("setup", text)
+        # Only the latest session's warnings are shown, and each change of the field begins one.
+        earlier, self._logged_warnings = self._logged_warnings, {}
+        for text, kind in (dict.fromkeys(self.setup_warnings, "setup") | earlier).items():
+            self._log_warning(kind, text)
 
     def notify(self, text: str) -> None:
         """Tells the user, from any thread. A warning is also kept in the log."""
@@ -186,7 +187,7 @@ class OpenRun:
 
     def _log_warning(self, kind: str, text: str) -> None:
         if text not in self._logged_warnings and len(self._logged_warnings) < _MOST_WARNINGS:
-            self._logged_warnings.add(text)
+            self._logged_warnings[text] = kind
             with contextlib.suppress(RunError):  # the next game meets the same fault
                 self.recorder.write(LoggedWarning(kind=kind, text=text).as_record())
 
