@@ -101,6 +101,14 @@ def test_a_file_put_in_the_journals_place_is_kept(tmp_path):
     assert f"--log {rescued}`" in str(stopped)
 
 
+def test_the_games_of_another_journal_copied_over_ours_are_not_rescued(tmp_path):
+    (tmp_path / "other").mkdir()
+    config, other = config_for(tmp_path), config_for(tmp_path / "other", seed=5)
+    fake_run(other, FakeExecutor(LADDER), max_games=30)
+    stopped = stopped_by(lambda: shutil.copyfile(journal_of(other), journal_of(config)), config)
+    assert "6 of the 16 games were saved" in str(stopped)
+
+
 def test_a_reader_continues_where_it_stopped_and_notices_a_new_journal(tmp_path):
     path, data = tmp_path / journal.NAME, b"".join(LINES)
     reader, records = journal.JournalReader(tmp_path), []

@@ -89,7 +89,14 @@ def gathered(path, **overrides):
 
 
 def fake_run(
-    path, executor, notices=None, follow=None, show=None, execute=asyncio.run, **overrides
+    path,
+    executor,
+    notices=None,
+    follow=None,
+    show=None,
+    execute=asyncio.run,
+    waits=True,
+    **overrides,
 ):
     class FakeRun(OpenRun):
         async def open_executor(self):
@@ -100,7 +107,7 @@ def fake_run(
         overrides,
         notify=(notices if notices is not None else []).append,
         show=show,
-        follow=bool(follow),
+        follow=bool(follow) and waits,
     )
     with locked(config.log):
         reader = journal.JournalReader(config.log)

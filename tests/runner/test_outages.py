@@ -34,7 +34,7 @@ def quick(monkeypatch):
 
 
 def test_retries_come_one_at_a_time_at_growing_intervals():
-    tracked, now, pauses = Outages(lambda _: None), 0, []
+    tracked, now, pauses = Outages(print, print), 0, []
     tracked.engine_failed(ONE, FAILURE, now)
     tracked.engine_failed(TWO, FAILURE, now)  # a game that was already going
     for _ in range(11):
@@ -50,7 +50,7 @@ def test_retries_come_one_at_a_time_at_growing_intervals():
 
 
 def test_only_a_retry_ends_an_outage():
-    tracked = Outages(lambda _: None)
+    tracked = Outages(print, print)
     tracked.engine_failed(ONE, FAILURE, 0)
     tracked.game_finished(TWO, 1)
     assert tracked
@@ -70,6 +70,8 @@ def test_the_run_goes_on_when_the_engine_works_again(tmp_path, quick, assume):
     assert "its network file is gone" in as_json(standings)["warnings"][0]["text"]
     assert notices[-1].startswith("engine 'A' works again")
     assert any("engine 'A' is set aside" in frame.line(progress) for progress in shown)
+    later = as_json(fake_run(config, FakeExecutor(LADDER), assume=assume))
+    assert [warning["kind"] for warning in later["warnings"]] == ["outage"]
     assert verify(journal_of(config).parent).problems == ()
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import itertools
+import time
 from collections import Counter
 
 import pytest
@@ -14,6 +15,7 @@ from tourney.log.reading import read_log
 from tourney.runner import identity
 from tourney.runner.executor import SlotLost
 from tourney.runner.ranking_jobs import FieldChange
+from tourney.runner.recorder import Recorder
 from tourney.runner.run import RunStopped
 from tourney.standings.reading import read_standings
 from tourney.standings.table import State
@@ -164,3 +166,18 @@ def test_the_field_changes_during_a_run_and_no_game_in_progress_is_stopped(tmp_p
     assert (standings.state, order(standings)) == (State.CERTIFIED, "DAC")
     assert len(logged(config)) == len(executor.begun)
     assert_sound(config)
+
+
+def test_a_run_plays_on_while_an_engine_leaves(tmp_path, monkeypatch):
+    flush = Recorder.flush
+    monkeypatch.setattr(Recorder, "flush", lambda self: time.sleep(0.01) or flush(self))
+    keys = {"ranking": {"sorter": "round-robin", "rounds": 1000, "max_games": 300}}
+
+    async def leave(run):
+        run.notify("warning: before the change")
+        yield FieldChange(*gathered(config_for(tmp_path, "AB", **keys)), {})
+
+    config = config_for(tmp_path, **keys)
+    standings = fake_run(config, FakeExecutor(LADDER, 4), follow=leave, waits=False)
+    assert (standings.names, standings.games) == (("A", "B"), 300)
+    assert [warning.text for warning in standings.logged_warnings] == ["before the change"]

@@ -133,3 +133,13 @@ def test_filters_by_time_and_mistakes(tmp_path):
 )
 def test_times_as_people_type_them(text, expected):
     assert past_moment(text, datetime(2025, 1, 31, 8)) == datetime.fromisoformat(expected)
+
+
+def test_a_log_with_every_round_voided_may_use_its_openings_in_another_order(tmp_path):
+    (tmp_path / "book.sfen").write_text("".join(f"startpos moves {n}g{n}f\n" for n in range(1, 7)))
+    keys = {"openings": {"file": "book.sfen"}, "ranking": {"sorter": "round-robin", "rounds": 6}}
+    folder = journal_of(config_for(tmp_path, "AB", **keys)).parent
+    for seed in (1, 2):
+        fake_run(config_for(tmp_path, "AB", seed=seed, **keys), FakeExecutor(LADDER))
+        assert void_rounds(folder, "A", None, None, None).rounds == 6
+    assert verify(folder).problems == ()

@@ -144,7 +144,7 @@ def test_the_pairs_that_took_most_rounds_are_charted():
 def test_a_rare_fault_is_not_crowded_out_by_a_common_one():
     records = [forfeit("A", "B", 0, "hang", "no reply"), *(forfeit("B", "A", n) for n in range(40))]
     shown = sections(ended("AB", records=records))["forfeits"]
-    assert "B shaped its place 40 41 crash 40" in shown
+    assert "B affected its place 40 41 crash 40" in shown
     assert "> go depth 5 < info string no reply" in shown
     assert "assertion failed: no reply" in shown
     assert shown.count("crash, against A") == 3

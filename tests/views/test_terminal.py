@@ -117,10 +117,10 @@ def test_a_cycle_is_named_and_no_rank_is_promised():
 def test_forfeits_are_shown_by_cause_with_a_warning_only_if_they_matter():
     few = [forfeit("B", "A", 60, "time")]
     many = [*few, *(forfeit("B", "A", n) for n in range(61, 91))]
-    assert "shaped" not in printed(ended("AB", chain("AB"), few))
+    assert "affected" not in printed(ended("AB", chain("AB"), few))
     shown = printed(ended("AB", chain("AB"), many))
     assert "Forfeits by B: crash 30, time 1" in shown
-    assert "shaped the place of B." in shown
+    assert "affected the place of B." in shown
 
 
 def test_the_legend_has_the_advantage_and_the_games_of_engines_that_left():

@@ -1,6 +1,7 @@
 """The certified margin, the verdict's caveats, and the next step."""
 
 import shlex
+from dataclasses import replace
 
 import pytest
 
@@ -85,6 +86,20 @@ def test_the_next_step_repeats_the_flags_and_raises_the_budget(tmp_path, monkeyp
     assert "--margin 30" in dict(step.savings)
     assert step.command in printed(standings, width=30)
     assert next_step(read_standings(journal_of(config).parent)) == step
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ({"fresh": True, "config": None}, "the same command without --fresh, with a larger"),
+        ({"follow": True}, " --follow"),
+        ({"concurrency": None}, "add your cluster's flags"),
+    ],
+)
+def test_the_next_step_does_not_start_again_or_play_elsewhere(tmp_path, changes, expected):
+    standings = fake_run(config_for(tmp_path, CLOSE), FakeExecutor(CLOSE), max_games=4)
+    step = next_step(replace(standings, session=standings.session.model_copy(update=changes)))
+    assert expected in f"{step.text} {step.command}"
 
 
 def test_a_complete_schedule_is_continued_by_frontier(tmp_path):

@@ -76,7 +76,7 @@ def session(command: F) -> F:
     """The flags of every command that plays games into a log."""
     decorate: Callable[[F], F] = _together(
         concurrency,
-        click.option("--fresh", is_flag=True, help="Set the old log aside and start again."),
+        click.option("--fresh", is_flag=True, help="Start again; the old log moves to old-*."),
         click.option("--log", type=PATH, metavar="DIR", help="The log folder to use."),
         click.option("--max-time", metavar="TIME", help="Stop after this long, such as 8h."),
         click.option("--until", metavar="HH:MM", callback=parse_until, help="Stop at this time."),

@@ -31,6 +31,7 @@ from tourney.runner.executor import PlayedGame, Slot, SlotLost
 from tourney.runner.preflight import Notify, ResolvedInputs
 from tourney.runner.workers.process import WorkerLost
 
+_PLAYED_AGAIN = "its unfinished games are played again"
 _POLL_INTERVAL = 1.0
 _RECONNECT_INTERVAL = 2.0
 _RETRY_INTERVAL = 60.0  # seconds after which a worker that was left out is tried again
@@ -196,12 +197,12 @@ class ClusterExecutor:
             del self._ready[member.name]
             self._list_slots()
             if why:
-                self._notify(f"worker {member.name} {why}; its unfinished games are played again")
+                self._notify(f"warning: worker {member.name} {why}; {_PLAYED_AGAIN}")
 
     def _leave_out(self, member: RemoteWorker, why: str) -> None:
         known, monitor = self._monitors.get(member.address, (None, None))
         if known is member and monitor and not monitor.cancelling():
             if self._left_out.get(member.address, ("",))[0] != why:
-                self._notify(f"worker {member.name} is left out: {why}")
+                self._notify(f"warning: worker {member.name} is left out: {why}")
             self._left_out[member.address] = why, time.monotonic() + _RETRY_INTERVAL
             monitor.cancel()

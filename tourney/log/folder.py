@@ -1,4 +1,4 @@
-"""The log folder: its lock, and moving its journal aside."""
+"""The log folder: its lock, and moving an old journal into a subfolder."""
 
 import contextlib
 import time
@@ -64,15 +64,16 @@ def new_subfolder(folder: Path, prefix: str) -> Path:
     return path
 
 
-def set_aside(folder: Path) -> Path | None:
+def move_to_old(folder: Path) -> Path | None:
     """Moves the journal and what goes with it into a new subfolder, itself a log folder."""
     if not (folder / NAME).exists():
         return None
     try:
         old = new_subfolder(folder, "old")
-        for name in (NAME, REPORT, TRAFFIC):
+        matches = [path.name for path in folder.glob("match-*")]  # a tuning's closing matches
+        for name in (NAME, REPORT, TRAFFIC, *matches):
             if (folder / name).exists():
                 (folder / name).rename(old / name)
     except OSError as error:
-        raise RunError(f"cannot move the old log in {folder} aside: {error.strerror}") from error
+        raise RunError(f"cannot move the old log in {folder}: {error.strerror}") from error
     return old

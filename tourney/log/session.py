@@ -181,6 +181,9 @@ class Session(TypedRecord):
     move_timeout: Annotated[float, Field(gt=0)] | None = None
     config: str | None = None  # its file, from the log folder
     flags: dict[str, str | int | float] = Field(default_factory=dict)  # given over the file's
+    fresh: bool = False
+    follow: bool = False
+    same_run: bool = False  # as the previous session, with another field
     defaults: int = 1  # the version of tourney's own choices in `Conditions`
     conditions: Facts  # all that decides the games besides the engines
     engines: Annotated[dict[str, LoggedEngine], Field(min_length=2)]  # in the config's order

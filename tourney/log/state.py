@@ -15,7 +15,7 @@ from tourney.log.totals import ForfeitKind, GameTotals, Pairing, forfeit_kind
 from tourney.ranking.match_score import MatchScore, match_score
 from tourney.text.safe import excerpt
 
-_KEPT_FORFEITS = 50
+_KEPT_FORFEITS, _KEPT_OUTAGES = 50, 10
 _MOST_COMPARED_GAMES = 200_000  # after so many distinct games, a new one is taken to be distinct
 _REASONS = frozenset(Reason)
 _MIRROR = bytes.maketrans(bytes(range(5)), bytes(reversed(range(5))))
@@ -49,7 +49,7 @@ class LogState:
         self.streams: defaultdict[Pairing, Stream] = defaultdict(Stream)
         self.session: Session | None = None  # the latest
         self.end: End | None = None  # of that session
-        self.warnings: list[LoggedWarning] = []  # of that session
+        self.warnings: list[LoggedWarning] = []  # of that run, and earlier outages
         self.runs: list[RunTotals] = []
         self.engines: dict[str, LoggedEngine] = {}  # all that there have been
         self.players: set[str] = set()  # all that have had a game, even voided, or are in a batch
@@ -59,7 +59,7 @@ class LogState:
         self.written_twice: list[str] = []  # ids of games whose second record was not counted
         self.identical_games = 0  # that repeat an earlier game move for move
         self.voids: list[Void] = []
-        self.void_offsets: set[int] = set()  # of the games that those set aside
+        self.void_offsets: set[int] = set()  # of the games that those voided
         self.seconds = 0.0  # that all the games took in their slots
         self.longest_game = 0.0  # seconds
         # Where the log stood when the sorter last started afresh.
@@ -94,7 +94,8 @@ class LogState:
             case LoggedBatch.TYPE:
                 self._add_batch(LoggedBatch.model_validate(record))
             case LoggedWarning.TYPE:
-                self.warnings.append(LoggedWarning.model_validate(record))
+                if (warning := LoggedWarning.model_validate(record)) not in self.warnings:
+                    self.warnings.append(warning)
             case WorkerJoined.TYPE:
                 worker = WorkerJoined.model_validate(record)
                 self.workers[worker.name].speed = worker.speed
@@ -117,7 +118,10 @@ class LogState:
     def _begin(self, session: Session, offset: int) -> None:
         if not (self.session and self._sorter_can_continue and session.continues(self.session)):
             self._restart_sorter()
-        self.session, self.end, self.warnings = session, None, []
+        self.session, self.end = session, None
+        if not session.same_run:  # an outage's games were played again, and still count
+            outages = [warning for warning in self.warnings if warning.kind == "outage"]
+            self.warnings = outages[-_KEPT_OUTAGES:]
         self._sorter_can_continue = True
         self.engines |= session.engines
         self.runs.append(

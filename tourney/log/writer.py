@@ -13,6 +13,7 @@ from tourney.errors import JournalChanged, RunError
 from tourney.log.journal import HEADERS, MAX_LINE, NAME, Record, encode, is_sealed
 
 _BATCH = b'{"type":"batch"'
+_START = 1024  # bytes that tell one journal from another: the first session's time is in them
 
 
 class JournalWriter:
@@ -36,6 +37,8 @@ class JournalWriter:
                 self._write(HEADERS[-1] + b"\n")
             elif not ends_a_line:
                 self._write(b"\n")
+            self._file.seek(0)
+            self._start = self._file.read(min(sound_bytes, _START))
             on_failure.pop_all()
         with contextlib.suppress(OSError):
             self._copy = tempfile.TemporaryFile(dir=folder, buffering=0)  # noqa: SIM115
@@ -79,8 +82,11 @@ class JournalWriter:
     def _lines(self) -> Iterator[bytes | None]:
         """None stands for lines that have been lost."""
         with os.fdopen(os.dup(self._file.fileno()), "rb") as file:
-            file.seek(0)
             end = self._size_at_start if self._copy else self._size
+            if self._is_another_journal(file):
+                yield None
+                end = 0
+            file.seek(0)
             while file.tell() < end and (raw := file.readline(MAX_LINE)):
                 line = raw.removeprefix(codecs.BOM_UTF8).strip()
                 yield line if not line or is_sealed(line) else None
@@ -90,6 +96,13 @@ class JournalWriter:
             with os.fdopen(os.dup(self._copy.fileno()), "rb") as copy:
                 copy.seek(0)
                 yield from (line.strip() for line in copy)
+
+    def _is_another_journal(self, file: IO[bytes]) -> bool:
+        file.seek(0)
+        file.readline(MAX_LINE)
+        session = file.readline(MAX_LINE).strip()
+        ours = self._start.partition(b"\n")[2].partition(b"\n")[0].strip()
+        return is_sealed(session) and not session.startswith(ours)
 
     def close(self) -> None:
         self._file.close()

@@ -176,7 +176,7 @@ def refuse_changes(config: Config, inputs: ResolvedInputs, log: LogState) -> Non
         raise InputError(
             f"cannot resume {config.log}, whose games were played on other terms:\n"
             + "".join(f"    {change}\n" for change in changes)
-            + f"{remedy}, or start again with --fresh, which sets the old log aside"
+            + f"{remedy}, or start again with --fresh, which keeps the old log"
         )
 
 

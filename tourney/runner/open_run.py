@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import Callable, Coroutine, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
@@ -13,7 +14,7 @@ from tourney import system
 from tourney.config.config import Config
 from tourney.engines.check.engine_check import CheckResult
 from tourney.errors import InputError, JournalChanged, RunError, TourneyError
-from tourney.log.folder import TRAFFIC, locked, set_aside
+from tourney.log.folder import TRAFFIC, locked, move_to_old
 from tourney.log.journal import VERSION, JournalReader
 from tourney.log.reading import read_state
 from tourney.log.records import LoggedWarning
@@ -30,7 +31,7 @@ from tourney.runner.preflight import Notify, ResolvedInputs
 from tourney.runner.progress import Progress
 from tourney.runner.recorder import Recorder
 from tourney.runner.scheduler import Scheduler, TimeLimits
-from tourney.text.commands import command_line
+from tourney.text.commands import command_words, same_command
 from tourney.text.phrases import count
 
 _WARNING = "warning: "  # how a notice begins that is to be kept in the log
@@ -79,7 +80,7 @@ class OpenRun:
     setup_warnings: list[str]
     _opening_requests: OpeningRequests = field(default_factory=OpeningRequests)
     _playing: Mapping[str, LoggedEngine] = field(default_factory=dict)
-    _logged_warnings: dict[str, str] = field(default_factory=dict)  # the kind of each text
+    _logged_warnings: set[str] = field(default_factory=set)
 
     @property
     def log(self) -> LogState:
@@ -103,6 +104,9 @@ class OpenRun:
                 "format": VERSION,
                 "move_timeout": self.config.conditions.move_timeout,
                 "config": _config_from_log(self.config),
+                "fresh": self.options.fresh,
+                "follow": self.options.follow,
+                "same_run": bool(self._playing),
                 "flags": flags | ({"log": "."} if "log" in flags else {}),
             }
         )
@@ -110,16 +114,15 @@ class OpenRun:
     def write_session(self, session: Session) -> None:
         self.recorder.write(session.as_record())
         self._playing = session.engines
-        # Only the latest session's warnings are shown, and each change of the field begins one.
-        earlier, self._logged_warnings = self._logged_warnings, {}
-        for text, kind in (dict.fromkeys(self.setup_warnings, "setup") | earlier).items():
-            self._log_warning(kind, text)
+        for text in self.setup_warnings:
+            self._log_warning("setup", text)
 
     def notify(self, text: str) -> None:
         """Tells the user, from any thread. A warning is also kept in the log."""
-        self.options.notify(text)
         if text.startswith(_WARNING):
-            self._log_warning("run", text.removeprefix(_WARNING))
+            self._warn("run", text.removeprefix(_WARNING))
+        else:
+            self.options.notify(text)
 
     async def open_executor(self) -> Executor:
         config, each = self.config, preflight.cpus_per_game(self.config, self.checks)
@@ -145,8 +148,10 @@ class OpenRun:
         try:
             async with asyncio.TaskGroup() as group:
                 task = group.create_task(beside(executor)) if beside else None
+                warn = partial(self._warn, "outage")
+                requests = self._opening_requests
                 await Scheduler(
-                    source, executor, self.recorder, self._opening_requests, limits, self.notify
+                    source, executor, self.recorder, requests, limits, self.notify, warn
                 ).run()
                 if task:
                     task.cancel()
@@ -168,7 +173,8 @@ class OpenRun:
             return f"{fault}\n{self._rescue()}"
         except RunError as error:
             return f"{fault}\nThe latest games may not have reached the disk: {error}"
-        return f"{fault}\nThe games finished so far are safe; the same command continues the run."
+        again = same_command(self.options.fresh)
+        return f"{fault}\nThe games finished so far are safe; {again} continues the run."
 
     def _rescue(self) -> str:
         games = self.log.totals.games
@@ -180,14 +186,18 @@ class OpenRun:
             f"All {saved.games:,}" if saved.games >= games else f"{saved.games:,} of the {games:,}"
         )
         lost = "" if saved.games >= games else " The others are lost, and will be played again."
-        command = "The same command"
+        again = same_command(self.options.fresh)
         if saved.folder != self.config.log:
-            command = f"`{command_line('run', self.config.path, '--log', saved.folder)}`"
-        return f"{which} games were saved in {saved.folder}.{lost} {command} continues from there."
+            again += f", adding `{command_words('--log', saved.folder)}`"
+        return f"{which} games were saved in {saved.folder}.{lost} To continue, run {again}."
+
+    def _warn(self, kind: str, text: str) -> None:
+        self.options.notify(_WARNING + text)
+        self._log_warning(kind, text)
 
     def _log_warning(self, kind: str, text: str) -> None:
         if text not in self._logged_warnings and len(self._logged_warnings) < _MOST_WARNINGS:
-            self._logged_warnings[text] = kind
+            self._logged_warnings.add(text)
             with contextlib.suppress(RunError):  # the next game meets the same fault
                 self.recorder.write(LoggedWarning(kind=kind, text=text).as_record())
 
@@ -211,7 +221,7 @@ def open_run(
         warnings = list(preflight.warnings(config, inputs, checks, slots))
         for warning in warnings:
             notify(_WARNING + warning)
-        if options.fresh and (old := set_aside(config.log)):
+        if options.fresh and (old := move_to_old(config.log)):
             notify(f"the old log is now in {old}")
         if options.traffic:
             _check_writable(config.log / TRAFFIC)

@@ -32,8 +32,8 @@ class Outage:
 class Outages:
     """An engine is set aside only where it failed. It is tried again by one game at a time."""
 
-    def __init__(self, notify: Callable[[str], None]) -> None:
-        self._notify = notify
+    def __init__(self, notify: Callable[[str], None], warn: Callable[[str], None]) -> None:
+        self._notify, self._warn = notify, warn
         self._current: dict[tuple[str | None, str], Outage] = {}
 
     def __bool__(self) -> bool:
@@ -79,9 +79,9 @@ class Outages:
         if (outage := self._current.get(key)) is None:
             pause = _FIRST_PAUSE
             outage = Outage(error.engine, slot.worker, error.cause, now, pause, now + pause)
-            self._notify(
-                f"warning: {outage.label} stopped working, and was set aside until it works "
-                f"again. The games that this cut short are not scored. The cause: {error.cause}"
+            self._warn(
+                f"{outage.label} stopped working, and was set aside to be tried again later. The "
+                f"games that this cut short were not scored. The cause: {error.cause}"
             )
         elif outage.trying == slot:
             pause = min(2 * outage.pause, _LONGEST_PAUSE)

@@ -56,7 +56,7 @@ class RankingJobs:
 
     @property
     def finished(self) -> bool:
-        return not (self.wants_games or self._waits)
+        return not (self._change or self.wants_games or self._waits)  # a change empties the plans
 
     @property
     def spent(self) -> bool:
@@ -105,7 +105,8 @@ class RankingJobs:
         self._assigner.field = frozenset(self._driver.builder.names)
         self._assigner.resume()
         self._assigner.max_games = self._max_games()
-        return self._driver.advance([], activity)
+        self._assigner.plans = plans = self._driver.advance([], activity)
+        return plans
 
     def _begin_session(self) -> None:
         self._run.write_session(self._run.new_session())

@@ -46,6 +46,7 @@ class Scheduler:
         requests: OpeningRequests,
         limits: TimeLimits,
         notify: Callable[[str], None],
+        warn_of_outage: Callable[[str], None],
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self._source, self._executor, self._recorder = source, executor, recorder
@@ -59,7 +60,7 @@ class Scheduler:
         self._next_bookkeeping = self._next_progress = 0.0
         self._planned_for = 0, _NOBODY  # the slots and the unavailable engines
         self._known_workers: set[str] = set()
-        self._outages = Outages(notify)
+        self._outages = Outages(notify, warn_of_outage)
         self._retries: set[Slot] = set()  # whose games are trying an engine again
         self._blocked_since: float | None = None  # since when outages have left nothing to play
         self._last_try_made = False

@@ -4,9 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from tourney.games.record import GameRecord
 from tourney.log.folder import is_running
-from tourney.log.game_records import game_from_record
 from tourney.log.journal import JournalReader, Record
 from tourney.log.reading import no_log
 from tourney.log.state import LogState
@@ -38,15 +36,6 @@ class LogFollower:
             elif record["type"] in ("session", "void"):
                 self._builder = None
             yield self._reader.offset, record
-
-    def record_at(self, offset: int) -> Record:
-        return next(self._reader.records_at([offset]))
-
-    def game_at(self, offset: int) -> GameRecord:
-        log = self.log
-        assert log.session
-        session = log.session.model_copy(update={"engines": log.engines})
-        return game_from_record(self.record_at(offset), session)
 
     def builder(self) -> StandingsBuilder:
         """Up to date with the records read, which must include a session."""

@@ -8,7 +8,16 @@ from tourney import system
 
 def command_line(*words: object) -> str:
     """A `tourney` command, quoted for this system's shell: a POSIX one, or PowerShell."""
-    return " ".join(["tourney", *map(_quoted, words)])
+    return command_words("tourney", *words)
+
+
+def command_words(*words: object) -> str:
+    return " ".join(map(_quoted, words))
+
+
+def same_command(fresh: bool) -> str:
+    """Words for the command that continues a run. With --fresh, it would start again."""
+    return "the same command without --fresh" if fresh else "the same command"
 
 
 def with_value(flag: str, value: str) -> tuple[str, ...]:

@@ -18,7 +18,7 @@ from typing import BinaryIO
 from tourney.config.config import Config
 from tourney.config.loading import ConfigSource
 from tourney.config.toml_file import log_of, read_table
-from tourney.engines import locate
+from tourney.engines import locate, side_files
 from tourney.errors import InputError, TourneyError
 from tourney.log import journal
 from tourney.openings.book_formats import book_files
@@ -85,14 +85,15 @@ class OutputFiles:
         """The role of each file, and of each folder whose files are all in use."""
         files = [path for path in self._reads if not path.is_dir()]
         used = dict.fromkeys(files, "read by this command")
-        # A log does not say where its config is, so look where it would be by default.
+        # A version 1 log does not say where its config is, so look where it would be by default.
         nearby = {
             file
             for log, session in self._sessions
             for folder in (Path.cwd(), *log.resolve().parents[:2])
             for file in folder.glob(f"{escape(str(session.get('title')))}*")
         }
-        for path in filter(_is_config, [*files, *nearby]):
+        logged = {log / str(session.get("config")) for log, session in self._sessions}
+        for path in filter(_is_config, [*files, *logged, *nearby]):
             with contextlib.suppress(TourneyError):
                 used.update(_files_of(ConfigSource(path).load()[0]))
         used.update({log / "snapshots": "a snapshot of an engine" for log in self._logs})
@@ -173,6 +174,7 @@ def _files_of(config: Config) -> Iterator[tuple[Path, str]]:
             program = locate.find(spec.command, spec.folder)
             yield program, role
             folders.append(program.parent)
+            yield from ((file, role) for _, file in side_files.find(spec))
         for home, pattern in product(folders, _IMPLICIT_FILES):
             yield from ((file, role) for file in home.glob(pattern))
         for value in (*spec.args, *spec.options.values(), *spec.env.values()):

@@ -48,6 +48,8 @@ def verify(folder: Path) -> Verification:
             elif record["type"] == "void":
                 terms.forget_voided(log)
                 rounds.forget(log.voids[-1])
+                if not log.totals.games:  # the seed and the book may then change
+                    rounds = _Rounds()
             elif record["type"] == "end" and log.end:
                 outdated = [f"{where}: {claim}" for claim in _false_claims(log, log.end)]
                 if log.end.games <= log.totals.games:

@@ -46,7 +46,7 @@ def refuse_other_options(config: Config, logged: LoggedTuning, wanted: LoggedTun
     changed = [name for name in names if logged.options.get(name) != wanted.options.get(name)]
     raise InputError(
         f"cannot resume {config.log}: in tune.options, {', '.join(changed) or 'the order'} "
-        "changed. Undo that to continue, or start again with --fresh, which sets the old log aside"
+        "changed. Undo that to continue, or start again with --fresh, which keeps the old log"
     )
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tourney.standings.table import Standings, State
-from tourney.text.commands import command_line
+from tourney.text.commands import command_line, same_command
 from tourney.text.phrases import duration
 from tourney.text.safe import printable
 
@@ -43,8 +43,13 @@ def next_step(standings: Standings) -> NextStep | None:
     if not command and _schedule_is_complete(standings, session):
         return None
     budget = session.ranking.max_games
-    larger = ", with a larger --max-games," * (budget is not None and standings.games >= budget)
-    text += " To continue:" if command else f" The same command{larger} continues the run."
+    larger = ", with a larger --max-games" * (budget is not None and standings.games >= budget)
+    if not command:
+        text += f" To continue, run {same_command(session.fresh)}{larger}."
+    elif session.concurrency is None:
+        text += " To continue, add your cluster's flags to this:"
+    else:
+        text += " To continue:"
     savings = tuple(
         (f"--{goal.setting} {_plain(goal.value)}", _cost(standings, goal.games))
         for goal in standings.easier_goals
@@ -74,7 +79,8 @@ def _continuing_command(standings: Standings, session: Session) -> str | None:
         more = _SPARE_BUDGET * (standings.games_needed or standings.games // 2 or 50)
         if standings.games + more > budget:
             flags["max_games"] = _two_figures(standings.games + more, up=True)
-    return printable(command_line("run", _config(standings.folder, session.config), *_words(flags)))
+    words = [*_words(flags), *["--follow"] * session.follow]
+    return printable(command_line("run", _config(standings.folder, session.config), *words))
 
 
 def _config(folder: Path, from_log: str) -> Path:

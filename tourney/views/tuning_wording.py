@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import tomli_w
 
+from tourney.text.commands import same_command
 from tourney.text.phrases import count, listed
 from tourney.text.safe import printable
 from tourney.tuning.spsa import as_text
@@ -53,7 +54,7 @@ def summary(status: TuningStatus) -> str:
 def claim(status: TuningStatus) -> str:
     """What follows the headline."""
     tuning, found = status.tuning, outcome(status)
-    rest = "" if status.running else "; the same command continues it"
+    rest = "" if status.running else f"; {same_command(status.session.fresh)} continues it"
     if not status.tuned:
         return f"the tuning is not finished, and these are the values so far{rest}"
     if found == "unchanged":

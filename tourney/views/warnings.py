@@ -20,7 +20,7 @@ from tourney.text.safe import printable
 if TYPE_CHECKING:
     from tourney.log.state import RunTotals
 
-ALREADY_PRINTED = ("setup", "run", "stopped", "records")  # kinds that are printed when they arise
+ALREADY_PRINTED = ("setup", "run", "outage", "stopped", "records")  # when they arise
 _MOST_OF_A_KIND = 10
 
 
@@ -90,7 +90,7 @@ def _changed_concurrency(standings: Standings, now: int) -> Iterator[StandingsWa
         "concurrency_changed",
         f"The concurrency is now {now}, and was {old} for {games}. "
         "Under a clock, more games at once can leave each engine less computing time, which "
-        "harms some engines more than others. `tourney void` or --fresh sets games aside.",
+        "harms some engines more than others. `tourney void` or --fresh has games played again.",
     )
     busier = [run for run in others if (run.concurrency or 0) > now]
     for engine, text in _losses(standings, busier, Reason.TIME):
@@ -140,12 +140,12 @@ def _forfeits(standings: Standings) -> Iterator[StandingsWarning]:
         yield StandingsWarning(
             "decided_by_forfeits",
             f"Forfeits by {printable(engine)} decided its result against {above}. If they were "
-            "an accident, this sets their rounds aside, to be played again:",
+            "an accident, this voids their rounds, so that they are played again:",
             printable(command_line("void", standings.folder or Path("LOG"), *words)),
         )
     if shaped := [printable(row.name) for row in standings.rows if row.forfeits_matter]:
         places = "place" if len(shaped) == 1 else "places"
-        text = f"Forfeits, not play alone, shaped the {places} of {listed(shaped)}."
+        text = f"Forfeits affected the {places} of {listed(shaped)}."
         yield StandingsWarning("forfeits", text)
 
 
@@ -185,8 +185,8 @@ def _voids(standings: Standings) -> Iterator[StandingsWarning]:
         yield StandingsWarning(
             "voided_rounds",
             f"`tourney void` set aside {count(rounds, 'round')} of {engines}. The guarantee holds "
-            "for rounds voided because of a fault, and not for how they ended; each void also "
-            "spends δ anew.",
+            "if the reason was a fault that had nothing to do with how the games stood. The claims "
+            "made after each void have their own chance of error, δ.",
         )
 
 
@@ -227,13 +227,14 @@ def _unequal_workers(standings: Standings) -> Iterator[StandingsWarning]:
     if ratio := standings.speed_ratio:
         yield StandingsWarning(
             "unequal_workers",
-            f"The fastest worker is {ratio:.1f} times as fast as the slowest, so the same clock "
-            "bought unequal searches. Use a nodes or depth limit, or like machines.",
+            f"The fastest worker is {ratio:.1f} times as fast as the slowest, so engines searched "
+            "more on it in the same time. Use a nodes or depth limit, or machines of one speed.",
         )
 
 
 def _as_sentence(notice: str) -> str:
     """Of an engine's last lines, which are indented, it keeps those from standard error."""
     lines = (line for line in notice.splitlines() if line[:4] != "    " or line[4:5] == "!")
-    text = printable(" ".join(" ".join(lines).split()))
+    text = "\n".join(lines).replace("\n    ! ", ", saying: ", 1).replace("\n    ! ", " ")
+    text = printable(" ".join(text.split()))
     return text[:1].upper() + text[1:] + "." * (not text.endswith("."))

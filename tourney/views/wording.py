@@ -167,6 +167,8 @@ def _pairs_claim(session: Session, proof: Proof) -> str:
     settled, total = summary.settled_pairs, summary.total_pairs
     text = f"{settled:,} of the {count(total, 'pair')} {'is' if settled == 1 else 'are'}"
     text += " in the right order"
+    if total == settled == 1:
+        text = "the two engines are in the right order"
     if _needs_margin(proof):
         text += f" or within {goal.margin:g} Elo"
     if goal.agreement < 1 and _needs_margin(proof):

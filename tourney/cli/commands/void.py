@@ -21,7 +21,7 @@ _TIME = "TIME is like 2025-01-31T03:00, 03:00 (the latest) or 2h (ago)."
 def void(
     target: Path, engine: str, ending: str | None, since: float | None, before: float | None
 ) -> None:
-    """Set rounds aside, so that they are played again."""
+    """Cancel the results of some rounds, so that they are played again."""
     voided = void_rounds(find_log(target), engine, ending, since, before)
     if not voided.rounds:
         output.say("No round matches, so nothing was voided.")

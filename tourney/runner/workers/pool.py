@@ -120,4 +120,4 @@ class WorkerPool:
     def _lose(self, share: _Share, what: str) -> None:
         share.process = None
         share.deaths += 1
-        self._notify(f"a worker process {what}; its unfinished games are played again")
+        self._notify(f"warning: a worker process {what}; its unfinished games are played again")
