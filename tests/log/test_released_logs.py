@@ -29,7 +29,7 @@ def assert_contains(new, old):
         for key, value in old.items():
             if key == "elo_error" and value:  # 0.1.0 left out the scatter of unfinished rounds
                 assert new[key] == pytest.approx(value, rel=0.15)
-            else:
+            elif key not in ("games_needed", "text"):  # a forecast and a wording may improve
                 assert_contains(new[key], value)
     elif isinstance(old, list):
         for pair in zip(new, old, strict=True):

@@ -9,7 +9,7 @@ from tests.helpers import gather, journal_of, logged, mock, write_config
 from tests.tools.programs import program
 from tourney.config.loading import ConfigSource
 from tourney.engines import locate
-from tourney.log.folder import set_aside
+from tourney.log.folder import move_to_old
 from tourney.runner import field, snapshots
 from tourney.tools.verify import verify
 
@@ -131,7 +131,7 @@ def test_a_resumed_engine_keeps_the_network_that_it_played_with(tmp_path):
     assert network_of(gathered(config)[1]) == b"b"
     assert tourney.run(config, max_games=2).games == 2
     assert network_of(gathered(config, fresh=True)[1]) == b"newer"
-    old = set_aside(journal_of(config).parent)
+    old = move_to_old(journal_of(config).parent)
     assert network_of(gather(config, {"log": str(old)})[0].engines[1]) == b"b"
 
 
