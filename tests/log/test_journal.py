@@ -1,5 +1,6 @@
 import codecs
 import contextlib
+import sys
 from itertools import product
 
 import pytest
@@ -73,6 +74,8 @@ def test_a_game_written_twice_counts_once(tmp_path):
 
 @pytest.mark.parametrize("replace", [True, False], ids=["replaced", "appended to"])
 def test_a_writer_stops_if_another_program_touches_its_file(tmp_path, replace):
+    if replace and sys.platform == "win32":
+        pytest.skip("Windows forbids it")
     path = saved(tmp_path, BYTES) / journal.NAME
     with contextlib.closing(JournalWriter(tmp_path, len(BYTES))) as writer:
         if replace:
