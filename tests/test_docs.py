@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("benchmarks/*.md")]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("benchmarks/**/*.md")]
 
 
 def prose(page):
@@ -35,6 +35,7 @@ def test_the_readme_lists_every_page():
 
 def test_the_architecture_page_names_files_that_exist():
     names = re.findall(r"`([\w/]+(?:\.py|/))`", prose(ROOT / "docs/architecture.md"))
+    names = [name.replace("NAME", "*") for name in names]
     assert len(names) > 30
     assert not [
         n for n in names if not (ROOT / n).exists() and not any(ROOT.glob(f"tourney/**/{n}"))

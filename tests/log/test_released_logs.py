@@ -48,7 +48,8 @@ def test_it_opens_whole_with_the_same_standings(name, tmp_path):
     before = (folder / journal.NAME).read_bytes()
     printed = json.loads((folder / "status.json").read_text())
     assert_contains(as_json(read_standings(folder)), printed)
-    assert len(list(read_games(folder))) == before.count(b'"type":"game"')
+    games = before.count(b'"type":"game"') - 2 * printed.get("voided_rounds", 0)
+    assert len(list(read_games(folder))) == games
     assert verify(folder).problems == ()
     assert (folder / journal.NAME).read_bytes() == before
 

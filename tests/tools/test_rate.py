@@ -211,7 +211,7 @@ def test_a_log_beside_files(saved, tmp_path):
     write_log(folder / "old-20240101-000000", [session("AZ"), game("A", "Z", 0, 1)])
     standings = rated(saved(pgn("A", "D")), folder)
     assert (standings.games, standings.names) == (14, ("A", "B", "C", "D"))
-    assert "set it aside" in standings.file_warnings[0]
+    assert "before a --fresh" in standings.file_warnings[0]
 
 
 @pytest.mark.parametrize("tags", [lambda n: {"Round": f"{n}.1"}, lambda n: {"FEN": f"start {n}"}])

@@ -1,5 +1,6 @@
 """The certified margin, the verdict's caveats, and the next step."""
 
+import random
 import shlex
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ from tests.helpers import journal_of
 from tests.runner.fakes import LADDER, FakeExecutor, config_for, fake_run
 from tests.views.support import chain, ended, field, forfeit, game, printed, unwrapped
 from tourney.errors import InputError
+from tourney.games.rules import Reason
 from tourney.standings.reading import read_standings
 from tourney.views import wording
 from tourney.views.json_output import as_json
@@ -26,6 +28,20 @@ def test_a_run_short_of_its_goal_states_the_margin_that_it_has():
         "Not certified: the budget ended first. Even so, with at least 95% confidence, no engine "
         f"is more than {margin} Elo weaker than one listed below it"
     )
+
+
+def test_an_engine_that_has_left_must_fit_the_elo_model_too(tmp_path):
+    def uneven(slot, job):  # B is a little stronger than A, but C is easy only for A
+        one, other = sorted((job.first, job.second))
+        wins = random.Random(repr(job)).random() < {"AB": 0.45, "AC": 0.95, "BC": 0.5}[one + other]
+        return other if wins else one, Reason.RESIGNATION
+
+    keys = {"ranking": {"assume": "elo", "sorter": "round-robin", "rounds": 40}}
+    for names in ("ABC", "AB"):
+        standings = fake_run(config_for(tmp_path, names, **keys), FakeExecutor(LADDER, 8, uneven))
+        assert "elo_misfit" in {warning.kind for warning in warnings(standings)}
+    assert "if these engines and those that have left follow" in wording.verdict(standings)
+    assert wording.verdict(standings).endswith("But the games contradict the Elo model.")
 
 
 def test_a_margin_that_is_met_is_not_rounded_past_the_goal():

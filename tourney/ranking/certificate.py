@@ -24,6 +24,7 @@ from tourney.ranking.summary import (
 __all__ = ["Certificate", "Summary"]
 
 Streams = Mapping[Pair, bytes | bytearray]
+_POINTS = np.linspace(0.0, 2.0, 5)  # of a round, by its result
 
 
 class Certificate:
@@ -140,7 +141,7 @@ class Certificate:
         """Estimated ratings, in logits."""
         if self._strength is None:
             # Rounding keeps the order of equals from hanging on the last bit of a fit.
-            self._strength = ratings.strengths(self.table @ np.linspace(0.0, 2.0, 5)).round(6)
+            self._strength = ratings.strengths(self.table @ _POINTS).round(6)
         return self._strength
 
     def summary(self) -> Summary:
@@ -148,7 +149,10 @@ class Certificate:
         placed = self.evidence.table[: self.k].sum(axis=(1, 2)) > 0
         summary = summarise_bounds(self.bounds(), self.within, self.goal, strength, placed)
         if self.goal.assume == "elo":
-            summary = replace(summary, fit=elo_fit_test(self.table, strength))
+            table = self.evidence.table  # the model must hold for items that have left, too
+            if len(table) > self.k:
+                strength = ratings.strengths(table @ _POINTS)
+            summary = replace(summary, fit=elo_fit_test(table, strength))
         return summary
 
     def summary_version_1(self) -> Summary:

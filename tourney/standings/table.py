@@ -107,6 +107,8 @@ class Proof:
     summary: Summary
     threshold: float  # the log of the evidence that certifies
     streams: Mapping[Pair, bytes]  # half-points for the pair's first, a round a byte
+    longest_stream: int = 0  # in rounds, of all that count
+    departed: tuple[str, ...] = ()  # engines that have left, and still count as common opponents
 
 
 @dataclass(frozen=True)
@@ -178,14 +180,19 @@ class Standings:
     @property
     def uses_common_opponents(self) -> bool:
         """Whether the certificate rests on the Elo model."""
-        return bool(self.session and self.session.ranking.assume == "elo" and len(self.names) > 2)
+        elo = self.session and self.session.ranking.assume == "elo"
+        return bool(elo and len(self.counted_names) > 2)
+
+    @property
+    def counted_names(self) -> tuple[str, ...]:
+        """The engines whose games are evidence, by their numbers in the certificate."""
+        return self.names + (self.proof.departed if self.proof else ())
 
     @property
     def book_ran_out(self) -> bool:
-        session, streams = self.session, self.proof.streams.values() if self.proof else ()
+        session, rounds = self.session, self.proof.longest_stream if self.proof else 0
         if not (session and session.book_size) or session.conditions.get("openings.repeat"):
             return False
-        rounds = max(map(len, streams), default=0)
         return rounds * (2 if session.keeps_colours else 1) > session.book_size
 
     @property

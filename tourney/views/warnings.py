@@ -192,7 +192,7 @@ def _voids(standings: Standings) -> Iterator[StandingsWarning]:
 
 def _misfit(standings: Standings) -> Iterator[StandingsWarning]:
     if (fit := standings.proof and standings.proof.summary.fit) and fit.failed:
-        one, other = (printable(standings.names[i]) for i in fit.worst_pair)
+        one, other = (printable(standings.counted_names[i]) for i in fit.worst_pair)
         yield StandingsWarning(
             "elo_misfit",
             f"The games contradict the Elo model (χ² test, p = {fit.p_value:.1g}), which the "

@@ -83,8 +83,8 @@ def _statement(standings: Standings) -> str:
         )
     if standings.sprt:
         why = _why_short(standings, session, proof)
-        return sprt_wording.claim(standings, why, _scope(session))
-    sure = f"at least {confidence(session.settings.goal.delta)} confidence{_scope(session)}"
+        return sprt_wording.claim(standings, why, _scope(session, proof))
+    sure = f"at least {confidence(session.settings.goal.delta)} confidence{_scope(session, proof)}"
     margin = _margin_claim(standings, session)
     if standings.state is State.CERTIFIED:
         whole = margin and session.settings.goal.agreement == 1
@@ -107,10 +107,11 @@ def _statement(standings: Standings) -> str:
     return f"{why}; with {sure}, {pairs}{rest}"
 
 
-def _scope(session: Session) -> str:
+def _scope(session: Session, proof: Proof) -> str:
     """What a claim assumes, and to which games it is limited."""
     elo = session.settings.goal.assume == "elo"
-    text = ", if these engines follow the Elo model" * elo + _openings(session)
+    engines = "these engines" + " and those that have left" * bool(proof.departed)
+    text = f", if {engines} follow the Elo model" * elo + _openings(session)
     if session.keeps_colours:
         side = "sente" if session.rules.game == "shogi" else "White"
         text += f", and only for games in which the engine earlier in the config has {side}"

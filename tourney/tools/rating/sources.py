@@ -64,24 +64,24 @@ def _named(path: Path) -> Path:
 def _in_folder(folder: Path, warn: Callable[[str], None]) -> Iterator[Path]:
     others = []
     for file in files_under(folder):
-        if file.name == journal.NAME and file.parent != folder and _is_set_aside(file.parent):
-            warn(f"{file.parent}: not read, as `run --fresh` set it aside; name it to rate it")
+        if file.name == journal.NAME and file.parent != folder and _is_old_log(file.parent):
+            warn(f"{file.parent}: not read, as it is from before a --fresh; name it to rate it")
         elif file.name == journal.NAME or format_of(file) in EXTENSIONS:
             if file.is_file() or not file.exists():  # a pipe would wait for ever
                 yield file
         elif format_of(file) in _UNREAD:
             warn(f"{file}: not read; unpack it, or save it as PGN, CSA or KIF")
-        elif file.suffix.lower() not in _NOT_GAMES and not _is_part_of_log(file):
+        elif file.suffix.lower() not in _NOT_GAMES and not _is_part_of_log(file, folder):
             others.append(str(file.relative_to(folder)))
     if others:
         warn(f"{folder}: not read, as not named like PGN, CSA or KIF: {listed(others)}")
 
 
-def _is_part_of_log(file: Path) -> bool:
-    return any((folder / journal.NAME).exists() for folder in file.parents)
+def _is_part_of_log(file: Path, top: Path) -> bool:
+    return any((top / folder / journal.NAME).exists() for folder in file.relative_to(top).parents)
 
 
-def _is_set_aside(log: Path) -> bool:
+def _is_old_log(log: Path) -> bool:
     return log.name.startswith("old-") and (log.parent / journal.NAME).exists()
 
 
