@@ -120,6 +120,7 @@ def pages(size: int = 1_000_000, engines: int = 12) -> None:
             )
             finished = [millis_to_get(url + path, pid) for path in paths]
             with locked(log.path.parent):  # as a run does
+                millis_to_get(f"{url}api/status", pid)  # which makes the server notice
                 growing = [_while_growing(log, url + path, pid) for path in paths]
                 share = _share_of_an_open_page(log, url, pid)
             print("| page | first time | slowest of 3 after new games |, in ms: clock (CPU)")
@@ -143,7 +144,7 @@ def _share_of_an_open_page(log: LongLog, url: str, server: int) -> float:
     began, cpu = time.monotonic(), cpu_seconds(server)
     for _ in range(30):
         log.add(20)
-        for name in ("standings", "details", "live", "live", "live"):
+        for name in ("standings", "details", "live", "live"):
             millis_to_get(f"{url}fragments/{name}", server)
         time.sleep(2)
     return (cpu_seconds(server) - cpu) / (time.monotonic() - began)
