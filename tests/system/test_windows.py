@@ -28,7 +28,7 @@ from tourney.engines.check.detection import programs_in
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "win32", reason="for Windows")]
 
-ENDLESS = {"ranking": {"sorter": "round-robin", "rounds": 10_000}}
+ENDLESS = {"ranking": {"sorter": "round-robin", "rounds": 10**6, "margin": 0}}
 # For a console's event, Windows starts a thread at CtrlRoutine in a process. Wine can send another
 # process only Ctrl-C, so this starts that thread from within, once a file appears.
 WITH_EVENT = """
