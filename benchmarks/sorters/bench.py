@@ -20,7 +20,7 @@ SEED = 2017
 EXACT = Goal()
 PAPER_SORTERS = tuple(name for name, sorter in SORTERS.items() if sorter.paper)
 RUNS = {
-    "frontier": 100,
+    "frontier": 400,
     "pac": 400,
     "iqs": 100,
     "mallows-mpr": 100,

@@ -45,11 +45,12 @@ CASES = {
     "the same gaps, played to the end": _OVER_THE_MARGIN,
     "far opponents": replace(_OVER_THE_MARGIN, elo=(-400, 0, _OVER, 500)),
     "decisive rounds finish first": replace(_OVER_THE_MARGIN, pace=(0.1, 0.3, 1, 0.3, 0.1)),
-    "upsets finish first": replace(_TIES, pace=_UPSETS_FIRST),
-    "upsets finish first, and 3 kills": replace(_TIES, pace=_UPSETS_FIRST, kills=3),
-    "the same, with `assume` set after a kill": replace(
-        _TIES, pace=_UPSETS_FIRST, kills=3, assumes_late=True
+    "upsets finish first": replace(_OVER_THE_MARGIN, pace=_UPSETS_FIRST),
+    "the same, with 3 kills": replace(_OVER_THE_MARGIN, pace=_UPSETS_FIRST, kills=3),
+    "the same, with `assume` set after the first kill": replace(
+        _OVER_THE_MARGIN, pace=_UPSETS_FIRST, kills=3, assumes_late=True
     ),
+    "near ties, with upsets first and 3 kills": replace(_TIES, pace=_UPSETS_FIRST, kills=3),
 }
 
 

@@ -76,7 +76,7 @@ def planning(bench: Bench) -> Rows:
         rating = np.random.default_rng(SEED).normal(0, spread * LOGIT_PER_ELO, k)
         matrix = Matrix(tuple(map(str, range(k))), 1 / (1 + np.exp(rating - rating[:, None])))
         for label, goal in goals.items():
-            cost = measure(matrix, Method("frontier"), goal, bench.runs(20_000), SEED)
+            cost = measure(matrix, Method("frontier"), goal, bench.runs(10_000), SEED)
             each = f"{1000 * cost.planning / cost.played:.2f} ms"
             yield [
                 f"{k:,}",

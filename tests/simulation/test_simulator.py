@@ -2,7 +2,7 @@ import multiprocessing
 
 import pytest
 
-from benchmarks.sorters import fields, tables
+from benchmarks.sorters import fields, papers
 from benchmarks.sorters.bench import lower_bound
 from benchmarks.sorters.fields import stored
 from tourney.errors import GoalError
@@ -95,6 +95,6 @@ def test_the_papers_sorters_take_about_their_published_games(sorter, runs):
 
 def test_the_lower_bound_is_the_published_one():
     for row in fields.published(0.05) + fields.published(0.005):
-        if row["matrix"] != tables.UNSOUND:
+        if row["matrix"] != papers.UNSOUND:
             bound = lower_bound(stored(row["matrix"]), float(row["delta"]))
             assert bound == pytest.approx(float(row["bound"]), rel=0.02)
