@@ -16,7 +16,6 @@ from tourney.simulation.parallel import spread
 
 DELTA = 0.2
 _SLOTS = 24
-_ROUNDS = 600
 _MARGIN = 60
 _OVER = _MARGIN + 0.01
 
@@ -26,12 +25,15 @@ class Case:
     elo: tuple[float, ...]
     margin: float = _MARGIN
     sorter: str = "frontier"
+    rounds: int = 600
     pace: tuple[float, ...] = (1, 1, 1, 1, 1)
     """A round's length, by the half-points that the weaker engine takes."""
     kills: int = 0
     """During the first half of the run."""
     assumes_late: bool = False
     """The assumption is made only after the first kill."""
+    has_outage: bool = False
+    """The strongest engine cannot play during the middle third of the run."""
 
 
 _TIES = Case((0, 0.01, 0.02), margin=0)
@@ -40,6 +42,7 @@ _UPSETS_FIRST = (1, 1, 1, 0.1, 0.1)
 CASES = {
     "two engines, a near tie": replace(_TIES, elo=(0, 0.01)),
     "two engines, just over the margin": replace(_OVER_THE_MARGIN, elo=(0, _OVER)),
+    "the same, ten times as long": replace(_OVER_THE_MARGIN, elo=(0, _OVER), rounds=6000),
     "near ties": _TIES,
     "gaps just over the margin": Case((0, 0.01, _OVER + 0.01, _OVER + 0.02)),
     "the same gaps, played to the end": _OVER_THE_MARGIN,
@@ -49,6 +52,9 @@ CASES = {
     "the same, with 3 kills": replace(_OVER_THE_MARGIN, pace=_UPSETS_FIRST, kills=3),
     "the same, with `assume` set after the first kill": replace(
         _OVER_THE_MARGIN, pace=_UPSETS_FIRST, kills=3, assumes_late=True
+    ),
+    "the same, with an outage and no kills": replace(
+        _OVER_THE_MARGIN, pace=_UPSETS_FIRST, has_outage=True
     ),
     "near ties, with upsets first and 3 kills": replace(_TIES, pace=_UPSETS_FIRST, kills=3),
 }
@@ -72,20 +78,23 @@ def errors(case: Case, assume: Assumption, number: int) -> tuple[bool, bool]:
     goal = Goal(DELTA, case.margin, assume=assume)
     run = LiveRun(
         from_elo(case.elo),
-        Method(case.sorter, rounds=_ROUNDS if case.sorter == "round-robin" else None),
+        Method(case.sorter, rounds=case.rounds if case.sorter == "round-robin" else None),
         replace(goal, assume="no-cycles") if case.assumes_late else goal,
         slots=_SLOTS,
         draw_rate=0.5,
         seed=SEED + number,
         pace=case.pace,
     )
-    looks = _ROUNDS // _SLOTS
+    looks = case.rounds // _SLOTS
     kills = {(n + 1) * looks // (2 * case.kills) for n in range(case.kills)}
     false_claim = false_margin = False
     for look in range(looks):
         if look in kills:
             run.goal = goal
             run.kill_and_resume()
+        if case.has_outage:
+            strongest = int(run.mu.sum(axis=1).argmax())
+            run.set_aside({strongest} if looks <= 3 * look < 2 * looks else set())
         requests = run.requests()
         certificate = run.certificate()
         if (2 * run.mu - 1 < -np.tanh(certificate.bounds() * LOGIT_PER_ELO / 2)).any():

@@ -45,6 +45,7 @@ class LiveRun:
         """Finished rounds that wait for an earlier one."""
         self._running: list[tuple[float, Pair, int]] = []
         self._cut_off: list[tuple[Pair, int]] = []
+        self._unavailable: set[int] = set()
         self._now = 0.0
         self.sorter = self.new_sorter()
         self._certificate = Certificate(len(self.mu), goal)
@@ -69,13 +70,21 @@ class LiveRun:
         return self._certificate
 
     def requests(self) -> list[RoundRequest]:
-        return self.sorter.advance(self._slots)
+        return self.sorter.advance(self._slots, self._unavailable)
+
+    def set_aside(self, engines: set[int]) -> None:
+        """Their rounds in play are cut off, and played again once they are back."""
+        self._unavailable = engines
+        self._cut_off += [(pair, n) for _, pair, n in self._running if not self._can_play(pair)]
+        self._running = sorted(entry for entry in self._running if self._can_play(entry[1]))
 
     def play_a_round(self, requests: list[RoundRequest]) -> None:
         """Fill the free slots, and wait for one of them to finish."""
+        requests = [request for request in requests if self._can_play(request.pair)]
         while len(self._running) < self._slots:
-            if self._cut_off:
-                self._begin(*self._cut_off.pop())
+            if again := [entry for entry in self._cut_off if self._can_play(entry[0])]:
+                self._cut_off.remove(again[-1])
+                self._begin(*again[-1])
             elif request := most_behind(requests, self.begun, self._slots):
                 self._begin(request.pair, self.begun[request.pair])
                 self.begun[request.pair] += 1
@@ -101,6 +110,9 @@ class LiveRun:
         self._running = []
         self.sorter = self.new_sorter(self.sorter.batches)
         self._certificate = Certificate(len(self.mu), self.goal)
+
+    def _can_play(self, pair: Pair) -> bool:
+        return self._unavailable.isdisjoint(pair)
 
     def _begin(self, pair: Pair, number: int) -> None:
         [result] = self._results.results(pair, number, number + 1)

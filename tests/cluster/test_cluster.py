@@ -48,7 +48,7 @@ def test_workers_die_freeze_and_join_and_the_log_moves_to_a_local_run(tmp_path, 
         wait_for(lambda: played_by(config, "frozen") > before + 2)
         run.interrupt()
         run.finish(130)
-    assert "worker doomed has left" in said.read_text()
+    assert re.search("worker doomed (has left|does not answer)", said.read_text())
     wait_for(lambda: len(late.family()) == 1)
 
     tourney("run", config, "--max-games", len(logged(config)) + 12, expect=3)

@@ -39,11 +39,6 @@ def board_class(rules: Rules) -> type[chess.Board]:
     raise ValueError(f"no variant {rules.variant!r}")
 
 
-def is_named(rules: Rules, name: str) -> bool:
-    """Whether `name`, as from a PGN's Variant tag, means the variant of these rules."""
-    return _BY_NAME.get(_squeezed(name)) is board_class(rules)
-
-
 def new_board(rules: Rules, fen: str) -> chess.Board:
     return board_class(rules)(fen, chess960=rules.chess960)
 
