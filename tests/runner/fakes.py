@@ -18,7 +18,7 @@ from tourney.openings.random_moves import add_random_moves, as_opening
 from tourney.openings.seeded_random import SeededRandom
 from tourney.play.job import Forfeit, Outcome
 from tourney.runner.executor import PlayedGame, Slot
-from tourney.runner.open_run import OpenRun, Options
+from tourney.runner.open_run import OpenRun, RunOptions
 from tourney.runner.recorder import Recorder
 from tourney.runner.run import play_ranking
 
@@ -103,7 +103,7 @@ def fake_run(
             return executor
 
     config, inputs = gathered(path, **overrides)
-    options = Options(
+    options = RunOptions(
         overrides,
         notify=(notices if notices is not None else []).append,
         show=show,

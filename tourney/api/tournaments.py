@@ -17,7 +17,7 @@ from tourney.config.loading import ConfigSource
 from tourney.config.toml_file import log_of, normalized
 from tourney.errors import InputError
 from tourney.log import reading
-from tourney.runner.open_run import Execute, Options
+from tourney.runner.open_run import Execute, RunOptions
 from tourney.runner.progress import Progress
 from tourney.runner.run import run_tournament
 from tourney.standings.reading import read_standings
@@ -135,7 +135,7 @@ def _start(
     notify = logging.getLogger("tourney").warning
 
     def work(execute: Execute, show: Callable[[Progress], None]) -> Standings:
-        options = Options(overrides, fresh, notify=notify, show=show, follow=follow)
+        options = RunOptions(overrides, fresh, notify=notify, show=show, follow=follow)
         try:
             return run_tournament(source, options, execute)[0]
         except InputError as error:

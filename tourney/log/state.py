@@ -29,8 +29,8 @@ class WorkerTotals:
 
 
 @dataclass
-class RunTotals:
-    """One run's settings that may change between runs and can decide a game, and its games."""
+class SessionTotals:
+    """A session's games, and those of its settings that can decide a game and may change later."""
 
     offset: int  # of its session record
     time: float
@@ -50,7 +50,7 @@ class LogState:
         self.session: Session | None = None  # the latest
         self.end: End | None = None  # of that session
         self.warnings: list[LoggedWarning] = []  # of that run, and earlier outages
-        self.runs: list[RunTotals] = []
+        self.sessions: list[SessionTotals] = []
         self.engines: dict[str, LoggedEngine] = {}  # all that there have been
         self.players: set[str] = set()  # all that have had a game, even voided, or are in a batch
         self.batches: list[LoggedBatch] = []
@@ -124,8 +124,8 @@ class LogState:
             self.warnings = outages[-_KEPT_OUTAGES:]
         self._sorter_can_continue = True
         self.engines |= session.engines
-        self.runs.append(
-            RunTotals(
+        self.sessions.append(
+            SessionTotals(
                 offset,
                 session.time,
                 session.concurrency,
@@ -166,18 +166,18 @@ class LogState:
         if stream.has(number, leg):
             self.written_twice.append(str(game["id"]))
             return False
-        self._count(game, self.runs[-1], 1)
+        self._count(game, self.sessions[-1], 1)
         half_points = round(2 * (score if first < second else 1 - score))
         stream.add(number, leg, half_points, int(game["opening"], 16), offset)
         self.players.update((first, second))
-        self.runs[-1].last_game_time = float(game["time"])
+        self.sessions[-1].last_game_time = float(game["time"])
         self.longest_game = max(self.longest_game, game["seconds"])
         self.end = None
         if game.get("forfeit"):
             self.recent_forfeits.append(game)
         return True
 
-    def _count(self, game: Record, run: RunTotals, times: int) -> None:
+    def _count(self, game: Record, session: SessionTotals, times: int) -> None:
         """Adds a game to all totals, or with `times` -1 takes it out of them."""
         first, second, reason = game["first"], game["second"], game["reason"]
         offender = forfeit["engine"] if (forfeit := game.get("forfeit")) else None
@@ -185,9 +185,9 @@ class LogState:
             raise ValueError("the forfeit names an engine that is not in this game")
         self.totals.add(first, second, game["score"], reason, offender, times)
         self.seconds += times * game["seconds"]
-        run.games += times
+        session.games += times
         if offender:
-            run.forfeits[forfeit_kind(first, second, offender, reason)] += times
+            session.forfeits[forfeit_kind(first, second, offender, reason)] += times
         if worker := game.get("worker"):
             self.workers[worker].games += times
             if offender:
@@ -211,9 +211,9 @@ class LogState:
             for number in numbers
             for offset in stream.remove(number)
         ]
-        starts, ids = [run.offset for run in self.runs], set()
+        starts, ids = [session.offset for session in self.sessions], set()
         for offset, game in zip(offsets, reader.records_at(offsets), strict=True):
-            self._count(game, self.runs[bisect_right(starts, offset) - 1], -1)
+            self._count(game, self.sessions[bisect_right(starts, offset) - 1], -1)
             ids.add(game["id"])
         self.totals.drop_zeros()
         for worker in self.workers.values():

@@ -30,5 +30,5 @@ def deleted_network(spec: EngineSpec, log: LogState) -> Path | None:
     if not logged >= {*spec.args, *spec.options.values()}:
         return missing[0]
     program = None if spec.command == locate.BUILTIN else locate.find(spec.command, spec.folder)
-    rebuilt = program and program.stat().st_ctime > log.runs[-1].time
+    rebuilt = program and program.stat().st_ctime > log.sessions[-1].time
     return None if rebuilt else missing[0]

@@ -16,7 +16,7 @@ from tourney.runner import field, identity, preflight, snapshots
 from tourney.runner.deleted_networks import deleted_network
 from tourney.runner.departures import say_left, warn_of_new_candidate
 from tourney.runner.file_watch import FileWatch, Version, version_of
-from tourney.runner.open_run import OpenRun, Options
+from tourney.runner.open_run import OpenRun, RunOptions
 from tourney.runner.ranking_jobs import FieldChange
 
 POLL_SECONDS = 1.0
@@ -42,7 +42,7 @@ class _Admitted:
 class FieldWatcher:
     """Reads the config again and again. Only engines and ratings are taken from later readings."""
 
-    def __init__(self, source: ConfigSource, options: Options) -> None:
+    def __init__(self, source: ConfigSource, options: RunOptions) -> None:
         self.deadline = options.until  # by the wall clock; the wait for the first engines counts
         self._source, self._options = source, options
         self._watch = FileWatch()

@@ -47,7 +47,7 @@ class Execute(Protocol):
 
 
 @dataclass(frozen=True)
-class Options:
+class RunOptions:
     overrides: Mapping[str, object] = field(default_factory=dict)
     fresh: bool = False
     until: float | None = None  # by the wall clock
@@ -73,7 +73,7 @@ class OpenRun:
     config: Config
     inputs: ResolvedInputs
     checks: Mapping[str, CheckResult]
-    options: Options
+    options: RunOptions
     recorder: Recorder
     slots: int | None  # None on a cluster of unknown size
     deadline: float | None  # by the wall clock
@@ -204,7 +204,7 @@ class OpenRun:
 
 @contextlib.contextmanager
 def open_run(
-    config: Config, inputs: ResolvedInputs, options: Options, execute: Execute = system.run
+    config: Config, inputs: ResolvedInputs, options: RunOptions, execute: Execute = system.run
 ) -> Iterator[OpenRun]:
     """Raises InputError, with nothing written, if the run cannot begin."""
     notify = options.notify

@@ -14,14 +14,14 @@ from tourney.runner import field
 from tourney.runner.departures import departures
 from tourney.runner.executor import Executor
 from tourney.runner.follow import FieldWatcher
-from tourney.runner.open_run import Execute, OpenRun, Options, Stop, open_run
+from tourney.runner.open_run import Execute, OpenRun, RunOptions, Stop, open_run
 from tourney.runner.preflight import ResolvedInputs
 from tourney.runner.ranking_jobs import FieldChange, RankingJobs
 from tourney.standings.conclusion import conclude, end_of
 from tourney.standings.table import Standings
 from tourney.text.commands import command_line
 
-__all__ = ["Options", "RunStopped", "run_config", "run_tournament"]
+__all__ = ["RunOptions", "RunStopped", "run_config", "run_tournament"]
 
 Follow = Callable[[OpenRun], AsyncIterator[FieldChange]]
 
@@ -38,7 +38,7 @@ class RunStopped(RunError):
 
 
 def run_tournament(
-    source: Path | ConfigSource, options: Options, execute: Execute = system.run
+    source: Path | ConfigSource, options: RunOptions, execute: Execute = system.run
 ) -> tuple[Standings, Path]:
     """Starts or continues a config's tournament. Returns its standings and its log folder."""
     source = ConfigSource(source) if isinstance(source, Path) else source
@@ -60,7 +60,7 @@ def run_tournament(
 def run_config(
     config: Config,
     inputs: ResolvedInputs,
-    options: Options,
+    options: RunOptions,
     execute: Execute = system.run,
     follow: Follow | None = None,
 ) -> Standings:

@@ -148,7 +148,9 @@ class StandingsBuilder:
             ),
             forfeits=forfeits_among(log.totals, self.names),
             searches={name: replace(each) for name, each in log.searches.engines.items()},
-            runs=tuple(replace(run, forfeits=+run.forfeits) for run in log.runs),
+            sessions=tuple(
+                replace(session, forfeits=+session.forfeits) for session in log.sessions
+            ),
             voids=tuple(log.voids),
             identical_games=log.identical_games,
             game_seconds=log.seconds / log.totals.games if log.totals.games else None,

@@ -17,7 +17,7 @@ if TYPE_CHECKING:  # `rate` uses none of these, and importing them would double 
     from tourney.log.records import LoggedWarning, Void
     from tourney.log.searches import EngineSearches
     from tourney.log.session import Session
-    from tourney.log.state import RunTotals, WorkerTotals
+    from tourney.log.state import SessionTotals, WorkerTotals
     from tourney.ranking.certificate import Summary
     from tourney.ranking.match_score import MatchScore
     from tourney.ranking.sprt import SprtState
@@ -131,7 +131,7 @@ class Standings:
     recent_forfeits: tuple[Record, ...] = ()  # journal records
     forfeits: Mapping[ForfeitKind, int] = field(default_factory=dict)
     searches: Mapping[str, EngineSearches] = field(default_factory=dict)  # by engine
-    runs: tuple[RunTotals, ...] = ()
+    sessions: tuple[SessionTotals, ...] = ()
     voids: tuple[Void, ...] = ()
     identical_games: int = 0  # that repeat an earlier game move for move
     game_seconds: float | None = None  # the mean
@@ -166,10 +166,13 @@ class Standings:
 
     @property
     def games_an_hour(self) -> float | None:
-        """In the latest run that played enough games to say."""
-        for run in reversed(self.runs):
-            if run.games >= 2 * (run.concurrency or _SOME_SLOTS) and run.last_game_time > run.time:
-                return 3600 * run.games / (run.last_game_time - run.time)
+        """In the latest session that played enough games to say."""
+        for session in reversed(self.sessions):
+            if (
+                session.games >= 2 * (session.concurrency or _SOME_SLOTS)
+                and session.last_game_time > session.time
+            ):
+                return 3600 * session.games / (session.last_game_time - session.time)
         slots = self.session and self.session.concurrency
         return 3600 * slots / self.game_seconds if slots and self.game_seconds else None
 

@@ -14,7 +14,7 @@ from tourney.log.session import LoggedTuning
 from tourney.log.streams import pairing_of
 from tourney.runner import field
 from tourney.runner.job_source import Activity
-from tourney.runner.open_run import Execute, OpenRun, Options, Stop, open_run
+from tourney.runner.open_run import Execute, OpenRun, RunOptions, Stop, open_run
 from tourney.runner.progress import Pace
 from tourney.runner.run import RunStopped, run_config
 from tourney.standings.table import State
@@ -35,7 +35,7 @@ class TuningEnd:
 
 def run_tuning(
     source: ConfigSource,
-    options: Options,
+    options: RunOptions,
     execute: Execute,
     show: Callable[[TuningProgress], None],
 ) -> TuningEnd:

@@ -74,7 +74,7 @@ def status_of(folder: Path, log: LogState, state: TuningState) -> TuningStatus:
     assert log.session and log.session.tuning
     values = rounded(log.session.tuning, state.values)
     # Other values, and a tuning that was begun again, get a match of their own.
-    key = hashlib.sha256(repr((log.runs[0].time, values)).encode()).hexdigest()[:8]
+    key = hashlib.sha256(repr((log.sessions[0].time, values)).encode()).hexdigest()[:8]
     return TuningStatus(
         folder=folder,
         session=log.session,

@@ -18,7 +18,7 @@ from tourney.text.phrases import count, listed
 from tourney.text.safe import printable
 
 if TYPE_CHECKING:
-    from tourney.log.state import RunTotals
+    from tourney.log.state import SessionTotals
 
 ALREADY_PRINTED = ("setup", "run", "outage", "stopped", "records")  # when they arise
 _MOST_OF_A_KIND = 10
@@ -54,13 +54,13 @@ def warnings(standings: Standings) -> list[StandingsWarning]:
 
 def changed_settings(standings: Standings) -> Iterator[StandingsWarning]:
     """Results of earlier runs that a setting decided, where that setting has changed since."""
-    if not standings.runs:
+    if not standings.sessions:
         return
-    *earlier, now = standings.runs
+    *earlier, now = standings.sessions
     if limit := now.move_timeout:
-        stricter = [run for run in earlier if (run.move_timeout or 0) < limit]
+        stricter = [session for session in earlier if (session.move_timeout or 0) < limit]
         for engine, text in _losses(standings, stricter, Reason.HANG):
-            old = sorted({run.move_timeout or 0 for run in stricter if run.forfeits})
+            old = sorted({session.move_timeout or 0 for session in stricter if session.forfeits})
             values = listed(
                 [f"{value:g}" if value else "a value that was not logged" for value in old]
             )
@@ -70,7 +70,7 @@ def changed_settings(standings: Standings) -> Iterator[StandingsWarning]:
                 "results still count. To play their rounds again:",
                 _void_command(standings, engine, Reason.HANG, stricter),
             )
-    if any(a.assume == "elo" != b.assume for a, b in pairwise(standings.runs)):
+    if any(a.assume == "elo" != b.assume for a, b in pairwise(standings.sessions)):
         yield StandingsWarning(
             "assumption_changed",
             'These games were judged with assume = "elo", and later without it. Each way has its '
@@ -81,18 +81,22 @@ def changed_settings(standings: Standings) -> Iterator[StandingsWarning]:
 
 
 def _changed_concurrency(standings: Standings, now: int) -> Iterator[StandingsWarning]:
-    others = [run for run in standings.runs if run.games and run.concurrency not in (None, now)]
+    others = [
+        session
+        for session in standings.sessions
+        if session.games and session.concurrency not in (None, now)
+    ]
     if not others:
         return
-    games = count(sum(run.games for run in others), "game")
-    old = listed([str(value) for value in sorted({run.concurrency or 0 for run in others})])
+    games = count(sum(session.games for session in others), "game")
+    old = listed([str(value) for value in sorted({session.concurrency or 0 for session in others})])
     yield StandingsWarning(
         "concurrency_changed",
         f"The concurrency is now {now}, and was {old} for {games}. "
         "Under a clock, more games at once can leave each engine less computing time, which "
         "harms some engines more than others. `tourney void` or --fresh has games played again.",
     )
-    busier = [run for run in others if (run.concurrency or 0) > now]
+    busier = [session for session in others if (session.concurrency or 0) > now]
     for engine, text in _losses(standings, busier, Reason.TIME):
         yield StandingsWarning(
             "concurrency_changed",
@@ -103,12 +107,12 @@ def _changed_concurrency(standings: Standings, now: int) -> Iterator[StandingsWa
 
 
 def _losses(
-    standings: Standings, runs: Sequence[RunTotals], cause: Reason
+    standings: Standings, sessions: Sequence[SessionTotals], cause: Reason
 ) -> Iterator[tuple[str, str]]:
-    """Each engine that forfeited for this cause in these runs, and the start of a sentence."""
+    """Each engine that forfeited for this cause in these sessions, and the start of a sentence."""
     opponents: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for run in runs:
-        for kind, number in run.forfeits.items():
+    for session in sessions:
+        for kind, number in session.forfeits.items():
             if kind.cause == cause and kind in standings.forfeits:
                 opponents[kind.offender][kind.opponent] += number
     worst_first = sorted(opponents.items(), key=lambda item: -item[1].total())
@@ -118,12 +122,12 @@ def _losses(
 
 
 def _void_command(
-    standings: Standings, engine: str, cause: Reason, runs: Sequence[RunTotals]
+    standings: Standings, engine: str, cause: Reason, sessions: Sequence[SessionTotals]
 ) -> str:
     """It leaves alone the same forfeits of later runs, which the setting did not decide."""
     words = [*with_value("--engine", engine), "--ending", cause.value]
-    last = next(n for n, run in enumerate(standings.runs) if run is runs[-1])
-    later = standings.runs[last + 1 :]
+    last = next(n for n, session in enumerate(standings.sessions) if session is sessions[-1])
+    later = standings.sessions[last + 1 :]
     if any(kind.offender == engine and kind.cause == cause for r in later for kind in r.forfeits):
         moment = datetime.fromtimestamp(later[0].time, UTC)
         words += ["--before", moment.isoformat(timespec="milliseconds")]

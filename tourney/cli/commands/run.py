@@ -9,7 +9,7 @@ from tourney.cli.cluster_options import with_cluster
 from tourney.cli.output import Exit
 from tourney.cluster.access import ClusterAccess
 from tourney.config.toml_file import log_of, read_table
-from tourney.runner.run import Options, RunStopped, run_tournament
+from tourney.runner.run import RunOptions, RunStopped, run_tournament
 from tourney.standings.table import GOAL_MET, State
 from tourney.views.terminal.live import Display
 from tourney.views.web.background import serving
@@ -45,7 +45,7 @@ def run(
         output.tell(f"Watch the games at {url}")
     stopped = None
     with Display(output.console(stderr=True)) as display:
-        settings = Options(
+        settings = RunOptions(
             overrides | {"log": log and str(log.absolute())},
             fresh,
             until,

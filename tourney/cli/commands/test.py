@@ -9,7 +9,7 @@ from tourney.cli import options, output, signals
 from tourney.cli.cluster_options import with_cluster
 from tourney.cli.output import Exit
 from tourney.cluster.access import ClusterAccess
-from tourney.runner.run import Options, RunStopped, run_config
+from tourney.runner.run import RunOptions, RunStopped, run_config
 from tourney.standings.table import State
 from tourney.tools.patch_test import prepare
 from tourney.views.terminal.live import Display
@@ -63,7 +63,7 @@ def test(
     output.tell(f"the log of this test is {os.path.normpath(ready.config.log)}")
     stopped = None
     with Display(output.console(stderr=True)) as display:
-        settings = Options(
+        settings = RunOptions(
             {}, fresh or ready.fresh, until, traffic, cluster, display.notify, display.show
         )
         try:

@@ -12,7 +12,7 @@ from tourney.cluster.access import ClusterAccess
 from tourney.config.loading import ConfigSource
 from tourney.errors import InputError
 from tourney.log.folder import REPORT
-from tourney.runner.open_run import Options
+from tourney.runner.open_run import RunOptions
 from tourney.tuning.run import run_tuning
 from tourney.views.terminal.live import Display
 
@@ -35,7 +35,9 @@ def tune(
     """Tune an engine's numeric options by SPSA, or continue a tuning."""
     overrides |= {"log": log and str(log.absolute())}
     with Display(output.console(stderr=True)) as display:
-        settings = Options(overrides, fresh, until, traffic, cluster, display.notify, display.show)
+        settings = RunOptions(
+            overrides, fresh, until, traffic, cluster, display.notify, display.show
+        )
         end = run_tuning(ConfigSource(config), settings, signals.execute, display.show_tuning)
     report = end.status.folder / REPORT
     try:

@@ -56,7 +56,7 @@ class Display:
         self._news.set()
 
     def show(self, progress: Progress) -> None:
-        """Replaces any snapshot that has not been drawn yet."""
+        """Replaces any progress that has not been drawn yet."""
         if not self._shown:
             self._shown = True
             self._notices.extend(f"warning: {w}" for w in changed_settings(progress.standings))

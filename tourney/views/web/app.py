@@ -17,7 +17,7 @@ from tourney.views.json_output import as_json
 from tourney.views.web import pages
 from tourney.views.web.game_page import principal_variation
 from tourney.views.web.hosts import AllowedHosts
-from tourney.views.web.snapshot import Snapshot
+from tourney.views.web.log_view import LogView
 from tourney.views.web.watcher import LogWatcher
 
 _HEADERS = {
@@ -48,10 +48,10 @@ def create_app(watcher: LogWatcher, hosts: AllowedHosts) -> Flask:
     return app
 
 
-def _ready(snapshot: Snapshot | None) -> Snapshot:
-    if not snapshot:
+def _ready(view: LogView | None) -> LogView:
+    if not view:
         raise NotReadYet
-    return snapshot
+    return view
 
 
 def _add_guards(app: Flask, hosts: AllowedHosts) -> None:
@@ -124,22 +124,22 @@ def _add_standings(app: Flask, watcher: LogWatcher) -> None:
 
     @app.get("/api/status")
     def status() -> Response:
-        snapshot = _ready(watcher.current())
-        tuning = snapshot.tuning
-        return jsonify(tuning_wording.as_json(tuning) if tuning else as_json(snapshot.standings))
+        view = _ready(watcher.current())
+        tuning = view.tuning
+        return jsonify(tuning_wording.as_json(tuning) if tuning else as_json(view.standings))
 
 
 def _add_games(app: Flask, watcher: LogWatcher) -> None:
-    def find(game_id: str) -> tuple[Snapshot, GameRecord | LiveGame, int | None]:
-        snapshot = _ready(watcher.recent())
-        if (row := snapshot.index.find(game_id)) is None:
-            for live in read_live_games(snapshot.folder):
+    def find(game_id: str) -> tuple[LogView, GameRecord | LiveGame, int | None]:
+        view = _ready(watcher.recent())
+        if (row := view.index.find(game_id)) is None:
+            for live in read_live_games(view.folder):
                 if live.id == game_id:
-                    return snapshot, live, None
-            snapshot = _ready(watcher.current(_NEW_GAME_PATIENCE))  # it may have just ended
-            if (row := snapshot.index.find(game_id)) is None:
+                    return view, live, None
+            view = _ready(watcher.current(_NEW_GAME_PATIENCE))  # it may have just ended
+            if (row := view.index.find(game_id)) is None:
                 abort(404, "The log has no such game. It may have been interrupted or voided.")
-        return snapshot, snapshot.game(row), row
+        return view, view.game(row), row
 
     @app.get("/games")
     def games() -> tuple[str, int]:
@@ -153,26 +153,26 @@ def _add_games(app: Flask, watcher: LogWatcher) -> None:
 
     @app.get("/fragments/games/<game_id>")
     def game_fragment(game_id: str) -> tuple[str, dict[str, str]]:
-        snapshot, found, row = find(game_id)
-        html = pages.game(snapshot, found, row, {}, whole=False)
+        view, found, row = find(game_id)
+        html = pages.game(view, found, row, {}, whole=False)
         return html, {} if row is None else {"Refresh-Done": "1"}
 
     @app.get("/games/<game_id>/pv/<int:ply>")
     def pv(game_id: str, ply: int) -> Response:
-        snapshot, found, _ = find(game_id)
+        view, found, _ = find(game_id)
         steps = [
             {"name": name, "position": each.position, "squares": each.squares, "check": each.check}
-            for name, each in principal_variation(snapshot.rules, found, ply)
+            for name, each in principal_variation(view.rules, found, ply)
         ]
         return jsonify(steps)
 
     @app.get("/games/<game_id>/record.<format>")
     def record(game_id: str, format: str) -> Response:
-        snapshot, found, _ = find(game_id)
-        if not isinstance(found, GameRecord) or format not in formats_for(snapshot.rules):
+        view, found, _ = find(game_id)
+        if not isinstance(found, GameRecord) or format not in formats_for(view.rules):
             abort(404, "The game has no record in that format.")
         name = f"{re.sub(r'[^0-9A-Za-z-]', '_', found.id)}.{format}"
-        return _download(write_game(format, found, snapshot.standings.title), name)
+        return _download(write_game(format, found, view.standings.title), name)
 
 
 def _download(data: bytes, name: str) -> Response:

@@ -10,7 +10,7 @@ from tourney.games.record import GameRecord
 from tourney.games.registry import start_position
 from tourney.ranking.arrays import Bools
 from tourney.views.notation import line_of, notation
-from tourney.views.web.snapshot import Snapshot
+from tourney.views.web.log_view import LogView
 
 ROUNDS_A_PAGE = 25
 _SHOWN_PLIES = 16  # of an opening
@@ -43,16 +43,14 @@ class PlaceInList:
     next: str | None
 
 
-def game_list(
-    snapshot: Snapshot, selected: Bools, page: int, size: int = ROUNDS_A_PAGE
-) -> GameList:
-    index = snapshot.index
-    numbers = _games_by_round(snapshot, selected).nonzero()[0][::-1]
+def game_list(view: LogView, selected: Bools, page: int, size: int = ROUNDS_A_PAGE) -> GameList:
+    index = view.index
+    numbers = _games_by_round(view, selected).nonzero()[0][::-1]
     pages = max(1, math.ceil(len(numbers) / size))
     page = min(max(page, 1), pages)
     rounds = []
     for rows in index.rows_of(numbers[(page - 1) * size :][:size].tolist()):
-        outlines = {row: snapshot.outline(row) for row in rows}
+        outlines = {row: view.outline(row) for row in rows}
         games = [(game, bool(selected[row])) for row, (game, _) in outlines.items()]
         games.sort(key=lambda each: each[0].id)
         winners = [winner_of(each) for each, _ in games]
@@ -63,14 +61,14 @@ def game_list(
     return GameList(rounds, int(selected.sum()), len(numbers), page, pages)
 
 
-def place_in_list(snapshot: Snapshot, selected: Bools, row: int) -> PlaceInList:
-    own, counts = int(snapshot.index["round"][row]), _games_by_round(snapshot, selected)
+def place_in_list(view: LogView, selected: Bools, row: int) -> PlaceInList:
+    own, counts = int(view.index["round"][row]), _games_by_round(view, selected)
     numbers = counts.nonzero()[0]
     later, earlier = numbers[numbers > own], numbers[numbers < own]
     near = [
         (id, each)
-        for rows in snapshot.index.rows_of([*later[:1].tolist(), own, *earlier[-1:].tolist()])
-        for id, each in sorted((snapshot.outline(each)[0].id, each) for each in rows)
+        for rows in view.index.rows_of([*later[:1].tolist(), own, *earlier[-1:].tolist()])
+        for id, each in sorted((view.outline(each)[0].id, each) for each in rows)
         if selected[each] or each == row
     ]
     at = [each for _, each in near].index(row)
@@ -85,8 +83,8 @@ def place_in_list(snapshot: Snapshot, selected: Bools, row: int) -> PlaceInList:
     )
 
 
-def _games_by_round(snapshot: Snapshot, selected: Bools) -> NDArray[np.intp]:
-    return np.bincount(snapshot.index["round"][selected])
+def _games_by_round(view: LogView, selected: Bools) -> NDArray[np.intp]:
+    return np.bincount(view.index["round"][selected])
 
 
 def winner_of(game: GameRecord) -> str | None:

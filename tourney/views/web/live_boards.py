@@ -36,8 +36,8 @@ def live_board(rules: Rules, game: LiveGame) -> LiveBoard | None:
 
 def pace(standings: Standings, boards: int, now: float) -> str:
     """How fast the run goes and how far the goal still is, or that it stands still."""
-    run = standings.runs[-1]
-    idle = now - max(run.time, run.last_game_time)
+    session = standings.sessions[-1]
+    idle = now - max(session.time, session.last_game_time)
     if not boards and idle > _IDLE_SECONDS + 3 * (standings.game_seconds or 0):
         return f"No game has ended for {duration(idle)}."
     if not (rate := standings.games_an_hour):

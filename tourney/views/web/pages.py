@@ -23,8 +23,8 @@ from tourney.views.web.game_filter import FORFEIT, GameFilter
 from tourney.views.web.game_list import game_list, place_in_list, winner_of
 from tourney.views.web.game_page import game_page
 from tourney.views.web.live_boards import live_board, pace, pairs_in_play
+from tourney.views.web.log_view import LogView
 from tourney.views.web.margin_plot import margin_plot
-from tourney.views.web.snapshot import Snapshot
 
 _LATEST_ROUNDS = 4
 _NOT_RECORDS = ("csv", "jsonl", "sfen")  # formats that no GUI opens as a game
@@ -32,13 +32,13 @@ _TEMPLATES = report.environment("tourney.views.web")
 _TEMPLATES.globals |= {"served": True, "here": "", "title": "", "style": None, "restart": ""}
 
 
-def _render(template: str, snapshot: Snapshot, **values: Any) -> str:
+def _render(template: str, view: LogView, **values: Any) -> str:
     common = {
-        "title": snapshot.standings.title,
-        "rules": snapshot.rules,
-        "style": notation(snapshot.rules),
-        "short": snapshot.short,
-        "restart": command_line("serve", snapshot.folder.absolute()),
+        "title": view.standings.title,
+        "rules": view.rules,
+        "style": notation(view.rules),
+        "short": view.short,
+        "restart": command_line("serve", view.folder.absolute()),
     }
     return _TEMPLATES.get_template(template).render(common | values)
 
@@ -58,49 +58,49 @@ def message(heading: str, text: str, waiting: bool = False, share: float = 0.0) 
     return template.render(heading=heading, text=text, waiting=waiting, share=share)
 
 
-def home(snapshot: Snapshot) -> str:
-    fragments = {name: Markup(render(snapshot)) for name, render in HOME_FRAGMENTS.items()}
-    return _render("home.html", snapshot, here="/", fragments=fragments)
+def home(view: LogView) -> str:
+    fragments = {name: Markup(render(view)) for name, render in HOME_FRAGMENTS.items()}
+    return _render("home.html", view, here="/", fragments=fragments)
 
 
 @lru_cache(1)
-def _summary(snapshot: Snapshot) -> dict[str, Any]:
-    return report.summary_sections(snapshot.standings)
+def _summary(view: LogView) -> dict[str, Any]:
+    return report.summary_sections(view.standings)
 
 
 @lru_cache(1)
-def _standings(snapshot: Snapshot) -> str:
-    if snapshot.tuning:
-        return _render("home_tuning.html", snapshot, **tuning_sections(snapshot.tuning))
-    return _render("home_standings.html", snapshot, **_summary(snapshot))
+def _standings(view: LogView) -> str:
+    if view.tuning:
+        return _render("home_tuning.html", view, **tuning_sections(view.tuning))
+    return _render("home_standings.html", view, **_summary(view))
 
 
-def _live(snapshot: Snapshot) -> str:
-    running = snapshot.standings.state is State.RUNNING
-    tuning = snapshot.tuning
+def _live(view: LogView) -> str:
+    running = view.standings.state is State.RUNNING
+    tuning = view.tuning
     match = tuning.match_folder if tuning and tuning.match else None  # this server lacks its games
-    games = read_live_games(match or snapshot.folder) if running else []
+    games = read_live_games(match or view.folder) if running else []
     values = {
-        "boards": [board for game in games if (board := live_board(snapshot.rules, game))],
+        "boards": [board for game in games if (board := live_board(view.rules, game))],
         "linked": not match,
-        "pairs": [] if tuning else pairs_in_play(games, snapshot.index),
-        "pace": "" if tuning else pace(snapshot.standings, len(games), time.time()),
+        "pairs": [] if tuning else pairs_in_play(games, view.index),
+        "pace": "" if tuning else pace(view.standings, len(games), time.time()),
     }
-    return _render("home_live.html", snapshot, running=running, **values)
+    return _render("home_live.html", view, running=running, **values)
 
 
 @lru_cache(1)
-def _details(snapshot: Snapshot) -> str:
-    if snapshot.tuning:
+def _details(view: LogView) -> str:
+    if view.tuning:
         return ""
-    goal = snapshot.sessions[-1][1].settings.goal
-    latest = game_list(snapshot, np.ones(len(snapshot.index), bool), 1, _LATEST_ROUNDS)
-    margins = margin_plot(snapshot.margins, goal.margin)
-    values = _summary(snapshot) | {"latest": latest, "margins": margins}
-    return _render("home_details.html", snapshot, **values)
+    goal = view.sessions[-1][1].settings.goal
+    latest = game_list(view, np.ones(len(view.index), bool), 1, _LATEST_ROUNDS)
+    margins = margin_plot(view.margins, goal.margin)
+    values = _summary(view) | {"latest": latest, "margins": margins}
+    return _render("home_details.html", view, **values)
 
 
-HOME_FRAGMENTS: dict[str, Callable[[Snapshot], str]] = {
+HOME_FRAGMENTS: dict[str, Callable[[LogView], str]] = {
     "standings": _standings,
     "live": _live,
     "details": _details,
@@ -108,33 +108,33 @@ HOME_FRAGMENTS: dict[str, Callable[[Snapshot], str]] = {
 
 
 @lru_cache(1)
-def full_report(snapshot: Snapshot) -> str:
-    tuning = snapshot.tuning
-    sections = tuning_sections(tuning) if tuning else report.all_sections(snapshot.standings)
-    return _render("full_report.html", snapshot, here="/report", **sections)
+def full_report(view: LogView) -> str:
+    tuning = view.tuning
+    sections = tuning_sections(tuning) if tuning else report.all_sections(view.standings)
+    return _render("full_report.html", view, here="/report", **sections)
 
 
-def report_file(snapshot: Snapshot) -> str:
-    tuning = snapshot.tuning
-    return render_tuning_report(tuning) if tuning else report.render_report(snapshot.standings)
+def report_file(view: LogView) -> str:
+    tuning = view.tuning
+    return render_tuning_report(tuning) if tuning else report.render_report(view.standings)
 
 
-def games(snapshot: Snapshot, query: Mapping[str, str], page: int) -> tuple[str, bool]:
+def games(view: LogView, query: Mapping[str, str], page: int) -> tuple[str, bool]:
     """The page, and whether the filter is valid."""
     chosen, listing, problem = GameFilter.of(query), None, None
     try:
-        selected = chosen.select(snapshot.index, snapshot.names, snapshot.rules)
+        selected = chosen.select(view.index, view.names, view.rules)
     except InputError as error:
         problem = str(error)
     else:
-        listing = game_list(snapshot, selected, page)
-    endings = {*snapshot.standings.endings, chosen.ending} - {"", FORFEIT}
+        listing = game_list(view, selected, page)
+    endings = {*view.standings.endings, chosen.ending} - {"", FORFEIT}
     html = _render(
         "games.html",
-        snapshot,
+        view,
         here="/games",
         filter=chosen,
-        engines=[(name, snapshot.short[name]) for name in snapshot.names],
+        engines=[(name, view.short[name]) for name in view.names],
         endings=[
             (FORFEIT, "any forfeit"),
             *((each, cells.ending(each)) for each in sorted(endings)),
@@ -146,25 +146,25 @@ def games(snapshot: Snapshot, query: Mapping[str, str], page: int) -> tuple[str,
 
 
 def game(
-    snapshot: Snapshot,
+    view: LogView,
     shown: GameRecord | LiveGame,
     row: int | None,
     query: Mapping[str, str],
     whole: bool,
 ) -> str:
     """`row` is a finished game's place in the index, and `query` the filter that led to it."""
-    rules, chosen, other, forfeit, place = snapshot.rules, GameFilter.of(query), None, None, None
+    rules, chosen, other, forfeit, place = view.rules, GameFilter.of(query), None, None, None
     tuned = ()  # each side's values of the options, in a tuning
     if isinstance(shown, GameRecord) and row is not None:
-        other, record = snapshot.other_game(row), snapshot.record(row)
+        other, record = view.other_game(row), view.record(row)
         tuned = record.get("options", ())
         forfeit = forfeits.describe(record, rules) if shown.offender else None
         with contextlib.suppress(InputError):  # a game opens whatever else its address says
-            selected = chosen.select(snapshot.index, snapshot.names, rules)
-            place = place_in_list(snapshot, selected, row)
+            selected = chosen.select(view.index, view.names, rules)
+            place = place_in_list(view, selected, row)
     return _render(
         "game.html" if whole else "game_body.html",
-        snapshot,
+        view,
         game=shown,
         is_live=isinstance(shown, LiveGame),
         page=game_page(rules, shown),

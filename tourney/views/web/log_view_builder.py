@@ -1,4 +1,4 @@
-"""Reads what a log has gained, and makes the next snapshot from it."""
+"""Reads what a log has gained, and makes the next view from it."""
 
 import time
 from pathlib import Path
@@ -12,20 +12,20 @@ from tourney.standings.follower import LogFollower
 from tourney.standings.table import Standings
 from tourney.tuning.status import read_tuning
 from tourney.views.web.game_index import IndexBuilder
-from tourney.views.web.snapshot import Snapshot
+from tourney.views.web.log_view import LogView
 
 _SAMPLE_STEP = 1.1  # the margin is sampled whenever the games have grown by this factor
 _SAMPLE_SHARE = 0.15  # of the time spent reading, beyond the first second
 
 
-class SnapshotBuilder:
+class LogViewBuilder:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self.cost = 0.0  # seconds of CPU that the latest standings took
         self._follower, self._index = LogFollower(folder), IndexBuilder()
         self._sessions: list[tuple[int, Session]] = []
         self._margins: list[tuple[int, float]] = []
-        self._latest: Snapshot | None = None
+        self._latest: LogView | None = None
         self._running = False
         self._offset = 0
         self._usual_start = ""
@@ -36,7 +36,7 @@ class SnapshotBuilder:
         """Whether the journal is another one, which needs a new builder."""
         return self._follower.replaced()
 
-    def snapshot(self) -> Snapshot | None:
+    def view(self) -> LogView | None:
         """The same object as long as nothing changes. None if the log has no run yet."""
         running = is_running(self._folder)  # asked first, or a run's end record could be missed
         self._read()
@@ -51,7 +51,7 @@ class SnapshotBuilder:
             margins = self._margins_up_to(standings)
             index, sessions = self._index.index(), tuple(self._sessions)
             tuning = read_tuning(self._folder) if is_tuning else None
-            self._latest = Snapshot(self._folder, standings, index, sessions, margins, tuning)
+            self._latest = LogView(self._folder, standings, index, sessions, margins, tuning)
             self._running, self.cost = running, time.thread_time() - began
         return self._latest
 

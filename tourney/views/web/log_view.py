@@ -21,12 +21,12 @@ from tourney.views.web.game_index import GameIndex
 
 class ShortNames(dict[str, str]):
     def __missing__(self, name: str) -> str:
-        """A game in progress may have an engine that joined after the snapshot."""
+        """A game in progress may have an engine that joined after the view."""
         return name
 
 
 @dataclass(frozen=True, eq=False)
-class Snapshot:
+class LogView:
     folder: Path
     standings: Standings
     index: GameIndex
