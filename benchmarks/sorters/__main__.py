@@ -1,8 +1,8 @@
-"""Measures every figure in README.md in this folder.
+"""Measures the tables of README.md in this folder, and of docs/games-needed.md.
 
     python -m benchmarks.sorters [--quick] [--write] [TABLE ...]
 
-The tables go to standard output. `--write` also puts them, and the plot, into that page.
+The tables go to standard output. `--write` also puts them, and the plot, into those pages.
 """
 
 import argparse
@@ -17,7 +17,9 @@ from benchmarks.sorters import calibration, close_fields, error_rates, fields, o
 from benchmarks.sorters.bench import Bench, Rows
 from benchmarks.sorters.plot import plot
 
-PLOT = Path(__file__).parents[2] / "docs" / "img" / "games-needed.svg"
+DOCS = Path(__file__).parents[2] / "docs"
+PAGES = (Path(__file__).with_name("README.md"), DOCS / "games-needed.md")
+PLOT = DOCS / "img" / "games-needed.svg"
 TABLES: dict[str, Callable[[Bench], Rows]] = {
     "close": partial(close_fields.margins, fields.close, 20),
     "close-held-out": partial(close_fields.margins, fields.close_held_out, 5),
@@ -46,16 +48,16 @@ def markdown(rows: Sequence[Sequence[str]]) -> str:
 
 
 def write_table(name: str, table: str) -> None:
-    page = Path(__file__).with_name("README.md")
     slot = re.compile(f"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-    page.write_text(slot.sub(lambda _: table, page.read_text("utf-8"), count=1), "utf-8")
+    for page in PAGES:
+        page.write_text(slot.sub(lambda _: table, page.read_text("utf-8"), count=1), "utf-8")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Measure how many games each sorter needs.")
     parser.add_argument("names", nargs="*", metavar="TABLE", help=", ".join(TABLES))
     parser.add_argument("--quick", action="store_true", help="a tenth of the runs")
-    parser.add_argument("--write", action="store_true", help="update the page of results")
+    parser.add_argument("--write", action="store_true", help="update the pages of results")
     options = parser.parse_args()
     for name in set(options.names) - set(TABLES):
         parser.error(f"there is no table {name}: choose from {', '.join(TABLES)}")
