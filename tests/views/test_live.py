@@ -104,6 +104,15 @@ def test_a_pipe_gets_plain_lines_ever_more_rarely(small, monkeypatch):
     )
 
 
+@pytest.mark.parametrize("terminal", [False, True])
+def test_progress_is_wanted_only_when_it_would_be_written(small, terminal):
+    screen = console(force_terminal=terminal)
+    with Display(screen) as display:
+        assert display.wants_progress(0)  # for its warnings
+        display.show(progress_of(small, 60))
+    assert [display.wants_progress(elapsed) for elapsed in (119, 120)] == [terminal, True]
+
+
 def test_a_terminal_gets_a_frame_that_is_erased_at_the_end(small):
     screen = console(force_terminal=True)
     with Display(screen) as display:

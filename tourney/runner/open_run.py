@@ -56,6 +56,7 @@ class RunOptions:
     notify: Notify = lambda _: None
     show: Callable[[Progress], None] | None = None
     follow: bool = False  # take in new engines, and wait for them once the goal is met
+    wants_progress: Callable[[float], bool] = lambda _: True  # so many seconds into the run
 
 
 @dataclass(frozen=True)

@@ -79,8 +79,10 @@ class RankingJobs:
                 plans = self._apply(self._change, activity)
             self._change = None
         self._assigner.plans = plans
-        if activity.show and (show := self._run.options.show):
-            show(self._estimator.progress(activity, waiting=self._waits and not self.wants_games))
+        options = self._run.options
+        if activity.show and options.show and options.wants_progress(self._pace.elapsed()):
+            waiting = self._waits and not self.wants_games
+            options.show(self._estimator.progress(activity, waiting))
 
     async def change_field(self, change: FieldChange, executor: Executor) -> None:
         """Returns when the new field is playing. Engines that leave finish their games first."""

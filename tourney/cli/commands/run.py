@@ -54,6 +54,7 @@ def run(
             display.notify,
             display.show,
             follow,
+            display.wants_progress,
         )
         try:
             standings, _ = run_tournament(config, settings, signals.execute)

@@ -64,7 +64,14 @@ def test(
     stopped = None
     with Display(output.console(stderr=True)) as display:
         settings = RunOptions(
-            {}, fresh or ready.fresh, until, traffic, cluster, display.notify, display.show
+            {},
+            fresh or ready.fresh,
+            until,
+            traffic,
+            cluster,
+            display.notify,
+            display.show,
+            wants_progress=display.wants_progress,
         )
         try:
             standings = run_config(ready.config, ready.inputs, settings, signals.execute)

@@ -55,6 +55,10 @@ class Display:
         self._notices.append(text)
         self._news.set()
 
+    def wants_progress(self, elapsed: float) -> bool:
+        """A pipe gets few lines, and standings that nobody reads are not worth working out."""
+        return self._console.is_interactive or not self._shown or elapsed >= self._next_line
+
     def show(self, progress: Progress) -> None:
         """Replaces any progress that has not been drawn yet."""
         if not self._shown:
