@@ -9,6 +9,7 @@ import chess
 parser = argparse.ArgumentParser()
 parser.add_argument("--features", default="ping=1 setboard=1 done=1", help="lines split by ;")
 parser.add_argument("--pause", type=float, default=0, help="seconds after each line of features")
+parser.add_argument("--load", type=float, default=0, help="seconds after its first line")
 parser.add_argument("--answer", default="move {uci}", help="lines split by ;")
 parser.add_argument("--at", type=int, help="the one move of a game that gets --answer")
 parser.add_argument("--record", help="a file for all that it is told")
@@ -97,6 +98,7 @@ class Mock:
 
 mock = Mock()
 say("A mock")
+time.sleep(args.load)
 for line in sys.stdin:
     if args.record:
         with open(args.record, "a", encoding="utf-8") as file:  # noqa: PTH123

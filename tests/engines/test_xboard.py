@@ -88,6 +88,14 @@ def test_done_0_extends_the_wait_for_features(monkeypatch):
 
 
 @pytest.mark.slow
+def test_an_engine_that_loads_slowly_is_detected_and_keeps_its_features(monkeypatch):
+    monkeypatch.setattr(xboard, "_FEATURE_WAIT", 0.2)
+    args = ("--features", 'myname="Slow one" ping=1;nps=1 done=1', "--load", 0.8)
+    assert system.run(detect_protocols(mock(*args)))["chess"].title == "Slow one"
+    assert not checked(mock(*args, limits=Limits(nodes=99))).objections
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("answer", "ending", "plies"),
     [

@@ -85,8 +85,8 @@ class Engine(ABC):
         """Whether the protocol allows this option on an engine that does not list it."""
         return False
 
-    def has_answered(self) -> bool:
-        """Whether `start` has shown that the program speaks this protocol."""
+    async def wait_for_answer(self) -> bool:
+        """After `start`: whether the program shows that it speaks this protocol."""
         return True
 
     def can_play_again(self) -> bool:

@@ -10,6 +10,7 @@ from tourney.engines.check.engine_check import BOOK_OPTIONS, THREAD_OPTIONS
 from tourney.engines.conditions import Conditions
 from tourney.engines.engine import Engine
 from tourney.engines.pool import EnginePool
+from tourney.engines.process.child import EngineFault
 from tourney.engines.process.stopwatch import COARSE_TICK
 from tourney.engines.spec import EngineSpec
 from tourney.errors import StartError
@@ -87,11 +88,13 @@ async def _engine_info(spec: EngineSpec, game: GameName, protocol: str) -> Engin
     pool = EnginePool(Conditions(Rules(game), startup_timeout=_STARTUP), tick=COARSE_TICK)
     try:
         engine = await pool.launch(replace(spec, protocol=protocol))
-        pool.discard(engine)
-        if not engine.has_answered():
-            return "no answer"
+        try:
+            if not await engine.wait_for_answer():
+                return "no answer"
+        finally:
+            pool.discard(engine)
         return EngineInfo(engine.title, _fair_options(engine, game), protocol)
-    except StartError as error:
+    except (StartError, EngineFault) as error:
         return str(error)
     finally:
         await pool.close()

@@ -31,6 +31,7 @@ _FEATURE_WAIT = 2.0  # seconds, as the protocol has it
 _PAUSE_FOR_PING = 0.1  # seconds in which an engine without `ping` is taken to have caught up
 _MOVE_AFTER_CLAIM_WAIT = 5.0  # seconds, for an engine with neither `ping` nor a clock
 _ANY_LINE = re.compile(rb".")
+_FEATURE = re.compile(rb"feature\s")
 _DONE = re.compile(rb"feature\s.*\bdone=1")
 _SD_REFUSED = re.compile(r"(?i)(?:error|illegal move).*\bsd\b")
 _ACCEPTED = frozenset(
@@ -48,19 +49,21 @@ class XBoardEngine(Engine):
         self.features: dict[str, str] = {}
         self._commands: dict[str, str] = {}  # for options that are commands of their own, by name
         self._pings = 0
+        self._start_deadline = 0.0
         self._start = ""
         self._board: chess.Board | None = None  # None until a game's first search
         self._known = 0  # how many of the game's moves are on that board
 
     async def start(self) -> None:
         process = self.process
+        self._start_deadline = self._now() + self._conditions.startup_timeout
         process.send("xboard\nprotover 2\n")
         if await self._heard(_ANY_LINE, min(_FIRST_LINE_WAIT, self._conditions.startup_timeout)):
-            done = await self._heard(_DONE, _FEATURE_WAIT)
-            if not done and b"done=0" in process.output:
-                await process.expect(_DONE, self._now() + self._conditions.startup_timeout)
-        process.note_children()
+            await self._wait_for_done()
         self._accept_features()
+        if self._needs_features():
+            await self.wait_for_answer()
+        process.note_children()
 
     async def new_game(self, start: str, options: Mapping[str, str]) -> None:
         self._accept_features()  # those of an engine that was slow to start
@@ -135,8 +138,12 @@ class XBoardEngine(Engine):
             missing.append(f"cannot keep the limit {limits}: XBoard counts nodes as time")
         return missing
 
-    def has_answered(self) -> bool:
-        return bool(self.features)  # version 1 has no handshake
+    async def wait_for_answer(self) -> bool:
+        """Version 1 has no handshake, so only time tells it from an engine that loads slowly."""
+        if not self.features and await self._heard(_FEATURE, self._start_deadline - self._now()):
+            await self._wait_for_done()
+            self._accept_features()
+        return bool(self.features)
 
     def can_play_again(self) -> bool:
         return self.features.get("reuse") != "0"
@@ -150,6 +157,15 @@ class XBoardEngine(Engine):
             return "fischerandom" if rules.chess960 else "normal"
         offered = rules.variant in self.features.get("variants", "").split(",")
         return rules.variant if offered else str(board_class(rules).xboard_variant)
+
+    def _needs_features(self) -> bool:
+        """Whether the config asks for something that an engine of version 1 cannot do."""
+        asked = self.spec.options or self.spec.limits.nodes or self._variant() != "normal"
+        return bool(asked) and not self.spec.force
+
+    async def _wait_for_done(self) -> None:
+        if not await self._heard(_DONE, _FEATURE_WAIT) and b"done=0" in self.process.output:
+            await self.process.expect(_DONE, self._now() + self._conditions.startup_timeout)
 
     def _accept_features(self) -> None:
         replies = []
