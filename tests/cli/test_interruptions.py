@@ -29,6 +29,11 @@ def searching(told):
     return told.exists() and "startpos moves" in told.read_text()
 
 
+def inheriting_sighup(handler):
+    """Popen's keys for a run in its own session, whether or not pytest runs under nohup."""
+    return {"start_new_session": True, "preexec_fn": lambda: signal.signal(signal.SIGHUP, handler)}
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("sorter", ["frontier", "pac", "iqs"])
 def test_a_run_that_is_killed_again_and_again_ends_as_one_that_was_not(tmp_path, sorter):
@@ -59,12 +64,23 @@ def test_a_run_that_is_killed_again_and_again_ends_as_one_that_was_not(tmp_path,
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_a_signal_stops_a_long_search_and_scores_nothing(tmp_path, name):
     config = write_config(tmp_path, ladder("--sleep", 600, "--record", tmp_path / "told"))
-    with running(config, "--json", start_new_session=True) as run:
+    with running(config, "--json", **inheriting_sighup(signal.SIG_DFL)) as run:
         wait_for(lambda: searching(tmp_path / "told"))
         os.killpg(run.process.pid, getattr(signal, name))
         result = json.loads(run.finish(130)[0])
         assert not run.family()
     assert (result["state"], result["games"]) == ("interrupted", 0)
+
+
+@posix
+@pytest.mark.slow
+def test_a_run_under_nohup_outlives_its_terminal(tmp_path):
+    config = write_config(tmp_path, ladder("--sleep", 0.002))
+    with running(config, "--json", **inheriting_sighup(signal.SIG_IGN)) as run:
+        wait_for(lambda: logged(config))
+        os.killpg(run.process.pid, signal.SIGHUP)
+        assert json.loads(run.finish(0)[0])["state"] == "certified"
+    assert not any("forfeit" in game for game in logged(config))
 
 
 @pytest.mark.slow
