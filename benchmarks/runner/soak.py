@@ -1,7 +1,8 @@
-"""20,000 games between faulty mock engines, while the runner is killed 100 times.
+"""Games between faulty mock engines, while the runner is killed 100 times.
 
 Before some of the kills an engine has an outage, or the lock file is deleted and a second runner is
-started. After some, rounds are voided. Then a cluster worker is stalled, and the run is finished.
+started. After some, rounds are voided. Then a cluster worker is stalled, and a last run
+plays some 10,000 games undisturbed.
 """
 
 import contextlib
@@ -19,7 +20,7 @@ import psutil
 
 from benchmarks.runner.harness import TOURNEY, games_in, measure, mock, scratch, write_config
 
-GAMES, KILLS, STALL = 20_000, 100, 15
+LAST_RUN_GAMES, KILLS, STALL = 10_000, 100, 15
 FAULTY = "abc"
 FAULTS = "crash,crash-pipe-open,hang,say,junk,exit-between,late"
 MARK = uuid.uuid4().hex
@@ -96,9 +97,9 @@ def stall_a_worker(config: Path, path: Path) -> list[int]:
     return counts
 
 
-def finish(config: Path) -> list[tuple[float, int, int]]:
+def finish(config: Path, budget: int) -> list[tuple[float, int, int]]:
     """Each second: the runner's megabytes, its open files, and those beyond three to a child."""
-    runner, samples = start(config), []
+    runner, samples = start(config, "--max-games", str(budget)), []
     while runner.poll() is None:
         with contextlib.suppress(psutil.Error):
             files, pipes = runner.num_fds(), 3 * len(runner.children())
@@ -116,14 +117,14 @@ def main(folder: Path) -> None:
         [sound, *(mock(name, "--seed", name, *faults) for name in FAULTY)],
         game="shogi",
         concurrency=4,
-        ranking={"margin": 0, "max_games": GAMES},
+        ranking={"margin": 0},
         limits={"depth": 1},
         timeouts={"move": 1},
     )
     seen = kill_repeatedly(config, path, flag)
     during, after = stall_a_worker(config, path)
     before = len(games_in(folder))
-    samples = finish(config)
+    samples = finish(config, before + LAST_RUN_GAMES)
     seen["processes left"] += survivors()
     games = games_in(folder)
     status = json.loads(measure([*TOURNEY, "status", config, "--json"], folder).output)
@@ -140,7 +141,7 @@ def main(folder: Path) -> None:
         megabytes, files, own = zip(*part, strict=True)
         print(
             f"that run's quarter {quarter + 1}: at most {max(megabytes):.0f} MB and {max(files)} "
-            f"open files, a median of {median(own):.0f} besides engines' pipes"
+            f"open files, a median of {median(own):.0f} besides its children's pipes"
         )
     print(measure([*TOURNEY, "verify", config], folder).output)
 
