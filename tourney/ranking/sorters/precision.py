@@ -126,12 +126,18 @@ class _Design:
 
     def add_rounds(self, rounds: float, available: Bools) -> Pair:
         """Give the widest item the opponent that most narrows the wide intervals."""
-        variances = self.variances()
+        covariance, variances = self.covariance, self.variances()
         widest = int(np.where(available, variances, -1).argmax())
-        change = self.covariance[:, widest, None] - self.covariance
-        doubt = 1 / (rounds * self.information[widest] + 1e-12) + change[widest] - change.diagonal()
-        gain = (self.scale * (variances / variances.max()) ** _EMPHASIS) @ change**2 / doubt
+        own, weights = covariance[widest], self.scale * (variances / variances.max()) ** _EMPHASIS
+        gap_variance = own[widest] - 2 * own + covariance.diagonal()
+        doubt = 1 / (rounds * self.information[widest] + 1e-12) + gap_variance
+        # weights @ (own[:, None] - covariance) ** 2, expanded to make no k-by-k array.
+        # Unlike `@`, einsum starts no threads, which would take cores from the engines.
+        squares = np.einsum("i,ij,ij->j", weights, covariance, covariance)
+        products = np.einsum("i,ij->j", weights * own, covariance)
+        gain = (squares[widest] - 2 * products + squares) / doubt
         gain[widest] = -1
         other = int(np.where(available, gain, -1).argmax())
-        self.covariance -= np.outer(change[:, other], change[:, other] / doubt[other])
+        change = own - covariance[other]
+        covariance -= np.outer(change, change / doubt[other])
         return pair_of(widest, other)
