@@ -26,7 +26,7 @@ from benchmarks.runner.harness import (
     write_config,
 )
 
-WINDOW = 6  # seconds
+LEAST_SECONDS, LEAST_GAMES = 6, 200
 # The run sees 64 cores, so that it starts as many workers as it would on such a machine.
 WITH_64_CORES = "from tourney import cli, system; system.core_count = lambda: 64; cli.main()"
 
@@ -46,17 +46,21 @@ def running(argv: Sequence[object], folder: Path, warm_up: int) -> Iterator[int]
 
 
 def cpu_a_game(label: str, engines: list[Table], *flags: object, **keys: object) -> None:
-    """Over a few seconds of a run with random openings, once every slot is warm."""
+    """Over part of a run with random openings, once every slot is warm."""
     with scratch() as folder:
         config = write_config(folder, engines, ranking=schedule(10**6), **keys)
         with running([*TOURNEY, "run", config, *flags], folder, 40) as pid:
+            enough = len(games_in(folder)) + LEAST_GAMES
             began, before = time.time(), cpu_seconds(pid)
-            time.sleep(WINDOW)
+            time.sleep(LEAST_SECONDS)
+            while len(games_in(folder)) < enough:
+                time.sleep(LEAST_SECONDS)
             ended, cpu = time.time(), cpu_seconds(pid) - before
         games = [game for game in games_in(folder) if began < game["time"] < ended]
     plies = sum(len(game["moves"].split()) for game in games) / len(games)
+    rate = len(games) / (ended - began)
     print(
-        f"{label}: {len(games) / WINDOW:.0f} games a second of {plies:.0f} plies, "
+        f"{label}: {rate:.1f} games a second of {plies:.0f} plies, "
         f"{cpu / len(games) * 1e3:.2f} ms a game, a ceiling of {len(games) / cpu:,.0f} a second",
         flush=True,
     )
