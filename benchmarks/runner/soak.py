@@ -24,6 +24,7 @@ LAST_RUN_GAMES, KILLS, STALL = 10_000, 100, 15
 FAULTY = "abc"
 FAULTS = "crash,crash-pipe-open,hang,say,junk,exit-between,late"
 MARK = uuid.uuid4().hex
+Times = list[float]
 
 
 def start(config: Path, *flags: str) -> psutil.Popen:
@@ -46,9 +47,9 @@ def survivors() -> int:
     return left
 
 
-def kill_repeatedly(config: Path, path: Path, outage_flag: Path) -> Counter[str]:
-    """Returns how often each trouble was made, and what came of them."""
-    dice, kept, seen = random.Random(1), b"", Counter[str]()
+def kill_repeatedly(config: Path, path: Path, outage_flag: Path) -> tuple[Counter[str], Times]:
+    """Returns how often each trouble was made and what came of them, and when outages ended."""
+    dice, kept, seen, repairs = random.Random(1), b"", Counter[str](), []
     for number in range(KILLS):
         runner = start(config)
         if number % 10 == 9:  # the kill falls in its start-up
@@ -59,6 +60,7 @@ def kill_repeatedly(config: Path, path: Path, outage_flag: Path) -> Counter[str]
             outage_flag.touch()
             time.sleep(dice.uniform(3, 6))
             outage_flag.unlink()
+            repairs.append(time.time())
             wait_for_growth(runner, path, path.stat().st_size + 40_000)
             seen["outages"] += 1
         if number % 10 == 4:
@@ -75,7 +77,7 @@ def kill_repeatedly(config: Path, path: Path, outage_flag: Path) -> Counter[str]
         data = path.read_bytes() if path.exists() else b""
         seen["kills that lost a record"] += not data.startswith(kept)
         kept = data[: data.rfind(b"\n") + 1]
-    return seen
+    return seen, repairs
 
 
 def stall_a_worker(config: Path, path: Path) -> list[int]:
@@ -121,7 +123,7 @@ def main(folder: Path) -> None:
         limits={"depth": 1},
         timeouts={"move": 1},
     )
-    seen = kill_repeatedly(config, path, flag)
+    seen, repairs = kill_repeatedly(config, path, flag)
     during, after = stall_a_worker(config, path)
     before = len(games_in(folder))
     samples = finish(config, before + LAST_RUN_GAMES)
@@ -134,8 +136,9 @@ def main(folder: Path) -> None:
     print(f"a worker stalled for {STALL} s: {during} games during that, {after} in as long after")
     forfeits = [game for game in games if "forfeit" in game]
     print("forfeits:", dict(Counter(game["reason"] for game in forfeits)))
-    by_sound = Counter(g["reason"] for g in forfeits if g["forfeit"]["engine"] == "sound")
-    print("of those, by the engine that only had outages:", dict(by_sound))
+    times = [game["time"] for game in forfeits if game["forfeit"]["engine"] == "sound"]
+    lags = [round(min((at - repair for repair in repairs), key=abs), 1) for at in times]
+    print(f"{len(lags)} by the engine that only had outages, in seconds after a repair: {lags}")
     for quarter in range(4):
         part = samples[quarter * len(samples) // 4 : (quarter + 1) * len(samples) // 4]
         megabytes, files, own = zip(*part, strict=True)
