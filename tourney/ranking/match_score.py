@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 
 from tourney.ranking.evidence.betting import LOGIT_PER_ELO
+from tourney.ranking.ratings import Z95
 
 # Half won and half lost. They keep a 100% score finite, and a few equal results from looking exact.
 _PRIOR_ROUNDS = 0.25
-_Z95 = 1.959964
 
 
 @dataclass(frozen=True)
@@ -51,4 +51,4 @@ def match_score(results: bytes, splits: int) -> MatchScore:
     error = math.sqrt(squares + _PRIOR_ROUNDS / 4) / weight
     elo = math.log(mean / (1 - mean)) / LOGIT_PER_ELO
     slope = 1 / (mean * (1 - mean) * LOGIT_PER_ELO)
-    return MatchScore(counts, wins, draws, losses, elo, _Z95 * slope * error)
+    return MatchScore(counts, wins, draws, losses, elo, Z95 * slope * error)

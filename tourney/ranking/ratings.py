@@ -19,7 +19,8 @@ from tourney.ranking.rating_model import Covariance, RatingModel
 UNKNOWN_ERROR = 1000.0
 """The half-width given to a rating that no games tie to the scale."""
 
-_Z95 = 1.959964
+Z95 = 1.959964
+"""Half of a 95% interval, in standard errors."""
 
 
 class Ratings:
@@ -59,7 +60,7 @@ class Ratings:
         else:
             anchor = self._anchor[0]
             known, variances = group == group[anchor], self._covariance.gap_variances(anchor)
-        errors = np.where(known, _Z95 * np.sqrt(variances) / LOGIT_PER_ELO, UNKNOWN_ERROR)
+        errors = np.where(known, Z95 * np.sqrt(variances) / LOGIT_PER_ELO, UNKNOWN_ERROR)
         return tuple(errors.tolist())
 
     def linked(self, one: int, other: int) -> bool:

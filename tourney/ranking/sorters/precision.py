@@ -21,7 +21,6 @@ _GROWTH = 0.1
 """A batch's rounds, as a share of those so far."""
 _EMPHASIS = 6
 """An item's weight in choosing opponents is its variance to this power."""
-_Z95 = 1.959964
 _MOST_TO_REHEARSE = 150
 """For more items than this, a forecast does not work through the plan."""
 _MOST_EXCESS = 20
@@ -89,10 +88,10 @@ class Precision:
     ) -> "_Design":
         information = (1 - np.tanh((strength[:, None] - strength) / 2) ** 2) / (4 * noise)
         played, scale = certificate.table.sum(axis=2), np.ones(certificate.k)
-        errors = self.errors(certificate) * LOGIT_PER_ELO / _Z95
+        errors = self.errors(certificate) * LOGIT_PER_ELO / ratings.Z95
         if played.sum(axis=1).min() >= _MIN_ROUNDS and np.isfinite(errors).all():
             scale = errors**2 / np.maximum(self._covariance(played * information).diagonal(), 1e-12)
-        target = (_SAFETY * self.target * LOGIT_PER_ELO / _Z95) ** 2
+        target = (_SAFETY * self.target * LOGIT_PER_ELO / ratings.Z95) ** 2
         return _Design(self._covariance(planned * information), information, scale, target)
 
     def _covariance(self, weights: Floats) -> Floats:
