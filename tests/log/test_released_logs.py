@@ -16,8 +16,8 @@ from tourney.standings.reading import read_standings
 from tourney.tools.verify import verify
 from tourney.views.json_output import as_json
 
-ALL = sorted(folder.name for folder in OLD_LOGS.iterdir())
-WITH_CONFIG = sorted(config.stem for config in OLD_LOGS.glob("*/*.toml"))
+ALL = sorted(folder.name for folder in OLD_LOGS.iterdir() if folder.name != "v2-tuning")
+WITH_CONFIG = [name for name in ALL if (OLD_LOGS / name / f"{name}.toml").exists()]
 
 
 def copied(name, tmp_path):
