@@ -4,7 +4,7 @@ from tests.helpers import gather, mock, write_config
 from tourney import system
 from tourney.config.loading import load
 from tourney.errors import InputError
-from tourney.runner import preflight
+from tourney.runner import capacity, preflight
 
 HASH = ("--option", "Hash type spin default 16 min 1 max 100000000")
 THREADS = ("--option", "Threads type spin default 1 min 1 max 9999")
@@ -16,7 +16,7 @@ def check(folder, engine, **keys):
     path = write_config(folder, [engine, mock("good")], **{"concurrency": 1, **keys})
     config, inputs = gather(path, notify=said.append)
     found = system.run(preflight.try_engines(config, said.append))
-    slots = preflight.concurrency(config, found)
+    slots = capacity.concurrency(config, found)
     return "\n".join([*said, *preflight.warnings(config, inputs, found, slots)])
 
 

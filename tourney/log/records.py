@@ -5,7 +5,7 @@ so it must never change.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -14,6 +14,7 @@ from tourney.ranking.batch import Batch
 from tourney.ranking.goal import pair_of
 
 Count = Annotated[int, Field(ge=0, lt=2**63)]
+Facts = dict[str, Any]
 
 
 class Fields(BaseModel):
@@ -70,6 +71,17 @@ class LoggedWarning(TypedRecord):
 
     kind: str
     text: str
+
+
+class Absent(TypedRecord):
+    """The engines that the user has listed and that cannot play. It replaces the one before.
+
+    While there are any, the goal does not count as met.
+    """
+
+    TYPE = "absent"
+
+    engines: dict[str, str]  # by name, the cause
 
 
 class Void(TypedRecord):

@@ -6,20 +6,19 @@ without old logs seeming to differ.
 """
 
 from functools import cached_property
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from tourney.engines.conditions import Conditions, ScoreRule
 from tourney.games.rules import GameName, Impasse, Rules
 from tourney.log.journal import VERSION
-from tourney.log.records import Count, Fields, TypedRecord
+from tourney.log.logged_engine import LoggedEngine
+from tourney.log.records import Count, Facts, Fields, TypedRecord
 from tourney.ranking.goal import Assumption, Goal
 from tourney.ranking.methods import Method
 from tourney.ranking.settings import RankingSettings, RatingSettings
 from tourney.ranking.sprt import Sprt
-
-Facts = dict[str, Any]
 
 # These ranges are what the statistics can compute with. A config's ranges may be narrower.
 _Chance = Annotated[float, Field(gt=0, lt=1)]
@@ -119,13 +118,6 @@ class _LoggedConditions(Fields):
     draw: _LoggedScoreRule | None = Field(None, alias="adjudication.draw")
 
 
-class LoggedFamily(Fields):
-    """Where an engine stands among those that one `sweep` or `files` made."""
-
-    name: str  # the family's, with its placeholders unfilled
-    values: dict[str, str]  # of the swept options, and the number of its "checkpoint"
-
-
 class LoggedTunedOption(Fields):
     start: float
     min: float
@@ -142,27 +134,6 @@ class LoggedTuning(Fields):
     rounds: Annotated[Count, Field(ge=1)]
     rate: Annotated[float, Field(gt=0)]
     match_rounds: Count = 0  # of the closing match against the starting values
-
-
-class LoggedEngine(Fields):
-    identity: Facts  # all that decides how it plays: it may not change once it has played
-    command: str
-    title: str = ""  # what the engine calls itself
-    side_files: dict[str, str] | None = None  # digests by name; None where they were not looked for
-    snapshot: str | None = None  # the folder in `snapshots/` that it plays from
-    family: LoggedFamily | None = None
-    as_written: Facts | None = None  # config keys that `identity` shortens or leaves out
-
-    @property
-    def per_move(self) -> float:
-        """The seconds of its movetime or byoyomi, or 0."""
-        return self.identity.get("limits.movetime") or self.identity.get("limits.byoyomi") or 0
-
-    @property
-    def time_control(self) -> str:
-        """As a PGN tag has it."""
-        per_move = self.per_move
-        return str(self.identity.get("limits.tc") or (f"{per_move:g}/move" if per_move else "-"))
 
 
 class Session(TypedRecord):

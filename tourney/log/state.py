@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 
 from tourney.games.rules import Reason
 from tourney.log.journal import JournalReader, Record
-from tourney.log.records import End, LoggedBatch, LoggedWarning, Void, WorkerJoined
+from tourney.log.logged_engine import LoggedEngine
+from tourney.log.records import Absent, End, LoggedBatch, LoggedWarning, Void, WorkerJoined
 from tourney.log.searches import SearchTotals
-from tourney.log.session import LoggedEngine, Session
+from tourney.log.session import Session
 from tourney.log.streams import Stream, pairing_of
 from tourney.log.totals import ForfeitKind, GameTotals, Pairing, forfeit_kind
 from tourney.ranking.match_score import MatchScore, match_score
@@ -50,6 +51,7 @@ class LogState:
         self.session: Session | None = None  # the latest
         self.end: End | None = None  # of that session
         self.warnings: list[LoggedWarning] = []  # of that run, and earlier outages
+        self.absent: dict[str, str] = {}  # of that run: listed engines that cannot play, and why
         self.sessions: list[SessionTotals] = []
         self.engines: dict[str, LoggedEngine] = {}  # all that there have been
         self.players: set[str] = set()  # all that have had a game, even voided, or are in a batch
@@ -96,6 +98,8 @@ class LogState:
             case LoggedWarning.TYPE:
                 if (warning := LoggedWarning.model_validate(record)) not in self.warnings:
                     self.warnings.append(warning)
+            case Absent.TYPE:
+                self.absent = Absent.model_validate(record).engines
             case WorkerJoined.TYPE:
                 worker = WorkerJoined.model_validate(record)
                 self.workers[worker.name].speed = worker.speed
@@ -121,7 +125,7 @@ class LogState:
         self.session, self.end = session, None
         if not session.same_run:  # an outage's games were played again, and still count
             outages = [warning for warning in self.warnings if warning.kind == "outage"]
-            self.warnings = outages[-_KEPT_OUTAGES:]
+            self.warnings, self.absent = outages[-_KEPT_OUTAGES:], {}
         self._sorter_can_continue = True
         self.engines |= session.engines
         self.sessions.append(

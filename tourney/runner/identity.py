@@ -13,14 +13,9 @@ from tourney.engines import locate, side_files
 from tourney.engines.spec import EngineSpec
 from tourney.errors import InputError
 from tourney.games.registry import game_type
-from tourney.log.session import (
-    Facts,
-    LoggedEngine,
-    LoggedFamily,
-    LoggedRanking,
-    LoggedRatings,
-    Session,
-)
+from tourney.log.logged_engine import LoggedEngine, LoggedFamily
+from tourney.log.records import Facts
+from tourney.log.session import LoggedRanking, LoggedRatings, Session
 from tourney.log.state import LogState
 from tourney.runner.preflight import ResolvedInputs
 

@@ -16,15 +16,16 @@ from tourney.engines.check.engine_check import CheckResult
 from tourney.errors import InputError, JournalChanged, RunError, TourneyError
 from tourney.log.folder import TRAFFIC, locked, move_to_old
 from tourney.log.journal import VERSION, JournalReader
+from tourney.log.logged_engine import LoggedEngine
 from tourney.log.reading import read_state
 from tourney.log.records import LoggedWarning
 from tourney.log.rescue import rescue
-from tourney.log.session import LoggedEngine, Session
+from tourney.log.session import Session
 from tourney.log.state import LogState
 from tourney.log.writer import JournalWriter
 from tourney.openings.lookahead import OpeningRequests
 from tourney.openings.sequences import OpeningSequences
-from tourney.runner import identity, preflight
+from tourney.runner import capacity, identity, preflight
 from tourney.runner.executor import Cluster, Executor, LocalExecutor
 from tourney.runner.job_source import JobSource
 from tourney.runner.preflight import Notify, ResolvedInputs
@@ -126,7 +127,7 @@ class OpenRun:
             self.options.notify(text)
 
     async def open_executor(self) -> Executor:
-        config, each = self.config, preflight.cpus_per_game(self.config, self.checks)
+        config, each = self.config, capacity.cpus_per_game(self.config, self.checks)
         if cluster := self.options.cluster:
             return await cluster.open(config, self.inputs, self.slots, each, self.notify)
         traffic = config.log / TRAFFIC if self.options.traffic else None
@@ -217,7 +218,7 @@ def open_run(
         config = identity.continue_log(config, inputs, log)
         checks = execute(preflight.try_engines(config, notify))
         config = preflight.admitted(config, checks)
-        local = preflight.concurrency(config, checks)
+        local = capacity.concurrency(config, checks)
         slots = options.cluster.slots(local) if options.cluster else local
         warnings = list(preflight.warnings(config, inputs, checks, slots))
         for warning in warnings:

@@ -6,9 +6,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import psutil
-
-from tourney import system
 from tourney.config.config import Config
 from tourney.config.validation import engine_label
 from tourney.engines import locate, side_files
@@ -20,8 +17,7 @@ from tourney.games.registry import game_type
 from tourney.openings.book import Book, load_book
 from tourney.openings.lookahead import OpeningRequests
 from tourney.openings.sequences import OpeningSequences
-from tourney.play.host import max_idle
-from tourney.runner import snapshots
+from tourney.runner import capacity, snapshots
 from tourney.text.phrases import listed
 
 Notify = Callable[[str], None]
@@ -133,20 +129,6 @@ def admitted(config: Config, found: Mapping[str, CheckResult]) -> Config:
     return replace(config, engines=tuple(specs))
 
 
-def cpus_per_game(config: Config, found: Mapping[str, CheckResult]) -> int:
-    """Engines take turns, unless one of them ponders."""
-    threads = sorted(checked.threads for checked in found.values())
-    return sum(threads[-2:]) if any(spec.ponder for spec in config.engines) else threads[-1]
-
-
-def concurrency(config: Config, found: Mapping[str, CheckResult]) -> int:
-    cpus, each = len(system.usable_cpus()), cpus_per_game(config, found)
-    slots = config.concurrency or max(1, system.core_count() // each)
-    if config.affinity and slots * each > cpus:
-        raise InputError(f"affinity: {slots} games need {slots * each} CPUs, and there are {cpus}")
-    return slots
-
-
 def engine_warnings(checked: CheckResult) -> Iterator[str]:
     if checked.own_book:
         yield (
@@ -175,19 +157,5 @@ def warnings(
     opening = next(openings_of(config, inputs, lambda _: None).sequence(names[0], names[1], ()))
     if len(opening.moves) >= config.conditions.ply_cap(opening.start):
         yield "adjudication.max_plies counts the opening too, which leaves the engines no move"
-    if slots is None:
-        return
-    cpus, each = system.core_count(), cpus_per_game(config, found)
-    if slots * each > cpus:
-        yield (
-            f"concurrency {slots} times {each} threads a game exceeds the {cpus} cores here, "
-            "so engines will think more slowly"
-        )
-    # An engine may be alive once in each slot.
-    sizes = sorted((checked.memory for checked in found.values()), reverse=True)
-    alive = [size for size in sizes for _ in range(slots)][: 2 * slots + max_idle(slots)]
-    if sum(alive) > (free := psutil.virtual_memory().available):
-        yield (
-            f"the engines may need {sum(alive) / 2**30:.1f} GB of memory at concurrency {slots}, "
-            f"and {free / 2**30:.1f} GB is free; lower Hash or the concurrency"
-        )
+    if slots is not None:
+        yield from capacity.warnings(config, found, slots)

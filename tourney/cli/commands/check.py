@@ -8,7 +8,7 @@ from tourney.cli import options, output, signals
 from tourney.config.loading import ConfigSource
 from tourney.log.journal import JournalReader
 from tourney.log.reading import read_state
-from tourney.runner import field, identity, preflight
+from tourney.runner import capacity, field, identity, preflight
 from tourney.tuning.settings import resolve_tuning
 from tourney.views.terminal.check import print_check
 
@@ -25,7 +25,7 @@ def check(config: Path, whole_book: bool) -> None:
     if checked.tune:
         signals.execute(resolve_tuning(checked))
     found = signals.execute(preflight.try_engines(checked, output.tell))
-    slots = preflight.concurrency(checked, found)
+    slots = capacity.concurrency(checked, found)
     for warning in preflight.warnings(checked, inputs, found, slots):
         output.tell(f"warning: {warning}", "yellow")
     print_check(checked, inputs, found, slots, output.console())

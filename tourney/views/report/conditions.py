@@ -2,7 +2,8 @@
 
 from datetime import UTC, datetime
 
-from tourney.log.session import LoggedEngine, Session
+from tourney.log.logged_engine import LoggedEngine
+from tourney.log.session import Session
 from tourney.views.formatting import shorten
 
 _WIDEST = 300

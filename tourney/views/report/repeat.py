@@ -7,7 +7,9 @@ import tomli_w
 from pydantic import BaseModel
 
 from tourney.config.schema import SECTIONS, ConfigFile, EngineSection
-from tourney.log.session import Facts, LoggedEngine, Session
+from tourney.log.logged_engine import LoggedEngine
+from tourney.log.records import Facts
+from tourney.log.session import Session
 from tourney.text.safe import printable
 
 Table = dict[str, Any]
