@@ -10,6 +10,7 @@ from tourney import system
 from tourney.engines.process.reaper import Reaper
 from tourney.errors import RunError
 from tourney.runner.workers.link import Link
+from tourney.runner.workers.memory import OUT_OF_MEMORY
 from tourney.runner.workers.messages import Setup
 
 PING_INTERVAL = 2.0
@@ -45,7 +46,7 @@ class WorkerProcess:
                 theirs.enter_context(their_writing)
                 ours.enter_context(reading)
                 numbers = their_reading.fileno(), their_writing.fileno()
-                self._child = reaper.spawn_module(f"{__package__}.worker", numbers)
+                self._child = reaper.spawn_module(f"{__package__}.worker_main", numbers)
                 ours.pop_all()
         except OSError as error:
             raise RunError(f"cannot start a worker process: {error.strerror}") from error
@@ -114,7 +115,8 @@ class WorkerProcess:
         self._timer.cancel()
         self._link.abort()
         self._reaper.kill(self._child)
-        self._child.wait()
+        if self._child.wait() == OUT_OF_MEMORY:
+            what = "ran out of memory"
         for number in self._waiting:
             self._resolve(number, WorkerLost())
         if not self._closing:

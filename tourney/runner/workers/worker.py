@@ -19,6 +19,7 @@ from tourney.log.game_records import game_to_record
 from tourney.play.host import Host
 from tourney.play.job import Job
 from tourney.runner.workers.link import Link
+from tourney.runner.workers.memory import exit_if_out_of_memory
 from tourney.runner.workers.messages import PlayedGame, Setup
 
 
@@ -77,6 +78,7 @@ class _Server:
         self._requests: dict[int, asyncio.Task[None]] = {}
 
     async def serve(self, reading: object, writing: object) -> None:
+        asyncio.get_running_loop().set_exception_handler(_on_loop_error)
         await self._link.connect(reading, writing)
         await self._ended.wait()
         for request in self._requests.values():
@@ -95,34 +97,45 @@ class _Server:
             try:
                 self._worker = Worker(*message)
             except Exception as error:
+                exit_if_out_of_memory(error)
                 self._worker = error
         elif message[1]:
             request = self._requests[message[0]] = asyncio.create_task(self._answer(*message))
-            request.add_done_callback(lambda _: self._requests.pop(message[0]))
+            request.add_done_callback(lambda _: self._forget(message[0]))
         elif message[0] in self._requests:
             self._requests[message[0]].cancel()
+
+    def _forget(self, number: int) -> None:
+        request = self._requests.pop(number)
+        if not request.cancelled():
+            request.result()  # raises what kept its answer from being sent
 
     async def _answer(self, number: int, method: str, arguments: Sequence[object]) -> None:
         try:
             if isinstance(self._worker, Exception):
                 raise self._worker
             answer = await getattr(self._worker, method)(*arguments)
-        except EngineUnavailable as error:
-            answer = EngineUnavailable(error.engine, error.cause, self._machine)
-        except (TourneyError, OSError) as error:
-            answer = RunError(str(error))
-        except Exception:
-            answer = RuntimeError(f"in a worker process:\n{traceback.format_exc()}")
+        except Exception as error:
+            exit_if_out_of_memory(error)
+            answer = self._for_parent(error)
         self._link.send((number, answer))
 
+    def _for_parent(self, error: Exception) -> Exception:
+        if isinstance(error, EngineUnavailable):
+            return EngineUnavailable(error.engine, error.cause, self._machine)
+        if isinstance(error, TourneyError | OSError):
+            return RunError(str(error))
+        return RuntimeError(f"in a worker process:\n{traceback.format_exc()}")
 
-def _main() -> None:
+
+def _on_loop_error(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    exit_if_out_of_memory(context.get("exception"))
+    loop.default_exception_handler(context)
+
+
+def main() -> None:
     pipes = (
         system.inherited_pipe(int(sys.argv[1]), "rb"),
         system.inherited_pipe(int(sys.argv[2]), "wb"),
     )
     system.run(_Server().serve(*pipes))
-
-
-if __name__ == "__main__":
-    _main()
