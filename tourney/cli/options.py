@@ -25,6 +25,11 @@ standings_format = click.option(
     type=click.Choice(["csv", "markdown"], case_sensitive=False),
     help="Print the table for a spreadsheet or a forum.",
 )
+forfeits = click.option(
+    "--forfeits",
+    metavar="NAME",
+    help="doubt (the default), or count to let forfeits decide claims.",
+)
 concurrency = click.option("--concurrency", type=int, help="Games at once.")
 
 

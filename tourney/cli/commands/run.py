@@ -24,6 +24,7 @@ _EXITS = dict.fromkeys(GOAL_MET, Exit.DONE) | {State.INTERRUPTED: Exit.INTERRUPT
 @click.option("--serve", is_flag=True, help="Show the run in a browser, as `tourney serve` does.")
 @options.session
 @options.goal
+@options.forfeits
 @options.method
 @with_cluster
 def run(
