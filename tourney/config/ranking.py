@@ -34,7 +34,7 @@ def ranking_settings(ranking: RankingSection) -> RankingSettings:
         assume=ranking.assume,
         precision=ranking.precision,
     )
-    return RankingSettings(method, goal)
+    return RankingSettings(method, goal, ranking.forfeits)
 
 
 def checked_overrides(overrides: Mapping[str, object]) -> dict[str, object]:

@@ -15,7 +15,7 @@ from pydantic import (
 
 from tourney.engines.limits import TimeControl
 from tourney.games.rules import GameName, Impasse
-from tourney.ranking.goal import Assumption
+from tourney.ranking.goal import Assumption, ForfeitRule
 from tourney.ranking.methods import SORTERS
 from tourney.text.suggestions import did_you_mean
 
@@ -143,6 +143,7 @@ class RankingSection(Section):
     agreement: Annotated[float, Field(gt=0, le=1), _Number] = 1.0
     top: Count | None = None
     assume: Annotated[Assumption, _Lower] = "no-cycles"
+    forfeits: Annotated[ForfeitRule, _Lower] = "doubt"
     precision: Annotated[Elo, Field(gt=0)] | None = None
     max_games: Annotated[int, Field(ge=0, le=10**15), _Number] | None = None
     max_time: Annotated[float, BeforeValidator(parse_duration)] | None = None

@@ -5,6 +5,7 @@ and identities are flat tables that leave out what is unset, so that a later rel
 without old logs seeming to differ.
 """
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Annotated, Literal, Self
 
@@ -15,7 +16,7 @@ from tourney.games.rules import GameName, Impasse, Rules
 from tourney.log.journal import VERSION
 from tourney.log.logged_engine import LoggedEngine
 from tourney.log.records import Count, Facts, Fields, TypedRecord
-from tourney.ranking.goal import Assumption, Goal
+from tourney.ranking.goal import Assumption, ForfeitRule, Goal
 from tourney.ranking.methods import Method
 from tourney.ranking.settings import RankingSettings, RatingSettings
 from tourney.ranking.sprt import Sprt
@@ -35,6 +36,7 @@ class LoggedRanking(Fields, extra="forbid"):
     agreement: Annotated[float, Field(gt=0, le=1)] = 1.0
     top: Annotated[Count, Field(ge=1)] | None = None
     assume: Assumption = "no-cycles"
+    forfeits: ForfeitRule = "doubt"
     precision: Annotated[_Elo, Field(gt=0)] | None = None
     max_games: Count | None = None
     max_time: Annotated[float, Field(gt=0)] | None = None
@@ -57,6 +59,7 @@ class LoggedRanking(Fields, extra="forbid"):
             agreement=goal.agreement,
             top=goal.top,
             assume=goal.assume,
+            forfeits=settings.forfeits,
             precision=goal.precision,
             max_games=max_games,
             max_time=max_time,
@@ -83,6 +86,7 @@ class LoggedRanking(Fields, extra="forbid"):
                 assume=self.assume,
                 precision=self.precision,
             ),
+            self.forfeits,
         )
 
 
@@ -159,6 +163,7 @@ class Session(TypedRecord):
     conditions: Facts  # all that decides the games besides the engines
     engines: Annotated[dict[str, LoggedEngine], Field(min_length=2)]  # in the config's order
     ranking: LoggedRanking
+    delta_share: Annotated[float, Field(gt=0, le=1)] = 1.0  # the part of δ that this field uses
     ratings: LoggedRatings
     tuning: LoggedTuning | None = None
     as_written: Facts | None = None  # config keys that `conditions` shortens or leaves out
@@ -190,7 +195,8 @@ class Session(TypedRecord):
 
     @cached_property
     def settings(self) -> RankingSettings:
-        return self.ranking.settings()
+        settings = self.ranking.settings()
+        return replace(settings, goal=replace(settings.goal, share=self.delta_share))
 
     @property
     def keeps_colours(self) -> bool:

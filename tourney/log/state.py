@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from tourney.games.rules import Reason
@@ -13,6 +13,7 @@ from tourney.log.searches import SearchTotals
 from tourney.log.session import Session
 from tourney.log.streams import Stream, pairing_of
 from tourney.log.totals import ForfeitKind, GameTotals, Pairing, forfeit_kind
+from tourney.ranking.growth import FieldGrowth
 from tourney.ranking.match_score import MatchScore, match_score
 from tourney.text.safe import excerpt
 
@@ -55,6 +56,7 @@ class LogState:
         self.sessions: list[SessionTotals] = []
         self.engines: dict[str, LoggedEngine] = {}  # all that there have been
         self.players: set[str] = set()  # all that have had a game, even voided, or are in a batch
+        self.growth = FieldGrowth()
         self.batches: list[LoggedBatch] = []
         self.workers: defaultdict[str, WorkerTotals] = defaultdict(WorkerTotals)
         self.recent_forfeits: deque[Record] = deque(maxlen=_KEPT_FORFEITS)
@@ -119,6 +121,11 @@ class LogState:
         splits = self.streams[pairing_of(one, other)].splits(len(results)) if results else 0
         return match_score(results, splits)
 
+    def delta_share(self, names: Iterable[str], follow: bool) -> float:
+        """The part of δ for a new session of these engines."""
+        size = len(self.players.union(names))
+        return self.growth.share_for(size, played=bool(self.players), expects_more=follow)
+
     def _begin(self, session: Session, offset: int) -> None:
         if not (self.session and self._sorter_can_continue and session.continues(self.session)):
             self._restart_sorter()
@@ -128,6 +135,7 @@ class LogState:
             self.warnings, self.absent = outages[-_KEPT_OUTAGES:], {}
         self._sorter_can_continue = True
         self.engines |= session.engines
+        self.growth.begin_field(len(self.players.union(session.engines)), session.delta_share)
         self.sessions.append(
             SessionTotals(
                 offset,
@@ -157,7 +165,11 @@ class LogState:
                 raise ValueError("the batch has a round that was already played or planned")
             self._planned[names] = first + count
         self.batches.append(batch)
-        self.players.update(batch.engines)
+        self._add_players(batch.engines)
+
+    def _add_players(self, names: Iterable[str]) -> None:
+        self.players.update(names)
+        self.growth.count_players(len(self.players))
 
     def _add_game(self, game: Record, offset: int) -> bool:
         first, second, score, number = game["first"], game["second"], game["score"], game["round"]
@@ -173,7 +185,7 @@ class LogState:
         self._count(game, self.sessions[-1], 1)
         half_points = round(2 * (score if first < second else 1 - score))
         stream.add(number, leg, half_points, int(game["opening"], 16), offset)
-        self.players.update((first, second))
+        self._add_players((first, second))
         self.sessions[-1].last_game_time = float(game["time"])
         self.longest_game = max(self.longest_game, game["seconds"])
         self.end = None

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 Assumption = Literal["no-cycles", "elo"]
+ForfeitRule = Literal["doubt", "count"]
+"""With "doubt", a game that an engine failed to finish is evidence for neither engine."""
 
 MAX_MARGIN = 1000
 """In Elo. No wider margin is accepted as a goal, or certified."""
@@ -18,6 +20,7 @@ class Goal:
     """Which pairs to settle, and how surely.
 
     `field` is the number of items that the union bound counts, if more than are being ranked.
+    `share` is the part of δ that this field may use, where the rest is for a field that grows.
     """
 
     delta: float = 0.05
@@ -27,10 +30,12 @@ class Goal:
     field: int | None = None
     assume: Assumption = "no-cycles"
     precision: float | None = None
+    share: float = 1.0
 
     def threshold(self, k: int) -> float:
         """The log-evidence that certifies a claim: log 1/α, with δ shared among all pairs."""
-        return math.log(max(1, pair_count(max(k, self.field or 0)))) - math.log(self.delta)
+        pairs = max(1, pair_count(max(k, self.field or 0)))
+        return math.log(pairs) - math.log(self.delta) - math.log(self.share)
 
     def places(self, k: int) -> int:
         """How many of the first places matter."""

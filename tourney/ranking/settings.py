@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from tourney.ranking import methods
-from tourney.ranking.goal import Goal, Pair
+from tourney.ranking.goal import ForfeitRule, Goal, Pair
 from tourney.ranking.methods import Method
 
 SORTER_KEYS = {name: sorter.keys for name, sorter in methods.SORTERS.items()}
@@ -14,6 +14,7 @@ SORTER_KEYS = {name: sorter.keys for name, sorter in methods.SORTERS.items()}
 class RankingSettings:
     method: Method
     goal: Goal
+    forfeits: ForfeitRule = "doubt"
 
     def check(self, engines: int) -> None:
         methods.check(self.method, engines, self.goal)
