@@ -45,7 +45,7 @@ def engines():
 
 
 def workers():
-    return processes("tourney.runner.workers.worker")
+    return processes("tourney.runner.workers.worker_main")
 
 
 @pytest.mark.parametrize("kind", ["local", "cluster"])
