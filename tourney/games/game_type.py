@@ -1,6 +1,6 @@
 """All that code outside this package needs to know about one game."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -12,6 +12,20 @@ if TYPE_CHECKING:
     from tourney.games.book_syntax import BookSyntax
 
 
+def positions_after(start: str, moves: str, plies: Iterable[int]) -> tuple[Opening, ...]:
+    """Positions of one game, each as its start and the moves so far."""
+    return tuple(Opening(start, tuple(moves.split()[:count]), 0) for count in plies)
+
+
+@dataclass(frozen=True)
+class TrialPositions:
+    """Fixed positions from all stages of a game. Logs hold signatures of searches on them."""
+
+    openings: tuple[Opening, ...]  # a few moves from the usual start, so an engine's book has them
+    later: tuple[Opening, ...]  # of one game that is in no book, from its middle to its ending
+    level: bool = True  # whether neither side is ahead in any of them
+
+
 @dataclass(frozen=True)
 class GameType:
     name: GameName
@@ -21,6 +35,7 @@ class GameType:
     new_referee: Callable[[Rules, str], Referee]
     read_opening: Callable[[Rules, str], OpeningBuilder[Any]]  # from a book's entry
     test_opening: Opening  # for the check before a run: quiet, with many moves, and in no book
+    trial_positions: TrialPositions
     protocol: str  # what its engines speak unless the config says otherwise
     own_keys: frozenset[str]  # config keys that other games do not have
     typical_draw_rate: float  # for estimates, until there are games

@@ -46,16 +46,21 @@ class CheckResult:
 
 async def check_engine(pool: EnginePool, spec: EngineSpec) -> CheckResult:
     """Raises StartError if the engine does not start at all."""
-    engine = await _ready_engine(pool, spec)
-    with contextlib.closing(TrialRunner(pool, engine)) as runner:
-        found = _examine(pool, engine, spec, _memory(engine))
-        if engine.missing_features() and not spec.force:
-            return found  # a search would only fail for the same reason
-        if objection := await limit_objection(runner):
-            found = replace(found, objections=(*found.objections, objection), keeps_limit=False)
-        elif warning := await clock_warning(runner):
-            found = replace(found, warnings=(*found.warnings, warning))
-        return replace(found, speed=runner.speed, bad_answer=runner.bad_answer)
+    with contextlib.closing(TrialRunner(pool, await ready_engine(pool, spec))) as runner:
+        return await check_running(runner)
+
+
+async def check_running(runner: TrialRunner) -> CheckResult:
+    """For an engine from `ready_engine` that has not searched yet. The runner stays open."""
+    engine, spec = await runner.engine(), runner.spec
+    found = _examine(runner.pool, engine, spec, _memory(engine))
+    if engine.missing_features() and not spec.force:
+        return found  # a search would only fail for the same reason
+    if objection := await limit_objection(runner):
+        found = replace(found, objections=(*found.objections, objection), keeps_limit=False)
+    elif warning := await clock_warning(runner):
+        found = replace(found, warnings=(*found.warnings, warning))
+    return replace(found, speed=runner.speed, bad_answer=runner.bad_answer)
 
 
 class BriefCheck:
@@ -78,7 +83,7 @@ class BriefCheck:
                 self._engine = await self._runner.new_game(spec.options)
             else:
                 self.close()
-                self._engine = await _ready_engine(self._pool, spec)
+                self._engine = await ready_engine(self._pool, spec)
                 self._runner = TrialRunner(self._pool, self._engine)
                 self._memory = _memory(self._engine)
             found = _examine(self._pool, self._engine, spec, self._memory)
@@ -99,14 +104,15 @@ async def outage(pool: EnginePool, spec: EngineSpec) -> str | None:
     An engine that had already failed its trial before the run only has to start.
     """
     try:
-        with contextlib.closing(TrialRunner(pool, await _ready_engine(pool, spec))) as runner:
+        with contextlib.closing(TrialRunner(pool, await ready_engine(pool, spec))) as runner:
             objection = None if spec.failed_trial else await objection_in_a_run(runner)
     except StartError as error:
         return f"it does not start: {error}"
     return objection and f"it {objection}"
 
 
-async def _ready_engine(pool: EnginePool, spec: EngineSpec) -> Engine:
+async def ready_engine(pool: EnginePool, spec: EngineSpec) -> Engine:
+    """A new process, ready for a `TrialRunner`. Raises StartError."""
     engine = await pool.launch(spec)
     try:
         await pool.ready(engine, game_type(pool.conditions.rules).test_opening.start)

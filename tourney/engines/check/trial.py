@@ -1,4 +1,4 @@
-"""Trial searches: one engine, the game's test position, and any limit."""
+"""Trial searches: one engine, any position, and any limit."""
 
 import contextlib
 from collections.abc import Mapping
@@ -9,7 +9,7 @@ from tourney.engines.limits import Clock, Limits
 from tourney.engines.pool import EnginePool, failure_message
 from tourney.engines.process.child import EngineFault
 from tourney.games.registry import game_type, new_referee
-from tourney.games.rules import Reason
+from tourney.games.rules import Opening, Reason
 
 _WARM_UP = 10.0  # seconds more for a first search, in which some engines load their network
 
@@ -23,6 +23,8 @@ class Trial:
     nodes: int | None
     depth: int | None
     crash: str | None
+    move: str | None = None  # if it gave a legal one
+    score: int | None = None  # as `MoveInfo` has it
 
     @property
     def late(self) -> bool:
@@ -37,69 +39,91 @@ class TrialRunner:
         self.speed: float | None = None  # nodes a second
         self.bad_answer: str | None = None  # given in place of a legal move
         self.trials: list[Trial] = []
-        self._pool = pool
+        self.pool = pool
         self._opening = game_type(pool.conditions.rules).test_opening
         self._engine: Engine | None = engine
-        self._ready, self._warm = True, False
+        self._ready_for: str | None = self._opening.start  # None once it has searched
+        self._warm = False
         self._answer: str | None = None  # its move in the test position
 
     @property
     def is_running(self) -> bool:
         return self._engine is not None
 
+    async def engine(self) -> Engine:
+        """The running engine, or a new one. Raises StartError as `new_game` does."""
+        return self._engine or await self.new_game()
+
     def close(self) -> None:
         if self._engine:
-            self._pool.discard(self._engine)
+            self.pool.discard(self._engine)
             self._engine = None
 
-    async def new_game(self, options: Mapping[str, str] | None = None) -> Engine:
+    async def new_game(
+        self, options: Mapping[str, str] | None = None, start: str | None = None
+    ) -> Engine:
         """Raises StartError if the engine cannot be made ready."""
+        start = start or self._opening.start
         engine, self._engine = self._engine, None
         if engine and not engine.can_play_again():
-            self._pool.discard(engine)
+            self.pool.discard(engine)
             engine = None
-        engine = engine or await self._pool.launch(self.spec)
-        await self._pool.ready(engine, self._opening.start, options)
-        self._engine, self._ready = engine, True
+        engine = engine or await self.pool.launch(self.spec)
+        await self.pool.ready(engine, start, options)
+        self._engine, self._ready_for = engine, start
         return engine
 
     async def search(
-        self, limits: Limits, wait: float, opponent: Limits | None = None, other_side: bool = False
+        self,
+        limits: Limits,
+        wait: float,
+        opponent: Limits | None = None,
+        other_side: bool = False,
+        *,
+        position: Opening | None = None,
     ) -> Trial:
         """Waits for `wait` seconds more than a clock allows. Raises StartError as `new_game` does.
 
-        With `other_side`, the engine searches the position after its own earlier answer.
+        Each search is the first of a new game. `position` is the game's test position by default.
+        With `other_side`, the engine searches the position after its own earlier answer to that.
         """
-        engine = self._engine if self._engine and self._ready else await self.new_game()
-        self._ready = False
-        referee = new_referee(self._pool.conditions.rules, self._opening.start)
-        line = [*self._opening.moves, *[self._answer or ""] * other_side]
+        position = position or self._opening
+        engine = self._engine
+        if not engine or self._ready_for != position.start:
+            engine = await self.new_game(start=position.start)
+        self._ready_for = None
+        referee = new_referee(self.pool.conditions.rules, position.start)
+        line = [*position.moves, *[self._answer or ""] * other_side]
         moves = list(filter(None, map(referee.play, line)))
         side, first = referee.turn, engine.increment_first
         clocks = [Clock(opponent or limits, increment_first=first)] * 2
         clocks[side] = Clock(limits, increment_first=first)
         allowed = clocks[side].allowance() if limits.timed else None
 
-        began, result, crash = self._pool.watch.now(), None, None
+        began, result, crash = self.pool.watch.now(), None, None
         try:
             result = await engine.search(moves, side, clocks, wait + (allowed or 0))
         except EngineFault as fault:
             if fault.reason is Reason.CRASH:
                 crash = await failure_message(engine, str(fault))
-        seconds = result.seconds if result else self._pool.watch.now() - began
+        seconds = result.seconds if result else self.pool.watch.now() - began
         nodes, depth = engine.progress()
+        move, score = None, None
         if result:
             self._warm = True
-            if move := not result.claim and referee.play(result.move):
+            move = None if result.claim else referee.play(result.move)
+            score = result.read_info().score
+            if move and position == self._opening:
                 self._answer = self._answer or move
-            elif result.claim != "resign":
+            if not move and result.claim != "resign":
                 self.bad_answer = engine.mask(result.move)[:80] or "nothing"
             if nodes and seconds > 0:
                 self.speed = max(self.speed or 0, nodes / seconds)
         elif crash or depth is not None or not await self._warms_up(engine):
             self.close()
-        self.trials.append(Trial(limits, bool(result), seconds, allowed, nodes, depth, crash))
-        return self.trials[-1]
+        trial = Trial(limits, bool(result), seconds, allowed, nodes, depth, crash, move, score)
+        self.trials.append(trial)
+        return trial
 
     async def _warms_up(self, engine: Engine) -> bool:
         """Whether an engine that has not begun to search is ready for another try."""
