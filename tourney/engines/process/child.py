@@ -116,6 +116,11 @@ class Process(asyncio.Protocol):
         watch.watchers.add(self._check_alive)
         return self
 
+    @property
+    def exit_status(self) -> int | None:
+        """None while it runs. Negative for the signal that ended it."""
+        return self._child.poll()
+
     @staticmethod
     @contextlib.contextmanager
     def reading_directly(processes: Sequence["Process"]) -> Iterator[None]:
