@@ -36,7 +36,18 @@ class EntryShape:
 
 
 @dataclass(frozen=True)
+class OpeningBounds:
+    """What tells a line that is an opening from one that is a whole game. Lengths are in plies."""
+
+    usual: int  # the length to suggest
+    short: int  # up to here it is an opening, however unbalanced
+    longest: int  # past this it is a whole game, however level
+    decisive: int  # between the two, it is a whole game if a side has won this many pawns' worth
+
+
+@dataclass(frozen=True)
 class BookSyntax:
+    bounds: OpeningBounds
     format_names: str  # for messages
     formats: tuple[BookFormat, ...]  # all but the one with an opening a line
     unread_formats: Mapping[str, str]  # by extension, what such a file is

@@ -26,6 +26,9 @@ class OpeningBuilder(Protocol[M]):
     def identity(self) -> str:
         """The position without its move counters."""
 
+    def material_won(self) -> int:
+        """How far the moves have raised the first side's lead in material, in pawns."""
+
     def quiet_moves(self) -> list[M]:
         """Those that change no material."""
 

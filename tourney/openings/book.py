@@ -20,9 +20,13 @@ from tourney.games.registry import game_type, read_opening
 from tourney.games.rules import Rules
 from tourney.openings.book_formats import EntryBatch, read_batches
 from tourney.openings.book_screen import screen
+from tourney.openings.seeded_random import shuffled_index
+from tourney.openings.whole_games import is_whole_game
 from tourney.text.safe import excerpt
 
 MAX_PROBLEMS = 20
+_SAMPLE = 200  # entries
+_MOST_WHOLE_GAMES = 0.1  # their share of the sample
 
 
 class Book:
@@ -62,6 +66,15 @@ class Book:
     def line(self, index: int) -> OpeningBuilder[Any]:
         """Raises InputError if the entry is not a legal, unfinished game."""
         return self._line(int(self._distinct[index]))
+
+    def place(self, index: int) -> tuple[Path, int]:
+        """The entry's file and line."""
+        return self._place(int(self._distinct[index]))
+
+    def longer_than(self, size: int) -> Iterator[int]:
+        """The entries that take more bytes than this."""
+        sizes = np.diff(self._offsets)[self._distinct]
+        return map(int, np.flatnonzero(sizes > size))
 
     def validate(self, seconds: float | None) -> int:
         """Raises InputError for the mistakes it finds, or says how many entries it played through.
@@ -107,8 +120,11 @@ class Book:
             problem = f"the game is already over ({ending.reason.replace('_', ' ')})"
             if line.moves:
                 problem += "; `plies` under [openings] cuts lines short"
+        raise FileError(*self._place(row), problem)
+
+    def _place(self, row: int) -> tuple[Path, int]:
         _, file = self._files[bisect_right(self._files, row, key=itemgetter(0)) - 1]
-        raise FileError(file, self._line_numbers[row], problem)
+        return file, self._line_numbers[row]
 
 
 def _first_occurrences(hashes: NDArray[np.int64]) -> NDArray[np.uint32]:
@@ -124,4 +140,23 @@ def _first_occurrences(hashes: NDArray[np.int64]) -> NDArray[np.uint32]:
 
 def load_book(path: Path, rules: Rules, plies: int | None) -> Book:
     """Lines of moves are cut to `plies`. Mistakes in single entries are left to `validate`."""
-    return Book(path, rules, read_batches(path, rules, plies))
+    book = Book(path, rules, read_batches(path, rules, plies))
+    if plies is None:
+        _refuse_whole_games(book, rules)
+    return book
+
+
+def _refuse_whole_games(book: Book, rules: Rules) -> None:
+    """It goes by a sample, since sound books have a few long or wild lines too."""
+    bounds = game_type(rules).books.bounds
+    size = min(len(book), _SAMPLE)
+    sample = [shuffled_index(place, len(book), 0) for place in range(size)]
+    whole = [index for index in sample if is_whole_game(book.entry(index), rules)]
+    if len(whole) <= _MOST_WHOLE_GAMES * size:
+        return
+    problem = (
+        f"this looks like a whole game, not an opening, as do {len(whole) / size:.0%} of the "
+        f"book's lines: they have over {bounds.longest} plies, or end with one side far ahead. "
+        f"Set `plies` under [openings] to say where to cut them, such as plies = {bounds.usual}"
+    )
+    raise FileError(*book.place(min(whole)), problem)

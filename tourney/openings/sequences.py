@@ -15,6 +15,7 @@ from tourney.games.registry import read_opening
 from tourney.games.rules import Opening, Rules
 from tourney.openings.book import Book
 from tourney.openings.lookahead import Lookahead, OpeningRecipe, OpeningRequests
+from tourney.openings.ply_limit import PlyLimit, no_move_after, refuse_long_lines
 from tourney.openings.random_moves import add_random_moves, as_opening, random_start
 from tourney.openings.seeded_random import SeededRandom, shuffled_index, stable_hash
 
@@ -35,6 +36,7 @@ class OpeningSequences:
         repeat: bool,
         notify: Callable[[str], None],
         requests: OpeningRequests | None = None,
+        limit: PlyLimit | None = None,
     ) -> None:
         """`plies` is the length of random openings: a book was cut when it was loaded."""
         self._rules = rules
@@ -44,12 +46,31 @@ class OpeningSequences:
         self._repeat = repeat
         self._notify = notify
         self._opening_requests = requests
+        self._limit = limit
         self._said: set[str] = set()
+
+    def refuse_long_openings(self) -> None:
+        """Raises InputError if the limit leaves no move after one of the openings."""
+        if self._limit is None:
+            return
+        if self._book is not None:
+            refuse_long_lines(self._book, self._limit)
+        elif self._plies >= self._limit.max_plies:
+            raise InputError(no_move_after(f"{self._plies} random plies", self._limit))
 
     def sequence(self, name_a: str, name_b: str, used: Sequence[int]) -> Iterator[Opening]:
         """The openings from round len(used) on, given the keys of the rounds before."""
         pairing = stable_hash(self._seed, *sorted((name_a, name_b)))
-        return self._sequence(pairing, len(used), set() if self._repeat else set(used))
+        openings = self._sequence(pairing, len(used), set() if self._repeat else set(used))
+        return map(self._within_limit, openings)
+
+    def _within_limit(self, opening: Opening) -> Opening:
+        """Openings grow longer when new positions become scarce."""
+        plies = len(opening.moves)
+        if self._limit and plies >= self._limit.ply_cap(opening.start):
+            grown = f"the openings, which have grown to {plies} plies as the shorter ones ran out"
+            raise InputError(no_move_after(grown, self._limit))
+        return opening
 
     def _sequence(self, pairing: int, number: int, used: set[int]) -> Iterator[Opening]:
         """It holds no board between rounds: rsshogi's must be freed by the thread that made it."""

@@ -7,7 +7,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from tourney.errors import FileError
-from tourney.games.book_syntax import BookFormat, BookSyntax, EntryShape, join_entry
+from tourney.games.book_syntax import BookFormat, BookSyntax, EntryShape, OpeningBounds, join_entry
 from tourney.games.chess.pgn_reader import RESULT, PgnGame, read_games
 from tourney.games.chess.polyglot import read_polyglot
 from tourney.games.chess.variants import find_variant
@@ -82,6 +82,7 @@ def _position(words: list[str], line: str) -> list[str]:
 
 
 BOOKS = BookSyntax(
+    bounds=OpeningBounds(usual=16, short=16, longest=50, decisive=3),
     format_names="EPD, FEN, PGN or Polyglot",
     formats=(
         BookFormat(_read_pgn, (".pgn",), re.compile(r"\[\s*\w+\s*\"|1\.")),

@@ -35,6 +35,9 @@ class ChessOpeningBuilder(ChessReferee):
     def identity(self) -> str:
         return self.board.epd(shredder=True)
 
+    def material_won(self) -> int:
+        return _lead(self.board) - _lead(self._first)
+
     def quiet_moves(self) -> list[chess.Move]:
         board = self.board
         # A king that wanders off its castling rights makes a lopsided opening.
@@ -135,6 +138,11 @@ def read_entry(rules: Rules, entry: str) -> ChessOpeningBuilder:
 
 def chess960_start(number: int) -> str:
     return chess.Board.from_chess960_pos(number).shredder_fen()
+
+
+def _lead(board: chess.Board) -> int:
+    men = [man for man in board.piece_map().values() if man.piece_type != chess.KING]
+    return sum(_VALUES[man.piece_type] * (1 if man.color else -1) for man in men)
 
 
 def _ordered(moves: Iterable[chess.Move]) -> list[chess.Move]:

@@ -10,7 +10,7 @@ from rsshogi.initial_positions import HANDICAP_TO_SFEN
 from rsshogi.record import Record
 
 from tourney.errors import FileError
-from tourney.games.book_syntax import BookFormat, BookSyntax, EntryShape, join_entry
+from tourney.games.book_syntax import BookFormat, BookSyntax, EntryShape, OpeningBounds, join_entry
 from tourney.games.rules import Rules
 from tourney.games.shogi.csa_reader import scan_csa
 from tourney.games.shogi.kif_reader import scan_kif
@@ -105,6 +105,7 @@ def _csa_to_usi(position: list[str], written: list[str]) -> tuple[str, list[str]
 
 
 BOOKS = BookSyntax(
+    bounds=OpeningBounds(usual=24, short=36, longest=60, decisive=10),
     format_names="SFEN or USI lines, KIF, CSA or YaneuraOu's .db",
     formats=(
         BookFormat(

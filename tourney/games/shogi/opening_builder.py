@@ -1,5 +1,6 @@
 """Shogi opening lines. A book's entry is `SFEN` or `startpos`, then perhaps `moves USI...`."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from rsshogi.core import Move
@@ -24,6 +25,9 @@ class ShogiOpeningBuilder(ShogiReferee):
 
     def identity(self) -> str:
         return self.position().rpartition(" ")[0]
+
+    def material_won(self) -> int:
+        return _lead(self.position()) - _lead(self.start)
 
     def quiet_moves(self) -> list[str]:
         is_empty = self.board.is_square_empty
@@ -82,6 +86,15 @@ def read_entry(rules: Rules, entry: str) -> ShogiOpeningBuilder:
             break
         line.add(move)
     return line
+
+
+def _lead(sfen: str) -> int:
+    """Sente's, on the board and in hand. A captured piece changes sides, so it counts twice."""
+    board, _, hands = sfen.split()[:3]
+    pieces = re.sub(r"[^A-JL-Za-jl-z]", "", board)
+    for number, piece in re.findall(r"(\d*)([A-Za-z])", hands):
+        pieces += piece * int(number or 1)
+    return sum(_VALUES[piece.upper()] * (1 if piece.isupper() else -1) for piece in pieces)
 
 
 def _squares(bitboard: Bitboard) -> Iterator[Square]:
