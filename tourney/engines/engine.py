@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from tourney.engines.conditions import Conditions
 from tourney.engines.limits import Clock
-from tourney.engines.masking import env_mask
+from tourney.engines.masking import Mask
 from tourney.engines.options import EngineOptions
 from tourney.engines.process.child import Awaited, Process
 from tourney.engines.process.stopwatch import Stopwatch
@@ -44,7 +44,7 @@ class Engine(ABC):
         self.title = ""  # what the engine calls itself
         self.options = EngineOptions()
         self.reusable = not spec.restart
-        self.mask = env_mask(spec.env)
+        self.mask = Mask.of(spec, process.inherited)
         self._conditions, self._now = conditions, watch.now
 
     @abstractmethod
@@ -97,7 +97,7 @@ class Engine(ABC):
         return Clock(self.spec.limits, increment_first=self.increment_first)
 
     def last_lines(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """The end of the conversation and of stderr, with the values of `env` masked."""
+        """The end of the conversation and of stderr, with secrets masked."""
         return self.process.conversation(self.mask), self.process.stderr(self.mask)
 
     async def quit(self, grace: float) -> None:

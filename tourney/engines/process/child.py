@@ -5,6 +5,7 @@ being awaited, so a flood or an endless line costs little time and no memory.
 """
 
 import asyncio
+import codecs
 import contextlib
 import math
 import os
@@ -15,6 +16,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from time import perf_counter
 
 from tourney import system
+from tourney.engines.masking import Mask
 from tourney.engines.process.reaper import Reaper
 from tourney.engines.process.stopwatch import Stopwatch
 from tourney.engines.process.wrapper import Wrapped
@@ -23,13 +25,16 @@ from tourney.games.rules import Reason
 KEPT_OUTPUT = 1 << 18
 _KEPT_STDERR = 1 << 12
 _KEPT_LINES = 20
+_SHOWN_COMMANDS = 4
+_KEPT_COMMANDS = 6  # a secret that is shown may have begun in the output before
 _LINE_WIDTH = 300
 READ_SIZE = 1 << 15  # a larger buffer, such as asyncio's, is mapped and unmapped for each read
 _READABLE = 1  # POLLIN
 _PLAIN_LINE = re.compile(rb"^(\w+) [ -~]*\r?\n", re.MULTILINE)
 _ANSI = re.compile(rb"\x1b\[[0-9;?]*[A-Za-z]")
 
-Tap = Callable[[int, str, bytes], None]  # process id; ">" sent, "<" received or "!" stderr; bytes
+# Takes the process id; ">" sent, "<" received or "!" stderr; and the bytes, or none at the end.
+Tap = Callable[[int, str, bytes], None]
 Awaited = bytes | re.Pattern[bytes]
 
 
@@ -54,6 +59,23 @@ def _last_lines(text: str, prefix: str = "", width: float = _LINE_WIDTH) -> list
     ]
 
 
+def _masked_outputs(outputs: Sequence[bytes], mask: Mask) -> list[str]:
+    decoder = codecs.getincrementaldecoder("utf-8")("replace")  # a character may be split too
+    texts = []
+    for output in outputs:
+        if len(output) < KEPT_OUTPUT:
+            texts.append(decoder.decode(_ANSI.sub(b"", output)))
+            continue
+        if texts:  # what followed it has been trimmed away
+            texts[-1] = mask.before_cut(texts[-1])
+        texts.append(_after_cut(output, mask))
+    return mask.pieces(texts)
+
+
+def _after_cut(data: bytes, mask: Mask) -> str:
+    return mask.after_cut(decode(data).lstrip("\ufffd"))
+
+
 class _Stderr(asyncio.Protocol):
     def __init__(self, pid: int, tap: Tap | None) -> None:
         self.tail = b""
@@ -72,13 +94,15 @@ class Process(asyncio.Protocol):
         self, child: "subprocess.Popen[bytes]", reaper: Reaper, watch: Stopwatch, tap: Tap | None
     ) -> None:
         self.pid = child.pid
+        self.inherited = reaper.environ
         self.output = b""  # since the last command that cleared it
         self.answered_at = 0.0
         self._child, self._reaper, self._watch, self._tap = child, reaper, watch, tap
         self._loop = asyncio.get_running_loop()
         self._stderr = _Stderr(child.pid, tap)
         self._pipes: list[asyncio.BaseTransport] = []
-        self._history: deque[tuple[bytes, bytes]] = deque(maxlen=4)  # output, then a command
+        # Output, then a command.
+        self._history: deque[tuple[bytes, bytes]] = deque(maxlen=_KEPT_COMMANDS)
         self._waiter: asyncio.Future[list[str]] | None = None
         self._word: Awaited = b""
         self._scanned = 0
@@ -201,16 +225,20 @@ class Process(asyncio.Protocol):
         wrapped = Wrapped(self.pid)
         self._wrapped = wrapped if wrapped.children else None
 
-    def conversation(self, mask: Callable[[str], str] = str) -> tuple[str, ...]:
+    def conversation(self, mask: Mask) -> tuple[str, ...]:
         """The last lines. Ours are whole, so that they can be pasted into the engine."""
+        outputs, commands = zip(*self._history, (self.output, b""), strict=True)
+        turns = list(zip(_masked_outputs(outputs, mask), commands, strict=True))
         lines: list[str] = []
-        for output, command in (*self._history, (self.output, b"")):
-            lines += _last_lines(mask(decode(output)), "< ")[-_KEPT_LINES // 2 :]
-            lines += _last_lines(mask(decode(command)), "> ", math.inf)
+        for output, command in turns[-_SHOWN_COMMANDS - 1 :]:
+            lines += _last_lines(output, "< ")[-_KEPT_LINES // 2 :]
+            lines += _last_lines(mask.sent(decode(command)), "> ", math.inf)
         return tuple(lines[-_KEPT_LINES:])
 
-    def stderr(self, mask: Callable[[str], str] = str) -> tuple[str, ...]:
-        return tuple(_last_lines(mask(decode(self._stderr.tail))))
+    def stderr(self, mask: Mask) -> tuple[str, ...]:
+        tail = self._stderr.tail
+        text = _after_cut(tail, mask) if len(tail) >= _KEPT_STDERR else decode(tail)
+        return tuple(_last_lines(mask.pieces([text])[0]))
 
     async def finish(self, grace: float) -> None:
         """Gives the process `grace` seconds to exit, then kills all that is left of it."""
@@ -233,6 +261,9 @@ class Process(asyncio.Protocol):
             self._stdin.abort()
         for pipe in self._pipes:
             pipe.close()
+        if self._tap:
+            self._tap(self.pid, "<", b"")
+            self._tap(self.pid, "!", b"")
 
     def data_received(self, data: bytes) -> None:
         if self._tap:

@@ -11,6 +11,7 @@ from tourney.games.record import GameRecord
 from tourney.games.rules import Rules
 from tourney.log.game_records import game_from_record
 from tourney.log.journal import JournalReader, Record
+from tourney.log.old_secrets import without_secrets
 from tourney.log.session import Session
 from tourney.standings.table import Standings
 from tourney.tuning.status import TuningStatus
@@ -49,7 +50,7 @@ class LogView:
 
     def record(self, row: int) -> Record:
         (record,) = JournalReader(self.folder).records_at([int(self.index["offset"][row])])
-        return record
+        return without_secrets(record, self._session(row))
 
     def game(self, row: int) -> GameRecord:
         return self._game(row, self.record(row))
@@ -60,10 +61,13 @@ class LogView:
         game = self._game(row, record | {"notes": ""})
         return game, max(0, len(game.moves) - len(str(record.get("notes", "")).split()))
 
-    def _game(self, row: int, record: Record) -> GameRecord:
+    def _session(self, row: int) -> Session:
         place = bisect_right(self.sessions, self.index["offset"][row], key=lambda each: each[0])
+        return self.sessions[place - 1][1]
+
+    def _game(self, row: int, record: Record) -> GameRecord:
         try:
-            return game_from_record(record, self.sessions[place - 1][1])
+            return game_from_record(record, self._session(row))
         except (KeyError, TypeError, ValueError, AttributeError) as error:
             raise DamagedLog(f"the record of game {record.get('id')} is not valid") from error
 
