@@ -19,7 +19,6 @@ from tourney.tools.target import find_log
 @click.option("--allow-host", "names", multiple=True, metavar="NAME", help="Answer to this name.")
 def serve(target: Path, port: int | None, host: str, names: tuple[str, ...]) -> None:
     """Show the standings and the games in a browser, also while a run is going."""
-    from tourney.views.web.hosts import is_loopback
     from tourney.views.web.server import Server
 
     if not host.strip():
@@ -30,8 +29,8 @@ def serve(target: Path, port: int | None, host: str, names: tuple[str, ...]) -> 
     with contextlib.closing(Server(folder, host, port, names)) as server:
         server.watcher.current(patience=1)  # a short log that is damaged is refused before the URL
         click.echo(server.url)
-        if not is_loopback(host):
-            output.tell("warning: anyone who can reach this address can read the tournament")
+        if server.is_public:
+            output.tell("Whoever has this address can read the tournament. It is not encrypted.")
         output.tell("Ctrl-C stops the server.", "dim")
         server.watcher.current()
         while True:

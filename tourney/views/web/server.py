@@ -13,8 +13,9 @@ from waitress import wasyncore
 from waitress.server import create_server
 
 from tourney.errors import InputError
+from tourney.views.web.access_token import require_token
 from tourney.views.web.app import create_app
-from tourney.views.web.hosts import AllowedHosts
+from tourney.views.web.hosts import AllowedHosts, is_loopback
 from tourney.views.web.pages import compile_templates
 from tourney.views.web.watcher import LogWatcher
 
@@ -32,6 +33,10 @@ class Server:
         self.last_request = -float("inf")  # by the monotonic clock
         self.watcher = LogWatcher(folder)
         app = create_app(self.watcher, AllowedHosts(host, names))
+        address, own_port, *_ = listener.getsockname()
+        self.is_public = not is_loopback(address)
+        if self.is_public:
+            self.url += require_token(app, own_port)
         app.before_request(self._note_request)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns of every wait
         self._sockets: dict[int, Any] = {}
