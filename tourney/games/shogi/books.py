@@ -105,7 +105,7 @@ def _csa_to_usi(position: list[str], written: list[str]) -> tuple[str, list[str]
 
 
 BOOKS = BookSyntax(
-    bounds=OpeningBounds(usual=24, short=36, longest=60, decisive=10),
+    bounds=OpeningBounds(usual=24, short=36, longest=48, decisive=10),
     format_names="SFEN or USI lines, KIF, CSA or YaneuraOu's .db",
     formats=(
         BookFormat(
