@@ -31,10 +31,11 @@ def test_engines_that_work_are_written_and_the_others_say_why_not(tmp_path):
 
 
 @pytest.mark.slow
-def test_engines_kept_one_to_a_folder_are_found_and_pass_check(tmp_path):
+def test_engines_kept_one_to_a_folder_run_there_and_pass_check(tmp_path):
     for name in ("Suisho", "Hao", ".hidden"):
         program(tmp_path / "my engines" / name / "YaneuraOu", "--only", "usi")
-    tourney("init", "my engines", cwd=tmp_path)
+    scripts = [f"my engines/{name}/YaneuraOu{SUFFIX}" for name in ("Hao", "Suisho")]
+    tourney("init", "my engines", *scripts, cwd=tmp_path)
     assert written(tmp_path)["engine"] == [
         {
             "name": name,

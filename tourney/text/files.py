@@ -46,7 +46,7 @@ def format_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def files_under(folder: Path) -> Iterator[Path]:
+def files_under(folder: Path, *, skip_unreadable: bool = False) -> Iterator[Path]:
     """At any depth, in an order that is the same on every system. Hidden files are left out.
 
     A link to a folder is followed, unless that folder has been listed already.
@@ -56,7 +56,8 @@ def files_under(folder: Path) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         raise FileError(Path(error.filename), None, f"cannot be read ({error.strerror})")
 
-    for parent, folders, files in os.walk(folder, onerror=refuse, followlinks=True):
+    on_error = None if skip_unreadable else refuse
+    for parent, folders, files in os.walk(folder, onerror=on_error, followlinks=True):
         if (real := os.path.realpath(parent)) in seen:
             folders.clear()
             continue

@@ -1,12 +1,15 @@
 """Finds the engines among programs and folders, and describes each as an `[[engine]]` table."""
 
+import asyncio
 import os
+import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tourney.config.schema import Table
+from tourney.engines import locate
 from tourney.engines.check.detection import (
     WELL_KNOWN,
     EngineInfo,
@@ -19,6 +22,8 @@ from tourney.engines.spec import EngineSpec
 from tourney.errors import InputError, StartError
 from tourney.games.rules import GameName
 from tourney.runner.task_pool import map_concurrently
+from tourney.text.commands import command_line
+from tourney.tools import unnamed_programs
 
 _AT_ONCE = 4
 _LONGEST_TITLE = 60
@@ -39,6 +44,23 @@ class Program:
         return WELL_KNOWN.get(Path(self.command).stem, ())
 
 
+@dataclass(frozen=True)
+class _Unnamed:
+    """A program that was found in a folder, or by a well-known name."""
+
+    program: Program
+    project: Path  # the folder that was searched, which starting it must not change
+
+    @property
+    def file(self) -> Path:
+        return locate.find(self.program.command, ".")
+
+    @property
+    def folder(self) -> Path:
+        """Where it is to run."""
+        return self.program.path.parent if self.program.path else self.project
+
+
 Answer = dict[GameName, EngineInfo] | str  # what a program plays, or why it plays nothing
 
 
@@ -46,20 +68,27 @@ async def discover(
     given: Sequence[str], game: GameName | None, folder: Path, notify: Callable[[str], None]
 ) -> tuple[GameName, list[Table]]:
     """The game that most of the engines play, and those engines, for a config in `folder`."""
-    programs = list(dict.fromkeys(_programs(given) if given else map(Program, installed())))
-    answers = await examine(programs)
-    game = game or commonest_game(answers)
+    candidates, passed_over = _candidates(given)
+    answers = dict(await map_concurrently(_ask_candidate, candidates, _AT_ONCE))
+    game = game or commonest_game(list(answers.values()))
     found: dict[Program, EngineInfo] = {}
     left_out = []
-    for program, answer in zip(programs, answers, strict=True):
+    for program, answer in answers.items():
         if isinstance(answer, str) or game not in answer:
             left_out.append(f"{program.command}: {why_not(answer, game)}")
         else:
             found[program] = answer[game]
+    not_started = [f"did not start {command}: {why}" for command, why in passed_over.items()]
+    if passed_over:
+        named = given or [program.command for program in found]
+        example = command_line("init", *named, "ITS-PATH")
+        not_started.append(f"if one of those is an engine, name it too: {example}")
     if given and not found:
-        raise InputError(*left_out or [f"found no program in {', '.join(given)}"])
+        raise InputError(*left_out + not_started or [f"found no program in {', '.join(given)}"])
     for reason in left_out:
         notify(f"left out {reason}")
+    for line in not_started:
+        notify(line)
     titles = [info.title[:_LONGEST_TITLE].strip() for info in found.values()]
     names = distinct_names([program.command for program in found], titles)
     return game, [
@@ -74,11 +103,46 @@ async def examine(programs: Sequence[Program]) -> list[Answer]:
 
 async def _ask(program: Program) -> Answer:
     cwd = str(program.path.parent) if program.path else "."
-    spec = EngineSpec(program.command, program.command, Limits(), args=program.args, cwd=cwd)
+    return await _detect(
+        EngineSpec(program.command, program.command, Limits(), args=program.args, cwd=cwd)
+    )
+
+
+async def _detect(spec: EngineSpec) -> Answer:
     try:
         return await detect_protocols(spec)
     except StartError as error:
         return str(error)
+
+
+async def _ask_candidate(candidate: Program | _Unnamed) -> tuple[Program, Answer]:
+    """Most engines answer with no other file, which saves copying their folder."""
+    if isinstance(candidate, Program):
+        return candidate, await _ask(candidate)
+    answer = await _ask_in_a_copy(candidate, with_files=False)
+    if not isinstance(answer, str):
+        return candidate.program, answer
+    answer = await _ask_in_a_copy(candidate, with_files=True)
+    return replace(candidate.program, own_folder=True), answer
+
+
+async def _ask_in_a_copy(unnamed: _Unnamed, *, with_files: bool) -> Answer:
+    program, project = unnamed.program, unnamed.project
+    with tempfile.TemporaryDirectory(prefix="tourney-", ignore_cleanup_errors=True) as scratch:
+        copy = Path(scratch, "copy")
+        cwd = copy / unnamed.folder.relative_to(project)
+        try:
+            cwd.mkdir(parents=True)
+            file = unnamed_programs.copy_program(unnamed.file, project, copy)
+            if with_files:
+                await asyncio.to_thread(unnamed_programs.copy_files, unnamed.folder, project, copy)
+        except OSError as error:
+            return f"it cannot be copied ({error.strerror}); name it to try it in place"
+        spec = EngineSpec(program.command, str(file), Limits(), args=program.args, cwd=str(cwd))
+        answer = await _detect(replace(spec, env={"PWD": str(cwd)}))
+    if isinstance(answer, str):
+        return f"{answer}\n    (a temporary copy was tried; name the program to try it in place)"
+    return answer
 
 
 def commonest_game(answers: Sequence[Answer]) -> GameName:
@@ -125,12 +189,59 @@ def engine_table(program: Program, info: EngineInfo, folder: Path, game: GameNam
     return table
 
 
-def _programs(given: Sequence[str]) -> Iterator[Program]:
-    for name in given:
-        if not os.path.isdir(name):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
-            yield Program(name)
+def _candidates(given: Sequence[str]) -> tuple[list[Program | _Unnamed], dict[str, str]]:
+    """The programs to start, each once, and by command, why each of the others is not started."""
+    by_place: dict[Path | str, Program | _Unnamed] = {}
+    for candidate in _programs(given):
+        if isinstance(candidate, _Unnamed):
+            by_place.setdefault(candidate.program.path or candidate.program.command, candidate)
             continue
-        yield from (Program(str(path)) for path in programs_in(Path(name)))
-        for inner in sorted(Path(name).iterdir()):
-            if inner.is_dir() and not inner.name.startswith(".") and os.access(inner, os.R_OK):
-                yield from (Program(str(path), own_folder=True) for path in programs_in(inner))
+        place = candidate.path or candidate.command
+        by_place[place] = replace(candidate, own_folder=_in_own_folder(candidate, given))
+    candidates: list[Program | _Unnamed] = []
+    passed_over = {}
+    for candidate in by_place.values():
+        if isinstance(candidate, _Unnamed):
+            why = _why_not_start(candidate)
+            if why:
+                passed_over[candidate.program.command] = why
+                continue
+        candidates.append(candidate)
+    return candidates, passed_over
+
+
+def _in_own_folder(program: Program, given: Sequence[str]) -> bool:
+    """Whether searching one of the given folders finds it one level down."""
+    folders = {Path(name).absolute() for name in given}
+    return program.path is not None and program.path.parent.parent in folders
+
+
+def _why_not_start(unnamed: _Unnamed) -> str | None:
+    try:
+        if unnamed_programs.is_script(unnamed.file):
+            return "it is a script"
+        is_installed = unnamed.program.path is None
+        if is_installed or unnamed_programs.speaks_a_protocol(unnamed.file, unnamed.project):
+            return None
+    except StartError as error:
+        return str(error)
+    except OSError as error:
+        return f"it cannot be read ({error.strerror})"
+    return "it shows no sign of UCI, USI or XBoard"
+
+
+def _programs(given: Sequence[str]) -> Iterator[Program | _Unnamed]:
+    if not given:
+        yield from (_Unnamed(Program(name), Path.cwd()) for name in installed())
+    for name in given:
+        if os.path.isdir(name):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
+            yield from (_Unnamed(each, Path(name).absolute()) for each in _in_folder(Path(name)))
+        else:
+            yield Program(name)
+
+
+def _in_folder(folder: Path) -> Iterator[Program]:
+    yield from (Program(str(path)) for path in programs_in(folder))
+    for inner in sorted(folder.iterdir()):
+        if inner.is_dir() and not inner.name.startswith(".") and os.access(inner, os.R_OK):
+            yield from (Program(str(path), own_folder=True) for path in programs_in(inner))

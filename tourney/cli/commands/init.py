@@ -23,8 +23,8 @@ from tourney.tools.init import refuse_overwrite, write
 def init(engines: tuple[str, ...], path: Path, game: GameName | None, source: Path | None) -> None:
     """Write a config for the given or installed engines.
 
-    An ENGINE is a program or a folder. Every program in a folder, and in the folders directly
-    inside it, is started to see whether it is an engine.
+    An ENGINE is a program or a folder. The compiled engines in a folder, and in the folders
+    directly inside it, are tried in a temporary copy. A script is started only if you name it.
     """
     refuse_overwrite(path)
     if source and (engines or game == "shogi"):
