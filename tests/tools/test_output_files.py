@@ -59,7 +59,7 @@ def test_a_log_far_from_its_config_knows_its_files_by_name(tmp_path):
     folder = write_log(tmp_path / "a" / "b" / "c", [session("AB", book="Book.epd")])
     (tmp_path / "book.epd").write_text("kept")
     with pytest.raises(InputError, match="opening book"):
-        OutputFiles([folder]).check(tmp_path / "book.epd")
+        OutputFiles(lambda _: None, [folder]).check(tmp_path / "book.epd")
 
 
 @pytest.mark.parametrize(
@@ -68,13 +68,13 @@ def test_a_log_far_from_its_config_knows_its_files_by_name(tmp_path):
 def test_any_program_or_config_is_known_by_its_content(tmp_path, content):
     (tmp_path / "x").write_bytes(content)
     with pytest.raises(InputError, match=r"a (program|config)"):
-        OutputFiles().check(tmp_path / "x")
+        OutputFiles(lambda _: None).check(tmp_path / "x")
 
 
 def test_the_commands_use_it(config):
     with pytest.raises(InputError, match="opening book"):
         run("export", config, "--format", "pgn", "-o", config.parent / "book.epd")
-    with pytest.raises(InputError, match="a file of the engine 'A'"):
+    with pytest.raises(InputError, match="not a report"):
         run("report", config, "-o", config.parent / "run-me")
     games = config.parent / "games.pgn.gz"
     games.write_bytes(packed := gzip.compress(b'[White "a"]\n[Black "b"]\n\n1-0'))
@@ -88,17 +88,19 @@ def test_the_commands_use_it(config):
 def test_a_failed_export_leaves_the_old_file(tmp_path):
     broken = game("B", "A", 0, 1) | {"moves": "e2e4 e7e5 zz"}
     folder = write_log(tmp_path / "log", [session("AB"), game("A", "B", 0, 1), broken])
-    (tmp_path / "games.pgn").write_text("good")
+    good = "--id", game("A", "B", 0, 1)["id"]
+    run("export", folder, "--format", "pgn", *good, "-o", tmp_path / "games.pgn")
+    before = (tmp_path / "games.pgn").read_text()
     with pytest.raises(InputError, match="cannot be written"):
         run("export", folder, "--format", "pgn", "-o", tmp_path / "games.pgn")
-    assert (tmp_path / "games.pgn").read_text() == "good"
+    assert (tmp_path / "games.pgn").read_text() == before
     assert sorted(path.name for path in tmp_path.iterdir()) == ["games.pgn", "log"]
 
 
 @posix
-def test_another_file_is_replaced_and_keeps_its_mode_and_its_links(config):
+def test_a_report_is_replaced_and_keeps_its_mode_and_its_links(config):
     old, link = config.parent / "old.html", config.parent / "link.html"
-    old.write_text("old")
+    run("report", config, "-o", old)
     old.chmod(0o640)
     link.symlink_to(old)
     write_html(link, "new", [config])

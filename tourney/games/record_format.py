@@ -18,6 +18,7 @@ class RecordFormat:
     separator: str = ""  # goes between two games
     file_per_game: Literal["never", "in a folder", "always"] = "never"
     has_searches: bool = True
+    has_ids: bool = True  # a game's text holds its id
 
 
 def record_formats(game: GameName) -> tuple[RecordFormat, ...]:

@@ -6,7 +6,7 @@ import io
 import json
 import os
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
 from itertools import filterfalse, islice
 from pathlib import Path
@@ -88,7 +88,7 @@ def read_chunks(path: Path, limit: int | None = None) -> Iterator[bytes]:
 
 def read_blocks(
     path: Path, legacy: str = WESTERN, encoding: str | None = None
-) -> Iterator[tuple[int, str]]:
+) -> Generator[tuple[int, str], None, None]:
     """Runs of whole lines, each line ending in a plain newline, with the first one's number.
 
     Without an `encoding`, the file is taken to be in Unicode or else in `legacy`.

@@ -16,7 +16,7 @@ from tourney.errors import InputError
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` when the block ends without an error."""
     try:
-        with path.open("ab") if _is_stream(path) else _staged(path) as file:
+        with path.open("ab") if is_stream(path) else _staged(path) as file:
             yield file
     except BrokenPipeError:
         raise
@@ -24,7 +24,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         raise InputError(f"cannot write {path}: {error.strerror}") from error
 
 
-def _is_stream(path: Path) -> bool:
+def is_stream(path: Path) -> bool:
     """A device or a pipe is written to, also when the shell has pointed it at a file."""
     named = path.parent in (Path("/dev"), Path("/dev/fd"))
     return named or (path.exists() and not path.is_file())

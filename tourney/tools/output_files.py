@@ -1,42 +1,46 @@
-"""The one writer behind `-o`. It never replaces a file that the command or a tournament reads.
+"""The one writer behind `-o`. It replaces only a file that is empty, or is our own output.
 
-Such a file is known in three ways: it is the same file as one that the command or a config names,
-it has a name that the log records, or its content shows it to be a journal, a config or a program.
+Even that is kept if the command reads it or if it is a tournament's opening book.
 """
 
 import contextlib
 import json
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from glob import escape
-from itertools import product
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import BinaryIO
 
-from tourney.config.config import Config
 from tourney.config.loading import ConfigSource
 from tourney.config.toml_file import log_of, read_table
-from tourney.engines import locate, side_files
 from tourney.errors import InputError, TourneyError
 from tourney.log import journal
 from tourney.openings.book_formats import book_files
 from tourney.text.files import format_of, read_text
-from tourney.text.writing import replacing
+from tourney.text.writing import is_stream, replacing
 
 _NOT_FOR_REPORTS = (".jsonl", ".pgn", ".kif", ".kifu", ".csa")
 _JOURNAL = re.compile(rb'.{0,30}"format":"tourney-journal"')
 _PROGRAM = re.compile(rb"\x7fELF|MZ|#!|\xcf\xfa\xed\xfe|\xca\xfe\xba\xbe")
 _CONFIG = re.compile(r"""^[ \t]*(\[\[\s*["']?engine["']?\s*\]\]|engine\s*=\s*\[)""", re.I | re.M)
-# What engines load without being told to, from their own folder or the working one.
-_IMPLICIT_FILES = ("engine_options.txt", "eval/*")
+# How a report begins and ends, in every release.
+_REPORT = re.compile(
+    rb"\s*<!doctype html>.{0,250}?style-src 'unsafe-inline'; img-src data:\">\s*"
+    rb'<link rel="icon" href="data:,">(?>.*?</html>)\s*',
+    re.DOTALL,
+)
+_LARGEST_REPORT = 200_000_000  # bytes
+
+# Given a file that is not empty, it says what replacing it would lose, or None if nothing.
+Loss = Callable[[Path], str | None]
 
 
 class OutputFiles:
-    def __init__(self, reads: Sequence[Path] = ()) -> None:
+    def __init__(self, loss: Loss, reads: Sequence[Path] = ()) -> None:
         """`reads` holds what the command reads: configs, log folders, journals and other files."""
-        self._reads = reads
+        self._loss, self._reads = loss, reads
 
     def open(self, path: Path) -> contextlib.AbstractContextManager[BinaryIO]:
         """Raises InputError if `path` is refused or cannot be written, and leaves it as it was."""
@@ -46,6 +50,9 @@ class OutputFiles:
     def check(self, path: Path) -> None:
         if role := self._role(path):
             raise InputError(f"will not overwrite {path}, which is {role}; choose another name")
+        loss = self._loss(path) if has_content(path) else None
+        if loss:
+            raise InputError(f"will not overwrite {path}, which {loss}; choose another name")
 
     def _role(self, path: Path) -> str | None:
         real = Path(os.path.realpath(path))
@@ -57,11 +64,10 @@ class OutputFiles:
             return None
         if role := _role_by_content(real):
             return role
-        within = {_identity(parent) for parent in real.parents}
-        for used, role in self._used.items():
-            if used == identity or used in within:
-                return role
-        return next((self._logged_names[n] for n in names if n in self._logged_names), None)
+        if identity in self._used:
+            return self._used[identity]
+        books = {str(session.get("book", "")).lower() for _, session in self._sessions}
+        return "named as the opening book" if names & books else None
 
     @cached_property
     def _logs(self) -> list[Path]:
@@ -82,7 +88,7 @@ class OutputFiles:
 
     @cached_property
     def _used(self) -> dict[tuple[int, int] | None, str]:
-        """The role of each file, and of each folder whose files are all in use."""
+        """The role of each file that is in use."""
         files = [path for path in self._reads if not path.is_dir()]
         used = dict.fromkeys(files, "read by this command")
         # A version 1 log does not say where its config is, so look where it would be by default.
@@ -95,32 +101,33 @@ class OutputFiles:
         logged = {log / str(session.get("config")) for log, session in self._sessions}
         for path in filter(_is_config, [*files, *logged, *nearby]):
             with contextlib.suppress(TourneyError):
-                used.update(_files_of(ConfigSource(path).load()[0]))
-        used.update({log / "snapshots": "a snapshot of an engine" for log in self._logs})
+                used.update(dict.fromkeys(_book_files(path), "the opening book"))
         identities = {_identity(path): role for path, role in used.items()}
         identities.pop(None, None)
         return identities
 
-    @cached_property
-    def _logged_names(self) -> dict[str, str]:
-        roles = {}
-        for _, session in self._sessions:
-            for name, engine in session.get("engines", {}).items():
-                facts = engine["identity"]
-                options = (str(facts[key]) for key in facts if key.startswith("options."))
-                for value in (engine["command"], *facts.get("args", ()), *options):
-                    file = PureWindowsPath(_without_flag(value)).name.lower()
-                    roles[file] = f"named as a file of the engine {name!r}"
-            roles[str(session.get("book", "")).lower()] = "named as the opening book"
-        return roles
+
+def has_content(path: Path) -> bool:
+    """Whether writing to `path` would replace anything."""
+    try:
+        return not is_stream(path) and path.stat().st_size > 0
+    except (OSError, ValueError):
+        return False
 
 
 def write_html(path: Path, html: str, reads: Sequence[Path] = ()) -> None:
     """Writes a report. `reads` is as for `OutputFiles`."""
     if format_of(path) in _NOT_FOR_REPORTS:
         raise InputError(f"{path}: a report is an HTML file; give it another name")
-    with OutputFiles(reads).open(path) as file:
+    with OutputFiles(_unless_a_report, reads).open(path) as file:
         file.write(html.encode(errors="replace"))
+
+
+def _unless_a_report(path: Path) -> str | None:
+    with contextlib.suppress(OSError), path.open("rb") as file:
+        if _REPORT.fullmatch(file.read(_LARGEST_REPORT)):
+            return None
+    return "is not a report that tourney wrote"
 
 
 def _identity(path: Path) -> tuple[int, int] | None:
@@ -160,31 +167,7 @@ def _read_sessions(log: Path) -> Iterator[journal.Record]:
                     yield json.loads(line)
 
 
-def _files_of(config: Config) -> Iterator[tuple[Path, str]]:
-    if book := config.openings.book:
-        with contextlib.suppress(InputError):
-            files = book_files(book, config.conditions.rules)
-            yield from ((file, "the opening book") for file in files)
-    for folder in config.conditions.syzygy:
-        yield from ((table, "an endgame table") for table in Path(folder).glob("*.rtb?"))
-    for spec in config.engines:
-        role = f"a file of the engine {spec.name!r}"
-        folders = [locate.resolve(spec.folder, spec.cwd)]
-        with contextlib.suppress(TourneyError):
-            program = locate.find(spec.command, spec.folder)
-            yield program, role
-            folders.append(program.parent)
-            yield from ((file, role) for _, file in side_files.find(spec))
-        for home, pattern in product(folders, _IMPLICIT_FILES):
-            yield from ((file, role) for file in home.glob(pattern))
-        for value in (*spec.args, *spec.options.values(), *spec.env.values()):
-            named = locate.resolve(folders[0], _without_flag(value))
-            if os.path.isfile(named):  # noqa: PTH113 (Path.is_file raises on a long name)
-                yield named, role
-            with contextlib.suppress(TourneyError):
-                yield from ((network, role) for network in locate.parts(spec, value))
-            yield named / "eval_options.txt", role
-
-
-def _without_flag(value: str) -> str:
-    return value.partition("=")[2] if value.startswith("-") else value
+def _book_files(config_file: Path) -> list[Path]:
+    config, _ = ConfigSource(config_file).load()
+    book = config.openings.book
+    return book_files(book, config.conditions.rules) if book else []

@@ -31,5 +31,5 @@ FORMATS = (
     RecordFormat(
         "csa", write_csa, header=_CSA_HEADER, separator="/\n", file_per_game="in a folder"
     ),
-    RecordFormat("sfen", _write_sfen, has_searches=False),
+    RecordFormat("sfen", _write_sfen, has_searches=False, has_ids=False),
 )

@@ -4,6 +4,7 @@ import codecs
 import io
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,6 +15,7 @@ from tourney.games.registry import GAME_NAMES
 from tourney.games.rules import GameName, Rules
 from tourney.text.phrases import listed
 from tourney.tools.output_files import OutputFiles
+from tourney.views.export.earlier import EarlierExports
 from tourney.views.export.formats import formats_of
 from tourney.views.export.selection import Filters, Selection
 
@@ -47,7 +49,8 @@ def export_games(
     selection = Selection(folder, filters)
     form = _format(format, selection.session.rules.game)
     games, encoding = selection.games(form.has_searches), encoding or form.encoding
-    files, output = OutputFiles([folder, *reads]), None if output == Path("-") else output
+    output = None if output == Path("-") else output
+    earlier = EarlierExports(folder, selection.session.rules.game, encoding)
     in_folder = form.file_per_game != "never" and output is not None and output.is_dir()
     is_one_file = selection.is_one_game and (not output or output.suffix.lower() == f".{format}")
     if form.file_per_game == "always" and not is_one_file:
@@ -58,9 +61,14 @@ def export_games(
         if output is None:
             written = _to_stream(games, form, encoding, stdout)
         elif in_folder:
+            path_of = partial(_file_of, output, form)
+            files = OutputFiles(earlier.loss_in_folder(path_of), [folder, *reads])
+            if output.is_dir() and any(output.iterdir()):
+                for game, _ in selection.games(searches=False):
+                    files.check(path_of(game.id))
             written = _to_folder(games, form, encoding, output, files)
         else:
-            with files.open(output) as file:
+            with OutputFiles(earlier.loss, [folder, *reads]).open(output) as file:
                 written = _to_stream(games, form, encoding, file)
     except BrokenPipeError:
         raise
@@ -107,11 +115,14 @@ def _to_folder(
     folder.mkdir(parents=True, exist_ok=True)
     written = 0
     for game, event in games:
-        # A log may come from anyone, and its ids must not lead out of the folder.
-        path = folder / f"{re.sub(r'[^0-9A-Za-z-]', '_', game.id)}.{form.name}"
-        with files.open(path) as file:
+        with files.open(_file_of(folder, form, game.id)) as file:
             written += _to_stream([(game, event)], form, encoding, file)
     return written
+
+
+def _file_of(folder: Path, form: RecordFormat, game_id: str) -> Path:
+    """A log may come from anyone, and its ids must not lead out of the folder."""
+    return folder / f"{re.sub(r'[^0-9A-Za-z-]', '_', game_id)}.{form.name}"
 
 
 def _text(form: RecordFormat, game: GameRecord, event: str) -> str:
