@@ -14,9 +14,17 @@ from tourney.log.writer import JournalWriter
 from tourney.ranking import methods
 from tourney.standings.reading import read_standings
 from tourney.tools.verify import verify
+from tourney.tuning.status import read_tuning
+from tourney.views import tuning_wording, wording
 from tourney.views.json_output import as_json
 
 ALL = sorted(folder.name for folder in OLD_LOGS.iterdir() if folder.name != "v2-tuning")
+# Their verdicts rested on these games.
+WITHDRAWN = {
+    "v1-shogi": "C failed to finish 1 game (crash 1)",
+    "v2-forfeits": "Late failed to finish 20 games (time 20)",
+    "v2-copies": "20 games repeated an earlier one",
+}
 WITH_CONFIG = [name for name in ALL if (OLD_LOGS / name / f"{name}.toml").exists()]
 
 
@@ -38,8 +46,8 @@ def assert_contains(new, old):
         assert new == (pytest.approx(old, abs=0.011) if isinstance(old, float) else old)
 
 
-def test_every_format_version_has_a_fixture():
-    assert {name.split("-")[0] for name in ALL} == {f"v{n + 1}" for n in range(journal.VERSION)}
+def test_every_released_format_version_has_a_fixture():
+    assert {name.split("-")[0] for name in ALL} >= {f"v{n}" for n in range(1, journal.VERSION)}
 
 
 @pytest.mark.parametrize("name", ALL)
@@ -47,11 +55,26 @@ def test_it_opens_whole_with_the_same_standings(name, tmp_path):
     folder = copied(name, tmp_path)
     before = (folder / journal.NAME).read_bytes()
     printed = json.loads((folder / "status.json").read_text())
-    assert_contains(as_json(read_standings(folder)), printed)
+    standings = read_standings(folder)
+    shown = as_json(standings)
+    if name in WITHDRAWN:
+        assert (shown["state"], shown["games"]) == ("unreliable", printed["games"])
+        assert WITHDRAWN[name] in wording.verdict(standings)
+        assert wording.verdict(standings).endswith("is withdrawn.")
+    else:
+        shown["warnings"] = [each for each in shown["warnings"] if each["kind"] != "engines_added"]
+        assert_contains(shown, printed)
     games = before.count(b'"type":"game"') - 2 * printed.get("voided_rounds", 0)
     assert len(list(read_games(folder))) == games
     assert verify(folder).problems == ()
     assert (folder / journal.NAME).read_bytes() == before
+
+
+def test_a_tuning_opens_with_its_closing_match():
+    folder = OLD_LOGS / "v2-tuning"
+    printed = json.loads((folder / "status.json").read_text())
+    assert_contains(tuning_wording.as_json(read_tuning(folder)), printed)
+    assert verify(folder).problems == ()
 
 
 @pytest.mark.slow
@@ -62,7 +85,8 @@ def test_it_is_continued_with_all_its_games(name, tmp_path):
     _, old_records = (folder / journal.NAME).read_bytes().split(b"\n", 1)
 
     games = len(old_games) + 3
-    result = tourney.run(folder / f"{name}.toml", sorter="round-robin", rounds=99, max_games=games)
+    more = {"sorter": "round-robin", "rounds": 99, "max_games": games}
+    result = tourney.run(folder / f"{name}.toml", **more)
     assert result.games == games
     assert list(tourney.read_games(folder))[:-3] == old_games
     assert verify(folder).problems == ()

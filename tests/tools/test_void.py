@@ -38,7 +38,7 @@ def run_as_printed(line):
 
 @pytest.mark.parametrize("assume", ["no-cycles", "elo"])
 def test_a_certificate_from_forfeits_says_so_and_is_undone_by_the_command_given(tmp_path, assume):
-    config = config_for(tmp_path, ranking={"assume": assume})
+    config = config_for(tmp_path, ranking={"assume": assume, "forfeits": "count"})
     folder = journal_of(config).parent
     wrong = fake_run(config, forfeiting("A", Reason.CRASH))
     assert wrong.rows[-1].name == "A"

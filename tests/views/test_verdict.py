@@ -72,8 +72,8 @@ def test_kendalls_tau_is_not_claimed_for_pairs_settled_by_the_margin():
 def test_repeated_games_are_counted_in_the_verdict():
     games = [game(*names, n, float(names == "AB")) for n in range(10) for names in ("AB", "BA")]
     standings = ended("AB", records=games, conditions={"openings.repeat": True})
-    assert wording.verdict(standings).endswith(
-        "The 20 games hold only 2 distinct games, repeated move for move."
+    assert wording.verdict(standings).startswith(
+        "Not certified: the result is unreliable, because 18 games repeated an earlier one"
     )
     assert as_json(standings)["warnings"][0]["kind"] == "repeated_games"
 
@@ -84,7 +84,7 @@ def test_repeated_games_are_counted_in_the_verdict():
 def test_forfeits_are_in_the_verdict_only_if_the_pair_rests_on_them(wins, forfeits, said):
     records = [forfeit("B", "A", wins + n) for n in range(forfeits)]
     records += [game("A", "B", wins + n, 1.0) for n in range(forfeits)]
-    standings = ended("AB", chain("AB", bytes([4] * wins)), records)
+    standings = ended("AB", chain("AB", bytes([4] * wins)), records, forfeits="count")
     assert standings.state == "certified"
     assert ("Forfeits decided A over B" in wording.verdict(standings)) == said
 

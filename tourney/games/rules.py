@@ -54,6 +54,15 @@ FORFEITS = frozenset(
 )
 
 
+class Excuse(StrEnum):
+    """Why an engine's failure may not be its own fault. The values are written to logs."""
+
+    OUTAGE = "outage"  # it then failed its check too
+    KILLED = "killed"  # by a signal from outside
+    STOPPED = "stopped"  # likewise, for a while
+    STARVED = "starved"  # it had to wait for a CPU
+
+
 @dataclass(frozen=True, slots=True)
 class Ending:
     score: float  # the first side's: 1, 0.5 or 0

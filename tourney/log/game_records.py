@@ -14,6 +14,10 @@ if TYPE_CHECKING:  # workers import this module, and have no use for pydantic
     from tourney.log.session import Session
 
 
+UNFINISHED = "unfinished"
+"""The type of a record that is like a game's, for a try at a game that is played again."""
+
+
 def game_id(first: str, second: str, round_number: int, leg: int | None = None) -> str:
     """The pairing, the round, and which of its two games: the same in every run."""
     names = "\0".join(sorted((first, second))).encode()
@@ -51,6 +55,8 @@ def game_to_record(job: Job, outcome: Outcome, seconds: float, worker: str | Non
             "conversation": forfeit.conversation,
             "stderr": forfeit.stderr,
         }
+        if forfeit.excuse:
+            entry["forfeit"] |= {"excuse": forfeit.excuse.value, "cause": forfeit.cause}
     return entry
 
 

@@ -17,7 +17,7 @@ from typing import Any
 
 from tourney.errors import DamagedLog, InputError
 
-VERSION = 2
+VERSION = 3
 NAME = "journal.jsonl"
 MAX_LINE = 64 << 20
 _CRC_SIZE = len(',"crc":"00000000"}')

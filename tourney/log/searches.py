@@ -19,6 +19,8 @@ from tourney.play.job import Outcome
 
 _MARKS: dict[Bound | None, str] = {None: "", "lower": ">", "upper": "<"}
 _BOUNDS = {mark: bound for bound, mark in _MARKS.items()}
+# Centipawns, well above what unbalanced books give. Logged claims are checked against these.
+_WINNING = {"chess": 300, "shogi": 1000}
 
 
 def write_searches(outcome: Outcome) -> Record:
@@ -42,6 +44,25 @@ def read_searches(entry: Record, moves: Sequence[str]) -> tuple[MoveInfo, ...]:
     # A record with more notes than moves keeps them all, for `verify` to find.
     played = [*[""] * (len(notes) - len(moves)), *moves[max(0, len(moves) - len(notes)) :]]
     return tuple(map(_move_info, notes, pvs, played))
+
+
+def was_won_from_the_start(game: Record, rules: Rules) -> bool:
+    """Whether each engine's first search of the game scored the winner as winning."""
+    if game["score"] == 0.5:
+        return False
+    scores = [_move_info(note, "", "").score or 0 for note in game["notes"].split(None, 2)[:2]]
+    least = _WINNING[rules.game]
+    if not scores or abs(scores[0]) < least:
+        return False
+    winner_began = (_first_to_search(game, rules) == 0) == (game["score"] == 1)
+    signs = (1, -1) if winner_began else (-1, 1)
+    return all(sign * score >= least for sign, score in zip(signs, scores, strict=False))
+
+
+def _first_to_search(game: Record, rules: Rules) -> int:
+    """The side that was to move after the opening."""
+    opening = len(game["moves"].split()) - len(game["notes"].split())
+    return int(opening + (game["start"].split()[1] != game_type(rules).first_side)) % 2
 
 
 def _note(info: MoveInfo) -> str:
@@ -125,8 +146,7 @@ def _totals_from_notes(game: Record, rules: Rules) -> list[int]:
     fields = notes.replace(" ", "/").split("/")
     if len(fields) != 3 * (notes.count(" ") + 1):
         fields = [field for note in notes.split() for field in note.split("/")[:3]]
-    opening = game["moves"].count(" ") + 1 - len(fields) // 3
-    lead = (opening + (game["start"].split()[1] != game_type(rules).first_side)) % 2
+    lead = _first_to_search(game, rules)
     totals = []
     for start in (3 * lead, 3 - 3 * lead):
         depths, millis = list(filter(None, fields[start + 1 :: 6])), fields[start + 2 :: 6]

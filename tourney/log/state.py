@@ -5,22 +5,23 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from tourney.games.rules import Reason
+from tourney.games.rules import Excuse, Reason
+from tourney.log.credits import Attempt
 from tourney.log.journal import JournalReader, Record
 from tourney.log.logged_engine import LoggedEngine
 from tourney.log.records import Absent, End, LoggedBatch, LoggedWarning, Void, WorkerJoined
-from tourney.log.searches import SearchTotals
+from tourney.log.searches import SearchTotals, was_won_from_the_start
 from tourney.log.session import Session
-from tourney.log.streams import Stream, pairing_of
+from tourney.log.streams import Marks, Stream, pairing_of
 from tourney.log.totals import ForfeitKind, GameTotals, Pairing, forfeit_kind
+from tourney.ranking.goal import ForfeitRule
 from tourney.ranking.growth import FieldGrowth
 from tourney.ranking.match_score import MatchScore, match_score
+from tourney.ranking.results import estimated, mirrored
 from tourney.text.safe import excerpt
 
 _KEPT_FORFEITS, _KEPT_OUTAGES = 50, 10
-_MOST_COMPARED_GAMES = 200_000  # after so many distinct games, a new one is taken to be distinct
 _REASONS = frozenset(Reason)
-_MIRROR = bytes.maketrans(bytes(range(5)), bytes(reversed(range(5))))
 
 
 @dataclass
@@ -61,7 +62,7 @@ class LogState:
         self.workers: defaultdict[str, WorkerTotals] = defaultdict(WorkerTotals)
         self.recent_forfeits: deque[Record] = deque(maxlen=_KEPT_FORFEITS)
         self.written_twice: list[str] = []  # ids of games whose second record was not counted
-        self.identical_games = 0  # that repeat an earlier game move for move
+        self.unusual_rounds = 0  # so many have turned out not to be plain evidence
         self.voids: list[Void] = []
         self.void_offsets: set[int] = set()  # of the games that those voided
         self.seconds = 0.0  # that all the games took in their slots
@@ -71,7 +72,6 @@ class LogState:
         self.head_start_games = 0
         self._sorter_can_continue = False
         self._planned: Counter[Pairing] = Counter()  # where each pairing's latest batch ends
-        self._game_hashes: Counter[int] = Counter()
 
     def replay(self, reader: JournalReader) -> Iterator[Record]:
         """Takes in each record and yields it, except for a game that has been seen before."""
@@ -91,6 +91,8 @@ class LogState:
         match record["type"]:
             case "game":
                 return self._add_game(record, offset)
+            case "unfinished":
+                self._add_attempt(record)
             case Session.TYPE:
                 self._begin(Session.model_validate(record), offset)
             case End.TYPE if self.session:
@@ -109,15 +111,18 @@ class LogState:
                 raise ValueError(f"no record of type {unknown!r} can stand at this place")
         return True
 
-    def results(self, one: str, other: str, start: int = 0) -> bytes:
-        """Half-points for `one` in each round against `other`, from round `start` on."""
+    def results(self, one: str, other: str, rule: ForfeitRule | None, start: int = 0) -> bytes:
+        """The rounds of `one` against `other` from round `start` on. See `Stream.counted`."""
         stream = self.streams.get(pairing_of(one, other))
-        results = bytes(stream.results[start:]) if stream else b""
-        return results if one < other else results.translate(_MIRROR)
+        results = stream.counted(rule, start) if stream else b""
+        return results if one < other else mirrored(results)
 
     def match_score(self, one: str, other: str, rounds: int | None = None) -> MatchScore:
-        """The score of `one` in its first so many rounds against `other`, or in all of them."""
-        results = self.results(one, other)[:rounds]
+        """The score of `one` in its first so many rounds against `other`, or in all of them.
+
+        Blank rounds are left out.
+        """
+        results = estimated(self.results(one, other, "doubt")[:rounds])
         splits = self.streams[pairing_of(one, other)].splits(len(results)) if results else 0
         return match_score(results, splits)
 
@@ -173,18 +178,15 @@ class LogState:
 
     def _add_game(self, game: Record, offset: int) -> bool:
         first, second, score, number = game["first"], game["second"], game["score"], game["round"]
-        engines = self.session.engines if self.session else {}
-        if first == second or first not in engines or second not in engines:
-            raise ValueError("the game names an engine that is not in this run")
-        if game["reason"] not in _REASONS or not isinstance(number, int) or number < 0:
-            raise ValueError("the game has no valid ending or round")
-        stream, leg = self.streams[pairing_of(first, second)], leg_of(game)
+        stream, leg = self._stream_of(game), leg_of(game)
         if stream.has(number, leg):
             self.written_twice.append(str(game["id"]))
             return False
         self._count(game, self.sessions[-1], 1)
         half_points = round(2 * (score if first < second else 1 - score))
-        stream.add(number, leg, half_points, int(game["opening"], 16), offset)
+        before = stream.unusual_count
+        stream.add(number, leg, half_points, int(game["opening"], 16), offset, self._marks(game))
+        self.unusual_rounds += stream.unusual_count - before
         self._add_players((first, second))
         self.sessions[-1].last_game_time = float(game["time"])
         self.longest_game = max(self.longest_game, game["seconds"])
@@ -192,6 +194,33 @@ class LogState:
         if game.get("forfeit"):
             self.recent_forfeits.append(game)
         return True
+
+    def _add_attempt(self, game: Record) -> None:
+        stream, forfeit = self._stream_of(game), game["forfeit"]
+        if stream.has(game["round"], leg_of(game)):
+            raise ValueError("the game has already been finished")
+        offender = pairing_of(game["first"], game["second"]).index(forfeit["engine"])
+        attempt = Attempt(offender, Excuse(forfeit["excuse"]))
+        stream.add_attempt(game["round"], leg_of(game), attempt)
+
+    def _stream_of(self, game: Record) -> Stream:
+        first, second, number = game["first"], game["second"], game["round"]
+        engines = self.session.engines if self.session else {}
+        if first == second or first not in engines or second not in engines:
+            raise ValueError("the game names an engine that is not in this run")
+        if game["reason"] not in _REASONS or not isinstance(number, int) or number < 0:
+            raise ValueError("the game has no valid ending or round")
+        return self.streams[pairing_of(first, second)]
+
+    def _marks(self, game: Record) -> Marks:
+        session = self.session
+        assert session
+        moves = None
+        if session.conditions.get("openings.repeat"):
+            moves = hash((game["first"], game["start"], game["moves"]))
+        from_book = "openings.file" in session.conditions and not session.keeps_colours
+        foregone = from_book and was_won_from_the_start(game, session.rules)
+        return Marks(bool(game.get("forfeit")), foregone, moves)
 
     def _count(self, game: Record, session: SessionTotals, times: int) -> None:
         """Adds a game to all totals, or with `times` -1 takes it out of them."""
@@ -210,14 +239,6 @@ class LogState:
                 self.workers[worker].forfeits[reason] += times
         assert self.session
         self.searches.add(game, self.session.rules, times)
-        if self.session.conditions.get("openings.repeat"):
-            self._compare(hash((first, second, game["start"], game["moves"])), times)
-
-    def _compare(self, game_hash: int, times: int) -> None:
-        seen = self._game_hashes[game_hash]
-        if seen or (times > 0 and len(self._game_hashes) < _MOST_COMPARED_GAMES):
-            self._game_hashes[game_hash] += times
-            self.identical_games += max(0, seen + times - 1) - max(0, seen - 1)
 
     def _void(self, void: Void, reader: JournalReader) -> None:
         offsets = [

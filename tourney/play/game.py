@@ -10,6 +10,7 @@ from tourney.games.record import MoveInfo
 from tourney.games.registry import new_referee
 from tourney.games.rules import FORFEITS, Ending, Opening, Reason, Referee, Side
 from tourney.play.adjudication import Adjudicator
+from tourney.play.interference import Interference
 from tourney.play.job import Forfeit, Outcome, ThinkingTime
 
 # A search leaves the CPU's caches cold, so reading one move's output costs as much as reading six
@@ -38,12 +39,14 @@ class GameRunner:
         self._seconds = [0.0, 0.0]
         self._unread: list[Callable[[], MoveInfo]] = []
         self._detail = ""
+        self._overdue = 0.0  # the seconds of a search that lost on time
         self._referee = new_referee(conditions.rules, opening.start)
         for move in opening.moves:
             self._referee.play(move)
 
     async def play(self) -> Outcome:
         began_by = self._referee.turn
+        watches = [Interference(engine) for engine in self._engines]
         ending = await self._play_moves()
         self._read_infos()
         forfeit = None
@@ -52,7 +55,8 @@ class GameRunner:
             offender = self._engines[side]
             offender.reusable = False
             await asyncio.sleep(0)  # stderr may be one turn of the event loop behind
-            forfeit = Forfeit(side, self._detail, *offender.last_lines())
+            excuse = await watches[side].excuse(ending.reason, self._seconds[side] + self._overdue)
+            forfeit = Forfeit(side, self._detail, *offender.last_lines(), excuse)
         for side, engine in zip(Side, self._engines, strict=True):
             await engine.game_over(ending, side)
         thinking = ThinkingTime(began_by, (self._seconds[0], self._seconds[1]))
@@ -78,14 +82,16 @@ class GameRunner:
             except EngineFault as fault:
                 self.failed = side
                 if fault.reason is Reason.HANG and timed:
-                    return self._flag(f"no move in the {allowed:.3f} s that it had")
+                    return self._flag(allowed, f"no move in the {allowed:.3f} s that it had")
                 self._detail = str(fault)
                 return Ending.loss(side, fault.reason)
 
             spent = result.seconds
             if timed:
                 if spent > allowed:
-                    return self._flag(f"took {spent:.3f} s of the {allowed:.3f} s that it had")
+                    return self._flag(
+                        spent, f"took {spent:.3f} s of the {allowed:.3f} s that it had"
+                    )
                 clocks[side].spend(spent)
             if result.claim or (move := referee.play(result.move)) is None:
                 return self._not_a_move(engine, result)
@@ -104,8 +110,8 @@ class GameRunner:
         self.move_infos += [read_info() for read_info in self._unread]
         self._unread.clear()
 
-    def _flag(self, detail: str) -> Ending:
-        self._detail = detail
+    def _flag(self, seconds: float, detail: str) -> Ending:
+        self._overdue, self._detail = seconds, detail
         return self._referee.flag()
 
     def _not_a_move(self, engine: Engine, result: SearchResult) -> Ending:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from tourney.games.record import MoveInfo
-from tourney.games.rules import Ending, Opening, Side
+from tourney.games.rules import Ending, Excuse, Opening, Side
 from tourney.openings.lookahead import OpeningRecipe
 
 OptionValues = tuple[tuple[str, str], ...]  # names and values
@@ -30,6 +30,8 @@ class Forfeit:
     detail: str
     conversation: tuple[str, ...]
     stderr: tuple[str, ...]
+    excuse: Excuse | None = None
+    cause: str = ""  # of an outage
 
 
 @dataclass(frozen=True, slots=True)

@@ -101,7 +101,11 @@ class Certificate:
     @property
     def table(self) -> Floats:
         """The five counts of every pair, from either side: `table[i, j, 4]` is i's double wins."""
-        return self.evidence.table[: self.k, : self.k]
+        return self.evidence.counts.table[: self.k, : self.k]
+
+    def credited(self) -> Floats:
+        """As `table`, for the credits on which the claims for i against j stand."""
+        return self.evidence.counts.credited()[: self.k, : self.k]
 
     @property
     def direct(self) -> Bools:
@@ -126,10 +130,11 @@ class Certificate:
         return tuple(int(count) for count in self.table[pair])
 
     def all_counts(self) -> dict[Pair, tuple[int, ...]]:
-        """`counts` for each pair of the first k items that has a round."""
+        """`counts` for each pair of the first k items that has a round that is not blank."""
         pairs = [pair for pair, rounds in self.rounds.items() if rounds and pair[1] < self.k]
         table = self.table
-        return {pair: tuple(map(int, table[pair].tolist())) for pair in pairs}
+        counts = {pair: tuple(map(int, table[pair].tolist())) for pair in pairs}
+        return {pair: five for pair, five in counts.items() if any(five)}
 
     def progress(self, i: int, j: int) -> float:
         """How near the evidence is to showing that i may stand above j, from 0 to 1."""
@@ -146,10 +151,10 @@ class Certificate:
 
     def summary(self) -> Summary:
         strength = self.strength()
-        placed = self.evidence.table[: self.k].sum(axis=(1, 2)) > 0
+        placed = self.evidence.counts.table[: self.k].sum(axis=(1, 2)) > 0
         summary = summarise_bounds(self.bounds(), self.within, self.goal, strength, placed)
         if self.goal.assume == "elo":
-            table = self.evidence.table  # the model must hold for items that have left, too
+            table = self.evidence.counts.table  # the model must hold for items that have left, too
             if len(table) > self.k:
                 strength = ratings.strengths(table @ _POINTS)
             summary = replace(summary, fit=elo_fit_test(table, strength))

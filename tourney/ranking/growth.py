@@ -1,6 +1,7 @@
 """Shares δ out as a field grows. docs/guarantee.md has the proof."""
 
 import math
+from decimal import ROUND_CEILING, Context
 
 from tourney.ranking.goal import pair_count
 
@@ -16,7 +17,7 @@ class FieldGrowth:
         self._level = 0.0
         """The chance of error, in units of δ, at which the latest field tests each pair."""
         self._levels: list[float] = []
-        """For the n-th player, the highest level at which its pairs with earlier ones were tested."""
+        """For each player, the highest level at which its pairs with earlier ones were tested."""
 
     def share_for(self, size: int, *, played: bool, expects_more: bool) -> float:
         """The part of δ for a field of this size. `played` says whether the log has a game."""
@@ -36,6 +37,10 @@ class FieldGrowth:
         """So many engines have now had a game."""
         self._levels += [self._level] * (players - len(self._levels))
 
-    def used(self) -> float:
-        """A bound on the chance that any statement was ever false, in units of δ."""
-        return math.fsum(earlier * level for earlier, level in enumerate(self._levels))
+    def error(self, delta: float) -> float:
+        """A bound on the chance that any statement was ever false. It is δ, or else rounded up."""
+        used = math.fsum(earlier * level for earlier, level in enumerate(self._levels))
+        if used <= 1 + 1e-9:
+            return delta
+        rounded = Context(prec=2, rounding=ROUND_CEILING).create_decimal(f"{used * delta:.9g}")
+        return min(1.0, float(rounded))

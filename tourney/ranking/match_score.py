@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from tourney.ranking.evidence.betting import LOGIT_PER_ELO
 from tourney.ranking.ratings import Z95
+from tourney.ranking.results import BLANK
 
 # Half won and half lost. They keep a 100% score finite, and a few equal results from looking exact.
 _PRIOR_ROUNDS = 0.25
@@ -38,7 +39,8 @@ class MatchScore:
 
 
 def match_score(results: bytes, splits: int) -> MatchScore:
-    """`results` has each round's half-points. In `splits` of the rounds, each engine won a game."""
+    """`results` has each round's half-points, or a blank. In `splits`, each engine won a game."""
+    results = results.replace(bytes([BLANK]), b"")
     counts = tuple(results.count(half_points) for half_points in range(5))
     wins = 2 * counts[4] + counts[3] + splits
     losses = 2 * counts[0] + counts[1] + splits

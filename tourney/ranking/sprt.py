@@ -2,6 +2,8 @@
 
 The log-likelihood ratio compares the likeliest distribution of rounds under each hypothesis, by
 Michel Van den Bergh's method, as in fastchess. It is a test, and no part of the certificate.
+
+H1 is accepted on the first engine's credits, and H0 on the second's.
 """
 
 import math
@@ -12,7 +14,8 @@ from typing import Literal
 import numpy as np
 
 from tourney.ranking.arrays import Floats
-from tourney.ranking.evidence.betting import LOGIT_PER_ELO, edge, running_counts
+from tourney.ranking.evidence.betting import LOGIT_PER_ELO, count_results, edge, running_counts
+from tourney.ranking.results import credits_of
 
 _SCORES = np.linspace(0.0, 1.0, 5)
 _EMPTY_CELL = 1e-3
@@ -47,6 +50,18 @@ class Sprt:
             return 0.0
         return float(_ratios(self, np.array([counts], dtype=np.float64))[0][0])
 
+    def shown_llr(self, results: bytes) -> float:
+        """After all of these results, whether or not it has reached a bound."""
+        first, second = map(count_results, credits_of(results))
+        return _nearer_zero(self.llr(first.tolist()), self.llr(second[::-1].tolist()))
+
+    def midpoint(self, deviation: float) -> float:
+        """The mean of x halfway between the hypotheses, given the standard deviation of x."""
+        elo = (self.elo0 + self.elo1) / 2
+        if self.model == "logistic":
+            return edge(elo)
+        return elo * LOGIT_PER_ELO / math.sqrt(2) * deviation
+
     def decide(self, results: bytes) -> SprtState:
         """The state at the first crossing of a bound, or else after the last result."""
         return SprtTracker(self).add(results)
@@ -58,7 +73,8 @@ class SprtTracker:
     def __init__(self, sprt: Sprt) -> None:
         self.sprt = sprt
         self.state = SprtState(0.0, None, 0)
-        self._counts = np.zeros(5)
+        self._least, self._most = np.zeros(5), np.zeros(5)
+        """The five counts of the first engine's credits, and of what the second's leave it."""
 
     def add(self, results: bytes) -> SprtState:
         """Append the next results. Those after the decision are ignored."""
@@ -69,17 +85,26 @@ class SprtTracker:
         return self.state
 
     def _add_block(self, results: bytes) -> None:
-        running = self._counts + running_counts(results)
-        rows = self._rows_to_check(running)
-        llr = _ratios(self.sprt, running[rows])[0]
+        first, second = map(running_counts, credits_of(results))
+        least, most = self._least + first, self._most + second[:, ::-1]
+        rows = self._rows_to_check(least)
+        if np.array_equal(least, most):
+            low = high = _ratios(self.sprt, least[rows])[0]
+        else:
+            rows = sorted({*rows, *self._rows_to_check(most)})
+            low, high = _ratios(self.sprt, least[rows])[0], _ratios(self.sprt, most[rows])[0]
         lower, upper = self.sprt.bounds
-        crossed = (llr <= lower) | (llr >= upper)
+        passed, failed = low >= upper, high <= lower
+        crossed = passed != failed
         at = int(crossed.argmax()) if crossed.any() else -1
-        self._counts = running[rows[at]]
-        decision: Literal["H0", "H1"] = "H1" if llr[at] >= upper else "H0"
-        self.state = SprtState(
-            float(llr[at]), decision if crossed.any() else None, int(self._counts.sum())
-        )
+        self._least, self._most = least[rows[at]], most[rows[at]]
+        rounds = self.state.rounds + rows[at] + 1
+        if not crossed[at]:
+            self.state = SprtState(_nearer_zero(float(low[at]), float(high[at])), None, rounds)
+        elif passed[at]:
+            self.state = SprtState(float(low[at]), "H1", rounds)
+        else:
+            self.state = SprtState(float(high[at]), "H0", rounds)
 
     def _rows_to_check(self, running: Floats) -> list[int]:
         """The prefixes where the ratio may be at a bound, and the last.
@@ -99,6 +124,11 @@ class SprtTracker:
         doubtful = bent[stride] | (line < lower + 0.05) | (line > upper - 0.05)
         doubtful[-1] = True
         return [int(row) for row in doubtful.nonzero()[0]]
+
+
+def _nearer_zero(low: float, high: float) -> float:
+    """The one ratio to show for the two: what both of them support."""
+    return sorted((low, 0.0, high))[1]
 
 
 def _ratios(sprt: Sprt, counts: Floats) -> tuple[Floats, Floats]:

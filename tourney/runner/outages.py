@@ -81,7 +81,7 @@ class Outages:
             outage = Outage(error.engine, slot.worker, error.cause, now, pause, now + pause)
             self._warn(
                 f"{outage.label} stopped working, and was set aside to be tried again later. The "
-                f"games that this cut short were not scored. The cause: {error.cause}"
+                f"games that this cut short are played again. The cause: {error.cause}"
             )
         elif outage.trying == slot:
             pause = min(2 * outage.pause, _LONGEST_PAUSE)

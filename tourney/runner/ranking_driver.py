@@ -11,11 +11,15 @@ from tourney.log.streams import pairing_of
 from tourney.ranking.driver import RoundRequest, SorterDriver
 from tourney.ranking.goal import Pair
 from tourney.ranking.methods import Method
+from tourney.ranking.reach import LEAST_FAULTS
 from tourney.runner.assignment import Plan
 from tourney.runner.job_source import Activity
 from tourney.runner.progress import Pace
 from tourney.runner.recorder import Recorder
 from tourney.standings.builder import StandingsBuilder
+
+_LOOK_GROWTH = 10
+"""Between looks at whether the goal is out of reach, flaws grow by one part in this many."""
 
 
 class RankingDriver:
@@ -44,6 +48,8 @@ class RankingDriver:
         )
         self._logged_batches = len(self._sorter.batches)
         self._subfield: _SubfieldSorter | None = None
+        self._unusual_before = self._log.unusual_rounds
+        self._unusual_at_next_look = LEAST_FAULTS // 2
         # A sorter from a paper would otherwise play its own comparisons to the end.
         if builder.method.sorter.paper and head_start:
             certificate = StandingsBuilder(self._log, head_start).certificate()
@@ -55,10 +61,24 @@ class RankingDriver:
         if self.read is not None:
             return []
         if requests := self._requests(activity):
+            if self._is_out_of_reach(activity.slots):
+                self.read = self.builder.rounds()
+                return []
             return [Plan(self.builder.names, requests), *self._plans_without(activity.unavailable)]
         # A short fixed schedule reads less than the log already held.
         self.read = Counter(self._sorter.read) | Counter(self.builder.head_start())
         return []
+
+    def _is_out_of_reach(self, slots: int) -> bool:
+        """A fixed schedule is played out, and a run that follows its config may get a new field."""
+        if self.builder.method.rounds or self.builder.session.follow:
+            return False
+        unusual = self._log.unusual_rounds - self._unusual_before
+        # One mishap can spoil a round in every slot, and says nothing about the rounds to come.
+        if unusual < max(self._unusual_at_next_look, 2 * slots):
+            return False
+        self._unusual_at_next_look = unusual + 1 + unusual // _LOOK_GROWTH
+        return bool(self.builder.obstacles())
 
     def _refresh(self, records: Sequence[Record]) -> None:
         games = (record for record in records if record["type"] == "game")

@@ -6,11 +6,14 @@ are too slow for it, so one bookkeeping thread does those, a call at a time.
 
 import asyncio
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 from tourney.errors import EngineUnavailable, RunError
+from tourney.games.rules import Excuse
+from tourney.log.game_records import UNFINISHED
 from tourney.log.records import WorkerJoined
 from tourney.openings.lookahead import OpeningRequests
 from tourney.play.job import Job
@@ -28,6 +31,7 @@ _PULSE = 0.25  # how often to look for new slots and at the clock
 _SHORTEST_PAUSE, _LONGEST_PAUSE, _PAUSE_SHARE = 0.04, 0.5, 0.025
 _PROGRESS_PAUSE = 1.0
 _PROGRESS_SHARE = 0.02  # of the run's time
+_MOST_REPLAYS = 2  # of one game in a run; then its forfeit stands, whatever the excuse
 _NOBODY: frozenset[str] = frozenset()
 
 
@@ -62,6 +66,7 @@ class Scheduler:
         self._known_workers: set[str] = set()
         self._outages = Outages(notify, warn_of_outage)
         self._retries: set[Slot] = set()  # whose games are trying an engine again
+        self._replays: Counter[str] = Counter()  # by game
         self._blocked_since: float | None = None  # since when outages have left nothing to play
         self._last_try_made = False
         log = recorder.log
@@ -140,8 +145,17 @@ class Scheduler:
             self._known_workers.add(worker)
             joined = WorkerJoined(name=worker, speed=self._executor.speed(worker))
             self._recorder.write(joined.as_record())
+        now, forfeit = self._clock(), game.record.get("forfeit", {})
+        if forfeit.get("excuse") == Excuse.OUTAGE:
+            outage = EngineUnavailable(forfeit["engine"], forfeit["cause"], slot.worker)
+            self._outages.engine_failed(slot, outage, now)
+        if "excuse" in forfeit and self._replays[game.record["id"]] < _MOST_REPLAYS:
+            self._replays[game.record["id"]] += 1
+            self._recorder.write(game.record | {"type": UNFINISHED})
+            self._source.give_back(slot, job)
+            self._outages.game_lost(slot)
+            return slot
         self._recorder.write(game.record, game.line)
-        now = self._clock()
         self._outages.game_finished(slot, now)
         self._stalls.game_finished(now - began, now)
         self._blocked_since = None

@@ -7,13 +7,17 @@ from dataclasses import replace
 
 from tourney.log.session import Session
 from tourney.log.state import LogState
+from tourney.log.streams import pairing_of
 from tourney.log.totals import Pairing
 from tourney.ranking.batch import Batch
 from tourney.ranking.certificate import Certificate
 from tourney.ranking.forecast.games import games_needed
 from tourney.ranking.goal import Pair, pair_of
+from tourney.ranking.obstacles import obstacles
+from tourney.ranking.results import are_plain
 from tourney.ranking.sorters.precision import Precision
 from tourney.standings.easier_goals import EasierGoal, cheaper_goals, games_to_goal
+from tourney.standings.flaws import blank_scores, flaws_of
 from tourney.standings.rows import forfeits_among, tabulate
 from tourney.standings.table import GOAL_MET, Proof, Standings, State
 
@@ -26,15 +30,22 @@ class StandingsBuilder:
     """
 
     def __init__(
-        self, log: LogState, only: Mapping[Pair, int] | None = None, session: Session | None = None
+        self,
+        log: LogState,
+        only: Mapping[Pair, int] | None = None,
+        session: Session | None = None,
+        *,
+        as_scored: bool = False,
     ) -> None:
         """With `only`, the certificate stands on just so many rounds of each stream.
 
-        `session` is the latest one with another goal.
+        `session` is the latest one with another goal. With `as_scored`, every game is evidence,
+        even a forfeit or a copy.
         """
         session = session or log.session
         assert session
-        self.log, self.session = log, session
+        self.log, self.session, self._only = log, session, only
+        self._rule = None if as_scored else session.settings.forfeits
         self.names = tuple(session.engines)
         self.all_names = (*self.names, *sorted(log.players.difference(self.names)))
         self.method = session.settings.method
@@ -60,11 +71,16 @@ class StandingsBuilder:
         """Takes in what the log has gained on these pairings."""
         for pair in filter(None, map(self.pair, pairings)):
             stream = self.streams.setdefault(pair, bytearray())
-            stream += self.log.results(self._counted[pair[0]], self._counted[pair[1]], len(stream))
+            one, other = self._counted[pair[0]], self._counted[pair[1]]
+            stream += self.log.results(one, other, self._rule, len(stream))
 
     def head_start(self) -> dict[Pair, int]:
         rounds = ((self.pair(names), count) for names, count in self.log.head_start.items())
         return {pair: n for pair, n in rounds if n and pair and pair[1] < len(self.names)}
+
+    def rounds(self) -> dict[Pair, int]:
+        """How long each stream among the field is."""
+        return {pair: len(self.streams[pair]) for pair in self._ranked_pairs()}
 
     def begun(self) -> dict[Pair, int]:
         streams = self.log.streams.items()
@@ -84,10 +100,28 @@ class StandingsBuilder:
         target = self.goal.precision
         return target is not None and Precision(target, self.anchor).finished(self.certificate())
 
+    def as_scored(self) -> "StandingsBuilder | None":
+        """The same rounds with every game as evidence. None if that would change nothing."""
+        if not self._rule or all(map(are_plain, map(bytes, self.streams.values()))):
+            return None
+        return StandingsBuilder(self.log, self._only, self.session, as_scored=True)
+
+    def obstacles(self) -> list[Pairing]:
+        """The pairings whose flaws keep the goal out of reach, if it has not been met."""
+        pairs = obstacles(self.certificate(), self.streams, self.method.sprt, self.anchor)
+        return [pairing_of(self.names[i], self.names[j]) for i, j in pairs]
+
+    def pairings(self) -> list[Pairing]:
+        """Those among the field that have begun."""
+        field = set(self.names)
+        return [names for names in self.log.streams if field.issuperset(names)]
+
     def with_forecast(self, standings: Standings) -> Standings:
         """Adds how far the goal still is. It is too slow to do for every frame of a live view."""
         if standings.state in GOAL_MET:
             return replace(standings, games_needed=0)
+        if standings.unreliable:
+            return standings
         certificate = self.certificate()
         games = games_needed(certificate, self.session.settings, self.anchor)
         if games == 0:  # a fixed schedule is complete
@@ -109,15 +143,22 @@ class StandingsBuilder:
         for names, stream in self.log.streams.items():
             if (pair := self.pair(names)) and pair[1] < len(self.names):
                 counts = stream.round_counts()
-                rounds[pair] = counts if self.names[pair[0]] == names[0] else counts[::-1]
+                if any(counts):
+                    rounds[pair] = counts if self.names[pair[0]] == names[0] else counts[::-1]
         return rounds
 
     def standings(self, state: State) -> Standings:
         log, session, certificate = self.log, self.session, self.certificate()
         summary = certificate.summary() if session.format > 1 else certificate.summary_version_1()
         streams = {p: bytes(self.streams[p]) for p in self._ranked_pairs() if self.streams[p]}
+        pairings = self.pairings()
         rows, scores, ratings = tabulate(
-            log.totals, self.names, session.ratings.settings(), summary, self._all_rounds()
+            log.totals,
+            self.names,
+            session.ratings.settings(),
+            summary,
+            self._all_rounds(),
+            blank_scores(log, pairings),
         )
         sprt = test.decide(streams.get((0, 1), b"")) if (test := self.method.sprt) else None
         return Standings(
@@ -135,6 +176,7 @@ class StandingsBuilder:
                 summary,
                 certificate.threshold,
                 streams,
+                error=log.growth.error(self.goal.delta),
                 longest_stream=max(map(len, self.streams.values()), default=0),
                 departed=self._counted[len(self.names) :],
             ),
@@ -152,7 +194,8 @@ class StandingsBuilder:
                 replace(session, forfeits=+session.forfeits) for session in log.sessions
             ),
             voids=tuple(log.voids),
-            identical_games=log.identical_games,
+            flaws=flaws_of(log, pairings),
+            absent=dict(log.absent),
             game_seconds=log.seconds / log.totals.games if log.totals.games else None,
             logged_warnings=tuple(log.warnings),
         )

@@ -7,25 +7,54 @@ from tourney.log.records import End
 from tourney.log.state import LogState
 from tourney.ranking.goal import Pair
 from tourney.standings.builder import StandingsBuilder
-from tourney.standings.table import Standings, State, final_state
+from tourney.standings.flaws import Flaws, Unreliable, flaws_of
+from tourney.standings.table import GOAL_MET, Standings, State, final_state
 
 
-def conclude(
-    log: LogState, read: Mapping[Pair, int] | None, interrupted: bool, forecast: bool = True
-) -> Standings:
+def conclude(log: LogState, read: Mapping[Pair, int] | None, interrupted: bool) -> Standings:
     """The standings as a run ends. `read` is what its sorter read, if that has finished."""
     builder = StandingsBuilder(log, read)
+    return builder.with_forecast(_ended(builder, read is not None, interrupted))
+
+
+def _ended(builder: StandingsBuilder, finished: bool, interrupted: bool) -> Standings:
     standings = builder.standings(State.INTERRUPTED)
-    if not interrupted:
-        standings = with_final_state(builder, standings, read is not None)
-    return builder.with_forecast(standings) if forecast else standings
+    return standings if interrupted else with_final_state(builder, standings, finished)
 
 
 def with_final_state(builder: StandingsBuilder, standings: Standings, finished: bool) -> Standings:
+    state = _state(builder, standings, finished)
+    unreliable = None
+    if state in GOAL_MET and standings.absent:
+        unreliable = Unreliable(Flaws())
+    elif state is State.BUDGET:
+        unreliable = _unreliable(builder, standings, finished)
+    if unreliable:
+        return replace(standings, state=State.UNRELIABLE, unreliable=unreliable)
+    return replace(standings, state=state)
+
+
+def _state(builder: StandingsBuilder, standings: Standings, finished: bool) -> State:
     assert standings.proof
     precise = None if builder.goal.precision is None else builder.is_precise()
-    state = final_state(standings.proof.summary, standings.sprt, finished, precise)
-    return replace(standings, state=state)
+    return final_state(standings.proof.summary, standings.sprt, finished, precise)
+
+
+def _unreliable(
+    builder: StandingsBuilder, standings: Standings, finished: bool
+) -> Unreliable | None:
+    """For a goal that is not met."""
+    as_scored = builder.as_scored()
+    if not as_scored:
+        return None
+    in_the_way = builder.obstacles()
+    if in_the_way:
+        played = builder.log.streams.keys() >= set(in_the_way)
+        flaws = flaws_of(builder.log, in_the_way) if played else standings.flaws
+        return Unreliable(flaws, out_of_reach=True)
+    if _state(as_scored, as_scored.standings(State.BUDGET), finished) in GOAL_MET:
+        return Unreliable(standings.flaws)
+    return None
 
 
 def end_of(standings: Standings, read: Mapping[Pair, int] | None) -> End:
@@ -42,7 +71,23 @@ def end_of(standings: Standings, read: Mapping[Pair, int] | None) -> End:
     )
 
 
-def restate(log: LogState, end: End, forecast: bool = True) -> Standings:
-    """The standings at the end of a run, computed afresh from its games."""
-    read = None if end.read is None else {(i, j): rounds for i, j, rounds in end.read}
-    return conclude(log, read, end.state == State.INTERRUPTED, forecast)
+def restate(log: LogState, end: End) -> Standings:
+    """The standings at the end of a run, computed afresh from its games by today's rules."""
+    standings = conclude(log, _read(end), end.state == State.INTERRUPTED)
+    if not (standings.unreliable and end.state in GOAL_MET):
+        return standings
+    # An earlier version took flawed games as evidence. Those played ahead may make up for them.
+    standings = conclude(log, None, interrupted=False)
+    unreliable = standings.unreliable and replace(standings.unreliable, withdrawn=True)
+    return replace(standings, unreliable=unreliable)
+
+
+def recomputed(log: LogState, end: End) -> End:
+    """The claims that the run should have closed with, by the rules that it had."""
+    assert log.session
+    builder = StandingsBuilder(log, _read(end), as_scored=log.session.format < 3)
+    return end_of(_ended(builder, end.read is not None, end.state == State.INTERRUPTED), None)
+
+
+def _read(end: End) -> dict[Pair, int] | None:
+    return None if end.read is None else {(i, j): rounds for i, j, rounds in end.read}

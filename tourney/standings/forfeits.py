@@ -1,4 +1,4 @@
-"""Which certified results rest on forfeits rather than on play."""
+"""Which certified results rest on forfeits rather than on play, where forfeits count."""
 
 import math
 from collections import Counter
@@ -21,6 +21,8 @@ class DecidedPair:
 
 def decided_by_forfeits(standings: Standings) -> list[DecidedPair]:
     """The settled pairs, or an SPRT's result, that would be in doubt without their forfeits."""
+    if not standings.session or standings.session.ranking.forfeits != "count":
+        return []
     rows = {row.name: row for row in standings.rows}
     forfeits: Counter[tuple[str, str]] = Counter()
     for kind, number in standings.forfeits.items():

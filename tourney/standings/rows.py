@@ -29,6 +29,14 @@ def _indexed(scores: Mapping[Pairing, Sequence[int]], names: Sequence[str]) -> S
     }
 
 
+def _without(scores: Scores, part: Scores) -> Scores:
+    rest = scores | {
+        pair: (scores[pair][0] - wins, scores[pair][1] - draws, scores[pair][2] - losses)
+        for pair, (wins, draws, losses) in part.items()
+    }
+    return {pair: counts for pair, counts in rest.items() if any(counts)}
+
+
 def forfeits_among(totals: GameTotals, names: Sequence[str]) -> dict[ForfeitKind, int]:
     known = set(names)
     return {kind: n for kind, n in totals.forfeits.items() if {*kind[:2]} <= known}
@@ -40,11 +48,16 @@ def tabulate(
     settings: RatingSettings,
     summary: Summary | None = None,
     rounds: Mapping[Pair, Sequence[int]] | None = None,
+    blank: Mapping[Pairing, Sequence[int]] | None = None,
 ) -> tuple[tuple[Row, ...], Scores, Ratings]:
-    """The table of these engines, in the certificate's order or else by rating."""
+    """The table of these engines, in the certificate's order or else by rating.
+
+    The ratings leave out the `blank` games.
+    """
     k, scores = len(names), _indexed(totals.scores, names)
     anchor = (names.index(settings.anchor), settings.anchor_elo) if settings.anchor else None
-    ratings = fit(k, scores, anchor=anchor, advantage=settings.advantage, rounds=rounds)
+    rated = _without(scores, _indexed(blank, names)) if blank else scores
+    ratings = fit(k, rated, anchor=anchor, advantage=settings.advantage, rounds=rounds)
     as_first, as_second = [Results()] * k, [Results()] * k
     for (first, second), (wins, draws, losses) in scores.items():
         as_first[first] = as_first[first].plus(wins, draws, losses)
@@ -55,11 +68,7 @@ def tabulate(
     places = _places(ratings)
     fair_places = places
     if forfeited := _indexed(totals.forfeited, names):
-        fair = scores | {
-            pair: (scores[pair][0] - wins, scores[pair][1] - draws, scores[pair][2] - losses)
-            for pair, (wins, draws, losses) in forfeited.items()
-        }
-        fair_places = _places(fit(k, fair, advantage=settings.advantage))
+        fair_places = _places(fit(k, _without(rated, forfeited), advantage=settings.advantage))
 
     def row(i: int) -> Row:
         forfeits = dict(causes[names[i]])

@@ -12,6 +12,7 @@ from tourney.log.journal import Record
 from tourney.log.totals import ForfeitKind
 from tourney.ranking.goal import Pair
 from tourney.ranking.ratings import Ratings
+from tourney.standings.flaws import Flaws, Unreliable
 
 if TYPE_CHECKING:  # `rate` uses none of these, and importing them would double its start-up
     from tourney.log.records import LoggedWarning, Void
@@ -35,6 +36,7 @@ class State(StrEnum):
     BUDGET = "budget"  # or a fixed schedule has ended short of the goal
     INTERRUPTED = "interrupted"
     CYCLE = "cycle"  # certified results contradict every order
+    UNRELIABLE = "unreliable"  # too many games are no evidence, or a listed engine cannot play
     DECIDED = "decided"  # an SPRT has reached a bound
     ESTIMATED = "estimated"  # games from elsewhere
 
@@ -106,7 +108,8 @@ class Proof:
 
     summary: Summary
     threshold: float  # the log of the evidence that certifies
-    streams: Mapping[Pair, bytes]  # half-points for the pair's first, a round a byte
+    streams: Mapping[Pair, bytes]  # a round a byte, as in ranking/results.py
+    error: float  # the chance, at most, that any statement about this log is or was false
     longest_stream: int = 0  # in rounds, of all that count
     departed: tuple[str, ...] = ()  # engines that have left, and still count as common opponents
 
@@ -133,7 +136,9 @@ class Standings:
     searches: Mapping[str, EngineSearches] = field(default_factory=dict)  # by engine
     sessions: tuple[SessionTotals, ...] = ()
     voids: tuple[Void, ...] = ()
-    identical_games: int = 0  # that repeat an earlier game move for move
+    flaws: Flaws = field(default_factory=Flaws)
+    unreliable: Unreliable | None = None  # in that state
+    absent: Mapping[str, str] = field(default_factory=dict)  # listed engines that cannot play: why
     game_seconds: float | None = None  # the mean
     logged_warnings: tuple[LoggedWarning, ...] = ()
     games_needed: int | None = None  # an estimate of those still to play

@@ -78,9 +78,9 @@ def estimate(
         seconds = _seconds_a_game(config)
     if test := settings.method.sprt:
         usual = game_type(rules).typical_draw_rate
-        return estimate_sprt(test, log, names, elo, usual, seconds, slots)
+        return estimate_sprt(test, settings.forfeits, log, names, elo, usual, seconds, slots)
 
-    certificate = _certificate(log, names, settings.goal)
+    certificate = _certificate(log, names, settings)
     k, known = len(names), can_forecast(certificate)
     basis = "the guessed ratings" if elo else "the games so far"
     if elo is None and not known:
@@ -108,12 +108,13 @@ def _amended(
     return settings
 
 
-def _certificate(log: LogState, names: Sequence[str], goal: Goal) -> Certificate:
+def _certificate(log: LogState, names: Sequence[str], settings: RankingSettings) -> Certificate:
     """The engines that have left are numbered last, and may still be common opponents."""
+    goal = replace(settings.goal, share=log.delta_share(names, follow=False))
     everyone = [*names, *sorted(log.players.difference(names))]
     index = {name: i for i, name in enumerate(everyone)}
     pairs = {pair_of(index[a], index[b]) for a, b in log.streams if a in index and b in index}
-    streams = {(i, j): log.results(everyone[i], everyone[j]) for i, j in pairs}
+    streams = {(i, j): log.results(everyone[i], everyone[j], settings.forfeits) for i, j in pairs}
     batches = [logged.batch(index) for logged in log.batches] if goal.assume == "elo" else []
     return Certificate.of(len(names), replace(goal, field=len(everyone)), streams, batches)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tourney.log.state import LogState
+from tourney.ranking.goal import ForfeitRule
 from tourney.ranking.sprt import Sprt, SprtState
 from tourney.ranking.sprt_forecast import (
     SprtForecast,
@@ -28,6 +29,7 @@ class SprtEstimate:
 
 def estimate_sprt(
     test: Sprt,
+    forfeits: ForfeitRule,
     log: LogState,
     names: Sequence[str],
     elo: Sequence[float] | None,
@@ -36,7 +38,7 @@ def estimate_sprt(
     slots: int,
 ) -> SprtEstimate:
     candidate, baseline = names
-    state = test.decide(log.results(candidate, baseline))
+    state = test.decide(log.results(candidate, baseline, forfeits))
     score = log.match_score(candidate, baseline)
     known = score.rounds >= _ENOUGH_ROUNDS
     guess = round_odds(0.5, typical_draw_rate).tolist()

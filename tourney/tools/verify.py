@@ -4,19 +4,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from tourney.engines import secrets
 from tourney.errors import DamagedLog
 from tourney.games.record import GameRecord
 from tourney.games.rules import Reason
 from tourney.log.game_records import game_id
 from tourney.log.journal import JournalReader, Record
 from tourney.log.reading import game_at
-from tourney.log.records import End, Void
+from tourney.log.records import End, Facts, Void
 from tourney.log.session import Session
 from tourney.log.state import LogState, leg_of
 from tourney.log.streams import pairing_of
 from tourney.log.totals import Pairing
 from tourney.play.replay import rule_problem
-from tourney.standings.conclusion import end_of, restate
+from tourney.standings.conclusion import recomputed
+from tourney.standings.table import State
 
 MAX_PROBLEMS = 50
 
@@ -66,7 +68,9 @@ def verify(folder: Path) -> Verification:
 
 
 def _false_claims(log: LogState, claimed: End) -> Iterator[str]:
-    actual = end_of(restate(log, claimed, forecast=False), None)
+    actual = recomputed(log, claimed)
+    if {actual.state, claimed.state} == {State.BUDGET, State.UNRELIABLE}:  # neither claims anything
+        actual = actual.model_copy(update={"state": claimed.state})
     for key, value in actual:
         unclaimed = key == "read" or (
             key == "certified_margin" and claimed.certified_margin is None
@@ -79,14 +83,14 @@ class _Terms:
     """All games of a log share their conditions, and all games of an engine its identity."""
 
     def __init__(self) -> None:
-        self._first: dict[str | None, object] = {}
+        self._first: dict[str | None, Facts] = {}
 
     def problem(self, game: GameRecord, session: Session) -> str | None:
         if self._first.setdefault(None, session.conditions) != session.conditions:
             return "it was played under other conditions than the earlier games"
         for name in (game.first, game.second):
-            facts = {key.lower(): value for key, value in session.engines[name].identity.items()}
-            if self._first.setdefault(name, facts) != facts:
+            identity = session.engines[name].identity
+            if not _same_engine(self._first.setdefault(name, identity), identity):
                 return f"{name!r} is not the engine that played under that name before"
         return None
 
@@ -94,6 +98,14 @@ class _Terms:
         """An engine with no game left may be changed, and so may a log with none."""
         bound = {*log.totals.players(), None} if log.totals.games else set()
         self._first = {name: facts for name, facts in self._first.items() if name in bound}
+
+
+def _same_engine(first: Facts, later: Facts) -> bool:
+    if first == later:
+        return True
+    keys = {key.lower(): key for key in (*first, *later)}
+    first, later = ({key.lower(): value for key, value in each.items()} for each in (first, later))
+    return all(secrets.same(key, first.get(low), later.get(low)) for low, key in keys.items())
 
 
 class _Rounds:

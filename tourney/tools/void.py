@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tourney.errors import InputError
 from tourney.log.folder import locked
+from tourney.log.game_records import UNFINISHED
 from tourney.log.journal import JournalReader, Record
 from tourney.log.reading import no_log
 from tourney.log.records import Void
@@ -35,7 +36,8 @@ def void_rounds(
 ) -> Voided:
     """Voids each round that has a game of the engine's which passes all the filters.
 
-    An ending that is a forfeit means a forfeit by this engine, not by its opponent.
+    An ending that is a forfeit means a forfeit by this engine, not by its opponent. A try at a
+    game that was then played again counts as a game here.
     """
     ending = known_ending(ending) if ending is not None else None
 
@@ -49,20 +51,21 @@ def void_rounds(
 
     with locked(folder):
         log, reader = LogState(), JournalReader(folder)
-        found = [
-            (reader.offset, pairing_of(record["first"], record["second"]), record["round"])
-            for record in log.replay(reader)
-            if record["type"] == "game" and chosen(record)
-        ]
+        found: set[tuple[Pairing, int]] = set()
+        for record in log.replay(reader):
+            if record["type"] in ("game", UNFINISHED) and chosen(record):
+                found.add((pairing_of(record["first"], record["second"]), record["round"]))
+            elif record["type"] == Void.TYPE:
+                for one, other, numbers in log.voids[-1].rounds:
+                    found -= {(pairing_of(one, other), number) for number in numbers}
         if not log.session:
             raise no_log(folder)
         if log.session.tuning:
             raise InputError(f"{folder} is the log of a tuning, whose rounds cannot be voided")
         require_engines({engine}, log)
         rounds: defaultdict[Pairing, set[int]] = defaultdict(set)
-        for offset, pairing, number in found:
-            if offset not in log.void_offsets:
-                rounds[pairing].add(number)
+        for pairing, number in sorted(found):
+            rounds[pairing].add(number)
         void = Void(
             time=round(time.time(), 3),
             engine=engine,

@@ -13,7 +13,8 @@ from tourney.log.reading import read_state
 from tourney.log.records import LoggedWarning
 from tourney.log.session import LoggedTuning, Session
 from tourney.log.state import LogState
-from tourney.ranking.match_score import MatchScore
+from tourney.ranking.match_score import MatchScore, match_score
+from tourney.ranking.results import credits_of
 from tourney.standings.builder import StandingsBuilder
 from tourney.standings.table import Standings, State
 from tourney.tuning.spsa import Values, rounded, starting_values
@@ -26,6 +27,8 @@ class ClosingMatch:
 
     score: MatchScore
     standings: Standings
+    rounds: int  # that were played, with the blank ones that `score` leaves out
+    leader: int | None  # as `MatchScore.leader`, if it holds for that side's credits too
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,7 @@ class TuningStatus:
 
     @property
     def needs_match(self) -> bool:
-        played = self.match.score.rounds if self.match else 0
+        played = self.match.rounds if self.match else 0
         return not self.unchanged and played < self.tuning.match_rounds
 
     @property
@@ -97,7 +100,12 @@ def with_match(status: TuningStatus) -> TuningStatus:
         return status
     tuned, start = log.session.engines
     standings = replace(StandingsBuilder(log).standings(State.BUDGET), folder=status.match_folder)
-    return replace(status, match=ClosingMatch(log.match_score(tuned, start), standings))
+    results = log.results(tuned, start, log.session.settings.forfeits)
+    score = log.match_score(tuned, start)
+    leader = score.leader
+    if leader is not None and match_score(credits_of(results)[leader], 0).leader != 0:
+        leader = None
+    return replace(status, match=ClosingMatch(score, standings, len(results), leader))
 
 
 def is_tuning(folder: Path) -> bool:

@@ -13,6 +13,7 @@ from tourney.standings.table import Standings, State
 from tourney.text.commands import command_line, same_command
 from tourney.text.phrases import duration
 from tourney.text.safe import printable
+from tourney.views import flaw_wording
 
 if TYPE_CHECKING:
     from tourney.log.session import Session
@@ -29,6 +30,8 @@ class NextStep:
 
 def next_step(standings: Standings) -> NextStep | None:
     session = standings.session
+    if session and standings.unreliable:
+        return _after_unreliable(standings, session)
     if not session or standings.state not in (State.BUDGET, State.INTERRUPTED):
         return None
     if standings.games_needed is not None:
@@ -55,6 +58,17 @@ def next_step(standings: Standings) -> NextStep | None:
         for goal in standings.easier_goals
     )
     return NextStep(text.strip(), command, savings)
+
+
+def _after_unreliable(standings: Standings, session: Session) -> NextStep:
+    assert standings.unreliable
+    text = " ".join(flaw_wording.remedies(standings))
+    if standings.unreliable.out_of_reach or standings.absent:
+        return NextStep(text, None, ())
+    command = _continuing_command(standings, session)
+    more = "More games may also reach the goal"
+    how = ":" if command else f": {same_command(session.fresh)} plays them, if the budget allows."
+    return NextStep(f"{text} {more}{how}".strip(), command, ())
 
 
 def _cost(standings: Standings, games: int) -> str:

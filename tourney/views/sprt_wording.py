@@ -31,7 +31,9 @@ def claim(standings: Standings, why_undecided: str, scope: str) -> str:
     """What follows the headline. `scope` says to which openings the result is limited."""
     test, state, score = _parts(standings)
     candidate, baseline = map(printable, standings.names)
-    measured = "no round is complete"
+    if standings.unreliable and not state.decision:
+        return why_undecided
+    measured = "no round that counts is complete" if standings.games > 1 else "no round is complete"
     if score.rounds:
         measured = (
             f"{candidate} is {match_wording.elo(score)} against {baseline} (95% interval), with "
@@ -63,7 +65,9 @@ def uncounted(standings: Standings) -> Iterator[str]:
     _, state, score = _parts(standings)
     if not (extra := _uncounted_games(standings)):
         return
-    if state.decision:
+    if standings.flaws.copies or standings.flaws.foregone:
+        why = f"{'is' if extra == 1 else 'are'} in rounds that tell nothing, or came too late"
+    elif state.decision:
         why = "finished after the decision"
     else:
         why = f"{'waits' if extra == 1 else 'wait'} for an unfinished game of the same or an "

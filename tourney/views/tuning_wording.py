@@ -31,7 +31,7 @@ def outcome(status: TuningStatus) -> Outcome:
         return "unchanged"
     if not status.match or not status.complete or not status.tuning.match_rounds:
         return "unchecked"
-    leader = status.match.score.leader
+    leader = status.match.leader
     return "unclear" if leader is None else "worse" if leader else "better"
 
 
@@ -62,12 +62,19 @@ def claim(status: TuningStatus) -> str:
     if not tuning.match_rounds:
         return "tune.match_games is 0, so the tuned values have not played the starting ones"
     if found == "unchecked" or not status.match:
-        played = status.match.score.games if status.match else 0
+        played = 2 * status.match.rounds if status.match else 0
         return (
             f"the match against the starting values has had {played:,} of its "
             f"{count(2 * tuning.match_rounds, 'game')}{rest}"
         )
     score = status.match.score
+    if not score.rounds:
+        return "no round of the match against the starting values was evidence"
+    if score.leader != status.match.leader:
+        return (
+            f"the tuned values scored {match_wording.elo(score)} against the starting ones, but "
+            "that rests on games that were not finished or were copies"
+        )
     return (
         f"the tuned values are {match_wording.elo(score)} against the starting ones (95% "
         f"interval), with {match_wording.results(score)}. These games took no part in the tuning"

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,8 @@ from tourney.standings.table import Standings, State
 from tourney.text.commands import command_line, with_value
 from tourney.text.phrases import count, listed
 from tourney.text.safe import printable
+from tourney.views import flaw_wording
+from tourney.views.formatting import confidence
 
 if TYPE_CHECKING:
     from tourney.log.state import SessionTotals
@@ -37,11 +39,13 @@ class StandingsWarning:
 def warnings(standings: Standings) -> list[StandingsWarning]:
     """The gravest first."""
     return [
+        *(StandingsWarning("absent", text) for text in flaw_wording.absences(standings)),
         *_cycles(standings),
         *_misfit(standings),
         *changed_settings(standings),
         *_forfeits(standings),
-        *_identical_games(standings),
+        *_flaws(standings),
+        *_added_engines(standings),
         *_extended_book(standings),
         *_kept_colours(standings),
         *_voids(standings),
@@ -67,7 +71,7 @@ def changed_settings(standings: Standings) -> Iterator[StandingsWarning]:
             yield StandingsWarning(
                 "timeout_changed",
                 f"{text} by a hang when timeouts.move was {values}; it is now {limit:g}. Those "
-                "results still count. To play their rounds again:",
+                "games still count against it. To play their rounds again:",
                 _void_command(standings, engine, Reason.HANG, stricter),
             )
     if any(a.assume == "elo" != b.assume for a, b in pairwise(standings.sessions)):
@@ -100,8 +104,8 @@ def _changed_concurrency(standings: Standings, now: int) -> Iterator[StandingsWa
     for engine, text in _losses(standings, busier, Reason.TIME):
         yield StandingsWarning(
             "concurrency_changed",
-            f"{text} on time at a higher concurrency. Those results still count. To play their "
-            "rounds again:",
+            f"{text} on time at a higher concurrency. Those games still count against it. To "
+            "play their rounds again:",
             _void_command(standings, engine, Reason.TIME, busier),
         )
 
@@ -153,13 +157,32 @@ def _forfeits(standings: Standings) -> Iterator[StandingsWarning]:
         yield StandingsWarning("forfeits", text)
 
 
-def _identical_games(standings: Standings) -> Iterator[StandingsWarning]:
-    if copies := standings.identical_games:
+def _flaws(standings: Standings) -> Iterator[StandingsWarning]:
+    flaws = standings.flaws
+    for text in islice(flaw_wording.replays(flaws), _MOST_OF_A_KIND):
+        yield StandingsWarning("replayed_games", text)
+    if flaws.copies:
         yield StandingsWarning(
             "repeated_games",
-            f"Of the {standings.games:,} games, {copies:,} repeated an earlier game move for move, "
-            "because openings.repeat is on. A repeat says nothing new about the engines. Use a "
-            "larger book, or turn repeat off.",
+            f"Of the {standings.games:,} games, {flaws.copies:,} repeated an earlier game move for "
+            "move, because openings.repeat is on. A copy is no evidence in an engine's favour. Use "
+            "a larger book, or turn repeat off.",
+        )
+    if flaws.foregone:
+        yield StandingsWarning(
+            "decided_openings",
+            f"In {count(flaws.foregone, 'round')} each engine won the side that both scored as "
+            "winning from the start. Such rounds are no evidence.",
+        )
+
+
+def _added_engines(standings: Standings) -> Iterator[StandingsWarning]:
+    proof, session = standings.proof, standings.session
+    if proof and session and proof.error > session.settings.goal.delta:
+        yield StandingsWarning(
+            "engines_added",
+            f"Engines were added after the first games, so the confidence is "
+            f"{confidence(proof.error)} and not {confidence(session.settings.goal.delta)}.",
         )
 
 

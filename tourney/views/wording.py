@@ -11,14 +11,13 @@ from tourney.standings.forfeits import decided_by_forfeits
 from tourney.standings.table import GOAL_MET, Proof, Standings, State
 from tourney.text.phrases import count, listed
 from tourney.text.safe import printable
-from tourney.views import cells, sprt_wording
+from tourney.views import cells, flaw_wording, sprt_wording
 from tourney.views.formatting import confidence, floored
 
 if TYPE_CHECKING:
     from tourney.log.session import Session
 
 _MOST_DECIDED_PAIRS = 3
-_MANY_REPEATS = 0.1  # of the games
 
 
 def headline(standings: Standings) -> str:
@@ -36,6 +35,8 @@ def tone(standings: Standings) -> Literal["good", "bad", "open"]:
     """Which colour the verdict is shown in."""
     if standings.decision:
         return "good" if standings.decision == "H1" else "bad"
+    if standings.unreliable:
+        return "bad"
     return "good" if standings.state in GOAL_MET else "open"
 
 
@@ -58,12 +59,7 @@ def _caveats(standings: Standings) -> Iterator[str]:
             for pair in decided
         ]
         yield f"Forfeits decided {listed(pairs, _MOST_DECIDED_PAIRS + 1)}"
-    if standings.identical_games > _MANY_REPEATS * standings.games:
-        distinct = standings.games - standings.identical_games
-        yield (
-            f"The {standings.games:,} games hold only {count(distinct, 'distinct game')}, "
-            "repeated move for move"
-        )
+    yield from flaw_wording.consequences(standings)
     if standings.proof and standings.uses_common_opponents:
         summary = standings.proof.summary
         if summary.cycles or (summary.fit and summary.fit.failed):
@@ -84,7 +80,7 @@ def _statement(standings: Standings) -> str:
     if standings.sprt:
         why = _why_short(standings, session, proof)
         return sprt_wording.claim(standings, why, _scope(session, proof))
-    sure = f"at least {confidence(session.settings.goal.delta)} confidence{_scope(session, proof)}"
+    sure = f"at least {confidence(proof.error)} confidence{_scope(session, proof)}"
     margin = _margin_claim(standings, session)
     if standings.state is State.CERTIFIED:
         whole = margin and session.settings.goal.agreement == 1
@@ -101,10 +97,12 @@ def _statement(standings: Standings) -> str:
     if margin:
         return f"{why}. Even so, with {sure}, {'; '.join(filter(None, (margin, pairs)))}"
     if not pairs:
-        return f"{why}, and no pair is settled, so the order is only an estimate"
+        link = ". No" if standings.unreliable else ", and no"
+        return f"{why}{link} pair is settled, so the order is only an estimate"
     unsettled = summary.settled_pairs < summary.total_pairs
     rest = "; any other pair may stand either way round" if unsettled else ""
-    return f"{why}; with {sure}, {pairs}{rest}"
+    link = ". Even so," if standings.unreliable else ";"
+    return f"{why}{link} with {sure}, {pairs}{rest}"
 
 
 def _scope(session: Session, proof: Proof) -> str:
@@ -126,6 +124,8 @@ def _openings(session: Session) -> str:
 
 
 def _why_short(standings: Standings, session: Session, proof: Proof) -> str:
+    if standings.unreliable:
+        return flaw_wording.why_unreliable(standings)
     if standings.another_goal:
         return "the games so far do not meet this goal"
     if standings.state is State.BUDGET:

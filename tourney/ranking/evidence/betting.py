@@ -26,7 +26,8 @@ WEIGHTS: Floats = np.concatenate(
 )
 
 _LOG_WEIGHTS = np.log(WEIGHTS)
-_ONE_HOT = np.eye(5)
+_ONE_HOT = np.eye(6)[:, :5]
+"""By half-points. The last row is for a blank."""
 _BLOCK = 8192
 
 
@@ -42,8 +43,8 @@ def log_evidence(counts: Floats | Ints, margin: float = 0.0) -> Floats:
 
 
 def count_results(results: bytes) -> Ints:
-    """The five counts of a run of results."""
-    return np.bincount(np.frombuffer(results, np.uint8), minlength=5)
+    """The five counts of a run of half-points, among which may be blanks."""
+    return np.bincount(np.frombuffer(results, np.uint8), minlength=5)[:5]
 
 
 def running_counts(results: bytes) -> Floats:

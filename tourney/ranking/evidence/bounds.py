@@ -12,39 +12,39 @@ import numpy as np
 from tourney.ranking.arrays import Bools, Floats, Ints
 from tourney.ranking.evidence.betting import BETS, LOGIT_PER_ELO, OUTCOMES, mix
 from tourney.ranking.goal import MAX_MARGIN, Pair
+from tourney.ranking.results import BLANK, credits_of
 
 _NONE = MAX_MARGIN + 1
 """Stands for no bound."""
 _BLOCK = 16
 _BLOCKS_AT_ONCE = 2048
-_PADDING = 5
-"""Fills a block after the last result. It counts as nothing."""
 _ONE_HOT = np.eye(6)[:, :5]
 _EDGES = np.tanh(np.arange(_NONE) * LOGIT_PER_ELO / 2)
 
 
 def tighten(bounds: Floats, table: Floats, new: Mapping[Pair, bytearray], threshold: float) -> None:
-    """Lower `bounds` by the `new` results, which are the last of those that `table` counts."""
-    pieces = [(pair, results) for pair, results in new.items() if results]
-    if not pieces:
+    """Lower `bounds` by the `new` results. They are the last whose credits `table` counts."""
+    sides: list[tuple[int, int]] = []
+    streams: list[bytes] = []
+    for (i, j), results in new.items():
+        if results:
+            sides += [(i, j), (j, i)]
+            streams += credits_of(bytes(results))
+    if not sides:
         return
-    first, second = np.array([pair for pair, _ in pieces]).T
-    sides = (first, second), (second, first)
-    least = [np.minimum(np.ceil(bounds[side]), _NONE).astype(np.int64) for side in sides]
-    totals, everyone = table[first, second], np.arange(len(pieces))
+    cells = tuple(np.array(sides).T)
+    least = np.minimum(np.ceil(bounds[cells]), _NONE).astype(np.int64)
+    totals = table[cells]
     # The last prefix is usually about the best, and rules out most blocks.
-    _lower(least[0], everyone, totals, threshold)
-    _lower(least[1], everyone, totals[:, ::-1], threshold)
-    for owner, before, rounds in _blocks([results for _, results in pieces], totals):
-        _search(least[0], owner, before, rounds, threshold)
-        _search(least[1], owner, before[:, ::-1], rounds[..., ::-1], threshold)
-    for side, found in zip(sides, least, strict=True):
-        bounds[side] = np.minimum(bounds[side], np.where(found < _NONE, found, np.inf))
+    _lower(least, np.arange(len(sides)), totals, threshold)
+    for owner, before, rounds in _blocks(streams, totals):
+        _search(least, owner, before, rounds, threshold)
+    bounds[cells] = np.minimum(bounds[cells], np.where(least < _NONE, least, np.inf))
 
 
-def _blocks(streams: list[bytearray], totals: Floats) -> Iterator[tuple[Ints, Floats, Floats]]:
+def _blocks(streams: list[bytes], totals: Floats) -> Iterator[tuple[Ints, Floats, Floats]]:
     """For some blocks at a time: each one's stream, the counts before it, and its rounds."""
-    padded = [stream + bytes([_PADDING]) * (-len(stream) % _BLOCK) for stream in streams]
+    padded = [stream + bytes([BLANK]) * (-len(stream) % _BLOCK) for stream in streams]
     codes = np.frombuffer(b"".join(padded), np.uint8).reshape(-1, _BLOCK)
     sizes = np.array([len(stream) // _BLOCK for stream in padded])
     owner = np.repeat(np.arange(len(streams)), sizes)

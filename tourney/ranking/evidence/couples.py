@@ -6,7 +6,8 @@ An observation of i against j has a lead and a weight, and pays lead + ε·weigh
 | a round x of (i, j)                     | x           | 1            |
 | a round a of (i, k) and one b of (k, j) | (a + b) / 2 | (1 + ab) / 2 |
 
-If i is weaker than j by exactly that margin, the mean payoff is 0 under the Elo model.
+If i is weaker than j by exactly that margin, the mean payoff is 0 under the Elo model. A blank
+round stands for 0, and takes the weight from its observations.
 """
 
 from collections.abc import Mapping
@@ -16,21 +17,23 @@ import numpy as np
 from tourney.ranking.arrays import Floats, Ints
 from tourney.ranking.evidence.betting import OUTCOMES
 from tourney.ranking.goal import Pair
+from tourney.ranking.results import BLANK, credits_of
 
-_MISSING = 5
+_MISSING = BLANK + 1
 """Stands for a planned round that has no result."""
+_SYMBOLS = _MISSING + 1
 
 
-def _kinds() -> tuple[Floats, Floats, Floats]:
-    """The distinct leads and weights, and which of them each round and each couple has."""
-    values = np.append(OUTCOMES, -1.0)
-    couples = [((a + b) / 2, (1 + a * b) / 2) for a in values for b in values]
-    kinds, index = np.unique([(x, 1.0) for x in OUTCOMES] + couples, axis=0, return_inverse=True)
-    membership = np.eye(len(kinds))[index.ravel()]
-    return kinds, membership[:5], membership[5:].reshape(6, 6, -1)
+def _kinds() -> tuple[Floats, Floats]:
+    """The distinct leads and weights, and which of them each round and then each couple has."""
+    rounds = [*((x, 1.0) for x in OUTCOMES), (0.0, 0.0), (-1.0, 1.0)]
+    couples = [((a + b) / 2, v * w * (1 + a * b) / 2) for a, v in rounds for b, w in rounds]
+    kinds, index = np.unique(rounds + couples, axis=0, return_inverse=True)
+    return kinds, np.eye(len(kinds))[index.ravel()]
 
 
-_KINDS, ROUND_KINDS, _COUPLE_KINDS = _kinds()
+_KINDS, _MEMBERSHIP = _kinds()
+ROUND_KINDS: Floats = _MEMBERSHIP[:5]
 LEADS: Floats = _KINDS[:, 0]
 WEIGHTS: Floats = _KINDS[:, 1]
 
@@ -46,9 +49,14 @@ def observations(
     from scipy.sparse import csr_array
 
     planned = np.array([count for _, count in rounds.values()])
-    padded = (results.ljust(count, bytes([_MISSING])) for results, count in rounds.values())
-    result = np.frombuffer(b"".join(padded), np.uint8).astype(np.int64)
-    mirrored = np.where(result == _MISSING, _MISSING, 4 - result)
+    sides = [
+        [credited.ljust(count, bytes([_MISSING])) for credited in credits_of(results)]
+        for results, count in rounds.values()
+    ]
+    result, mirrored = (
+        np.frombuffer(b"".join(side), np.uint8).astype(np.int64)
+        for side in zip(*sides, strict=True)
+    )
     first, second = np.repeat(np.array(list(rounds)), planned, axis=0).T
     turn = np.tile(np.arange(len(result)) - np.repeat(planned.cumsum() - planned, planned), 2)
     engine, opponent = np.append(first, second), np.append(second, first)
@@ -61,16 +69,17 @@ def observations(
 
     # Two rounds form a couple when they have the same opponent and the same turn.
     ones, meeting = np.ones(len(own)), turn * k + opponent
-    shape = (6 * k, k * int(planned.max()))
-    towards = csr_array((ones, (6 * engine + own, meeting)), shape)
-    onwards = csr_array((ones, (meeting, 6 * engine + opponents)), shape[::-1])
+    shape = (_SYMBOLS * k, k * int(planned.max()))
+    towards = csr_array((ones, (_SYMBOLS * engine + own, meeting)), shape)
+    onwards = csr_array((ones, (meeting, _SYMBOLS * engine + opponents)), shape[::-1])
     couples = (towards @ onwards).tocoo()
-    (i, a), (j, b) = np.divmod(couples.row, 6), np.divmod(couples.col, 6)
+    (i, a), (j, b) = np.divmod(couples.row, _SYMBOLS), np.divmod(couples.col, _SYMBOLS)
     distinct = i != j
 
     cells = np.append((i * k + j)[distinct], engine * k + opponent)
-    outcome = np.append((5 + 6 * a + b)[distinct], own % _MISSING)
+    outcome = np.append((_SYMBOLS * (1 + a) + b)[distinct], own)
     pairs, row = np.unique(cells, return_inverse=True)
     amounts = np.append(couples.data[distinct], ones)
-    counts = np.bincount(41 * row + outcome, amounts, 41 * len(pairs)).reshape(-1, 41)
-    return pairs, counts @ np.concatenate([ROUND_KINDS, _COUPLE_KINDS.reshape(36, -1)])
+    width = len(_MEMBERSHIP)
+    counts = np.bincount(width * row + outcome, amounts, width * len(pairs)).reshape(-1, width)
+    return pairs, counts @ _MEMBERSHIP

@@ -5,9 +5,11 @@ from collections import defaultdict
 import numpy as np
 
 from tourney.ranking.arrays import Floats
-from tourney.ranking.evidence.betting import Claims, count_results, log_evidence
+from tourney.ranking.evidence.betting import Claims, log_evidence
 from tourney.ranking.evidence.bounds import tighten
+from tourney.ranking.evidence.counts import Counts, Sums
 from tourney.ranking.goal import Pair
+from tourney.ranking.results import credits_of
 
 
 class DirectEvidence:
@@ -17,8 +19,7 @@ class DirectEvidence:
     """
 
     def __init__(self, k: int, margin: float, threshold: float) -> None:
-        self.table: Floats = np.zeros((k, k, 5))
-        """The five counts of every pair, from either side: `table[i, j, 4]` is i's double wins."""
+        self.counts = Counts(k)
         self.direct = np.zeros((k, k), dtype=bool)
         self.within = np.zeros((k, k), dtype=bool)
         self._margin, self._threshold = margin, threshold
@@ -42,29 +43,42 @@ class DirectEvidence:
         bounds = self._bounds
         bounds[self.within] = np.minimum(bounds[self.within], self._margin)
         bounds[self.direct] = 0
-        tighten(bounds, self.table, self._unbounded, self._threshold)
+        tighten(bounds, self.counts.credited(), self._unbounded, self._threshold)
         self._unbounded.clear()
         return bounds.copy()
 
     def log_evidence(self, i: int, j: int) -> float:
         """That i is within the margin of j, as it stands now."""
-        return float(log_evidence(self.table[i, j], self._margin))
+        return float(log_evidence(self.counts.credited_to(i, j), self._margin))
 
     def all_log_evidence(self, margin: float) -> Floats:
-        played, evidence = self.table.sum(axis=2) > 0, np.zeros(self.direct.shape)
-        evidence[played] = log_evidence(self.table[played], margin)
+        table = self.counts.credited()
+        played, evidence = table.sum(axis=2) > 0, np.zeros(self.direct.shape)
+        evidence[played] = log_evidence(table[played], margin)
         return evidence
+
+    def sums(self) -> Sums:
+        return Sums.of(self.counts.credited())
 
     def _crossings(self, pair: Pair, results: bytes) -> dict[int, int]:
         i, j = pair
         made = (self.direct[i, j], self.direct[j, i], self.within[i, j], self.within[j, i])
         pending = [claim for claim in range(4 if self._margin else 2) if not made[claim]]
-        return self._claims.crossings(self.table[pair], results, pending)
+        counts = self.counts
+        if counts.is_plain(pair, results):
+            return self._claims.crossings(counts.table[pair], results, pending)
+        found: dict[int, int] = {}
+        for second, credited in enumerate(credits_of(results)):
+            # From its own side, each item's claims are those of a pair's first.
+            own = [claim - second for claim in pending if claim % 2 == second]
+            before = counts.credited_to(j, i) if second else counts.credited_to(i, j)
+            crossings = self._claims.crossings(before, credited, own)
+            found |= {claim + second: at for claim, at in crossings.items()}
+        return found
 
     def _append(self, pair: Pair, results: bytes, claims: list[int]) -> None:
         i, j = pair
-        self.table[i, j] += count_results(results)
-        self.table[j, i] = self.table[i, j, ::-1]
+        self.counts.add(pair, results)
         self._unbounded[pair] += results
         for claim in claims:
             side = (j, i) if claim % 2 else (i, j)

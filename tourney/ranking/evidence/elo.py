@@ -14,8 +14,10 @@ from tourney.ranking.batch import Batch
 from tourney.ranking.evidence import couples
 from tourney.ranking.evidence.betting import BETS, OUTCOMES, count_results, mix
 from tourney.ranking.evidence.bounds import tighten
+from tourney.ranking.evidence.counts import Counts, Sums
 from tourney.ranking.evidence.elo_bets import EDGES, MARGINS, MOMENTS, bets
 from tourney.ranking.goal import Pair
+from tourney.ranking.results import credits_of
 
 _PAIRS_AT_ONCE = 1024
 _PAYOFFS = couples.LEADS + EDGES[:, None] * couples.WEIGHTS
@@ -37,9 +39,9 @@ class EloEvidence:
         self._not_awaited: set[int] = set()
         self._stalled: set[int] = set()
         """Those of them that were never complete. The others lack only voided rounds."""
-        self._table: Floats = np.zeros((k, k, 5))
+        self._counts = Counts(k)
         self._tabled: dict[Pair, int] = {}
-        """For the streams that have grown, how much of them `_table` counts."""
+        """For the streams that have grown, how much of them `_counts` has."""
         self._start_again()
 
     def _start_again(self) -> None:
@@ -62,13 +64,12 @@ class EloEvidence:
         self._batches.append(batch)
 
     @property
-    def table(self) -> Floats:
-        """The five counts of all the rounds, whether or not their batch is complete."""
-        for (i, j), start in self._tabled.items():
-            self._table[i, j] += count_results(bytes(self._streams[i, j][start:]))
-            self._table[j, i] = self._table[i, j, ::-1]
+    def counts(self) -> Counts:
+        """Of all the rounds, whether or not their batch is complete."""
+        for pair, start in self._tabled.items():
+            self._counts.add(pair, bytes(self._streams[pair][start:]))
         self._tabled.clear()
-        return self._table
+        return self._counts
 
     @property
     def direct(self) -> Bools:
@@ -92,6 +93,12 @@ class EloEvidence:
         self._catch_up()
         column = MARGINS.searchsorted(margin, "right") - 1
         return self._products.log_evidence.reshape(self._k, self._k, -1)[..., column]
+
+    def sums(self) -> Sums:
+        """Of the batches that have been counted."""
+        self._catch_up()
+        moments = self._products.moments(self._stalled).reshape(self._k, self._k, -1)
+        return Sums(moments[..., 0], moments[..., 1], moments[..., 2])
 
     def _catch_up(self) -> None:
         if not self._batches:
@@ -159,6 +166,14 @@ class _Products:
                 self._known[pairs] += moments
         self._unknown = [entry for entry in self._unknown if entry[0] >= known]
 
+    def moments(self, stalled: set[int]) -> Floats:
+        """Of all the observations, except in the batches that stalled."""
+        total = self._known.copy()
+        for number, pairs, moments in self._unknown:
+            if number not in stalled:
+                total[pairs] += moments
+        return total
+
     def multiply(self, number: int, pairs: Ints, counts: Floats) -> None:
         """By a batch's observations: `counts` has how many of each kind each pair has."""
         kinds = counts.any(axis=0)
@@ -178,10 +193,11 @@ class _Products:
         """By each pair's results and its number of missing rounds, with the bets of betting.py."""
         cells, added = [], []
         for (i, j), (results, missing) in rounds.items():
-            five, losses = count_results(bytes(results)), missing * np.eye(5)[0]
+            first, second = map(count_results, credits_of(bytes(results)))
+            losses = missing * np.eye(5)[0]
             if not number:
-                self._certify_prefixes((i, j), results, five)
-            for side, counts in (((i, j), five + losses), ((j, i), five[::-1] + losses)):
+                self._certify_prefixes((i, j), results, first, second)
+            for side, counts in (((i, j), first + losses), ((j, i), second + losses)):
                 before = mix(self._unbatched[side] @ _LOG_FACTORS)
                 self._unbatched[side] += counts
                 cells.append(side[0] * self._k + side[1])
@@ -193,10 +209,12 @@ class _Products:
             (number, np.array(cells), np.array(added) @ couples.ROUND_KINDS @ MOMENTS)
         )
 
-    def _certify_prefixes(self, pair: Pair, results: bytearray, five: Ints) -> None:
+    def _certify_prefixes(self, pair: Pair, results: bytearray, first: Ints, second: Ints) -> None:
         """The rounds before the first batch certify all that they would with no assumption."""
         both = np.ix_(pair, pair)
-        bounds, table = self.bounds[both], self._unbatched[both] + five
+        bounds, table = self.bounds[both], self._unbatched[both]
+        table[0, 1] += first
+        table[1, 0] += second
         tighten(bounds, table, {(0, 1): results}, self._threshold)
         self.bounds[both] = bounds
 

@@ -30,7 +30,7 @@ def likely_rounds(
     rng: np.random.Generator,
 ) -> Floats:
     """Some equally likely totals, at the guessed ratings or in fields that fit the results."""
-    k, sums = certificate.k, PairSums.of(certificate.table)
+    k, sums = certificate.k, PairSums.of(certificate.table, certificate.credited())
     direct, within = certificate.direct, certificate.within_margin(goal.margin)
     if guess is None:
         fields = list(islice(_likely_fields(sums, rng), max(1, min(40, 800 // k))))

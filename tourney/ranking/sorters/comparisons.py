@@ -14,6 +14,7 @@ import numpy as np
 
 from tourney.ranking.arrays import Bools, Floats, Ints
 from tourney.ranking.goal import Pair, pair_of
+from tourney.ranking.results import scores
 from tourney.ranking.sorters.streams import StreamReader
 
 Stop = Callable[[Ints, Ints], Bools]
@@ -82,7 +83,7 @@ class Comparisons:
 
     def _signs(self, i: int, j: int, chunk: bytes, most: int | None) -> tuple[Ints, Ints]:
         """Which rounds of the next chunk yield a comparison, and +1 or -1 for i in each."""
-        pair = pair_of(i, j)
+        pair, chunk = pair_of(i, j), scores(chunk)
         lead = np.frombuffer(chunk, np.uint8).astype(np.int64) - 2
         counted = lead != 0
         if 1 in chunk or 3 in chunk:

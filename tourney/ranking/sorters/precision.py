@@ -8,7 +8,7 @@ import numpy as np
 from tourney.ranking import ratings
 from tourney.ranking.arrays import Bools, Floats
 from tourney.ranking.certificate import Certificate
-from tourney.ranking.evidence.betting import LOGIT_PER_ELO
+from tourney.ranking.evidence.betting import LOGIT_PER_ELO, OUTCOMES
 from tourney.ranking.goal import Pair, pair_of
 from tourney.ranking.sorters.frontier.gaps import PairSums
 from tourney.ranking.sorters.planner import Situation
@@ -51,7 +51,23 @@ class Precision:
 
     def finished(self, certificate: Certificate) -> bool:
         enough = certificate.table.sum(axis=(1, 2)).min() >= _MIN_ROUNDS
-        return bool(enough and self.errors(certificate).max() <= _SAFETY * self.target)
+        if not enough:
+            return False
+        widest = (self.errors(certificate) + self.doubts(certificate)).max()
+        return bool(widest <= _SAFETY * self.target)
+
+    def doubts(self, certificate: Certificate) -> Floats:
+        """About how many Elo each estimate could move, had all games been finished."""
+        leads = certificate.credited() @ OUTCOMES
+        widths = np.triu(-leads - leads.T)
+        first, second = np.nonzero(widths)
+        if not len(first):
+            return np.zeros(certificate.k)
+        strength = certificate.strength()
+        slopes = (1 - np.tanh((strength[:, None] - strength) / 2) ** 2) / 2
+        response = self._covariance(certificate.table.sum(axis=2) * slopes)
+        moves: Floats = np.abs(response[:, first] - response[:, second]) @ widths[first, second]
+        return moves / LOGIT_PER_ELO
 
     def plan(self, certificate: Certificate, situation: Situation) -> dict[Pair, int]:
         k, total = certificate.k, sum(situation.planned.values())
@@ -88,7 +104,7 @@ class Precision:
     ) -> "_Design":
         information = (1 - np.tanh((strength[:, None] - strength) / 2) ** 2) / (4 * noise)
         played, scale = certificate.table.sum(axis=2), np.ones(certificate.k)
-        errors = self.errors(certificate) * LOGIT_PER_ELO / ratings.Z95
+        errors = (self.errors(certificate) + self.doubts(certificate)) * LOGIT_PER_ELO / ratings.Z95
         if played.sum(axis=1).min() >= _MIN_ROUNDS and np.isfinite(errors).all():
             scale = errors**2 / np.maximum(self._covariance(played * information).diagonal(), 1e-12)
         target = (_SAFETY * self.target * LOGIT_PER_ELO / ratings.Z95) ** 2

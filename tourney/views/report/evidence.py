@@ -4,10 +4,9 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from tourney.ranking.evidence.betting import trace
 from tourney.ranking.goal import Pair, pair_of
+from tourney.ranking.results import credits_of
 from tourney.standings.table import Row, Standings
 from tourney.text.phrases import count
 from tourney.views.report.plots import ticks
@@ -49,9 +48,7 @@ def _pair_chart(standings: Standings, upper: Row, lower: Row) -> Chart:
     assert standings.proof and standings.session
     proof, margin = standings.proof, standings.session.settings.goal.margin
     i, j = upper.index, lower.index
-    results = proof.streams[pair_of(i, j)]
-    if i > j:
-        results = (4 - np.frombuffer(results, np.uint8)).tobytes()
+    results = credits_of(proof.streams[pair_of(i, j)])[i > j]
     curves: dict[str, Curve] = {}
     allowances = {"near": margin, "beats": 0.0} if margin else {"beats": 0.0}
     for kind, allowance in allowances.items():

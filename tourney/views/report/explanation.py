@@ -48,8 +48,8 @@ def proved(standings: Standings) -> Iterator[str]:
         places = listed([f"{short[row.name]} ({row.rank_best})" for row in fixed], 4)
         yield "Every engine's rank is in its range." + (f" Exact: {places}." if fixed else "")
     yield (
-        f"All of this holds at once with at least {confidence(goal.delta)} confidence, however "
-        "often anyone looked and whenever the run stopped"
+        f"All of this holds at once with at least {confidence(standings.proof.error)} confidence, "
+        "however often anyone looked and whenever the run stopped"
         f"{', if these engines follow the Elo model' * assumes_elo(standings)}."
     )
 

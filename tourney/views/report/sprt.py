@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tourney.ranking.evidence.betting import count_results
 from tourney.standings.table import Standings
 from tourney.views.report.plots import Scale, Tick, polyline, ticks
 
@@ -36,7 +35,7 @@ def section(standings: Standings) -> SprtSection | None:
         return None
     results = standings.proof.streams.get((0, 1), b"")[: standings.sprt.rounds]
     rounds = sorted(set(np.linspace(0, len(results), _POINTS).astype(int).tolist()))
-    values = [test.llr(count_results(results[:n]).tolist()) for n in rounds]
+    values = [test.shown_llr(results[:n]) for n in rounds]
     lower, upper = test.bounds
     x, y = Scale(0, max(1, len(results))), Scale(max(upper, *values), min(lower, *values), inset=10)
     points = [(x.at(n), y.at(value)) for n, value in zip(rounds, values, strict=True)]

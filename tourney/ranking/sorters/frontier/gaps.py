@@ -10,6 +10,7 @@ import numpy as np
 
 from tourney.ranking.arrays import Floats
 from tourney.ranking.evidence.betting import OUTCOMES
+from tourney.ranking.reach import LEAST_GAIN
 
 RESIDUAL, RESIDUAL_PER_GAP = 0.1, 0.15
 """The standard deviation of a pair's residual, in logits, and its growth with the gap."""
@@ -28,11 +29,15 @@ class PairSums:
     rounds: Floats
     lead: Floats
     squares: Floats
+    uncredited: Floats
+    """The part of the lead that is no evidence, because games were not finished or were copies."""
 
     @classmethod
-    def of(cls, table: Floats) -> "PairSums":
-        """From the five counts of every pair."""
-        return cls(table @ np.ones(5), table @ OUTCOMES, table @ OUTCOMES**2)
+    def of(cls, table: Floats, credited: Floats | None = None) -> "PairSums":
+        """From the five counts of every pair, and those of its credits."""
+        lead = table @ OUTCOMES
+        uncredited = np.zeros_like(lead) if credited is None else lead - credited @ OUTCOMES
+        return cls(table @ np.ones(5), lead, table @ OUTCOMES**2, uncredited)
 
     def noise(self) -> float:
         """The field's variance of x, as a share of the most that its means allow."""
@@ -50,9 +55,11 @@ class PairSums:
         square = (self.squares + _PRIOR_ROUNDS * typical) / (self.rounds + _PRIOR_ROUNDS)
         square = np.maximum(square + 2 * shift * drift + shift**2, 0)
         gain = np.maximum(drift + shift, 1e-6)
+        lost = self.uncredited / (self.rounds + _PRIOR_ROUNDS)
+        gain = np.maximum(gain - lost, LEAST_GAIN * gain)
         # No bet is large enough to make full use of a nearly sure result.
         wall = 2 * (threshold + _MIXTURE_COST) * np.maximum(square, gain * 0.8)
-        luck = self.lead + (shift - gain) * self.rounds
+        luck = self.lead - self.uncredited + (shift - gain) * self.rounds
         root = (np.sqrt(wall) + np.sqrt(np.maximum(wall - 4 * gain * luck, 0))) / (2 * gain)
         needed: Floats = np.maximum(root**2 - self.rounds, 1 + self.rounds / 32)
         return needed

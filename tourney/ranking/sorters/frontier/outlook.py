@@ -22,7 +22,7 @@ class Outlook:
     def __init__(self, certificate: Certificate) -> None:
         self.goal = goal = certificate.goal
         self.table = certificate.table
-        self.sums = PairSums.of(self.table)
+        self.sums = PairSums.of(self.table, certificate.credited())
         self.gaps = gaps = Gaps.fit(self.sums)
         self.summary = summarise(certificate.direct, certificate.within, goal, gaps.rating)
         self._certificate = certificate

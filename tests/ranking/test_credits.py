@@ -1,0 +1,150 @@
+"""Claims stand on each item's credits, and so hold however the unfinished games had ended."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+from tourney.games.rules import Excuse
+from tourney.log.credits import Attempt, Leg, round_result
+from tourney.ranking.batch import Batch
+from tourney.ranking.certificate import Certificate
+from tourney.ranking.evidence import couples
+from tourney.ranking.evidence.betting import edge
+from tourney.ranking.goal import Goal, pair_count
+from tourney.ranking.growth import FieldGrowth
+from tourney.ranking.obstacles import obstacles
+from tourney.ranking.results import BLANK, Result, mirrored
+from tourney.ranking.sprt import Sprt
+
+WON, DRAWN, LOST = Leg(2), Leg(1), Leg(0)
+OUTAGE, KILLED = Attempt(0, Excuse.OUTAGE), Attempt(0, Excuse.KILLED)
+BY_FORFEIT = bytes([Result(4, 0, 0).byte])
+LEGS = [
+    Leg(points, forfeited, foregone, copy, attempts)
+    for points, forfeited, foregone, copy, attempts in itertools.product(
+        range(3), *[(False, True)] * 3, [(), (OUTAGE,), (KILLED,), (Attempt(1, Excuse.OUTAGE),)]
+    )
+    if not (foregone and points == 1)
+]
+
+
+@pytest.mark.parametrize(
+    ("legs", "doubt", "count"),
+    [
+        ((WON, DRAWN), (3, 3, 1), (3, 3, 1)),
+        ((Leg(2, forfeited=True), LOST), (2, 0, 2), (2, 2, 2)),
+        ((Leg(2, attempts=(OUTAGE,)), WON), (4, 2, 0), (2, 2, 2)),
+        ((Leg(2, attempts=(KILLED,)), WON), (4, 2, 0), (4, 2, 0)),
+        ((Leg(0, attempts=(KILLED,)), WON), (2, 2, 0), (2, 2, 2)),
+        ((Leg(2, copy=True), WON), (4, 3, 0), (4, 3, 0)),
+        ((Leg(2, copy=True), Leg(1, copy=True)), (3, BLANK, 1), (3, BLANK, 1)),
+        ((Leg(2, foregone=True), Leg(0, foregone=True)), (2, BLANK, BLANK), (2, BLANK, BLANK)),
+        ((Leg(2, foregone=True), DRAWN), (3, 3, 1), (3, 3, 1)),
+    ],
+)
+def test_the_score_and_the_two_credits_of_a_round(legs, doubt, count):
+    assert (round_result(*legs, "doubt"), round_result(*legs, "count")) == (doubt, count)
+
+
+def payoff(credit, margin):
+    return 0 if credit == BLANK else credit / 2 - 1 + edge(margin)
+
+
+def test_no_credit_pays_more_than_any_way_of_finishing_the_round():
+    for legs in itertools.product(LEGS, repeat=2):
+        result = round_result(*legs, "doubt")
+        endings = [range(3) if leg.failed else [leg.half_points] for leg in legs]
+        for score in map(sum, itertools.product(*endings)):
+            for margin in (0, 10, 1000):
+                assert payoff(result.first_credit, margin) <= payoff(score, margin)
+                assert payoff(result.second_credit, margin) <= payoff(4 - score, margin)
+
+
+def couple_payoff(a, b):
+    rounds = {(0, 1): (bytes([a.byte]), 1), (1, 2): (bytes([b.byte]), 1)}
+    cells, counts = couples.observations(rounds, 3)
+    payoffs = counts @ (couples.LEADS + edge(40) * couples.WEIGHTS)
+    return payoffs[list(cells).index(2)], payoffs[list(cells).index(6)]
+
+
+def test_no_couple_pays_more_for_either_engine_than_with_the_scores():
+    results = {round_result(*legs, "doubt") for legs in itertools.product(LEGS, repeat=2)}
+    for a, b in itertools.product(results, repeat=2):
+        plain = [Result(each.score, each.score, 4 - each.score) for each in (a, b)]
+        assert np.all(np.array(couple_payoff(a, b)) <= np.array(couple_payoff(*plain)) + 1e-12)
+
+
+def certificate(results, assume="no-cycles", batched=False):
+    starts = range(0, len(results), 4) if batched else ()
+    batches = [Batch({(0, 1): (start, 4)}, n) for n, start in enumerate(starts)]
+    return Certificate.of(2, Goal(margin=10, assume=assume), {(0, 1): results}, batches)
+
+
+KINDS = pytest.mark.parametrize("kind", [("no-cycles",), ("elo",), ("elo", True)], ids=str)
+
+
+@KINDS
+@pytest.mark.parametrize("flip", [bytes, mirrored])
+@pytest.mark.parametrize("result", [Result(4, 0, 0), Result(2, BLANK, BLANK), Result(4, BLANK, 0)])
+def test_rounds_without_credit_certify_nothing(result, flip, kind):
+    results = flip(bytes([result.byte]) * 2000)
+    found = certificate(results, *kind)
+    assert found.summary().certified_margin is None
+    assert obstacles(found, {(0, 1): results}, None, None) == [(0, 1)]
+    assert Sprt(-5, 0).decide(results).decision is None
+
+
+@KINDS
+def test_each_engines_bound_is_that_of_its_own_credits(kind):
+    choices = [Result(4, 2, 0), Result(0, 0, 2), *(Result(n, n, 4 - n) for n in range(5))]
+    drawn = [choices[n] for n in np.random.default_rng(1).integers(7, size=400)]
+    bounds = certificate(bytes(result.byte for result in drawn), *kind).bounds()
+    first = certificate(bytes(result.first_credit for result in drawn), *kind).bounds()
+    second = certificate(bytes(4 - result.second_credit for result in drawn), *kind).bounds()
+    assert (bounds[0, 1], bounds[1, 0]) == (first[0, 1], second[1, 0])
+    assert 50 < bounds[0, 1] < 300
+
+
+@KINDS
+def test_one_fault_is_made_up_for_by_a_few_rounds(kind):
+    wins = bytes([4])
+    assert certificate(wins * 16, *kind).summary().met
+    assert certificate(BY_FORFEIT + wins * 23, *kind).summary().order == (0, 1)
+    assert certificate(BY_FORFEIT + wins * 23, *kind).summary().met
+
+
+def test_rare_faults_between_equals_are_no_obstacle():
+    results = bytearray(np.random.default_rng(2).binomial(4, 0.5, 3000).astype(np.uint8))
+    results[::100] = bytes([Result(3, 1, 1).byte]) * 30
+    assert obstacles(certificate(bytes(results)), {(0, 1): results}, None, None) == []
+
+
+def test_an_sprt_passes_on_the_candidates_credits_and_fails_on_the_baselines():
+    test, wins = Sprt(0, 20), bytes([4, 3, 2]) * 400
+    clean = test.decide(wins)
+    passed = test.decide(BY_FORFEIT * 3 + wins)
+    assert passed == test.decide(bytes(3) + wins)
+    assert (passed.decision, passed.rounds > clean.rounds + 3) == ("H1", True)
+    failed = test.decide(BY_FORFEIT * 3 + mirrored(wins))
+    assert failed == test.decide(bytes([4] * 3) + mirrored(wins))
+    assert failed.decision == "H0"
+
+
+def grown(sizes, follow):
+    growth, error = FieldGrowth(), 0.0
+    for number, (before, size) in enumerate(itertools.pairwise([0, *sizes])):
+        share = growth.share_for(size, played=number > 0, expects_more=follow)
+        growth.begin_field(size, share)
+        growth.count_players(size)
+        each_pair = np.exp(-Goal(share=share).threshold(size))
+        error += (pair_count(size) - pair_count(before)) * each_pair
+    return error, growth.error(0.05)
+
+
+@pytest.mark.parametrize("sizes", [range(2, 11), range(2, 1001), [12, 13], [3, 40, 41], [5]])
+def test_the_stated_error_covers_every_pair_that_was_ever_tested(sizes):
+    error, stated = grown(sizes, follow=True)
+    assert error <= stated == 0.05
+    error, stated = grown(sizes, follow=False)
+    assert error - 1e-12 <= stated < min(error + 0.001, 0.0841)

@@ -1,0 +1,70 @@
+"""What each engine is credited with for a round that is not plain evidence.
+
+docs/guarantee.md gives these rules, and proves that claims stand under them.
+"""
+
+from typing import NamedTuple
+
+from tourney.games.rules import Excuse
+from tourney.ranking.goal import ForfeitRule
+from tourney.ranking.results import BLANK, Result
+
+
+class Attempt(NamedTuple):
+    """A try at a game that an engine failed to finish, after which the game was played again."""
+
+    offender: int  # 0 for the pairing's first name, 1 for the other
+    excuse: Excuse
+
+
+class Leg(NamedTuple):
+    """One game of a round."""
+
+    half_points: int  # for the pairing's first name
+    forfeited: bool = False
+    foregone: bool = False  # from their first searches, the engines scored the winner as winning
+    copy: bool = False  # of a game of an earlier round, move for move
+    attempts: tuple[Attempt, ...] = ()
+
+    @property
+    def failed(self) -> bool:
+        return self.forfeited or bool(self.attempts)
+
+
+def is_foregone(one: Leg, other: Leg) -> bool:
+    """Whether the opening decided both games, so that each engine won one."""
+    return one.foregone and other.foregone and one.half_points != other.half_points
+
+
+def is_plain(one: Leg, other: Leg) -> bool:
+    return not (one.failed or other.failed or one.copy or other.copy or is_foregone(one, other))
+
+
+def is_blank(one: Leg, other: Leg) -> bool:
+    """Whether the round was finished, and tells nothing new."""
+    tells_nothing = (one.copy and other.copy) or is_foregone(one, other)
+    return tells_nothing and not (one.failed or other.failed)
+
+
+def round_result(one: Leg, other: Leg, rule: ForfeitRule) -> Result:
+    if is_blank(one, other):
+        score = one.half_points + other.half_points
+        first, second = (BLANK if points >= 2 else points for points in (score, 4 - score))
+        return Result(score, first, second)
+    games = _game_result(one, rule), _game_result(other, rule)
+    return Result._make(map(sum, zip(*games, strict=True)))
+
+
+def _game_result(leg: Leg, rule: ForfeitRule) -> tuple[int, int, int]:
+    """The first name's half-points, its credit, and the other's credit."""
+    points = leg.half_points
+    if rule == "doubt" and leg.failed:
+        return points, 0, 0
+    outages = [attempt for attempt in leg.attempts if attempt.excuse is Excuse.OUTAGE]
+    if outages:
+        points = 2 * outages[0].offender
+    most = 1 if leg.copy else 2
+    credited = [min(points, most), min(2 - points, most)]
+    for attempt in leg.attempts:
+        credited[attempt.offender] = 0
+    return points, credited[0], credited[1]
