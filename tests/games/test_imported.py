@@ -31,7 +31,9 @@ def read(tmp_path):
         if isinstance(content, str):
             content = content.encode("utf-8" if ".pgn" in name else "cp932")
         (tmp_path / name).write_bytes(content)
-        return list(read_results(tmp_path / name))
+        # Without the fields that only tell copies apart.
+        games = read_results(tmp_path / name)
+        return [ImportedResult(*g[:10]) if isinstance(g, ImportedResult) else g for g in games]
 
     return read
 

@@ -71,14 +71,14 @@ def test_files_as_people_have_them(name):
     assert all(PLACES[name] in warning for warning in standings.file_warnings)
 
 
-def test_a_file_given_twice_counts_once_and_a_copy_is_pointed_out(saved, tmp_path):
+def test_a_file_given_twice_or_copied_counts_once(saved, tmp_path):
     path = saved(pgn("A", "B") * 5)
     os.link(path, tmp_path / "link.pgn")
     standings = rated(path, path, tmp_path)
     assert standings.games == 5 and all("given twice" in w for w in standings.file_warnings)
     (tmp_path / "copy.pgn.gz").write_bytes(gzip.compress(path.read_bytes()))
     standings = rated(path, tmp_path / "copy.pgn.gz")
-    assert standings.games == 10 and "may be a copy of" in standings.file_warnings[0]
+    assert standings.games == 5 and "counted once" in standings.file_warnings[0]
 
 
 def test_a_damaged_file_costs_only_what_follows_the_damage(saved, tmp_path):

@@ -21,6 +21,10 @@ class ImportedResult(NamedTuple):
     id: str = ""
     end_time: str = ""
     variant: str = ""
+    # The rest tells a copy of a game from another game.
+    tags: str = ""  # what else the record says before its moves
+    last_moves: str = ""
+    plies: int = 0  # roughly
 
 
 class Omission(StrEnum):

@@ -19,6 +19,7 @@ from tourney.standings.table import Standings, State
 from tourney.text.phrases import count, listed
 from tourney.text.suggestions import did_you_mean
 from tourney.tools.rating.aliases import check_aliases, resolve_aliases
+from tourney.tools.rating.copies import Contents, find_copies, lookalikes
 from tourney.tools.rating.sources import find_sources, read_source
 from tourney.tools.rating.tally import Tally
 
@@ -42,7 +43,7 @@ def rate(
     options: RateOptions,
     notify: Callable[[str], None],
 ) -> Standings:
-    """`notify` gets each warning as it arises, and the standings keep them too."""
+    """`notify` gets each warning, and the standings keep them too."""
     warnings: list[str] = []
 
     def warn(text: str) -> None:
@@ -52,9 +53,7 @@ def rate(
             notify(warnings[-1])
 
     check_aliases(options.aliases)
-    tally = Tally(options.since, len(options.aliases), warn)
-    for path in find_sources(paths, warn):
-        tally.add_file(path, read_source(path, options.encoding))
+    tally = _tally_without_copies(find_sources(paths, warn), options, warn)
     rated_as = resolve_aliases(options.aliases, tally.players, warn)
     totals, left_out = _totals(tally, rated_as)
     names = tuple(sorted(totals.players()))
@@ -92,6 +91,41 @@ def rate(
         left_out={str(why): number for why, number in left_out.most_common()},
         file_warnings=tuple(warnings),
     )
+
+
+def _tally_without_copies(
+    sources: Sequence[Path], options: RateOptions, warn: Callable[[str], None]
+) -> Tally:
+    """Copies are known only once all has been read, so with any, the rest is read again."""
+    tally, files, warnings = _tally(sources, options)
+    copies = find_copies(files)
+    if copies:
+        tally, _, warnings = _tally([file.path for file in files if file not in copies], options)
+    for text in warnings:
+        warn(text)
+    for copy, original in copies.items():
+        tally.left_out[Omission.REPEATED] += len(copy)
+        warn(f"{copy.path}: its games are all in {original.path} too, and are counted once")
+    for file, other in lookalikes(files):
+        warn(f"{file.path}: may be a copy of {other.path}, but is too short to tell; both count")
+    return tally
+
+
+def _tally(
+    sources: Sequence[Path], options: RateOptions
+) -> tuple[Tally, list[Contents], list[str]]:
+    """Also returns what each file holds, and the warnings."""
+    warnings: list[str] = []
+
+    def warn(text: str) -> None:
+        if len(warnings) <= _MOST_WARNINGS:
+            warnings.append(text)
+
+    tally, alone = Tally(options.since, len(options.aliases), warn), len(sources) == 1
+    files = [
+        tally.add_file(path, read_source(path, options.encoding), alone=alone) for path in sources
+    ]
+    return tally, files, warnings
 
 
 def _totals(tally: Tally, rated_as: Mapping[str, str]) -> tuple[GameTotals, Counter[Omission]]:

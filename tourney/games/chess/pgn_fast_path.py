@@ -7,7 +7,7 @@ for the end of the moves, but only where that comment repeats the Result tag.
 import re
 from functools import lru_cache
 
-from tourney.games.chess.pgn_fields import LONGEST_TAIL, ending_of, round_of
+from tourney.games.chess.pgn_fields import LONGEST_TAIL, ending_of, round_of, summary_of
 from tourney.games.chess.pgn_reader import PgnScanner
 from tourney.games.imported_result import ImportedResult
 
@@ -69,7 +69,9 @@ class FastPath:
                 break
             score, round_ = _SCORES[result], round_of(number, fen) if number else fen
             fields = ("chess", white, black, score, ending, date, round_, id_, time, variant)
-            results.append(tuple.__new__(ImportedResult, fields))  # half the constructor's cost
+            summary = (text[at : moves - 2], *summary_of(text, moves, end))
+            # This has half the constructor's cost.
+            results.append(tuple.__new__(ImportedResult, fields + summary))
             at = end
         self._scanner.at, self.needs_more_text = at, end < 0
         return results

@@ -7,6 +7,8 @@ from tourney.games.imported_result import UNKNOWN
 from tourney.games.rules import Reason
 
 LONGEST_TAIL = 400  # characters of the moves in which to look for the ending
+_LAST_MOVES = 200  # characters
+_PLY_WIDTH = 5  # characters, without comments
 
 # The words of a closing comment or a Termination tag, as fastchess, cutechess and c-chess-cli
 # write them. The first phrase that occurs decides.
@@ -39,6 +41,14 @@ _LAST_COMMENT = re.compile(r"(#)?\s*+(?:\{([^{}]*+)\}\s*+)?\Z")
 def round_of(number: str, fen: str) -> str:
     """Some runners give both games from an opening one number, and others only the same FEN."""
     return fen or number.partition(".")[0].strip("?- ")
+
+
+def summary_of(text: str, start: int, end: int) -> tuple[str, int]:
+    """The `last_moves` and `plies` of the movetext between two places. Counting would be slow."""
+    if end - start < LONGEST_TAIL:
+        moves = text[start:end].strip()
+        return moves[-_LAST_MOVES:], len(moves) // _PLY_WIDTH
+    return text[end - LONGEST_TAIL : end].rstrip()[-_LAST_MOVES:], (end - start) // _PLY_WIDTH
 
 
 def ending_of(tail: str, termination: str, score: float) -> str:

@@ -43,6 +43,7 @@ def score_of(result: re.Match[str]) -> float | None:
 class PgnGame:
     line: int
     tags: dict[str, str]  # by name in lower case
+    tag_text: str
     movetext_line: int
     movetext: str
     # Each is a line's number, and what is wrong there.
@@ -108,6 +109,7 @@ class PgnScanner:
             movetext_line=self._line_at(moves),
             open_comment=self._mistake(end, "a comment is never closed") if is_open else None,
             tags=tags,
+            tag_text=text[start:moves],
             movetext=text[moves:end],
         )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tourney.games.chess.pgn_fast_path import FastPath
-from tourney.games.chess.pgn_fields import LONGEST_TAIL, ending_of, round_of
+from tourney.games.chess.pgn_fields import LONGEST_TAIL, ending_of, round_of, summary_of
 from tourney.games.chess.pgn_reader import RESULT, PgnGame, PgnScanner, score_of
 from tourney.games.imported_result import ImportedResult, Omission, OmittedGame, check_names
 from tourney.text.files import Blocks
@@ -49,6 +49,8 @@ def _result(game: PgnGame) -> ImportedResult | OmittedGame:
         tag("gameid", ""),
         tag("gameendtime", ""),
         tag("variant", ""),
+        game.tag_text.rstrip(),
+        *summary_of(game.movetext, 0, len(game.movetext)),
     )
 
 

@@ -13,7 +13,7 @@ from tourney.games.shogi.scanned_game import (
     Closing,
     Lines,
     ScannedGame,
-    without_move_pairs,
+    scan_results,
 )
 from tourney.text.files import Blocks
 from tourney.text.safe import excerpt
@@ -54,7 +54,7 @@ _PLY = rf"{_MOVE.pattern}(?:[,\n]T[0-9.]+)?\n(?:'\*.*\n)*"
 
 
 def read_csa_results(_path: Path, blocks: Blocks) -> Iterator[ImportedResult | OmittedGame]:
-    return (game.result() for game in scan_csa(without_move_pairs(blocks, _PLY)))
+    return scan_results(scan_csa, blocks, _PLY, _MOVE)
 
 
 def scan_csa(lines: Lines) -> Iterator[ScannedGame]:

@@ -13,7 +13,7 @@ from tourney.games.shogi.scanned_game import (
     Closing,
     Lines,
     ScannedGame,
-    without_move_pairs,
+    scan_results,
 )
 from tourney.text.files import Blocks
 from tourney.text.safe import excerpt
@@ -44,10 +44,11 @@ _WINNER = re.compile(r"([先下後上]手)の(\w{0,6}?)(勝ち?|負け|敗)")
 _DRAW = re.compile(r"(?<!王手)(?<!王手の)千日手|持将棋|最大手数|引き?分")
 # An ordinary move with its time and the comments on it.
 _PLY = r" *[0-9]+ +[１-９同].*\n(?:\*.*\n)*"
+_MOVE = re.compile(r"^ *[0-9]+ +([１-９同]\S*)", re.MULTILINE)
 
 
 def read_kif_results(_path: Path, blocks: Blocks) -> Iterator[ImportedResult | OmittedGame]:
-    return (game.result() for game in scan_kif(without_move_pairs(blocks, _PLY)))
+    return scan_results(scan_kif, blocks, _PLY, _MOVE)
 
 
 def scan_kif(lines: Lines) -> Iterator[ScannedGame]:

@@ -1,7 +1,7 @@
 """What the CSA and KIF readers share. They split a file into games without playing through them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from tourney.games.imported_result import (
@@ -19,6 +19,8 @@ Lines = Iterator[tuple[int, str]]
 Closing = tuple[float | None, str]
 UNFINISHED: Closing = (None, UNKNOWN)
 PADDING = " \t\u3000\ufeff\x1a"  # joined files keep byte-order marks, and old ones end in Ctrl-Z
+_LAST_MOVES = 12
+_TAIL = 1000  # characters, in which those are looked for first
 
 
 @dataclass(slots=True)
@@ -47,7 +49,7 @@ class ScannedGame:
         self.score = None if score is None else float(1 - score if self.second_to_move else score)
         self.closed = True
 
-    def result(self) -> ImportedResult | OmittedGame:
+    def result(self, last_moves: str, plies: int) -> ImportedResult | OmittedGame:
         first, second = (self.names.get(side, "") for side in Side)
         if mistake := self.bad_line or (self.score is None and self.unknown_word):
             return OmittedGame(mistake[0], Omission.UNREADABLE, mistake[1])
@@ -56,18 +58,35 @@ class ScannedGame:
         if self.score is None:
             return OmittedGame(self.line, Omission.UNFINISHED, "it has no result")
         ending, date = self.stated_ending or self.ending, self.date or self.end_time
-        return ImportedResult(
-            "shogi", first, second, self.score, ending, date, "", self.id, self.end_time
-        )
+        fields = first, second, self.score, ending, date, "", self.id, self.end_time, ""
+        return ImportedResult("shogi", *fields, "".join(self.position), last_moves, plies)
 
 
-def without_move_pairs(blocks: Blocks, ply: str) -> Lines:
-    """Numbered lines, less the pairs of moves that follow a move: they leave the turn as it is.
-
-    `ply` is a pattern for the lines of one ordinary move.
-    """
+def scan_results(
+    scan: Callable[[Lines], Iterator[ScannedGame]], blocks: Blocks, ply: str, move: re.Pattern[str]
+) -> Iterator[ImportedResult | OmittedGame]:
+    """`ply` is a pattern for the lines of one ordinary move, and `move` finds any move."""
     pattern = re.compile(rf"(?=(.*))(?:{ply}(?:{ply}{ply})*|.*\n)")
-    for number, block in blocks:
-        for match in pattern.finditer(block):
-            yield number, match[1]
-            number += match[0].count("\n")
+    passed: list[str] = []  # the text since the last game
+
+    def without_move_pairs() -> Lines:
+        """Less the pairs of moves that follow a move: they leave the turn as it is."""
+        for number, block in blocks:
+            for match in pattern.finditer(block):
+                yield number, match[1]
+                text = match[0]
+                number += text.count("\n")
+                passed.append(text)
+
+    for game in scan(without_move_pairs()):
+        yield game.result(*_summary("".join(passed), move))
+        passed.clear()
+
+
+def _summary(text: str, move: re.Pattern[str]) -> tuple[str, int]:
+    """A game's `last_moves` and `plies`. Searching all of its comments would be slow."""
+    searched = min(len(text), _TAIL)
+    moves = move.findall(text, len(text) - searched)
+    if len(moves) <= _LAST_MOVES and searched < len(text):
+        searched, moves = len(text), move.findall(text)
+    return "".join(moves[-_LAST_MOVES:]), len(moves) * len(text) // max(1, searched)

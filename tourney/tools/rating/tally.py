@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 from functools import lru_cache
 from itertools import islice
@@ -11,11 +11,11 @@ from pathlib import Path
 
 from tourney.errors import FileError, InputError, located
 from tourney.games.imported_result import ImportedResult, Omission, OmittedGame
+from tourney.tools.rating.copies import Contents
 
 MAX_PLAYERS = 5000
 _BATCH = 1000
 _MOST_WAITING = 200_000  # games whose round lacks its other game; past this they stay single
-_FEWEST_FOR_A_COPY = 5  # games; shorter files may have the same results by chance
 _OUR_ID = re.compile(r"[0-9a-f]{12}-\d+[ab]")
 _DATE = re.compile(r"\s*([0-9]{4})(?![0-9])(?:[-./年] ?([0-9]{1,2})(?:[-./月] ?([0-9]{1,2}))?)?")
 _NOT_DIGITS = re.compile(r"\D")
@@ -39,22 +39,39 @@ class Tally:
         self._waiting: dict[tuple[str, str, str], float] = {}
         self._our_games: set[int] = set()
         self._kinds: set[str] = set()
-        self._files: dict[int, Path] = {}  # by a hash of their results
+        self._timed_games: set[int] = set()  # of the files before this one
 
-    def add_file(self, path: Path, results: Iterator[ImportedResult | OmittedGame]) -> None:
-        before, counted, signature = self.left_out.copy(), 0, 0
-        readable = self._sound_games(path, results)
+    def add_file(
+        self, path: Path, results: Iterator[ImportedResult | OmittedGame], *, alone: bool
+    ) -> Contents:
+        """A file that is `alone` is not compared with others, which saves time."""
+        before, contents, timed = self.left_out.copy(), Contents(path), set[int]()
+        readable, is_empty = self._sound_games(path, results), True
         while batch := list(islice(readable, _BATCH)):
-            kept = self._add(path, batch)
-            counted, signature = counted + len(kept), hash((signature, len(kept), *kept[:100]))
+            is_empty = False
+            if not alone:
+                keys = contents.add(batch)
+                batch = list(self._not_in_earlier_files(batch, keys, timed))
+            self._add(path, batch)
+        self._timed_games |= timed
         left_out = self.left_out - before
         if repeated := left_out[Omission.REPEATED]:
             self._warn(f"{path}: {repeated:,} of its games were read before, and are counted once")
-        if not counted and not left_out:
+        if is_empty and not left_out:
             self._warn(f"{path}: holds no games")
-        if counted >= _FEWEST_FOR_A_COPY and self._files.setdefault(signature, path) != path:
-            original = self._files[signature]
-            self._warn(f"{path}: may be a copy of {original}, but the games of both are counted")
+        return contents
+
+    def _not_in_earlier_files(
+        self, games: list[ImportedResult], keys: Iterable[int], timed: set[int]
+    ) -> Iterator[ImportedResult]:
+        """Only a game with moves and a time of day is known wherever it is. It joins `timed`."""
+        for game, key in zip(games, keys, strict=True):
+            if key in self._timed_games:
+                self.left_out[Omission.REPEATED] += 1
+                continue
+            if game.plies > 1 and (game.end_time or game.date).count(":") > 1:
+                timed.add(key)
+            yield game
 
     def _sound_games(
         self, path: Path, results: Iterator[ImportedResult | OmittedGame]
@@ -73,8 +90,7 @@ class Tally:
         if game.detail:
             self._warn(located(path, game.line, f"left out a game: {game.detail}"))
 
-    def _add(self, path: Path, games: list[ImportedResult]) -> list[ImportedResult]:
-        """Returns those that count."""
+    def _add(self, path: Path, games: list[ImportedResult]) -> None:
         if self._since:
             games = [game for game in games if self._is_recent(game.date, self._since)]
         games = [game for game in games if not game.id or self._is_new(game)]
@@ -83,7 +99,7 @@ class Tally:
         for kind, first, second, _, _ in islice(reversed(self.games), len(self.games) - known):
             self.players.update((first, second))
             self._kinds.add(kind)
-        self.variants.update(map(itemgetter(-1), games))
+        self.variants.update(map(attrgetter("variant"), games))
         if len(self._kinds) > 1:
             kinds = " and ".join(sorted(self._kinds))
             raise InputError(f"{path}: {kinds} games cannot be rated together")
@@ -92,7 +108,6 @@ class Tally:
         self._pair(games)
         if len(self._waiting) > _MOST_WAITING:
             self._waiting.clear()
-        return games
 
     def _is_recent(self, written: str, since: date) -> bool:
         if why := _too_early(written, since):
@@ -100,7 +115,7 @@ class Tally:
         return not why
 
     def _is_new(self, game: ImportedResult) -> bool:
-        """Only our own games have an identity. Two games may be the same move for move."""
+        """Our own games are known by their ids, in a log and in any format."""
         if not _OUR_ID.fullmatch(game.id):
             return True
         key = hash((game.id, _NOT_DIGITS.sub("", game.end_time)[:14], game.score))
