@@ -13,7 +13,15 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from benchmarks.sorters import calibration, close_fields, error_rates, fields, overheads, papers
+from benchmarks.sorters import (
+    calibration,
+    close_fields,
+    error_rates,
+    faults,
+    fields,
+    overheads,
+    papers,
+)
 from benchmarks.sorters.bench import Bench, Rows
 from benchmarks.sorters.plot import plot
 
@@ -25,6 +33,9 @@ TABLES: dict[str, Callable[[Bench], Rows]] = {
     "close-held-out": partial(close_fields.margins, fields.close_held_out, 5),
     "precision": close_fields.precision,
     "error-rates": error_rates.error_rates,
+    "fault-errors": faults.fault_errors,
+    "fault-costs": faults.fault_costs,
+    "growth": faults.growth,
     "honda-0.05": partial(papers.honda, 0.05),
     "honda-0.005": partial(papers.honda, 0.005),
     "komiyama": papers.komiyama,
