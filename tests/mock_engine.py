@@ -34,7 +34,11 @@ parser.add_argument("--only", help="the one protocol that it speaks")
 parser.add_argument("--seed", default="")
 parser.add_argument("--record", help="a file for all that it is told")
 parser.add_argument("--broken-while", help="the fault hits each search while this file exists")
+parser.add_argument("--down", help="a file by which its next start after a crash fails")
 args = parser.parse_args()
+if args.down and Path(args.down).exists():
+    Path(args.down).unlink()
+    sys.exit("the GPU is not free yet")
 out = sys.stdout.buffer
 
 
@@ -140,6 +144,8 @@ class Mock:
         match self.fault:
             case "crash":
                 print("assertion failed in search", file=sys.stderr, flush=True)
+                if args.down:
+                    Path(args.down).touch()
                 os._exit(3)
             case "crash-pipe-open":
                 subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])

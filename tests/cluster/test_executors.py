@@ -99,6 +99,7 @@ def test_the_contract(tmp_path, kind, monkeypatch):
             assert (record["reason"], record["forfeit"]["engine"]) == (Reason.CRASH, "bad")
 
             broken.touch()
+            assert (await game(0, "b")).record["forfeit"]["excuse"] == "outage"
             with pytest.raises(EngineUnavailable) as caught:
                 await game(0, "b")
             assert (caught.value.engine, caught.value.worker) == ("b", machine)

@@ -11,7 +11,7 @@ from tourney.engines.conditions import Conditions
 from tourney.engines.limits import Limits
 from tourney.errors import EngineUnavailable
 from tourney.games.registry import start_position
-from tourney.games.rules import Opening, Reason, Rules
+from tourney.games.rules import Excuse, Opening, Reason, Rules
 from tourney.play.host import Host
 from tourney.play.job import Job
 
@@ -35,17 +35,22 @@ def hosting(*specs):
             runner.run(host.close())
 
 
+def cause_of_outage(outcome):
+    assert outcome.forfeit.excuse is Excuse.OUTAGE
+    return outcome.forfeit.cause
+
+
 @pytest.mark.slow
-def test_an_outage_is_no_result_and_the_engine_plays_again_after_the_repair(tmp_path):
+def test_an_outage_is_excused_and_the_engine_plays_again_after_the_repair(tmp_path):
     broken, told = tmp_path / "broken", tmp_path / "told"
     odd = mock_spec("odd", "--fault", "crash", "--broken-while", broken)
     with hosting(odd, mock_spec("good", "--record", told)) as (_, game):
         assert game("good", "odd").forfeit is None
         broken.touch()
-        for _ in range(2):
-            with pytest.raises(EngineUnavailable, match="assertion failed in search") as caught:
-                game("good", "odd")
-            assert caught.value.engine == "odd"
+        assert "assertion failed in search" in cause_of_outage(game("good", "odd"))
+        with pytest.raises(EngineUnavailable, match="assertion failed in search") as caught:
+            game("good", "odd")
+        assert caught.value.engine == "odd"
         assert told.read_text().count("usinewgame") == 2  # the retry stopped at the check
         broken.unlink()
         assert game("good", "odd").forfeit is None
@@ -56,14 +61,12 @@ def test_silence_on_a_clock_is_an_outage_if_the_check_gets_no_answer_either(monk
     monkeypatch.setattr(limit_check, "WATCH", 0.1)
     monkeypatch.setattr(trial, "_WARM_UP", 0.1)
     odd = mock_spec("odd", "--fault", "hang", "--in-probe", limits=Limits(byoyomi=0.3))
-    with pytest.raises(EngineUnavailable, match="odd"):
-        play(odd, GOOD, "shogi")
+    assert cause_of_outage(play(odd, GOOD, "shogi"))
 
 
 def test_an_engine_that_gives_no_legal_move_in_its_check_either_is_unavailable():
     odd = mock_spec("odd", "--fault", "say", "--say", "resigns", "--in-probe")
-    with pytest.raises(EngineUnavailable, match="answers 'resigns'"):
-        play(odd, GOOD, "shogi")
+    assert "answers 'resigns'" in cause_of_outage(play(odd, GOOD, "shogi"))
 
 
 def test_an_engine_that_was_admitted_by_force_forfeits():
@@ -96,5 +99,5 @@ def test_a_value_of_env_that_an_engine_echoes_is_masked():
     forfeit = play(echo, GOOD, "shogi").forfeit
     assert (forfeit.detail, forfeit.conversation[-1]) == ("$TOKEN", "< bestmove $TOKEN")
     assert "> go depth 1" in forfeit.conversation
-    with pytest.raises(EngineUnavailable, match=r"! \$WHAT in search"):
-        play(mock_spec("echo", "--fault", "crash", "--in-probe", env=env), GOOD, "shogi")
+    crashing = mock_spec("echo", "--fault", "crash", "--in-probe", env=env)
+    assert "! $WHAT in search" in cause_of_outage(play(crashing, GOOD, "shogi"))

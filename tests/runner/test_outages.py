@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+import tourney
 from tests.helpers import journal_of, logged, mock, running, tourney_json, wait_for, write_config
 from tests.runner.fakes import LADDER, FakeExecutor, broken, config_for, fake_run
 from tourney.errors import EngineUnavailable
@@ -131,3 +132,14 @@ def test_a_real_outage_ends_with_status_1_a_report_and_no_forfeit(tmp_path):
     assert (journal_of(config).parent / "report.html").exists()
     flag.unlink()
     assert tourney_json("run", config)["order"] == ["strong", "weak"]
+
+
+@pytest.mark.slow
+def test_lost_games_that_end_in_an_outage_are_not_played_again_for_free(tmp_path, quick):
+    """The weak engine wins every game that it finishes, and crashes in the others."""
+    weak = mock("weak", "--fault", "crash", "--chance", 0.6, "--down", tmp_path / "down")
+    config = write_config(tmp_path, [weak, mock("strong", "--resign-at", 3)], concurrency=1)
+    result = tourney.run(config, max_games=12, delta=0.3)
+    assert {game["forfeit"]["excuse"] for game in logged(config, "unfinished")} == {"outage"}
+    assert result.state in ("budget", "unreliable")
+    assert verify(journal_of(config).parent).problems == ()

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from tourney import system
@@ -17,7 +18,7 @@ from tourney.engines.process.traffic import Traffic
 from tourney.engines.spec import EngineSpec
 from tourney.errors import EngineUnavailable, StartError
 from tourney.games.chess.tablebase import Tablebase
-from tourney.games.rules import Reason
+from tourney.games.rules import Excuse, Reason
 from tourney.play.game import GameRunner
 from tourney.play.job import Job, OptionValues, Outcome
 from tourney.play.live import LivePublisher
@@ -76,10 +77,10 @@ class Host:
             self.pool.watch.tick = FINE_TICK
 
     async def play(self, job: Job, cpus: Sequence[int] = ()) -> Outcome:
-        """Raises EngineUnavailable, and scores nothing, if an engine is not working at all.
+        """Raises EngineUnavailable if the game cannot begin, because an engine is not working.
 
-        That is an engine that does not start, or one that exits, hangs or moves illegally in the
-        game and then fails its check. It has to pass the check before it plays here again.
+        One that exits, hangs or moves illegally in the game is checked. If it fails that too, its
+        forfeit is excused as an outage, and it has to pass the check before it plays here again.
         """
         names = job.first, job.second
         for name in names:
@@ -104,20 +105,28 @@ class Host:
                 self.pool.discard(engine)  # at once: the check may need its memory or its GPU
             else:
                 self.pool.release(engine)
-        if game.failed is not None:
-            name = names[game.failed]
-            if name in self._unavailable:
-                raise EngineUnavailable(name, self._unavailable[name])
-            await self._check_again(name)
-            if outcome.ending.reason is Reason.CRASH:
-                await asyncio.sleep(_PAUSE_AFTER_CRASH)
-        return outcome
+        if game.failed is None:
+            return outcome
+        return await self._after_failure(names[game.failed], outcome)
 
     async def close(self) -> None:
         self._live.close()
         await self.pool.close()
         if self._tablebase:
             self._tablebase.close()
+
+    async def _after_failure(self, name: str, outcome: Outcome) -> Outcome:
+        if name not in self._unavailable:
+            with contextlib.suppress(EngineUnavailable):
+                await self._check_again(name)
+        cause = self._unavailable.get(name)
+        if outcome.ending.reason is Reason.CRASH:
+            await asyncio.sleep(_PAUSE_AFTER_CRASH)
+        if not cause:
+            return outcome
+        assert outcome.forfeit
+        forfeit = replace(outcome.forfeit, excuse=Excuse.OUTAGE, cause=cause)
+        return replace(outcome, forfeit=forfeit)
 
     def _reading(self, engines: Sequence[Engine]) -> contextlib.AbstractContextManager[None]:
         """Reading directly saves CPU time but may see a move a little late: never on a clock."""
