@@ -34,6 +34,25 @@ def test_bounds():
     assert Sprt(0, 5, 0.05, 0.1).bounds == pytest.approx((math.log(0.1 / 0.95), math.log(18)))
 
 
+@pytest.mark.parametrize(
+    ("alpha", "beta", "result", "decision", "bound"),
+    [
+        (0.01, 0.2, 4, "H1", 0.8 / 0.01),
+        (0.01, 0.2, 0, "H0", 0.2 / 0.99),
+        (0.2, 0.01, 4, "H1", 0.99 / 0.2),
+        (0.2, 0.01, 0, "H0", 0.01 / 0.8),
+    ],
+)
+@pytest.mark.parametrize("elo1", [20, 0.2])
+def test_each_decision_comes_at_walds_own_bound(elo1, alpha, beta, result, decision, bound):
+    """When every round is won, or every one lost, the test is that of a coin."""
+    expected_score = 1 / (1 + 10 ** (-elo1 / 400))
+    ratio = 2 * (expected_score if result else 1 - expected_score)
+    needed = math.ceil(math.log(bound) / math.log(ratio))
+    state = Sprt(0, elo1, alpha, beta, "logistic").decide(bytes([result]) * 10_000)
+    assert (state.decision, state.rounds) == (decision, needed)
+
+
 def test_no_games_decide_nothing():
     assert Sprt(0, 5).decide(b"") == SprtState(0, None, 0)
     assert Sprt(0, 5).llr([0] * 5) == 0
