@@ -8,7 +8,7 @@ from statistics import fmean
 
 import numpy as np
 
-from tourney.ranking.certificate import Certificate
+from tourney.ranking.assumptions import certify
 from tourney.ranking.goal import Goal
 from tourney.ranking.methods import SORTERS, Method
 from tourney.simulation.matrix import Matrix
@@ -62,7 +62,7 @@ class Bench:
         most_runs: int = 400,
         draw_rate: float = 0.0,
         max_games: int | None = None,
-        certify: bool = False,
+        top_up: bool = False,
     ) -> Simulation:
         return self._simulate(
             matrix,
@@ -72,7 +72,7 @@ class Bench:
             seed=SEED,
             draw_rate=draw_rate,
             max_games=max_games,
-            certify=certify,
+            top_up=top_up,
         )
 
     def ideal(self, matrix: Matrix) -> float:
@@ -83,7 +83,7 @@ class Bench:
 
 def _neighbours_only(matrix: Matrix, seed: int) -> int:
     k = len(matrix.mu)
-    results_source, certificate = RandomResults(matrix.mu, None, seed), Certificate(k, EXACT)
+    results_source, certificate = RandomResults(matrix.mu, None, seed), certify(k, EXACT)
     games = 0
     for pair in pairwise(range(k)):
         for start in count(0, _CHUNK):

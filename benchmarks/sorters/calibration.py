@@ -7,12 +7,15 @@ import numpy as np
 from scipy.optimize import brentq
 
 from benchmarks.sorters.bench import SEED, Bench, Rows, figure
+from tourney.ranking.assumptions import certify, start_sorter
 from tourney.ranking.certificate import Certificate
-from tourney.ranking.driver import SorterDriver
-from tourney.ranking.evidence.betting import LOGIT_PER_ELO, OUTCOMES, edge
-from tourney.ranking.forecast.games import forecast
+from tourney.ranking.evidence.betting import OUTCOMES, edge
+from tourney.ranking.games_needed import forecast
 from tourney.ranking.goal import Goal, Pair
 from tourney.ranking.methods import Method
+from tourney.ranking.played import Played, cut
+from tourney.ranking.ratings import LOGIT_PER_ELO
+from tourney.ranking.settings import Question
 from tourney.ranking.sprt import Sprt
 from tourney.simulation.matrix import from_elo
 from tourney.simulation.parallel import spread
@@ -75,13 +78,12 @@ def _check_forecast(k: int, goal: Goal, seed: int, number: int) -> list[tuple[fl
 
     def after(rounds: int | None) -> Certificate:
         streams: dict[Pair, bytearray] = {}
-        sorter_driver = SorterDriver(
-            Method("frontier"), k, goal, streams, names=matrix.names, seed=seed
-        )
-        play(sorter_driver, streams, RandomResults(matrix.mu, DRAW_RATE, number), rounds)
-        return Certificate.of(k, goal, streams, sorter_driver.batches, sorter_driver.read)
+        question = Question(matrix.names, Method("frontier"), goal, seed)
+        driver = start_sorter(question, Played(streams))
+        play(driver, streams, RandomResults(matrix.mu, DRAW_RATE, number), rounds)
+        return certify(k, goal, cut(streams, driver.read, k), driver.batches)
 
     total = after(None).rounds.total()
-    stages = [(total, forecast(Certificate(k, goal), elo=elo, draw_rate=DRAW_RATE))]
+    stages = [(total, forecast(certify(k, goal), elo=elo, draw_rate=DRAW_RATE))]
     stages += [(total - n, forecast(after(n))) for n in (total // 10, total // 2)]
     return [(2 * n / max(1, f.games), f.low <= 2 * n <= f.high) for n, f in stages]

@@ -7,9 +7,10 @@ import numpy as np
 
 from benchmarks.sorters.bench import SEED, Bench, Rows
 from benchmarks.sorters.live import LiveRun
-from tourney.ranking.evidence.betting import LOGIT_PER_ELO, edge
+from tourney.ranking.evidence.betting import edge
 from tourney.ranking.goal import Assumption, Goal
 from tourney.ranking.methods import Method
+from tourney.ranking.ratings import LOGIT_PER_ELO
 from tourney.ranking.summary import Summary
 from tourney.simulation.matrix import from_elo
 from tourney.simulation.parallel import spread

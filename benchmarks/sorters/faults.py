@@ -13,13 +13,14 @@ from benchmarks.sorters.bench import SEED, Bench, Rows, figure
 from tourney.games.rules import Excuse
 from tourney.log.credits import Attempt, Leg, round_result
 from tourney.ranking.arrays import Floats
-from tourney.ranking.certificate import Certificate
-from tourney.ranking.driver import SorterDriver
-from tourney.ranking.evidence.betting import LOGIT_PER_ELO
+from tourney.ranking.assumptions import certify, start_sorter
 from tourney.ranking.goal import Goal, Pair
 from tourney.ranking.growth import FieldGrowth
 from tourney.ranking.methods import Method
 from tourney.ranking.obstacles import obstacles
+from tourney.ranking.played import Played
+from tourney.ranking.ratings import LOGIT_PER_ELO
+from tourney.ranking.settings import Question
 from tourney.ranking.sprt import Sprt
 from tourney.simulation.matrix import from_elo
 from tourney.simulation.parallel import spread
@@ -119,14 +120,15 @@ def play(case: Case, number: int) -> tuple[Verdict, int]:
     }
     streams: defaultdict[Pair, bytearray] = defaultdict(bytearray)
     method = Method("sprt", sprt=case.test) if case.test else Method("frontier")
-    driver = SorterDriver(method, k, case.goal, streams, names=list(map(str, range(k))), seed=1)
-    certificate, next_look = Certificate(k, case.goal), 0.0
+    question = Question(list(map(str, range(k))), method, case.goal)
+    driver = start_sorter(question, Played(streams))
+    certificate, next_look = certify(k, case.goal), 0.0
     while requests := driver.advance():
         rounds = sum(map(len, streams.values()))
         if rounds >= next_look:
             next_look = _LOOK_GROWTH * rounds
             certificate.update(streams, driver.batches)
-            if obstacles(certificate, streams, case.test, None):
+            if obstacles(question, certificate, streams):
                 return "unreliable", 2 * rounds
         for request in requests:
             more = max(0, request.upto - len(streams[request.pair]))
@@ -171,7 +173,7 @@ def _grow(follow: bool, number: int) -> tuple[float, bool]:
         shares.begin_field(k, share)
         shares.count_players(k)
         streams = {p: source.results(p, 0, _ROUNDS_A_FIELD) for p in combinations(range(k), 2)}
-        bounds = Certificate.of(k, Goal(_DELTA, share=share), streams).bounds()
+        bounds = certify(k, Goal(_DELTA, share=share), streams).bounds()
         false |= bool((2 * mu[:k, :k] - 1 < -np.tanh(bounds * LOGIT_PER_ELO / 2)).any())
     return shares.error(_DELTA), false
 

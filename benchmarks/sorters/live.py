@@ -6,11 +6,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tourney.ranking.batch import Batch
+from tourney.ranking.assumptions import certify, start_sorter
 from tourney.ranking.certificate import Certificate
-from tourney.ranking.driver import RoundRequest, SorterDriver
+from tourney.ranking.drivers.protocol import Driver
 from tourney.ranking.goal import Goal, Pair
 from tourney.ranking.methods import Method
+from tourney.ranking.played import Batch, Played
+from tourney.ranking.settings import Question
+from tourney.ranking.sorters.streams import RoundRequest
 from tourney.runner.assignment import most_behind
 from tourney.simulation.matrix import Matrix
 from tourney.simulation.random_results import RandomResults
@@ -48,24 +51,16 @@ class LiveRun:
         self._unavailable: set[int] = set()
         self._now = 0.0
         self.sorter = self.new_sorter()
-        self._certificate = Certificate(len(self.mu), goal)
+        self._certificate = certify(len(self.mu), goal)
 
-    def new_sorter(self, batches: Sequence[Batch] = ()) -> SorterDriver:
-        return SorterDriver(
-            self._method,
-            len(self.mu),
-            self.goal,
-            self._streams,
-            names=self._names,
-            seed=self._seed,
-            batches=batches,
-            begun=dict(self.begun),
-        )
+    def new_sorter(self, batches: Sequence[Batch] = ()) -> Driver:
+        question = Question(self._names, self._method, self.goal, self._seed)
+        return start_sorter(question, Played(self._streams, batches, begun=dict(self.begun)))
 
     def certificate(self) -> Certificate:
         """Of every round that is in, as `status` would show it."""
         if self.sorter.batches:
-            return self.sorter.certificate()
+            return self.sorter.certificate
         self._certificate.update(self._streams)
         return self._certificate
 
@@ -109,7 +104,7 @@ class LiveRun:
         self._cut_off = [(pair, number) for pair, number in lost if number < self.begun[pair]]
         self._running = []
         self.sorter = self.new_sorter(self.sorter.batches)
-        self._certificate = Certificate(len(self.mu), self.goal)
+        self._certificate = certify(len(self.mu), self.goal)
 
     def _can_play(self, pair: Pair) -> bool:
         return self._unavailable.isdisjoint(pair)

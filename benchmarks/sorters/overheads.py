@@ -9,9 +9,9 @@ import numpy as np
 from benchmarks.sorters import fields
 from benchmarks.sorters.bench import SEED, Bench, Rows, figure
 from benchmarks.sorters.live import LiveRun
-from tourney.ranking.evidence.betting import LOGIT_PER_ELO
 from tourney.ranking.goal import Goal
 from tourney.ranking.methods import Method
+from tourney.ranking.ratings import LOGIT_PER_ELO
 from tourney.simulation.matrix import Matrix
 
 DRAW_RATE = 0.4

@@ -106,5 +106,5 @@ def top_up(bench: Bench) -> Rows:
         row = [name]
         for sorter in PAPER_SORTERS:
             run = partial(bench.run, fields.stored(name), sorter, most_runs=20, draw_rate=0.4)
-            row.append(f"{run(certify=True).mean_games / run().mean_games - 1:.2%}")
+            row.append(f"{run(top_up=True).mean_games / run().mean_games - 1:.2%}")
         yield row

@@ -1,13 +1,16 @@
 """Fields and drivers shared by the ranking tests."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
 
-from tourney.ranking.certificate import Certificate
-from tourney.ranking.driver import RoundRequest, SorterDriver
+from tourney.ranking.assumptions import certify, start_sorter
 from tourney.ranking.goal import Goal, Pair
 from tourney.ranking.methods import Method
+from tourney.ranking.played import Played
+from tourney.ranking.settings import Question
+from tourney.ranking.sorters.streams import RoundRequest
 from tourney.simulation.random_results import RandomResults
 
 WINS, LOSSES, DRAWS = b"\4", b"\0", b"\2"
@@ -24,14 +27,23 @@ def exactly(requests: list[RoundRequest]) -> list[tuple[Pair, int]]:
 class Table:
     """A sorter at play on made-up results."""
 
-    def __init__(self, mu, method: Method, goal: Goal, *, seed=1, streams=None, **options) -> None:
+    def __init__(
+        self,
+        mu,
+        method: Method,
+        goal: Goal,
+        *,
+        seed=1,
+        streams=None,
+        rounds_left=lambda _: math.inf,
+        **played,
+    ) -> None:
         self.k, self.goal = len(mu), goal
         self.results_source = RandomResults(np.asarray(mu), 0.3, seed)
         self.streams: dict[Pair, bytearray] = {} if streams is None else streams
         names = [f"engine {n}" for n in range(self.k)]
-        self.sorter_driver = SorterDriver(
-            method, self.k, goal, self.streams, names=names, seed=7, **options
-        )
+        question = Question(names, method, goal, seed=7)
+        self.sorter_driver = start_sorter(question, Played(self.streams, **played), rounds_left)
 
     def play(self, supply: Callable = generously, turns: int = 100_000) -> "Table":
         """Each turn, extend the streams to the lengths that `supply` names."""
@@ -47,7 +59,7 @@ class Table:
         return len(self.streams.get(pair, b""))
 
     def summary(self):
-        certificate = Certificate(self.k, self.goal)
+        certificate = certify(self.k, self.goal)
         for pair, rounds in self.sorter_driver.read.items():
             certificate.add(pair, bytes(self.streams[pair][:rounds]))
         return certificate.summary()

@@ -7,14 +7,16 @@ import pytest
 
 from tourney.games.rules import Excuse
 from tourney.log.credits import Attempt, Leg, round_result
-from tourney.ranking.batch import Batch
-from tourney.ranking.certificate import Certificate
+from tourney.ranking.assumptions import certify
 from tourney.ranking.evidence import couples
 from tourney.ranking.evidence.betting import edge
 from tourney.ranking.goal import Goal, pair_count
 from tourney.ranking.growth import FieldGrowth
+from tourney.ranking.methods import Method
 from tourney.ranking.obstacles import obstacles
+from tourney.ranking.played import Batch
 from tourney.ranking.results import BLANK, Result, mirrored
+from tourney.ranking.settings import Question
 from tourney.ranking.sprt import Sprt
 
 WON, DRAWN, LOST = Leg(2), Leg(1), Leg(0)
@@ -75,10 +77,13 @@ def test_no_couple_pays_more_for_either_engine_than_with_the_scores():
         assert np.all(np.array(couple_payoff(a, b)) <= np.array(couple_payoff(*plain)) + 1e-12)
 
 
+QUESTION = Question("ab", Method("frontier"), Goal(margin=10))
+
+
 def certificate(results, assume="no-cycles", batched=False):
     starts = range(0, len(results), 4) if batched else ()
     batches = [Batch({(0, 1): (start, 4)}, n) for n, start in enumerate(starts)]
-    return Certificate.of(2, Goal(margin=10, assume=assume), {(0, 1): results}, batches)
+    return certify(2, Goal(margin=10, assume=assume), {(0, 1): results}, batches)
 
 
 KINDS = pytest.mark.parametrize("kind", [("no-cycles",), ("elo",), ("elo", True)], ids=str)
@@ -91,7 +96,7 @@ def test_rounds_without_credit_certify_nothing(result, flip, kind):
     results = flip(bytes([result.byte]) * 2000)
     found = certificate(results, *kind)
     assert found.summary().certified_margin is None
-    assert obstacles(found, {(0, 1): results}, None, None) == [(0, 1)]
+    assert obstacles(QUESTION, found, {(0, 1): results}) == [(0, 1)]
     assert Sprt(-5, 0).decide(results).decision is None
 
 
@@ -117,7 +122,7 @@ def test_one_fault_is_made_up_for_by_a_few_rounds(kind):
 def test_rare_faults_between_equals_are_no_obstacle():
     results = bytearray(np.random.default_rng(2).binomial(4, 0.5, 3000).astype(np.uint8))
     results[::100] = bytes([Result(3, 1, 1).byte]) * 30
-    assert obstacles(certificate(bytes(results)), {(0, 1): results}, None, None) == []
+    assert obstacles(QUESTION, certificate(bytes(results)), {(0, 1): results}) == []
 
 
 def test_an_sprt_passes_on_the_candidates_credits_and_fails_on_the_baselines():

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from tests.ranking.support import DRAWS, LOSSES, WINS, Table, exactly
-from tourney.ranking.batch import Batch
-from tourney.ranking.certificate import Certificate
-from tourney.ranking.driver import SorterDriver
+from tourney.ranking.assumptions import certify, start_sorter
 from tourney.ranking.evidence import couples, elo_bets
 from tourney.ranking.evidence.betting import edge
 from tourney.ranking.goal import Goal
 from tourney.ranking.methods import Method
+from tourney.ranking.played import Batch, Played
+from tourney.ranking.settings import Question
 from tourney.simulation.matrix import from_elo
 from tourney.simulation.random_results import round_odds
 
@@ -56,36 +56,35 @@ def test_a_missing_round_pays_no_more_than_any_result_would(i, j):
 
 def test_engines_that_never_met_are_compared_through_a_common_opponent():
     streams = {(0, 1): WINS * 60, (1, 2): DRAWS * 60}
-    assert Certificate.of(3, ELO, streams, batches_of(streams, 20, 3)).direct[0, 2]
-    assert not Certificate.of(3, ELO, streams).direct[0, 2], "these rounds are in no batch"
+    assert certify(3, ELO, streams, batches_of(streams, 20, 3)).summary().direct[0, 2]
+    assert not certify(3, ELO, streams).summary().direct[0, 2], "these rounds are in no batch"
 
 
 def test_a_batch_counts_only_when_it_and_all_before_it_are_complete():
     streams = {(0, 1): WINS * 60, (1, 2): DRAWS * 2}
-    certificate = Certificate.of(3, ELO, streams, batches_of(streams, 20, 3))
+    certificate = certify(3, ELO, streams, batches_of(streams, 20, 3))
     assert np.isinf(certificate.bounds()).all()
 
 
 def test_the_claims_do_not_depend_on_when_the_results_came():
     table = Table(from_elo([0, 60, 120, 130]).mu, FRONTIER, ELO).play(exactly, turns=40)
     table.sorter_driver.advance()
-    afresh = Certificate.of(4, ELO, table.streams, table.sorter_driver.batches)
+    afresh = certify(4, ELO, table.streams, table.sorter_driver.batches)
     assert np.isfinite(afresh.bounds()).any()
-    assert np.array_equal(afresh.bounds(), table.sorter_driver.certificate().bounds())
+    assert np.array_equal(afresh.bounds(), table.sorter_driver.certificate.bounds())
 
 
 def test_the_certificate_goes_on_when_an_engine_with_voided_rounds_is_out_of_order():
     table = Table(from_elo([0, 100, 200, 100]).mu, FRONTIER, ELO).play(exactly, turns=6)
     for pair in [(0, 3), (1, 3), (2, 3)]:
         table.streams.get(pair, bytearray()).clear()
-    driver = SorterDriver(
-        FRONTIER, 4, ELO, table.streams, names="abcd", seed=1, batches=table.sorter_driver.batches
-    )
+    played = Played(table.streams, table.sorter_driver.batches)
+    driver = start_sorter(Question("abcd", FRONTIER, ELO), played)
     while wanted := [r for r in driver.advance(1, {3}) if 3 not in r.pair]:
         for pair, length in exactly(wanted):
             stream = table.streams.setdefault(pair, bytearray())
             stream += table.results_source.results(pair, len(stream), length)
-    afresh = Certificate.of(4, ELO, table.streams, driver.batches).summary()
+    afresh = certify(4, ELO, table.streams, driver.batches).summary()
     assert all(afresh.settled[pair] for pair in combinations(range(3), 2))
 
 

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from tests.ranking.support import DRAWS, LOSSES, WINS
-from tourney.ranking.certificate import Certificate
+from tourney.ranking.assumptions import certify
 from tourney.ranking.evidence.betting import (
     BETS,
     WEIGHTS,
-    Claims,
+    Crossings,
     count_results,
     edge,
     log_evidence,
@@ -67,12 +67,13 @@ def test_the_certificate_claims_exactly_the_short_sequences_that_ever_reach_the_
     at_the_margin = odds_with_mean(-edge(100))
     false_claims = 0.0
     for results in product(range(5), repeat=4):
-        certificate = Certificate(2, goal)
+        certificate = certify(2, goal)
         certificate.add((0, 1), bytes(results))
-        for claimed, margin in ((certificate.direct, 0), (certificate.within, 100)):
+        bound = certificate.rough_bounds()[0, 1]
+        for margin in (0, 100):
             peak = max(by_definition(results[:n], margin) for n in range(1, 5))
-            assert claimed[0, 1] == (peak >= 1 / 0.7)
-        false_claims += certificate.within[0, 1] * at_the_margin[list(results)].prod()
+            assert (bound <= margin) == (peak >= 1 / 0.7)
+        false_claims += (bound <= 100) * at_the_margin[list(results)].prod()
     assert 0 < false_claims <= 0.7
 
 
@@ -102,7 +103,7 @@ def test_the_quick_screen_never_misses_a_crossing(margin):
         sides = product((0, margin), (running, running[:, ::-1]))
         reached = [log_evidence(counts, m) >= 4 for m, counts in sides]
         expected = {claim: hit.argmax() + 1 for claim, hit in enumerate(reached) if hit.any()}
-        assert Claims(margin, 4).crossings(np.zeros(5), results, [0, 1, 2, 3]) == expected
+        assert Crossings(margin, 4).find(np.zeros(5), results, [0, 1, 2, 3]) == expected
 
 
 def test_a_trace_starts_at_nothing_ends_at_the_total_and_shows_the_peak():

@@ -103,16 +103,18 @@ def test_a_cycle_ends_the_run_with_all_else_settled(method):
 
 
 def test_a_spent_budget_is_left_to_the_caller():
-    table = Table(from_elo([0, 200, 400]).mu, FRONTIER, Goal(), games_left=lambda used: 20 - used)
+    table = Table(from_elo([0, 200, 400]).mu, FRONTIER, Goal(), rounds_left=lambda n: 10 - n)
     assert table.play().summary().met
 
 
 def night(elo, games, told=True, seed=1, **goal):
     """The games of each engine and the summary, when a run is stopped after so many games."""
-    games_left = (lambda used: games - used) if told else None
-    table = Table(from_elo(elo).mu, FRONTIER, Goal(**goal), seed=seed, games_left=games_left)
+    budget = games / 2 if told else np.inf
+    table = Table(
+        from_elo(elo).mu, FRONTIER, Goal(**goal), seed=seed, rounds_left=lambda n: budget - n
+    )
     play(table.sorter_driver, table.streams, table.results_source, games // 2)
-    certificate = table.sorter_driver.certificate()
+    certificate = table.sorter_driver.certificate
     return 2 * certificate.table.sum(axis=(1, 2)), certificate.summary()
 
 

@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
@@ -59,7 +59,9 @@ def test_it_ends_with_the_goal_certified_and_true(case):
 
 @every_case
 def test_its_own_order_is_right(case):
-    order = case.table(certify=False).play().sorter_driver.order
+    order = (
+        replace(case, method=replace(case.method, top_up=False)).table().play().sorter_driver.order
+    )
     if case.goal.agreement == 1:
         places = case.goal.top
         assert list(order[:places]) == np.argsort(case.elo)[::-1][:places].tolist()
@@ -133,15 +135,15 @@ def test_fixed_schedules_play_exactly_their_rounds():
 
 
 def test_a_papers_sorter_is_topped_up_until_the_certificate_is_met():
-    def table(certify):
+    def table(top_up):
         mu = from_elo([0, 150, 300]).mu
-        return Table(mu, Method("pac"), Goal(field=10**9), certify=certify).play()
+        return Table(mu, Method("pac", top_up=top_up), Goal(field=10**9)).play()
 
     assert not table(False).summary().met
     assert table(True).summary().met
 
 
 def test_running_a_sorter_does_not_import_scipy():
-    modules = "tourney.simulation.simulator, tourney.ranking.forecast.games"
+    modules = "tourney.simulation.simulator, tourney.ranking.conclusion"
     code = f"import sys, {modules}; sys.exit('scipy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from tourney.ranking.forecast.sprt import forecast_sprt, game_deviation, logistic_hypotheses
 from tourney.ranking.sprt import Sprt
-from tourney.ranking.sprt_forecast import forecast_sprt, game_deviation, logistic_hypotheses
 from tourney.simulation.random_results import round_odds
 
 DEVIATION = game_deviation(round_odds(0.5, 0.4).tolist())

@@ -3,7 +3,7 @@ from itertools import count
 
 from tests.views.support import game, log_of_results
 from tourney.games.rules import Opening
-from tourney.ranking.driver import RoundRequest
+from tourney.ranking.sorters.streams import RoundRequest
 from tourney.runner.assignment import GameAssigner, Plan
 from tourney.runner.executor import Slot
 

@@ -11,12 +11,12 @@ from tests.runner.fakes import LADDER, FakeExecutor, broken, config_for, fake_ru
 from tourney.errors import EngineUnavailable
 from tourney.games.rules import Opening
 from tourney.play.job import Job
+from tourney.ranking.goal import State
 from tourney.runner import outages, scheduler
 from tourney.runner.executor import Slot
 from tourney.runner.outages import Outages
 from tourney.runner.run import RunStopped
 from tourney.runner.stalls import StallWatch
-from tourney.standings.table import State
 from tourney.tools.verify import verify
 from tourney.views.json_output import as_json
 from tourney.views.terminal import frame

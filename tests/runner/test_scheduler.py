@@ -12,13 +12,13 @@ from tests.helpers import journal_of, logged, rewrite
 from tests.runner.fakes import LADDER, FakeExecutor, config_for, fake_run, gathered
 from tourney.errors import InputError, RunError
 from tourney.log.reading import read_log
+from tourney.ranking.goal import State
 from tourney.runner import identity
 from tourney.runner.executor import SlotLost
 from tourney.runner.ranking_jobs import FieldChange
 from tourney.runner.recorder import Recorder
 from tourney.runner.run import RunStopped
 from tourney.standings.reading import read_standings
-from tourney.standings.table import State
 from tourney.tools.verify import verify
 from tourney.views import wording
 

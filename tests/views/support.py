@@ -14,11 +14,12 @@ from tourney.log.state import LogState
 from tourney.log.streams import pairing_of
 from tourney.log.totals import GameTotals
 from tourney.log.writer import JournalWriter
+from tourney.ranking.goal import State
 from tourney.ranking.settings import RatingSettings
 from tourney.standings.builder import StandingsBuilder
 from tourney.standings.conclusion import conclude
 from tourney.standings.rows import tabulate
-from tourney.standings.table import Standings, State
+from tourney.standings.table import Standings
 from tourney.views.terminal.standings import print_standings
 
 HOSTILE = [

@@ -21,7 +21,7 @@ from tests.views.support import (
     session,
     unwrapped,
 )
-from tourney.standings.table import State
+from tourney.ranking.goal import State
 from tourney.text.safe import printable
 from tourney.views import wording
 from tourney.views.formatting import confidence, shorten

@@ -12,18 +12,17 @@ from tourney.config.schema import MAX_ENGINES, RankingSection
 from tourney.config.validation import validate
 from tourney.errors import InputError
 from tourney.log.totals import GameTotals
-from tourney.ranking.certificate import Certificate
-from tourney.ranking.driver import SorterDriver
-from tourney.ranking.forecast.games import games_needed
-from tourney.ranking.goal import Pair
+from tourney.ranking.assumptions import start_sorter
+from tourney.ranking.conclusion import Conclusion
+from tourney.ranking.goal import GOAL_MET, Pair
 from tourney.ranking.methods import SORTERS
+from tourney.ranking.played import Played, cut
 from tourney.ranking.ratings import UNKNOWN_ERROR
-from tourney.ranking.settings import RatingSettings
-from tourney.ranking.sorters.precision import Precision
+from tourney.ranking.settings import Question, RatingSettings
 from tourney.ranking.summary import Summary
 from tourney.runner.assignment import most_behind
 from tourney.standings.rows import tabulate
-from tourney.standings.table import GOAL_MET, Row, final_state
+from tourney.standings.table import Row
 
 T = TypeVar("T")
 _SCORES = (0, 0.5, 1)
@@ -66,17 +65,10 @@ class ItemTournament(Generic[T]):
         self._totals = GameTotals()
         # The bare seed would give the very numbers that a caller with the same seed draws.
         self._coin = random.Random(f"which item comes first {seed}")
-        self._settings = ranking_settings(ranking)
-        self._sorter_driver = SorterDriver(
-            self._settings.method,
-            len(items),
-            self._settings.goal,
-            self._streams,
-            names=self._names,
-            seed=seed,
-            games_per_round=1,
-            games_left=lambda used: budget - used,
-        )
+        asked = ranking_settings(ranking)
+        self._question = Question(self._names, asked.method, asked.goal, seed)
+        played = Played(self._streams)
+        self._sorter_driver = start_sorter(self._question, played, lambda read: budget - read)
 
     @property
     def finished(self) -> bool:
@@ -111,16 +103,12 @@ class ItemTournament(Generic[T]):
             stream.append(self._early.pop((call.pair, len(stream))))
 
     def ranking(self) -> Ranking[T]:
-        finished, goal, test = self.finished, self._settings.goal, self._settings.method.sprt
-        read = self._sorter_driver.read if finished else None
-        batches = self._sorter_driver.batches
-        certificate = Certificate.of(len(self._items), goal, self._streams, batches, read)
-        summary = certificate.summary()
-        sprt = test.decide(bytes(self._streams[0, 1])) if test else None
-        precise = Precision(goal.precision).finished(certificate) if goal.precision else None
-        state = final_state(summary, sprt, finished, precise)
+        question, driver = self._question, self._sorter_driver
+        streams = cut(self._streams, driver.read, question.k) if self.finished else self._streams
+        conclusion = Conclusion(question, streams, driver.batches, self.finished)
+        summary, sprt, state = conclusion.summary, conclusion.sprt, conclusion.state
         rows, _, _ = tabulate(self._totals, self._names, RatingSettings(), summary)
-        games = 0 if state in GOAL_MET else games_needed(certificate, self._settings)
+        games = 0 if state in GOAL_MET else conclusion.games_needed
         return Ranking(
             state.value,
             self._totals.games,
@@ -128,8 +116,8 @@ class ItemTournament(Generic[T]):
             summary.settled_pairs,
             summary.total_pairs,
             sprt.decision if sprt else None,
-            assume=goal.assume,
-            certified_margin=summary.certified_margin,
+            assume=question.goal.assume,
+            certified_margin=conclusion.certified_margin,
             # A forecast counts two games to a round, and here a round is one comparison.
             games_needed=None if games is None else math.ceil(games / 2),
             warnings=tuple(self._warnings(summary)),

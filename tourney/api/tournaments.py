@@ -17,11 +17,12 @@ from tourney.config.loading import ConfigSource
 from tourney.config.toml_file import log_of, normalized
 from tourney.errors import InputError
 from tourney.log import reading
+from tourney.ranking.goal import State
 from tourney.runner.open_run import Execute, RunOptions
 from tourney.runner.progress import Progress
 from tourney.runner.run import run_tournament
 from tourney.standings.reading import read_standings
-from tourney.standings.table import Standings, State
+from tourney.standings.table import Standings
 from tourney.tools.target import find_log
 from tourney.tuning.status import is_tuning
 from tourney.views import wording

@@ -13,7 +13,8 @@ from rich.console import Console
 
 from tourney import system
 from tourney.errors import InputError
-from tourney.standings.table import Standings, State
+from tourney.ranking.goal import State
+from tourney.standings.table import Standings
 from tourney.views.json_output import as_json
 from tourney.views.terminal.messages import print_message
 from tourney.views.terminal.standings import print_standings

@@ -10,8 +10,8 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import BaseModel, ConfigDict, Field
 
 from tourney.log.journal import Record
-from tourney.ranking.batch import Batch
 from tourney.ranking.goal import pair_of
+from tourney.ranking.played import Batch
 
 Count = Annotated[int, Field(ge=0, lt=2**63)]
 Facts = dict[str, Any]

@@ -1,7 +1,8 @@
-"""What a tournament is asked to prove."""
+"""What a tournament is asked to prove, and how far it has come."""
 
 import math
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Literal
 
 Assumption = Literal["no-cycles", "elo"]
@@ -13,6 +14,21 @@ MAX_MARGIN = 1000
 
 Pair = tuple[int, int]
 """Two items, the lower index first. A result is the half-points (0 to 4) that the first took."""
+
+
+class State(StrEnum):
+    RUNNING = "running"
+    CERTIFIED = "certified"
+    PRECISE = "precise"  # every Elo estimate is as narrow as was asked
+    BUDGET = "budget"  # or a fixed schedule has ended short of the goal
+    INTERRUPTED = "interrupted"
+    CYCLE = "cycle"  # certified results contradict every order
+    UNRELIABLE = "unreliable"  # too many games are no evidence, or a listed engine cannot play
+    DECIDED = "decided"  # an SPRT has reached a bound
+    ESTIMATED = "estimated"  # games from elsewhere
+
+
+GOAL_MET = (State.CERTIFIED, State.PRECISE, State.DECIDED)
 
 
 @dataclass(frozen=True)

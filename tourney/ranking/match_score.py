@@ -3,8 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from tourney.ranking.evidence.betting import LOGIT_PER_ELO
-from tourney.ranking.ratings import Z95
+from tourney.ranking.ratings import LOGIT_PER_ELO, Z95
 from tourney.ranking.results import BLANK
 
 # Half won and half lost. They keep a 100% score finite, and a few equal results from looking exact.

@@ -3,7 +3,7 @@
 The range of each single setting is in config/schema.py. This checks how settings go together.
 """
 
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Mapping
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
@@ -36,12 +36,20 @@ class Method:
     rounds: int | None = None
     """Makes `round-robin` or `gauntlet` a fixed schedule of this many rounds a pair."""
     sprt: Sprt | None = None
+    top_up: bool = True
+    """A paper's sorter is followed by `frontier`, until the certificate meets the goal."""
 
     @property
     def sorter(self) -> "Sorter":
         if self.name not in SORTERS:
             raise GoalError(f'sorter "{self.name}" is unknown: choose one of {", ".join(SORTERS)}')
         return SORTERS[self.name]
+
+    def scheduled(self, k: int, played: Mapping[Pair, int]) -> int | None:
+        """The games left of a fixed schedule, given each pair's rounds so far."""
+        if not (self.rounds and self.sorter.pairs):
+            return None
+        return 2 * sum(max(0, self.rounds - played.get(pair, 0)) for pair in self.sorter.pairs(k))
 
 
 @dataclass(frozen=True)
@@ -51,7 +59,7 @@ class Sorter:
     keys: tuple[str, ...] = ()
     """The settings of its own."""
     paper: Callable[[Comparisons, int, Goal, Method], Coroutine[Any, Any, list[int]]] | None = None
-    """A published algorithm. `frontier` follows it, until the certificate meets the goal."""
+    """A published algorithm."""
     pairs: Callable[[int], list[Pair]] | None = None
     """The pairs of k items that it plays evenly, whatever the results."""
     has_candidate: bool = False
@@ -110,7 +118,7 @@ def _check_goal(method: Method, k: int, goal: Goal) -> None:
         raise GoalError(
             f'sorter "{name}" knows no margin: set margin to 0, or use sorter "frontier"'
         )
-    for key, given in (chosen | {"assume": goal.assume == "elo"}).items():
+    for key, given in (chosen | {"assume": goal.assume != Goal.assume}).items():
         if given and key not in goals:
             raise GoalError(
                 f'{key} does not apply to sorter "{name}": remove {key}, or use sorter "frontier"'

@@ -1,38 +1,40 @@
-"""The pairs whose unfinished or blank rounds keep a run's goal out of reach."""
+"""The pairs whose unfinished or blank rounds keep a run's goal out of reach.
 
-from collections.abc import Mapping
+This only decides when a run gives up. It certifies nothing.
+"""
 
 import numpy as np
 
-from tourney.ranking.arrays import Bools
+from tourney.ranking.arrays import Bools, Floats
 from tourney.ranking.certificate import Certificate
 from tourney.ranking.evidence.betting import edge
 from tourney.ranking.evidence.counts import Sums
 from tourney.ranking.goal import Pair, pair_count
-from tourney.ranking.reach import LEAST_FAULTS, LEAST_GAIN, are_blocked, is_exhausted
+from tourney.ranking.played import Streams
+from tourney.ranking.results import BLANK, LEAST_GAIN, estimated
+from tourney.ranking.settings import Question
 from tourney.ranking.sorters.precision import Precision
 from tourney.ranking.sprt import Sprt
 
+LEAST_FAULTS = 10
+"""Games. Fewer say too little about those to come."""
 _ENOUGH_ROUNDS = 10
 """Of an item, before the doubt in its estimate is taken to last."""
+_STANDARD_ERRORS = 3.0
+_FEWEST_BLANKS, _ENOUGH_BLANKS = 10, 200
 
 
-def obstacles(
-    certificate: Certificate,
-    streams: Mapping[Pair, bytes | bytearray],
-    test: Sprt | None,
-    anchor: int | None,
-) -> list[Pair]:
+def obstacles(question: Question, certificate: Certificate, streams: Streams) -> list[Pair]:
     """Empty if the goal can still be reached. For a test, it must not have decided."""
-    k, goal = certificate.k, certificate.goal
+    k = question.k
     exhausted = np.zeros((k, k), dtype=bool)
     for (i, j), stream in streams.items():
-        if j < k and is_exhausted(bytes(stream)):
+        if j < k and _is_exhausted(bytes(stream)):
             exhausted[i, j] = exhausted[j, i] = True
-    if test:
-        found = exhausted | _against_test(certificate, test)
-    elif goal.precision is not None:
-        found = exhausted | _against_precision(certificate, Precision(goal.precision, anchor))
+    if question.method.sprt:
+        found = exhausted | _against_test(certificate, question.method.sprt)
+    elif question.precision:
+        found = exhausted | _against_precision(certificate, question.precision)
     else:
         found = _against_order(certificate, exhausted)
     return [(i, j) for i, j in np.argwhere(np.triu(found | found.T, 1)).tolist()]
@@ -40,7 +42,7 @@ def obstacles(
 
 def _against_order(certificate: Certificate, exhausted: Bools) -> Bools:
     k, goal = certificate.k, certificate.goal
-    blocked = are_blocked(certificate.evidence.sums(), edge(goal.margin))[:k, :k]
+    blocked = _are_blocked(certificate.evidence.sums(), edge(goal.margin))[:k, :k]
     found: Bools = (blocked | exhausted) & certificate.working_summary().open
     counted = pair_count(k) - pair_count(k - goal.places(k))
     may_stay_open = counted - goal.pairs_needed(k)
@@ -50,7 +52,7 @@ def _against_order(certificate: Certificate, exhausted: Bools) -> Bools:
 def _against_test(certificate: Certificate, test: Sprt) -> Bools:
     sums = Sums.of(certificate.credited())
     midpoint = test.midpoint(np.sqrt(sums.squares.sum() / max(1.0, sums.weights.sum())))
-    return are_blocked(sums, np.array([[0.0, -midpoint], [midpoint, 0.0]]))
+    return _are_blocked(sums, np.array([[0.0, -midpoint], [midpoint, 0.0]]))
 
 
 def _against_precision(certificate: Certificate, precision: Precision) -> Bools:
@@ -61,3 +63,24 @@ def _against_precision(certificate: Certificate, precision: Precision) -> Bools:
     lasting = (games_in_doubt.sum(axis=1) >= LEAST_FAULTS) & (played >= _ENOUGH_ROUNDS)
     found: Bools = (games_in_doubt > 0) & (too_wide & lasting)[:, None]
     return found
+
+
+def _are_blocked(sums: Sums, allowance: Floats | float) -> Bools:
+    """The pairs on which the credits leave too little payoff for a claim either way.
+
+    A claim for i against j pays i's lead, plus the allowance for each unit of weight.
+    """
+    # Each item's credit is below the middle of the two by this much.
+    doubt = -(sums.leads + sums.leads.T) / 2
+    payoff = sums.leads + allowance * sums.weights
+    scatter = np.maximum(sums.squares - sums.leads**2 / np.maximum(sums.weights, 1), 0)
+    hoped = payoff + _STANDARD_ERRORS * np.sqrt(scatter + 1)
+    too_little = hoped < LEAST_GAIN * (hoped + doubt)
+    blocked: Bools = too_little & too_little.T & (doubt >= LEAST_FAULTS / 2)
+    return blocked
+
+
+def _is_exhausted(results: bytes) -> bool:
+    """Whether a stream's latest rounds are all blank: half of it, or a great many."""
+    blanks = len(results) - len(estimated(results).rstrip(bytes([BLANK])))
+    return blanks >= max(_FEWEST_BLANKS, min(len(results) / 2, _ENOUGH_BLANKS))

@@ -12,13 +12,13 @@ from itertools import chain
 import numpy as np
 
 from tourney.ranking.arrays import Floats
-from tourney.ranking.evidence.betting import LOGIT_PER_ELO
 from tourney.ranking.goal import Pair
 from tourney.ranking.rating_model import Covariance, RatingModel
 
 UNKNOWN_ERROR = 1000.0
 """The half-width given to a rating that no games tie to the scale."""
 
+LOGIT_PER_ELO = math.log(10) / 400
 Z95 = 1.959964
 """Half of a 95% interval, in standard errors."""
 

@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 BLANK = 5
 """In place of half-points: the round counts as if it had not been played."""
+LEAST_GAIN = 0.2
+"""A claim is out of reach if the credits leave less than this share of its payoff."""
 
 
 class Result(NamedTuple):

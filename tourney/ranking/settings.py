@@ -1,11 +1,12 @@
 """What a tournament is asked to find out, and by which method."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tourney.ranking import methods
-from tourney.ranking.goal import ForfeitRule, Goal, Pair
+from tourney.ranking.goal import ForfeitRule, Goal
 from tourney.ranking.methods import Method
+from tourney.ranking.sorters.precision import Precision
 
 SORTER_KEYS = {name: sorter.keys for name, sorter in methods.SORTERS.items()}
 
@@ -19,12 +20,25 @@ class RankingSettings:
     def check(self, engines: int) -> None:
         methods.check(self.method, engines, self.goal)
 
-    def scheduled(self, engines: int, played: Mapping[Pair, int]) -> int | None:
-        """The games left of a fixed schedule, given each pair's rounds so far."""
-        rounds, pairs = self.method.rounds, self.method.sorter.pairs
-        if not (rounds and pairs):
-            return None
-        return 2 * sum(max(0, rounds - played.get(pair, 0)) for pair in pairs(engines))
+
+@dataclass(frozen=True)
+class Question:
+    """What is asked about a field. Its items are numbered by their place in `names`."""
+
+    names: Sequence[str]
+    method: Method
+    goal: Goal
+    seed: int = 0
+    anchor: int | None = None
+    """The item that `precision` is measured from."""
+
+    @property
+    def k(self) -> int:
+        return len(self.names)
+
+    @property
+    def precision(self) -> Precision | None:
+        return None if self.goal.precision is None else Precision(self.goal.precision, self.anchor)
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,8 @@ from typing import Literal
 import numpy as np
 
 from tourney.ranking.arrays import Floats
-from tourney.ranking.evidence.betting import LOGIT_PER_ELO, count_results, edge, running_counts
+from tourney.ranking.evidence.betting import count_results, edge, running_counts
+from tourney.ranking.ratings import LOGIT_PER_ELO
 from tourney.ranking.results import credits_of
 
 _SCORES = np.linspace(0.0, 1.0, 5)

@@ -7,8 +7,9 @@ import numpy as np
 
 from tourney.ranking import graphs
 from tourney.ranking.arrays import Bools, Floats
-from tourney.ranking.fit_test import FitTest
-from tourney.ranking.goal import MAX_MARGIN, Goal, pair_count
+from tourney.ranking.evidence.fit_test import FitTest
+from tourney.ranking.evidence.protocol import Claims
+from tourney.ranking.goal import Goal, pair_count
 from tourney.ranking.order import least_margin, most_settled, smallest_margin
 
 
@@ -44,7 +45,7 @@ class Summary:
     unplaced: tuple[int, ...] = ()
     """The items that have completed no round. They come last in `order`."""
     fit: FitTest | None = None
-    """If Elo is assumed, and there are enough games to test it."""
+    """Of the games to the assumption, if there are enough of them to test it."""
 
     def open_pairs(self) -> list[tuple[int, int]]:
         """The open pairs, the upper item first, from the top of the order down."""
@@ -53,57 +54,22 @@ class Summary:
         return [(order[upper], order[lower]) for upper, lower in places]
 
 
-@dataclass(frozen=True, eq=False)
-class _Claims:
-    direct: Bools
-    stronger: Bools
-    within: Bools
-    bounds: Floats
-    on_cycle: Bools
-
-    @property
-    def firm(self) -> Bools:
-        return self.stronger & ~self.on_cycle
-
-    @property
-    def allowed(self) -> Bools:
-        """i may stand above j."""
-        return (self.stronger | self.within) & ~self.firm.T
-
-
-def summarise(direct: Bools, within: Bools, goal: Goal, strength: Floats) -> Summary:
-    """From the claims at the goal's margin alone, which is all that a sorter needs.
+def summarise(claims: Claims, goal: Goal, strength: Floats) -> Summary:
+    """In the order that settles the most pairs.
 
     `strength` is an estimate, used only where the claims leave the order open.
     """
-    bounds = np.where(direct, 0.0, np.where(within, goal.margin, np.inf))
-    return settle(bounds, within, goal, strength)
-
-
-def settle(bounds: Floats, within: Bools, goal: Goal, strength: Floats) -> Summary:
-    """From each pair's own bound, in the order that settles the most pairs."""
-    claims = _infer(bounds, within, goal)
     return _summary(claims, goal, _order(claims, goal, strength))
 
 
-def summarise_version_1(bounds: Floats, within: Bools, goal: Goal, strength: Floats) -> Summary:
-    """Version 1 of the log went on inferring after a cycle, through the items not on it."""
-    claims = _infer(bounds, within, goal)
-    if claims.on_cycle.any():
-        stronger = graphs.closure(claims.direct, ~claims.on_cycle.diagonal())
-        claims = replace(claims, stronger=stronger, bounds=np.where(stronger, 0.0, claims.bounds))
-    return _summary(claims, goal, _order(claims, goal, strength))
-
-
-def summarise_bounds(
-    bounds: Floats, within: Bools, goal: Goal, strength: Floats, placed: Bools
-) -> Summary:
-    """From each pair's own bound, in an order that makes the certified margin smallest."""
-    claims, unplaced = _infer(bounds, within, goal), np.flatnonzero(~placed).tolist()
+def summarise_tightly(claims: Claims, goal: Goal, strength: Floats, placed: Bools) -> Summary:
+    """In an order that makes the certified margin smallest."""
+    unplaced = np.flatnonzero(~placed).tolist()
     order = [item for item in _order(claims, goal, strength) if placed[item]] + unplaced
     summary = _summary(claims, goal, order)
     costs = np.where(claims.firm.T, np.inf, claims.bounds)
-    if (better := smallest_margin(costs, order, goal.places(len(order)))) != order:
+    better = smallest_margin(costs, order, goal.places(len(order)))
+    if better != order:
         tightest = _summary(claims, goal, better)
         if goal.agreement == 1 or tightest.goal_settled >= summary.goal_settled:
             summary = tightest
@@ -117,26 +83,11 @@ def narrowest_margin(summary: Summary, bounds: Floats, goal: Goal) -> float:
     return least_margin(costs, goal.places(len(costs)))
 
 
-def _infer(bounds: Floats, within: Bools, goal: Goal) -> _Claims:
-    """Add what the assumption gives, unless a cycle has disproved it."""
-    direct: Bools = bounds == 0
-    reach = graphs.closure(direct)
-    on_cycle = reach & reach.T
-    stronger = direct if on_cycle.any() else reach
-    bounds = np.where(stronger, 0.0, bounds)
-    if goal.assume == "elo" and not on_cycle.any():
-        bounds = graphs.shortest_paths(bounds, MAX_MARGIN)
-        np.fill_diagonal(bounds, np.inf)
-        within = bounds <= goal.margin
-    np.fill_diagonal(bounds, 0.0)
-    return _Claims(direct, stronger, within.copy(), bounds, on_cycle)
-
-
-def _order(claims: _Claims, goal: Goal, strength: Floats) -> list[int]:
+def _order(claims: Claims, goal: Goal, strength: Floats) -> list[int]:
     return most_settled(claims.allowed, claims.firm, strength, goal.top or 0)
 
 
-def _summary(claims: _Claims, goal: Goal, order: list[int]) -> Summary:
+def _summary(claims: Claims, goal: Goal, order: list[int]) -> Summary:
     k, direct, firm = len(order), claims.direct, claims.firm
     place = np.argsort(order)
     over = place[:, None] < place
@@ -144,8 +95,7 @@ def _summary(claims: _Claims, goal: Goal, order: list[int]) -> Summary:
     above = claims.allowed & over
     needed, counted = goal.pairs_needed(k), int((above & covered).sum())
     margin = float(claims.bounds[covered].max(initial=0.0))
-    # Under Elo all the evidence rests on the model, so after a cycle more games cannot help.
-    disproved = goal.assume == "elo" and bool(claims.on_cycle.any())
+    disproved = claims.disproved
     return Summary(
         order=tuple(order),
         rank_best=tuple((1 + firm.sum(axis=0)).tolist()),

@@ -16,8 +16,8 @@ from tourney.log.state import LogState
 from tourney.log.streams import Stream, pairing_of
 from tourney.log.totals import Pairing
 from tourney.play.job import Job
-from tourney.ranking.driver import RoundRequest
 from tourney.ranking.goal import Pair
+from tourney.ranking.sorters.streams import RoundRequest
 from tourney.runner.executor import Slot
 
 # In a large field the next pair's engines are rarely running, so a slot stays a while with its own.
@@ -42,7 +42,7 @@ def most_behind(
     for request in requests:
         rounds = begun.get(request.pair, 0)
         if rounds < (request.limit or request.upto + request.upto // 4 + reach):
-            share = request.batch + (rounds - request.read) / (request.upto - request.read)
+            share = request.priority + (rounds - request.read) / (request.upto - request.read)
             if share < least:
                 best, least = request, share
     return best

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 from tourney.log.state import LogState
 from tourney.log.streams import pairing_of
-from tourney.ranking.forecast.games import games_needed
+from tourney.ranking.goal import State
 from tourney.runner.job_source import Activity
 from tourney.runner.outages import Outage
 from tourney.standings.builder import StandingsBuilder
-from tourney.standings.table import Standings, State
+from tourney.standings.table import Standings
 
 _GAMES_FOR_A_RATE = 8
 _FORECAST_SHARE = 0.01  # of the run's time
@@ -83,7 +83,7 @@ class ProgressEstimator:
         )
 
     def _playing(self, standings: Standings, activity: Activity) -> tuple[PlayingPair, ...]:
-        rows, certificate = standings.rows, self._builder.certificate()
+        rows, progress = standings.rows, self._builder.conclusion().certificate.progress()
         place = {row.name: n for n, row in enumerate(rows)}
         playing = Counter(pairing_of(job.first, job.second) for job in activity.playing)
         places = sorted(
@@ -96,7 +96,7 @@ class ProgressEstimator:
                 rows[upper].name,
                 rows[lower].name,
                 slots,
-                certificate.progress(rows[upper].index, rows[lower].index),
+                float(progress[rows[upper].index, rows[lower].index]),
             )
             for upper, lower, slots in places
         )
@@ -105,7 +105,7 @@ class ProgressEstimator:
         builder = self._builder
         games, budget = builder.log.totals.games, builder.session.ranking.max_games
         if (began := time.monotonic()) >= self._next_forecast:
-            needed = games_needed(builder.certificate(), builder.session.settings, builder.anchor)
+            needed = builder.conclusion().games_needed
             self._games_at_goal = math.inf if needed is None else games + needed
             self._next_forecast = began + (time.monotonic() - began) / _FORECAST_SHARE
         target = min(self._games_at_goal, math.inf if budget is None else budget)

@@ -12,7 +12,7 @@ import numpy as np
 from tourney.errors import FileError, InputError
 from tourney.ranking import graphs
 from tourney.ranking.arrays import Floats
-from tourney.ranking.evidence.betting import LOGIT_PER_ELO
+from tourney.ranking.ratings import LOGIT_PER_ELO
 from tourney.simulation.csv_table import Cell, Row, cell_at, has_numbers, read_rows
 from tourney.text.files import read_text
 

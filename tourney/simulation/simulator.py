@@ -3,7 +3,7 @@
 import math
 import statistics
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -11,10 +11,16 @@ import numpy as np
 from tourney.errors import GoalError
 from tourney.ranking import graphs
 from tourney.ranking.arrays import Floats
-from tourney.ranking.driver import SorterDriver
-from tourney.ranking.evidence.betting import LOGIT_PER_ELO, OUTCOMES, edge
+from tourney.ranking.assumptions import start_sorter
+from tourney.ranking.conclusion import Conclusion
+from tourney.ranking.drivers.protocol import Driver
+from tourney.ranking.evidence.betting import OUTCOMES, edge
+from tourney.ranking.evidence.protocol import by_transitivity
 from tourney.ranking.goal import Goal, Pair, pair_count
 from tourney.ranking.methods import Method, check
+from tourney.ranking.played import Played, cut
+from tourney.ranking.ratings import LOGIT_PER_ELO
+from tourney.ranking.settings import Question
 from tourney.ranking.sprt import Sprt
 from tourney.ranking.summary import Summary, summarise
 from tourney.simulation.matrix import Matrix
@@ -50,7 +56,7 @@ class _Run:
     settled: float
     finished: bool
     h1: bool = False
-    margin: int | None = None
+    margin: float | None = None
 
 
 def simulate(
@@ -64,11 +70,11 @@ def simulate(
     max_games: int | None = None,
     processes: int | None = None,
     on_run: Callable[[], None] | None = None,
-    certify: bool = False,
+    top_up: bool = False,
 ) -> Simulation:
     """The result depends on the seed, and not on the number of processes.
 
-    A paper's sorter is judged by its own claim, unless `certify` tops it up as on engines.
+    A paper's sorter is judged by its own claim, unless it has a `top_up` as on engines.
     """
     check(method, len(matrix.mu), goal)
     if runs < 1:
@@ -83,7 +89,7 @@ def simulate(
     # The SPRT, the fixed schedules and precision are defined on rounds of two games, drawn or not.
     in_rounds = draw_rate > 0 or method.sprt is not None or bool(method.rounds or goal.precision)
     rate = draw_rate if in_rounds else None
-    work = partial(_run, matrix.mu, method, goal, rate, max_games, certify, seed)
+    work = partial(_run, matrix.mu, replace(method, top_up=top_up), goal, rate, max_games, seed)
     done = spread(work, runs, processes, on_run)
     games = [run.games for run in done]
     margins = [run.margin for run in done if run.margin is not None]
@@ -102,7 +108,8 @@ def simulate(
 def _refuse_endless(matrix: Matrix, method: Method, goal: Goal) -> None:
     """Refuse a goal that every true and provable claim together would not meet."""
     beats = matrix.mu > 0.5
-    if goal.margin or summarise(beats, beats, goal, matrix.mu.sum(axis=1)).met:
+    claims = by_transitivity(np.where(beats, 0.0, np.inf), 0.0)
+    if goal.margin or summarise(claims, goal, matrix.mu.sum(axis=1)).met:
         ties = np.triu(matrix.mu == 0.5, 1)
         # The papers' sorters may wait on any pair, even one that transitivity would settle.
         if not method.sorter.paper or not ties.any():
@@ -130,7 +137,6 @@ def _run(
     goal: Goal,
     draw_rate: float | None,
     max_games: int | None,
-    certify: bool,
     seed: int,
     number: int,
 ) -> _Run:
@@ -142,40 +148,29 @@ def _run(
     mu = mu[shuffled][:, shuffled]
     per_round = 1 if draw_rate is None else 2
     streams: dict[Pair, bytearray] = {}
-    sorter_driver = SorterDriver(
-        method,
-        k,
-        goal,
-        streams,
-        names=[str(item) for item in shuffled],
-        seed=int(rng.integers(2**63)),
-        games_per_round=per_round,
-        games_left=None if max_games is None else lambda used: max_games - used,
-        certify=certify,
-    )
-    results_source = RandomResults(mu, draw_rate, int(rng.integers(2**63)))
-    play(
-        sorter_driver,
-        streams,
-        results_source,
-        None if max_games is None else max_games // per_round,
-    )
+    question = Question([str(item) for item in shuffled], method, goal, int(rng.integers(2**63)))
+    budget = math.inf if max_games is None else max_games / per_round
+    driver = start_sorter(question, Played(streams), lambda read: budget - read)
+    source = RandomResults(mu, draw_rate, int(rng.integers(2**63)))
+    play(driver, streams, source, None if max_games is None else int(budget))
 
-    read, order = sorter_driver.read, sorter_driver.order
-    games = per_round * sum(read.values())
-    if method.sprt is not None:
-        h1 = order == (0, 1)
-        wrong = order is not None and _misjudged(method.sprt, float(mu[0, 1]), draw_rate, h1)
-        return _Run(games, wrong, float(order is not None), order is not None, h1)
-    if order is not None and method.sorter.paper and not certify:
+    order, finished = driver.order, driver.order is not None
+    games = per_round * sum(driver.read.values())
+    if order and method.sorter.paper and not method.top_up:
         right = np.triu(mu[np.ix_(order, order)] >= 0.5, 1).sum()
         needed = goal.pairs_needed(k)
-        return _Run(games, bool(right < needed), needed / pair_count(k), True)
+        return _Run(games, bool(right < needed), needed / pair_count(k), finished)
 
-    summary = sorter_driver.certificate().summary()
+    read = cut(streams, driver.read, k)
+    conclusion = Conclusion(question, read, driver.batches, finished, driver.certificate)
+    if method.sprt and conclusion.sprt:
+        h1 = conclusion.sprt.decision == "H1"
+        wrong = finished and _misjudged(method.sprt, float(mu[0, 1]), draw_rate, h1)
+        return _Run(games, wrong, float(finished), finished, h1)
+    summary = conclusion.summary
     settled = summary.settled_pairs / summary.total_pairs
     wrong = has_false_claim(summary, mu, goal)
-    return _Run(games, wrong, settled, order is not None, margin=summary.certified_margin)
+    return _Run(games, wrong, settled, finished, margin=conclusion.certified_margin)
 
 
 def has_false_claim(summary: Summary, mu: Floats, goal: Goal) -> bool:
@@ -185,7 +180,7 @@ def has_false_claim(summary: Summary, mu: Floats, goal: Goal) -> bool:
 
 
 def play(
-    sorter_driver: SorterDriver,
+    driver: Driver,
     streams: dict[Pair, bytearray],
     results_source: RandomResults,
     budget: int | None,
@@ -199,7 +194,7 @@ def play(
         stream += results_source.results(pair, len(stream), len(stream) + rounds)
         return rounds
 
-    while requests := sorter_driver.advance():
+    while requests := driver.advance():
         missing = {
             request.pair: rounds
             for request in requests
@@ -207,7 +202,7 @@ def play(
         }
         # What is read does not depend on what is there, so generous helpings only save time.
         helpings = [
-            rounds if sorter_driver.batches else max(rounds, len(streams[pair]) // 2 + 64)
+            rounds if driver.batches else max(rounds, len(streams[pair]) // 2 + 64)
             for pair, rounds in missing.items()
         ]
         if supplied + sum(helpings) <= limit:
@@ -219,7 +214,7 @@ def play(
                 "tied: set max_games, or a margin"
             )
         # Near the budget, take back what is unread and share out the rest evenly.
-        read = sorter_driver.read
+        read = driver.read
         for pair, stream in streams.items():
             del stream[read.get(pair, 0) :]
         supplied = sum(read.values())

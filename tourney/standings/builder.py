@@ -7,19 +7,15 @@ from dataclasses import replace
 
 from tourney.log.session import Session
 from tourney.log.state import LogState
-from tourney.log.streams import pairing_of
 from tourney.log.totals import Pairing
-from tourney.ranking.batch import Batch
-from tourney.ranking.certificate import Certificate
-from tourney.ranking.forecast.games import games_needed
-from tourney.ranking.goal import Pair, pair_of
-from tourney.ranking.obstacles import obstacles
-from tourney.ranking.results import are_plain
-from tourney.ranking.sorters.precision import Precision
-from tourney.standings.easier_goals import EasierGoal, cheaper_goals, games_to_goal
+from tourney.ranking.assumptions import certify
+from tourney.ranking.conclusion import Conclusion
+from tourney.ranking.goal import GOAL_MET, Pair, State, pair_of
+from tourney.ranking.played import Batch, Played
+from tourney.ranking.settings import Question
 from tourney.standings.flaws import blank_scores, flaws_of
 from tourney.standings.rows import forfeits_among, tabulate
-from tourney.standings.table import GOAL_MET, Proof, Standings, State
+from tourney.standings.table import Proof, Standings
 
 
 class StandingsBuilder:
@@ -44,20 +40,22 @@ class StandingsBuilder:
         """
         session = session or log.session
         assert session
-        self.log, self.session, self._only = log, session, only
+        self.log, self.session = log, session
         self._rule = None if as_scored else session.settings.forfeits
         self.names = tuple(session.engines)
         self.all_names = (*self.names, *sorted(log.players.difference(self.names)))
-        self.method = session.settings.method
-        self.goal = replace(session.settings.goal, field=len(self.all_names))
         anchor = session.ratings.anchor
-        self.anchor = None if anchor is None else self.names.index(anchor)
+        self.question = Question(
+            self.names,
+            session.settings.method,
+            replace(session.settings.goal, field=len(self.all_names)),
+            session.conditions["seed"],
+            None if anchor is None else self.names.index(anchor),
+        )
         self.streams: dict[Pair, bytearray] = {}
-        # Under the Elo model, an engine that has left is still a common opponent.
-        self._counted = self.all_names if self.goal.assume == "elo" else self.names
-        self._index = {name: i for i, name in enumerate(self._counted)}
+        self._index = {name: i for i, name in enumerate(self.all_names)}
         self._batches: list[Batch] = []
-        self._certificate = Certificate(len(self.names), self.goal)
+        self._certificate = certify(len(self.names), self.question.goal)
         self.refresh(log.streams)
         if only is not None:
             for pair in self._ranked_pairs():
@@ -71,45 +69,31 @@ class StandingsBuilder:
         """Takes in what the log has gained on these pairings."""
         for pair in filter(None, map(self.pair, pairings)):
             stream = self.streams.setdefault(pair, bytearray())
-            one, other = self._counted[pair[0]], self._counted[pair[1]]
+            one, other = self.all_names[pair[0]], self.all_names[pair[1]]
             stream += self.log.results(one, other, self._rule, len(stream))
 
-    def head_start(self) -> dict[Pair, int]:
-        rounds = ((self.pair(names), count) for names, count in self.log.head_start.items())
-        return {pair: n for pair, n in rounds if n and pair and pair[1] < len(self.names)}
+    def played(self) -> Played:
+        """For a sorter. Its streams grow with each `refresh`."""
+        log, k = self.log, len(self.names)
+        starts = ((self.pair(names), count) for names, count in log.head_start.items())
+        head_start = {pair: count for pair, count in starts if count and pair and pair[1] < k}
+        ends = ((self.pair(names), stream.begun) for names, stream in log.streams.items())
+        begun = {pair: count for pair, count in ends if pair}
+        return Played(self.streams, tuple(self._all_batches()), head_start, begun)
 
     def rounds(self) -> dict[Pair, int]:
         """How long each stream among the field is."""
         return {pair: len(self.streams[pair]) for pair in self._ranked_pairs()}
 
-    def begun(self) -> dict[Pair, int]:
-        streams = self.log.streams.items()
-        return {pair: stream.begun for names, stream in streams if (pair := self.pair(names))}
+    def conclusion(self, finished: bool = False) -> Conclusion:
+        """It holds until the next `refresh`."""
+        batches = self._all_batches()
+        return Conclusion(self.question, self.streams, batches, finished, self._certificate)
 
-    def batches(self) -> list[Batch]:
-        if self.goal.assume == "elo":
-            new = self.log.batches[len(self._batches) :]
-            self._batches += [logged.batch(self._index) for logged in new]
+    def _all_batches(self) -> list[Batch]:
+        new = self.log.batches[len(self._batches) :]
+        self._batches += [logged.batch(self._index) for logged in new]
         return self._batches
-
-    def certificate(self) -> Certificate:
-        self._certificate.update(self.streams, self.batches())
-        return self._certificate
-
-    def is_precise(self) -> bool:
-        target = self.goal.precision
-        return target is not None and Precision(target, self.anchor).finished(self.certificate())
-
-    def as_scored(self) -> "StandingsBuilder | None":
-        """The same rounds with every game as evidence. None if that would change nothing."""
-        if not self._rule or all(map(are_plain, map(bytes, self.streams.values()))):
-            return None
-        return StandingsBuilder(self.log, self._only, self.session, as_scored=True)
-
-    def obstacles(self) -> list[Pairing]:
-        """The pairings whose flaws keep the goal out of reach, if it has not been met."""
-        pairs = obstacles(self.certificate(), self.streams, self.method.sprt, self.anchor)
-        return [pairing_of(self.names[i], self.names[j]) for i, j in pairs]
 
     def pairings(self) -> list[Pairing]:
         """Those among the field that have begun."""
@@ -122,15 +106,11 @@ class StandingsBuilder:
             return replace(standings, games_needed=0)
         if standings.unreliable:
             return standings
-        certificate = self.certificate()
-        games = games_needed(certificate, self.session.settings, self.anchor)
-        if games == 0:  # a fixed schedule is complete
-            games = games_to_goal(certificate, self.goal, self.anchor)
-        easier: tuple[EasierGoal, ...] = ()
-        if standings.state is not State.RUNNING and not self.method.sprt:
-            easier = cheaper_goals(certificate, self.anchor, games)
-            if self.session.keeps_colours:  # a side's advantage would break the Elo model
-                easier = tuple(goal for goal in easier if goal.setting != "assume")
+        conclusion = self.conclusion()
+        easier = () if standings.state is State.RUNNING else conclusion.easier_goals()
+        if self.session.keeps_colours:  # a side's advantage would break the Elo model
+            easier = tuple(goal for goal in easier if goal.setting != "assume")
+        games = conclusion.games_needed
         needed = None if games is None else math.ceil(games)
         return replace(standings, games_needed=needed, easier_goals=easier)
 
@@ -147,9 +127,10 @@ class StandingsBuilder:
                     rounds[pair] = counts if self.names[pair[0]] == names[0] else counts[::-1]
         return rounds
 
-    def standings(self, state: State) -> Standings:
-        log, session, certificate = self.log, self.session, self.certificate()
-        summary = certificate.summary() if session.format > 1 else certificate.summary_version_1()
+    def standings(self, state: State, conclusion: Conclusion | None = None) -> Standings:
+        log, session, conclusion = self.log, self.session, conclusion or self.conclusion()
+        certificate, summary, sprt = conclusion.certificate, conclusion.summary, conclusion.sprt
+        counted = len(certificate.evidence.counts.table)
         streams = {p: bytes(self.streams[p]) for p in self._ranked_pairs() if self.streams[p]}
         pairings = self.pairings()
         rows, scores, ratings = tabulate(
@@ -160,7 +141,6 @@ class StandingsBuilder:
             self._all_rounds(),
             blank_scores(log, pairings),
         )
-        sprt = test.decide(streams.get((0, 1), b"")) if (test := self.method.sprt) else None
         return Standings(
             state=state,
             title=session.title,
@@ -176,9 +156,13 @@ class StandingsBuilder:
                 summary,
                 certificate.threshold,
                 streams,
-                error=log.growth.error(self.goal.delta),
-                longest_stream=max(map(len, self.streams.values()), default=0),
-                departed=self._counted[len(self.names) :],
+                error=log.growth.error(self.question.goal.delta),
+                certified_margin=conclusion.certified_margin,
+                pools=certificate.evidence.pools,
+                longest_stream=max(
+                    (len(s) for pair, s in self.streams.items() if pair[1] < counted), default=0
+                ),
+                departed=self.all_names[len(self.names) : counted],
             ),
             sprt=sprt,
             sprt_score=log.match_score(self.names[0], self.names[1], sprt.rounds) if sprt else None,

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from tourney.log.records import End
 from tourney.log.state import LogState
-from tourney.ranking.goal import Pair
+from tourney.log.streams import pairing_of
+from tourney.ranking.goal import GOAL_MET, Pair, State
 from tourney.standings.builder import StandingsBuilder
 from tourney.standings.flaws import Flaws, Unreliable, flaws_of
-from tourney.standings.table import GOAL_MET, Standings, State, final_state
+from tourney.standings.table import Standings
 
 
 def conclude(log: LogState, read: Mapping[Pair, int] | None, interrupted: bool) -> Standings:
@@ -18,43 +19,23 @@ def conclude(log: LogState, read: Mapping[Pair, int] | None, interrupted: bool) 
 
 
 def _ended(builder: StandingsBuilder, finished: bool, interrupted: bool) -> Standings:
-    standings = builder.standings(State.INTERRUPTED)
-    return standings if interrupted else with_final_state(builder, standings, finished)
+    if interrupted:
+        return builder.standings(State.INTERRUPTED)
+    return with_final_state(builder, finished)
 
 
-def with_final_state(builder: StandingsBuilder, standings: Standings, finished: bool) -> Standings:
-    state = _state(builder, standings, finished)
-    unreliable = None
-    if state in GOAL_MET and standings.absent:
-        unreliable = Unreliable(Flaws())
-    elif state is State.BUDGET:
-        unreliable = _unreliable(builder, standings, finished)
-    if unreliable:
-        return replace(standings, state=State.UNRELIABLE, unreliable=unreliable)
-    return replace(standings, state=state)
-
-
-def _state(builder: StandingsBuilder, standings: Standings, finished: bool) -> State:
-    assert standings.proof
-    precise = None if builder.goal.precision is None else builder.is_precise()
-    return final_state(standings.proof.summary, standings.sprt, finished, precise)
-
-
-def _unreliable(
-    builder: StandingsBuilder, standings: Standings, finished: bool
-) -> Unreliable | None:
-    """For a goal that is not met."""
-    as_scored = builder.as_scored()
-    if not as_scored:
-        return None
-    in_the_way = builder.obstacles()
-    if in_the_way:
-        played = builder.log.streams.keys() >= set(in_the_way)
-        flaws = flaws_of(builder.log, in_the_way) if played else standings.flaws
-        return Unreliable(flaws, out_of_reach=True)
-    if _state(as_scored, as_scored.standings(State.BUDGET), finished) in GOAL_MET:
-        return Unreliable(standings.flaws)
-    return None
+def with_final_state(builder: StandingsBuilder, finished: bool) -> Standings:
+    conclusion = builder.conclusion(finished)
+    standings = builder.standings(conclusion.state, conclusion)
+    if standings.state in GOAL_MET and standings.absent:
+        return replace(standings, state=State.UNRELIABLE, unreliable=Unreliable(Flaws()))
+    if standings.state is not State.UNRELIABLE:
+        return standings
+    names, log = builder.names, builder.log
+    in_the_way = {pairing_of(names[i], names[j]) for i, j in conclusion.obstacles}
+    have_played = in_the_way and in_the_way <= log.streams.keys()
+    flaws = flaws_of(log, sorted(in_the_way)) if have_played else standings.flaws
+    return replace(standings, unreliable=Unreliable(flaws, out_of_reach=bool(in_the_way)))
 
 
 def end_of(standings: Standings, read: Mapping[Pair, int] | None) -> End:

@@ -8,9 +8,10 @@ from tourney.errors import InputError
 from tourney.log.folder import is_running
 from tourney.log.reading import no_log, read_log
 from tourney.log.state import LogState
+from tourney.ranking.goal import State
 from tourney.standings.builder import StandingsBuilder
 from tourney.standings.conclusion import restate, with_final_state
-from tourney.standings.table import Standings, State
+from tourney.standings.table import Standings
 
 
 def read_standings(folder: Path, margin: float | None = None, top: int | None = None) -> Standings:
@@ -50,7 +51,7 @@ def _for_another_goal(
     session = log.session.with_goal(**goal)
     session = session.model_copy(update={"flags": session.flags | asked})
     builder = StandingsBuilder(log, session=session)
-    standings = with_final_state(builder, builder.standings(State.BUDGET), finished=False)
+    standings = with_final_state(builder, finished=False)
     if standings.state is State.BUDGET and (running or not log.end):
         standings = replace(standings, state=State.RUNNING if running else State.INTERRUPTED)
     return builder.with_forecast(replace(standings, another_goal=True))

@@ -14,8 +14,8 @@ from tourney.ranking.ratings import Ratings, fit
 from tourney.standings.table import Results, Row, Scores
 
 if TYPE_CHECKING:  # `rate` starts faster without them
-    from tourney.ranking.certificate import Summary
     from tourney.ranking.settings import RatingSettings
+    from tourney.ranking.summary import Summary
 
 _MANY_FORFEITS = 0.1  # of an engine's games
 

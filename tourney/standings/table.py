@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from tourney.log.journal import Record
 from tourney.log.totals import ForfeitKind
-from tourney.ranking.goal import Pair
+from tourney.ranking.goal import Pair, State
 from tourney.ranking.ratings import Ratings
 from tourney.standings.flaws import Flaws, Unreliable
 
@@ -19,42 +18,14 @@ if TYPE_CHECKING:  # `rate` uses none of these, and importing them would double 
     from tourney.log.searches import EngineSearches
     from tourney.log.session import Session
     from tourney.log.state import SessionTotals, WorkerTotals
-    from tourney.ranking.certificate import Summary
+    from tourney.ranking.conclusion import EasierGoal
     from tourney.ranking.match_score import MatchScore
     from tourney.ranking.sprt import SprtState
-    from tourney.standings.easier_goals import EasierGoal
+    from tourney.ranking.summary import Summary
 
 Scores = dict[tuple[int, int], tuple[int, int, int]]  # by (first, second): wins, draws, losses
 _UNEQUAL_SPEED = 1.5
 _SOME_SLOTS = 8
-
-
-class State(StrEnum):
-    RUNNING = "running"
-    CERTIFIED = "certified"
-    PRECISE = "precise"  # every Elo estimate is as narrow as was asked
-    BUDGET = "budget"  # or a fixed schedule has ended short of the goal
-    INTERRUPTED = "interrupted"
-    CYCLE = "cycle"  # certified results contradict every order
-    UNRELIABLE = "unreliable"  # too many games are no evidence, or a listed engine cannot play
-    DECIDED = "decided"  # an SPRT has reached a bound
-    ESTIMATED = "estimated"  # games from elsewhere
-
-
-GOAL_MET = (State.CERTIFIED, State.PRECISE, State.DECIDED)
-
-
-def final_state(
-    summary: Summary, sprt: SprtState | None, sorter_finished: bool, precise: bool | None = None
-) -> State:
-    """`precise` is None unless the goal is a precision."""
-    if sprt:
-        return State.DECIDED if sprt.decision else State.BUDGET
-    if precise is not None:
-        return State.PRECISE if precise else State.BUDGET
-    if summary.met:
-        return State.CERTIFIED
-    return State.CYCLE if sorter_finished and summary.cycles else State.BUDGET
 
 
 class Results(NamedTuple):
@@ -110,6 +81,8 @@ class Proof:
     threshold: float  # the log of the evidence that certifies
     streams: Mapping[Pair, bytes]  # a round a byte, as in ranking/results.py
     error: float  # the chance, at most, that any statement about this log is or was false
+    certified_margin: float | None
+    pools: bool  # a pair's claims rest on its games against common opponents too
     longest_stream: int = 0  # in rounds, of all that count
     departed: tuple[str, ...] = ()  # engines that have left, and still count as common opponents
 
@@ -160,14 +133,7 @@ class Standings:
 
     @property
     def certified_margin(self) -> float | None:
-        """No engine, of those that the goal covers, is more Elo weaker than one listed below it."""
-        if not (self.session and self.proof) or self.sprt:
-            return None
-        summary, goal = self.proof.summary, self.session.settings.goal
-        margin = summary.certified_margin
-        if margin is not None and summary.met and goal.agreement == 1:
-            return min(margin, goal.margin)  # which rounding up may have passed
-        return margin
+        return self.proof.certified_margin if self.proof else None
 
     @property
     def games_an_hour(self) -> float | None:
@@ -188,8 +154,7 @@ class Standings:
     @property
     def uses_common_opponents(self) -> bool:
         """Whether the certificate rests on the Elo model."""
-        elo = self.session and self.session.ranking.assume == "elo"
-        return bool(elo and len(self.counted_names) > 2)
+        return bool(self.proof and self.proof.pools)
 
     @property
     def counted_names(self) -> tuple[str, ...]:

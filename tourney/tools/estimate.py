@@ -21,8 +21,9 @@ from tourney.log.state import LogState
 from tourney.openings.sequences import OpeningSequences
 from tourney.play.host import Host
 from tourney.play.job import Job
+from tourney.ranking.assumptions import certify
 from tourney.ranking.certificate import Certificate
-from tourney.ranking.forecast.games import Forecast, can_forecast, easier_goals, forecast
+from tourney.ranking.games_needed import Forecast, can_forecast, easier_goals, forecast
 from tourney.ranking.goal import Goal, pair_of
 from tourney.ranking.methods import Method
 from tourney.ranking.settings import RankingSettings
@@ -93,7 +94,7 @@ def estimate(
         basis,
         log.totals.games,
         settings.method,
-        settings.scheduled(k, certificate.rounds),
+        settings.method.scheduled(k, certificate.rounds),
         tuple(forecasts),
         3600 * slots / seconds if seconds else None,
         slots,
@@ -115,8 +116,8 @@ def _certificate(log: LogState, names: Sequence[str], settings: RankingSettings)
     index = {name: i for i, name in enumerate(everyone)}
     pairs = {pair_of(index[a], index[b]) for a, b in log.streams if a in index and b in index}
     streams = {(i, j): log.results(everyone[i], everyone[j], settings.forfeits) for i, j in pairs}
-    batches = [logged.batch(index) for logged in log.batches] if goal.assume == "elo" else []
-    return Certificate.of(len(names), replace(goal, field=len(everyone)), streams, batches)
+    batches = [logged.batch(index) for logged in log.batches]
+    return certify(len(names), replace(goal, field=len(everyone)), streams, batches)
 
 
 def _goals(goal: Goal, k: int) -> list[Goal]:

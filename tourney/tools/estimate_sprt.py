@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tourney.log.state import LogState
-from tourney.ranking.goal import ForfeitRule
-from tourney.ranking.sprt import Sprt, SprtState
-from tourney.ranking.sprt_forecast import (
+from tourney.ranking.forecast.sprt import (
     SprtForecast,
     forecast_sprt,
     game_deviation,
     logistic_hypotheses,
 )
+from tourney.ranking.goal import ForfeitRule
+from tourney.ranking.sprt import Sprt, SprtState
 from tourney.simulation.random_results import round_odds
 
 _ENOUGH_ROUNDS = 20  # to judge the candidate, and the spread of the results, by the log

@@ -12,10 +12,10 @@ from tourney.errors import InputError
 from tourney.games.imported_result import Omission
 from tourney.games.rules import FORFEITS
 from tourney.log.totals import GameTotals
-from tourney.ranking.goal import Pair
+from tourney.ranking.goal import Pair, State
 from tourney.ranking.settings import RatingSettings
 from tourney.standings.rows import forfeits_among, tabulate
-from tourney.standings.table import Standings, State
+from tourney.standings.table import Standings
 from tourney.text.phrases import count, listed
 from tourney.text.suggestions import did_you_mean
 from tourney.tools.rating.aliases import check_aliases, resolve_aliases

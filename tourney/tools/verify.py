@@ -17,8 +17,8 @@ from tourney.log.state import LogState, leg_of
 from tourney.log.streams import pairing_of
 from tourney.log.totals import Pairing
 from tourney.play.replay import rule_problem
+from tourney.ranking.goal import State
 from tourney.standings.conclusion import recomputed
-from tourney.standings.table import State
 
 MAX_PROBLEMS = 50
 

@@ -12,12 +12,12 @@ from tourney.errors import InputError, RunError, TourneyError
 from tourney.log.journal import JournalReader
 from tourney.log.session import LoggedTuning
 from tourney.log.streams import pairing_of
+from tourney.ranking.goal import State
 from tourney.runner import field
 from tourney.runner.job_source import Activity
 from tourney.runner.open_run import Execute, OpenRun, RunOptions, Stop, open_run
 from tourney.runner.progress import Pace
 from tourney.runner.run import RunStopped, run_config
-from tourney.standings.table import State
 from tourney.text.phrases import count
 from tourney.tuning.jobs import TuningJobs
 from tourney.tuning.settings import refuse_other_options, resolve_tuning

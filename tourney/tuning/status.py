@@ -13,10 +13,11 @@ from tourney.log.reading import read_state
 from tourney.log.records import LoggedWarning
 from tourney.log.session import LoggedTuning, Session
 from tourney.log.state import LogState
+from tourney.ranking.goal import State
 from tourney.ranking.match_score import MatchScore, match_score
 from tourney.ranking.results import credits_of
 from tourney.standings.builder import StandingsBuilder
-from tourney.standings.table import Standings, State
+from tourney.standings.table import Standings
 from tourney.tuning.spsa import Values, rounded, starting_values
 from tourney.tuning.state import TuningState
 

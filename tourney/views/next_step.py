@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tourney.standings.table import Standings, State
+from tourney.ranking.goal import State
+from tourney.standings.table import Standings
 from tourney.text.commands import command_line, same_command
 from tourney.text.phrases import duration
 from tourney.text.safe import printable
@@ -106,7 +107,7 @@ def _config(folder: Path, from_log: str) -> Path:
 def _schedule_is_complete(standings: Standings, session: Session) -> bool:
     streams = standings.proof.streams if standings.proof else {}
     played = {pair: len(stream) for pair, stream in streams.items()}
-    return session.settings.scheduled(len(standings.names), played) == 0
+    return session.settings.method.scheduled(len(standings.names), played) == 0
 
 
 def _words(flags: Mapping[str, object]) -> list[object]:

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tourney.games.rules import Reason
+from tourney.ranking.goal import State
 from tourney.standings.forfeits import decided_by_forfeits
-from tourney.standings.table import Standings, State
+from tourney.standings.table import Standings
 from tourney.text.commands import command_line, with_value
 from tourney.text.phrases import count, listed
 from tourney.text.safe import printable

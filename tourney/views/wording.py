@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from tourney.ranking.goal import GOAL_MET, State
 from tourney.standings.forfeits import decided_by_forfeits
-from tourney.standings.table import GOAL_MET, Proof, Standings, State
+from tourney.standings.table import Proof, Standings
 from tourney.text.phrases import count, listed
 from tourney.text.safe import printable
 from tourney.views import cells, flaw_wording, sprt_wording
@@ -130,7 +131,7 @@ def _why_short(standings: Standings, session: Session, proof: Proof) -> str:
         return "the games so far do not meet this goal"
     if standings.state is State.BUDGET:
         played = {pair: len(stream) for pair, stream in proof.streams.items()}
-        complete = session.settings.scheduled(len(standings.names), played) == 0
+        complete = session.settings.method.scheduled(len(standings.names), played) == 0
         return f"the {'schedule' if complete else 'budget'} ended first"
     if standings.state is State.CYCLE:
         return "the results form a cycle, which no order fits"

@@ -9,8 +9,8 @@ from tourney.cli.cluster_options import with_cluster
 from tourney.cli.output import Exit
 from tourney.cluster.access import ClusterAccess
 from tourney.config.toml_file import log_of, read_table
+from tourney.ranking.goal import GOAL_MET, State
 from tourney.runner.run import RunOptions, RunStopped, run_tournament
-from tourney.standings.table import GOAL_MET, State
 from tourney.views.terminal.live import Display
 from tourney.views.web.background import serving
 

@@ -9,8 +9,8 @@ from tourney.cli import options, output, signals
 from tourney.cli.cluster_options import with_cluster
 from tourney.cli.output import Exit
 from tourney.cluster.access import ClusterAccess
+from tourney.ranking.goal import State
 from tourney.runner.run import RunOptions, RunStopped, run_config
-from tourney.standings.table import State
 from tourney.tools.patch_test import prepare
 from tourney.views.terminal.live import Display
 

@@ -14,9 +14,9 @@ from itertools import pairwise
 import numpy as np
 
 from tourney.ranking.arrays import Floats, Ints
+from tourney.ranking.ratings import LOGIT_PER_ELO
 
 OUTCOMES: Floats = np.linspace(-1.0, 1.0, 5)
-LOGIT_PER_ELO = math.log(10) / 400
 
 _MAIN_BETS, _TAIL_BETS = 13, 13
 BETS: Floats = 0.8 * 1.5 ** -np.arange(_MAIN_BETS + _TAIL_BETS, dtype=np.float64)
@@ -71,7 +71,7 @@ def trace(results: bytes, margin: float, points: int = 100) -> tuple[Ints, Float
     return np.array(rounds), np.array(values)
 
 
-class Claims:
+class Crossings:
     """Finds where a stream first certifies each of a pair's four claims.
 
     They are: first stronger, second stronger, first within the margin, second within the margin.
@@ -87,7 +87,7 @@ class Claims:
         # of the payoffs and of their squares. That rules most prefixes out without an exponential.
         self._floors = payoffs.T**2 * 2 * threshold / (1 + BETS[0] * (1 + epsilon))
 
-    def crossings(self, counts: Floats, results: bytes, pending: list[int]) -> dict[int, int]:
+    def find(self, counts: Floats, results: bytes, pending: list[int]) -> dict[int, int]:
         """For each pending claim that `results` certify, how many of them it takes."""
         found: dict[int, int] = {}
         for start in range(0, len(results), _BLOCK):

@@ -10,8 +10,9 @@ from functools import cache
 import numpy as np
 
 from tourney.ranking.arrays import Bools, Floats, Ints
-from tourney.ranking.evidence.betting import BETS, LOGIT_PER_ELO, OUTCOMES, mix
+from tourney.ranking.evidence.betting import BETS, OUTCOMES, mix
 from tourney.ranking.goal import MAX_MARGIN, Pair
+from tourney.ranking.ratings import LOGIT_PER_ELO
 from tourney.ranking.results import BLANK, credits_of
 
 _NONE = MAX_MARGIN + 1

@@ -4,10 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tourney.ranking import ratings
 from tourney.ranking.arrays import Floats
 from tourney.ranking.evidence.betting import OUTCOMES, count_results
 from tourney.ranking.goal import Pair
 from tourney.ranking.results import are_plain, credits_of, estimated
+
+
+def strengths(table: Floats) -> Floats:
+    """Estimated ratings in logits, from the five counts of every pair."""
+    # Rounding keeps the order of equals from hanging on the last bit of a fit.
+    return ratings.strengths(table @ (1 + OUTCOMES)).round(6)
 
 
 class Sums(NamedTuple):

@@ -1,14 +1,16 @@
-"""What each pair's own rounds prove. This is all the evidence unless Elo is assumed."""
+"""What each pair's own rounds prove. It needs no model of the engines."""
 
 from collections import defaultdict
 
 import numpy as np
 
 from tourney.ranking.arrays import Floats
-from tourney.ranking.evidence.betting import Claims, log_evidence
+from tourney.ranking.evidence.betting import Crossings, log_evidence
 from tourney.ranking.evidence.bounds import tighten
 from tourney.ranking.evidence.counts import Counts, Sums
-from tourney.ranking.goal import Pair
+from tourney.ranking.evidence.protocol import Claims, by_transitivity
+from tourney.ranking.goal import Goal, Pair
+from tourney.ranking.played import Batch
 from tourney.ranking.results import credits_of
 
 
@@ -18,61 +20,70 @@ class DirectEvidence:
     So the claims do not depend on how the streams are cut up or interleaved.
     """
 
-    def __init__(self, k: int, margin: float, threshold: float) -> None:
+    pools = False
+
+    def __init__(self, k: int, goal: Goal) -> None:
         self.counts = Counts(k)
-        self.direct = np.zeros((k, k), dtype=bool)
-        self.within = np.zeros((k, k), dtype=bool)
-        self._margin, self._threshold = margin, threshold
-        self._claims = Claims(margin, threshold)
-        self._bounds = np.full((k, k), np.inf)
+        self._stronger = np.zeros((k, k), dtype=bool)
+        self._within = np.zeros((k, k), dtype=bool)
+        self._k, self._margin, self._threshold = k, goal.margin, goal.threshold(k)
+        self._crossings = Crossings(goal.margin, self._threshold)
+        self._bounds: Floats = np.full((k, k), np.inf)
         self._unbounded: defaultdict[Pair, bytearray] = defaultdict(bytearray)
         """The results that `_bounds` does not reflect yet."""
 
+    @staticmethod
+    def infer(bounds: Floats, margin: float) -> Claims:
+        return by_transitivity(bounds, margin)
+
     def add(self, pair: Pair, results: bytes) -> None:
-        self._append(pair, results, list(self._crossings(pair, results)))
+        if pair[1] < self._k:
+            self._append(pair, results, list(self._new_claims(pair, results)))
 
     def add_until_claim(self, pair: Pair, results: bytes) -> int | None:
-        """Append results up to the first that certifies something new; say how many that took."""
-        crossings = self._crossings(pair, results)
-        first = min(crossings.values(), default=None)
-        self._append(pair, results[:first], [c for c, at in crossings.items() if at == first])
+        claims = self._new_claims(pair, results)
+        first = min(claims.values(), default=None)
+        self._append(pair, results[:first], [claim for claim, at in claims.items() if at == first])
         return first
 
+    def add_batch(self, batch: Batch) -> None:
+        """It does not matter how the rounds were planned."""
+
     def bounds(self) -> Floats:
-        """For each i and j, the least margin that i is certified to be within of j."""
-        bounds = self._bounds
-        bounds[self.within] = np.minimum(bounds[self.within], self._margin)
-        bounds[self.direct] = 0
-        tighten(bounds, self.counts.credited(), self._unbounded, self._threshold)
+        self._bounds = np.minimum(self._bounds, self.rough_bounds())
+        tighten(self._bounds, self.counts.credited(), self._unbounded, self._threshold)
         self._unbounded.clear()
-        return bounds.copy()
+        return self._bounds.copy()
 
-    def log_evidence(self, i: int, j: int) -> float:
-        """That i is within the margin of j, as it stands now."""
-        return float(log_evidence(self.counts.credited_to(i, j), self._margin))
+    def rough_bounds(self) -> Floats:
+        return np.where(self._stronger, 0.0, np.where(self._within, self._margin, np.inf))
 
-    def all_log_evidence(self, margin: float) -> Floats:
+    def log_evidence(self, margin: float) -> Floats:
         table = self.counts.credited()
-        played, evidence = table.sum(axis=2) > 0, np.zeros(self.direct.shape)
+        played, evidence = table.sum(axis=2) > 0, np.zeros((self._k, self._k))
         evidence[played] = log_evidence(table[played], margin)
         return evidence
 
     def sums(self) -> Sums:
         return Sums.of(self.counts.credited())
 
-    def _crossings(self, pair: Pair, results: bytes) -> dict[int, int]:
+    def fit(self) -> None:
+        """A cycle shows in the claims themselves."""
+
+    def _new_claims(self, pair: Pair, results: bytes) -> dict[int, int]:
+        """Each, with the number of results that it takes."""
         i, j = pair
-        made = (self.direct[i, j], self.direct[j, i], self.within[i, j], self.within[j, i])
+        made = (self._stronger[i, j], self._stronger[j, i], self._within[i, j], self._within[j, i])
         pending = [claim for claim in range(4 if self._margin else 2) if not made[claim]]
         counts = self.counts
         if counts.is_plain(pair, results):
-            return self._claims.crossings(counts.table[pair], results, pending)
+            return self._crossings.find(counts.table[pair], results, pending)
         found: dict[int, int] = {}
         for second, credited in enumerate(credits_of(results)):
             # From its own side, each item's claims are those of a pair's first.
             own = [claim - second for claim in pending if claim % 2 == second]
             before = counts.credited_to(j, i) if second else counts.credited_to(i, j)
-            crossings = self._claims.crossings(before, credited, own)
+            crossings = self._crossings.find(before, credited, own)
             found |= {claim + second: at for claim, at in crossings.items()}
         return found
 
@@ -82,5 +93,5 @@ class DirectEvidence:
         self._unbounded[pair] += results
         for claim in claims:
             side = (j, i) if claim % 2 else (i, j)
-            self.within[side] = True
-            self.direct[side] |= claim < 2
+            self._within[side] = True
+            self._stronger[side] |= claim < 2

@@ -6,17 +6,21 @@ batch, and follows from the pair's observations in earlier batches (see elo_bets
 """
 
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 
-from tourney.ranking.arrays import Bools, Floats, Ints
-from tourney.ranking.batch import Batch
+from tourney.ranking import graphs
+from tourney.ranking.arrays import Floats, Ints
 from tourney.ranking.evidence import couples
 from tourney.ranking.evidence.betting import BETS, OUTCOMES, count_results, mix
 from tourney.ranking.evidence.bounds import tighten
-from tourney.ranking.evidence.counts import Counts, Sums
+from tourney.ranking.evidence.counts import Counts, Sums, strengths
 from tourney.ranking.evidence.elo_bets import EDGES, MARGINS, MOMENTS, bets
-from tourney.ranking.goal import Pair
+from tourney.ranking.evidence.fit_test import FitTest, elo_fit_test
+from tourney.ranking.evidence.protocol import Claims, by_transitivity
+from tourney.ranking.goal import MAX_MARGIN, Goal, Pair
+from tourney.ranking.played import Batch
 from tourney.ranking.results import credits_of
 
 _PAIRS_AT_ONCE = 1024
@@ -29,20 +33,33 @@ class EloEvidence:
 
     What it claims depends on the streams and the batches, and not on when they were given. It
     waits for each batch to be complete, unless that has stalled or only lacks rounds of items that
-    have left. Those are the items from `present` on.
+    have left. Their rounds still count, as rounds against a common opponent.
     """
 
-    def __init__(self, k: int, present: int, margin: float, threshold: float) -> None:
-        self._k, self._present, self._margin, self._threshold = k, present, margin, threshold
+    def __init__(self, k: int, goal: Goal) -> None:
+        self._k, self._present = max(k, goal.field or 0), k
+        self._threshold = goal.threshold(k)
+        self.pools = self._k > 2
         self._streams: defaultdict[Pair, bytearray] = defaultdict(bytearray)
         self._batches: list[Batch] = []
         self._not_awaited: set[int] = set()
         self._stalled: set[int] = set()
         """Those of them that were never complete. The others lack only voided rounds."""
-        self._counts = Counts(k)
+        self._counts = Counts(self._k)
         self._tabled: dict[Pair, int] = {}
         """For the streams that have grown, how much of them `_counts` has."""
         self._start_again()
+
+    @staticmethod
+    def infer(bounds: Floats, margin: float) -> Claims:
+        """The bounds are on differences of ratings, so they add along chains."""
+        claims = by_transitivity(bounds, margin)
+        if claims.on_cycle.any():
+            return replace(claims, disproved=True)
+        chained = graphs.shortest_paths(claims.bounds, MAX_MARGIN)
+        np.fill_diagonal(chained, 0.0)
+        within = (chained <= margin) & ~np.eye(len(bounds), dtype=bool)
+        return replace(claims, bounds=chained, within=within)
 
     def _start_again(self) -> None:
         self._products = _Products(self._k, self._threshold)
@@ -56,6 +73,10 @@ class EloEvidence:
             self._start_again()  # These rounds were counted as missing.
         self._tabled.setdefault(pair, len(stream))
         stream += results
+
+    def add_until_claim(self, pair: Pair, results: bytes) -> None:
+        """A batch counts only as a whole."""
+        self.add(pair, results)
 
     def add_batch(self, batch: Batch) -> None:
         known = self._batches[-1].known if self._batches else 0
@@ -71,25 +92,13 @@ class EloEvidence:
         self._tabled.clear()
         return self._counts
 
-    @property
-    def direct(self) -> Bools:
-        direct: Bools = self.bounds() == 0
-        return direct
-
-    @property
-    def within(self) -> Bools:
-        return self.bounds() <= self._margin
-
     def bounds(self) -> Floats:
-        """For each i and j, the least margin that i is certified to be within of j."""
         self._catch_up()
         return self._products.bounds.copy()
 
-    def log_evidence(self, i: int, j: int) -> float:
-        """That i is within the margin of j, as it stands now."""
-        return float(self.all_log_evidence(self._margin)[i, j])
+    rough_bounds = bounds
 
-    def all_log_evidence(self, margin: float) -> Floats:
+    def log_evidence(self, margin: float) -> Floats:
         self._catch_up()
         column = MARGINS.searchsorted(margin, "right") - 1
         return self._products.log_evidence.reshape(self._k, self._k, -1)[..., column]
@@ -99,6 +108,10 @@ class EloEvidence:
         self._catch_up()
         moments = self._products.moments(self._stalled).reshape(self._k, self._k, -1)
         return Sums(moments[..., 0], moments[..., 1], moments[..., 2])
+
+    def fit(self) -> FitTest | None:
+        """The model must hold for the items that have left, too."""
+        return elo_fit_test(self.counts.table, strengths(self.counts.table))
 
     def _catch_up(self) -> None:
         if not self._batches:

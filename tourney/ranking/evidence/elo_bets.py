@@ -6,9 +6,9 @@ Logged claims are checked against these numbers, so they are part of the log's f
 import numpy as np
 
 from tourney.ranking.arrays import Floats
-from tourney.ranking.evidence.betting import LOGIT_PER_ELO
 from tourney.ranking.evidence.couples import LEADS, WEIGHTS
 from tourney.ranking.goal import MAX_MARGIN
+from tourney.ranking.ratings import LOGIT_PER_ELO
 
 _STEPS = ((0, 5, 0.5), (5, 50, 1), (50, 100, 2), (100, 200, 5), (200, 400, 10), (400, 1000, 50))
 MARGINS: Floats = np.concatenate([*(np.arange(*step) for step in _STEPS), [MAX_MARGIN]])

@@ -1,1 +1,1 @@
-"""How many more games a goal is likely to take. These are estimates, and certify nothing."""
+"""How many more games a goal or a test is likely to take. None of this is certified."""

@@ -7,8 +7,9 @@ import numpy as np
 
 from tourney.ranking.arrays import Floats
 from tourney.ranking.certificate import Certificate
-from tourney.ranking.evidence.betting import LOGIT_PER_ELO
+from tourney.ranking.evidence.protocol import by_transitivity
 from tourney.ranking.goal import Goal
+from tourney.ranking.ratings import LOGIT_PER_ELO
 from tourney.ranking.sorters.frontier import plan
 from tourney.ranking.sorters.frontier.costs import price_claims
 from tourney.ranking.sorters.frontier.gaps import Gaps, PairSums
@@ -31,14 +32,14 @@ def likely_rounds(
 ) -> Floats:
     """Some equally likely totals, at the guessed ratings or in fields that fit the results."""
     k, sums = certificate.k, PairSums.of(certificate.table, certificate.credited())
-    direct, within = certificate.direct, certificate.within_margin(goal.margin)
+    claims = by_transitivity(certificate.bounds(), goal.margin)
     if guess is None:
         fields = list(islice(_likely_fields(sums, rng), max(1, min(40, 800 // k))))
     else:
         fields = [(guess, guess[:, None] - guess)]
     totals = []
     for rating, gap in fields:
-        summary = summarise(direct, within, goal, rating)
+        summary = summarise(claims, goal, rating)
         place = np.argsort(price_claims(summary, goal, sums, gap, noise)[0])
         # Drawn gaps may form a cycle, which no plan can price, so they are turned to fit the order.
         gap = np.abs(gap) * np.sign(place - place[:, None])

@@ -13,10 +13,10 @@ import numpy as np
 from tourney.ranking.arrays import Floats
 from tourney.ranking.certificate import Certificate
 from tourney.ranking.evidence.betting import edge
+from tourney.ranking.evidence.elo import EloEvidence
 from tourney.ranking.forecast.direct import UNPLAYED_SPREAD
 from tourney.ranking.goal import Goal
 from tourney.ranking.sorters.frontier.gaps import PairSums
-from tourney.ranking.summary import settle
 
 _SCALE = 1.0
 """The rounds that runs take, over the tree's weight. Calibrated against the simulator."""
@@ -37,11 +37,9 @@ def likely_rounds(
     from scipy.sparse.csgraph import minimum_spanning_tree
 
     k, epsilon = certificate.k, edge(goal.margin)
-    summary = settle(
-        certificate.bounds(), certificate.within_margin(goal.margin), goal, certificate.strength()
-    )
-    evidence = certificate.evidence.all_log_evidence(goal.margin)[:k, :k]
-    lacking = np.maximum(goal.threshold(k) - evidence, 0) * ~summary.within
+    within = EloEvidence.infer(certificate.bounds(), goal.margin).within
+    evidence = certificate.evidence.log_evidence(goal.margin)[:k, :k]
+    lacking = np.maximum(goal.threshold(k) - evidence, 0) * ~within
     if guess is None:
         fields = list(islice(_likely_fields(certificate, noise, rng), max(1, min(40, 800 // k))))
     else:

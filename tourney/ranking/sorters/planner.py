@@ -1,13 +1,12 @@
 """A planner: a sorter that chooses each batch of rounds from the certificate so far."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
 from tourney.ranking.arrays import Bools
 from tourney.ranking.certificate import Certificate
 from tourney.ranking.goal import Pair
-from tourney.ranking.sorters.streams import StreamReader
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,17 +31,3 @@ class Planner(Protocol):
 
     def plan(self, certificate: Certificate, situation: Situation) -> dict[Pair, int]:
         """How many more rounds to play of each pair."""
-
-
-async def follow(
-    planner: Planner,
-    reader: StreamReader,
-    certificate: Certificate,
-    rounds_left: Callable[[], float],
-) -> list[int]:
-    """Read one batch after another. This is for evidence that needs no record of the batches."""
-    while not planner.finished(certificate):
-        more = planner.plan(certificate, Situation(reader.read, left=rounds_left()))
-        lengths = {pair: reader.read.get(pair, 0) + rounds for pair, rounds in more.items()}
-        await reader.batch(lengths, certificate.add)
-    return list(certificate.summary().order)

@@ -8,8 +8,9 @@ import numpy as np
 from tourney.ranking import ratings
 from tourney.ranking.arrays import Bools, Floats
 from tourney.ranking.certificate import Certificate
-from tourney.ranking.evidence.betting import LOGIT_PER_ELO, OUTCOMES
+from tourney.ranking.evidence.betting import OUTCOMES
 from tourney.ranking.goal import Pair, pair_of
+from tourney.ranking.ratings import LOGIT_PER_ELO
 from tourney.ranking.sorters.frontier.gaps import PairSums
 from tourney.ranking.sorters.planner import Situation
 
@@ -39,7 +40,7 @@ class Precision:
 
     def errors(self, certificate: Certificate) -> Floats:
         """Half of each item's 95% interval, as the table of standings gives it."""
-        counts = certificate.all_counts()
+        counts = certificate.counts()
         games: dict[tuple[int, int], tuple[int, int, int]] = {}
         for (i, j), (lost, half_lost, even, half_won, won) in counts.items():
             # Only a pair's points and its rounds matter, not which game of a round won them.

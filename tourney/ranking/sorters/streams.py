@@ -14,6 +14,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from tourney.ranking.goal import Pair
+from tourney.ranking.played import Streams
 
 T = TypeVar("T")
 
@@ -34,12 +35,12 @@ class RoundRequest:
     """The length that the sorter expects to need."""
     limit: int | None = None
     """No round from this one on may be begun."""
-    batch: int = 0
-    """The number of this stream's batch. The rounds of earlier batches should be begun first."""
+    priority: int = 0
+    """The rounds of a lower number should be begun first."""
 
 
 class StreamReader:
-    def __init__(self, streams: Mapping[Pair, bytearray], limit: int | None = None) -> None:
+    def __init__(self, streams: Streams, limit: int | None = None) -> None:
         self.read: dict[Pair, int] = {}
         self._streams = streams
         self._limit = limit

@@ -6,8 +6,8 @@ from itertools import groupby
 
 import numpy as np
 
-from tourney.ranking.goal import pair_of
-from tourney.standings.table import Row, Standings, State
+from tourney.ranking.goal import State, pair_of
+from tourney.standings.table import Row, Standings
 from tourney.views import cells
 
 _MOST_DETAILED = 500  # pairs

@@ -86,7 +86,7 @@ class LogViewBuilder:
         self._next_sample = max(games + 2, games * _SAMPLE_STEP)
         began = time.thread_time()
         if self._sampling_seconds < 1 + _SAMPLE_SHARE * began:
-            margin = self._follower.builder().certificate().summary().certified_margin
+            margin = self._follower.builder().conclusion().summary.certified_margin
             if margin is not None:
                 self._margins.append((games, margin))
             self._sampling_seconds += time.thread_time() - began

@@ -12,7 +12,7 @@ from markupsafe import Markup
 from tourney.errors import InputError
 from tourney.games.record import GameRecord
 from tourney.log.live_games import LiveGame, read_live_games
-from tourney.standings.table import State
+from tourney.ranking.goal import State
 from tourney.text.commands import command_line
 from tourney.views import cells, report
 from tourney.views.export.games import formats_for

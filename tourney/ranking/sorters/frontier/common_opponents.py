@@ -11,8 +11,8 @@ import numpy as np
 from tourney.ranking import graphs
 from tourney.ranking.arrays import Bools, Floats
 from tourney.ranking.certificate import Certificate
-from tourney.ranking.evidence.betting import LOGIT_PER_ELO
 from tourney.ranking.goal import Pair, pair_of
+from tourney.ranking.ratings import LOGIT_PER_ELO
 from tourney.ranking.sorters.planner import Situation
 from tourney.ranking.summary import Summary
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from tourney.ranking.arrays import Floats
 from tourney.ranking.evidence.betting import OUTCOMES
-from tourney.ranking.reach import LEAST_GAIN
+from tourney.ranking.results import LEAST_GAIN
 
 RESIDUAL, RESIDUAL_PER_GAP = 0.1, 0.15
 """The standard deviation of a pair's residual, in logits, and its growth with the gap."""

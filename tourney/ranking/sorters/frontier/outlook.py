@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from tourney.ranking.certificate import Certificate
+from tourney.ranking.evidence.protocol import by_transitivity
 from tourney.ranking.goal import Pair, pair_of
 from tourney.ranking.sorters.frontier import plan
 from tourney.ranking.sorters.frontier.costs import price_claims
@@ -24,7 +25,8 @@ class Outlook:
         self.table = certificate.table
         self.sums = PairSums.of(self.table, certificate.credited())
         self.gaps = gaps = Gaps.fit(self.sums)
-        self.summary = summarise(certificate.direct, certificate.within, goal, gaps.rating)
+        claims = by_transitivity(certificate.rough_bounds(), goal.margin)
+        self.summary = summarise(claims, goal, gaps.rating)
         self._certificate = certificate
         self._gap = gaps.given(gaps.rating) + _OPTIMISM * gaps.error()
         self._needed = goal.pairs_needed(certificate.k)
@@ -38,7 +40,7 @@ class Outlook:
         goal, summary = self.goal, self.summary
         if margin is not None and margin > goal.margin:
             goal = replace(goal, margin=margin)
-            summary = replace(summary, within=self._certificate.within_margin(margin))
+            summary = replace(summary, within=self._certificate.bounds() <= margin)
         gap = self._gap if optimistic else self.gaps.given(self.gaps.rating)
         order, prices = price_claims(summary, goal, self.sums, gap, self.sums.noise())
         return _costs(order, plan.cheapest(prices, self._needed))

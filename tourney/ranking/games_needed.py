@@ -6,15 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from tourney.ranking.assumptions import KINDS
 from tourney.ranking.certificate import Certificate
-from tourney.ranking.evidence.betting import LOGIT_PER_ELO
-from tourney.ranking.forecast import direct
-from tourney.ranking.forecast import elo as with_elo
 from tourney.ranking.goal import MAX_MARGIN, Goal
-from tourney.ranking.settings import RankingSettings
+from tourney.ranking.ratings import LOGIT_PER_ELO
 from tourney.ranking.sorters.frontier.gaps import PairSums
 from tourney.ranking.sorters.precision import Precision
-from tourney.ranking.summary import settle
+from tourney.ranking.summary import summarise
 
 _ENDLESS = 1e10
 """A plan of this many rounds is waiting on a tie."""
@@ -35,21 +33,6 @@ class Forecast:
 def can_forecast(certificate: Certificate) -> bool:
     """Whether there are enough results to do without guessed ratings."""
     return bool(certificate.table.sum() / 2 >= _ROUNDS_TO_JUDGE * certificate.k)
-
-
-def games_needed(
-    certificate: Certificate, settings: RankingSettings, anchor: int | None = None
-) -> float | None:
-    """Until the run would end: exact for a fixed schedule, and otherwise as `frontier` would play.
-
-    None for an SPRT, while there are too few results, and when a tie seems to leave no end.
-    """
-    if (scheduled := settings.scheduled(certificate.k, certificate.rounds)) is not None:
-        return scheduled
-    if settings.method.sprt or not can_forecast(certificate):
-        return None
-    games = forecast(certificate, anchor=anchor).games
-    return games if math.isfinite(games) else None
 
 
 def forecast(
@@ -76,13 +59,13 @@ def forecast(
         games = 2 * max(1.0, precision.rounds_needed(certificate, strength, noise))
         return Forecast(games, games * (1 - _PRECISION_DOUBT), games * (1 + _PRECISION_DOUBT))
 
-    within = certificate.within_margin(goal.margin)
-    summary = settle(certificate.bounds(), within, goal, certificate.strength())
+    kind = KINDS[goal.assume]
+    claims = kind.evidence.infer(certificate.bounds(), goal.margin)
+    summary = summarise(claims, goal, certificate.strength())
     if summary.met or not summary.open.any():
         return Forecast(0.0, 0.0, 0.0)
-    likely_rounds = with_elo.likely_rounds if goal.assume == "elo" else direct.likely_rounds
     # A fixed seed keeps the forecast from jumping about while the results stand still.
-    totals = likely_rounds(certificate, goal, guess, noise, np.random.default_rng(0))
+    totals = kind.likely_rounds(certificate, goal, guess, noise, np.random.default_rng(0))
     low, middle, high = (
         2 * max(1.0, total) if total < _ENDLESS else math.inf
         for total in np.quantile(totals, [0.1, 0.5, 0.9]).tolist()
@@ -97,6 +80,6 @@ def easier_goals(goal: Goal, k: int) -> dict[str, Goal]:
     easier = {"margin": replace(goal, margin=min(MAX_MARGIN, max(10, 2 * goal.margin)))}
     if goal.agreement == 1 and k > 2 and goal.places(k) > 1:
         easier["top"] = replace(goal, top=3 if goal.places(k) > 6 else 1)
-    if goal.assume != "elo" and k > 2:
+    if goal.assume == Goal.assume and k > 2:
         easier["assume"] = replace(goal, assume="elo")
     return easier

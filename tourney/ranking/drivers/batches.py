@@ -1,42 +1,42 @@
-"""The batches of a run that assumes Elo: which are unfinished, and when to plan another.
+"""Drives a sorter whose rounds are planned in batches: which are unfinished, and when to plan more.
 
 A round counts as part of a couple only if its batch was fixed before the round was begun. So
 nothing is played ahead. Instead, several batches are kept planned, and no slot waits for the last
-game of one.
+game of one. The plan depends on timing, so a run resumes from its logged batches.
 """
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from tourney.ranking.batch import Batch
 from tourney.ranking.certificate import Certificate
+from tourney.ranking.drivers.protocol import RoundsLeft, planner_for
 from tourney.ranking.goal import Pair
-from tourney.ranking.sorters.planner import Planner, Situation
+from tourney.ranking.played import Batch, Played
+from tourney.ranking.settings import Question
+from tourney.ranking.sorters.frontier.common_opponents import CommonOpponents
+from tourney.ranking.sorters.planner import Situation
 from tourney.ranking.sorters.streams import RoundRequest
 
 _ROUNDS_A_SLOT = 5
 """Kept planned. Most are there for the rounds that end while a long one holds up their stream."""
 
 
-class BatchSchedule:
+class BatchDriver:
     def __init__(
-        self,
-        planner: Planner,
-        certificate: Certificate,
-        streams: Mapping[Pair, bytearray],
-        batches: Sequence[Batch],
-        begun: Mapping[Pair, int],
-        rounds_left: Callable[[int], float],
+        self, question: Question, played: Played, certificate: Certificate, rounds_left: RoundsLeft
     ) -> None:
+        streams, batches, begun = played.streams, played.batches, played.begun
+        self.order: tuple[int, ...] | None = None
         self.batches = list(batches)
         self.certificate = certificate
-        self._planner, self._streams, self._rounds_left = planner, streams, rounds_left
+        self._planner = planner_for(question) or CommonOpponents()
+        self._streams, self._rounds_left = streams, rounds_left
         self._ends = {pair: batch.end(pair) for batch in batches for pair in batch.rounds}
-        played = {pair: max(len(stream), begun.get(pair, 0)) for pair, stream in streams.items()}
+        lengths = {pair: max(len(stream), begun.get(pair, 0)) for pair, stream in streams.items()}
         self._unbatched = {
             pair: rounds
-            for pair, rounds in {**begun, **played}.items()
+            for pair, rounds in {**begun, **lengths}.items()
             if rounds > self._ends.get(pair, 0)
         }
         """The pairs with rounds that were begun outside any batch. The next batch lists them."""
@@ -52,8 +52,20 @@ class BatchSchedule:
         certificate.update(streams, batches)
         self._refresh(self._ends)
 
-    def advance(self, slots: int, unavailable: Collection[int]) -> list[RoundRequest]:
-        """What to play, or nothing once the planner has finished."""
+    @property
+    def read(self) -> Mapping[Pair, int]:
+        certificate = self.certificate
+        return {pair: n for pair, n in certificate.rounds.items() if pair[1] < certificate.k}
+
+    def advance(self, slots: int = 1, unavailable: Collection[int] = ()) -> list[RoundRequest]:
+        if self.order is not None:
+            return []
+        requests = self._wanted(slots, unavailable)
+        if not requests:
+            self.order = self.certificate.summary().order
+        return requests
+
+    def _wanted(self, slots: int, unavailable: Collection[int]) -> list[RoundRequest]:
         self._refresh(self.certificate.update(self._streams, self.batches))
         if not self._checked and self._planner.finished(self.certificate):
             return []

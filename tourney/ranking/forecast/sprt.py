@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tourney.ranking.evidence.betting import LOGIT_PER_ELO, edge
+from tourney.ranking.evidence.betting import edge
+from tourney.ranking.ratings import LOGIT_PER_ELO
 from tourney.ranking.sprt import Sprt
 
 

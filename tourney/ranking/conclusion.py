@@ -1,0 +1,123 @@
+"""The one way from results to a conclusion, for a run, a log, the simulator and `rank()`."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from tourney.ranking.assumptions import certify
+from tourney.ranking.certificate import Certificate
+from tourney.ranking.games_needed import can_forecast, easier_goals, forecast
+from tourney.ranking.goal import GOAL_MET, Goal, Pair, State
+from tourney.ranking.obstacles import obstacles
+from tourney.ranking.played import Batch, Streams
+from tourney.ranking.results import are_plain, scores
+from tourney.ranking.settings import Question
+from tourney.ranking.sprt import SprtState
+from tourney.ranking.summary import Summary
+
+_WORTH_SHOWING = 0.8  # of the games that the goal itself needs
+
+
+@dataclass(frozen=True)
+class EasierGoal:
+    setting: str  # a key of `[ranking]`, and a flag of `run`
+    value: str | float
+    games: int  # still to play
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    """Each part is worked out when it is first asked for. The streams must not grow meanwhile."""
+
+    question: Question
+    streams: Streams
+    batches: Sequence[Batch] = ()
+    finished: bool = False
+    """Whether the sorter has."""
+    at_hand: Certificate | None = None
+    """One that has taken in some or all of these rounds, and no others."""
+
+    @cached_property
+    def certificate(self) -> Certificate:
+        certificate = self.at_hand or certify(self.question.k, self.question.goal)
+        certificate.update(self.streams, self.batches)
+        return certificate
+
+    @cached_property
+    def summary(self) -> Summary:
+        return self.certificate.summary()
+
+    @cached_property
+    def sprt(self) -> SprtState | None:
+        test = self.question.method.sprt
+        return test.decide(bytes(self.streams.get((0, 1), b""))) if test else None
+
+    @property
+    def certified_margin(self) -> float | None:
+        """No item, of those that the goal covers, is more Elo weaker than one listed below it."""
+        if self.sprt:
+            return None
+        goal, margin = self.question.goal, self.summary.certified_margin
+        if margin is not None and self.summary.met and goal.agreement == 1:
+            return min(margin, goal.margin)  # which rounding up may have passed
+        return margin
+
+    @cached_property
+    def state(self) -> State:
+        """If no more is played."""
+        state = self._state_on_credits()
+        if state is not State.BUDGET or self._is_plain:
+            return state
+        as_scored = {pair: scores(bytes(stream)) for pair, stream in self.streams.items()}
+        unchecked = Conclusion(self.question, as_scored, self.batches, self.finished)
+        return State.UNRELIABLE if self.obstacles or unchecked.state in GOAL_MET else state
+
+    @cached_property
+    def obstacles(self) -> list[Pair]:
+        """The pairs whose flaws keep the goal out of reach, if it has not been met."""
+        return [] if self._is_plain else obstacles(self.question, self.certificate, self.streams)
+
+    @cached_property
+    def games_needed(self) -> float | None:
+        """Until the run would end: exact for a fixed schedule, or else as `frontier` would play.
+
+        After a fixed schedule, it is what the goal still needs.
+        """
+        if self.sprt:
+            return None
+        scheduled = self.question.method.scheduled(self.question.k, self.certificate.rounds)
+        return scheduled or self._games_to(self.question.goal)
+
+    def easier_goals(self) -> tuple[EasierGoal, ...]:
+        """Those that would save enough games to be worth showing."""
+        if self.sprt:
+            return ()
+        most = math.inf if self.games_needed is None else _WORTH_SHOWING * self.games_needed
+        found = []
+        for setting, goal in easier_goals(self.question.goal, self.question.k).items():
+            games = self._games_to(goal)
+            if games is not None and games < most:
+                found.append(EasierGoal(setting, getattr(goal, setting), math.ceil(games)))
+        return tuple(found)
+
+    @cached_property
+    def _is_plain(self) -> bool:
+        return all(are_plain(bytes(stream)) for stream in self.streams.values())
+
+    def _state_on_credits(self) -> State:
+        precision = self.question.precision
+        if self.sprt:
+            return State.DECIDED if self.sprt.decision else State.BUDGET
+        if precision:
+            return State.PRECISE if precision.finished(self.certificate) else State.BUDGET
+        if self.summary.met:
+            return State.CERTIFIED
+        return State.CYCLE if self.finished and self.summary.cycles else State.BUDGET
+
+    def _games_to(self, goal: Goal) -> float | None:
+        """None if it is too early to say, or a tie seems to leave no end."""
+        if not can_forecast(self.certificate):
+            return None
+        games = forecast(self.certificate, goal, anchor=self.question.anchor).games
+        return games if math.isfinite(games) else None

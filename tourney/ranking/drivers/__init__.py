@@ -1,0 +1,1 @@
+"""Run a sorter over streams of results. They do no I/O and never block."""

@@ -1,0 +1,154 @@
+"""Drives a sorter that reads each stream round by round, so that rounds may be played ahead.
+
+What it reads depends on the streams' contents, the head start, the seed and the budget, and never
+on when results arrive. So replaying a log resumes a run exactly.
+"""
+
+import math
+from collections.abc import Collection, Coroutine, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from tourney.ranking.certificate import Certificate
+from tourney.ranking.drivers.protocol import RoundsLeft, planner_for
+from tourney.ranking.evidence.direct import DirectEvidence
+from tourney.ranking.goal import Goal, Pair
+from tourney.ranking.methods import Method
+from tourney.ranking.played import Batch, Played, Streams, cut
+from tourney.ranking.settings import Question
+from tourney.ranking.sorters.comparisons import Comparisons
+from tourney.ranking.sorters.frontier.sorter import frontier
+from tourney.ranking.sorters.planner import Planner, Situation
+from tourney.ranking.sorters.streams import RoundRequest, StreamReader
+from tourney.ranking.sprt import Sprt, SprtTracker
+
+_LAST = 10**9
+"""The priority of rounds that are played only while no other can be."""
+
+
+class StreamDriver:
+    batches: Sequence[Batch] = ()
+
+    def __init__(
+        self, question: Question, played: Played, certificate: Certificate, rounds_left: RoundsLeft
+    ) -> None:
+        self.order: tuple[int, ...] | None = None
+        self.certificate = certificate
+        self._question, self._played, self._rounds_after = question, played, rounds_left
+        self._reader = StreamReader(played.streams, question.method.rounds)
+        self._sorter: Coroutine[Any, Any, Sequence[int]] | None = None
+        self._requests: list[RoundRequest] = []
+        self._subfield: _Subfield | None = None
+
+    @property
+    def read(self) -> Mapping[Pair, int]:
+        return self._reader.read
+
+    def advance(self, slots: int = 1, unavailable: Collection[int] = ()) -> list[RoundRequest]:
+        if self.order is None and (not self._sorter or self._reader.ready(self._requests)):
+            self._sorter = self._sorter or self._sort()
+            try:
+                self._requests = self._sorter.send(None)
+            except StopIteration as finished:
+                self.order, self._requests = tuple(finished.value), []
+        return self._requests + self._requests_without(unavailable)
+
+    def _requests_without(self, unavailable: Collection[int]) -> list[RoundRequest]:
+        """Most sorters wait for all their pairs, so another one ranks the items that can play."""
+        question = self._question
+        waits = unavailable and self._requests and not question.method.rounds
+        if not waits or question.k - len(unavailable) < 2:
+            self._subfield = None
+            return []
+        items = [item for item in range(question.k) if item not in unavailable]
+        if not (self._subfield and self._subfield.items == items):
+            self._subfield = _Subfield(question, self._played.streams, items)
+        return self._subfield.advance()
+
+    async def _sort(self) -> Sequence[int]:
+        question, reader, certificate = self._question, self._reader, self.certificate
+        method, k = question.method, question.k
+        if method.sprt:
+            return await self._test(method.sprt)
+        if method.rounds and method.sorter.pairs:
+            schedule = dict.fromkeys(method.sorter.pairs(k), method.rounds)
+            await reader.batch(schedule, certificate.add)
+            return certificate.summary().order
+        # A paper's sorter would play its own comparisons to the end, whatever was proved before.
+        if method.sorter.paper and not self._head_start_meets_goal():
+            comparisons = Comparisons(reader, question.names, question.seed)
+            order = await method.sorter.paper(comparisons, k, question.goal, method)
+            if not method.top_up:
+                return order
+        await reader.batch(self._played.head_start, lambda pair, results: None)
+        certificate.update({pair: reader.history(pair) for pair in reader.read})
+        planner = planner_for(question)
+        if planner:
+            return await self._carry_out(planner)
+        return await frontier(reader, certificate, self._rounds_left)
+
+    async def _test(self, test: Sprt) -> list[int]:
+        """The candidate, item 0, comes first if the test accepts H1."""
+        tracker = SprtTracker(test)
+
+        def rule(chunk: bytes) -> int | None:
+            before = tracker.state.rounds
+            state = tracker.add(chunk)
+            return state.rounds - before if state.decision else None
+
+        await self._reader.scan((0, 1), rule, lambda: 4 + tracker.state.rounds // 64)
+        return [0, 1] if tracker.state.decision == "H1" else [1, 0]
+
+    async def _carry_out(self, planner: Planner) -> Sequence[int]:
+        read, certificate = self._reader.read, self.certificate
+        while not planner.finished(certificate):
+            more = planner.plan(certificate, Situation(read, left=self._rounds_left()))
+            lengths = {pair: read.get(pair, 0) + rounds for pair, rounds in more.items()}
+            await self._reader.batch(lengths, certificate.add)
+        return certificate.summary().order
+
+    def _head_start_meets_goal(self) -> bool:
+        k, played = self._question.k, self._played
+        if not played.head_start:
+            return False
+        certificate = _empty_certificate(k, self._question.goal)
+        certificate.update(cut(played.streams, played.head_start, k))
+        return certificate.summary().met
+
+    def _rounds_left(self) -> float:
+        return self._rounds_after(sum(self._reader.read.values()))
+
+
+class _Subfield:
+    """Only chooses games. What they prove is for the certificate of the whole field to say."""
+
+    def __init__(self, question: Question, streams: Streams, items: list[int]) -> None:
+        self.items, self._all_streams = items, streams
+        self._streams: dict[Pair, bytes | bytearray] = {}
+        self._renumber()
+        top = question.goal.top
+        goal = replace(question.goal, top=top and min(top, len(items)))
+        self._driver = StreamDriver(
+            Question([question.names[item] for item in items], Method("frontier"), goal),
+            Played(self._streams, head_start={p: len(s) for p, s in self._streams.items()}),
+            _empty_certificate(len(items), goal),
+            lambda _: math.inf,
+        )
+
+    def advance(self) -> list[RoundRequest]:
+        self._renumber()
+        items = self.items
+        return [
+            replace(request, pair=(items[request.pair[0]], items[request.pair[1]]), priority=_LAST)
+            for request in self._driver.advance()
+        ]
+
+    def _renumber(self) -> None:
+        number = {item: n for n, item in enumerate(self.items)}
+        for (i, j), stream in self._all_streams.items():
+            if i in number and j in number:
+                self._streams[number[i], number[j]] = stream
+
+
+def _empty_certificate(k: int, goal: Goal) -> Certificate:
+    return Certificate(k, goal, DirectEvidence(k, goal))
