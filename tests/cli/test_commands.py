@@ -13,7 +13,7 @@ from tests.helpers import (
     tourney_json,
     write_config,
 )
-from tourney.cli.options import next_time_of_day
+from tourney.cli.local_time import next_time_of_day
 
 
 @pytest.mark.slow
@@ -47,7 +47,8 @@ def test_until_ends_a_run_that_is_then_not_certified(tmp_path):
     [("07:00", (2, 7, 0)), ("7am", (2, 7, 0)), ("11:30 PM", (1, 23, 30)), ("22:00", (2, 22, 0))],
 )
 def test_a_time_of_day_is_the_next_one(text, expected):
-    assert next_time_of_day(text, datetime(2030, 1, 1, 22)) == datetime(2030, 1, *expected)
+    now = datetime(2030, 1, 1, 22).timestamp()
+    assert next_time_of_day(text, now) == datetime(2030, 1, *expected).timestamp()
 
 
 @pytest.mark.slow

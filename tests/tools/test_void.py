@@ -7,7 +7,7 @@ import tourney
 from tests.helpers import journal_of, logged
 from tests.runner.fakes import LADDER, FakeExecutor, config_for, fake_run
 from tourney.cli.app import tourney as command
-from tourney.cli.options import past_moment
+from tourney.cli.local_time import past_moment
 from tourney.errors import InputError
 from tourney.games.rules import Reason
 from tourney.log.folder import locked
@@ -132,7 +132,8 @@ def test_filters_by_time_and_mistakes(tmp_path):
     ],
 )
 def test_times_as_people_type_them(text, expected):
-    assert past_moment(text, datetime(2025, 1, 31, 8)) == datetime.fromisoformat(expected)
+    now = datetime(2025, 1, 31, 8).timestamp()
+    assert past_moment(text, now) == datetime.fromisoformat(expected).timestamp()
 
 
 def test_a_log_with_every_round_voided_may_use_its_openings_in_another_order(tmp_path):

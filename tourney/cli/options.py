@@ -2,20 +2,20 @@
 
 import math
 import re
+import time
 from collections.abc import Callable
-from datetime import datetime, time, timedelta
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
+from tourney.cli import local_time, output
 from tourney.ranking.methods import ORACLES, SORTERS
 from tourney.text.encodings import encoding_named
 
 F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path)
 FILE = click.Path(path_type=Path, exists=True, dir_okay=False)
-_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 
 target = click.argument("target", type=PATH)
 as_json = click.option("--json", is_flag=True, help="Print JSON.")
@@ -69,14 +69,6 @@ def method(command: F) -> F:
     return decorate(command)
 
 
-def _time_of_day(text: str) -> time:
-    found = re.fullmatch(r"(\d\d?)(?:[:.](\d\d))?(?::(\d\d))? *([ap]m)?", text.strip().lower())
-    if not found or not (found[2] or found[4]) or (found[4] and not 1 <= int(found[1]) <= 12):
-        raise ValueError(text)
-    hour = int(found[1]) % 12 + 12 * (found[4] == "pm") if found[4] else int(found[1])
-    return time(hour, int(found[2] or 0), int(found[3] or 0))
-
-
 def session(command: F) -> F:
     """The flags of every command that plays games into a log."""
     decorate: Callable[[F], F] = _together(
@@ -90,38 +82,27 @@ def session(command: F) -> F:
     return decorate(command)
 
 
-def next_time_of_day(text: str, now: datetime) -> datetime:
-    """When a local clock next shows `text`."""
-    when = datetime.combine(now.date(), _time_of_day(text))
-    return when if when > now else when + timedelta(days=1)
-
-
-def past_moment(text: str, now: datetime) -> datetime:
-    """A date with or without a time, the latest such time of day, or a duration ago."""
-    text = text.strip()
-    if re.match(r"\d{4}[-/]", text):
-        return datetime.fromisoformat(text.replace("/", "-").upper())
-    if re.fullmatch(r"\d{9,10}(\.\d*)?", text):  # seconds since 1970, as the log has them
-        return datetime.fromtimestamp(float(text))
-    if ago := re.fullmatch(r"(\d+\.?\d*) *(s|m|min|h|d)( ago)?", text.lower()):
-        return now - timedelta(seconds=float(ago[1]) * _SECONDS[ago[2][0]])
-    when = datetime.combine(now.date(), _time_of_day(text))
-    return when if when <= now else when - timedelta(days=1)
-
-
 def parse_past(context: click.Context, flag: click.Parameter, text: str | None) -> float | None:
     try:
-        return None if text is None else past_moment(text, datetime.now()).timestamp()
+        return None if text is None else local_time.past_moment(text, time.time())
+    except local_time.AmbiguousTime as choices:
+        raise click.BadParameter(f"the clock showed {text} twice; give {choices}") from None
     except (ValueError, OverflowError, OSError):
         examples = "2025-01-31T03:00, 03:00 or 2h"
         raise click.BadParameter(f"{text!r} is not a time such as {examples}") from None
 
 
 def parse_until(context: click.Context, flag: click.Parameter, text: str | None) -> float | None:
+    """Prints the deadline at once, while whoever typed it is still looking."""
+    if text is None or context.resilient_parsing:
+        return None
+    now = time.time()
     try:
-        return None if text is None else next_time_of_day(text, datetime.now()).timestamp()
+        deadline = local_time.next_time_of_day(text, now)
     except ValueError:
         raise click.BadParameter(f"{text!r} is not a time of day such as 07:00") from None
+    output.tell(local_time.describe_deadline(text.strip(), deadline, now))
+    return deadline
 
 
 def parse_elo(
