@@ -45,7 +45,7 @@ def shortest_paths(lengths: Floats, limit: float) -> Floats:
     """The least total length from i to j, or infinity if that is over `limit`."""
     from scipy.sparse import csgraph, csr_array
 
-    first, second = np.nonzero(np.isfinite(lengths))
+    first, second = np.argwhere(np.isfinite(lengths)).T.astype(np.int32)  # as scipy < 1.15 needs
     # Built from its entries, a sparse graph keeps the edges of length 0.
     graph = csr_array((lengths[first, second], (first, second)), lengths.shape)
     paths: Floats = csgraph.dijkstra(graph, limit=limit)
