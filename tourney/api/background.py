@@ -1,13 +1,15 @@
 """A tournament in a thread of its own, so that the caller's thread or event loop stays free."""
 
 import asyncio
+import os
 import threading
 from collections import deque
 from collections.abc import Callable, Coroutine
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from typing import Any, TypeVar
 
 from tourney import system
+from tourney.errors import RunError
 from tourney.runner.open_run import Execute
 from tourney.runner.progress import Progress
 from tourney.standings.table import Standings
@@ -24,11 +26,24 @@ class BackgroundRun:
         self._stopped = False
         self._task: asyncio.Task[Any] | None = None
         self._work = work
+        self._owner = os.getpid()  # the child of a fork has no copy of the run's thread
         threading.Thread(target=self._run, name="tourney", daemon=True).start()
 
     def new_standings(self) -> Standings | None:
         """The latest, if they have not been taken yet."""
         return self._latest.pop().standings if self._latest else None
+
+    def wait(self, seconds: float) -> bool:
+        """Whether `result` is set."""
+        if os.getpid() != self._owner:
+            raise RunError("this process was forked during the run, which goes on in its parent")
+        return bool(wait([self.result], seconds).done)
+
+    def close(self) -> None:
+        """Stops the run and waits for its end."""
+        if os.getpid() == self._owner:
+            self.stop()
+            wait([self.result])
 
     def stop(self) -> None:
         """`result` is set once the engines have gone and the log is closed."""

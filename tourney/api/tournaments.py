@@ -1,7 +1,6 @@
 """Running a config and reading a log, from Python."""
 
 import asyncio
-import concurrent.futures
 import inspect
 import logging
 import threading
@@ -55,14 +54,13 @@ def run(
         raise InputError("progress is async, which needs `await tourney.run_async(...)`")
     background = _start(config, fresh, follow, settings)
     try:
-        while not concurrent.futures.wait([background.result], _POLL).done:
+        while not background.wait(_POLL):
             if cancel and cancel.is_set():
                 background.stop()
             elif progress and (standings := background.new_standings()):
                 progress(_ranking(standings))
     finally:
-        background.stop()
-        concurrent.futures.wait([background.result])
+        background.close()
     return _final_ranking(background)
 
 
@@ -81,7 +79,7 @@ async def run_async(
     """
     background = _start(config, fresh, follow, settings)
     try:
-        while not background.result.done():
+        while not background.wait(0):
             await asyncio.sleep(_POLL)
             if cancel and cancel.is_set():
                 background.stop()
@@ -91,7 +89,7 @@ async def run_async(
                     await answer
     finally:
         background.stop()
-        await asyncio.to_thread(concurrent.futures.wait, [background.result])
+        await asyncio.to_thread(background.close)
     return await asyncio.to_thread(_final_ranking, background)
 
 

@@ -18,6 +18,7 @@ import psutil
 if TYPE_CHECKING:
     import asyncio
 
+from tourney.system.forks import keep_from_forks, no_forks
 from tourney.system.processes import family, python_command
 
 MAX_POOL_PROCESSES = sys.maxsize
@@ -30,7 +31,7 @@ _MODULE = "tourney.system.posix"
 _FILES = 16_384
 _NICENESS = 10
 # A shell does the waiting, in a tenth of the memory that Python would take.
-_WATCH = 'while read -r line; do last=$line; done; [ "$last" = done ] || exec "$@" $last'
+_WATCH = 'while read -r line; do [ "$line" = done ] && exit; last=$line; done; exec "$@" $last'
 
 
 class ProcessGroups:
@@ -44,7 +45,7 @@ class ProcessGroups:
     def __init__(self) -> None:
         self._mark = os.urandom(16).hex()
         self._groups: set[int] = set()
-        self._watcher = subprocess.Popen(
+        self._watcher = _start(
             ["/bin/sh", "-c", _WATCH, "tourney-reaper", *python_command(_MODULE, self._mark)],
             env={name: value for name, value in os.environ.items() if name != _MARK},
             stdin=subprocess.PIPE,
@@ -62,7 +63,7 @@ class ProcessGroups:
         streams: tuple[int, int, int | None],
         inherit: Sequence[int],
     ) -> "subprocess.Popen[bytes]":
-        child = subprocess.Popen(
+        child = _start(
             argv,
             cwd=cwd,
             env={**env, _MARK: self._mark},
@@ -94,6 +95,13 @@ class ProcessGroups:
         assert self._watcher.stdin
         with contextlib.suppress(OSError, ValueError):  # games can go on without a watcher
             self._watcher.stdin.write(f"{' '.join(map(str, words))}\n".encode())
+
+
+def _start(argv: Sequence[str], **keywords: Any) -> "subprocess.Popen[bytes]":
+    with no_forks:  # Popen also waits for a pipe of its own to close
+        child = subprocess.Popen(argv, **keywords)
+        keep_from_forks(child.stdin, child.stdout, child.stderr)
+    return child
 
 
 def _kill_group(pid: int) -> None:
@@ -174,8 +182,10 @@ def open_for_appending(path: Path) -> BinaryIO:
 @contextlib.contextmanager
 def lock_folder(folder: Path) -> Iterator[None]:
     """Raises BlockingIOError if it is locked. A file system may be unable to lock a folder."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
+    with no_forks:
+        descriptor = _Descriptor(os.open(folder, os.O_RDONLY))
+        keep_from_forks(descriptor)
+    with contextlib.closing(descriptor):
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
@@ -183,18 +193,30 @@ def lock_folder(folder: Path) -> Iterator[None]:
         except OSError:
             pass
         yield
-    finally:
-        os.close(descriptor)
+
+
+class _Descriptor:
+    """For locking what Python's files cannot open, such as a folder."""
+
+    def __init__(self, number: int) -> None:
+        self._number, self.closed = number, False
+
+    def fileno(self) -> int:
+        return self._number
+
+    def close(self) -> None:
+        with no_forks:
+            with contextlib.suppress(OSError):
+                fcntl.flock(self, fcntl.LOCK_UN)  # closing frees it only if no other process has it
+            self.closed = True
+            os.close(self._number)
 
 
 def is_locked(path: Path) -> bool:
     """Whether `lock_folder` or a FileLock holds the path. It needs only to be readable."""
     try:
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
+        with contextlib.closing(_Descriptor(os.open(path, os.O_RDONLY))) as descriptor:
             fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        finally:
-            os.close(descriptor)
     except OSError as error:
         return isinstance(error, BlockingIOError)
     return False
@@ -202,8 +224,11 @@ def is_locked(path: Path) -> bool:
 
 def open_pipe() -> tuple[IO[bytes], IO[bytes]]:
     """The reading and the writing end. An event loop can use each, here or in a child."""
-    reading, writing = os.pipe()
-    return os.fdopen(reading, "rb", 0), os.fdopen(writing, "wb", 0)
+    with no_forks:
+        reading, writing = os.pipe()
+        ends = os.fdopen(reading, "rb", 0), os.fdopen(writing, "wb", 0)
+        keep_from_forks(*ends)
+    return ends
 
 
 def inherited_pipe(number: int, mode: str) -> IO[bytes]:

@@ -37,11 +37,16 @@ class _SpentBoards(threading.local):
 _spent = _SpentBoards()
 
 
+def _free(board: Board, makers_boards: list[Board]) -> None:
+    if makers_boards is not _spent.boards:  # no board waits in vain, as a fork frees those that do
+        makers_boards.append(board)
+
+
 class ShogiReferee:
     def __init__(self, rules: Rules, start: str) -> None:
         _spent.boards.clear()
         self.board = _legal_board(start)
-        weakref.finalize(self, _spent.boards.append, self.board)
+        weakref.finalize(self, _free, self.board, _spent.boards)
         self._impasse = rules.impasse
 
     @property
