@@ -102,9 +102,14 @@ def test_the_run_stops_when_the_scheduler_goes_and_resumes_on_own_workers(tmp_pa
         cluster.scheduler.process.kill()
         assert "scheduler has gone away" in run.finish(1)[1]
     budget = len(logged(config)) + 6
-    with running(config, "--workers", 2, "--max-games", budget) as run:
+    temporary = tmp_path / "temporary"
+    temporary.mkdir()
+    env = {"TMPDIR": str(temporary)}
+    with running(config, "--workers", 2, "--max-games", budget, env=env) as run:
+        wait_for(lambda: list(temporary.glob("*/key.pem")))
         run.finish(3)
         wait_for(lambda: not run.family())
+    assert not list(temporary.glob("*/key.pem"))
     assert len({game["id"] for game in logged(config)}) == budget
     assert logged(config)[-1]["worker"].startswith("local-")
 

@@ -53,9 +53,10 @@ class ClusterAccess:
         flag = "--workers" if self.workers else "--cluster"
         if self.address is not None:
             self.url()
-        if not importlib.util.find_spec("distributed"):
+        needed = ["distributed", "cryptography"] if self.workers else ["distributed"]
+        if not all(map(importlib.util.find_spec, needed)):
             raise InputError(
-                f"{flag} needs Dask, which comes with the extra tourney[cluster]: "
+                f"{flag} needs Dask and the rest of the extra tourney[cluster]: "
                 'in the checkout, run pip install ".[cluster]"'
             )
         if config.affinity:

@@ -61,7 +61,8 @@ class ClusterExecutor:
 
     async def start_local(self, workers: int, slots: int) -> None:
         self._own = LocalCluster()
-        await self.connect(await self._own.start(workers, slots, self._each))
+        address = await self._own.start(workers, slots, self._each)
+        await self.connect(address, self._own.tls_files)
 
     async def connect(self, address: str, tls_files: Sequence[Path] = ()) -> None:
         """`tls_files` are the certificate authority, our certificate and its key."""

@@ -1,4 +1,8 @@
-"""A Dask scheduler and workers of our own, as processes on this machine's loopback."""
+"""A Dask scheduler and workers of our own, as processes on this machine's loopback.
+
+They run whatever they are sent, and every user of the machine can reach loopback. So they talk only
+in mutual TLS, with a key that is made for this run and kept in a folder that only we can read.
+"""
 
 import asyncio
 import json
@@ -6,6 +10,8 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+from distributed import Security
 
 from tourney.engines.process.reaper import Reaper
 from tourney.errors import RunError
@@ -26,10 +32,13 @@ class LocalCluster:
         self._reaper = Reaper()
         self._folder = tempfile.TemporaryDirectory(prefix="tourney-", ignore_cleanup_errors=True)
         self._output = Path(self._folder.name, "output")
+        cert, key = Path(self._folder.name, "cert.pem"), Path(self._folder.name, "key.pem")
+        self.tls_files = cert, cert, key  # the certificate is its own authority
         self._processes: list[subprocess.Popen[bytes]] = []  # the scheduler, then the workers
 
     async def start(self, workers: int, slots: int, cpus_per_game: int) -> str:
         """Shares the slots out. Returns the scheduler's address."""
+        await asyncio.to_thread(self._make_credentials)
         card = Path(self._folder.name, "scheduler.json")
         self._spawn("scheduler", "--port", "0", "--scheduler-file", str(card))
         for _ in range(_STARTUP * 10):
@@ -66,8 +75,17 @@ class LocalCluster:
         self._reaper.close()
         self._folder.cleanup()
 
+    def _make_credentials(self) -> None:
+        security = Security.temporary()
+        _, cert, key = self.tls_files
+        cert.write_text(security.tls_client_cert)
+        key.touch(mode=0o600)
+        key.write_text(security.tls_client_key)
+
     def _spawn(self, role: str, *args: str) -> None:
+        ca_file, cert, key = map(str, self.tls_files)
         argv = [sys.executable, "-P", "-m", f"distributed.cli.dask_{role}", *args, *_LOOPBACK]
+        argv += ["--protocol=tls", "--tls-ca-file", ca_file, "--tls-cert", cert, "--tls-key", key]
         with self._output.open("ab") as output:
             self._processes.append(self._reaper.spawn(argv, ".", _SETTINGS, output.fileno()))
 
