@@ -122,7 +122,7 @@ class ClusterExecutor:
                 await asyncio.gather(*(each.release() for each in members), return_exceptions=True)
             if self._client:
                 with contextlib.suppress(Exception):
-                    await within(2, self._client.close())
+                    await within(5, self._client.close())  # it may wait 2 s to stop reconnecting
             if self._own:
                 await self._own.stop()
 
