@@ -8,6 +8,7 @@ import pytest
 from tourney.games.rules import Excuse
 from tourney.log.credits import Attempt, Leg, round_result
 from tourney.ranking.assumptions import certify
+from tourney.ranking.conclusion import Conclusion
 from tourney.ranking.evidence import couples
 from tourney.ranking.evidence.betting import edge
 from tourney.ranking.goal import Goal, pair_count
@@ -15,7 +16,7 @@ from tourney.ranking.growth import FieldGrowth
 from tourney.ranking.methods import Method
 from tourney.ranking.obstacles import obstacles
 from tourney.ranking.played import Batch
-from tourney.ranking.results import BLANK, Result, mirrored
+from tourney.ranking.results import BLANK, FOREGONE, Result, mirrored
 from tourney.ranking.settings import Question
 from tourney.ranking.sprt import Sprt
 
@@ -41,12 +42,16 @@ LEGS = [
         ((Leg(0, attempts=(KILLED,)), WON), (2, 2, 0), (2, 2, 2)),
         ((Leg(2, copy=True), WON), (4, 3, 0), (4, 3, 0)),
         ((Leg(2, copy=True), Leg(1, copy=True)), (3, BLANK, 1), (3, BLANK, 1)),
-        ((Leg(2, foregone=True), Leg(0, foregone=True)), (2, BLANK, BLANK), (2, BLANK, BLANK)),
+        ((Leg(2, foregone=True), Leg(0, foregone=True)), FOREGONE, FOREGONE),
+        ((Leg(2, forfeited=True, excused=True), LOST), (2, 0, 2), (2, 0, 2)),
         ((Leg(2, foregone=True), DRAWN), (3, 3, 1), (3, 3, 1)),
     ],
 )
 def test_the_score_and_the_two_credits_of_a_round(legs, doubt, count):
-    assert (round_result(*legs, "doubt"), round_result(*legs, "count")) == (doubt, count)
+    assert (round_result(*legs, "doubt"), round_result(*legs, "count")) == (
+        Result(*doubt),
+        Result(*count),
+    )
 
 
 def payoff(credit, margin):
@@ -91,7 +96,7 @@ KINDS = pytest.mark.parametrize("kind", [("no-cycles",), ("elo",), ("elo", True)
 
 @KINDS
 @pytest.mark.parametrize("flip", [bytes, mirrored])
-@pytest.mark.parametrize("result", [Result(4, 0, 0), Result(2, BLANK, BLANK), Result(4, BLANK, 0)])
+@pytest.mark.parametrize("result", [Result(4, 0, 0), FOREGONE, Result(4, BLANK, 0)])
 def test_rounds_without_credit_certify_nothing(result, flip, kind):
     results = flip(bytes([result.byte]) * 2000)
     found = certificate(results, *kind)
@@ -134,6 +139,38 @@ def test_an_sprt_passes_on_the_candidates_credits_and_fails_on_the_baselines():
     failed = test.decide(BY_FORFEIT * 3 + mirrored(wins))
     assert failed == test.decide(bytes([4] * 3) + mirrored(wins))
     assert failed.decision == "H0"
+
+
+def test_a_test_gives_up_when_the_unfinished_games_could_decide_it_either_way():
+    question = Question("ab", Method("sprt", sprt=Sprt(0, 5)), Goal())
+    # A lead of 2.5 normalized Elo, which is halfway, and one fault in 2,000 games.
+    rounds = bytes([1, 3, 2, 2] * 246 + [3, 2] * 7 + [2] + [Result(3, 1, 1).byte])
+    states = [Conclusion(question, {(0, 1): rounds * n}).state for n in (20, 200)]
+    assert states == ["budget", "unreliable"]
+
+
+def test_a_partial_goal_gives_up_on_a_blank_pair_that_takes_most_of_the_rounds():
+    question = Question("abcd", Method("frontier"), Goal(margin=10, agreement=0.8))
+    streams = {(2, 3): bytes([2] * 100), (0, 1): bytes([FOREGONE.byte] * 50)}
+    assert Conclusion(question, streams).obstacles == []
+    streams[0, 1] *= 3
+    assert Conclusion(question, streams).obstacles == [(0, 1)]
+
+
+def test_rounds_that_the_opening_decided_stay_in_the_estimates_and_copies_do_not():
+    results = bytes([4, FOREGONE.byte, Result(3, BLANK, 1).byte])
+    assert certificate(results).counts() == {(0, 1): (0, 0, 1, 0, 1)}
+    precise = Question("ab", Method("frontier"), Goal(precision=50))
+    assert Conclusion(precise, {(0, 1): bytes([FOREGONE.byte] * 500)}).state == "unreliable"
+
+
+def test_a_field_that_shrinks_and_grows_again_is_tested_no_more_loosely():
+    growth = FieldGrowth()
+    growth.begin_field(10, 1.0)
+    for size in range(2, 11):
+        growth.count_players(size)
+        growth.begin_field(size, growth.share_for(size, played=True, expects_more=False))
+    assert growth.error(0.05) == 0.05
 
 
 def grown(sizes, follow):

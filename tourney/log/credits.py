@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tourney.games.rules import Excuse
 from tourney.ranking.goal import ForfeitRule
-from tourney.ranking.results import BLANK, Result
+from tourney.ranking.results import BLANK, FOREGONE, Result
 
 
 class Attempt(NamedTuple):
@@ -25,6 +25,7 @@ class Leg(NamedTuple):
     foregone: bool = False  # from their first searches, the engines scored the winner as winning
     copy: bool = False  # of a game of an earlier round, move for move
     attempts: tuple[Attempt, ...] = ()
+    excused: bool = False  # the machine caused the forfeit, once too often to play it again
 
     @property
     def failed(self) -> bool:
@@ -40,25 +41,27 @@ def is_plain(one: Leg, other: Leg) -> bool:
     return not (one.failed or other.failed or one.copy or other.copy or is_foregone(one, other))
 
 
-def is_blank(one: Leg, other: Leg) -> bool:
-    """Whether the round was finished, and tells nothing new."""
-    tells_nothing = (one.copy and other.copy) or is_foregone(one, other)
-    return tells_nothing and not (one.failed or other.failed)
+def is_copy(one: Leg, other: Leg) -> bool:
+    """Whether the round was finished, and both of its games are copies."""
+    return one.copy and other.copy and not (one.failed or other.failed)
 
 
 def round_result(one: Leg, other: Leg, rule: ForfeitRule) -> Result:
-    if is_blank(one, other):
+    if is_copy(one, other):
         score = one.half_points + other.half_points
         first, second = (BLANK if points >= 2 else points for points in (score, 4 - score))
         return Result(score, first, second)
+    if is_foregone(one, other) and not (one.failed or other.failed):
+        return FOREGONE
     games = _game_result(one, rule), _game_result(other, rule)
-    return Result._make(map(sum, zip(*games, strict=True)))
+    score, first, second = map(sum, zip(*games, strict=True))
+    return Result(score, first, second)
 
 
 def _game_result(leg: Leg, rule: ForfeitRule) -> tuple[int, int, int]:
     """The first name's half-points, its credit, and the other's credit."""
     points = leg.half_points
-    if rule == "doubt" and leg.failed:
+    if leg.failed and (rule == "doubt" or leg.excused):
         return points, 0, 0
     outages = [attempt for attempt in leg.attempts if attempt.excuse is Excuse.OUTAGE]
     if outages:

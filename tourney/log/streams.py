@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tourney.log.credits import Attempt, Leg, is_blank, is_plain, round_result
+from tourney.log.credits import Attempt, Leg, is_copy, is_plain, round_result
 from tourney.log.totals import Pairing
 from tourney.ranking.goal import ForfeitRule
 
@@ -20,6 +20,7 @@ class Marks(NamedTuple):
     forfeited: bool = False
     foregone: bool = False
     moves: int | None = None  # a hash of the game, where openings are repeated
+    excused: bool = False
 
 
 _NO_MARKS = Marks()
@@ -74,23 +75,23 @@ class Stream:
         rounds = self._unusual.rounds if self._unusual else []
         yield from rounds[bisect_left(rounds, start, key=lambda entry: entry[0]) :]
 
-    def blank_rounds(self) -> Iterator[tuple[int, tuple[Leg, Leg]]]:
-        return (entry for entry in self.unusual_rounds() if is_blank(*entry[1]))
+    def copied_rounds(self) -> Iterator[tuple[int, tuple[Leg, Leg]]]:
+        return (entry for entry in self.unusual_rounds() if is_copy(*entry[1]))
 
     def attempts(self) -> Iterator[Attempt]:
         for attempts in self._unusual.attempts.values() if self._unusual else ():
             yield from attempts
 
     def splits(self, rounds: int) -> int:
-        """In how many of the first `rounds`, apart from blank ones, each engine won a game."""
-        blank = {number for number, _ in self.blank_rounds()}
+        """In how many of the first `rounds`, apart from copies, each engine won a game."""
+        copies = {number for number, _ in self.copied_rounds()}
         legs = enumerate(zip(self.results[:rounds], self._first_legs, strict=False))
-        return sum(both == 2 and first != 1 and n not in blank for n, (both, first) in legs)
+        return sum(both == 2 and first != 1 and n not in copies for n, (both, first) in legs)
 
     def round_counts(self) -> list[int]:
-        """How many whole rounds that are not blank, in order or not, had each score."""
+        """How many whole rounds that are not copies, in order or not, had each score."""
         counts = [self.results.count(half_points) for half_points in range(5)]
-        for number, _ in self.blank_rounds():
+        for number, _ in self.copied_rounds():
             counts[self.results[number]] -= 1
         for (number, leg), game in self.early.items():
             if leg and (other := self.early.get((number, 0))):
@@ -174,6 +175,7 @@ class _Unusual:
             self._first_seen.popitem()
 
     def _leg(self, game: tuple[int, int], half_points: int) -> Leg:
-        forfeited, foregone, moves = self.marks.get(game, _NO_MARKS)
+        forfeited, foregone, moves, excused = self.marks.get(game, _NO_MARKS)
         copy = moves is not None and self._first_seen.setdefault(moves, game) != game
-        return Leg(half_points, forfeited, foregone, copy, tuple(self.attempts.get(game, ())))
+        attempts = tuple(self.attempts.get(game, ()))
+        return Leg(half_points, forfeited, foregone, copy, attempts, excused)

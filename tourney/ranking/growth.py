@@ -24,7 +24,7 @@ class FieldGrowth:
         if not played:
             return _FIRST_SHARE if expects_more else 1.0
         if size <= self._first_size:
-            return self._first_share
+            return self._first_share * pair_count(size) / pair_count(self._first_size)
         return _FIRST_SHARE / (1 + math.log(size / self._first_size)) ** 2
 
     def begin_field(self, size: int, share: float) -> None:

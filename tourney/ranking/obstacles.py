@@ -11,7 +11,7 @@ from tourney.ranking.evidence.betting import edge
 from tourney.ranking.evidence.counts import Sums
 from tourney.ranking.goal import Pair, pair_count
 from tourney.ranking.played import Streams
-from tourney.ranking.results import BLANK, LEAST_GAIN, estimated
+from tourney.ranking.results import LEAST_GAIN, blanks
 from tourney.ranking.settings import Question
 from tourney.ranking.sorters.precision import Precision
 from tourney.ranking.sprt import Sprt
@@ -21,6 +21,7 @@ LEAST_FAULTS = 10
 _ENOUGH_ROUNDS = 10
 """Of an item, before the doubt in its estimate is taken to last."""
 _STANDARD_ERRORS = 3.0
+_PAST_BOUNDS = 1.5
 _FEWEST_BLANKS, _ENOUGH_BLANKS = 10, 200
 
 
@@ -46,11 +47,21 @@ def _against_order(certificate: Certificate, exhausted: Bools) -> Bools:
     found: Bools = (blocked | exhausted) & certificate.working_summary().open
     counted = pair_count(k) - pair_count(k - goal.places(k))
     may_stay_open = counted - goal.pairs_needed(k)
-    return found if found.sum() > may_stay_open else np.zeros_like(found)
+    # Blank rounds do not make a pair look dearer, so a sorter may never turn to the others.
+    spent = sum(certificate.rounds[i, j] for i, j in np.argwhere(found | found.T).tolist())
+    is_stuck = (found & exhausted).any() and spent > certificate.rounds.total() / 2
+    return found if found.sum() > may_stay_open or is_stuck else np.zeros_like(found)
 
 
 def _against_test(certificate: Certificate, test: Sprt) -> Bools:
-    sums = Sums.of(certificate.credited())
+    credited = certificate.credited()
+    sums = Sums.of(credited)
+    # Between the hypotheses the two ratios drift apart, and neither comes to its own bound.
+    least, most = test.llr(credited[0, 1].tolist()), test.llr(credited[1, 0, ::-1].tolist())
+    lower, upper = test.bounds
+    has_diverged = least <= _PAST_BOUNDS * lower and most >= _PAST_BOUNDS * upper
+    if has_diverged and -sums.leads.sum() >= LEAST_FAULTS:
+        return ~np.eye(2, dtype=bool)
     midpoint = test.midpoint(np.sqrt(sums.squares.sum() / max(1.0, sums.weights.sum())))
     return _are_blocked(sums, np.array([[0.0, -midpoint], [midpoint, 0.0]]))
 
@@ -82,5 +93,5 @@ def _are_blocked(sums: Sums, allowance: Floats | float) -> Bools:
 
 def _is_exhausted(results: bytes) -> bool:
     """Whether a stream's latest rounds are all blank: half of it, or a great many."""
-    blanks = len(results) - len(estimated(results).rstrip(bytes([BLANK])))
-    return blanks >= max(_FEWEST_BLANKS, min(len(results) / 2, _ENOUGH_BLANKS))
+    latest = len(results) - len(blanks(results).rstrip(b"\1"))
+    return latest >= max(_FEWEST_BLANKS, min(len(results) / 2, _ENOUGH_BLANKS))

@@ -6,7 +6,7 @@ its credit. docs/guarantee.md says when a credit is lower, and why that keeps th
 """
 
 from collections.abc import Callable
-from itertools import product
+from itertools import product, starmap
 from typing import NamedTuple
 
 BLANK = 5
@@ -22,20 +22,27 @@ class Result(NamedTuple):
     """At most `score`. It may be BLANK only if the first took half of the points or more."""
     second_credit: int
     """Likewise, from the second item's side."""
+    foregone: bool = False
+    """It is blank because of how it ended. Estimates keep it, or they would be biased."""
 
     @property
     def byte(self) -> int:
         return _BYTES[self]
 
     def mirrored(self) -> "Result":
-        return Result(4 - self.score, self.second_credit, self.first_credit)
+        return Result(4 - self.score, self.second_credit, self.first_credit, self.foregone)
+
+    def is_blank(self) -> bool:
+        return BLANK in (self.first_credit, self.second_credit)
 
     def estimated(self) -> int:
-        return BLANK if BLANK in (self.first_credit, self.second_credit) else self.score
+        return BLANK if self.is_blank() and not self.foregone else self.score
 
 
+FOREGONE = Result(2, BLANK, BLANK, foregone=True)
 _PLAIN = [Result(score, score, 4 - score) for score in range(5)]
-_ALL = list(dict.fromkeys([*_PLAIN, *map(Result._make, product(range(5), range(6), range(6)))]))
+_CREDITED = starmap(Result, product(range(5), range(BLANK + 1), range(BLANK + 1)))
+_ALL = list(dict.fromkeys([*_PLAIN, *_CREDITED, FOREGONE]))
 _BYTES = {result: byte for byte, result in enumerate(_ALL)}
 _PLAIN_BYTES = bytes(range(len(_PLAIN)))
 
@@ -46,6 +53,7 @@ def _translation(value: Callable[[Result], int]) -> bytes:
 
 _SCORES = _translation(lambda result: result.score)
 _ESTIMATED = _translation(Result.estimated)
+_BLANKS = _translation(Result.is_blank)
 _MIRRORED = _translation(lambda result: result.mirrored().byte)
 _FIRST_CREDITS = _translation(lambda result: result.first_credit)
 _SECOND_CREDITS = _translation(lambda result: result.second_credit)
@@ -62,8 +70,13 @@ def scores(results: bytes) -> bytes:
 
 
 def estimated(results: bytes) -> bytes:
-    """What estimates use: the first item's half-points, or BLANK for a round that tells nothing."""
+    """What estimates use: the first item's half-points, or BLANK for a round of copies."""
     return results.translate(_ESTIMATED)
+
+
+def blanks(results: bytes) -> bytes:
+    """1 for each round that is blank for either item, and 0 for the others."""
+    return results.translate(_BLANKS)
 
 
 def credits_of(results: bytes) -> tuple[bytes, bytes]:

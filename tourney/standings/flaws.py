@@ -56,7 +56,7 @@ def blank_scores(log: LogState, pairings: Iterable[Pairing]) -> dict[Pairing, li
     listed = list(log.session.engines)
     scores: defaultdict[Pairing, list[int]] = defaultdict(lambda: [0, 0, 0])
     for one, other in pairings:
-        for _, legs in log.streams[one, other].blank_rounds():
+        for _, legs in log.streams[one, other].copied_rounds():
             for number, leg in enumerate(legs):
                 one_is_first = number == 0
                 if log.session.keeps_colours:

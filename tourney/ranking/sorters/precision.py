@@ -51,7 +51,7 @@ class Precision:
         return np.array(fit.error) if len(fit.groups) == 1 else np.full(certificate.k, np.inf)
 
     def finished(self, certificate: Certificate) -> bool:
-        enough = certificate.table.sum(axis=(1, 2)).min() >= _MIN_ROUNDS
+        enough = certificate.credited().sum(axis=(1, 2)).min() >= _MIN_ROUNDS
         if not enough:
             return False
         widest = (self.errors(certificate) + self.doubts(certificate)).max()
