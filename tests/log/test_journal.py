@@ -55,9 +55,32 @@ def test_a_log_that_passed_through_windows_reads_the_same(tmp_path):
     assert list(JournalReader(saved(tmp_path, data))) == RECORDS
 
 
-def test_a_newer_log_is_refused(tmp_path):
-    with pytest.raises(InputError, match="version 99, written by a newer tourney"):
-        read_standings(saved(tmp_path, BYTES.replace(b'"version":1', b'"version":99', 1)))
+@pytest.mark.parametrize("version", [journal.VERSION + 1, 99])
+def test_a_newer_log_is_refused(tmp_path, version):
+    newer = BYTES.replace(b'"version":1', b'"version":%d' % version, 1)
+    with pytest.raises(InputError, match=f"version {version}, written by a newer tourney"):
+        read_standings(saved(tmp_path, newer))
+
+
+def test_a_journal_that_has_lost_its_first_line_is_refused(tmp_path):
+    with pytest.raises(DamagedLog, match="line 1: this is not the first line"):
+        list(JournalReader(saved(tmp_path, BYTES.partition(b"\n")[2])))
+
+
+def test_a_reader_that_tries_again_names_the_same_line(tmp_path):
+    lines = BYTES.splitlines(keepends=True)
+    reader = JournalReader(saved(tmp_path, b"".join([*lines[:3], b"junk\n", *lines[3:]])))
+    for _ in range(2):
+        with pytest.raises(DamagedLog, match="line 4: "):
+            list(reader)
+
+
+def test_a_record_that_was_edited_after_it_was_read_is_not_shown(tmp_path):
+    reader = JournalReader(saved(tmp_path, BYTES))
+    offsets = [reader.offset for _ in reader]
+    saved(tmp_path, BYTES.replace(b'"round":0', b'"round":7'))
+    with pytest.raises(DamagedLog, match="changed while it was being read"):
+        list(reader.records_at(offsets))
 
 
 def test_another_programs_file_is_not_taken_for_a_torn_journal(tmp_path):

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import signal
 
 import pytest
 
@@ -78,3 +79,18 @@ def test_a_record_never_joins_the_unfinished_line_before_it(tmp_path, tail):
     with contextlib.closing(JournalWriter(tmp_path, reader.sound_bytes)) as writer:
         writer.append({"type": "next"})
     assert types(writer.path.read_bytes()) == ["header", "first", "next"]
+
+
+def test_a_record_is_written_if_there_is_room_at_the_second_try(tmp_path):
+    resource = pytest.importorskip("resource")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    usual = signal.signal(
+        signal.SIGXFSZ, lambda *_: resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    )
+    try:
+        with contextlib.closing(JournalWriter(tmp_path, 0)) as writer:
+            with no_file_larger_than(writer.path.stat().st_size + 10):
+                writer.append({"type": "first"})
+            assert types(writer.path.read_bytes()) == ["header", "first"]
+    finally:
+        signal.signal(signal.SIGXFSZ, usual)

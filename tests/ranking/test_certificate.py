@@ -8,6 +8,7 @@ from tests.ranking.support import DRAWS, LOSSES, WINS
 from tourney.ranking.assumptions import certify
 from tourney.ranking.evidence.protocol import by_transitivity
 from tourney.ranking.goal import Goal, pair_of
+from tourney.ranking.played import cut
 from tourney.ranking.summary import summarise
 
 
@@ -79,6 +80,20 @@ def test_progress_grows_with_the_evidence():
         certificate.add((0, 1), WINS)
     assert seen == sorted(seen)
     assert (seen[0], seen[-1]) == (pytest.approx(0), 1)
+
+
+def test_rounds_that_the_sorter_has_not_read_certify_nothing():
+    streams = {(0, 1): DRAWS * 5 + WINS * 40, (1, 2): WINS * 40}
+    certificate = certify(3, Goal(), cut(streams, {(0, 1): 6}, 3))
+    assert certificate.counts() == {(0, 1): (0, 0, 5, 0, 1)}
+    assert not certificate.summary().direct.any()
+
+
+def test_a_run_ends_with_the_results_that_meet_its_goal():
+    certificate = certify(2, Goal())
+    assert not certificate.has_ended()
+    certificate.add((0, 1), WINS * 40)
+    assert certificate.has_ended()
 
 
 def test_a_cycle_is_named_and_nothing_is_inferred_after_it():

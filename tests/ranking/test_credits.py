@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tourney.games.rules import Excuse
-from tourney.log.credits import Attempt, Leg, round_result
+from tourney.log.credits import Attempt, Leg, is_plain, round_result
 from tourney.ranking.assumptions import certify
 from tourney.ranking.conclusion import Conclusion
 from tourney.ranking.evidence import couples
@@ -16,7 +16,7 @@ from tourney.ranking.growth import FieldGrowth
 from tourney.ranking.methods import Method
 from tourney.ranking.obstacles import obstacles
 from tourney.ranking.played import Batch
-from tourney.ranking.results import BLANK, FOREGONE, Result, mirrored
+from tourney.ranking.results import BLANK, FOREGONE, Result, estimated, mirrored
 from tourney.ranking.settings import Question
 from tourney.ranking.sprt import Sprt
 
@@ -45,6 +45,8 @@ LEGS = [
         ((Leg(2, foregone=True), Leg(0, foregone=True)), FOREGONE, FOREGONE),
         ((Leg(2, forfeited=True, excused=True), LOST), (2, 0, 2), (2, 0, 2)),
         ((Leg(2, foregone=True), DRAWN), (3, 3, 1), (3, 3, 1)),
+        ((Leg(2, foregone=True), Leg(2, foregone=True)), (4, 4, 0), (4, 4, 0)),
+        ((Leg(2, attempts=(OUTAGE, Attempt(1, Excuse.OUTAGE))), WON), (4, 2, 0), (2, 2, 0)),
     ],
 )
 def test_the_score_and_the_two_credits_of_a_round(legs, doubt, count):
@@ -52,6 +54,24 @@ def test_the_score_and_the_two_credits_of_a_round(legs, doubt, count):
         Result(*doubt),
         Result(*count),
     )
+
+
+@pytest.mark.parametrize(
+    "leg", [Leg(2, forfeited=True), Leg(2, copy=True), Leg(2, attempts=(KILLED,))]
+)
+def test_either_game_can_keep_a_round_from_being_plain(leg):
+    assert (is_plain(WON, WON), is_plain(leg, WON), is_plain(WON, leg)) == (True, False, False)
+
+
+def test_a_round_is_the_same_from_the_other_side():
+    assert mirrored(bytes([0, 1, 2, Result(3, 1, 0).byte])) == bytes(
+        [4, 3, 2, Result(1, 0, 1).byte]
+    )
+
+
+def test_estimates_leave_out_a_round_that_is_blank_for_either_engine():
+    results = Result(3, BLANK, 1), Result(1, 1, BLANK), Result(3, 1, 1)
+    assert list(estimated(bytes(result.byte for result in results))) == [BLANK, BLANK, 3]
 
 
 def payoff(credit, margin):
@@ -124,6 +144,20 @@ def test_one_fault_is_made_up_for_by_a_few_rounds(kind):
     assert certificate(BY_FORFEIT + wins * 23, *kind).summary().met
 
 
+@pytest.mark.parametrize("flip", [bytes, mirrored])
+@pytest.mark.parametrize("size", [1, 3, 100])
+def test_forfeits_are_not_forgotten_when_plain_rounds_follow(flip, size):
+    """Twenty wins to eight losses is no proof, and twenty to none is."""
+    results = flip(BY_FORFEIT * 8 + bytes([4]) * 20)
+    found = certify(2, Goal(delta=0.01))
+    for start in range(0, len(results), size):
+        found.add((0, 1), results[start : start + size])
+    winner, loser = (0, 1) if flip is bytes else (1, 0)
+    assert not found.summary().direct.any()
+    assert found.credited()[winner, loser].tolist() == [8, 0, 0, 0, 20]
+    assert found.credited()[loser, winner].tolist() == [28, 0, 0, 0, 0]
+
+
 def test_rare_faults_between_equals_are_no_obstacle():
     results = bytearray(np.random.default_rng(2).binomial(4, 0.5, 3000).astype(np.uint8))
     results[::100] = bytes([Result(3, 1, 1).byte]) * 30
@@ -190,3 +224,22 @@ def test_the_stated_error_covers_every_pair_that_was_ever_tested(sizes):
     assert error <= stated == 0.05
     error, stated = grown(sizes, follow=False)
     assert error - 1e-12 <= stated < min(error + 0.001, 0.0841)
+
+
+def test_a_field_that_does_not_grow_keeps_its_share():
+    growth = FieldGrowth()
+    growth.begin_field(4, growth.share_for(4, played=False, expects_more=True))
+    growth.count_players(4)
+    assert growth.share_for(4, played=True, expects_more=False) == pytest.approx(1 / 3)
+
+
+def test_a_pair_that_is_later_tested_at_a_higher_level_counts_at_that_level():
+    """Ten engines began, and three of them played before the others left."""
+    growth = FieldGrowth()
+    growth.begin_field(10, 1)
+    growth.count_players(3)
+    growth.begin_field(3, 1)  # three pairs at δ/3 each
+    growth.begin_field(4, 0.6)  # and three more at δ/10
+    growth.count_players(4)
+    assert growth.error(0.05) == 0.065
+    assert growth.error(0.9) == 1

@@ -1,5 +1,6 @@
 """The evidence that assumes Elo, checked against the steps of its proof."""
 
+import math
 from itertools import combinations, product
 
 import numpy as np
@@ -64,6 +65,58 @@ def test_a_batch_counts_only_when_it_and_all_before_it_are_complete():
     streams = {(0, 1): WINS * 60, (1, 2): DRAWS * 2}
     certificate = certify(3, ELO, streams, batches_of(streams, 20, 3))
     assert np.isinf(certificate.bounds()).all()
+
+
+def test_an_engine_that_has_left_is_still_a_common_opponent():
+    streams = {(0, 2): WINS * 60, (1, 2): DRAWS * 60}
+    goal = Goal(assume="elo", field=3)
+    assert certify(2, goal, streams, batches_of(streams, 20, 3)).summary().direct[0, 1]
+
+
+def stronger_after(wins, known):
+    """Two batches of wins, the second of which was planned when `known` were complete."""
+    batches = [Batch({(0, 1): (0, 50)}), Batch({(0, 1): (50, wins)}, known)]
+    streams = {(0, 1): WINS * (50 + wins)}
+    return certify(2, Goal(delta=0.05, assume="elo"), streams, batches).summary().direct[0, 1]
+
+
+def test_a_claim_comes_when_the_product_reaches_one_over_alpha():
+    """The first bet on a tie is 0, and after so many wins the next is the largest."""
+    assert 1.85**4 < 1 / 0.05 < 1.85**5
+    assert (stronger_after(4, known=1), stronger_after(5, known=1)) == (False, True)
+
+
+def test_a_bet_does_not_follow_from_a_batch_that_was_still_being_played():
+    assert not stronger_after(50, known=0)
+
+
+def test_a_margin_is_certified_only_once_every_wider_one_is():
+    """The last batch suffices for a margin of 0, but wide ones had bet on the losses as well."""
+    streams = {(0, 1): LOSSES * 20 + WINS * 70}
+    spans = [(0, 20), (20, 50), (70, 20)]
+    batches = [Batch({(0, 1): span}, known) for known, span in enumerate(spans)]
+    certificate = certify(2, Goal(assume="elo"), streams, batches)
+    assert certificate.progress()[0, 1] == 1
+    assert certificate.bounds()[0, 1] > 100
+
+
+def test_the_missing_rounds_of_a_stalled_batch_count_as_losses_until_they_are_played():
+    batches = [
+        Batch({(0, 1): (0, 50)}),
+        Batch({(0, 1): (50, 10)}, known=1),
+        Batch({(0, 2): (0, 0)}, known=2, stalled=(1,)),
+    ]
+    certificate = certify(3, Goal(assume="elo"), {(0, 1): WINS * 58}, batches)
+    eight_wins_and_two_losses = 8 * math.log(1.85) + 2 * math.log(0.15)
+    assert certificate.progress()[0, 1] == pytest.approx(eight_wins_and_two_losses / math.log(60))
+    certificate.add((0, 1), WINS * 2)
+    assert certificate.summary().direct[0, 1]
+
+
+def test_missing_rounds_before_a_batch_count_as_losses():
+    batches = [Batch({(0, 2): (0, 0)}), Batch({(0, 1): (30, 0)}), Batch({}, 2, stalled=(1,))]
+    certificate = certify(3, Goal(assume="elo"), {(0, 1): WINS * 15}, batches)
+    assert not certificate.summary().direct.any()
 
 
 def test_the_claims_do_not_depend_on_when_the_results_came():

@@ -45,6 +45,11 @@ def chance_of_ever(crossed, steps: int) -> float:
     return 1 - alive.sum()
 
 
+def test_the_bets_are_those_of_the_guarantee():
+    assert list(BETS) == pytest.approx([0.8 / 1.5**k for k in range(26)])
+    assert list(WEIGHTS[:13]) == pytest.approx([0.95 / 13] * 13)
+
+
 def test_the_bets_are_a_mixture_that_cannot_go_broke():
     assert WEIGHTS.sum() == pytest.approx(1, abs=1e-12)
     assert (WEIGHTS > 0).all()
@@ -104,6 +109,32 @@ def test_the_quick_screen_never_misses_a_crossing(margin):
         reached = [log_evidence(counts, m) >= 4 for m, counts in sides]
         expected = {claim: hit.argmax() + 1 for claim, hit in enumerate(reached) if hit.any()}
         assert Crossings(margin, 4).find(np.zeros(5), results, [0, 1, 2, 3]) == expected
+
+
+@pytest.mark.parametrize("draws", [0, 8190, 16_380])
+def test_a_crossing_is_found_where_the_definition_has_it(draws):
+    """Draws change nothing, and put the crossing in a later block than the rounds before it."""
+    decisive = (WINS + WINS + LOSSES) * 60
+    needed = next(n for n in range(180) if by_definition(decisive[:n]) >= 20)
+    certificate = certify(2, Goal(delta=0.05))
+    assert certificate.add_until_claim((0, 1), DRAWS * draws + decisive) == draws + needed
+    assert certificate.rounds[0, 1] == draws + needed
+
+
+def test_a_narrow_lead_crosses_as_soon_as_the_definition_says():
+    results = (bytes([3, 1]) * 3 + bytes([3])) * 400
+    needed = Crossings(0, 20).find(np.zeros(5), results, [0])[0]
+    assert by_definition(results[:needed]) >= math.exp(20)
+    assert all(by_definition(results[: needed - n]) < math.exp(20) for n in range(1, 8))
+
+
+@pytest.mark.parametrize("results", [DRAWS * 20, (WINS + LOSSES + DRAWS) * 7 + LOSSES * 9])
+def test_a_bound_is_the_least_margin_that_any_prefix_certifies(results):
+    def certified(margin):
+        return any(by_definition(results[:n], margin) >= 20 for n in range(len(results) + 1))
+
+    bound = certify(2, Goal(delta=0.05), {(0, 1): results}).bounds()[0, 1]
+    assert (certified(bound), certified(bound - 1)) == (True, False)
 
 
 def test_a_trace_starts_at_nothing_ends_at_the_total_and_shows_the_peak():

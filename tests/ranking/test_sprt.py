@@ -1,11 +1,11 @@
 import math
 
-import numpy as np
 import pytest
 
 from benchmarks.sorters.calibration import logistic_elo
-from tourney.ranking.evidence.betting import count_results, running_counts
-from tourney.ranking.sprt import Sprt, SprtState, SprtTracker, _ratios
+from tourney.ranking.evidence.betting import count_results
+from tourney.ranking.results import Result
+from tourney.ranking.sprt import Sprt, SprtState, SprtTracker
 from tourney.simulation.matrix import from_elo
 from tourney.simulation.random_results import RandomResults
 
@@ -53,6 +53,25 @@ def test_each_decision_comes_at_walds_own_bound(elo1, alpha, beta, result, decis
     assert (state.decision, state.rounds) == (decision, needed)
 
 
+@pytest.mark.parametrize(
+    ("wins", "losses", "in_doubt", "won", "lost"),
+    [(80, 20, 0, 80, 20), (80, 10, 10, 80, 20), (10, 80, 10, 20, 80), (45, 35, 20, 0, 0)],
+)
+def test_the_ratio_that_is_shown_holds_however_the_rounds_in_doubt_had_ended(
+    wins, losses, in_doubt, won, lost
+):
+    test, win_chance = Sprt(0, 5, model="logistic"), 1 / (1 + 10 ** (-5 / 400))
+    results = bytes([4] * wins + [0] * losses + [Result(4, 0, 0).byte] * in_doubt)
+    of_a_coin = won * math.log(2 * win_chance) + lost * math.log(2 * (1 - win_chance))
+    assert test.shown_llr(results) == pytest.approx(of_a_coin, abs=1e-4)
+    assert test.decide(results).llr == pytest.approx(of_a_coin, abs=1e-4)
+
+
+@pytest.mark.parametrize("model", ["normalized", "logistic"])
+def test_the_midpoint_of_opposite_hypotheses_is_a_tie(model):
+    assert Sprt(-3, 3, model=model).midpoint(0.4) == 0
+
+
 def test_no_games_decide_nothing():
     assert Sprt(0, 5).decide(b"") == SprtState(0, None, 0)
     assert Sprt(0, 5).llr([0] * 5) == 0
@@ -62,14 +81,17 @@ def test_no_games_decide_nothing():
 @pytest.mark.parametrize("seed", range(3))
 def test_the_decision_is_at_the_first_crossing_however_the_results_are_cut(model, seed):
     test, results = Sprt(0, 12, model=model), rounds(6 * seed - 2, 6000, seed)
-    every = _ratios(test, running_counts(results))[0]
-    first = int(np.flatnonzero(np.abs(every) >= test.bounds[1])[0])
+    slowly = SprtTracker(test)
+    for start in range(0, len(results), 100):  # too few at a time for any to be skipped
+        first = slowly.add(results[start : start + 100])
+    before = test.llr(count_results(results[: first.rounds - 1]))
+    assert abs(before) < math.log(19) <= abs(first.llr)
     tracker = SprtTracker(test)
     for start in range(0, len(results), 333):
         tracker.add(results[start : start + 333])
     for state in (test.decide(results), tracker.state):
-        assert (state.rounds, state.decision) == (first + 1, "H1" if every[first] > 0 else "H0")
-        assert state.llr == pytest.approx(every[first])
+        assert (state.rounds, state.decision) == (first.rounds, "H1" if first.llr > 0 else "H0")
+        assert state.llr == pytest.approx(first.llr)
 
 
 def test_an_undecided_test_reports_the_end():
