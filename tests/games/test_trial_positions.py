@@ -14,7 +14,7 @@ RULES += [Rules("chess", variant=variant) for variant in VARIANTS]
 def test_every_trial_position_is_legal_and_undecided(rules):
     positions = game_type(rules).trial_positions
     turns = set()
-    for position in (*positions.openings, *positions.later):
+    for position in (*positions.openings, *positions.later, *positions.sharp):
         referee = new_referee(rules, position.start)
         for move in position.moves:
             assert referee.play(move) == move

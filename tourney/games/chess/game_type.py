@@ -23,6 +23,7 @@ _LEVEL_GAME = """
     h3g4 h5g4 d1d7 e8e7 d7e7 f7e7 f3h2 e6d4 h2g4 c8h8 a2a3 d4e2 g1f1 e2d4 a3h3 h8h3 g2h3 d4f3
     h3h4 f3h4 f1e2 e7d7
 """
+_SHARP_LINES = ("a1a3 d8e8 d2e3 d6d5", "c3d5 c6b4 d2f4 b7b5 a1a2 c8g4 f3g5 g4f3")
 _VARIANT_PLIES = (9, 16, 23, 30, 37, 44)
 
 
@@ -40,8 +41,9 @@ GAME_TYPE = GameType(
     read_opening=read_entry,
     test_opening=Opening(_MIDDLE_GAME, (), 0),
     trial_positions=TrialPositions(
-        positions_after(chess.STARTING_FEN, _OPENING, (0, 3, 8)),
+        positions_after(chess.STARTING_FEN, _OPENING, range(9)),
         positions_after(_MIDDLE_GAME, _LEVEL_GAME, (7, 16, 25, 32, 43, 52, 63, 76)),
+        tuple(Opening(_MIDDLE_GAME, tuple(line.split()), 0) for line in _SHARP_LINES),
     ),
     protocol="uci",
     own_keys=frozenset({"chess960", "variant", "adjudication.syzygy"}),

@@ -26,7 +26,7 @@ GAME_TYPE = GameType(
     # It ends in a drop, which some engines cannot read.
     test_opening=Opening(_MIDDLE_GAME, ("B*5d",), 0),
     trial_positions=TrialPositions(
-        positions_after(START, _OPENING, (0, 3, 8)),
+        positions_after(START, _OPENING, range(9)),
         positions_after(_MIDDLE_GAME, _LEVEL_GAME, (10, 21, 36, 49, 60, 67, 70, 85)),
     ),
     protocol="usi",
