@@ -3,7 +3,7 @@
 import pytest
 
 from tests.helpers import checked, needs, play
-from tourney.engines.limits import Limits, TimeControl
+from tourney.engines.limits import Limits, OwnClockLimits, TimeControl
 from tourney.engines.spec import EngineSpec
 from tourney.games.rules import Rules
 
@@ -109,9 +109,9 @@ def test_the_built_in_engine_keeps_every_limit(game, limits):
 
 @pytest.mark.slow
 @needs("fairy-stockfish")
-def test_reading_the_opponents_clock_is_noticed():
+def test_reading_the_opponents_clock_is_mended():
     limits = Limits(tc=TimeControl(0.5, 0.01), time_margin=0.3)
     result = checked(spec("fairy-stockfish", limits), Rules("shogi"))
     if not result.title.startswith("Fairy-Stockfish 11."):
         pytest.skip("later versions may read the right clock")
-    assert "the opponent's clock" in result.warnings[0]
+    assert (result.form, result.objections) == (OwnClockLimits, ())

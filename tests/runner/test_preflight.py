@@ -36,6 +36,7 @@ def in_probe(fault, **limits):
         (in_probe("hang", depth=3), "it searches on"),
         (in_probe("slow", byoyomi=0.1), "a larger time_margin"),
         (in_probe("crash", depth=1), "assertion failed in search"),
+        (in_probe("say", depth=1), "gives no legal move"),
         (mock("odd", "--fault", "no-network"), "cannot load nn.bin"),
         (mock("odd", *HASH, options={"Hsah": 1}), "no option 'Hsah'; did you mean 'Hash'?"),
         (mock("odd", *HASH, options={"hash": 0}), "takes a whole number from 1 to"),
@@ -76,7 +77,7 @@ def test_force_overrides_a_refusal(tmp_path):
 def test_force_stays_only_on_engines_whose_trial_searches_failed(tmp_path):
     engines = [
         in_probe("deep", depth=3) | {"name": "deep", "force": True},
-        in_probe("say", depth=1),
+        in_probe("say", depth=1) | {"force": True},
         mock("unknown option", options={"Hash": 1}, force=True),
     ]
     config = load(write_config(tmp_path, engines))
@@ -97,10 +98,9 @@ def test_a_long_time_control_is_probed_with_a_short_one(tmp_path):
         (mock("odd", *THREADS, options={"Threads": 9999}), "9999 threads a game exceeds"),
         (mock("odd", *HASH, options={"Hash": 100_000_000}), "GB of memory"),
         (mock("odd", "--option", "USI_OwnBook type check default true"), "own opening book"),
-        (in_probe("say", depth=1), "no legal move"),
         (mock("odd", limits={"movetime": 100}), "seconds, not milliseconds"),
     ],
-    ids=["threads", "memory", "book", "move", "units"],
+    ids=["threads", "memory", "book", "units"],
 )
 def test_a_warning(tmp_path, engine, expected):
     assert expected in check(tmp_path, engine)

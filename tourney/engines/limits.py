@@ -1,8 +1,9 @@
 """How long an engine may think, and the clock that holds it to that."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
+_MOVES_LEFT = 40
 _NUMBER = r"(?:\d{1,9}(?:\.\d{0,9})?|\.\d{1,9})"
 _TIME_CONTROL = re.compile(
     rf"(?:(?P<moves>\d{{1,4}})/)?(?:(?P<minutes>\d{{1,6}}):)?(?P<base>{_NUMBER})s?"
@@ -52,13 +53,36 @@ class Limits:
         return bool(self.tc or self.byoyomi or self.movetime)
 
     @property
+    def seconds_per_move(self) -> float:
+        """About what a move may take early in a game. 0 without a clock."""
+        control = self.tc or TimeControl(0)
+        share = control.base / (control.moves or _MOVES_LEFT) + control.increment
+        return share + (self.byoyomi or self.movetime or 0)
+
+    @property
     def kinds(self) -> tuple[str, ...]:
         """The names of the limits that are set."""
         names = ("tc", "byoyomi", "movetime", "nodes", "depth")
         return tuple(name for name in names if getattr(self, name))
 
+    def in_form(self, form: type["Limits"]) -> "Limits":
+        """The same values. A subclass says how the engine is told them."""
+        return form(*(getattr(self, field.name) for field in fields(self)))
+
     def __str__(self) -> str:
         return ", ".join(f"{name} = {getattr(self, name)}" for name in self.kinds)
+
+
+class WholeSecondLimits(Limits):
+    """For an XBoard engine that reads no fraction of a second in `level` and `st`."""
+
+    __slots__ = ()
+
+
+class OwnClockLimits(Limits):
+    """For a UCI or USI engine that reads the wrong side's clock, and so is shown its own twice."""
+
+    __slots__ = ()
 
 
 class Clock:

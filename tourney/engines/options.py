@@ -46,6 +46,7 @@ class EngineOptions:
     """The options of one running engine. Letter case plays no part in their names."""
 
     def __init__(self) -> None:
+        self.reply: str | None = None  # what the engine said when it was last given values
         self._offered: dict[str, Option] = {}
         self._sent: dict[str, str] = {}
 

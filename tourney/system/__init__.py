@@ -18,7 +18,15 @@ from tourney.system.cpus import (
 )
 from tourney.system.direct_reading import Wait, waiting_directly
 from tourney.system.links import link_or_copy
-from tourney.system.processes import family, files_being_written, has_written, python_command
+from tourney.system.processes import (
+    CAN_COUNT_RUNNABLE,
+    cpu_seconds,
+    family,
+    files_being_written,
+    has_written,
+    python_command,
+    runnable_threads,
+)
 
 if sys.platform == "win32":
     from tourney.system import windows as _native
@@ -26,9 +34,11 @@ else:
     from tourney.system import posix as _native
 
 __all__ = [
+    "CAN_COUNT_RUNNABLE",
     "CAN_PIN",
     "Wait",
     "core_count",
+    "cpu_seconds",
     "cpus_by_preference",
     "family",
     "files_being_written",
@@ -37,6 +47,7 @@ __all__ = [
     "one_numpy_thread",
     "pin",
     "python_command",
+    "runnable_threads",
     "usable_cpus",
     "waiting_directly",
 ]

@@ -3,10 +3,12 @@
 import contextlib
 import os
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 import psutil
 
+CAN_COUNT_RUNNABLE = sys.platform == "linux"
 _BOOTSTRAP = (
     "import os, runpy, sys; sys.path[:] = sys.argv.pop(1).split(os.pathsep); "
     "runpy.run_module(sys.argv.pop(1), run_name='__main__')"
@@ -26,6 +28,27 @@ def family(pid: int) -> list[psutil.Process]:
         return [process, *process.children(recursive=True)]
     except psutil.Error:
         return []
+
+
+def cpu_seconds(processes: Iterable[psutil.Process]) -> float:
+    """What they have used, with their children that have ended."""
+    total = 0.0
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            times = process.cpu_times()
+            total += times.user + times.system + times.children_user + times.children_system
+    return total
+
+
+def runnable_threads(processes: Iterable[psutil.Process]) -> int:
+    """How many of their threads are running or waiting for a CPU. Needs `CAN_COUNT_RUNNABLE`."""
+    count = 0
+    for process in processes:
+        with contextlib.suppress(OSError):
+            for thread in Path(f"/proc/{process.pid}/task").iterdir():
+                after_name = (thread / "stat").read_bytes().rpartition(b") ")[2]
+                count += after_name.startswith(b"R")
+    return count
 
 
 def has_written(process: psutil.Process) -> bool:

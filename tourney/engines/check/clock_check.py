@@ -1,75 +1,95 @@
 """Compares the time that an engine uses with the time that it is given.
 
-An engine can keep its limit and still be measured unfairly: it may leave most of its time unused,
-or plan from the wrong clock. Each finding needs two searches, since one may be chance.
+An engine can keep its limit and still be measured unfairly: it may leave most of its time unused.
+Each finding needs several searches, since one may be chance.
 """
 
-from dataclasses import replace
+import math
+from dataclasses import dataclass, replace
+from statistics import fmean
 
-from tourney.engines.check.limit_check import WATCH
+from tourney.engines.check.limit_check import WATCH, per_move_limits
+from tourney.engines.check.limit_form import has_fraction
 from tourney.engines.check.trial import Trial, TrialRunner
 from tourney.engines.limits import Limits, TimeControl
+from tourney.games.registry import game_type
 
-_MOVES_LEFT = 40  # for the share of a clock that one move may be expected to take
-_LONGEST_PER_MOVE = 3.0  # seconds
+_LONGEST_PER_MOVE = 2  # whole seconds
+_LITTLE = 1 / 3  # of a time for each move
+_FAR_MORE = 5  # times that share
+_POSITIONS = 4
 _LONG_CLOCK = TimeControl(30)
-_OPPONENT_TIMES = 200  # how much more time the opponent is given
+_INSTANT = 0.1  # seconds
+_CLEARLY_THINKS = 0.3  # seconds, more than a busy machine delays an answer
 _LOOK_FOR_DELAY = "Look for an option that sets a delay, an overhead or a depth"
 
 
-async def clock_warning(runner: TrialRunner) -> str | None:
-    """For an engine that has just passed `limit_objection`. The text begins with a verb."""
-    limits, first = runner.spec.limits, runner.trials[-1]
+@dataclass(frozen=True)
+class ClockFinding:
+    text: str  # begins with a verb
+    refuses: bool = False  # its limit does not reach it, and the text names one that does
+
+
+async def clock_finding(runner: TrialRunner, first: Trial) -> ClockFinding | None:
+    """`first` is the search in which it kept its limit."""
+    limits = runner.spec.limits
     if not limits.timed or limits.nodes or limits.depth or not first.finished:
         return None
-    if limits.tc and (warning := await _wrong_clock(runner, first)):
-        return warning
     if _per_move(limits):
         return await _unused_time_per_move(runner, first)
-    return await _clock_spent_at_once(runner, first) or await _unused_clock(runner, first)
+    warning = await _clock_spent_at_once(runner, first) or await _unused_clock(runner, first)
+    return ClockFinding(warning) if warning else None
 
 
 def _per_move(limits: Limits) -> float:
     return limits.byoyomi or limits.movetime or 0.0
 
 
-async def _unused_time_per_move(runner: TrialRunner, first: Trial) -> str | None:
-    if first.seconds >= 0.7 * _per_move(first.limits):
+async def _unused_time_per_move(runner: TrialRunner, first: Trial) -> ClockFinding | None:
+    """An engine that is as quick at any limit loses nothing by this one, so it is not refused."""
+    own, given = runner.spec.limits, _per_move(runner.spec.limits)
+    hides_fraction = has_fraction(runner.spec) and given != _per_move(first.limits)
+    if first.seconds >= _LITTLE * _per_move(first.limits) and not hides_fraction:
         return None
-    limits = runner.spec.limits
-    longer = min(max(1.0, _per_move(limits)), _LONGEST_PER_MOVE)
-    byoyomi, movetime = (time and longer for time in (limits.byoyomi, limits.movetime))
-    per_move = replace(limits, tc=None, byoyomi=byoyomi, movetime=movetime)
-    second = await runner.search(per_move, WATCH)
-    if second.seconds >= longer / 3:
-        # A fixed delay matters only if the config's own time is that short.
-        if _per_move(limits) >= 1 or first.seconds >= _per_move(limits) / 3:
-            return None
-        second = await runner.search(first.limits, WATCH)
-        if second.seconds >= _per_move(limits) / 3:
-            return None
-    if runner.spec.protocol == "xboard":
-        return _unused(first, second, advice="Many XBoard engines do better with tc or depth")
-    return _unused(first, second)
+    seconds = min(given, given % 1 + _LONGEST_PER_MOVE)  # with the same fraction
+    used = await _mean_time(runner, seconds)
+    if used >= _LITTLE * seconds:
+        return None
+    text = _unused((used, per_move_limits(own, seconds)))
+    if own.tc:
+        return ClockFinding(f"{text}. {_LOOK_FOR_DELAY}")
+    most = used
+    for longer in sorted({math.ceil(seconds), math.ceil(seconds) + 2} - {seconds}):
+        most = await _mean_time(runner, longer)
+        if most >= _LITTLE * longer:
+            works = per_move_limits(own, max(longer, math.ceil(given)))
+            if works == own or most / longer < _FAR_MORE * used / seconds:
+                return None
+            advice = f"Give it {works}, or look for an option that sets a delay or an overhead"
+            return ClockFinding(f"{text}. {advice}", refuses=True)
+    if most < _INSTANT and await _thinks_on_a_clock(runner):
+        return ClockFinding(f"{text}. It does use a clock, so give it tc", refuses=True)
+    return ClockFinding(f"{text}. {_LOOK_FOR_DELAY}")
 
 
-async def _wrong_clock(runner: TrialRunner, first: Trial) -> str | None:
-    own = first.limits
-    assert own.tc
-    long = replace(own.tc, base=_OPPONENT_TIMES * (own.tc.base + own.tc.increment))
-    for other_side in (False, True):
-        for _ in range(2):
-            trial = await runner.search(own, 0.2, replace(own, tc=long), other_side)
-            if not trial.late:
-                break
-        else:
-            return (
-                f"seems to read the opponent's clock as its own: with {own.tc.base:g} s against "
-                f"the opponent's {long.base:g} s it ran out of time, and with equal clocks it "
-                f"thought for {first.seconds:.2f} s. It will lose games on time; give it "
-                "only a time for each move, nodes or depth"
-            )
-    return None
+async def _mean_time(runner: TrialRunner, seconds: float) -> float:
+    """At this time for each move. The searches end once the mean cannot be little."""
+    limits = per_move_limits(runner.spec.limits, seconds)
+    later = game_type(runner.pool.conditions.rules).trial_positions.later
+    times: list[float] = []
+    for position in later[:_POSITIONS]:
+        times.append((await runner.search(limits, WATCH, position=position)).seconds)
+        if sum(times) >= _LITTLE * seconds * _POSITIONS:
+            break
+    return fmean(times)
+
+
+async def _thinks_on_a_clock(runner: TrialRunner) -> bool:
+    for _ in range(2):
+        trial = await runner.search(Limits(tc=_LONG_CLOCK), WATCH)
+        if trial.seconds < _CLEARLY_THINKS:
+            return False
+    return True
 
 
 async def _clock_spent_at_once(runner: TrialRunner, first: Trial) -> str | None:
@@ -88,17 +108,19 @@ async def _clock_spent_at_once(runner: TrialRunner, first: Trial) -> str | None:
 
 async def _unused_clock(runner: TrialRunner, first: Trial) -> str | None:
     def too_quick(trial: Trial) -> bool:
-        control = trial.limits.tc
-        assert control
-        return trial.seconds < (control.base / _MOVES_LEFT + control.increment) / 5
+        assert trial.limits.tc
+        whole_game = replace(trial.limits, tc=replace(trial.limits.tc, moves=0))
+        return trial.seconds < whole_game.seconds_per_move / 5
 
     if not too_quick(first):
         return None
     longer = replace(first.limits, tc=_LONG_CLOCK)
     second = await runner.search(longer, WATCH)
-    return _unused(first, second) if too_quick(second) else None
+    if not too_quick(second):
+        return None
+    return f"{_unused((first.seconds, first.limits), (second.seconds, longer))}. {_LOOK_FOR_DELAY}"
 
 
-def _unused(*trials: Trial, advice: str = _LOOK_FOR_DELAY) -> str:
-    used = " and ".join(f"{trial.seconds:.2f} s at {trial.limits}" for trial in trials)
-    return f"does not use the time it is given: it thought for {used}. {advice}"
+def _unused(*searches: tuple[float, Limits]) -> str:
+    used = " and ".join(f"{seconds:.2f} s at {limits}" for seconds, limits in searches)
+    return f"does not use the time it is given: it thought for {used}"

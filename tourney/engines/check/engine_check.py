@@ -1,6 +1,7 @@
-"""Tries an engine before it is trusted with games: its options, its limit and its use of time."""
+"""Tries an engine before it is trusted with games: its options, its limit and its moves."""
 
 import contextlib
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -8,10 +9,20 @@ import psutil
 
 from tourney import system
 from tourney.engines import side_files
-from tourney.engines.check.clock_check import clock_warning
-from tourney.engines.check.limit_check import answers, limit_objection, objection_in_a_run
+from tourney.engines.check.clock_check import clock_finding
+from tourney.engines.check.cpu_check import cpus_wanted
+from tourney.engines.check.limit_check import (
+    answers,
+    limit_objection,
+    objection_in_a_run,
+    shortened,
+)
+from tourney.engines.check.limit_form import has_fraction, needs_whole_seconds, reads_wrong_clock
+from tourney.engines.check.move_check import book_warning, move_objection
+from tourney.engines.check.option_check import complaints, rejections
 from tourney.engines.check.trial import TrialRunner
 from tourney.engines.engine import Engine
+from tourney.engines.limits import Limits, OwnClockLimits, WholeSecondLimits
 from tourney.engines.options import Option
 from tourney.engines.pool import EnginePool
 from tourney.engines.spec import EngineSpec
@@ -19,8 +30,8 @@ from tourney.errors import StartError
 from tourney.games.registry import game_type
 from tourney.text.suggestions import did_you_mean
 
-THREAD_OPTIONS = ("Threads", "Thread", "USI_Threads", "ThreadNum")
-_HASH_OPTIONS = ("Hash", "USI_Hash")
+THREAD_OPTIONS = ("Threads", "Thread", "USI_Threads", "ThreadNum", "UCT_Threads")
+HASH_OPTIONS = ("Hash", "USI_Hash")
 BOOK_OPTIONS = ("OwnBook", "USI_OwnBook")
 
 
@@ -38,10 +49,27 @@ class CheckResult:
     keeps_limit: bool = True
     speed: float | None = None  # nodes a second
     bad_answer: str | None = None  # given in place of a legal move
+    cpus: float | None = None  # that it wants while it thinks on a clock, if that was measured
+    form: type[Limits] = Limits  # in which its limit reaches it
+
+    def conveyed(self, limits: Limits) -> Limits:
+        """The config's limits, in the form in which the engine has to play by them."""
+        return limits.in_form(self.form)
+
+    def objecting(self, *texts: str) -> "CheckResult":
+        return replace(self, objections=(*self.objections, *texts))
+
+    def warning(self, *texts: str) -> "CheckResult":
+        return replace(self, warnings=(*self.warnings, *texts))
 
     @property
     def searches_soundly(self) -> bool:
         return self.keeps_limit and not self.bad_answer
+
+    @property
+    def is_ordinary(self) -> bool:
+        """If not, a brief check would miss the same thing in other engines of its program."""
+        return self.searches_soundly and self.form is Limits
 
 
 async def check_engine(pool: EnginePool, spec: EngineSpec) -> CheckResult:
@@ -51,16 +79,53 @@ async def check_engine(pool: EnginePool, spec: EngineSpec) -> CheckResult:
 
 
 async def check_running(runner: TrialRunner) -> CheckResult:
-    """For an engine from `ready_engine` that has not searched yet. The runner stays open."""
+    """For an engine from `ready_engine`. The runner stays open."""
     engine, spec = await runner.engine(), runner.spec
     found = _examine(runner.pool, engine, spec, _memory(engine))
+    if not found.objections:
+        found = found.objecting(*await rejections(runner.pool, engine))
     if engine.missing_features() and not spec.force:
         return found  # a search would only fail for the same reason
-    if objection := await limit_objection(runner):
-        found = replace(found, objections=(*found.objections, objection), keeps_limit=False)
-    elif warning := await clock_warning(runner):
-        found = replace(found, warnings=(*found.warnings, warning))
-    return replace(found, speed=runner.speed, bad_answer=runner.bad_answer)
+    found = await _try_searches(runner, found)
+    return replace(found, speed=runner.speed, form=type(runner.spec.limits))
+
+
+async def _try_searches(runner: TrialRunner, found: CheckResult) -> CheckResult:
+    """Leaves the runner with the engine's limits in the form that reaches it."""
+    spec = runner.spec
+    if await needs_whole_seconds(runner):
+        runner.spec = replace(spec, limits=spec.limits.in_form(WholeSecondLimits))
+    objection = await limit_objection(runner)
+    if objection:
+        if has_fraction(spec) and spec.limits.movetime:
+            whole = math.ceil(spec.limits.movetime)
+            objection += f". Many XBoard engines need whole seconds, as in movetime = {whole}"
+        return replace(found.objecting(objection), keeps_limit=False)
+    first = runner.last_at(shortened(spec.limits))
+    if await reads_wrong_clock(runner):
+        runner.spec = replace(spec, limits=spec.limits.in_form(OwnClockLimits))
+    finding = await clock_finding(runner, first)
+    if finding and finding.refuses:
+        return found.objecting(finding.text)
+    if finding:
+        found = found.warning(finding.text)
+    objection = await move_objection(runner, first)
+    if objection:
+        bad_answers = (trial.bad_answer for trial in runner.trials if trial.bad_answer)
+        return replace(found.objecting(objection), bad_answer=next(bad_answers, None))
+    book = None if found.own_book else book_warning(runner)
+    if book:
+        found = found.warning(book)
+    return replace(found, cpus=await cpus_wanted(runner))
+
+
+async def check_briefly(runner: TrialRunner) -> CheckResult | None:
+    """Examines the options and makes one very short search. None at any sign of trouble."""
+    engine = await runner.engine()
+    if complaints(engine) or has_fraction(runner.spec):
+        return None
+    found = _examine(runner.pool, engine, runner.spec, _memory(engine))
+    return found if await answers(runner) else None
 
 
 class BriefCheck:
@@ -75,37 +140,48 @@ class BriefCheck:
         self._runner: TrialRunner | None = None
         self._engine: Engine | None = None
         self._memory = 0
+        self._harmless: set[str] = set()  # complaints of engines that then passed the full check
 
     async def check(self, spec: EngineSpec) -> CheckResult:
         """Falls back on `check_engine` at any sign of trouble."""
+        said: set[str] = set()
         with contextlib.suppress(StartError):
-            if self._runner and self._engine and _same_but_for_values(self._engine, spec):
-                self._engine = await self._runner.new_game(spec.options)
-            else:
-                self.close()
-                self._engine = await ready_engine(self._pool, spec)
-                self._runner = TrialRunner(self._pool, self._engine)
-                self._memory = _memory(self._engine)
-            found = _examine(self._pool, self._engine, spec, self._memory)
-            if await answers(self._runner) and not self._runner.bad_answer:
+            runner, engine = await self._ready(spec)
+            said = set(complaints(engine))
+            found = _examine(self._pool, engine, spec, self._memory)
+            if said <= self._harmless and not has_fraction(spec) and await answers(runner):
                 return found
         self.close()
-        return await check_engine(self._pool, spec)
+        found = await check_engine(self._pool, spec)
+        if not found.objections:
+            self._harmless |= said
+        return found
 
     def close(self) -> None:
         if self._runner:
             self._runner.close()
         self._runner = self._engine = None
 
+    async def _ready(self, spec: EngineSpec) -> tuple[TrialRunner, Engine]:
+        if self._runner and self._engine and _same_but_for_values(self._engine, spec):
+            self._engine = await self._runner.new_game(spec.options)
+        else:
+            self.close()
+            self._engine = await ready_engine(self._pool, spec)
+            self._runner = TrialRunner(self._pool, self._engine)
+            self._memory = _memory(self._engine)
+        return self._runner, self._engine
 
-async def outage(pool: EnginePool, spec: EngineSpec) -> str | None:
+
+async def outage(pool: EnginePool, spec: EngineSpec, failed_trial: bool = False) -> str | None:
     """Checks an engine again during a run, in a new process. Says why it fails, if it does.
 
     An engine that had already failed its trial before the run only has to start.
     """
+    failed_trial = failed_trial or spec.failed_trial
     try:
         with contextlib.closing(TrialRunner(pool, await ready_engine(pool, spec))) as runner:
-            objection = None if spec.failed_trial else await objection_in_a_run(runner)
+            objection = None if failed_trial else await objection_in_a_run(runner)
     except StartError as error:
         return f"it does not start: {error}"
     return objection and f"it {objection}"
@@ -154,19 +230,26 @@ def _examine(pool: EnginePool, engine: Engine, spec: EngineSpec, memory: int) ->
     elif number("BookDepth") and pool.conditions.rules.game == "shogi":
         book = book or "BookDepth"
     overridden = (
-        f"takes {name} = {value(name)} from its {fixed[name.lower()][1]}, not the config's {given}"
+        f"takes {name} = {engine.mask(value(name))} from its {fixed[name.lower()][1]}, "
+        f"not the config's {engine.mask(given)}"
         for name, given in spec.options.items()
         if name.lower() in fixed and value(name).lower() != given.lower()
     )
     return CheckResult(
         title=engine.title,
-        options=tuple(engine.options),
+        options=tuple(_masked(engine, option) for option in engine.options),
         threads=number(*THREAD_OPTIONS) or 1,
-        memory=max(memory, number(*_HASH_OPTIONS) << 20),
+        memory=max(memory, number(*HASH_OPTIONS) << 20),
         own_book=book,
-        objections=tuple(_option_objections(engine, spec)),
-        warnings=tuple(overridden),
+        objections=(*_option_objections(engine, spec), *overridden),
+        warnings=(),
     )
+
+
+def _masked(engine: Engine, option: Option) -> Option:
+    """An engine may offer a default that it read from its environment."""
+    choices = tuple(map(engine.mask, option.choices))
+    return replace(option, default=engine.mask(option.default), choices=choices)
 
 
 def _memory(engine: Engine) -> int:
@@ -181,7 +264,8 @@ def _option_objections(engine: Engine, spec: EngineSpec) -> Iterator[str]:
     for name, value in spec.options.items():
         if option := engine.options.get(name):
             if wanted := option.objection(value):
-                yield f"option {option.name!r} takes {wanted}, not {value!r}"
+                given = engine.mask(value)
+                yield f"option {option.name!r} takes {engine.mask(wanted)}, not {given!r}"
         elif not engine.takes_unadvertised(name):
             hint = did_you_mean(name, (option.name for option in engine.options))
             yield f"has no option {name!r}{hint}"

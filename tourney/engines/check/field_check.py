@@ -43,7 +43,7 @@ async def check_field(
                 else:
                     result = await check_engine(pool, spec)
                 results[kinds[spec.name]] = result
-                if not result.keeps_limit and not brief_check:
+                if not result.is_ordinary and not brief_check:
                     suspect.add(_program(spec))
             except StartError as error:
                 results[kinds[spec.name]] = error

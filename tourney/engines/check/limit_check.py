@@ -7,7 +7,7 @@ from tourney.engines.check.trial import Trial, TrialRunner
 from tourney.engines.limits import Limits
 
 WATCH = 2.0  # seconds spent watching a search that may rightly be long
-_SHORT_SEARCH_WAIT = 4.0  # seconds allowed for a search that should be instant
+SHORT_SEARCH_WAIT = 4.0  # seconds allowed for a search that should be instant
 _NO_MOVE = "it searches on and gives no move"
 _MANY_NODES = 20_000  # far more than depth 1 needs
 
@@ -23,6 +23,12 @@ def shortened(limits: Limits, seconds: float = 1.0) -> Limits:
     return replace(limits, tc=tc, byoyomi=byoyomi, movetime=movetime)
 
 
+def per_move_limits(limits: Limits, seconds: float) -> Limits:
+    """With this as their `byoyomi` or `movetime`, and no other clock."""
+    byoyomi, movetime = (time and seconds for time in (limits.byoyomi, limits.movetime))
+    return replace(limits, tc=None, byoyomi=byoyomi, movetime=movetime)
+
+
 async def limit_objection(runner: TrialRunner) -> str | None:
     limits = shortened(runner.spec.limits)
     trial = await runner.search(limits, WATCH)
@@ -33,7 +39,7 @@ async def limit_objection(runner: TrialRunner) -> str | None:
     if fault := _overrun(trial) or _lateness(trial) or _shortfall(trial):
         return _objection(runner, trial, fault)
     if not trial.finished:
-        trial = await runner.search(_smallest(limits), _SHORT_SEARCH_WAIT)
+        trial = await runner.search(smallest(limits), SHORT_SEARCH_WAIT)
         if not trial.finished:
             return _objection(runner, trial, trial.crash or _NO_MOVE)
     for revealing in _revealing(limits):
@@ -46,23 +52,25 @@ async def limit_objection(runner: TrialRunner) -> str | None:
 async def objection_in_a_run(runner: TrialRunner) -> str | None:
     """Like `limit_objection`, but an engine that now gives no legal move fails too."""
     if not runner.spec.limits.timed:  # spares an engine with long, silent searches its warm-up
-        trial = await runner.search(_smallest(runner.spec.limits), _SHORT_SEARCH_WAIT)
+        trial = await runner.search(smallest(runner.spec.limits), SHORT_SEARCH_WAIT)
         if not (trial.finished or trial.crash or runner.is_running):
             return _objection(runner, trial, _NO_MOVE)
-    if (objection := await limit_objection(runner)) or not runner.bad_answer:
+    objection = await limit_objection(runner)
+    if objection or not any(trial.bad_answer for trial in runner.trials):
         return objection
-    runner.bad_answer = None
-    await runner.search(_smallest(shortened(runner.spec.limits)), _SHORT_SEARCH_WAIT)
-    return runner.bad_answer and f"answers {runner.bad_answer!r}, which is no legal move"
+    # With fewer nodes than its own, a working engine may have no move yet.
+    limits = shortened(runner.spec.limits)
+    trial = await runner.search(replace(limits, depth=limits.depth and 1), WATCH)
+    return trial.bad_answer and f"answers {trial.bad_answer!r}, which is no legal move"
 
 
 async def answers(runner: TrialRunner) -> bool:
-    """Whether the engine finishes a very short search of the config's kind."""
-    limits = _smallest(shortened(runner.spec.limits, 0.01))
-    return (await runner.search(limits, _SHORT_SEARCH_WAIT)).finished
+    """Whether the engine gives a legal move in a very short search of the config's kind."""
+    limits = smallest(shortened(runner.spec.limits, 0.01))
+    return (await runner.search(limits, SHORT_SEARCH_WAIT)).move is not None
 
 
-def _smallest(limits: Limits) -> Limits:
+def smallest(limits: Limits) -> Limits:
     return replace(limits, nodes=limits.nodes and 10, depth=limits.depth and 1)
 
 

@@ -16,6 +16,7 @@ _WARM_UP = 10.0  # seconds more for a first search, in which some engines load t
 
 @dataclass(frozen=True)
 class Trial:
+    position: Opening
     limits: Limits
     finished: bool
     seconds: float
@@ -25,6 +26,11 @@ class Trial:
     crash: str | None
     move: str | None = None  # if it gave a legal one
     score: int | None = None  # as `MoveInfo` has it
+    bad_answer: str | None = None  # given in place of a legal move or a resignation
+
+    @property
+    def resigned(self) -> bool:
+        return self.finished and not self.move and not self.bad_answer
 
     @property
     def late(self) -> bool:
@@ -37,7 +43,6 @@ class TrialRunner:
     def __init__(self, pool: EnginePool, engine: Engine) -> None:
         self.spec = engine.spec
         self.speed: float | None = None  # nodes a second
-        self.bad_answer: str | None = None  # given in place of a legal move
         self.trials: list[Trial] = []
         self.pool = pool
         self._opening = game_type(pool.conditions.rules).test_opening
@@ -53,6 +58,10 @@ class TrialRunner:
     async def engine(self) -> Engine:
         """The running engine, or a new one. Raises StartError as `new_game` does."""
         return self._engine or await self.new_game()
+
+    def last_at(self, limits: Limits) -> Trial:
+        """The latest search with these values, in whatever form. There must be one."""
+        return next(trial for trial in reversed(self.trials) if str(trial.limits) == str(limits))
 
     def close(self) -> None:
         if self._engine:
@@ -108,7 +117,7 @@ class TrialRunner:
                 crash = await failure_message(engine, str(fault))
         seconds = result.seconds if result else self.pool.watch.now() - began
         nodes, depth = engine.progress()
-        move, score = None, None
+        move, score, bad_answer = None, None, None
         if result:
             self._warm = True
             move = None if result.claim else referee.play(result.move)
@@ -116,12 +125,24 @@ class TrialRunner:
             if move and position == self._opening:
                 self._answer = self._answer or move
             if not move and result.claim != "resign":
-                self.bad_answer = engine.mask(result.move)[:80] or "nothing"
+                bad_answer = engine.mask(result.move)[:80] or "nothing"
             if nodes and seconds > 0:
                 self.speed = max(self.speed or 0, nodes / seconds)
         elif crash or depth is not None or not await self._warms_up(engine):
             self.close()
-        trial = Trial(limits, bool(result), seconds, allowed, nodes, depth, crash, move, score)
+        trial = Trial(
+            position,
+            limits,
+            bool(result),
+            seconds,
+            allowed,
+            nodes,
+            depth,
+            crash,
+            move,
+            score,
+            bad_answer,
+        )
         self.trials.append(trial)
         return trial
 

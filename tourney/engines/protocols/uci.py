@@ -14,7 +14,7 @@ class UciEngine(UciFamilyEngine):
     legacy_encodings = ("cp1252", "cp932")
 
     async def new_game(self, start: str, options: Mapping[str, str]) -> None:
-        await self._ask(self._set_up(start, options) + "ucinewgame\nisready\n", b"readyok")
+        await self._get_ready(start, options, "ucinewgame\nisready\n")
 
     def missing_features(self) -> list[str]:
         missing = []

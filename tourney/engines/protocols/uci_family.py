@@ -8,9 +8,10 @@ from functools import partial
 from typing import ClassVar
 
 from tourney.engines.engine import STOP_TIMEOUT, Engine, SearchResult
-from tourney.engines.limits import Clock
+from tourney.engines.limits import Clock, OwnClockLimits
 from tourney.engines.options import Option
 from tourney.engines.process.child import EngineFault
+from tourney.engines.protocols.reply import reply_of
 from tourney.engines.protocols.uci_text import highest, parse_option, read_search, readings
 from tourney.games.registry import start_position
 from tourney.games.rules import Claim, Ending, Reason, Side
@@ -53,7 +54,8 @@ class UciFamilyEngine(Engine):
         limits, words = own.limits, ""
         if limits.timed:
             # Some engines plan from both clocks, so an opponent without one is shown with ours.
-            first, second = clocks if clocks[1 - side].limits.tc else (own, own)
+            shows_both = clocks[1 - side].limits.tc and not isinstance(limits, OwnClockLimits)
+            first, second = clocks if shows_both else (own, own)
             words = " " + cls._time_words(own, first, second)
         if limits.nodes:
             words += f" nodes {limits.nodes}"
@@ -129,6 +131,13 @@ class UciFamilyEngine(Engine):
                 raise
             hint = "" if self.spec.protocol else f". {self.other_protocols}"
             raise EngineFault(fault.reason, f"no {self.greeting}ok in time{hint}") from fault
+
+    async def _get_ready(self, start: str, options: Mapping[str, str], commands: str) -> None:
+        """`commands` follow the options, and end in `isready`."""
+        settings = self._set_up(start, options)
+        await self._ask(settings + commands, b"readyok")
+        if settings or self.options.reply is None:
+            self.options.reply = await reply_of(self)
 
     def _set_up(self, start: str, options: Mapping[str, str]) -> str:
         """Notes where the game starts, and returns the `setoption` lines that it needs."""

@@ -25,7 +25,7 @@ class UsiEngine(UciFamilyEngine):
     claims: ClassVar[Mapping[str, Claim]] = {"resign": "resign", "win": "win"}
 
     async def new_game(self, start: str, options: Mapping[str, str]) -> None:
-        await self._ask(self._set_up(start, options) + "isready\n", b"readyok")
+        await self._get_ready(start, options, "isready\n")
         self.process.send("usinewgame\n")
 
     async def game_over(self, ending: Ending, side: Side) -> None:

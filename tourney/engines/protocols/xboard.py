@@ -9,6 +9,7 @@ import asyncio
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 
 import chess
 
@@ -19,8 +20,10 @@ from tourney.engines.options import Option
 from tourney.engines.process.child import Awaited, EngineFault, Process, decode
 from tourney.engines.process.stopwatch import Stopwatch
 from tourney.engines.protocols import xboard_text as text
+from tourney.engines.protocols.reply import reply_of
+from tourney.engines.protocols.xboard_book import BookSwitch, book_switch
 from tourney.engines.protocols.xboard_edit import before_double_step, edit_commands
-from tourney.engines.protocols.xboard_limits import clock_commands, limit_commands
+from tourney.engines.protocols.xboard_limits import clock_commands, limit_commands, move_now_after
 from tourney.engines.spec import EngineSpec
 from tourney.games.chess.variants import board_class, new_board
 from tourney.games.record import MoveInfo
@@ -38,6 +41,7 @@ _ACCEPTED = frozenset(
     {"ping", "setboard", "san", "usermove", "time", "reuse", "myname", "variants", "nps", "memory"}
     | {"smp", "egt", "option", "done", "debug", "colors", "draw", "analyze", "name", "sigterm"}
 )
+_OWN_BOOK = "OwnBook"
 _RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
 
 
@@ -48,6 +52,8 @@ class XBoardEngine(Engine):
         super().__init__(spec, conditions, process, watch)
         self.features: dict[str, str] = {}
         self._commands: dict[str, str] = {}  # for options that are commands of their own, by name
+        self._book_switch: BookSwitch | None = None
+        self._book_is_on = True
         self._pings = 0
         self._start_deadline = 0.0
         self._start = ""
@@ -63,17 +69,20 @@ class XBoardEngine(Engine):
         self._accept_features()
         if self._needs_features():
             await self.wait_for_answer()
+        await self._offer_own_book()
         process.note_children()
 
     async def new_game(self, start: str, options: Mapping[str, str]) -> None:
         self._accept_features()  # those of an engine that was slow to start
         changes = self.options.changes({}, self._usual_values(), self.spec.options, options)
-        lines = [self._option_command(option, value) for option, value in changes]
+        lines = [line for change in changes for line in self._option_commands(*change)]
         lines += ["new", *[f"variant {self._variant()}"] * (self._variant() != "normal"), "force"]
         # `easy` is a toggle in some old engines.
         lines += ["post", "hard", *["easy"] * (not self.spec.ponder)]
         self._start, self._board = start, None
         await self._tell(lines)
+        if changes or self.options.reply is None:
+            self.options.reply = await reply_of(self)
 
     async def search(
         self, moves: Sequence[str], side: Side, clocks: Sequence[Clock], timeout: float
@@ -89,12 +98,15 @@ class XBoardEngine(Engine):
         new_moves = self._move_commands(board, map(chess.Move.from_uci, moves[self._known :]))
         wants_times = self.features.get("time") != "0"
         times = clock_commands(clocks[side], clocks[1 - side]) if wants_times else []
-        lines = ["force", *new_moves, *times, "go"]
-        if self.spec.ponder and not first:  # `force` would end the pondering
+        if first:
+            lines = ["force", *new_moves, *times, "go"]
+        elif self.spec.ponder:  # `force` would end the pondering
             lines = [*times, *new_moves]
+        else:  # HoiChess ignores `time` after `force`
+            lines = [*times, "force", *new_moves, "go"]
         began = self._now()
         process.send("\n".join(lines) + "\n")
-        answer = " ".join(await process.expect(text.ANSWER, began + timeout))
+        answer = await self._answer(began + timeout, move_now_after(clocks[side]))
         seconds = process.answered_at - began
         if not (found := text.MOVE.match(answer)):
             if text.is_resignation(answer, board.turn):
@@ -148,6 +160,17 @@ class XBoardEngine(Engine):
     def can_play_again(self) -> bool:
         return self.features.get("reuse") != "0"
 
+    async def _answer(self, deadline: float, move_now: float | None) -> str:
+        answer = self.process.expect(text.ANSWER, deadline)
+        if move_now is None:
+            return " ".join(await answer)
+        tell = partial(self.process.send, "?\n", clear=False)
+        timer = asyncio.get_running_loop().call_later(move_now, tell)
+        try:
+            return " ".join(await answer)
+        finally:
+            timer.cancel()
+
     def _has(self, feature: str) -> bool:
         return self.features.get(feature) == "1"
 
@@ -195,12 +218,31 @@ class XBoardEngine(Engine):
         own = (option for option in self.options if option.name in self._commands)
         return {option.name: option.default for option in own if option.default}
 
-    def _option_command(self, option: Option, value: str) -> str:
+    async def _offer_own_book(self) -> None:
+        """As an option with UCI's name, if there is a known way to turn the book off."""
+        if self.options.get(_OWN_BOOK):
+            return
+        self._book_switch = book_switch(self.features.get("myname", ""))
+        if self._book_switch is BookSwitch.TOGGLE:  # its arguments may have turned the book off
+            await self._tell(["book", "book"])
+            self._book_is_on = re.findall(rb"book (on|off)", self.process.output)[-1:] != [b"off"]
+        if self._book_switch:
+            self.options.add(Option(_OWN_BOOK, "check", str(self._book_is_on).lower()))
+
+    def _option_commands(self, option: Option, value: str) -> list[str]:
+        if self._book_switch and option.name == _OWN_BOOK:
+            return self._switch_book(value == "true")
         if command := self._commands.get(option.name):
-            return f"{command} {value}"
+            return [f"{command} {value}"]
         if option.type == "button":
-            return f"option {option.name}"
-        return f"option {option.name}={int(value == 'true') if option.type == 'check' else value}"
+            return [f"option {option.name}"]
+        return [f"option {option.name}={int(value == 'true') if option.type == 'check' else value}"]
+
+    def _switch_book(self, on: bool) -> list[str]:
+        was_on, self._book_is_on = self._book_is_on, on
+        if self._book_switch is BookSwitch.TOGGLE and on != was_on:
+            return ["book"]
+        return ["book off"] if self._book_switch is BookSwitch.BOOK_OFF and not on else []
 
     async def _set_up(self, moves: Sequence[str], limits: Limits) -> chess.Board:
         """Gives the engine the game so far and its limit, off the clock."""
@@ -212,7 +254,8 @@ class XBoardEngine(Engine):
             while played:
                 board.push(played.pop(0))
             board.fullmove_number = 1
-        if board.fen() == chess.STARTING_FEN and self._variant() == "normal":
+        avoids_book = self._book_switch is BookSwitch.SETBOARD and not self._book_is_on
+        if board.fen() == chess.STARTING_FEN and self._variant() == "normal" and not avoids_book:
             lines = []
         elif self._has("setboard"):
             board, first_moves = before_double_step(board)  # Phalanx ignores a FEN's en passant
