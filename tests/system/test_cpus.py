@@ -6,7 +6,7 @@ import pytest
 
 from tests.helpers import gather, ladder, write_config
 from tourney import system
-from tourney.runner import capacity, preflight
+from tourney.runner import capacity
 from tourney.system import cpus
 
 V1 = "4:memory:/job\n3:cpu,cpuacct:/job\n"
@@ -38,7 +38,7 @@ def test_a_quota_lowers_the_default_concurrency(tmp_path, monkeypatch, quota, co
     assert system.core_count() == cores
     config, _ = gather(write_config(tmp_path, ladder()))
     unset = replace(config, concurrency=None)
-    monkeypatch.setattr(preflight, "cpus_per_game", lambda *_: 1)
+    monkeypatch.setattr(capacity, "cpus_per_game", lambda *_: 1)
     assert capacity.concurrency(unset, {}) == cores
 
 
