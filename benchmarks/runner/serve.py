@@ -4,6 +4,7 @@
 """
 
 import contextlib
+import json
 import random
 import shutil
 import statistics
@@ -65,8 +66,8 @@ class LongLog:
 
     def __init__(self, folder: Path, engines: int) -> None:
         samples, self.path = games_in(folder), folder / "log" / journal.NAME
-        header, *_ = self.path.read_bytes().splitlines(keepends=True)
-        session = next(iter(journal.JournalReader(self.path.parent)))
+        header, line, *_ = self.path.read_bytes().splitlines(keepends=True)
+        session = json.loads(line)
         self._names = [f"e{number}" for number in range(engines)]
         session["engines"] = dict.fromkeys(self._names, session["engines"]["e0"])
         for record in (session, *samples):

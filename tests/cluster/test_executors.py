@@ -79,9 +79,9 @@ def test_the_contract(tmp_path, kind, monkeypatch):
         try:
             await until(lambda: len(executor.slots()) == 2)
             for record, line, _ in await asyncio.gather(game(0, "b"), game(1, "b")):
-                assert tuple(record["moves"].split()) == expected.moves
-                assert (record["reason"], record.get("worker")) == (expected.ending.reason, machine)
-                assert line == journal.encode(record)
+                assert tuple(record.moves.split()) == expected.moves
+                assert (record.reason, record.worker) == (expected.ending.reason, machine)
+                assert line == journal.encode(record.as_json())
             warm = engines()
             recipe = OpeningRecipe(None, 4, (1, 2))
             played = await game(0, "b", options=((("Skill", "7"),), ()), recipes=(recipe,))
@@ -96,10 +96,10 @@ def test_the_contract(tmp_path, kind, monkeypatch):
             await until(lambda: not engines() - warm)
 
             record = (await game(0, "bad")).record
-            assert (record["reason"], record["forfeit"]["engine"]) == (Reason.CRASH, "bad")
+            assert (record.reason, record.forfeit.engine) == (Reason.CRASH, "bad")
 
             broken.touch()
-            assert (await game(0, "b")).record["forfeit"]["excuse"] == "outage"
+            assert (await game(0, "b")).record.forfeit.excuse == "outage"
             with pytest.raises(EngineUnavailable) as caught:
                 await game(0, "b")
             assert (caught.value.engine, caught.value.worker) == ("b", machine)
@@ -114,7 +114,7 @@ def test_the_contract(tmp_path, kind, monkeypatch):
             with pytest.raises(EngineUnavailable, match="no program") as caught:
                 await game(1, "absent")
             assert (caught.value.engine, caught.value.worker) == ("absent", machine)
-            assert tuple((await game(1, "late")).record["moves"].split()) == expected.moves
+            assert tuple((await game(1, "late")).record.moves.split()) == expected.moves
 
             warm = engines()
             endless = asyncio.create_task(game(1, "slow"))
@@ -125,7 +125,7 @@ def test_the_contract(tmp_path, kind, monkeypatch):
                 await endless
             assert "its unfinished games are played again" in said[-1]
             await until(lambda: not engines())
-            assert "forfeit" not in (await game(1, "b")).record
+            assert not (await game(1, "b")).record.forfeit
         finally:
             await executor.close()
         await until(lambda: not engines() and not workers())

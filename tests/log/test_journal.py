@@ -19,6 +19,7 @@ from tourney.tools.verify import verify
 SAMPLE = OLD_LOGS / "v1-shogi"
 BYTES = (SAMPLE / journal.NAME).read_bytes()
 RECORDS = list(JournalReader(SAMPLE))
+NEXT = journal.encode({"type": "worker", "name": "next"})
 fuzz = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 
 
@@ -35,9 +36,9 @@ def test_a_cut_anywhere_loses_only_the_torn_line(tmp_path_factory, size):
     whole = RECORDS[: max(0, BYTES[: size + 1].count(b"\n") - 1)]
     assert list(reader) == whole
     with contextlib.closing(JournalWriter(reader.path.parent, reader.sound_bytes)) as writer:
-        writer.append({"type": "next"})
+        writer.append(NEXT)
     *kept, last = JournalReader(reader.path.parent)
-    assert (kept, last["type"]) == (whole, "next")
+    assert (kept, last.name) == (whole, "next")
 
 
 @fuzz
@@ -92,7 +93,7 @@ def test_a_game_written_twice_counts_once(tmp_path):
     lines = BYTES.splitlines(keepends=True)
     twice = saved(tmp_path, b"".join([*lines[:9], lines[4], *lines[9:]]))
     assert list(read_games(twice)) == list(read_games(SAMPLE))
-    assert verify(twice).problems == (f"game {RECORDS[3]['id']} is recorded twice",)
+    assert verify(twice).problems == (f"game {RECORDS[3].id} is recorded twice",)
 
 
 @pytest.mark.parametrize("replace", [True, False], ids=["replaced", "appended to"])
@@ -105,7 +106,7 @@ def test_a_writer_stops_if_another_program_touches_its_file(tmp_path, replace):
             path.unlink()
         path.write_bytes(BYTES + b"\n")
         with pytest.raises(RunError, match="another program"):
-            writer.append({"type": "next"})
+            writer.append(NEXT)
             writer.sync()
 
 
@@ -114,7 +115,7 @@ def test_a_writer_stops_if_another_program_touches_its_file(tmp_path, replace):
 def test_a_sealed_record_of_nonsense_gives_no_traceback(tmp_path, index):
     lines = BYTES.splitlines(keepends=True)
     junk = [None, -1, 2**70, 0.25, "x", [], [[]], {}, {"engine": []}]
-    for key, value in product({*RECORDS[index], "forfeit", "worker"}, junk):
+    for key, value in product({*RECORDS[index].as_json(), "forfeit", "worker"}, junk):
         saved(tmp_path, b"".join([*lines[:4], lines[-1]]))
         rewrite(tmp_path, lambda records, k=key, v=value: records[index].update({k: v}))
         with contextlib.suppress(InputError):

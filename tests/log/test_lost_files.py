@@ -117,7 +117,8 @@ def test_a_reader_continues_where_it_stopped_and_notices_a_new_journal(tmp_path)
         assert not reader.replaced()
         records += [(reader.offset, record) for record in reader]
     offsets, whole = zip(*records, strict=True)
-    assert list(whole) == list(journal.JournalReader(tmp_path)) == list(reader.records_at(offsets))
+    assert list(whole) == list(journal.JournalReader(tmp_path))
+    assert tuple(reader.games_at(offsets[1:-1])) == whole[1:-1]
     assert reader.line == len(LINES)
     path.unlink()
     with contextlib.closing(JournalWriter(tmp_path, 0)):

@@ -63,6 +63,9 @@ def test_it_opens_whole_with_the_same_standings(name, tmp_path):
         assert wording.verdict(standings).endswith("is withdrawn.")
     else:
         shown["warnings"] = [each for each in shown["warnings"] if each["kind"] != "engines_added"]
+        if name == "v1-forfeits":  # an engine with no games now stands last
+            for key in ("order", "engines"):
+                printed[key].append(printed[key].pop(1))
         assert_contains(shown, printed)
     games = before.count(b'"type":"game"') - 2 * printed.get("voided_rounds", 0)
     assert len(list(read_games(folder))) == games
@@ -124,9 +127,8 @@ def test_todays_defaults_and_checks_play_no_part(monkeypatch):
 def test_a_new_session_states_the_settings_that_were_left_to_default(name, stated, tmp_path):
     folder = copied(name, tmp_path)
     tourney.run(folder / f"{name}.toml")
-    *_, session = (
-        record for record in journal.JournalReader(folder) if record["type"] == "session"
-    )
+    records = map(json.loads, (folder / journal.NAME).read_bytes().splitlines())
+    *_, session = (record for record in records if record["type"] == "session")
     assert session["ranking"].items() >= stated.items()
 
 

@@ -1,12 +1,10 @@
-import json
-
 import pytest
 
 from tests.helpers import OLD_LOGS
 from tourney.games.record import MATE, MoveInfo
-from tourney.games.rules import Ending, Reason, Rules, Side
-from tourney.log.reading import read_games
-from tourney.log.searches import SearchTotals, read_searches, write_searches
+from tourney.games.rules import Ending, Reason, Side
+from tourney.log import searches
+from tourney.log.reading import read_games, read_log
 from tourney.play.job import Outcome, ThinkingTime
 
 MOVES = ("7g7f", "3c3d", "8h2b+", "3a2b", "B*4e")
@@ -22,28 +20,24 @@ OUTCOME = Outcome(
 
 
 def test_searches_are_written_compactly_and_read_back():
-    fields = write_searches(OUTCOME)
-    assert fields["notes"] == "<-30/4/0/300 //250 -99999/8/0/100 >0/5/750/0"
-    assert fields["pvs"] == "= 2g2f,,8b2b B*4e,="
-    assert read_searches(fields, MOVES) == INFOS
+    notes, pvs = "<-30/4/0/300 //250 -99999/8/0/100 >0/5/750/0", "= 2g2f,,8b2b B*4e,="
+    assert (searches.notes_of(OUTCOME), searches.pvs_of(OUTCOME)) == (notes, pvs)
+    assert searches.move_infos(notes, pvs, MOVES) == INFOS
 
 
 def test_totals_go_to_the_side_that_moved_and_can_be_taken_back():
-    totals, record = SearchTotals(), {"first": "a", "second": "b", **write_searches(OUTCOME)}
-    totals.add(record, Rules("shogi"))
-    a, b = totals.engines["a"], totals.engines["b"]
+    totals, a, b = searches.totals_of(OUTCOME), searches.EngineSearches(), searches.EngineSearches()
+    a.add(totals[:5], 1)
+    b.add(totals[5:], 1)
     assert (a.mean_depth, a.nps, a.seconds_per_move) == (5, None, 0.5)
     assert (b.mean_depth, b.nps, b.seconds_per_move) == pytest.approx((6, 1e6, 0.0002))
-    totals.add(record, Rules("shogi"), -1)
+    b.add(totals[5:], -1)
     assert (b.mean_depth, b.nps, b.seconds_per_move) == (None, None, None)
 
 
 @pytest.mark.parametrize("name", ["v1-chess", "v1-shogi"])
 def test_an_old_log_has_depths_and_times_but_no_speed(name):
-    games, totals = list(read_games(OLD_LOGS / name)), SearchTotals()
-    for line in (OLD_LOGS / name / "journal.jsonl").read_bytes().splitlines():
-        if (record := json.loads(line)).get("type") == "game":
-            totals.add(record, games[0].rules)
+    games = list(read_games(OLD_LOGS / name))
     engine = games[0].first
     own = [
         info
@@ -51,6 +45,6 @@ def test_an_old_log_has_depths_and_times_but_no_speed(name):
         for ply, (_, info) in enumerate(game.moves_with_info())
         if info and (game.first, game.second)[game.mover(ply)] == engine
     ]
-    found = totals.engines[engine]
+    found = read_log(OLD_LOGS / name).searches[engine]
     assert (found.moves, found.micros) == (len(own), 1000 * sum(info.millis for info in own))
     assert (found.depth, found.nps) == (sum(info.depth or 0 for info in own), None)

@@ -38,15 +38,15 @@ def no_file_larger_than(size):
         resource.setrlimit(resource.RLIMIT_FSIZE, (soft, hard))
 
 
-def types(data):
-    return [json.loads(line)["type"] for line in data.splitlines()]
+def names(data):
+    return [json.loads(line).get("name", "header") for line in data.splitlines()]
 
 
 def test_a_synced_record_is_on_the_disk(tmp_path, on_disk):
     with contextlib.closing(JournalWriter(tmp_path, 0)) as writer:
-        writer.append({"type": "first"})
+        writer.append(journal.encode({"type": "worker", "name": "first"}))
         writer.sync()
-        assert types(on_disk[-1]) == ["header", "first"]
+        assert names(on_disk[-1]) == ["header", "first"]
 
 
 def test_an_old_journals_version_is_raised_on_the_disk_before_it_gets_a_record(tmp_path, on_disk):
@@ -60,25 +60,25 @@ def test_an_old_journals_version_is_raised_on_the_disk_before_it_gets_a_record(t
 
 def test_a_record_that_only_partly_fits_leaves_nothing_and_the_next_is_whole(tmp_path):
     with contextlib.closing(JournalWriter(tmp_path, 0)) as writer:
-        writer.append({"type": "first"})
+        writer.append(journal.encode({"type": "worker", "name": "first"}))
         before = writer.path.read_bytes()
         with pytest.raises(RunError, match="cannot write"), no_file_larger_than(len(before) + 10):
-            writer.append({"type": "too long"})
+            writer.append(journal.encode({"type": "worker", "name": "too long"}))
         assert writer.path.read_bytes() == before
-        writer.append({"type": "next"})
-        assert types(writer.path.read_bytes()) == ["header", "first", "next"]
+        writer.append(journal.encode({"type": "worker", "name": "next"}))
+        assert names(writer.path.read_bytes()) == ["header", "first", "next"]
 
 
 @pytest.mark.parametrize("tail", [b'\n{"type":"ga', b""], ids=["a torn line", "no line break"])
 def test_a_record_never_joins_the_unfinished_line_before_it(tmp_path, tail):
     with contextlib.closing(JournalWriter(tmp_path, 0)) as writer:
-        writer.append({"type": "first"})
+        writer.append(journal.encode({"type": "worker", "name": "first"}))
     writer.path.write_bytes(writer.path.read_bytes().rstrip() + tail)
     reader = journal.JournalReader(tmp_path)
     assert len(list(reader)) == 1
     with contextlib.closing(JournalWriter(tmp_path, reader.sound_bytes)) as writer:
-        writer.append({"type": "next"})
-    assert types(writer.path.read_bytes()) == ["header", "first", "next"]
+        writer.append(journal.encode({"type": "worker", "name": "next"}))
+    assert names(writer.path.read_bytes()) == ["header", "first", "next"]
 
 
 def test_a_record_is_written_if_there_is_room_at_the_second_try(tmp_path):
@@ -90,7 +90,7 @@ def test_a_record_is_written_if_there_is_room_at_the_second_try(tmp_path):
     try:
         with contextlib.closing(JournalWriter(tmp_path, 0)) as writer:
             with no_file_larger_than(writer.path.stat().st_size + 10):
-                writer.append({"type": "first"})
-            assert types(writer.path.read_bytes()) == ["header", "first"]
+                writer.append(journal.encode({"type": "worker", "name": "first"}))
+            assert names(writer.path.read_bytes()) == ["header", "first"]
     finally:
         signal.signal(signal.SIGXFSZ, usual)

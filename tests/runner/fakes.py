@@ -11,12 +11,12 @@ from tourney.games.registry import read_opening
 from tourney.games.rules import Ending, Reason, Rules, Side
 from tourney.log import journal
 from tourney.log.folder import locked
-from tourney.log.game_records import game_to_record
+from tourney.log.game_records import LoggedGame
 from tourney.log.reading import read_state
 from tourney.log.writer import JournalWriter
 from tourney.openings.random_moves import add_random_moves, as_opening
 from tourney.openings.seeded_random import SeededRandom
-from tourney.play.job import Forfeit, Outcome
+from tourney.play.job import Forfeit, Outcome, ThinkingTime
 from tourney.runner.executor import PlayedGame, Slot
 from tourney.runner.open_run import OpenRun, RunOptions
 from tourney.runner.recorder import Recorder
@@ -51,10 +51,10 @@ class FakeExecutor:
         gap = self.elo[job.first] - self.elo[job.second]
         wins = random.Random(repr(job)).random() < 1 / (1 + 10 ** (-gap / 400))
         loser, reason = forced or (job.second if wins else job.first, Reason.RESIGNATION)
-        record = game_to_record(
+        record = LoggedGame.of(
             job, _lost_by(Side(loser == job.second), job, reason), 0.01, slot.worker
         )
-        return PlayedGame(record, journal.encode(record))
+        return PlayedGame(record, journal.encode(record.as_json()))
 
     async def close(self):
         self.closed = True
@@ -69,7 +69,8 @@ def _lost_by(side, job, reason):
         moves = as_opening(line).moves
     infos = (MoveInfo(0, 1, 1),) * (len(moves) - len(job.opening.moves))
     forfeit = None if reason is Reason.RESIGNATION else Forfeit(side, "", (), ())
-    return Outcome(moves, infos, Ending.loss(side, reason), forfeit)
+    thinking = ThinkingTime(Side.FIRST, (0.001, 0.001))
+    return Outcome(moves, infos, Ending.loss(side, reason), forfeit, thinking)
 
 
 def broken(name, while_=lambda slot: True):

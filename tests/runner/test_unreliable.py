@@ -4,15 +4,16 @@ import os
 import random
 import signal
 import sys
+from dataclasses import replace
 
 import psutil
 import pytest
 
 from tests.helpers import journal_of, logged, mock, running, tourney, wait_for, write_config
 from tests.runner.fakes import LADDER, FakeExecutor, config_for, fake_run
-from tests.views.support import ended, game, log_of_results, write_log
+from tests.views.support import decoded, ended, game, log_of_results, write_log
 from tests.views.support import session as session_record
-from tourney.games.rules import Reason
+from tourney.games.rules import Excuse, Reason
 from tourney.log import journal
 from tourney.runner import outages, scheduler
 from tourney.runner.executor import PlayedGame
@@ -53,9 +54,10 @@ class Excusing(FakeExecutor):
 
     async def play(self, slot, job):
         record = (await super().play(slot, job)).record
-        if "forfeit" in record:
-            record["forfeit"] |= {"excuse": self.excuse, "cause": "it does not start"}
-        return PlayedGame(record, journal.encode(record))
+        if record.forfeit:
+            excused = replace(record.forfeit, excuse=Excuse(self.excuse), cause="it does not start")
+            record = replace(record, forfeit=excused)
+        return PlayedGame(record, journal.encode(record.as_json()))
 
 
 @pytest.fixture
@@ -183,8 +185,8 @@ def test_the_verdict_of_an_old_log_allows_for_the_engines_that_joined():
     names = "ABCDEFGHIJ"
     log = log_of_results(names[:2])
     for size in range(2, 11):
-        log.add(session_record(names[:size]))
-        log.add(game(names[size - 2], names[size - 1], 0, 1.0))
+        log.add(decoded(session_record(names[:size])))
+        log.add(decoded(game(names[size - 2], names[size - 1], 0, 1.0)))
     assert log.growth.error(0.05) == 0.2  # δ·(1 + 2/3 + 2/4 + ... + 2/10) is 0.193
 
 

@@ -157,4 +157,4 @@ def test_a_dask_worker_plays_although_its_loop_cannot_open_pipes():
             await hosted.close()
 
     with asyncio.Runner(loop_factory=NoPipes) as runner:
-        assert runner.run(main()).finished[7].record["reason"] == "max_plies"
+        assert runner.run(main()).finished[7].record.reason == "max_plies"

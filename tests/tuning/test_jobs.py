@@ -5,9 +5,8 @@ import random
 
 import pytest
 
-from tests.views.support import game, session
+from tests.views.support import decoded, game, session
 from tourney.games.rules import Opening
-from tourney.log.session import Session
 from tourney.runner.executor import Slot
 from tourney.runner.job_source import Activity
 from tourney.tuning.jobs import TuningJobs
@@ -22,11 +21,11 @@ OPTIONS = {
 
 def begin(rounds, records=()):
     tuning = {"engine": "e", "options": OPTIONS, "rounds": rounds, "rate": default_rate(rounds, 2)}
-    record, state = session(["e +", "e -"]) | {"tuning": tuning}, TuningState()
+    record, state = decoded(session(["e +", "e -"]) | {"tuning": tuning}), TuningState()
     for each in (record, *records):
         state.add(each)
     openings = (Opening("start", (), key) for key in itertools.count())
-    return TuningJobs(Session.model_validate(record), state, openings, 0, print), state
+    return TuningJobs(record, state, openings, 0, print), state
 
 
 def take(jobs):
@@ -39,7 +38,8 @@ def played(job, dice):
         for (_, a), (_, b) in job.options
     )
     score = float(dice.random() < 1 / (1 + 10 ** ((second - first) / 400)))
-    return game(job.first, job.second, job.round, score, options=list(map(dict, job.options)))
+    options = list(map(dict, job.options))
+    return decoded(game(job.first, job.second, job.round, score, options=options))
 
 
 def play(jobs, slots, games=10**9):

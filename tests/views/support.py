@@ -9,7 +9,9 @@ from rich.console import Console
 
 from tourney.games.registry import start_position
 from tourney.games.rules import Rules
+from tourney.log.decoder import Decoder
 from tourney.log.game_records import game_id
+from tourney.log.journal import encode
 from tourney.log.state import LogState
 from tourney.log.streams import pairing_of
 from tourney.log.totals import GameTotals
@@ -85,13 +87,17 @@ def forfeit(loser, winner, number, reason="crash", words="exit status 11", **mor
     return game(loser, winner, number, 0.0, reason, forfeit=facts, **more)
 
 
+def decoded(fields, decoder=None):
+    return (decoder or Decoder()).decode(encode(fields))
+
+
 def log_of_results(names, results=(), records=(), **settings):
     """`results` holds, for each two names, the first's half-points in each round.
 
     They go straight into the totals, so that a million games take no time.
     """
-    log = LogState()
-    log.add(session(names, **settings))
+    log, decoder = LogState(), Decoder()
+    log.add(decoded(session(names, **settings), decoder))
     totals = log.totals
     for (one, other), rounds in dict(results).items():
         points = np.frombuffer(rounds, np.uint8)
@@ -107,7 +113,7 @@ def log_of_results(names, results=(), records=(), **settings):
         log.players.update((one, other))
         totals.games += 2 * len(rounds)
     for record in records:
-        log.add(record)
+        log.add(decoded(record, decoder))
     return log
 
 
@@ -178,7 +184,7 @@ def write_log(folder, records):
     folder.mkdir(exist_ok=True)
     writer = JournalWriter(folder, 0)
     for record in records:
-        writer.append(record)
+        writer.append(encode(record))
     writer.close()
     return folder
 

@@ -1,16 +1,22 @@
 """Reads a log folder. Nothing here starts an engine or changes the journal."""
 
-import contextlib
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
+from functools import cached_property
 from pathlib import Path
 
 from tourney.errors import InputError
 from tourney.games.record import GameRecord
-from tourney.log import journal
-from tourney.log.game_records import game_from_record
+from tourney.games.rules import Reason
+from tourney.log.game_records import FORFEIT, LoggedGame
 from tourney.log.journal import JournalReader
+from tourney.log.records import Void
+from tourney.log.session import Session
 from tourney.log.state import LogState
+from tourney.text.phrases import listed
+from tourney.text.suggestions import did_you_mean
+
+_ENDINGS = (*(reason.value for reason in Reason), FORFEIT)
 
 
 def no_log(folder: Path) -> InputError:
@@ -27,27 +33,61 @@ def read_log(folder: Path) -> LogState:
     return read_state(JournalReader(folder))
 
 
-def void_offsets(folder: Path) -> set[int]:
-    """Where the games are that have been voided. It is quick for a log in which none has."""
-    with contextlib.suppress(OSError), (folder / journal.NAME).open("rb") as file:
-        lines = iter(lambda: file.readline(journal.MAX_LINE), b"")
-        if not any(line.startswith(b'{"type":"void"') for line in lines):
-            return set()
-    return read_log(folder).void_offsets
+class LoggedGames:
+    """All of a log's games, in the order in which they finished. Each iteration starts again.
+
+    `log`, `reader` and the properties keep step with the game that was last given out.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.log, self.reader = LogState(), JournalReader(folder)
+
+    def __iter__(self) -> Iterator[LoggedGame]:
+        self.log, self.reader = LogState(), JournalReader(self._folder)
+        return (each for each in self.log.replay(self.reader) if isinstance(each, LoggedGame))
+
+    @property
+    def session(self) -> Session:
+        if not self.log.session:
+            raise no_log(self._folder)
+        return self.log.session
+
+    @property
+    def is_voided(self) -> bool:
+        return self.reader.offset in self._void_offsets
+
+    def unpacked(self, game: LoggedGame, with_searches: bool = True) -> GameRecord:
+        with self.reader.checking():
+            return game.unpacked(self.session, with_searches)
+
+    @cached_property
+    def _void_offsets(self) -> set[int]:
+        has_voids = any(JournalReader(self._folder).skim(Void))
+        return read_log(self._folder).void_offsets if has_voids else set()
 
 
 def read_games(folder: Path) -> Iterator[GameRecord]:
     """Each game that counts, in the order in which they finished."""
-    log, reader, voided = LogState(), JournalReader(folder), void_offsets(folder)
-    for record in log.replay(reader):
-        if record["type"] == "game" and reader.offset not in voided:
-            yield game_at(reader, record, log)
+    games = LoggedGames(folder)
+    return (games.unpacked(game) for game in games if not games.is_voided)
 
 
-def game_at(reader: JournalReader, record: journal.Record, log: LogState) -> GameRecord:
-    """The whole of the game that the reader has just reached."""
-    assert log.session
-    try:
-        return game_from_record(record, log.session)
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
-        raise reader.damage("this game's record is not valid") from error
+def known_ending(word: str) -> str:
+    """The ending that a user typed, as a game spells it."""
+    ending = word.strip().lower().replace("-", "_").replace(" ", "_")
+    if ending not in _ENDINGS:
+        hint = did_you_mean(ending, _ENDINGS) or f"; the endings are {', '.join(_ENDINGS)}"
+        raise InputError(f"--ending: there is no ending {word!r}{hint}")
+    return ending
+
+
+def require_engines(names: Set[str], log: LogState) -> None:
+    """Raises InputError for each name that the log has not had."""
+    known = f"; its engines are {listed([*map(repr, log.engines)], 12)}"
+    problems = [
+        f"the log has no engine {name!r}{did_you_mean(name, log.engines) or known}"
+        for name in sorted(names - log.engines.keys())
+    ]
+    if problems:
+        raise InputError(*problems)

@@ -1,7 +1,7 @@
 """The journal's records, apart from sessions and games, which have files of their own.
 
-These classes own the log's format. A default here is what version 1 meant by leaving the key out,
-so it must never change.
+These classes own the log's format. A default here is what a log means by leaving the key out, so it
+must never change.
 """
 
 from collections.abc import Mapping, Sequence
@@ -9,7 +9,6 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from tourney.log.journal import Record
 from tourney.ranking.goal import pair_of
 from tourney.ranking.played import Batch
 
@@ -24,7 +23,7 @@ class Fields(BaseModel):
 class TypedRecord(Fields):
     TYPE: ClassVar[str]
 
-    def as_record(self) -> Record:
+    def as_json(self) -> dict[str, Any]:
         return {"type": self.TYPE, **self.model_dump(exclude_none=True)}
 
 
@@ -116,3 +115,10 @@ class End(TypedRecord):
     # The rounds that a finished sorter read, as [engine, engine, rounds] by place in the config.
     # Its certificate stands on these, not on what happened to be played ahead of them.
     read: list[tuple[int, int, int]] | None = None
+
+
+class PastEnd(End):
+    """Closes a run that had other rules than today's. Its order is history, and no claim.
+
+    It took every game as evidence, and after a cycle it may have inferred more than we do.
+    """

@@ -6,63 +6,48 @@ and `/nodes` is then left out. `>` before a score marks a lower bound, and `<` a
 `searched` has each side's totals, so that reading a long log need not parse `notes`.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import repeat
 
 from tourney.games.record import Bound, MoveInfo
-from tourney.games.registry import game_type
-from tourney.games.rules import Rules
-from tourney.log.journal import Record
 from tourney.play.job import Outcome
 
 _MARKS: dict[Bound | None, str] = {None: "", "lower": ">", "upper": "<"}
 _BOUNDS = {mark: bound for bound, mark in _MARKS.items()}
-# Centipawns, well above what unbalanced books give. Logged claims are checked against these.
-_WINNING = {"chess": 300, "shogi": 1000}
 
 
-def write_searches(outcome: Outcome) -> Record:
+def notes_of(outcome: Outcome) -> str:
+    return " ".join(map(_note, outcome.move_infos))
+
+
+def pvs_of(outcome: Outcome) -> str | None:
     infos = outcome.move_infos
-    fields: Record = {"notes": " ".join(map(_note, infos))}
-    if any(info.pv for info in infos):
-        played = outcome.moves[len(outcome.moves) - len(infos) :]
-        fields["pvs"] = ",".join(map(_pv_text, infos, played))
-    if outcome.thinking:
-        lead, seconds = outcome.thinking.began_by, outcome.thinking.seconds
-        fields["searched"] = [
-            *_side_totals(infos[lead::2], seconds[0]),
-            *_side_totals(infos[1 - lead :: 2], seconds[1]),
-        ]
-    return fields
+    if not any(info.pv for info in infos):
+        return None
+    played = outcome.moves[len(outcome.moves) - len(infos) :]
+    return ",".join(map(_pv_text, infos, played))
 
 
-def read_searches(entry: Record, moves: Sequence[str]) -> tuple[MoveInfo, ...]:
-    notes = entry["notes"].split()
-    pvs = entry["pvs"].split(",") if "pvs" in entry else repeat("")
+def totals_of(outcome: Outcome) -> tuple[int, ...] | None:
+    if not outcome.thinking:
+        return None
+    infos, lead, seconds = outcome.move_infos, outcome.thinking.began_by, outcome.thinking.seconds
+    first = _side_totals(infos[lead::2], seconds[0])
+    second = _side_totals(infos[1 - lead :: 2], seconds[1])
+    return (*first, *second)
+
+
+def move_infos(notes: str, pvs: str | None, moves: Sequence[str]) -> tuple[MoveInfo, ...]:
+    each = notes.split()
     # A record with more notes than moves keeps them all, for `verify` to find.
-    played = [*[""] * (len(notes) - len(moves)), *moves[max(0, len(moves) - len(notes)) :]]
-    return tuple(map(_move_info, notes, pvs, played))
+    played = [*[""] * (len(each) - len(moves)), *moves[max(0, len(moves) - len(each)) :]]
+    return tuple(map(_move_info, each, repeat("") if pvs is None else pvs.split(","), played))
 
 
-def was_won_from_the_start(game: Record, rules: Rules) -> bool:
-    """Whether each engine's first search of the game scored the winner as winning."""
-    if game["score"] == 0.5:
-        return False
-    scores = [_move_info(note, "", "").score or 0 for note in game["notes"].split(None, 2)[:2]]
-    least = _WINNING[rules.game]
-    if not scores or abs(scores[0]) < least:
-        return False
-    winner_began = (_first_to_search(game, rules) == 0) == (game["score"] == 1)
-    signs = (1, -1) if winner_began else (-1, 1)
-    return all(sign * score >= least for sign, score in zip(signs, scores, strict=False))
-
-
-def _first_to_search(game: Record, rules: Rules) -> int:
-    """The side that was to move after the opening."""
-    opening = len(game["moves"].split()) - len(game["notes"].split())
-    return int(opening + (game["start"].split()[1] != game_type(rules).first_side)) % 2
+def first_scores(notes: str) -> list[int]:
+    """Of the first two searches, with 0 for none."""
+    return [_move_info(note, "", "").score or 0 for note in notes.split(None, 2)[:2]]
 
 
 def _note(info: MoveInfo) -> str:
@@ -127,28 +112,3 @@ class EngineSearches:
         if nodes:
             self.nodes += sign * nodes
             self.micros_with_nodes += sign * micros
-
-
-class SearchTotals:
-    def __init__(self) -> None:
-        self.engines: defaultdict[str, EngineSearches] = defaultdict(EngineSearches)
-
-    def add(self, game: Record, rules: Rules, sign: int = 1) -> None:
-        """Counts a game's record. With a `sign` of -1, takes one back."""
-        totals = game.get("searched") or _totals_from_notes(game, rules)
-        self.engines[game["first"]].add(totals[:5], sign)
-        self.engines[game["second"]].add(totals[5:], sign)
-
-
-def _totals_from_notes(game: Record, rules: Rules) -> list[int]:
-    """For a record without `searched`, as in version 1. It counts no nodes."""
-    notes = game["notes"]
-    fields = notes.replace(" ", "/").split("/")
-    if len(fields) != 3 * (notes.count(" ") + 1):
-        fields = [field for note in notes.split() for field in note.split("/")[:3]]
-    lead = _first_to_search(game, rules)
-    totals = []
-    for start in (3 * lead, 3 - 3 * lead):
-        depths, millis = list(filter(None, fields[start + 1 :: 6])), fields[start + 2 :: 6]
-        totals += [len(millis), 1000 * sum(map(int, millis)), len(depths), sum(map(int, depths)), 0]
-    return totals

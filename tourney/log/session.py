@@ -13,7 +13,6 @@ from pydantic import Field, model_validator
 
 from tourney.engines.conditions import Conditions, ScoreRule
 from tourney.games.rules import GameName, Impasse, Rules
-from tourney.log.journal import VERSION
 from tourney.log.logged_engine import LoggedEngine
 from tourney.log.records import Count, Facts, Fields, TypedRecord
 from tourney.ranking.goal import Assumption, ForfeitRule, Goal
@@ -24,7 +23,6 @@ from tourney.ranking.sprt import Sprt
 # These ranges are what the statistics can compute with. A config's ranges may be narrower.
 _Chance = Annotated[float, Field(gt=0, lt=1)]
 _Elo = Annotated[float, Field(ge=-1000, le=1000)]
-_SORTERS_WITH_MARGIN_10 = ("frontier", "round-robin", "gauntlet")
 
 
 class LoggedRanking(Fields, extra="forbid"):
@@ -73,14 +71,11 @@ class LoggedRanking(Fields, extra="forbid"):
         if self.elo0 is not None and self.elo1 is not None:
             rates = self.alpha or 0.05, self.beta or 0.05
             test = Sprt(self.elo0, self.elo1, *rates, self.model or "normalized")
-        margin = self.margin
-        if margin is None:
-            margin = 10.0 if self.sorter in _SORTERS_WITH_MARGIN_10 else 0.0
         return RankingSettings(
             Method(self.sorter, self.oracle or "merge-sort", self.rounds, test),
             Goal(
                 self.delta,
-                margin,
+                self.margin or 0.0,
                 self.agreement,
                 self.top,
                 assume=self.assume,
@@ -206,9 +201,7 @@ class Session(TypedRecord):
     def with_goal(self, **settings: object) -> "Session":
         """The same run, asked another question."""
         fields = self.model_dump()
-        return Session.model_validate(
-            fields | {"format": VERSION, "ranking": fields["ranking"] | settings}
-        )
+        return Session.model_validate(fields | {"ranking": fields["ranking"] | settings})
 
     def continues(self, earlier: "Session") -> bool:
         """Whether the sorter can repeat its steps through the earlier run and go on from there.
@@ -216,7 +209,7 @@ class Session(TypedRecord):
         Under a time budget its plans follow the wall clock, so they cannot be repeated.
         """
         return (
-            self.format == earlier.format
+            self.tourney == earlier.tourney
             and list(self.engines) == list(earlier.engines)
             and self.settings == earlier.settings
             and self.ranking.max_games == earlier.ranking.max_games

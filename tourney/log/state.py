@@ -5,12 +5,13 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from tourney.games.rules import Excuse, Reason
 from tourney.log.credits import Attempt
-from tourney.log.journal import JournalReader, Record
+from tourney.log.decoder import Record
+from tourney.log.game_records import LoggedGame, Played, Unfinished
+from tourney.log.journal import JournalReader
 from tourney.log.logged_engine import LoggedEngine
 from tourney.log.records import Absent, End, LoggedBatch, LoggedWarning, Void, WorkerJoined
-from tourney.log.searches import SearchTotals, was_won_from_the_start
+from tourney.log.searches import EngineSearches
 from tourney.log.session import Session
 from tourney.log.streams import Marks, Stream, pairing_of
 from tourney.log.totals import ForfeitKind, GameTotals, Pairing, forfeit_kind
@@ -18,10 +19,8 @@ from tourney.ranking.goal import ForfeitRule
 from tourney.ranking.growth import FieldGrowth
 from tourney.ranking.match_score import MatchScore, match_score
 from tourney.ranking.results import estimated, mirrored
-from tourney.text.safe import excerpt
 
 _KEPT_FORFEITS, _KEPT_OUTAGES = 50, 10
-_REASONS = frozenset(Reason)
 
 
 @dataclass
@@ -38,7 +37,7 @@ class SessionTotals:
     offset: int  # of its session record
     time: float
     concurrency: int | None
-    move_timeout: float | None  # None in version 1, which did not log it
+    move_timeout: float | None  # None if it is not known
     assume: str
     games: int = 0
     last_game_time: float = 0.0
@@ -48,7 +47,7 @@ class SessionTotals:
 class LogState:
     def __init__(self) -> None:
         self.totals = GameTotals()
-        self.searches = SearchTotals()
+        self.searches: defaultdict[str, EngineSearches] = defaultdict(EngineSearches)
         self.streams: defaultdict[Pairing, Stream] = defaultdict(Stream)
         self.session: Session | None = None  # the latest
         self.end: End | None = None  # of that session
@@ -60,7 +59,7 @@ class LogState:
         self.growth = FieldGrowth()
         self.batches: list[LoggedBatch] = []
         self.workers: defaultdict[str, WorkerTotals] = defaultdict(WorkerTotals)
-        self.recent_forfeits: deque[Record] = deque(maxlen=_KEPT_FORFEITS)
+        self.recent_forfeits: deque[LoggedGame] = deque(maxlen=_KEPT_FORFEITS)
         self.written_twice: list[str] = []  # ids of games whose second record was not counted
         self.unusual_rounds = 0  # so many have turned out not to be plain evidence
         self.voids: list[Void] = []
@@ -75,40 +74,36 @@ class LogState:
 
     def replay(self, reader: JournalReader) -> Iterator[Record]:
         """Takes in each record and yields it, except for a game that has been seen before."""
-        for record in reader:
-            try:
-                if record["type"] == Void.TYPE:
-                    self._void(Void.model_validate(record), reader)
+        with reader.checking():
+            for record in reader:
+                if isinstance(record, Void):
+                    self._void(record, reader)
                 elif not self.add(record, reader.offset):
                     continue
-            except (LookupError, TypeError, ValueError, OverflowError, AttributeError) as error:
-                why = f" ({error})" if type(error) is ValueError else ""
-                raise reader.damage(f"this record is not valid here{excerpt(why)}") from error
-            yield record
+                yield record
 
     def add(self, record: Record, offset: int = 0) -> bool:
         """Takes in any record but a void. Returns False for a game that has been seen before."""
-        match record["type"]:
-            case "game":
+        match record:
+            case LoggedGame():
                 return self._add_game(record, offset)
-            case "unfinished":
+            case Unfinished():
                 self._add_attempt(record)
-            case Session.TYPE:
-                self._begin(Session.model_validate(record), offset)
-            case End.TYPE if self.session:
-                self.end = End.model_validate(record)
-            case LoggedBatch.TYPE:
-                self._add_batch(LoggedBatch.model_validate(record))
-            case LoggedWarning.TYPE:
-                if (warning := LoggedWarning.model_validate(record)) not in self.warnings:
-                    self.warnings.append(warning)
-            case Absent.TYPE:
-                self.absent = Absent.model_validate(record).engines
-            case WorkerJoined.TYPE:
-                worker = WorkerJoined.model_validate(record)
-                self.workers[worker.name].speed = worker.speed
-            case unknown:
-                raise ValueError(f"no record of type {unknown!r} can stand at this place")
+            case Session():
+                self._begin(record, offset)
+            case End() if self.session:
+                self.end = record
+            case LoggedBatch():
+                self._add_batch(record)
+            case LoggedWarning():
+                if record not in self.warnings:
+                    self.warnings.append(record)
+            case Absent():
+                self.absent = record.engines
+            case WorkerJoined():
+                self.workers[record.name].speed = record.speed
+            case _:
+                raise ValueError(f"no record of type {record.TYPE!r} can stand at this place")
         return True
 
     def results(self, one: str, other: str, rule: ForfeitRule | None, start: int = 0) -> bytes:
@@ -176,69 +171,68 @@ class LogState:
         self.players.update(names)
         self.growth.count_players(len(self.players))
 
-    def _add_game(self, game: Record, offset: int) -> bool:
-        first, second, score, number = game["first"], game["second"], game["score"], game["round"]
-        stream, leg = self._stream_of(game), leg_of(game)
-        if stream.has(number, leg):
-            self.written_twice.append(str(game["id"]))
+    def _add_game(self, game: LoggedGame, offset: int) -> bool:
+        stream, leg = self._stream_of(game), game.place_in_round
+        if stream.has(game.round, leg):
+            self.written_twice.append(game.id)
             return False
         self._count(game, self.sessions[-1], 1)
-        half_points = round(2 * (score if first < second else 1 - score))
+        half_points = round(2 * (game.score if game.first < game.second else 1 - game.score))
         before = stream.unusual_count
-        stream.add(number, leg, half_points, int(game["opening"], 16), offset, self._marks(game))
+        stream.add(game.round, leg, half_points, int(game.opening, 16), offset, self._marks(game))
         self.unusual_rounds += stream.unusual_count - before
-        self._add_players((first, second))
-        self.sessions[-1].last_game_time = float(game["time"])
-        self.longest_game = max(self.longest_game, game["seconds"])
+        self._add_players((game.first, game.second))
+        self.sessions[-1].last_game_time = game.time
+        self.longest_game = max(self.longest_game, game.seconds)
         self.end = None
-        if game.get("forfeit"):
+        if game.forfeit:
             self.recent_forfeits.append(game)
         return True
 
-    def _add_attempt(self, game: Record) -> None:
-        stream, forfeit = self._stream_of(game), game["forfeit"]
-        if stream.has(game["round"], leg_of(game)):
+    def _add_attempt(self, game: Unfinished) -> None:
+        stream, forfeit = self._stream_of(game), game.forfeit
+        if stream.has(game.round, game.place_in_round):
             raise ValueError("the game has already been finished")
-        offender = pairing_of(game["first"], game["second"]).index(forfeit["engine"])
-        attempt = Attempt(offender, Excuse(forfeit["excuse"]))
-        stream.add_attempt(game["round"], leg_of(game), attempt)
+        if not (forfeit and forfeit.excuse):
+            raise ValueError("it does not say why the game is played again")
+        offender = pairing_of(game.first, game.second).index(forfeit.engine)
+        stream.add_attempt(game.round, game.place_in_round, Attempt(offender, forfeit.excuse))
 
-    def _stream_of(self, game: Record) -> Stream:
-        first, second, number = game["first"], game["second"], game["round"]
+    def _stream_of(self, game: Played) -> Stream:
         engines = self.session.engines if self.session else {}
-        if first == second or first not in engines or second not in engines:
+        if game.first == game.second or game.first not in engines or game.second not in engines:
             raise ValueError("the game names an engine that is not in this run")
-        if game["reason"] not in _REASONS or not isinstance(number, int) or number < 0:
-            raise ValueError("the game has no valid ending or round")
-        return self.streams[pairing_of(first, second)]
+        if game.round < 0:
+            raise ValueError("the game has no valid round")
+        return self.streams[pairing_of(game.first, game.second)]
 
-    def _marks(self, game: Record) -> Marks:
+    def _marks(self, game: LoggedGame) -> Marks:
         session = self.session
         assert session
         moves = None
         if session.conditions.get("openings.repeat"):
-            moves = hash((game["first"], game["start"], game["moves"]))
+            moves = hash((game.first, game.start, game.moves))
         from_book = "openings.file" in session.conditions and not session.keeps_colours
-        foregone = from_book and was_won_from_the_start(game, session.rules)
-        return Marks(bool(game.get("forfeit")), foregone, moves)
+        foregone = from_book and game.was_won_from_the_start(session.rules)
+        return Marks(bool(game.forfeit), foregone, moves)
 
-    def _count(self, game: Record, session: SessionTotals, times: int) -> None:
+    def _count(self, game: LoggedGame, session: SessionTotals, times: int) -> None:
         """Adds a game to all totals, or with `times` -1 takes it out of them."""
-        first, second, reason = game["first"], game["second"], game["reason"]
-        offender = forfeit["engine"] if (forfeit := game.get("forfeit")) else None
+        first, second, reason, offender = game.first, game.second, str(game.reason), game.offender
         if offender not in (None, first, second):
             raise ValueError("the forfeit names an engine that is not in this game")
-        self.totals.add(first, second, game["score"], reason, offender, times)
-        self.seconds += times * game["seconds"]
+        self.totals.add(first, second, game.score, reason, offender, times)
+        self.seconds += times * game.seconds
         session.games += times
         if offender:
             session.forfeits[forfeit_kind(first, second, offender, reason)] += times
-        if worker := game.get("worker"):
-            self.workers[worker].games += times
+        if game.worker:
+            self.workers[game.worker].games += times
             if offender:
-                self.workers[worker].forfeits[reason] += times
-        assert self.session
-        self.searches.add(game, self.session.rules, times)
+                self.workers[game.worker].forfeits[reason] += times
+        if game.searched:
+            self.searches[first].add(game.searched[:5], times)
+            self.searches[second].add(game.searched[5:], times)
 
     def _void(self, void: Void, reader: JournalReader) -> None:
         offsets = [
@@ -249,20 +243,15 @@ class LogState:
             for offset in stream.remove(number)
         ]
         starts, ids = [session.offset for session in self.sessions], set()
-        for offset, game in zip(offsets, reader.records_at(offsets), strict=True):
+        for offset, game in zip(offsets, reader.games_at(offsets), strict=True):
             self._count(game, self.sessions[bisect_right(starts, offset) - 1], -1)
-            ids.add(game["id"])
+            ids.add(game.id)
         self.totals.drop_zeros()
         for worker in self.workers.values():
             worker.forfeits = +worker.forfeits
-        kept = (game for game in self.recent_forfeits if game["id"] not in ids)
+        kept = (game for game in self.recent_forfeits if game.id not in ids)
         self.recent_forfeits = deque(kept, maxlen=_KEPT_FORFEITS)
         self.voids.append(void)
         self.void_offsets.update(offsets)
         self.end, self._sorter_can_continue = None, False
         self._restart_sorter()
-
-
-def leg_of(game: Record) -> int:
-    """Which of its round's two games this is. It is stated only where colours are not swapped."""
-    return (0, 1).index(game.get("leg", game["first"] > game["second"]))

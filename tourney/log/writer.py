@@ -10,9 +10,11 @@ from pathlib import Path
 from typing import IO
 
 from tourney.errors import JournalChanged, RunError
-from tourney.log.journal import HEADERS, MAX_LINE, NAME, Record, encode, is_sealed
+from tourney.log.decoder import line_start
+from tourney.log.journal import HEADERS, MAX_LINE, NAME, is_sealed
+from tourney.log.records import LoggedBatch
 
-_BATCH = b'{"type":"batch"'
+_BATCH = line_start(LoggedBatch.TYPE)
 _START = 1024  # bytes that tell one journal from another: the first session's time is in them
 
 
@@ -43,12 +45,8 @@ class JournalWriter:
         with contextlib.suppress(OSError):
             self._copy = tempfile.TemporaryFile(dir=folder, buffering=0)  # noqa: SIM115
 
-    def append(self, record: Record) -> None:
-        """Once this returns, the record outlives our process. `sync` makes it outlive the power."""
-        self.append_line(encode(record))
-
-    def append_line(self, line: bytes) -> None:
-        """Appends a record that is already encoded."""
+    def append(self, line: bytes) -> None:
+        """Once this returns, the line outlives our process. `sync` makes it outlive the power."""
         with self._lock, self._as_fault():
             self._write_copy(line)
             try:

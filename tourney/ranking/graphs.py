@@ -7,10 +7,9 @@ import numpy as np
 from tourney.ranking.arrays import Bools, Floats, Ints
 
 
-def closure(edges: Bools, through: Bools | None = None) -> Bools:
-    """Where a path leads, stopping on the way only at the items marked in `through`."""
-    inner = edges.any(axis=0) & edges.any(axis=1)
-    stops = np.flatnonzero(inner if through is None else inner & through)
+def closure(edges: Bools) -> Bools:
+    """Where a path leads."""
+    stops = np.flatnonzero(edges.any(axis=0) & edges.any(axis=1))
     reach, size = edges, np.count_nonzero(edges)
     while True:
         steps = reach.astype(np.float32)

@@ -4,7 +4,7 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from typing import Protocol
 
-from tourney.log.journal import Record
+from tourney.log.decoder import Record
 from tourney.play.job import Job
 from tourney.runner.executor import Slot
 from tourney.runner.outages import Outage

@@ -114,7 +114,7 @@ class OpenRun:
         )
 
     def write_session(self, session: Session) -> None:
-        self.recorder.write(session.as_record())
+        self.recorder.write(session)
         self._playing = session.engines
         for text in self.setup_warnings:
             self._log_warning("setup", text)
@@ -201,7 +201,7 @@ class OpenRun:
         if text not in self._logged_warnings and len(self._logged_warnings) < _MOST_WARNINGS:
             self._logged_warnings.add(text)
             with contextlib.suppress(RunError):  # the next game meets the same fault
-                self.recorder.write(LoggedWarning(kind=kind, text=text).as_record())
+                self.recorder.write(LoggedWarning(kind=kind, text=text))
 
 
 @contextlib.contextmanager

@@ -4,7 +4,8 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from tourney.log.journal import Record
+from tourney.log.decoder import Record
+from tourney.log.game_records import LoggedGame
 from tourney.log.records import LoggedBatch
 from tourney.log.streams import pairing_of
 from tourney.ranking.assumptions import start_sorter
@@ -64,8 +65,8 @@ class RankingDriver:
         return bool(self.builder.conclusion().obstacles)
 
     def _refresh(self, records: Sequence[Record]) -> None:
-        games = (record for record in records if record["type"] == "game")
-        self.builder.refresh({pairing_of(game["first"], game["second"]) for game in games})
+        games = (record for record in records if isinstance(record, LoggedGame))
+        self.builder.refresh({pairing_of(game.first, game.second) for game in games})
 
     def _requests(self, activity: Activity) -> list[RoundRequest]:
         """A batch that they need is on the disk when this returns."""
@@ -76,7 +77,7 @@ class RankingDriver:
             if not (new := self._sorter.batches[self._logged_batches :]):
                 return requests
             for batch in new:
-                self._recorder.write(LoggedBatch.of(batch, self.builder.all_names).as_record())
+                self._recorder.write(LoggedBatch.of(batch, self.builder.all_names))
             self._logged_batches += len(new)
             self._refresh(self._recorder.flush())
 

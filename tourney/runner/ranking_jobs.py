@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from tourney.config.config import Config
 from tourney.engines.check.engine_check import CheckResult
-from tourney.log.journal import Record
+from tourney.log.decoder import Record
 from tourney.play.job import Job
 from tourney.ranking.goal import Pair
 from tourney.runner.assignment import GameAssigner, Plan

@@ -3,7 +3,8 @@
 import threading
 
 from tourney.errors import JournalChanged
-from tourney.log.journal import Record, encode
+from tourney.log.decoder import Record
+from tourney.log.journal import encode
 from tourney.log.state import LogState
 from tourney.log.writer import JournalWriter
 
@@ -24,7 +25,7 @@ class Recorder:
         """`line` is the record, if that is already encoded."""
         with self._lock:
             try:
-                self.writer.append_line(line or encode(record))
+                self.writer.append(line or encode(record.as_json()))
             except JournalChanged:
                 self._pending.append(record)  # it is in the writer's copy, and will be rescued
                 raise

@@ -103,13 +103,13 @@ def _conclude(run: OpenRun, jobs: RankingJobs, stop: Stop) -> Standings:
     standings = replace(standings, folder=run.config.log)
     if not fault:
         try:
-            recorder.write(end_of(standings, jobs.read).as_record())
+            recorder.write(end_of(standings, jobs.read))
             recorder.flush()
             return standings
         except RunError as error:
             fault = error
     warning = LoggedWarning(kind="stopped", text=f"the run was stopped: {fault}")
     with contextlib.suppress(RunError):
-        recorder.write(warning.as_record())
+        recorder.write(warning)
     standings = replace(standings, logged_warnings=(*standings.logged_warnings, warning))
     raise RunStopped(run.explain(fault), standings) from fault

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 
 from tourney.errors import EngineUnavailable, RunError
 from tourney.games.rules import Excuse
-from tourney.log.game_records import UNFINISHED
+from tourney.log.game_records import Unfinished
 from tourney.log.records import WorkerJoined
 from tourney.openings.lookahead import OpeningRequests
 from tourney.play.job import Job
@@ -144,14 +144,14 @@ class Scheduler:
         if (worker := slot.worker) and worker not in self._known_workers:
             self._known_workers.add(worker)
             joined = WorkerJoined(name=worker, speed=self._executor.speed(worker))
-            self._recorder.write(joined.as_record())
-        now, forfeit = self._clock(), game.record.get("forfeit", {})
-        if forfeit.get("excuse") == Excuse.OUTAGE:
-            outage = EngineUnavailable(forfeit["engine"], forfeit["cause"], slot.worker)
+            self._recorder.write(joined)
+        now, forfeit = self._clock(), game.record.forfeit
+        if forfeit and forfeit.excuse is Excuse.OUTAGE:
+            outage = EngineUnavailable(forfeit.engine, forfeit.cause or "", slot.worker)
             self._outages.engine_failed(slot, outage, now)
-        if "excuse" in forfeit and self._replays[game.record["id"]] < _MOST_REPLAYS:
-            self._replays[game.record["id"]] += 1
-            self._recorder.write(game.record | {"type": UNFINISHED})
+        if forfeit and forfeit.excuse and self._replays[game.record.id] < _MOST_REPLAYS:
+            self._replays[game.record.id] += 1
+            self._recorder.write(Unfinished(**vars(game.record)))
             self._source.give_back(slot, job)
             self._outages.game_lost(slot)
             return slot

@@ -170,10 +170,10 @@ class StandingsBuilder:
             recent_forfeits=tuple(
                 game
                 for game in log.recent_forfeits
-                if game["first"] in session.engines and game["second"] in session.engines
+                if game.first in session.engines and game.second in session.engines
             ),
             forfeits=forfeits_among(log.totals, self.names),
-            searches={name: replace(each) for name, each in log.searches.engines.items()},
+            searches={name: replace(each) for name, each in log.searches.items()},
             sessions=tuple(
                 replace(session, forfeits=+session.forfeits) for session in log.sessions
             ),

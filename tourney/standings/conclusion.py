@@ -57,17 +57,16 @@ def restate(log: LogState, end: End) -> Standings:
     standings = conclude(log, _read(end), end.state == State.INTERRUPTED)
     if not (standings.unreliable and end.state in GOAL_MET):
         return standings
-    # An earlier version took flawed games as evidence. Those played ahead may make up for them.
+    # The run took flawed games as evidence. Those played ahead may make up for them.
     standings = conclude(log, None, interrupted=False)
     unreliable = standings.unreliable and replace(standings.unreliable, withdrawn=True)
     return replace(standings, unreliable=unreliable)
 
 
-def recomputed(log: LogState, end: End) -> End:
-    """The claims that the run should have closed with, by the rules that it had."""
-    assert log.session
-    builder = StandingsBuilder(log, _read(end), as_scored=log.session.format < 3)
-    return end_of(_ended(builder, end.read is not None, end.state == State.INTERRUPTED), None)
+def recomputed(log: LogState, end: End, as_scored: bool) -> Standings:
+    """The standings that the run should have closed with."""
+    builder = StandingsBuilder(log, _read(end), as_scored=as_scored)
+    return _ended(builder, end.read is not None, end.state == State.INTERRUPTED)
 
 
 def _read(end: End) -> dict[Pair, int] | None:

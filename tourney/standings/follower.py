@@ -4,9 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from tourney.log.decoder import Record
 from tourney.log.folder import is_running
-from tourney.log.journal import JournalReader, Record
+from tourney.log.game_records import LoggedGame
+from tourney.log.journal import JournalReader
 from tourney.log.reading import no_log
+from tourney.log.records import Void
+from tourney.log.session import Session
 from tourney.log.state import LogState
 from tourney.log.streams import pairing_of
 from tourney.log.totals import Pairing
@@ -20,22 +24,22 @@ class LogFollower:
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.log = folder, LogState()
-        self._reader = JournalReader(folder)
+        self.reader = JournalReader(folder)
         self._builder: StandingsBuilder | None = None
         self._grown: set[Pairing] = set()
 
     def replaced(self) -> bool:
         """Whether the journal is no longer the one that has been read, as after `--fresh`."""
-        return self._reader.replaced()
+        return self.reader.replaced()
 
     def read(self) -> Iterator[tuple[int, Record]]:
         """The records since the last call, with their offsets. `log` keeps step with them."""
-        for record in self.log.replay(self._reader):
-            if record["type"] == "game":
-                self._grown.add(pairing_of(record["first"], record["second"]))
-            elif record["type"] in ("session", "void"):
+        for record in self.log.replay(self.reader):
+            if isinstance(record, LoggedGame):
+                self._grown.add(pairing_of(record.first, record.second))
+            elif isinstance(record, Session | Void):
                 self._builder = None
-            yield self._reader.offset, record
+            yield self.reader.offset, record
 
     def builder(self) -> StandingsBuilder:
         """Up to date with the records read, which must include a session."""

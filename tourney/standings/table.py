@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from tourney.log.journal import Record
+from tourney.log.game_records import LoggedGame
 from tourney.log.totals import ForfeitKind
 from tourney.ranking.goal import Pair, State
 from tourney.ranking.ratings import Ratings
@@ -104,7 +104,7 @@ class Standings:
     sprt: SprtState | None = None
     sprt_score: MatchScore | None = None  # the candidate's, in the rounds that the test counts
     workers: Mapping[str, WorkerTotals] = field(default_factory=dict)
-    recent_forfeits: tuple[Record, ...] = ()  # journal records
+    recent_forfeits: tuple[LoggedGame, ...] = ()
     forfeits: Mapping[ForfeitKind, int] = field(default_factory=dict)
     searches: Mapping[str, EngineSearches] = field(default_factory=dict)  # by engine
     sessions: tuple[SessionTotals, ...] = ()

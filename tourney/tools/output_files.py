@@ -4,10 +4,9 @@ Even that is kept if the command reads it or if it is a tournament's opening boo
 """
 
 import contextlib
-import json
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from glob import escape
 from pathlib import Path
@@ -17,6 +16,7 @@ from tourney.config.loading import ConfigSource
 from tourney.config.toml_file import log_of, read_table
 from tourney.errors import InputError, TourneyError
 from tourney.log import journal
+from tourney.log.session import Session
 from tourney.openings.book_formats import book_files
 from tourney.text.files import format_of, read_text
 from tourney.text.writing import is_stream, replacing
@@ -66,7 +66,7 @@ class OutputFiles:
             return role
         if identity in self._used:
             return self._used[identity]
-        books = {str(session.get("book", "")).lower() for _, session in self._sessions}
+        books = {session.book.lower() for _, session in self._sessions if session.book}
         return "named as the opening book" if names & books else None
 
     @cached_property
@@ -83,22 +83,24 @@ class OutputFiles:
         return [folder for folder in folders if (folder / journal.NAME).is_file()]
 
     @cached_property
-    def _sessions(self) -> list[tuple[Path, journal.Record]]:
-        return [(log, session) for log in self._logs for session in _read_sessions(log)]
+    def _sessions(self) -> list[tuple[Path, Session]]:
+        return [
+            (log, each) for log in self._logs for each in journal.JournalReader(log).skim(Session)
+        ]
 
     @cached_property
     def _used(self) -> dict[tuple[int, int] | None, str]:
         """The role of each file that is in use."""
         files = [path for path in self._reads if not path.is_dir()]
         used = dict.fromkeys(files, "read by this command")
-        # A version 1 log does not say where its config is, so look where it would be by default.
+        # A log may not say where its config is, so look where it would be by default.
         nearby = {
             file
             for log, session in self._sessions
             for folder in (Path.cwd(), *log.resolve().parents[:2])
-            for file in folder.glob(f"{escape(str(session.get('title')))}*")
+            for file in folder.glob(f"{escape(session.title)}*")
         }
-        logged = {log / str(session.get("config")) for log, session in self._sessions}
+        logged = {log / session.config for log, session in self._sessions if session.config}
         for path in filter(_is_config, [*files, *logged, *nearby]):
             with contextlib.suppress(TourneyError):
                 used.update(dict.fromkeys(_book_files(path), "the opening book"))
@@ -156,15 +158,6 @@ def _is_config(path: Path) -> bool:
         return path.is_file() and bool(_CONFIG.search(read_text(path, errors="replace")))
     except InputError:
         return False
-
-
-def _read_sessions(log: Path) -> Iterator[journal.Record]:
-    """Passes over the games without parsing them, which is ten times faster than a replay."""
-    with contextlib.suppress(OSError), (log / journal.NAME).open("rb") as file:
-        for line in iter(lambda: file.readline(journal.MAX_LINE), b""):
-            if line.startswith(b'{"type":"session"'):
-                with contextlib.suppress(ValueError):
-                    yield json.loads(line)
 
 
 def _book_files(config_file: Path) -> list[Path]:

@@ -8,17 +8,16 @@ from tourney.engines import secrets
 from tourney.errors import DamagedLog
 from tourney.games.record import GameRecord
 from tourney.games.rules import Reason
-from tourney.log.game_records import game_id
-from tourney.log.journal import JournalReader, Record
-from tourney.log.reading import game_at
-from tourney.log.records import End, Facts, Void
+from tourney.log.game_records import LoggedGame, game_id
+from tourney.log.journal import JournalReader
+from tourney.log.records import End, Facts, PastEnd, Void
 from tourney.log.session import Session
-from tourney.log.state import LogState, leg_of
+from tourney.log.state import LogState
 from tourney.log.streams import pairing_of
 from tourney.log.totals import Pairing
 from tourney.play.replay import rule_problem
 from tourney.ranking.goal import State
-from tourney.standings.conclusion import recomputed
+from tourney.standings.conclusion import end_of, recomputed
 
 MAX_PROBLEMS = 50
 
@@ -40,21 +39,26 @@ def verify(folder: Path) -> Verification:
     try:
         for record in log.replay(reader):
             where = f"line {reader.line}"
-            if record["type"] == "game" and log.session:
-                game = game_at(reader, record, log)
-                found = terms.problem(game, log.session) or _game_problem(game, record, log.session)
-                if found := found or rounds.problem(game, leg_of(record), log.session):
+            if isinstance(record, LoggedGame) and log.session:
+                with reader.checking():
+                    game = record.unpacked(log.session)
+                found = (
+                    terms.problem(game, log.session)
+                    or _game_problem(game, record, log.session)
+                    or rounds.problem(game, record.place_in_round, log.session)
+                )
+                if found:
                     problems.append(
                         f"{where}, game {game.id} ({game.first} - {game.second}): {found}"
                     )
-            elif record["type"] == "void":
+            elif isinstance(record, Void):
                 terms.forget_voided(log)
-                rounds.forget(log.voids[-1])
+                rounds.forget(record)
                 if not log.totals.games:  # the seed and the book may then change
                     rounds = _Rounds()
-            elif record["type"] == "end" and log.end:
-                outdated = [f"{where}: {claim}" for claim in _false_claims(log, log.end)]
-                if log.end.games <= log.totals.games:
+            elif isinstance(record, End):
+                outdated = [f"{where}: {claim}" for claim in _false_claims(log, record)]
+                if record.games <= log.totals.games:
                     problems += outdated
                     outdated = []
             if len(problems) >= MAX_PROBLEMS:
@@ -67,16 +71,34 @@ def verify(folder: Path) -> Verification:
     return Verification(log.totals.games, len(log.void_offsets), on_trust, tuple(problems))
 
 
-def _false_claims(log: LogState, claimed: End) -> Iterator[str]:
-    actual = recomputed(log, claimed)
-    if {actual.state, claimed.state} == {State.BUDGET, State.UNRELIABLE}:  # neither claims anything
-        actual = actual.model_copy(update={"state": claimed.state})
-    for key, value in actual:
-        unclaimed = key == "read" or (
-            key == "certified_margin" and claimed.certified_margin is None
-        )
-        if not unclaimed and value != getattr(claimed, key):
-            yield f"the claim {key} = {getattr(claimed, key)} does not hold: the games give {value}"
+def _false_claims(log: LogState, end: End) -> Iterator[str]:
+    standings = recomputed(log, end, as_scored=isinstance(end, PastEnd))
+    assert standings.proof
+    due = end_of(standings, None)
+    claimed, actual = end.model_dump(exclude={"read"}), due.model_dump()
+    if end.certified_margin is None:
+        del claimed["certified_margin"]
+    if {due.state, end.state} == {State.BUDGET, State.UNRELIABLE}:  # neither claims anything
+        del claimed["state"]
+    if isinstance(end, PastEnd):
+        claimed["ranks"], actual["ranks"] = _ranks_by_name(end), _ranks_by_name(due)
+        if _ranks_allow(_ranks_by_name(due), end.order):
+            del claimed["order"]
+        if standings.proof.summary.cycles:
+            claimed = {"games": end.games}
+    for key, value in claimed.items():
+        if value != actual[key]:
+            yield f"the claim {key} = {value} does not hold: the games give {actual[key]}"
+
+
+def _ranks_by_name(end: End) -> dict[str, tuple[int, int]]:
+    return dict(zip(end.order, end.ranks, strict=False))
+
+
+def _ranks_allow(ranks: dict[str, tuple[int, int]], order: list[str]) -> bool:
+    if sorted(order) != sorted(ranks):
+        return False
+    return all(ranks[name][0] <= place <= ranks[name][1] for place, name in enumerate(order, 1))
 
 
 class _Terms:
@@ -135,10 +157,10 @@ class _Rounds:
                 self._halves.pop((pairing_of(one, other), number), None)
 
 
-def _game_problem(game: GameRecord, record: Record, session: Session) -> str | None:
-    if game.id != game_id(game.first, game.second, game.round, leg_of(record)):
+def _game_problem(game: GameRecord, record: LoggedGame, session: Session) -> str | None:
+    if game.id != game_id(game.first, game.second, game.round, record.place_in_round):
         return "its id is not that of its players and round"
-    if session.keeps_colours != ("leg" in record) or (
+    if session.keeps_colours != (record.leg is not None) or (
         session.keeps_colours
         and min(game.first, game.second, key=list(session.engines).index) != game.first
     ):

@@ -9,11 +9,10 @@ from pathlib import Path
 
 from tourney.errors import InputError
 from tourney.log.folder import locked
-from tourney.log.game_records import UNFINISHED
-from tourney.log.journal import JournalReader, Record
-from tourney.log.reading import no_log
+from tourney.log.game_records import Played
+from tourney.log.journal import JournalReader, encode
+from tourney.log.reading import known_ending, no_log, require_engines
 from tourney.log.records import Void
-from tourney.log.selection import endings_of, known_ending, require_engines
 from tourney.log.state import LogState
 from tourney.log.streams import pairing_of
 from tourney.log.totals import Pairing
@@ -41,22 +40,21 @@ def void_rounds(
     """
     ending = known_ending(ending) if ending is not None else None
 
-    def chosen(game: Record) -> bool:
-        offender = game["forfeit"]["engine"] if game.get("forfeit") else engine
+    def chosen(game: Played) -> bool:
         return (
-            engine in (game["first"], game["second"])
-            and (ending is None or (ending in endings_of(game) and offender == engine))
-            and (since or -math.inf) <= game["time"] < (math.inf if before is None else before)
+            engine in (game.first, game.second)
+            and (ending is None or (ending in game.endings and game.offender in (None, engine)))
+            and (since or -math.inf) <= game.time < (math.inf if before is None else before)
         )
 
     with locked(folder):
         log, reader = LogState(), JournalReader(folder)
         found: set[tuple[Pairing, int]] = set()
         for record in log.replay(reader):
-            if record["type"] in ("game", UNFINISHED) and chosen(record):
-                found.add((pairing_of(record["first"], record["second"]), record["round"]))
-            elif record["type"] == Void.TYPE:
-                for one, other, numbers in log.voids[-1].rounds:
+            if isinstance(record, Played) and chosen(record):
+                found.add((pairing_of(record.first, record.second), record.round))
+            elif isinstance(record, Void):
+                for one, other, numbers in record.rounds:
                     found -= {(pairing_of(one, other), number) for number in numbers}
         if not log.session:
             raise no_log(folder)
@@ -76,7 +74,7 @@ def void_rounds(
         )
         if rounds:
             with contextlib.closing(JournalWriter(folder, reader.sound_bytes)) as writer:
-                writer.append(void.as_record())
+                writer.append(encode(void.as_json()))
                 writer.sync()
     games = sum(
         log.streams[pairing].has(number, leg)

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence, Set
 
 from tourney.games.rules import Opening
-from tourney.log.journal import Record
+from tourney.log.decoder import Record
 from tourney.log.session import Session
 from tourney.play.job import Job, OptionValues
 from tourney.runner.executor import Slot

@@ -1,9 +1,10 @@
 """The values that a tuning has reached, replayed from the records of its log."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
-from tourney.log.journal import JournalReader, Record
+from tourney.log.decoder import Record
+from tourney.log.game_records import LoggedGame
+from tourney.log.journal import JournalReader
 from tourney.log.session import LoggedTuning, Session
 from tourney.log.state import LogState
 from tourney.play.job import OptionValues
@@ -40,20 +41,16 @@ class TuningState:
         return [*(point for point in self._path if point[0] < rounds), (rounds, self.values)]
 
     def add(self, record: Record) -> None:
-        if record["type"] == Session.TYPE:
-            session = Session.model_validate(record)
-            if session.tuning:
-                self._begin(session, session.tuning)
-        elif record["type"] == "game" and self._spsa:
+        if isinstance(record, Session) and record.tuning:
+            self._begin(record, record.tuning)
+        elif isinstance(record, LoggedGame) and self._spsa:
             self._add_game(record, self._spsa)
 
     def replay(self, reader: JournalReader) -> LogState:
         log = LogState()
-        for record in log.replay(reader):
-            try:
+        with reader.checking():
+            for record in log.replay(reader):
                 self.add(record)
-            except (KeyError, TypeError, ValueError, AttributeError) as error:
-                raise reader.damage("this record does not belong to the tuning") from error
         return log
 
     def _begin(self, session: Session, tuning: LoggedTuning) -> None:
@@ -63,11 +60,15 @@ class TuningState:
             self.values = starting_values(tuning)
             self._path = [(0, self.values)]
 
-    def _add_game(self, game: Record, spsa: Spsa) -> None:
-        number, plus_moved_first = game["round"], game["first"] == self._plus
-        lead = (2 * game["score"] - 1) * (1 if plus_moved_first else -1)
-        if (half := self.half_rounds.pop(number, None)) is None:
-            plus, minus = map(_pairs, game["options"][:: 1 if plus_moved_first else -1])
+    def _add_game(self, game: LoggedGame, spsa: Spsa) -> None:
+        if not game.options:
+            raise ValueError("the game does not belong to the tuning")
+        number, plus_moved_first = game.round, game.first == self._plus
+        sign = 1 if plus_moved_first else -1
+        lead = sign * (2 * game.score - 1)
+        half = self.half_rounds.pop(number, None)
+        if half is None:
+            plus, minus = (tuple(values.items()) for values in game.options[::sign])
             self.half_rounds[number] = HalfRound(plus_moved_first, lead, (plus, minus))
             return
         self.values = spsa.moved(self.values, number, half.lead + lead)
@@ -76,7 +77,3 @@ class TuningState:
             self._path.append((len(self.completed), self.values))
         if len(self._path) > 2 * _PATH_POINTS:
             self._path, self._stride = self._path[::2], 2 * self._stride
-
-
-def _pairs(options: Mapping[str, str]) -> OptionValues:
-    return tuple(options.items())

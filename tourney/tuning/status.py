@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tourney.log import journal
 from tourney.log.folder import is_running
+from tourney.log.game_records import LoggedGame
 from tourney.log.journal import JournalReader
 from tourney.log.reading import read_state
 from tourney.log.records import LoggedWarning
@@ -113,10 +114,10 @@ def is_tuning(folder: Path) -> bool:
     """Reads only as far as the first game. From there on a log cannot change its kind."""
     tuning = False
     for record in JournalReader(folder):
-        if record.get("type") == "game":
+        if isinstance(record, LoggedGame):
             break
-        if record.get("type") == Session.TYPE:
-            tuning = "tuning" in record
+        if isinstance(record, Session):
+            tuning = record.tuning is not None
     return tuning
 
 

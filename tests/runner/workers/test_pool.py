@@ -80,7 +80,7 @@ def test_a_frozen_worker_is_replaced(monkeypatch):
         with monkeypatch.context() as patch, pytest.raises(WorkerLost):
             patch.setattr(process, "PING_INTERVAL", 0.01)
             await workers.play(0, JOB)
-        assert (await workers.play(0, JOB)).record["reason"] == Reason.MAX_PLIES
+        assert (await workers.play(0, JOB)).record.reason == Reason.MAX_PLIES
 
     (said,) = with_pool(use)
     assert "does not answer" in said

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tourney.engines.conditions import Conditions
 from tourney.engines.spec import EngineSpec
 from tourney.games.rules import Opening
+from tourney.log.game_records import LoggedGame
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,6 @@ class Setup:
 class PlayedGame(NamedTuple):
     """A finished game. The worker encodes it, so its length costs the coordinator nothing."""
 
-    record: dict[str, Any]
+    record: LoggedGame
     line: bytes  # the record as the journal holds it
     openings: tuple[Opening | None, ...] = ()  # one for each of the job's recipes

@@ -15,7 +15,7 @@ from tourney.engines.spec import EngineSpec
 from tourney.errors import EngineUnavailable, RunError, StartError, TourneyError
 from tourney.games.registry import game_type
 from tourney.log import journal
-from tourney.log.game_records import game_to_record
+from tourney.log.game_records import LoggedGame
 from tourney.play.host import Host
 from tourney.play.job import Job
 from tourney.runner.workers.link import Link
@@ -46,9 +46,9 @@ class Worker:
     async def play(self, job: Job, cpus: Sequence[int]) -> PlayedGame:
         began = time.perf_counter()
         outcome = await self.host.play(job, cpus)
-        record = game_to_record(job, outcome, time.perf_counter() - began, self._machine)
+        record = LoggedGame.of(job, outcome, time.perf_counter() - began, self._machine)
         openings = tuple(recipe.make(self._rules) for recipe in job.recipes)
-        return PlayedGame(record, journal.encode(record), openings)
+        return PlayedGame(record, journal.encode(record.as_json()), openings)
 
     async def add_engines(
         self, specs: Sequence[EngineSpec], fingerprints: Mapping[str, str]

@@ -86,22 +86,19 @@ def _is_old_log(log: Path) -> bool:
 
 
 def _read_log(folder: Path) -> Iterator[ImportedResult | OmittedGame]:
-    from tourney.log.reading import game_at, void_offsets
-    from tourney.log.state import LogState
+    from tourney.log.reading import LoggedGames
 
-    log, reader, voided = LogState(), journal.JournalReader(folder), void_offsets(folder)
-    for record in log.replay(reader):
-        if record["type"] != "game":
+    games = LoggedGames(folder)
+    for logged in games:
+        if games.is_voided:
+            yield OmittedGame(games.reader.line, Omission.VOIDED, "")
             continue
-        if reader.offset in voided:
-            yield OmittedGame(reader.line, Omission.VOIDED, "")
-            continue
-        game = game_at(reader, record | {"notes": ""}, log)  # its searches are slow to read
+        game = games.unpacked(logged, with_searches=False)
         yield ImportedResult(
             game.rules.game,
             game.first,
             game.second,
-            float(game.score),
+            game.score,
             game.reason,
             date=f"{game.started:%Y-%m-%d}",
             id=game.id,

@@ -14,9 +14,9 @@ from typing import NamedTuple
 from tourney.errors import FileError, InputError
 from tourney.games.record_format import RecordFormat
 from tourney.games.rules import GameName
-from tourney.log.journal import NAME, JournalReader, Record
-from tourney.log.reading import game_at
-from tourney.log.state import LogState
+from tourney.log.game_records import LoggedGame
+from tourney.log.journal import NAME
+from tourney.log.reading import LoggedGames
 from tourney.text.encodings import JAPANESE, WESTERN
 from tourney.text.files import read_blocks
 from tourney.tools.output_files import Loss, has_content
@@ -26,7 +26,7 @@ _LOSS = "holds more than this log's games, and tourney does not append"
 _ID_WITHIN = 8000  # characters of a game's start
 
 
-class _LoggedGame(NamedTuple):
+class _GameText(NamedTuple):
     id: str
     text: Callable[[RecordFormat], str | None]  # slow, and valid until the next game is taken
 
@@ -55,12 +55,12 @@ class EarlierExports:
 
         return lambda path: None if path in ours() else _LOSS
 
-    def _is_just(self, path: Path, game: _LoggedGame) -> bool:
+    def _is_just(self, path: Path, game: _GameText) -> bool:
         if not has_content(path):
             return False
         return any(self._is_export(path, encoding, [game]) for encoding in self._encodings)
 
-    def _is_export(self, path: Path, encoding: str | None, games: Iterable[_LoggedGame]) -> bool:
+    def _is_export(self, path: Path, encoding: str | None, games: Iterable[_GameText]) -> bool:
         with contextlib.ExitStack() as stack:
             readings = []
             for form in self._forms:
@@ -88,7 +88,7 @@ class _Reading:
         """Reading adds a line break to the end."""
         return self._ahead(2) in ("", "\n") and not self._is_damaged
 
-    def take(self, game: _LoggedGame) -> bool:
+    def take(self, game: _GameText) -> bool:
         """Passes the game if it comes next. Returns whether the file ends with it."""
         if self._form.has_ids and game.id not in self._ahead(_ID_WITHIN):
             return False
@@ -119,20 +119,18 @@ def _plain(text: str) -> str:
     return text.replace("\r\n", "\n").encode("ascii", "backslashreplace").decode()
 
 
-def _games(folder: Path) -> Iterator[_LoggedGame]:
+def _games(folder: Path) -> Iterator[_GameText]:
     """Voided ones too, as the log still has them."""
-    log, reader = LogState(), JournalReader(folder)
+    games = LoggedGames(folder)
     with contextlib.suppress(InputError):  # what follows damage in a log is not safe in it
-        for record in log.replay(reader):
-            if record["type"] == "game":
-                yield _LoggedGame(str(record.get("id")), cache(partial(_text, reader, record, log)))
+        for game in games:
+            yield _GameText(game.id, cache(partial(_text, games, game)))
 
 
-def _text(reader: JournalReader, record: Record, log: LogState, form: RecordFormat) -> str | None:
+def _text(games: LoggedGames, logged: LoggedGame, form: RecordFormat) -> str | None:
     """None if the game cannot be written, and so was never exported."""
-    assert log.session
-    game = game_at(reader, record if form.has_searches else record | {"notes": ""}, log)
+    game = games.unpacked(logged, form.has_searches)
     try:
-        return form.write(game, log.session.title)
+        return form.write(game, games.session.title)
     except (ValueError, AssertionError):  # python-chess asserts on some illegal moves
         return None

@@ -1,11 +1,11 @@
 """Forfeits in detail, with what is needed to reproduce them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tourney.games.registry import start_position
 from tourney.games.rules import Rules
-from tourney.log.journal import Record
+from tourney.log.game_records import LoggedGame
 from tourney.standings.table import Row, Standings
 from tourney.views import cells
 from tourney.views.formatting import shorten
@@ -39,24 +39,25 @@ def recent(standings: Standings) -> list[ForfeitDetail]:
     if not standings.session:
         return []
     latest, rules = standings.recent_forfeits[::-1], standings.session.rules
-    faults = [(game["forfeit"]["engine"], game["reason"]) for game in latest]
+    faults = [(game.offender, game.reason) for game in latest]
     chosen = [game for n, game in enumerate(latest) if faults[:n].count(faults[n]) < _MOST_ALIKE]
     return [describe(game, rules) for game in chosen[:_MOST_FORFEITS]]
 
 
-def describe(game: Record, rules: Rules) -> ForfeitDetail:
-    facts = game["forfeit"]
+def describe(game: LoggedGame, rules: Rules) -> ForfeitDetail:
+    forfeit = game.forfeit
+    assert forfeit
     return ForfeitDetail(
-        game=str(game.get("id", "")),
-        engine=facts["engine"],
-        opponent=game["second" if facts["engine"] == game["first"] else "first"],
-        round=game["round"] + 1,
-        cause=cells.ending(game["reason"]),
-        worker=game.get("worker"),
-        detail=shorten(str(facts.get("detail", "")), 2 * _WIDEST_LINE),
-        position=position_command(rules, game["start"], game["moves"].split()),
-        conversation=_last_lines(facts.get("conversation", ())),
-        stderr=_last_lines(facts.get("stderr", ())),
+        game=game.id,
+        engine=forfeit.engine,
+        opponent=game.second if forfeit.engine == game.first else game.first,
+        round=game.round + 1,
+        cause=cells.ending(game.reason),
+        worker=game.worker,
+        detail=shorten(forfeit.detail, 2 * _WIDEST_LINE),
+        position=position_command(rules, game.start, game.moves.split()),
+        conversation=_last_lines(forfeit.conversation),
+        stderr=_last_lines(forfeit.stderr),
     )
 
 
@@ -67,7 +68,7 @@ def position_command(rules: Rules, start: str, moves: Sequence[str] = ()) -> str
     return " ".join(["position", setup, *(["moves", *moves] if moves else [])])
 
 
-def _last_lines(lines: Iterable[object]) -> list[str]:
+def _last_lines(lines: Sequence[str]) -> list[str]:
     """What was sent to the engine stays whole, so that it can be sent again."""
-    texts = (str(line).expandtabs(4) for line in list(lines)[-_MOST_LINES:])
+    texts = (line.expandtabs(4) for line in lines[-_MOST_LINES:])
     return [text if text.startswith("> ") else shorten(text, _WIDEST_LINE) for text in texts]

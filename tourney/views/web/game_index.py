@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tourney.games.rules import Reason
-from tourney.log.journal import Record
+from tourney.log.game_records import LoggedGame
 
 FIRST_MOVES = 12  # the plies by which an opening can be searched
 REASONS: dict[str, int] = {reason: number for number, reason in enumerate(Reason)}
@@ -69,28 +69,28 @@ class IndexBuilder:
         self._rounds = count()
         self._half_played: dict[tuple[int, int, int], int] = {}  # by engines and round
 
-    def add(self, game: Record, offset: int, usual_start: str) -> None:
-        first, second = self._engines[game["first"]], self._engines[game["second"]]
-        key = min(first, second), max(first, second), game["round"]
-        if (round_number := self._half_played.pop(key, None)) is None:
+    def add(self, game: LoggedGame, offset: int, usual_start: str) -> None:
+        first, second = self._engines[game.first], self._engines[game.second]
+        key = min(first, second), max(first, second), game.round
+        round_number = self._half_played.pop(key, None)
+        if round_number is None:
             round_number = self._half_played[key] = next(self._rounds)
         moves = _NO_MOVES
-        if game["start"] == usual_start:
-            texts = game["moves"].split(maxsplit=FIRST_MOVES)[:FIRST_MOVES]
+        if game.start == usual_start:
+            texts = game.moves.split(maxsplit=FIRST_MOVES)[:FIRST_MOVES]
             moves = (*map(self._moves.__getitem__, texts), *_NO_MOVES[len(texts) :])
-        forfeit = game.get("forfeit")
         self._batch.append(
             (
                 offset,
-                hash(str(game["id"])),
+                hash(game.id),
                 round_number,
                 first,
                 second,
-                self._engines[forfeit["engine"]] if forfeit else NOBODY,
-                round(2 * game["score"]),
-                REASONS[game["reason"]],
-                int(game["opening"], 16),
-                float(game["time"]),
+                self._engines[game.forfeit.engine] if game.forfeit else NOBODY,
+                round(2 * game.score),
+                REASONS[game.reason],
+                int(game.opening, 16),
+                game.time,
                 moves,
             )
         )

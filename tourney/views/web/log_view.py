@@ -9,9 +9,8 @@ from pathlib import Path
 from tourney.errors import DamagedLog
 from tourney.games.record import GameRecord
 from tourney.games.rules import Rules
-from tourney.log.game_records import game_from_record
-from tourney.log.journal import JournalReader, Record
-from tourney.log.old_secrets import without_secrets
+from tourney.log.game_records import LoggedGame
+from tourney.log.journal import JournalReader
 from tourney.log.session import Session
 from tourney.standings.table import Standings
 from tourney.tuning.status import TuningStatus
@@ -29,6 +28,7 @@ class ShortNames(dict[str, str]):
 @dataclass(frozen=True, eq=False)
 class LogView:
     folder: Path
+    reader: JournalReader  # which made the index
     standings: Standings
     index: GameIndex
     sessions: Sequence[tuple[int, Session]]  # each with its offset in the journal
@@ -48,28 +48,26 @@ class LogView:
     def short(self) -> ShortNames:
         return ShortNames(shorten_apart(self.names, SHORT_NAME))
 
-    def record(self, row: int) -> Record:
-        (record,) = JournalReader(self.folder).records_at([int(self.index["offset"][row])])
-        return without_secrets(record, self._session(row))
+    def record(self, row: int) -> LoggedGame:
+        (record,) = self.reader.games_at([int(self.index["offset"][row])])
+        return record
 
     def game(self, row: int) -> GameRecord:
-        return self._game(row, self.record(row))
+        record = self.record(row)
+        try:
+            return record.unpacked(self._session(row))
+        except ValueError as error:
+            raise DamagedLog(f"the record of game {record.id} is not valid") from error
 
     def outline(self, row: int) -> tuple[GameRecord, int]:
         """The game without its searches, which are slow to read, and its opening's length."""
         record = self.record(row)
-        game = self._game(row, record | {"notes": ""})
-        return game, max(0, len(game.moves) - len(str(record.get("notes", "")).split()))
+        game = record.unpacked(self._session(row), with_searches=False)
+        return game, max(0, record.opening_plies)
 
     def _session(self, row: int) -> Session:
         place = bisect_right(self.sessions, self.index["offset"][row], key=lambda each: each[0])
         return self.sessions[place - 1][1]
-
-    def _game(self, row: int, record: Record) -> GameRecord:
-        try:
-            return game_from_record(record, self._session(row))
-        except (KeyError, TypeError, ValueError, AttributeError) as error:
-            raise DamagedLog(f"the record of game {record.get('id')} is not valid") from error
 
     def other_game(self, row: int) -> GameRecord | None:
         """The other game of its round."""

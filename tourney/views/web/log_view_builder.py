@@ -6,6 +6,7 @@ from pathlib import Path
 from tourney.games.registry import start_position
 from tourney.log import journal
 from tourney.log.folder import is_running
+from tourney.log.game_records import LoggedGame
 from tourney.log.records import Void
 from tourney.log.session import Session
 from tourney.standings.follower import LogFollower
@@ -51,7 +52,9 @@ class LogViewBuilder:
             margins = self._margins_up_to(standings)
             index, sessions = self._index.index(), tuple(self._sessions)
             tuning = read_tuning(self._folder) if is_tuning else None
-            self._latest = LogView(self._folder, standings, index, sessions, margins, tuning)
+            self._latest = LogView(
+                self._folder, self._follower.reader, standings, index, sessions, margins, tuning
+            )
             self._running, self.cost = running, time.thread_time() - began
         return self._latest
 
@@ -65,14 +68,14 @@ class LogViewBuilder:
         log = self._follower.log
         for offset, record in self._follower.read():
             self._offset, self._latest = offset, None
-            if record["type"] == "game":
+            if isinstance(record, LoggedGame):
                 self._index.add(record, offset, self._usual_start)
                 if log.totals.games >= self._next_sample:
                     self._sample_margin(log.totals.games)
-            elif record["type"] == Session.TYPE and log.session:
-                self._sessions.append((offset, log.session))
-                self._usual_start = start_position(log.session.rules)
-            elif record["type"] == Void.TYPE:
+            elif isinstance(record, Session):
+                self._sessions.append((offset, record))
+                self._usual_start = start_position(record.rules)
+            elif isinstance(record, Void):
                 self._index.remove(log.void_offsets)
                 self._margins, self._next_sample = [], 0  # they stood on those games
 

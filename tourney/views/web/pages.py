@@ -154,10 +154,10 @@ def game(
 ) -> str:
     """`row` is a finished game's place in the index, and `query` the filter that led to it."""
     rules, chosen, other, forfeit, place = view.rules, GameFilter.of(query), None, None, None
-    tuned = ()  # each side's values of the options, in a tuning
+    tuned: tuple[Mapping[str, str], ...] = ()  # each side's values of the options, in a tuning
     if isinstance(shown, GameRecord) and row is not None:
         other, record = view.other_game(row), view.record(row)
-        tuned = record.get("options", ())
+        tuned = record.options or ()
         forfeit = forfeits.describe(record, rules) if shown.offender else None
         with contextlib.suppress(InputError):  # a game opens whatever else its address says
             selected = chosen.select(view.index, view.names, rules)
