@@ -85,9 +85,10 @@ def test_other_games_of_the_same_players_all_count(count, kind):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_repeats_within_a_file_count(count, kind):
+def test_repeats_within_a_file_count_unless_they_ended_in_the_same_second(count, kind):
     suffix, games = KINDS[kind]
-    assert count(games[:20] * 2, games[20:40], suffix=suffix) == 60
+    assert count(games[:20] * 2, games[20:40], suffix=suffix) == (40 if kind == "times" else 60)
+    assert count(games[:20] * 2, suffix=suffix) == (20 if kind == "times" else 40)
 
 
 def test_a_copy_made_in_the_middle_of_a_game_counts_once(count):

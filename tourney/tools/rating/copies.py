@@ -7,7 +7,7 @@ several. But short records can be alike by chance, so a file must have enough in
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from operator import attrgetter, xor
+from operator import attrgetter
 from pathlib import Path
 
 from tourney.games.imported_result import ImportedResult
@@ -16,6 +16,10 @@ from tourney.games.imported_result import ImportedResult
 _ENOUGH_AT_START, _ENOUGH_ANYWHERE = 10, 50
 _FEWEST_DIFFERENT = 3  # short records; a run of one engine's wins begins many files
 _HEAD = attrgetter("first", "second", "score", "date", "end_time", "id", "tags")
+
+
+def game_hash(game: ImportedResult) -> int:
+    return hash((_HEAD(game), game.last_moves))
 
 
 class Contents:
@@ -30,16 +34,12 @@ class Contents:
     def __len__(self) -> int:
         return len(self.heads)
 
-    def add(self, games: Sequence[ImportedResult]) -> Iterator[int]:
-        """Returns a hash of each whole game."""
-        heads = list(map(hash, map(_HEAD, games)))
-        moves = list(map(hash, map(attrgetter("last_moves"), games)))
-        self.heads.extend(heads)
-        self.moves.extend(moves)
+    def add(self, games: Sequence[ImportedResult]) -> None:
+        self.heads.extend(map(hash, map(_HEAD, games)))
+        self.moves.extend(map(hash, map(attrgetter("last_moves"), games)))
         self.plies += sum(map(attrgetter("plies"), games))
         last = games[-1]
         self.is_cut = last.game == "chess" and not last.last_moves.endswith(("1-0", "0-1", "1/2"))
-        return map(xor, heads, moves)
 
     def is_part_of(self, other: "Contents", at: int) -> bool:
         whole = len(self) - self.is_cut

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from datetime import date
 from functools import lru_cache
 from itertools import islice
@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tourney.errors import FileError, InputError, located
 from tourney.games.imported_result import ImportedResult, Omission, OmittedGame
-from tourney.tools.rating.copies import Contents
+from tourney.tools.rating.copies import Contents, game_hash
 
 MAX_PLAYERS = 5000
 _BATCH = 1000
@@ -37,41 +37,26 @@ class Tally:
         self._since, self._warn = since, warn
         self._most_players = MAX_PLAYERS + aliases
         self._waiting: dict[tuple[str, str, str], float] = {}
-        self._our_games: set[int] = set()
+        self._known_games: set[int] = set()
         self._kinds: set[str] = set()
-        self._timed_games: set[int] = set()  # of the files before this one
 
     def add_file(
         self, path: Path, results: Iterator[ImportedResult | OmittedGame], *, alone: bool
     ) -> Contents:
         """A file that is `alone` is not compared with others, which saves time."""
-        before, contents, timed = self.left_out.copy(), Contents(path), set[int]()
+        before, contents = self.left_out.copy(), Contents(path)
         readable, is_empty = self._sound_games(path, results), True
         while batch := list(islice(readable, _BATCH)):
             is_empty = False
             if not alone:
-                keys = contents.add(batch)
-                batch = list(self._not_in_earlier_files(batch, keys, timed))
+                contents.add(batch)
             self._add(path, batch)
-        self._timed_games |= timed
         left_out = self.left_out - before
         if repeated := left_out[Omission.REPEATED]:
             self._warn(f"{path}: {repeated:,} of its games were read before, and are counted once")
         if is_empty and not left_out:
             self._warn(f"{path}: holds no games")
         return contents
-
-    def _not_in_earlier_files(
-        self, games: list[ImportedResult], keys: Iterable[int], timed: set[int]
-    ) -> Iterator[ImportedResult]:
-        """Only a game with moves and a time of day is known wherever it is. It joins `timed`."""
-        for game, key in zip(games, keys, strict=True):
-            if key in self._timed_games:
-                self.left_out[Omission.REPEATED] += 1
-                continue
-            if game.plies > 1 and (game.end_time or game.date).count(":") > 1:
-                timed.add(key)
-            yield game
 
     def _sound_games(
         self, path: Path, results: Iterator[ImportedResult | OmittedGame]
@@ -93,7 +78,7 @@ class Tally:
     def _add(self, path: Path, games: list[ImportedResult]) -> None:
         if self._since:
             games = [game for game in games if self._is_recent(game.date, self._since)]
-        games = [game for game in games if not game.id or self._is_new(game)]
+        games = [game for game in games if self._is_new(game)]
         known = len(self.games)
         self.games.update(map(itemgetter(slice(5)), games))
         for kind, first, second, _, _ in islice(reversed(self.games), len(self.games) - known):
@@ -115,14 +100,17 @@ class Tally:
         return not why
 
     def _is_new(self, game: ImportedResult) -> bool:
-        """Our own games are known by their ids, in a log and in any format."""
-        if not _OUR_ID.fullmatch(game.id):
+        """Our own games are known by their ids, and others by their moves and time of day."""
+        if game.id and _OUR_ID.fullmatch(game.id):
+            key = hash((game.id, _NOT_DIGITS.sub("", game.end_time)[:14], game.score))
+        elif game.plies > 1 and (game.end_time or game.date).count(":") > 1:
+            key = game_hash(game)
+        else:
             return True
-        key = hash((game.id, _NOT_DIGITS.sub("", game.end_time)[:14], game.score))
-        if key in self._our_games:
+        if key in self._known_games:
             self.left_out[Omission.REPEATED] += 1
             return False
-        self._our_games.add(key)
+        self._known_games.add(key)
         return True
 
     def _pair(self, games: list[ImportedResult]) -> None:
