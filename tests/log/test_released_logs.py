@@ -15,7 +15,7 @@ from tourney.ranking import methods
 from tourney.standings.reading import read_standings
 from tourney.tools.verify import verify
 from tourney.tuning.status import read_tuning
-from tourney.views import tuning_wording, wording
+from tourney.views import wording
 from tourney.views.json_output import as_json
 
 ALL = sorted(folder.name for folder in OLD_LOGS.iterdir() if folder.name != "v2-tuning")
@@ -76,7 +76,7 @@ def test_it_opens_whole_with_the_same_standings(name, tmp_path):
 def test_a_tuning_opens_with_its_closing_match():
     folder = OLD_LOGS / "v2-tuning"
     printed = json.loads((folder / "status.json").read_text())
-    assert_contains(tuning_wording.as_json(read_tuning(folder)), printed)
+    assert_contains(as_json(read_tuning(folder)), printed)
     assert verify(folder).problems == ()
 
 

@@ -19,7 +19,7 @@ from tourney.runner.run import RunStopped
 from tourney.runner.stalls import StallWatch
 from tourney.tools.verify import verify
 from tourney.views.json_output import as_json
-from tourney.views.terminal import frame
+from tourney.views.terminal.frame import Screen, draw
 
 ONE, TWO, REMOTE = Slot(None, 0), Slot(None, 1), Slot("far", 0)
 JOB = Job("A", "B", 0, Opening("start", (), 0))
@@ -70,7 +70,7 @@ def test_the_run_goes_on_when_the_engine_works_again(tmp_path, quick, assume):
     assert not standings.forfeits
     assert "its network file is gone" in as_json(standings)["warnings"][0]["text"]
     assert notices[-1].startswith("engine 'A' works again")
-    assert any("engine 'A' is set aside" in frame.line(progress) for progress in shown)
+    assert any("engine 'A' is set aside" in draw(each, Screen(80, 23))[1] for each in shown)
     later = as_json(fake_run(config, FakeExecutor(LADDER), assume=assume))
     assert [warning["kind"] for warning in later["warnings"]] == ["outage"]
     assert verify(journal_of(config).parent).problems == ()
@@ -87,7 +87,7 @@ def test_the_others_are_ranked_before_the_run_gives_up(tmp_path, quick, ranking)
         fake_run(config, FakeExecutor(elo, 4, broken("X")))
     standings = stopped.value.standings
     assert "".join(row.name for row in standings.rows) == "ABCX"
-    assert standings.proof.summary.settled_pairs == 3
+    assert standings.summary.settled_pairs == 3
     assert not standings.is_placed(standings.rows[-1])
 
     assert fake_run(config, FakeExecutor(elo | {"X": 900}, 4)).state is State.CERTIFIED

@@ -73,7 +73,8 @@ def test_a_weaker_engine_gains_nothing_from_its_opponents_faults(tmp_path, ranki
     elo = {"patch": -60, "base": 0}
     config = config_for(tmp_path, elo, ranking=ranking)
     standings = fake_run(config, FakeExecutor(elo, 2, failing("base", 0.7)), max_games=5000)
-    assert (standings.state, standings.decision) == ("unreliable", None)
+    assert standings.state == "unreliable"
+    assert wording.verdict(standings).startswith(("Not certified", "Undecided"))
     assert standings.games < 300
     assert "base failed to finish" in wording.verdict(standings)
     assert "illegal move" in render_report(standings)
@@ -147,7 +148,7 @@ def test_copies_count_once_whichever_ends_first_and_after_a_void(tmp_path):
     assert ended("AB", records=games, **SPRT | {"elo1": 100}).decision == "H1"
     standings = ended("AB", records=games[::-1], conditions=repeat, **SPRT | {"elo1": 100})
     assert (standings.state, standings.flaws.copies) == ("unreliable", 78)
-    assert standings.sprt_score.games == 2
+    assert standings.score.games == 2
 
     void = {"type": "void", "time": 1.0, "engine": "A", "rounds": [["A", "B", [0]]]}
     anew = rounds(1, (0.0, 1.0), moves="d2d4 d7d5 c2c4")

@@ -4,7 +4,7 @@ import pytest
 
 from tests.views.support import forfeit, game, session, write_log
 from tourney.tuning.status import read_tuning
-from tourney.views.tuning_wording import as_json
+from tourney.views.json_output import as_json
 
 OPTIONS = {"A": {"start": 20, "min": 0, "max": 100, "step": 10, "whole": True}}
 

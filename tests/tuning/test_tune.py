@@ -11,8 +11,8 @@ from tourney.system import run
 from tourney.tools.verify import verify
 from tourney.tuning.run import run_tuning
 from tourney.tuning.status import read_tuning
-from tourney.views import tuning_wording
-from tourney.views.report.tuning import render_tuning_report
+from tourney.views.json_output import as_json
+from tourney.views.report import render_report
 
 pytestmark = pytest.mark.slow
 
@@ -27,7 +27,7 @@ RANGE = {"min": 0, "max": 100, "step": 10}
 
 def tuned(folder, engine=ENGINE, **tune):
     config = write_config(folder, [engine], concurrency=1, tune={"options": {NAME: RANGE}, **tune})
-    return run_tuning(ConfigSource(config), RunOptions(), run, lambda _: None).status
+    return run_tuning(ConfigSource(config), RunOptions(), run).status
 
 
 @needs("toga2")
@@ -54,11 +54,11 @@ def test_a_tuning_is_continued_and_checked_and_is_no_tournament(tmp_path):
     status, config = tuned(tmp_path, games=20, match_games=4), tmp_path / "t.toml"
     assert status.path[:6] == short.path
     assert status.games == len(logged(config)) == 20
-    assert tuning_wording.outcome(status) == ("unchanged" if status.unchanged else "unclear")
+    assert status.outcome == ("unchanged" if status.unchanged else "unclear")
     folder = journal_of(config).parent
-    assert tuning_wording.as_json(read_tuning(folder)) == tuning_wording.as_json(status)
+    assert as_json(read_tuning(folder)) == as_json(status)
     assert verify(folder).problems == verify(status.match_folder).problems == ()
-    page = render_tuning_report(status)
+    page = render_report(status)
     assert ('<polyline class="path"' in page, NAME in page) == (True, False)
 
     with pytest.raises(InputError, match="King Safety changed"):

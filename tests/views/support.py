@@ -20,8 +20,8 @@ from tourney.ranking.goal import State
 from tourney.ranking.settings import RatingSettings
 from tourney.standings.builder import StandingsBuilder
 from tourney.standings.conclusion import conclude
-from tourney.standings.rows import tabulate
-from tourney.standings.table import Standings
+from tourney.standings.rated import Rated
+from tourney.standings.table import tabulate
 from tourney.views.terminal.standings import print_standings
 
 HOSTILE = [
@@ -166,18 +166,8 @@ def estimated(games):
     for first, second, score in games:
         totals.add(first, second, score, "normal")
     names = tuple(sorted(totals.players()))
-    rows, scores, ratings = tabulate(totals, names, RatingSettings())
-    return Standings(
-        State.ESTIMATED,
-        "other.pgn",
-        totals.games,
-        names,
-        rows,
-        scores,
-        ratings,
-        None,
-        totals.endings,
-    )
+    table = tabulate(totals, names, RatingSettings())
+    return Rated(**vars(table), title="other.pgn", left_out={}, file_warnings=())
 
 
 def write_log(folder, records):

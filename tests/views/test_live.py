@@ -19,7 +19,7 @@ from tests.views.support import (
     unwrapped,
 )
 from tourney.runner.progress import PlayingPair, Progress
-from tourney.views.terminal import frame, live
+from tourney.views.terminal.frame import Screen, draw
 from tourney.views.terminal.live import Display
 
 
@@ -30,7 +30,7 @@ def progress_of(standings, elapsed=4000):
 
 def drawn(progress, width=80, height=23, **keys):
     screen = console(width=width)
-    screen.print(frame.frame(progress, width, height, **keys))
+    screen.print(draw(progress, Screen(width, height, **keys))[0])
     return screen.file.getvalue()
 
 
@@ -77,7 +77,7 @@ def test_the_bar_counts_toward_the_goal():
 
 def test_an_sprt_shows_the_llr_and_is_called_a_test():
     progress = progress_of(going("AB", sorter="sprt", elo0=0, elo1=5))
-    assert "LLR 0.00 (-2.94, 2.94)" in frame.line(progress)
+    assert "LLR 0.00 (-2.94, 2.94)" in draw(progress, Screen(80, 23))[1]
     assert "H0 ██████████░░░░░░░░░░ H1  a test, not the certificate" in drawn(progress)
 
 
@@ -87,13 +87,12 @@ def test_foreign_text_stays_text():
     assert shown.replace("\n", "").isprintable()
 
 
-def test_a_pipe_gets_plain_lines_ever_more_rarely(small, monkeypatch):
-    monkeypatch.setattr(live, "_PAUSE", 0)
+def test_a_pipe_gets_plain_lines_ever_more_rarely(small):
     screen = console()
     with Display(screen) as display:
         for elapsed in (1, 2, 3, 4, 7, 8, 3000, 3500, 3600):
             display.show(progress_of(small, elapsed))
-            wait_for(lambda: not display._latest)
+            wait_for(lambda now=elapsed: not display.wants_progress(now))
     lines = screen.file.getvalue().splitlines()
     assert [line.partition("]")[0][1:] for line in lines] == [
         *("2 s", "4 s", "8 s", "50 min", "1 h 00 min")

@@ -27,7 +27,7 @@ from tourney.text.safe import printable
 from tourney.tools.rate import RateOptions, rate
 from tourney.views import wording
 from tourney.views.next_step import next_step
-from tourney.views.report import diagram, evidence, render_report, sprt, tables
+from tourney.views.report import diagram, evidence, render_report, tables, tested
 
 
 def sections(standings):
@@ -90,7 +90,7 @@ def test_an_sprt_draws_only_the_rounds_that_it_counts():
     standings = ended("AB", chain("AB", rounds), sorter="sprt", elo0=0, elo1=20)
     counted, test, page = (
         rounds[: standings.sprt.rounds],
-        sprt.section(standings),
+        tested.section(standings),
         sections(standings),
     )
     assert len(counted) < len(rounds)
@@ -116,7 +116,7 @@ def test_the_diagram_infers_nothing_through_a_cycle():
 
 def test_the_cross_table_has_scores_rounds_and_certified_cells():
     standings = ended("CBA", chain("AB", bytes([3] * 100)) | chain("BC"), [game("C", "B", 60, 0)])
-    table = tables.cross_table(standings, standings.rows)
+    table = tables.cross_table(standings, standings.rows, True, standings.summary.direct)
     assert table[0] == [None, tables.Cell("75", "w4", "100", certified=True), None]
     assert table[1][0] == tables.Cell("25", "l4", "100", certified=False)
     assert table[1][2].sample == "60½"
@@ -276,7 +276,7 @@ def test_a_run_that_ends_short_has_its_margin_next_step_and_every_open_pair():
     assert next_step(standings).text in page["next-step"]
     assert all(cost in page["next-step"] for _, cost in next_step(standings).savings)
     listed = re.findall(r"\b([A-G]) ([A-G]) 150 \S+ (\d+) Elo", page["open-pairs"])
-    pairs = [(names[i], names[j]) for i, j in standings.proof.summary.open_pairs()]
+    pairs = [(names[i], names[j]) for i, j in standings.summary.open_pairs()]
     assert [pair[:2] for pair in listed] == pairs
     assert len(pairs) > 10
     assert max(int(pair[2]) for pair in listed) == standings.certified_margin

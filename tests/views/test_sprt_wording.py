@@ -27,7 +27,7 @@ def rounds(*scores):
 def test_the_verdict_starts_with_the_outcome_in_its_own_colour(step, length, headline, tone):
     standings = ended("AB", field("AB", length, step), **SPRT)
     sprt = as_json(standings)["sprt"]
-    start = f"{headline}: A is {standings.sprt_score.elo:+.1f} ±"
+    start = f"{headline}: A is {standings.score.elo:+.1f} ±"
     assert start in unwrapped(printed(standings))
     assert f"pentanomial {sprt['pentanomial']}" in wording.verdict(standings)
     assert f"LLR {sprt['llr']:.2f} (-2.94, 2.94)" in printed(standings)

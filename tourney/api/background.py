@@ -12,7 +12,7 @@ from tourney import system
 from tourney.errors import RunError
 from tourney.runner.open_run import Execute
 from tourney.runner.progress import Progress
-from tourney.standings.table import Standings
+from tourney.standings.kinds import Standings
 
 T = TypeVar("T")
 

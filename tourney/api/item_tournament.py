@@ -21,8 +21,7 @@ from tourney.ranking.ratings import UNKNOWN_ERROR
 from tourney.ranking.settings import Question, RatingSettings
 from tourney.ranking.summary import Summary
 from tourney.runner.assignment import most_behind
-from tourney.standings.rows import tabulate
-from tourney.standings.table import Row
+from tourney.standings.table import Row, tabulate
 
 T = TypeVar("T")
 _SCORES = (0, 0.5, 1)
@@ -107,7 +106,7 @@ class ItemTournament(Generic[T]):
         streams = cut(self._streams, driver.read, question.k) if self.finished else self._streams
         conclusion = Conclusion(question, streams, driver.batches, self.finished)
         summary, sprt, state = conclusion.summary, conclusion.sprt, conclusion.state
-        rows, _, _ = tabulate(self._totals, self._names, RatingSettings(), summary)
+        rows = tabulate(self._totals, self._names, RatingSettings(), summary).rows
         games = 0 if state in GOAL_MET else conclusion.games_needed
         return Ranking(
             state.value,

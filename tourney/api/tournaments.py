@@ -20,8 +20,8 @@ from tourney.ranking.goal import State
 from tourney.runner.open_run import Execute, RunOptions
 from tourney.runner.progress import Progress
 from tourney.runner.run import run_tournament
+from tourney.standings.kinds import Standings
 from tourney.standings.reading import read_standings
-from tourney.standings.table import Standings
 from tourney.tools.target import find_log
 from tourney.tuning.status import is_tuning
 from tourney.views import wording
@@ -160,7 +160,7 @@ def _ranking(standings: Standings) -> Ranking[str]:
         entries=tuple(Entry(e["name"], *(e[key] for key in shared)) for e in data["engines"]),
         settled_pairs=data["settled_pairs"],
         total_pairs=data["total_pairs"],
-        decision=standings.decision,
+        decision=data.get("sprt", {}).get("decision"),
         assume=data["assume"],
         certified_margin=data["certified_margin"],
         games_needed=data["games_needed"],

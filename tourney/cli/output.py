@@ -13,12 +13,12 @@ from rich.console import Console
 
 from tourney import system
 from tourney.errors import InputError
-from tourney.ranking.goal import State
-from tourney.standings.table import Standings
+from tourney.ranking.goal import GOAL_MET, State
+from tourney.standings.kinds import LoggedStandings, Ranked, Standings, Tested, Tuned
 from tourney.views.json_output import as_json
 from tourney.views.terminal.messages import print_message
 from tourney.views.terminal.standings import print_standings
-from tourney.views.warnings import ALREADY_PRINTED, warnings
+from tourney.views.warnings import FileNotice, Finding, warnings
 
 
 class Exit(IntEnum):
@@ -70,7 +70,7 @@ def _show_as(format: str, standings: Standings) -> None:
         sys.stdout.buffer.write(FORMATS[format](standings))
         sys.stdout.flush()
     for warning in warnings(standings) if format == "csv" else ():
-        if warning.kind != "records":
+        if not isinstance(warning, FileNotice):
             tell(f"warning: {warning}", "yellow")
 
 
@@ -82,7 +82,7 @@ def write_report(standings: Standings, path: Path, reads: Sequence[Path] = ()) -
     write_html(path, render_report(standings), reads)
 
 
-def show_ending(standings: Standings, json: bool) -> None:
+def show_ending(standings: LoggedStandings, json: bool) -> None:
     """Writes the report of a run that has ended, and shows its standings."""
     from tourney.log.folder import REPORT
 
@@ -98,10 +98,26 @@ def show_ending(standings: Standings, json: bool) -> None:
     except OSError:
         if standings.state is not State.INTERRUPTED:  # the terminal may be what has gone
             raise
-    for warning in warnings(standings) if json else ():
-        if warning.kind not in ALREADY_PRINTED:
+    for warning in warnings(standings) if json and not isinstance(standings, Tuned) else ():
+        if isinstance(warning, Finding):
             tell(f"warning: {warning}", "yellow")
     tell(note, "dim")
+
+
+def exit_status(standings: LoggedStandings, if_failed: Exit = Exit.DONE) -> Exit:
+    """Of a run that has ended without a fault. `if_failed` is for an SPRT that accepts H0."""
+    match standings:
+        case Ranked():
+            done = standings.state in GOAL_MET
+        case Tested():
+            done = standings.state in GOAL_MET
+            if done and standings.decision == "H0":
+                return if_failed
+        case Tuned():
+            done = standings.complete
+    if done:
+        return Exit.DONE
+    return Exit.INTERRUPTED if standings.state is State.INTERRUPTED else Exit.BUDGET
 
 
 @contextlib.contextmanager

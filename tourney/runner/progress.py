@@ -11,7 +11,7 @@ from tourney.ranking.goal import State
 from tourney.runner.job_source import Activity
 from tourney.runner.outages import Outage
 from tourney.standings.builder import StandingsBuilder
-from tourney.standings.table import Standings
+from tourney.standings.kinds import LoggedStandings
 
 _GAMES_FOR_A_RATE = 8
 _FORECAST_SHARE = 0.01  # of the run's time
@@ -29,7 +29,7 @@ class PlayingPair:
 
 @dataclass(frozen=True)
 class Progress:
-    standings: Standings
+    standings: LoggedStandings
     playing: tuple[PlayingPair, ...]
     slots: int
     elapsed: float  # seconds of this run
@@ -82,7 +82,7 @@ class ProgressEstimator:
             waiting,
         )
 
-    def _playing(self, standings: Standings, activity: Activity) -> tuple[PlayingPair, ...]:
+    def _playing(self, standings: LoggedStandings, activity: Activity) -> tuple[PlayingPair, ...]:
         rows, progress = standings.rows, self._builder.conclusion().certificate.progress()
         place = {row.name: n for n, row in enumerate(rows)}
         playing = Counter(pairing_of(job.first, job.second) for job in activity.playing)

@@ -18,7 +18,7 @@ from tourney.runner.open_run import Execute, OpenRun, RunOptions, Stop, open_run
 from tourney.runner.preflight import ResolvedInputs
 from tourney.runner.ranking_jobs import FieldChange, RankingJobs
 from tourney.standings.conclusion import conclude, end_of
-from tourney.standings.table import Standings
+from tourney.standings.kinds import Ranked, Tested
 from tourney.text.commands import command_line
 
 __all__ = ["RunOptions", "RunStopped", "run_config", "run_tournament"]
@@ -29,7 +29,7 @@ Follow = Callable[[OpenRun], AsyncIterator[FieldChange]]
 class RunStopped(RunError):
     """A fault ended a run that had begun, which still has standings."""
 
-    def __init__(self, message: str, standings: Standings) -> None:
+    def __init__(self, message: str, standings: Ranked | Tested) -> None:
         super().__init__(message)
         self.standings = standings
 
@@ -39,7 +39,7 @@ class RunStopped(RunError):
 
 def run_tournament(
     source: Path | ConfigSource, options: RunOptions, execute: Execute = system.run
-) -> tuple[Standings, Path]:
+) -> tuple[Ranked | Tested, Path]:
     """Starts or continues a config's tournament. Returns its standings and its log folder."""
     source = ConfigSource(source) if isinstance(source, Path) else source
     follow: Follow | None
@@ -63,7 +63,7 @@ def run_config(
     options: RunOptions,
     execute: Execute = system.run,
     follow: Follow | None = None,
-) -> Standings:
+) -> Ranked | Tested:
     """With `follow`, engines join and leave as it says.
 
     Raises RunStopped if a fault ends it.
@@ -74,7 +74,7 @@ def run_config(
 
 def play_ranking(
     run: OpenRun, execute: Execute = system.run, follow: Follow | None = None
-) -> Standings:
+) -> Ranked | Tested:
     jobs = RankingJobs(run, waits=run.options.follow)
 
     async def change_fields(executor: Executor) -> None:
@@ -93,7 +93,7 @@ def play_ranking(
     return _conclude(run, jobs, stop)
 
 
-def _conclude(run: OpenRun, jobs: RankingJobs, stop: Stop) -> Standings:
+def _conclude(run: OpenRun, jobs: RankingJobs, stop: Stop) -> Ranked | Tested:
     recorder, fault = run.recorder, stop.fault
     try:
         recorder.flush()

@@ -1,7 +1,6 @@
 """Turns a log's state into the numbered streams that sorters read, and into standings."""
 
 import copy
-import math
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
@@ -10,12 +9,13 @@ from tourney.log.state import LogState
 from tourney.log.totals import Pairing
 from tourney.ranking.assumptions import certify
 from tourney.ranking.conclusion import Conclusion
-from tourney.ranking.goal import GOAL_MET, Pair, State, pair_of
+from tourney.ranking.goal import Pair, State, pair_of
 from tourney.ranking.played import Batch, Played
 from tourney.ranking.settings import Question
 from tourney.standings.flaws import blank_scores, flaws_of
-from tourney.standings.rows import forfeits_among, tabulate
-from tourney.standings.table import Proof, Standings
+from tourney.standings.judged import Judged
+from tourney.standings.kinds import Ranked, Tested
+from tourney.standings.table import tabulate
 
 
 class StandingsBuilder:
@@ -38,6 +38,7 @@ class StandingsBuilder:
         `session` is the latest one with another goal. With `as_scored`, every game is evidence,
         even a forfeit or a copy.
         """
+        self._another_goal = session is not None
         session = session or log.session
         assert session
         self.log, self.session = log, session
@@ -100,20 +101,6 @@ class StandingsBuilder:
         field = set(self.names)
         return [names for names in self.log.streams if field.issuperset(names)]
 
-    def with_forecast(self, standings: Standings) -> Standings:
-        """Adds how far the goal still is. It is too slow to do for every frame of a live view."""
-        if standings.state in GOAL_MET:
-            return replace(standings, games_needed=0)
-        if standings.unreliable:
-            return standings
-        conclusion = self.conclusion()
-        easier = () if standings.state is State.RUNNING else conclusion.easier_goals()
-        if self.session.keeps_colours:  # a side's advantage would break the Elo model
-            easier = tuple(goal for goal in easier if goal.setting != "assume")
-        games = conclusion.games_needed
-        needed = None if games is None else math.ceil(games)
-        return replace(standings, games_needed=needed, easier_goals=easier)
-
     def _ranked_pairs(self) -> list[Pair]:
         return [pair for pair in self.streams if pair[1] < len(self.names)]
 
@@ -121,65 +108,56 @@ class StandingsBuilder:
         """For the ratings, which also use the rounds that the certificate leaves out."""
         rounds = {}
         for names, stream in self.log.streams.items():
-            if (pair := self.pair(names)) and pair[1] < len(self.names):
-                counts = stream.round_counts()
-                if any(counts):
-                    rounds[pair] = counts if self.names[pair[0]] == names[0] else counts[::-1]
+            pair, counts = self.pair(names), stream.round_counts()
+            if pair and pair[1] < len(self.names) and any(counts):
+                rounds[pair] = counts if self.names[pair[0]] == names[0] else counts[::-1]
         return rounds
 
-    def standings(self, state: State, conclusion: Conclusion | None = None) -> Standings:
-        log, session, conclusion = self.log, self.session, conclusion or self.conclusion()
-        certificate, summary, sprt = conclusion.certificate, conclusion.summary, conclusion.sprt
-        counted = len(certificate.evidence.counts.table)
+    def standings(self, state: State, conclusion: Conclusion | None = None) -> Ranked | Tested:
+        conclusion = conclusion or self.conclusion()
+        judged = vars(self._judged(state, conclusion))
         streams = {p: bytes(self.streams[p]) for p in self._ranked_pairs() if self.streams[p]}
-        pairings = self.pairings()
-        rows, scores, ratings = tabulate(
-            log.totals,
-            self.names,
-            session.ratings.settings(),
-            summary,
-            self._all_rounds(),
-            blank_scores(log, pairings),
+        test, sprt = self.question.method.sprt, conclusion.sprt
+        if test and sprt:
+            rounds = streams.get((0, 1), b"")[: sprt.rounds]
+            score = self.log.match_score(self.names[0], self.names[1], sprt.rounds)
+            return Tested(**judged, test=test, sprt=sprt, rounds=rounds, score=score)
+        margin, threshold = conclusion.certified_margin, conclusion.certificate.threshold
+        return Ranked(
+            **judged,
+            certified_margin=margin,
+            threshold=threshold,
+            streams=streams,
+            another_goal=self._another_goal,
         )
-        return Standings(
+
+    def _judged(self, state: State, conclusion: Conclusion) -> Judged:
+        log, session, names, pairings = self.log, self.session, self.names, self.pairings()
+        summary, evidence = conclusion.summary, conclusion.certificate.evidence
+        ratings, blank = session.ratings.settings(), blank_scores(log, pairings)
+        counted = len(evidence.counts.table)
+        lengths = (len(stream) for pair, stream in self.streams.items() if pair[1] < counted)
+        return Judged(
+            **vars(tabulate(log.totals, names, ratings, summary, self._all_rounds(), blank)),
             state=state,
-            title=session.title,
-            games=log.totals.games,
-            names=self.names,
-            rows=rows,
-            scores=scores,
-            ratings=ratings,
-            anchor=session.ratings.anchor,
-            endings=dict(log.totals.endings),
             session=session,
-            proof=Proof(
-                summary,
-                certificate.threshold,
-                streams,
-                error=log.growth.error(self.question.goal.delta),
-                certified_margin=conclusion.certified_margin,
-                pools=certificate.evidence.pools,
-                longest_stream=max(
-                    (len(s) for pair, s in self.streams.items() if pair[1] < counted), default=0
-                ),
-                departed=self.all_names[len(self.names) : counted],
-            ),
-            sprt=sprt,
-            sprt_score=log.match_score(self.names[0], self.names[1], sprt.rounds) if sprt else None,
+            summary=summary,
+            error=log.growth.error(self.question.goal.delta),
+            has_common_opponents=evidence.pools,
+            departed=self.all_names[len(names) : counted],
+            longest_stream=max(lengths, default=0),
+            schedule_is_complete=self.question.method.scheduled(len(names), self.rounds()) == 0,
+            flaws=flaws_of(log, pairings),
+            absent=dict(log.absent),
+            voids=tuple(log.voids),
+            sessions=tuple(replace(each, forfeits=+each.forfeits) for each in log.sessions),
             workers=copy.deepcopy(dict(log.workers)),
+            searches={name: replace(each) for name, each in log.searches.items()},
             recent_forfeits=tuple(
                 game
                 for game in log.recent_forfeits
                 if game.first in session.engines and game.second in session.engines
             ),
-            forfeits=forfeits_among(log.totals, self.names),
-            searches={name: replace(each) for name, each in log.searches.items()},
-            sessions=tuple(
-                replace(session, forfeits=+session.forfeits) for session in log.sessions
-            ),
-            voids=tuple(log.voids),
-            flaws=flaws_of(log, pairings),
-            absent=dict(log.absent),
             game_seconds=log.seconds / log.totals.games if log.totals.games else None,
             logged_warnings=tuple(log.warnings),
         )

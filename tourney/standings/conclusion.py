@@ -9,22 +9,22 @@ from tourney.log.streams import pairing_of
 from tourney.ranking.goal import GOAL_MET, Pair, State
 from tourney.standings.builder import StandingsBuilder
 from tourney.standings.flaws import Flaws, Unreliable, flaws_of
-from tourney.standings.table import Standings
+from tourney.standings.kinds import Ranked, Tested
 
 
-def conclude(log: LogState, read: Mapping[Pair, int] | None, interrupted: bool) -> Standings:
+def conclude(log: LogState, read: Mapping[Pair, int] | None, interrupted: bool) -> Ranked | Tested:
     """The standings as a run ends. `read` is what its sorter read, if that has finished."""
     builder = StandingsBuilder(log, read)
-    return builder.with_forecast(_ended(builder, read is not None, interrupted))
+    return _ended(builder, read is not None, interrupted).with_forecast(builder.conclusion())
 
 
-def _ended(builder: StandingsBuilder, finished: bool, interrupted: bool) -> Standings:
+def _ended(builder: StandingsBuilder, finished: bool, interrupted: bool) -> Ranked | Tested:
     if interrupted:
         return builder.standings(State.INTERRUPTED)
     return with_final_state(builder, finished)
 
 
-def with_final_state(builder: StandingsBuilder, finished: bool) -> Standings:
+def with_final_state(builder: StandingsBuilder, finished: bool) -> Ranked | Tested:
     conclusion = builder.conclusion(finished)
     standings = builder.standings(conclusion.state, conclusion)
     if standings.state in GOAL_MET and standings.absent:
@@ -38,21 +38,19 @@ def with_final_state(builder: StandingsBuilder, finished: bool) -> Standings:
     return replace(standings, unreliable=Unreliable(flaws, out_of_reach=bool(in_the_way)))
 
 
-def end_of(standings: Standings, read: Mapping[Pair, int] | None) -> End:
-    assert standings.proof
+def end_of(standings: Ranked | Tested, read: Mapping[Pair, int] | None) -> End:
     return End(
         state=standings.state,
         games=standings.games,
         order=[row.name for row in standings.rows],
         ranks=[(row.rank_best, row.rank_worst) for row in standings.rows],
-        settled_pairs=standings.proof.summary.settled_pairs,
-        certified_margin=standings.certified_margin,
-        decision=standings.decision,
+        settled_pairs=standings.summary.settled_pairs,
+        **standings.claims(),
         read=None if read is None else [(i, j, n) for (i, j), n in sorted(read.items()) if n],
     )
 
 
-def restate(log: LogState, end: End) -> Standings:
+def restate(log: LogState, end: End) -> Ranked | Tested:
     """The standings at the end of a run, computed afresh from its games by today's rules."""
     standings = conclude(log, _read(end), end.state == State.INTERRUPTED)
     if not (standings.unreliable and end.state in GOAL_MET):
@@ -63,7 +61,7 @@ def restate(log: LogState, end: End) -> Standings:
     return replace(standings, unreliable=unreliable)
 
 
-def recomputed(log: LogState, end: End, as_scored: bool) -> Standings:
+def recomputed(log: LogState, end: End, as_scored: bool) -> Ranked | Tested:
     """The standings that the run should have closed with."""
     builder = StandingsBuilder(log, _read(end), as_scored=as_scored)
     return _ended(builder, end.read is not None, end.state == State.INTERRUPTED)

@@ -15,8 +15,8 @@ from tourney.log.state import LogState
 from tourney.log.streams import pairing_of
 from tourney.log.totals import Pairing
 from tourney.standings.builder import StandingsBuilder
+from tourney.standings.kinds import Ranked, Tested
 from tourney.standings.reading import current_standings
-from tourney.standings.table import Standings
 
 
 class LogFollower:
@@ -49,7 +49,7 @@ class LogFollower:
         self._grown.clear()
         return self._builder
 
-    def standings(self, running: bool | None = None) -> Standings:
+    def standings(self, running: bool | None = None) -> Ranked | Tested:
         """Of the records read so far. `running` is looked up if it is not given."""
         if not self.log.session:
             raise no_log(self.folder)

@@ -11,10 +11,12 @@ from tourney.log.state import LogState
 from tourney.ranking.goal import State
 from tourney.standings.builder import StandingsBuilder
 from tourney.standings.conclusion import restate, with_final_state
-from tourney.standings.table import Standings
+from tourney.standings.kinds import Ranked, Tested
 
 
-def read_standings(folder: Path, margin: float | None = None, top: int | None = None) -> Standings:
+def read_standings(
+    folder: Path, margin: float | None = None, top: int | None = None
+) -> Ranked | Tested:
     """With a `margin` or `top`, for that goal instead of the run's."""
     running = is_running(folder)
     log = read_log(folder)
@@ -27,17 +29,18 @@ def read_standings(folder: Path, margin: float | None = None, top: int | None = 
 
 def current_standings(
     log: LogState, running: bool, builder_at_hand: Callable[[], StandingsBuilder] | None = None
-) -> Standings:
+) -> Ranked | Tested:
     """As the latest run ended, or as the log now stands."""
     if log.end and log.end.games == log.totals.games and not running:
         return restate(log, log.end)
     builder = builder_at_hand() if builder_at_hand else StandingsBuilder(log)
-    return builder.with_forecast(builder.standings(State.RUNNING if running else State.INTERRUPTED))
+    state, conclusion = State.RUNNING if running else State.INTERRUPTED, builder.conclusion()
+    return builder.standings(state, conclusion).with_forecast(conclusion)
 
 
 def _for_another_goal(
     log: LogState, running: bool, margin: float | None, top: int | None
-) -> Standings:
+) -> Ranked | Tested:
     """The guarantee covers all margins and all places at once, so they may be chosen afterwards."""
     assert log.session
     if log.session.settings.method.sprt:
@@ -54,4 +57,4 @@ def _for_another_goal(
     standings = with_final_state(builder, finished=False)
     if standings.state is State.BUDGET and (running or not log.end):
         standings = replace(standings, state=State.RUNNING if running else State.INTERRUPTED)
-    return builder.with_forecast(replace(standings, another_goal=True))
+    return standings.with_forecast(builder.conclusion())

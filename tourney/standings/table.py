@@ -1,31 +1,25 @@
-"""A snapshot of a tournament, from which every view is drawn."""
+"""The table of engines that every kind of result has, and how it is made from totals of games."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from tourney.log.game_records import LoggedGame
-from tourney.log.totals import ForfeitKind
-from tourney.ranking.goal import Pair, State
-from tourney.ranking.ratings import Ratings
-from tourney.standings.flaws import Flaws, Unreliable
+import numpy as np
+
+from tourney.log.totals import ForfeitKind, GameTotals, Pairing
+from tourney.ranking.goal import Pair
+from tourney.ranking.ratings import Ratings, fit
 
 if TYPE_CHECKING:  # `rate` uses none of these, and importing them would double its start-up
-    from tourney.log.records import LoggedWarning, Void
     from tourney.log.searches import EngineSearches
-    from tourney.log.session import Session
-    from tourney.log.state import SessionTotals, WorkerTotals
-    from tourney.ranking.conclusion import EasierGoal
-    from tourney.ranking.match_score import MatchScore
-    from tourney.ranking.sprt import SprtState
+    from tourney.ranking.settings import RatingSettings
     from tourney.ranking.summary import Summary
 
 Scores = dict[tuple[int, int], tuple[int, int, int]]  # by (first, second): wins, draws, losses
-_UNEQUAL_SPEED = 1.5
-_SOME_SLOTS = 8
+_MANY_FORFEITS = 0.1  # of an engine's games
 
 
 class Results(NamedTuple):
@@ -48,7 +42,7 @@ class Results(NamedTuple):
 
 @dataclass(frozen=True)
 class Row:
-    index: int  # into `Standings.names`, and so into every table
+    index: int  # into `Table.names`, and so into every table
     name: str
     rank_best: int
     rank_worst: int
@@ -74,115 +68,119 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Proof:
-    """The certificate and what it stands on."""
+class Table:
+    """A snapshot: nothing in it changes as more games are played."""
 
-    summary: Summary
-    threshold: float  # the log of the evidence that certifies
-    streams: Mapping[Pair, bytes]  # a round a byte, as in ranking/results.py
-    error: float  # the chance, at most, that any statement about this log is or was false
-    certified_margin: float | None
-    pools: bool  # a pair's claims rest on its games against common opponents too
-    longest_stream: int = 0  # in rounds, of all that count
-    departed: tuple[str, ...] = ()  # engines that have left, and still count as common opponents
-
-
-@dataclass(frozen=True)
-class Standings:
-    state: State
-    title: str
-    games: int  # in the whole log, with those of engines that have left
+    games: int  # all, with those of engines that have left
     names: tuple[str, ...]
     rows: tuple[Row, ...]  # strongest first
     scores: Scores
     ratings: Ratings
     anchor: str | None
     endings: Mapping[str, int]
-    # Games from elsewhere have none of the rest.
-    session: Session | None = None
-    proof: Proof | None = None
-    sprt: SprtState | None = None
-    sprt_score: MatchScore | None = None  # the candidate's, in the rounds that the test counts
-    workers: Mapping[str, WorkerTotals] = field(default_factory=dict)
-    recent_forfeits: tuple[LoggedGame, ...] = ()
-    forfeits: Mapping[ForfeitKind, int] = field(default_factory=dict)
-    searches: Mapping[str, EngineSearches] = field(default_factory=dict)  # by engine
-    sessions: tuple[SessionTotals, ...] = ()
-    voids: tuple[Void, ...] = ()
-    flaws: Flaws = field(default_factory=Flaws)
-    unreliable: Unreliable | None = None  # in that state
-    absent: Mapping[str, str] = field(default_factory=dict)  # listed engines that cannot play: why
-    game_seconds: float | None = None  # the mean
-    logged_warnings: tuple[LoggedWarning, ...] = ()
-    games_needed: int | None = None  # an estimate of those still to play
-    easier_goals: tuple[EasierGoal, ...] = ()
-    another_goal: bool = False  # than the one that the games were played for
-    folder: Path | None = None  # of the log
-    # Only `rate` has these.
-    left_out: Mapping[str, int] = field(default_factory=dict)  # games, by words that say why
-    file_warnings: tuple[str, ...] = ()
+    forfeits: Mapping[ForfeitKind, int]  # among these engines
 
-    @property
-    def decision(self) -> str | None:
-        return self.sprt.decision if self.sprt else None
+    def results(self, one: int, other: int) -> Results:
+        """Of one engine against another, with both colours."""
+        losses, draws, wins = self.scores.get((other, one), (0, 0, 0))
+        return Results(*self.scores.get((one, other), ())).plus(wins, draws, losses)
+
+    def forfeit_causes(self) -> Counter[str]:
+        return sum((Counter(row.forfeits) for row in self.rows), Counter())
 
     def searches_of(self, row: Row) -> EngineSearches:
         from tourney.log.searches import EngineSearches
 
-        return self.searches.get(row.name) or EngineSearches()
-
-    @property
-    def certified_margin(self) -> float | None:
-        return self.proof.certified_margin if self.proof else None
-
-    @property
-    def games_an_hour(self) -> float | None:
-        """In the latest session that played enough games to say."""
-        for session in reversed(self.sessions):
-            if (
-                session.games >= 2 * (session.concurrency or _SOME_SLOTS)
-                and session.last_game_time > session.time
-            ):
-                return 3600 * session.games / (session.last_game_time - session.time)
-        slots = self.session and self.session.concurrency
-        return 3600 * slots / self.game_seconds if slots and self.game_seconds else None
+        return EngineSearches()
 
     def is_placed(self, row: Row) -> bool:
-        """False for an engine that has not completed a round."""
-        return bool(row.games) and not (self.proof and row.index in self.proof.summary.unplaced)
+        return row.games > 0
 
-    @property
-    def uses_common_opponents(self) -> bool:
-        """Whether the certificate rests on the Elo model."""
-        return bool(self.proof and self.proof.pools)
+    def places(self) -> Sequence[int | None]:
+        """Of each row that has one."""
+        return range(1, len(self.rows) + 1)
 
-    @property
-    def counted_names(self) -> tuple[str, ...]:
-        """The engines whose games are evidence, by their numbers in the certificate."""
-        return self.names + (self.proof.departed if self.proof else ())
+    def grouped(self, rows: Sequence[Row]) -> list[Sequence[Row]]:
+        """The rows, split where the places begin again."""
+        return [rows]
 
-    @property
-    def book_ran_out(self) -> bool:
-        session, rounds = self.session, self.proof.longest_stream if self.proof else 0
-        if not (session and session.book_size) or session.conditions.get("openings.repeat"):
-            return False
-        return rounds * (2 if session.keeps_colours else 1) > session.book_size
+    def group_numbers(self) -> dict[int, int]:
+        """By each engine's index, its group, from 1. Empty if games link all of the engines."""
+        groups = self.ratings.groups
+        numbers = {index: number for number, group in enumerate(groups, 1) for index in group}
+        return numbers if len(groups) > 1 else {}
 
-    @property
-    def timed(self) -> bool:
-        """Whether any engine plays under a clock."""
-        engines = self.session.engines.values() if self.session else ()
-        return any(engine.time_control != "-" for engine in engines)
 
-    @property
-    def voided_rounds(self) -> int:
-        return sum(void.round_count for void in self.voids)
+def tabulate(
+    totals: GameTotals,
+    names: Sequence[str],
+    settings: RatingSettings,
+    summary: Summary | None = None,
+    rounds: Mapping[Pair, Sequence[int]] | None = None,
+    blank: Mapping[Pairing, Sequence[int]] | None = None,
+) -> Table:
+    """The table of these engines, in the certificate's order or else by group and rating.
 
-    @property
-    def speed_ratio(self) -> float | None:
-        """The fastest worker's speed over the slowest's, if that is large and clocks are used."""
-        speeds = [worker.speed for worker in self.workers.values() if worker.speed and worker.games]
-        if speeds and self.timed:
-            ratio = max(speeds) / min(speeds)
-            return ratio if ratio >= _UNEQUAL_SPEED else None
-        return None
+    The ratings leave out the `blank` games.
+    """
+    k, scores = len(names), _indexed(totals.scores, names)
+    anchor = (names.index(settings.anchor), settings.anchor_elo) if settings.anchor else None
+    rated = _without(scores, _indexed(blank, names)) if blank else scores
+    ratings = fit(k, rated, anchor=anchor, advantage=settings.advantage, rounds=rounds)
+    as_first, as_second = [Results()] * k, [Results()] * k
+    for (first, second), (wins, draws, losses) in scores.items():
+        as_first[first] = as_first[first].plus(wins, draws, losses)
+        as_second[second] = as_second[second].plus(losses, draws, wins)
+    causes: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    known = set(names)
+    forfeits = {kind: n for kind, n in totals.forfeits.items() if known.issuperset(kind[:2])}
+    for kind, number in forfeits.items():
+        causes[kind.offender][kind.cause] += number
+    places = fair_places = _places(ratings)
+    forfeited = _indexed(totals.forfeited, names)
+    if forfeited:
+        fair_places = _places(fit(k, _without(rated, forfeited), advantage=settings.advantage))
+
+    def row(i: int) -> Row:
+        count, games = causes[names[i]].total(), as_first[i].games + as_second[i].games
+        return Row(
+            index=i,
+            name=names[i],
+            rank_best=int(summary.rank_best[i]) if summary else 1,
+            rank_worst=int(summary.rank_worst[i]) if summary else k,
+            elo=float(ratings.elo[i]),
+            error=float(ratings.error[i]),
+            as_first=as_first[i],
+            as_second=as_second[i],
+            forfeits=dict(causes[names[i]]),
+            forfeits_matter=count > 0
+            and (fair_places[i] < places[i] or count >= _MANY_FORFEITS * games),
+        )
+
+    by_rating = (i for group in ratings.groups for i in sorted(group, key=places.__getitem__))
+    order = summary.order if summary else by_rating
+    rows, endings = tuple(row(int(i)) for i in order), dict(totals.endings)
+    return Table(
+        totals.games, tuple(names), rows, scores, ratings, settings.anchor, endings, forfeits
+    )
+
+
+def _indexed(scores: Mapping[Pairing, Sequence[int]], names: Sequence[str]) -> Scores:
+    index = {name: i for i, name in enumerate(names)}
+    return {
+        (index[first], index[second]): (wins, draws, losses)
+        for (first, second), (wins, draws, losses) in scores.items()
+        if first in index and second in index
+    }
+
+
+def _without(scores: Scores, part: Scores) -> Scores:
+    rest = scores | {
+        pair: (scores[pair][0] - wins, scores[pair][1] - draws, scores[pair][2] - losses)
+        for pair, (wins, draws, losses) in part.items()
+    }
+    return {pair: counts for pair, counts in rest.items() if any(counts)}
+
+
+def _places(ratings: Ratings) -> list[int]:
+    return [int(place) for place in np.argsort(np.argsort(-np.asarray(ratings.elo), kind="stable"))]

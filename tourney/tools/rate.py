@@ -12,10 +12,10 @@ from tourney.errors import InputError
 from tourney.games.imported_result import Omission
 from tourney.games.rules import FORFEITS
 from tourney.log.totals import GameTotals
-from tourney.ranking.goal import Pair, State
+from tourney.ranking.goal import Pair
 from tourney.ranking.settings import RatingSettings
-from tourney.standings.rows import forfeits_among, tabulate
-from tourney.standings.table import Standings
+from tourney.standings.rated import Rated
+from tourney.standings.table import tabulate
 from tourney.text.phrases import count, listed
 from tourney.text.suggestions import did_you_mean
 from tourney.tools.rating.aliases import check_aliases, resolve_aliases
@@ -42,7 +42,7 @@ def rate(
     settings: RatingSettings,
     options: RateOptions,
     notify: Callable[[str], None],
-) -> Standings:
+) -> Rated:
     """`notify` gets each warning, and the standings keep them too."""
     warnings: list[str] = []
 
@@ -71,23 +71,14 @@ def rate(
         raise InputError(f"the anchor {anchor!r} played none of these games{hint}")
     rounds = _rounds(tally, rated_as, names)
     del tally  # the fit of a large field needs the memory
-    rows, scores, ratings = tabulate(totals, names, replace(settings, anchor=anchor), None, rounds)
-    group = {index: n for n, members in enumerate(ratings.groups) for index in members}
-    rows = tuple(sorted(rows, key=lambda row: group[row.index]))
-    if not (shown := tuple(row for row in rows if row.games >= options.min_games)):
-        most = max(row.games for row in rows)
+    table = tabulate(totals, names, replace(settings, anchor=anchor), None, rounds)
+    rows = tuple(row for row in table.rows if row.games >= options.min_games)
+    if not rows:
+        most = max(row.games for row in table.rows)
         raise InputError(f"--min-games leaves no player; the most games of any is {most:,}")
-    return Standings(
-        state=State.ESTIMATED,
+    return Rated(
+        **vars(replace(table, rows=rows)),
         title=_title(paths),
-        games=totals.games,
-        names=names,
-        rows=shown,
-        scores=scores,
-        ratings=ratings,
-        anchor=anchor,
-        endings=dict(totals.endings),
-        forfeits=forfeits_among(totals, names),
         left_out={str(why): number for why, number in left_out.most_common()},
         file_warnings=tuple(warnings),
     )
@@ -155,7 +146,8 @@ def _rounds(
 
 def _doubts(names: Sequence[str], variants: set[str]) -> Iterator[str]:
     """Signs that one player has two names, or that the games are not comparable."""
-    if undecoded := [name for name in names if _UNDECODED.search(name)]:
+    undecoded = [name for name in names if _UNDECODED.search(name)]
+    if undecoded:
         yield f"some letters of {listed(undecoded)} cannot be read; --encoding names the encoding"
     alike = defaultdict(list)
     for name in names:

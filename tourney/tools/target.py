@@ -1,10 +1,13 @@
-"""Which log a command's TARGET stands for."""
+"""Which log a command's TARGET stands for, and what kind of result it holds."""
 
 from pathlib import Path
 
 from tourney.config.toml_file import log_of, read_table
 from tourney.log import journal
 from tourney.log.reading import no_log
+from tourney.standings.kinds import LoggedStandings
+from tourney.standings.reading import read_standings
+from tourney.tuning.status import is_tuning, read_tuning
 
 
 def find_log(target: Path) -> Path:
@@ -18,3 +21,10 @@ def find_log(target: Path) -> Path:
     if not (folder / journal.NAME).is_file():
         raise no_log(folder)
     return folder
+
+
+def read_result(
+    folder: Path, margin: float | None = None, top: int | None = None
+) -> LoggedStandings:
+    """`margin` and `top` are as in `read_standings`."""
+    return read_tuning(folder) if is_tuning(folder) else read_standings(folder, margin, top)

@@ -73,7 +73,6 @@ def verify(folder: Path) -> Verification:
 
 def _false_claims(log: LogState, end: End) -> Iterator[str]:
     standings = recomputed(log, end, as_scored=isinstance(end, PastEnd))
-    assert standings.proof
     due = end_of(standings, None)
     claimed, actual = end.model_dump(exclude={"read"}), due.model_dump()
     if end.certified_margin is None:
@@ -84,7 +83,7 @@ def _false_claims(log: LogState, end: End) -> Iterator[str]:
         claimed["ranks"], actual["ranks"] = _ranks_by_name(end), _ranks_by_name(due)
         if _ranks_allow(_ranks_by_name(due), end.order):
             del claimed["order"]
-        if standings.proof.summary.cycles:
+        if standings.summary.cycles:
             claimed = {"games": end.games}
     for key, value in claimed.items():
         if value != actual[key]:

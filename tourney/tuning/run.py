@@ -1,6 +1,5 @@
 """A tuning from beginning to end: the SPSA rounds, then a match against the starting values."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from tourney.config.families import merged_options
@@ -16,30 +15,25 @@ from tourney.ranking.goal import State
 from tourney.runner import field
 from tourney.runner.job_source import Activity
 from tourney.runner.open_run import Execute, OpenRun, RunOptions, Stop, open_run
-from tourney.runner.progress import Pace
+from tourney.runner.progress import Pace, Progress
 from tourney.runner.run import RunStopped, run_config
+from tourney.standings.tuned import Tuned
 from tourney.text.phrases import count
 from tourney.tuning.jobs import TuningJobs
 from tourney.tuning.settings import refuse_other_options, resolve_tuning
 from tourney.tuning.spsa import Values, as_text, starting_values
 from tourney.tuning.state import TuningState
-from tourney.tuning.status import TuningProgress, TuningStatus, status_of, with_match
+from tourney.tuning.status import status_of, with_match
 
 
 @dataclass(frozen=True)
 class TuningEnd:
-    status: TuningStatus
-    interrupted: bool = False
+    status: Tuned
     fault: TourneyError | None = None
 
 
-def run_tuning(
-    source: ConfigSource,
-    options: RunOptions,
-    execute: Execute,
-    show: Callable[[TuningProgress], None],
-) -> TuningEnd:
-    """Starts or continues it. `options.show` is given the progress of the closing match."""
+def run_tuning(source: ConfigSource, options: RunOptions, execute: Execute) -> TuningEnd:
+    """Starts or continues it."""
     config, problems = source.load(options.overrides, growing=True)
     if not config.tune and not problems:
         raise InputError(
@@ -50,22 +44,18 @@ def run_tuning(
     tuning = execute(resolve_tuning(config))
     with open_run(config, inputs, options, execute) as run:
         state = TuningState()
-        stop = _play_rounds(run, tuning, state, execute, show)
+        stop = _play_rounds(run, tuning, state, execute)
         status = with_match(status_of(config.log, run.log, state))
         if stop.fault:
             return TuningEnd(status, fault=RunError(run.explain(stop.fault)))
-        if stop.interrupted or not (status.tuned and status.needs_match):
-            return TuningEnd(status, stop.interrupted)
+        if stop.interrupted:
+            return TuningEnd(replace(status, state=State.INTERRUPTED))
+        if status.rounds_left or not status.needs_match:
+            return TuningEnd(status)
         return _play_match(run, status, execute)
 
 
-def _play_rounds(
-    run: OpenRun,
-    tuning: LoggedTuning,
-    state: TuningState,
-    execute: Execute,
-    show: Callable[[TuningProgress], None],
-) -> Stop:
+def _play_rounds(run: OpenRun, tuning: LoggedTuning, state: TuningState, execute: Execute) -> Stop:
     config, log = run.config, run.log
     if log.totals.games and log.session and log.session.tuning:
         refuse_other_options(config, log.session.tuning, tuning)
@@ -77,9 +67,13 @@ def _play_rounds(
     openings = run.openings().sequence(*pairing, used)
 
     def show_progress(activity: Activity) -> None:
-        status = status_of(config.log, log, state)
-        causes = tuple(outage.cause for outage in activity.outages)
-        show(TuningProgress(status, pace.elapsed(), pace.games_a_second(), causes))
+        if not run.options.show:
+            return
+        status, rate = status_of(config.log, log, state), pace.games_a_second()
+        left = rate and (2 * tuning.rounds - status.games) / rate
+        hourly, outages = rate and 3600 * rate, activity.outages
+        progress = Progress(status, (), activity.slots, pace.elapsed(), hourly, left, outages)
+        run.options.show(progress)
 
     jobs = TuningJobs(session, state, openings, len(used), show_progress)
     jobs.advance(run.recorder.flush(), Activity())
@@ -91,7 +85,7 @@ def _play_rounds(
     return stop
 
 
-def _play_match(run: OpenRun, status: TuningStatus, execute: Execute) -> TuningEnd:
+def _play_match(run: OpenRun, status: Tuned, execute: Execute) -> TuningEnd:
     """Its length is fixed beforehand and its games took no part in tuning, so it has no bias."""
     tuning, engine = status.tuning, run.config.engines[0]
     engines = (
@@ -121,7 +115,8 @@ def _play_match(run: OpenRun, status: TuningStatus, execute: Execute) -> TuningE
         interrupted = True
     except (RunStopped, InputError) as fault:
         return TuningEnd(with_match(status), fault=fault)
-    return TuningEnd(with_match(status), interrupted)
+    state = State.INTERRUPTED if interrupted else State.BUDGET
+    return TuningEnd(replace(with_match(status), state=state))
 
 
 def _with_values(engine: EngineSpec, name: str, values: Values) -> EngineSpec:

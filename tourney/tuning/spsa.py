@@ -10,12 +10,17 @@ So `step` and `rate` are what fishtest calls c_end and r_end. A round's move dep
 number and its result. Rounds may therefore be played at the same time, and replayed from a log.
 """
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
+from typing import TYPE_CHECKING
 
-from tourney.log.session import LoggedTunedOption, LoggedTuning
 from tourney.openings.seeded_random import SeededRandom
+
+if TYPE_CHECKING:  # the views import this, and `rate` starts faster without pydantic
+    from tourney.log.session import LoggedTunedOption, LoggedTuning
 
 Values = dict[str, float]  # by option
 

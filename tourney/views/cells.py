@@ -1,32 +1,30 @@
 """The figures of an engine's row, as every table shows them."""
 
-from __future__ import annotations
+from collections.abc import Callable, Mapping
 
-import itertools
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
-
-import numpy as np
-
-from tourney.ranking.arrays import Bools
 from tourney.ranking.ratings import UNKNOWN_ERROR
-from tourney.standings.table import Row, Standings
+from tourney.standings.table import Row, Table
 
-if TYPE_CHECKING:
-    from tourney.ranking.summary import Summary
-
-
-def has_ranks(standings: Standings) -> bool:
-    """Whether the certificate is what the tournament is about."""
-    return standings.proof is not None and standings.sprt is None
+Columns = dict[str, Callable[[Row], str]]  # by heading
 
 
-def by_margin(summary: Summary) -> Bools:
-    """i stands above j, and that is settled only because it is within the margin."""
-    place = np.argsort(summary.order)
-    pairs: Bools = summary.settled & (place[:, None] < place) & ~summary.stronger
-    return pairs
+def columns(table: Table) -> Columns:
+    """Those that every kind of result has."""
+    shown: Columns = {
+        "Elo est.": lambda row: elo(row, table),
+        "95%": lambda row: error(row, table),
+        "Games": lambda row: f"{row.games:,}",
+        "W-D-L": lambda row: "-".join(map(str, row.results)),
+        "Score": score,
+    }
+    if any(row.forfeits for row in table.rows):
+        shown["Forfeits"] = lambda row: f"{forfeits(row):,}"
+    return shown
+
+
+def group_column(table: Table) -> Columns:
+    groups = table.group_numbers()
+    return {"Group": lambda row: str(groups[row.index])} if groups else {}
 
 
 def has_error(row: Row) -> bool:
@@ -34,28 +32,20 @@ def has_error(row: Row) -> bool:
 
 
 def ranks(row: Row) -> str:
-    return (
-        f"{row.rank_best}-{row.rank_worst}"
-        if row.rank_best < row.rank_worst
-        else str(row.rank_best)
-    )
+    best, worst = row.rank_best, row.rank_worst
+    return f"{best}-{worst}" if best < worst else str(best)
 
 
-def elo(row: Row, standings: Standings) -> str:
+def elo(row: Row, table: Table) -> str:
     if not row.games:
         return "?"
-    return f"{round(row.elo):{'' if standings.anchor else '+'}}"
+    return f"{round(row.elo):{'' if table.anchor else '+'}}"
 
 
-def error(row: Row, standings: Standings) -> str:
-    if row.name == standings.anchor:
+def error(row: Row, table: Table) -> str:
+    if row.name == table.anchor:
         return "fixed"
     return f"±{row.error:.0f}" if has_error(row) else "±?"
-
-
-def results(row: Row) -> str:
-    """Wins, draws and losses."""
-    return "-".join(map(str, row.results))
 
 
 def score(row: Row) -> str:
@@ -76,32 +66,9 @@ def causes(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{ending(cause)} {number:,}" for cause, number in ordered)
 
 
-def linked(standings: Standings, one: Row, other: Row) -> bool:
-    return standings.ratings.linked(one.index, other.index)
-
-
-def los(standings: Standings, upper: Row, lower: Row) -> str:
+def los(table: Table, upper: Row, lower: Row) -> str:
     """In percent. An estimate is never shown as a certainty."""
-    if not linked(standings, upper, lower):
+    if not table.ratings.linked(upper.index, lower.index):
         return "?"
-    value = round(100 * standings.ratings.los(upper.index, lower.index))
+    value = round(100 * table.ratings.los(upper.index, lower.index))
     return ">99" if value > 99 else "<1" if value < 1 else str(value)
-
-
-def group_numbers(standings: Standings) -> dict[int, int]:
-    """By each engine's index, its group, from 1. Empty if games link all of the engines."""
-    groups = standings.ratings.groups
-    numbers = {index: number for number, group in enumerate(groups, 1) for index in group}
-    return numbers if len(groups) > 1 else {}
-
-
-def places(standings: Standings) -> list[int | None]:
-    """Of each row that has one. In `rate`, each group that met no other has its own places."""
-    groups = {} if standings.session else group_numbers(standings)
-    counters: defaultdict[int, Iterator[int]] = defaultdict(lambda: itertools.count(1))
-    return [
-        next(counters[groups.get(row.index, 0)])
-        if standings.is_placed(row) or not has_ranks(standings)
-        else None
-        for row in standings.rows
-    ]

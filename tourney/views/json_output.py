@@ -3,34 +3,100 @@
 import math
 from typing import Any
 
-from tourney.ranking.goal import pair_count
-from tourney.standings.table import Row, Standings
-from tourney.views import cells, sprt_wording
+from tourney.ranking.goal import State, pair_count
+from tourney.ranking.match_score import MatchScore
+from tourney.standings.judged import Judged
+from tourney.standings.kinds import Ranked, Rated, Standings, Tested, Tuned
+from tourney.standings.table import Row
+from tourney.views import cells
 from tourney.views.warnings import warnings
 
+Json = dict[str, Any]
 
-def as_json(standings: Standings) -> dict[str, Any]:
-    data: dict[str, Any] = {
-        "state": standings.state.value,
-        "games": standings.games,
-        "order": [row.name for row in standings.rows],
-        "settled_pairs": standings.proof.summary.settled_pairs if standings.proof else 0,
-        "total_pairs": pair_count(len(standings.rows)),
-        "engines": [_engine(row, standings) for row in standings.rows],
-        "assume": standings.session and standings.session.ranking.assume,
-        "certified_margin": standings.certified_margin,
-        "games_needed": standings.games_needed,
-        "voided_rounds": standings.voided_rounds,
-        "warnings": [{"kind": each.kind, "text": str(each)} for each in warnings(standings)],
-    }
-    if not standings.session:
-        data["games_left_out"] = sum(standings.left_out.values())
-    if standings.sprt:
-        data["sprt"] = sprt_wording.as_json(standings)
+
+def as_json(standings: Standings) -> Json:
+    match standings:
+        case Ranked():
+            data = _judged(standings) | {"certified_margin": standings.certified_margin}
+        case Tested():
+            data = _judged(standings) | {"sprt": _sprt(standings)}
+        case Rated():
+            data = _table(standings) | {"games_left_out": standings.games_left_out}
+        case Tuned():
+            data = _tuned(standings)
+    data["warnings"] = [{"kind": each.kind, "text": str(each)} for each in warnings(standings)]
     return data
 
 
-def _engine(row: Row, standings: Standings) -> dict[str, Any]:
+def _table(standings: Judged | Rated) -> Json:
+    """Every key that a table has, in order, as it is where nothing is certified."""
+    return {
+        "state": standings.state.value,
+        "games": standings.games,
+        "order": [row.name for row in standings.rows],
+        "settled_pairs": 0,
+        "total_pairs": pair_count(len(standings.rows)),
+        "engines": [_engine(row, standings) for row in standings.rows],
+        "assume": None,
+        "certified_margin": None,
+        "games_needed": None,
+        "voided_rounds": 0,
+        "warnings": [],
+    }
+
+
+def _judged(judged: Judged) -> Json:
+    return _table(judged) | {
+        "settled_pairs": judged.summary.settled_pairs,
+        "assume": judged.goal.assume,
+        "games_needed": judged.games_needed,
+        "voided_rounds": judged.voided_rounds,
+    }
+
+
+def _sprt(tested: Tested) -> Json:
+    lower, upper = tested.test.bounds
+    return {
+        "verdict": tested.outcome,
+        "llr": _number(tested.sprt.llr, 6),
+        "decision": tested.decision,
+        "lower": _number(lower, 6),
+        "upper": _number(upper, 6),
+        **vars(tested.test),
+        **_match(tested.score),
+        "uncounted_games": tested.uncounted_games,
+    }
+
+
+def _tuned(tuned: Tuned) -> Json:
+    starts = {
+        name: round(option.start) if option.whole else option.start
+        for name, option in tuned.tuning.options.items()
+    }
+    if_not_done = "running" if tuned.state is State.RUNNING else "unfinished"
+    return {
+        "state": "done" if tuned.complete else if_not_done,
+        "games": tuned.games,
+        "options": tuned.values,
+        "start": starts,
+        "verdict": tuned.outcome,
+        "match": _match(tuned.match.score) if tuned.match else None,
+    }
+
+
+def _match(score: MatchScore) -> Json:
+    return {
+        "elo": _number(score.elo, 2),
+        "elo_error": _number(score.elo_error, 2),
+        "games": score.games,
+        "wins": score.wins,
+        "draws": score.draws,
+        "losses": score.losses,
+        "pentanomial": list(score.pentanomial),
+    }
+
+
+def _engine(row: Row, standings: Judged | Rated) -> Json:
     searches = standings.searches_of(row)
     return {
         "name": row.name,

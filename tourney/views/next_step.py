@@ -1,23 +1,19 @@
 """What to do after a run that ended short of its goal."""
 
-from __future__ import annotations
-
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from tourney.games.rules import Excuse
 from tourney.ranking.goal import State
-from tourney.standings.table import Standings
+from tourney.standings.flaws import Flaws
+from tourney.standings.judged import Judged
+from tourney.standings.kinds import Ranked, Rated, Standings, Tested, Tuned
 from tourney.text.commands import command_line, same_command
 from tourney.text.phrases import duration
 from tourney.text.safe import printable
-from tourney.views import flaw_wording
-
-if TYPE_CHECKING:
-    from tourney.log.session import Session
 
 _SPARE_BUDGET = 2  # times the games that are likely to be needed
 
@@ -25,93 +21,110 @@ _SPARE_BUDGET = 2  # times the games that are likely to be needed
 @dataclass(frozen=True)
 class NextStep:
     text: str
-    command: str | None  # that the text ends by introducing
-    savings: tuple[tuple[str, str], ...]  # flags to add to it, and what would then be needed
+    command: str | None = None  # that the text ends by introducing
+    savings: Sequence[tuple[str, str]] = ()  # flags to add to it, and what would then be needed
 
 
 def next_step(standings: Standings) -> NextStep | None:
-    session = standings.session
-    if session and standings.unreliable:
-        return _after_unreliable(standings, session)
-    if not session or standings.state not in (State.BUDGET, State.INTERRUPTED):
+    match standings:
+        case Ranked():
+            return _for_ranking(standings)
+        case Tested():
+            return _to_continue(standings)
+        case Rated() | Tuned():
+            return None
+
+
+def _for_ranking(ranked: Ranked) -> NextStep | None:
+    savings = [
+        (f"--{goal.setting} {_plain(goal.value)}", _cost(ranked, goal.games))
+        for goal in ranked.easier_goals
+    ]
+    outlook = "It is too early to say how many more games the goal needs."
+    if savings:
+        outlook = "The goal may never be met: some engines seem too close to tell apart."
+    return _to_continue(ranked, outlook, savings)
+
+
+def _to_continue(
+    judged: Judged, outlook: str = "", savings: Sequence[tuple[str, str]] = ()
+) -> NextStep | None:
+    """`outlook` is said if there is no forecast."""
+    session, command = judged.session, _continuing_command(judged)
+    again = same_command(session.fresh)
+    if judged.unreliable:
+        text = " ".join(_remedies(judged, judged.unreliable.flaws))
+        if judged.unreliable.out_of_reach or judged.absent:
+            return NextStep(text)
+        how = "" if command else f" {again} plays them, if the budget allows."
+        return NextStep(f"{text} More games may also reach the goal:{how}".strip(), command)
+    if judged.state not in (State.BUDGET, State.INTERRUPTED):
         return None
-    if standings.games_needed is not None:
-        text = f"The goal needs {_cost(standings, standings.games_needed)}."
-    elif standings.easier_goals:
-        text = "The goal may never be met: some engines seem too close to tell apart."
+    if judged.games_needed is not None:
+        outlook = f"The goal needs {_cost(judged, judged.games_needed)}."
+    if command:
+        how = ":" if session.concurrency else ", add your cluster's flags to this:"
+    elif judged.schedule_is_complete:
+        return None
+    elif judged.games >= (session.ranking.max_games or math.inf):
+        how = f", run {again}, with a larger --max-games."
     else:
-        text = (
-            "" if standings.sprt else "It is too early to say how many more games the goal needs."
+        how = f", run {again}."
+    return NextStep(f"{outlook} To continue{how}".strip(), command, savings)
+
+
+def _remedies(judged: Judged, flaws: Flaws) -> Iterator[str]:
+    excuses = {excuse for each in flaws.attempts.values() for excuse in each}
+    if judged.absent:
+        yield "Mend each engine that cannot play, or take it out of the config."
+    if excuses - {Excuse.OUTAGE}:
+        yield "Play on a quiet machine, or at a lower concurrency."
+    if judged.session.ranking.forfeits == "doubt" and (flaws.forfeits or Excuse.OUTAGE in excuses):
+        yield (
+            "Mend the engine that fails, or give it another limit. To rank reliability too, so "
+            "that a forfeit is a loss like any other, add --forfeits count."
         )
-    command = _continuing_command(standings, session)
-    if not command and _schedule_is_complete(standings, session):
-        return None
-    budget = session.ranking.max_games
-    larger = ", with a larger --max-games" * (budget is not None and standings.games >= budget)
-    if not command:
-        text += f" To continue, run {same_command(session.fresh)}{larger}."
-    elif session.concurrency is None:
-        text += " To continue, add your cluster's flags to this:"
-    else:
-        text += " To continue:"
-    savings = tuple(
-        (f"--{goal.setting} {_plain(goal.value)}", _cost(standings, goal.games))
-        for goal in standings.easier_goals
-    )
-    return NextStep(text.strip(), command, savings)
+    if flaws.copies:
+        yield "Use a larger book, or turn openings.repeat off."
+    if flaws.foregone:
+        yield "Use a book of more level openings, or cut its lines with openings.plies."
 
 
-def _after_unreliable(standings: Standings, session: Session) -> NextStep:
-    assert standings.unreliable
-    text = " ".join(flaw_wording.remedies(standings))
-    if standings.unreliable.out_of_reach or standings.absent:
-        return NextStep(text, None, ())
-    command = _continuing_command(standings, session)
-    more = "More games may also reach the goal"
-    how = ":" if command else f": {same_command(session.fresh)} plays them, if the budget allows."
-    return NextStep(f"{text} {more}{how}".strip(), command, ())
-
-
-def _cost(standings: Standings, games: int) -> str:
+def _cost(judged: Judged, games: int) -> str:
     if not games:
         return "no more games"
     text = f"about {_two_figures(games):,} more game{'s' * (games > 1)}"
-    rate = standings.games_an_hour
+    rate = judged.games_an_hour
     return f"{text} ({duration(max(1, 3600 * games / rate))})" if rate else text
 
 
-def _continuing_command(standings: Standings, session: Session) -> str | None:
-    if not (standings.folder and session.config):
+def _continuing_command(judged: Judged) -> str | None:
+    session, budget = judged.session, judged.session.ranking.max_games
+    if not (judged.folder and session.config):
         return None
     flags: dict[str, object] = dict(session.flags)
     flags.pop("max_time", None)
     if "log" in flags:
-        flags["log"] = standings.folder
-    if _schedule_is_complete(standings, session):
+        flags["log"] = judged.folder
+    if judged.schedule_is_complete:
         flags.pop("rounds", None)
         flags["sorter"] = "frontier"
-    if (budget := session.ranking.max_games) is not None:
-        more = _SPARE_BUDGET * (standings.games_needed or standings.games // 2 or 50)
-        if standings.games + more > budget:
-            flags["max_games"] = _two_figures(standings.games + more, up=True)
-    words = [*_words(flags), *["--follow"] * session.follow]
-    return printable(command_line("run", _config(standings.folder, session.config), *words))
+    if budget is not None:
+        more = _SPARE_BUDGET * (judged.games_needed or judged.games // 2 or 50)
+        if judged.games + more > budget:
+            flags["max_games"] = _two_figures(judged.games + more, up=True)
+    words: list[object] = []
+    for key, value in flags.items():
+        words += [f"--{key.replace('_', '-')}", value]
+    if session.follow:
+        words.append("--follow")
+    return printable(command_line("run", _config(judged.folder, session.config), *words))
 
 
 def _config(folder: Path, from_log: str) -> Path:
     """Relative to the current folder if the log's path is, unless a link is in the way."""
     plain, real = Path(os.path.normpath(folder / from_log)), folder.resolve() / from_log
     return plain if plain.resolve() == real.resolve() else real
-
-
-def _schedule_is_complete(standings: Standings, session: Session) -> bool:
-    streams = standings.proof.streams if standings.proof else {}
-    played = {pair: len(stream) for pair, stream in streams.items()}
-    return session.settings.method.scheduled(len(standings.names), played) == 0
-
-
-def _words(flags: Mapping[str, object]) -> list[object]:
-    return [word for key, value in flags.items() for word in (f"--{key.replace('_', '-')}", value)]
 
 
 def _plain(value: str | float) -> str:

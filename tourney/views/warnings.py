@@ -10,26 +10,33 @@ from itertools import islice, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tourney.games.rules import Reason
+from tourney.games.rules import Excuse, Reason
 from tourney.ranking.goal import State
-from tourney.standings.forfeits import decided_by_forfeits
-from tourney.standings.table import Standings
+from tourney.standings.judged import Judged
+from tourney.standings.kinds import Ranked, Rated, Standings, Tested, Tuned
+from tourney.standings.table import Table
 from tourney.text.commands import command_line, with_value
 from tourney.text.phrases import count, listed
 from tourney.text.safe import printable
-from tourney.views import flaw_wording
-from tourney.views.formatting import confidence
+from tourney.views import cells
+from tourney.views.formatting import confidence, shorten
+from tourney.views.wording.assumptions import ASSUMPTIONS
+from tourney.views.wording.judged import excuses
 
 if TYPE_CHECKING:
     from tourney.log.state import SessionTotals
 
-ALREADY_PRINTED = ("setup", "run", "outage", "stopped", "records")  # when they arise
 _MOST_OF_A_KIND = 10
+_LONGEST_CAUSE = 200
+_UNEQUAL_SPEED = 1.5
+_NEAR_LIMIT = 0.5  # steps of a tuned option
 
 
 @dataclass(frozen=True)
 class StandingsWarning:
-    kind: str  # scripts may rely on it
+    """Its type tells a view where to show it."""
+
+    kind: str  # scripts rely on it, and the manual lists each one
     text: str
     command: str | None = None  # that the text ends by introducing
 
@@ -37,180 +44,216 @@ class StandingsWarning:
         return f"{self.text} {self.command}" if self.command else self.text
 
 
+class Finding(StandingsWarning):
+    """Worked out from the games."""
+
+
+class ChangedSetting(Finding):
+    """A setting decided results of earlier runs, and has changed. A run says so as it begins."""
+
+
+class Notice(StandingsWarning):
+    """A run printed it when it arose, and logged it."""
+
+
+class FileNotice(StandingsWarning):
+    """`rate` printed it as it read a file."""
+
+
 def warnings(standings: Standings) -> list[StandingsWarning]:
     """The gravest first."""
-    return [
-        *(StandingsWarning("absent", text) for text in flaw_wording.absences(standings)),
-        *_cycles(standings),
-        *_misfit(standings),
-        *changed_settings(standings),
-        *_forfeits(standings),
-        *_flaws(standings),
-        *_added_engines(standings),
-        *_extended_book(standings),
-        *_kept_colours(standings),
-        *_voids(standings),
-        *_unlinked_groups(standings),
-        *_unequal_workers(standings),
-        *(StandingsWarning(w.kind, _as_sentence(w.text)) for w in standings.logged_warnings),
-        *(StandingsWarning("records", printable(text)) for text in standings.file_warnings),
-    ]
+    match standings:
+        case Ranked() | Tested():
+            return list(_of_judged(standings))
+        case Rated():
+            notices = (FileNotice("records", printable(text)) for text in standings.file_warnings)
+            return [*_shaped_places(standings), *_unlinked_groups(standings), *notices]
+        case Tuned():
+            return list(_of_tuned(standings))
 
 
-def changed_settings(standings: Standings) -> Iterator[StandingsWarning]:
-    """Results of earlier runs that a setting decided, where that setting has changed since."""
-    if not standings.sessions:
-        return
-    *earlier, now = standings.sessions
-    if limit := now.move_timeout:
-        stricter = [session for session in earlier if (session.move_timeout or 0) < limit]
-        for engine, text in _losses(standings, stricter, Reason.HANG):
-            old = sorted({session.move_timeout or 0 for session in stricter if session.forfeits})
-            values = listed(
-                [f"{value:g}" if value else "a value that was not logged" for value in old]
-            )
-            yield StandingsWarning(
-                "timeout_changed",
-                f"{text} by a hang when timeouts.move was {values}; it is now {limit:g}. Those "
-                "games still count against it. To play their rounds again:",
-                _void_command(standings, engine, Reason.HANG, stricter),
-            )
-    if any(a.assume == "elo" != b.assume for a, b in pairwise(standings.sessions)):
-        yield StandingsWarning(
-            "assumption_changed",
-            'These games were judged with assume = "elo", and later without it. Each way has its '
-            "own chance of error, δ, so taking the better of the two answers can double it.",
+def _of_judged(judged: Judged) -> Iterator[StandingsWarning]:
+    for name, cause in judged.absent.items():
+        cause = shorten(" ".join(cause.split()), _LONGEST_CAUSE).rstrip(".")
+        yield Finding("absent", f"{printable(name)} is listed, and is not ranked: {cause}.")
+    yield from _contradictions(judged)
+    yield from _changed_settings(judged)
+    yield from _decided_by_forfeits(judged)
+    yield from _shaped_places(judged)
+    yield from islice(_replayed_games(judged), _MOST_OF_A_KIND)
+    yield from _blank_games(judged)
+    yield from _weakened_guarantee(judged)
+    if judged.state is not State.RUNNING:
+        yield from _unlinked_groups(judged)
+    yield from _unequal_workers(judged)
+    yield from (Notice(each.kind, _as_sentence(each.text)) for each in judged.logged_warnings)
+
+
+def _of_tuned(tuned: Tuned) -> Iterator[StandingsWarning]:
+    yield from (Notice(each.kind, printable(each.text)) for each in tuned.logged_warnings)
+    causes = tuned.forfeit_causes()
+    if causes:
+        games = count(causes.total(), "game")
+        yield Finding(
+            "forfeits", f"Forfeits decided {games} of the tuning: {cells.causes(causes)}."
         )
-    if standings.timed and now.concurrency:
-        yield from _changed_concurrency(standings, now.concurrency)
+    at_limit = []
+    for name, option in tuned.tuning.options.items():
+        room = min(tuned.values[name] - option.min, option.max - tuned.values[name])
+        if room < _NEAR_LIMIT * option.step:
+            at_limit.append(printable(name))
+    if at_limit and not tuned.rounds_left:
+        text = f"{listed(at_limit)} ended near min or max; a better value may lie beyond."
+        yield Finding("range", text)
+    for found in _of_judged(tuned.match.standings) if tuned.match else ():
+        if found.kind != "setup":  # the tuning has the same ones
+            yield Finding(found.kind, f"In the match: {found}")
 
 
-def _changed_concurrency(standings: Standings, now: int) -> Iterator[StandingsWarning]:
+def _changed_settings(judged: Judged) -> Iterator[ChangedSetting]:
+    *earlier, now = judged.sessions
+    limit = now.move_timeout or 0
+    stricter = [session for session in earlier if (session.move_timeout or 0) < limit]
+    old = sorted({session.move_timeout or 0 for session in stricter if session.forfeits})
+    values = listed([f"{value:g}" if value else "a value that was not logged" for value in old])
+    for text, command in _losses(judged, stricter, Reason.HANG):
+        yield ChangedSetting(
+            "timeout_changed",
+            f"{text} by a hang when timeouts.move was {values}; it is now {limit:g}. Those "
+            "games still count against it. To play their rounds again:",
+            command,
+        )
+    dropped = {one.assume for one, later in pairwise(judged.sessions) if one.assume != later.assume}
+    for name, assumption in ASSUMPTIONS.items():
+        if name in dropped and assumption.when_dropped:
+            yield ChangedSetting("assumption_changed", assumption.when_dropped)
+    if judged.timed and now.concurrency:
+        yield from _changed_concurrency(judged, now.concurrency)
+
+
+def _changed_concurrency(judged: Judged, now: int) -> Iterator[ChangedSetting]:
     others = [
         session
-        for session in standings.sessions
+        for session in judged.sessions
         if session.games and session.concurrency not in (None, now)
     ]
     if not others:
         return
     games = count(sum(session.games for session in others), "game")
     old = listed([str(value) for value in sorted({session.concurrency or 0 for session in others})])
-    yield StandingsWarning(
+    yield ChangedSetting(
         "concurrency_changed",
         f"The concurrency is now {now}, and was {old} for {games}. "
         "Under a clock, more games at once can leave each engine less computing time, which "
         "harms some engines more than others. `tourney void` or --fresh has games played again.",
     )
     busier = [session for session in others if (session.concurrency or 0) > now]
-    for engine, text in _losses(standings, busier, Reason.TIME):
-        yield StandingsWarning(
+    for text, command in _losses(judged, busier, Reason.TIME):
+        yield ChangedSetting(
             "concurrency_changed",
             f"{text} on time at a higher concurrency. Those games still count against it. To "
             "play their rounds again:",
-            _void_command(standings, engine, Reason.TIME, busier),
+            command,
         )
 
 
 def _losses(
-    standings: Standings, sessions: Sequence[SessionTotals], cause: Reason
+    judged: Judged, sessions: Sequence[SessionTotals], cause: Reason
 ) -> Iterator[tuple[str, str]]:
-    """Each engine that forfeited for this cause in these sessions, and the start of a sentence."""
+    """For each engine with such forfeits in these sessions: how a sentence begins, and a remedy."""
     opponents: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for session in sessions:
         for kind, number in session.forfeits.items():
-            if kind.cause == cause and kind in standings.forfeits:
+            if kind.cause == cause and kind in judged.forfeits:
                 opponents[kind.offender][kind.opponent] += number
     worst_first = sorted(opponents.items(), key=lambda item: -item[1].total())
     for engine, games in worst_first[:_MOST_OF_A_KIND]:
         names = listed([printable(name) for name, _ in games.most_common()])
-        yield engine, f"{printable(engine)} lost {count(games.total(), 'game')} to {names}"
+        text = f"{printable(engine)} lost {count(games.total(), 'game')} to {names}"
+        # It leaves alone the same forfeits of later runs, which the setting did not decide.
+        later = judged.sessions[judged.sessions.index(sessions[-1]) + 1 :]
+        words = []
+        if any((k.offender, k.cause) == (engine, cause) for each in later for k in each.forfeits):
+            moment = datetime.fromtimestamp(later[0].time, UTC)
+            words = ["--before", moment.isoformat(timespec="milliseconds")]
+        yield text, _void_command(judged, engine, cause.value, *words)
 
 
-def _void_command(
-    standings: Standings, engine: str, cause: Reason, sessions: Sequence[SessionTotals]
-) -> str:
-    """It leaves alone the same forfeits of later runs, which the setting did not decide."""
-    words = [*with_value("--engine", engine), "--ending", cause.value]
-    last = next(n for n, session in enumerate(standings.sessions) if session is sessions[-1])
-    later = standings.sessions[last + 1 :]
-    if any(kind.offender == engine and kind.cause == cause for r in later for kind in r.forfeits):
-        moment = datetime.fromtimestamp(later[0].time, UTC)
-        words += ["--before", moment.isoformat(timespec="milliseconds")]
-    return printable(command_line("void", standings.folder or Path("LOG"), *words))
+def _void_command(judged: Judged, engine: str, ending: str, *more: str) -> str:
+    words = *with_value("--engine", engine), "--ending", ending, *more
+    return printable(command_line("void", judged.folder or Path("LOG"), *words))
 
 
-def _forfeits(standings: Standings) -> Iterator[StandingsWarning]:
-    decided = decided_by_forfeits(standings)
-    for engine in list(dict.fromkeys(pair.lower.name for pair in decided))[:_MOST_OF_A_KIND]:
-        above = listed(
-            [printable(pair.upper.name) for pair in decided if pair.lower.name == engine]
-        )
-        words = *with_value("--engine", engine), "--ending", "forfeit"
-        yield StandingsWarning(
+def _decided_by_forfeits(judged: Judged) -> Iterator[Finding]:
+    above = defaultdict(list)
+    for pair in judged.decided_by_forfeits():
+        above[pair.lower.name].append(printable(pair.upper.name))
+    for engine, names in islice(above.items(), _MOST_OF_A_KIND):
+        yield Finding(
             "decided_by_forfeits",
-            f"Forfeits by {printable(engine)} decided its result against {above}. If they were "
-            "an accident, this voids their rounds, so that they are played again:",
-            printable(command_line("void", standings.folder or Path("LOG"), *words)),
+            f"Forfeits by {printable(engine)} decided its result against {listed(names)}. If they "
+            "were an accident, this voids their rounds, so that they are played again:",
+            _void_command(judged, engine, "forfeit"),
         )
-    if shaped := [printable(row.name) for row in standings.rows if row.forfeits_matter]:
+
+
+def _shaped_places(table: Table) -> Iterator[Finding]:
+    shaped = [printable(row.name) for row in table.rows if row.forfeits_matter]
+    if shaped:
         places = "place" if len(shaped) == 1 else "places"
-        text = f"Forfeits affected the {places} of {listed(shaped)}."
-        yield StandingsWarning("forfeits", text)
+        yield Finding("forfeits", f"Forfeits affected the {places} of {listed(shaped)}.")
 
 
-def _flaws(standings: Standings) -> Iterator[StandingsWarning]:
-    flaws = standings.flaws
-    for text in islice(flaw_wording.replays(flaws), _MOST_OF_A_KIND):
-        yield StandingsWarning("replayed_games", text)
+def _replayed_games(judged: Judged) -> Iterator[Finding]:
+    for name, attempts in judged.flaws.attempts.items():
+        causes = excuses({each: n for each, n in attempts.items() if each != Excuse.OUTAGE})
+        if causes:
+            yield Finding(
+                "replayed_games",
+                f"{printable(name)} was kept from finishing {count(causes.total(), 'game')} "
+                f"({cells.causes(causes)}). Such a game is played again, and is no evidence in "
+                "its favour.",
+            )
+
+
+def _blank_games(judged: Judged) -> Iterator[Finding]:
+    flaws = judged.flaws
     if flaws.copies:
-        yield StandingsWarning(
+        yield Finding(
             "repeated_games",
-            f"Of the {standings.games:,} games, {flaws.copies:,} repeated an earlier game move for "
+            f"Of the {judged.games:,} games, {flaws.copies:,} repeated an earlier game move for "
             "move, because openings.repeat is on. A copy is no evidence in an engine's favour. Use "
             "a larger book, or turn repeat off.",
         )
     if flaws.foregone:
-        yield StandingsWarning(
+        yield Finding(
             "decided_openings",
             f"In {count(flaws.foregone, 'round')} each engine won the side that both scored as "
             "winning from the start. Such rounds are no evidence.",
         )
 
 
-def _added_engines(standings: Standings) -> Iterator[StandingsWarning]:
-    proof, session = standings.proof, standings.session
-    if proof and session and proof.error > session.settings.goal.delta:
-        yield StandingsWarning(
+def _weakened_guarantee(judged: Judged) -> Iterator[Finding]:
+    if judged.error > judged.goal.delta:
+        yield Finding(
             "engines_added",
             f"Engines were added after the first games, so the confidence is "
-            f"{confidence(proof.error)} and not {confidence(session.settings.goal.delta)}.",
+            f"{confidence(judged.error)} and not {confidence(judged.goal.delta)}.",
         )
-
-
-def _extended_book(standings: Standings) -> Iterator[StandingsWarning]:
-    if standings.session and standings.book_ran_out:
-        yield StandingsWarning(
+    if judged.book_ran_out:
+        yield Finding(
             "book_ran_out",
-            f"Some pairings used up the book's {count(standings.session.book_size or 0, 'line')}, "
+            f"Some pairings used up the book's {count(judged.session.book_size or 0, 'line')}, "
             "and went on with lines extended by random moves. The verdict assumes that the engines "
             "compare in the same way on both kinds. A larger book avoids this.",
         )
-
-
-def _kept_colours(standings: Standings) -> Iterator[StandingsWarning]:
-    session = standings.session
-    if session and session.keeps_colours and standings.uses_common_opponents:
-        yield StandingsWarning(
-            "elo_with_kept_colours",
-            "With swap = false, any advantage of one side breaks the Elo model, which the verdict "
-            'assumes. Use assume = "no-cycles".',
-        )
-
-
-def _voids(standings: Standings) -> Iterator[StandingsWarning]:
-    if rounds := standings.voided_rounds:
-        engines = listed([*dict.fromkeys(printable(void.engine) for void in standings.voids)])
-        yield StandingsWarning(
+    text = ASSUMPTIONS[judged.goal.assume].with_kept_colours
+    if text and judged.session.keeps_colours and judged.has_common_opponents:
+        yield Finding("elo_with_kept_colours", text)
+    rounds = judged.voided_rounds
+    if rounds:
+        engines = listed([*dict.fromkeys(printable(void.engine) for void in judged.voids)])
+        yield Finding(
             "voided_rounds",
             f"`tourney void` set aside {count(rounds, 'round')} of {engines}. The guarantee holds "
             "if the reason was a fault that had nothing to do with how the games stood. The claims "
@@ -218,10 +261,17 @@ def _voids(standings: Standings) -> Iterator[StandingsWarning]:
         )
 
 
-def _misfit(standings: Standings) -> Iterator[StandingsWarning]:
-    if (fit := standings.proof and standings.proof.summary.fit) and fit.failed:
-        one, other = (printable(standings.counted_names[i]) for i in fit.worst_pair)
-        yield StandingsWarning(
+def _contradictions(judged: Judged) -> Iterator[Finding]:
+    cycles, fit = judged.summary.cycles, judged.summary.fit
+    for cycle in cycles[:_MOST_OF_A_KIND]:
+        chain = " beats ".join(printable(judged.names[i]) for i in (*cycle, cycle[0]))
+        text = f"Cycle: {chain}. Each of these results is certified."
+        yield Finding("cycle", text)
+    if len(cycles) > _MOST_OF_A_KIND:
+        yield Finding("cycle", f"There are {len(cycles):,} such cycles in all.")
+    if fit and fit.failed:
+        one, other = (printable((judged.names + judged.departed)[i]) for i in fit.worst_pair)
+        yield Finding(
             "elo_misfit",
             f"The games contradict the Elo model (χ² test, p = {fit.p_value:.1g}), which the "
             f"verdict assumes. {one} scores {fit.score:.1%} against {other}, where the ratings "
@@ -229,31 +279,23 @@ def _misfit(standings: Standings) -> Iterator[StandingsWarning]:
         )
 
 
-def _cycles(standings: Standings) -> Iterator[StandingsWarning]:
-    cycles = standings.proof.summary.cycles if standings.proof else ()
-    for cycle in cycles[:_MOST_OF_A_KIND]:
-        chain = " beats ".join(printable(standings.names[i]) for i in (*cycle, cycle[0]))
-        text = f"Cycle: {chain}. Each of these results is certified."
-        yield StandingsWarning("cycle", text)
-    if len(cycles) > _MOST_OF_A_KIND:
-        yield StandingsWarning("cycle", f"There are {len(cycles):,} such cycles in all.")
-
-
-def _unlinked_groups(standings: Standings) -> Iterator[StandingsWarning]:
-    groups = [group for group in standings.ratings.groups if len(group) > 1]
-    if len(groups) > 1 and standings.state is not State.RUNNING:
-        best = (max(group, key=standings.ratings.elo.__getitem__) for group in groups)
-        leaders = listed([printable(standings.names[index]) for index in best])
-        yield StandingsWarning(
+def _unlinked_groups(table: Table) -> Iterator[Finding]:
+    groups = [group for group in table.ratings.groups if len(group) > 1]
+    if len(groups) > 1:
+        best = (max(group, key=table.ratings.elo.__getitem__) for group in groups)
+        leaders = listed([printable(table.names[index]) for index in best])
+        yield Finding(
             "unlinked_groups",
             f"No games link the {len(groups)} groups of {leaders}, so Elo compares only within "
             "a group.",
         )
 
 
-def _unequal_workers(standings: Standings) -> Iterator[StandingsWarning]:
-    if ratio := standings.speed_ratio:
-        yield StandingsWarning(
+def _unequal_workers(judged: Judged) -> Iterator[Finding]:
+    speeds = [worker.speed for worker in judged.workers.values() if worker.speed and worker.games]
+    ratio = max(speeds) / min(speeds) if speeds else 1
+    if judged.timed and ratio >= _UNEQUAL_SPEED:
+        yield Finding(
             "unequal_workers",
             f"The fastest worker is {ratio:.1f} times as fast as the slowest, so engines searched "
             "more on it in the same time. Use a nodes or depth limit, or machines of one speed.",

@@ -20,7 +20,6 @@ from tourney.play.live import LivePublisher
 from tourney.standings.reading import read_standings
 from tourney.text.safe import printable
 from tourney.tuning.status import read_tuning
-from tourney.views import tuning_wording
 from tourney.views.json_output import as_json
 from tourney.views.web.hosts import AllowedHosts
 from tourney.views.web.live_boards import pace
@@ -168,7 +167,7 @@ def test_a_tunings_log_shows_the_tuning(client_for, folder):
     played = game("A", "B", 0, 1, options=[{"Skill": "60"}, {"Skill": "40"}])
     client = client_for([session("AB") | {"tuning": tuning | {"match_rounds": 0}}, played])
     assert "B played with Skill = 40" in words(client.get(f"/games/{MATE}").text)
-    assert client.get("/api/status").json == tuning_wording.as_json(read_tuning(folder))
+    assert client.get("/api/status").json == as_json(read_tuning(folder))
     assert {client.get(path).status_code for path in PAGES} == {200}
     for path in ("/", "/report", "/report.html"):
         assert "Skill from 50 to 50" in words(client.get(path).text)

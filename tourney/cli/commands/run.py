@@ -9,12 +9,9 @@ from tourney.cli.cluster_options import with_cluster
 from tourney.cli.output import Exit
 from tourney.cluster.access import ClusterAccess
 from tourney.config.toml_file import log_of, read_table
-from tourney.ranking.goal import GOAL_MET, State
 from tourney.runner.run import RunOptions, RunStopped, run_tournament
 from tourney.views.terminal.live import Display
 from tourney.views.web.background import serving
-
-_EXITS = dict.fromkeys(GOAL_MET, Exit.DONE) | {State.INTERRUPTED: Exit.INTERRUPTED}
 
 
 @click.command()
@@ -64,4 +61,4 @@ def run(
     output.show_ending(standings, json)
     if stopped:
         raise stopped
-    return _EXITS.get(standings.state, Exit.BUDGET)
+    return output.exit_status(standings)

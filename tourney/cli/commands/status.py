@@ -4,11 +4,10 @@ from pathlib import Path
 
 import click
 
-from tourney.cli import options, output, tuning_output
+from tourney.cli import options, output
 from tourney.config.ranking import checked_overrides
-from tourney.standings.reading import read_standings
-from tourney.tools.target import find_log
-from tourney.tuning.status import is_tuning, read_tuning
+from tourney.tools.target import find_log, read_result
+from tourney.tuning.status import is_tuning
 
 
 @click.command()
@@ -24,9 +23,8 @@ def status(
     """Show the standings, also while a run is going."""
     options.check_one_format(json, los, format)
     checked_overrides({"margin": margin, "top": top})
-    if is_tuning(folder := find_log(target)):
-        if los or format or margin is not None or top is not None:
-            raise click.UsageError("the status of a tuning takes only --json")
-        tuning_output.show(read_tuning(folder), json)
-    else:
-        output.show(read_standings(folder, margin, top), json, los, format)
+    folder = find_log(target)
+    asks_more = los or format or margin is not None or top is not None
+    if asks_more and is_tuning(folder):
+        raise click.UsageError("the status of a tuning takes only --json")
+    output.show(read_result(folder, margin, top), json, los, format)

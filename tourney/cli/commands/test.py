@@ -9,13 +9,11 @@ from tourney.cli import options, output, signals
 from tourney.cli.cluster_options import with_cluster
 from tourney.cli.output import Exit
 from tourney.cluster.access import ClusterAccess
-from tourney.ranking.goal import State
 from tourney.runner.run import RunOptions, RunStopped, run_config
 from tourney.tools.patch_test import prepare
 from tourney.views.terminal.live import Display
 
 _LIMITS = ("tc", "byoyomi", "movetime", "nodes", "depth")
-_EXITS = {"H1": Exit.DONE, "H0": Exit.FAILED, None: Exit.BUDGET}
 
 
 @click.command()
@@ -80,4 +78,4 @@ def test(
     output.show_ending(standings, json)
     if stopped:
         raise stopped
-    return Exit.INTERRUPTED if standings.state is State.INTERRUPTED else _EXITS[standings.decision]
+    return output.exit_status(standings, if_failed=Exit.FAILED)

@@ -1,17 +1,14 @@
 """`tourney tune`."""
 
-import os
 from pathlib import Path
 
 import click
 
-from tourney.cli import options, output, signals, tuning_output
+from tourney.cli import options, output, signals
 from tourney.cli.cluster_options import with_cluster
 from tourney.cli.output import Exit
 from tourney.cluster.access import ClusterAccess
 from tourney.config.loading import ConfigSource
-from tourney.errors import InputError
-from tourney.log.folder import REPORT
 from tourney.runner.open_run import RunOptions
 from tourney.tuning.run import run_tuning
 from tourney.views.terminal.live import Display
@@ -38,17 +35,8 @@ def tune(
         settings = RunOptions(
             overrides, fresh, until, traffic, cluster, display.notify, display.show
         )
-        end = run_tuning(ConfigSource(config), settings, signals.execute, display.show_tuning)
-    report = end.status.folder / REPORT
-    try:
-        tuning_output.write_report(end.status, report)
-        note = f"The report is {os.path.normpath(report)}"
-    except InputError as error:
-        note = f"warning: {error}"
-    tuning_output.show(end.status, json)
-    output.tell(note, "dim")
+        end = run_tuning(ConfigSource(config), settings, signals.execute)
+    output.show_ending(end.status, json)
     if end.fault:
         raise end.fault
-    if end.status.complete:
-        return Exit.DONE
-    return Exit.INTERRUPTED if end.interrupted else Exit.BUDGET
+    return output.exit_status(end.status)

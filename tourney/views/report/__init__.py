@@ -5,33 +5,35 @@ Its size does not grow with the games, and every section has a limit on the engi
 """
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import jinja2
 from markupsafe import Markup
 
-from tourney.standings.table import Standings
+from tourney.standings.kinds import Ranked, Rated, Standings, Tested, Tuned
+from tourney.text.commands import command_line, with_value
 from tourney.text.phrases import count
 from tourney.text.safe import printable
-from tourney.views import cells, sprt_wording, wording
+from tourney.views import cells, wording
 from tourney.views.formatting import shorten, shorten_apart
 from tourney.views.next_step import next_step
+from tourney.views.notation import notation
 from tourney.views.report import (
-    commands,
     conditions,
     diagram,
-    engine_table,
     evidence,
     explanation,
     families,
     forfeits,
-    open_pairs,
-    ranges,
-    repeat,
-    sprt,
     tables,
+    tested,
+    tuned,
 )
-from tourney.views.warnings import warnings
+from tourney.views.report.engine_table import engine_table
+from tourney.views.report.repeat import config_lines
+from tourney.views.warnings import FileNotice, warnings
+from tourney.views.wording.assumptions import ASSUMPTIONS
 
 MOST_ROWS = 1000
 MOST_DETAILED = 200  # engines or workers whose particulars are listed
@@ -55,61 +57,83 @@ def environment(*packages: str) -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"thousands": "{:,}".format, "count": count, "cut": shorten}
+    environment.tests |= {"of_a_file": lambda warning: isinstance(warning, FileNotice)}
+    # A section works out its own content, so that a page pays only for the sections that it has.
     environment.globals |= {
         "cells": cells,
-        "wording": wording,
-        "warnings": warnings,
-        "sprt_wording": sprt_wording,
+        "conditions": conditions,
+        "config_lines": config_lines,
+        "command_line": command_line,
+        "diagram": diagram,
+        "engine_table": engine_table,
+        "evidence": evidence,
+        "explanation": explanation,
+        "families": families,
+        "forfeits": forfeits,
+        "tables": tables,
+        "most_detailed": MOST_DETAILED,
         "served": False,
     }
     return environment
 
 
-def summary_sections(standings: Standings) -> dict[str, Any]:
-    """What the templates need for the verdict and the tables."""
-    compared, session = standings.rows[:MOST_COMPARED], standings.session
-    if standings.folder:  # so that commands run from any folder
-        standings = replace(standings, folder=standings.folder.absolute())
+def render_report(standings: Standings) -> str:
+    return environment().get_template("report.html").render(template_values(standings))
+
+
+def template_values(standings: Standings) -> dict[str, Any]:
+    """`sections` names the template that lists the sections of this kind of result."""
+    match standings:
+        case Ranked():
+            assumption = ASSUMPTIONS[standings.goal.assume]
+            own = {"sections": "ranked.html", "ranked": True, "assumption": assumption}
+            return _of_judged(standings) | own
+        case Tested():
+            own = {"sections": "tested.html", "test": tested.section(standings)}
+            return _of_judged(standings) | own
+        case Rated():
+            sides = ("Moving first", "Moving second")
+            return _of_any(standings) | {"sections": "rated.html", "sides": sides}
+        case Tuned():
+            return _of_any(standings) | tuned.sections(standings) | {"sections": "tuned.html"}
+
+
+def _of_any(standings: Standings) -> dict[str, Any]:
     return {
         "standings": standings,
-        "session": session,
-        "assumes_elo": explanation.assumes_elo(standings),
+        "words": wording.describe(standings),
+        "warnings": warnings(standings),
         "next_step": next_step(standings),
-        "ranked": cells.has_ranks(standings),
         "rows": standings.rows[:MOST_ROWS],
-        "groups": tables.groups(standings, standings.rows[:MOST_ROWS]),
-        "compared": compared,
+        "compared": standings.rows[:MOST_COMPARED],
         "short": shorten_apart(standings.names, SHORT_NAME),
-        "most_detailed": MOST_DETAILED,
-        "ranges": ranges.Ranges(standings),
-        "families": families.plotted(standings),
-        "test": sprt.section(standings),
-        "cross": tables.cross_table(standings, compared),
-        "engine_table": engine_table.engine_table(standings, standings.rows[:MOST_DETAILED]),
-        "endings": tables.endings(standings),
-        "offenders": forfeits.offenders(standings),
-        "forfeits": forfeits.recent(standings),
-        "commands": commands.for_games(standings),
-        "best_loser": commands.best_loser(standings),
+        "ranked": False,
+        "logged": False,
     }
 
 
-def all_sections(standings: Standings) -> dict[str, Any]:
-    session, compared = standings.session, standings.rows[:MOST_COMPARED]
-    ranked = cells.has_ranks(standings)
-    by_own_games = ranked and not explanation.assumes_elo(standings)
-    return summary_sections(standings) | {
-        "proved": list(explanation.proved(standings)),
-        "unproved": list(explanation.unproved(standings)),
-        "open_pairs": open_pairs.open_pairs(standings),
-        "diagram": diagram.draw(standings, compared) if ranked else None,
-        "charts": evidence.closest_pairs(standings) if by_own_games else [],
-        "los": tables.los_table(standings, compared),
-        "config": repeat.config_lines(session) if session else [],
-        "conditions": conditions.of_run(session) if session else {},
-        "engine_conditions": conditions.of_engine,
+def _of_judged(judged: Ranked | Tested) -> dict[str, Any]:
+    folder = judged.folder and judged.folder.absolute()  # so that commands run from any folder
+    best_loser = next((row.name for row in judged.rows if row.results.losses), None)
+    return _of_any(replace(judged, folder=folder)) | {
+        "logged": True,
+        "sides": [f"As {side}" for side in notation(judged.session.rules).sides],
+        "best_loser": best_loser,
+        "commands": _commands(folder, judged.session.rules.game, best_loser) if folder else {},
     }
 
 
-def render_report(standings: Standings) -> str:
-    return environment().get_template("report.html").render(all_sections(standings))
+def _commands(folder: Path, game: str, loser: str | None) -> dict[str, str]:
+    """That show the games, by what they are for. Each runs as printed."""
+    # A KIF file holds one game, so those go into a folder.
+    format, suffix = ("pgn", ".pgn") if game == "chess" else ("kif", "")
+
+    def export(name: str, *filters: str) -> str:
+        return command_line("export", folder, "--format", format, *filters, "-o", name + suffix)
+
+    return {
+        "serve": command_line("serve", folder),
+        "games": export("games"),
+        "forfeits": export("forfeits", "--ending", "forfeit"),
+        "losses": export("losses", *with_value("--lost-by", loser)) if loser else "",
+    }

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from tourney.ranking import graphs
-from tourney.standings.table import Row, Standings
-from tourney.views import cells
+from tourney.standings.ranked import Ranked
+from tourney.standings.table import Row
 
 _STEP = 32
 _WIDEST = 116
@@ -33,9 +33,8 @@ class Diagram:
     left_out: int
 
 
-def draw(standings: Standings, rows: Sequence[Row]) -> Diagram:
-    assert standings.proof
-    summary = standings.proof.summary
+def draw(ranked: Ranked, rows: Sequence[Row]) -> Diagram:
+    summary = ranked.summary
     shown = np.ix_(*[[row.index for row in rows]] * 2)
     paths = graphs.closure(summary.direct)
     on_cycle, cyclic = paths.diagonal(), summary.direct & paths.T
@@ -43,7 +42,7 @@ def draw(standings: Standings, rows: Sequence[Row]) -> Diagram:
     steps = summary.stronger.astype(np.float32)
     implied = (steps * ~on_cycle) @ steps > 0
     kinds = {
-        "near": cells.by_margin(summary),
+        "near": ranked.by_margin,
         "beats": summary.direct & ~implied & ~cyclic,
         "cycle": cyclic,
     }

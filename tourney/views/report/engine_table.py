@@ -3,9 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from tourney.standings.table import Row, Standings
+from tourney.standings.table import Row, Table
 from tourney.views.formatting import quantity, seconds
-from tourney.views.notation import notation
 
 _UNKNOWN = "–"
 
@@ -19,7 +18,7 @@ class EngineTable:
     has_searches: bool
 
 
-def engine_table(standings: Standings, rows: Sequence[Row]) -> EngineTable:
+def engine_table(standings: Table, rows: Sequence[Row], sides: Sequence[str]) -> EngineTable:
     """A column in which no engine has a figure is left out."""
     columns: dict[str, list[Figure]] = {}
 
@@ -30,9 +29,6 @@ def engine_table(standings: Standings, rows: Sequence[Row]) -> EngineTable:
             columns[heading] = [(_UNKNOWN if n is None else show(n), games) for n in values]
         return is_known
 
-    sides = ["Moving first", "Moving second"]
-    if standings.session:
-        sides = [f"As {side}" for side in notation(standings.session.rules).sides]
     add("Wins", [row.results.wins for row in rows], "{:,}".format, result="won")
     add("Draws", [row.results.draws for row in rows], "{:,}".format, result="drawn")
     add("Losses", [row.results.losses for row in rows], "{:,}".format, result="lost")

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from tourney.ranking.evidence.betting import trace
 from tourney.ranking.goal import Pair, pair_of
 from tourney.ranking.results import credits_of
-from tourney.standings.table import Row, Standings
+from tourney.standings.ranked import Ranked
+from tourney.standings.table import Row
 from tourney.text.phrases import count
 from tourney.views.report.plots import ticks
 
@@ -30,31 +31,28 @@ class Chart:
     ticks: list[tuple[float, int]]  # each with its x
 
 
-def closest_pairs(standings: Standings) -> list[Chart]:
+def closest_pairs(ranked: Ranked) -> list[Chart]:
     """Close pairs take the most rounds. Among pairs with about as many, the Elo gap decides."""
-    assert standings.proof
-    streams, elo = standings.proof.streams, standings.ratings.elo
-    place = {row.index: n for n, row in enumerate(standings.rows)}
+    streams, elo = ranked.streams, ranked.ratings.elo
+    place = {row.index: n for n, row in enumerate(ranked.rows)}
 
     def closeness(pair: Pair) -> tuple[int, float]:
         return -round(math.log2(len(streams[pair]))), abs(elo[pair[0]] - elo[pair[1]])
 
     closest = sorted(streams, key=closeness)[: min(_PAIRS, len(place) - 1)]
     chosen = sorted(pair_of(place[i], place[j]) for i, j in closest)
-    return [_pair_chart(standings, standings.rows[i], standings.rows[j]) for i, j in chosen]
+    return [_pair_chart(ranked, ranked.rows[i], ranked.rows[j]) for i, j in chosen]
 
 
-def _pair_chart(standings: Standings, upper: Row, lower: Row) -> Chart:
-    assert standings.proof and standings.session
-    proof, margin = standings.proof, standings.session.settings.goal.margin
+def _pair_chart(ranked: Ranked, upper: Row, lower: Row) -> Chart:
+    summary, margin = ranked.summary, ranked.goal.margin
     i, j = upper.index, lower.index
-    results = credits_of(proof.streams[pair_of(i, j)])[i > j]
+    results = credits_of(ranked.streams[pair_of(i, j)])[i > j]
     curves: dict[str, Curve] = {}
     allowances = {"near": margin, "beats": 0.0} if margin else {"beats": 0.0}
     for kind, allowance in allowances.items():
         rounds, values = trace(results, allowance, _POINTS)
         curves[kind] = rounds.tolist(), values.tolist()
-    summary = proof.summary
     if summary.direct[j, i]:
         state = "proved the other way round"
     elif summary.stronger[i, j]:
@@ -62,7 +60,7 @@ def _pair_chart(standings: Standings, upper: Row, lower: Row) -> Chart:
     else:
         state = f"at most {margin:g} Elo weaker" if summary.settled[i, j] else "not settled"
     caption = f"{count(len(results), 'round')}, {state}"
-    return _chart(upper.name, lower.name, caption, curves, proof.threshold)
+    return _chart(upper.name, lower.name, caption, curves, ranked.threshold)
 
 
 def _chart(

@@ -1,35 +1,35 @@
-"""What the verdict does and does not cover, point by point."""
+"""What a ranking's verdict does and does not cover, and the pairs that its goal still needs."""
 
+import math
 from collections.abc import Iterator
-from itertools import pairwise
+from dataclasses import dataclass
+from itertools import groupby, pairwise
 
-from tourney.ranking.summary import Summary
-from tourney.standings.table import Standings
+import numpy as np
+
+from tourney.ranking.goal import State, pair_of
+from tourney.standings.ranked import Ranked
+from tourney.standings.table import Row
 from tourney.text.phrases import count, listed
-from tourney.views import cells
 from tourney.views.formatting import confidence, shorten_apart
+from tourney.views.wording.assumptions import ASSUMPTIONS
 
 _NAME = 40
+_MOST_DETAILED = 500  # pairs
 
 
-def assumes_elo(standings: Standings) -> bool:
-    return bool(standings.session and standings.session.settings.goal.assume == "elo")
-
-
-def proved(standings: Standings) -> Iterator[str]:
-    if not cells.has_ranks(standings):
-        return
-    assert standings.proof and standings.session
-    summary, goal = standings.proof.summary, standings.session.settings.goal
-    margin = standings.certified_margin
+def proved(ranked: Ranked) -> Iterator[str]:
+    summary, goal = ranked.summary, ranked.goal
+    margin = ranked.certified_margin
     if margin is None and not summary.settled_pairs and not summary.direct.any():
         yield "Nothing yet: no pair has enough evidence."
         return
     if margin:
-        top = goal.places(len(standings.rows))
-        which = "No engine" if top == len(standings.rows) else f"No engine in the top {top}"
+        top = goal.places(len(ranked.rows))
+        which = "No engine" if top == len(ranked.rows) else f"No engine in the top {top}"
         yield f"{which} is more than {margin:g} Elo weaker than one listed below it."
-    stronger, near = _settled(standings)
+    near = int(ranked.by_margin.sum())
+    stronger = summary.settled_pairs - near
 
     def share(pairs: int) -> str:
         total = summary.total_pairs
@@ -40,63 +40,87 @@ def proved(standings: Standings) -> Iterator[str]:
     if near:
         which = f"{near:,} more" if stronger else share(near)
         yield f"In {which}, the engine listed higher is at most {goal.margin:g} Elo weaker."
-    fixed = [row for row in standings.rows if row.rank_best == row.rank_worst]
-    if len(fixed) == len(standings.rows):
+    fixed = [row for row in ranked.rows if row.rank_best == row.rank_worst]
+    if len(fixed) == len(ranked.rows):
         yield "Every engine has exactly the rank shown."
     elif stronger and not summary.cycles:
-        short = shorten_apart(standings.names, _NAME)
+        short = shorten_apart(ranked.names, _NAME)
         places = listed([f"{short[row.name]} ({row.rank_best})" for row in fixed], 4)
         yield "Every engine's rank is in its range." + (f" Exact: {places}." if fixed else "")
+    condition = ASSUMPTIONS[goal.assume].condition.format(engines="these engines")
     yield (
-        f"All of this holds at once with at least {confidence(standings.proof.error)} confidence, "
-        "however often anyone looked and whenever the run stopped"
-        f"{', if these engines follow the Elo model' * assumes_elo(standings)}."
+        f"All of this holds at once with at least {confidence(ranked.error)} confidence, "
+        f"however often anyone looked and whenever the run stopped{condition}."
     )
 
 
-def unproved(standings: Standings) -> Iterator[str]:
-    if not cells.has_ranks(standings):
-        return
-    assert standings.proof
-    summary = standings.proof.summary
-    if unsettled := summary.total_pairs - summary.settled_pairs:
-        short = shorten_apart(standings.names, _NAME)
+def unproved(ranked: Ranked) -> Iterator[str]:
+    summary = ranked.summary
+    unsettled = summary.total_pairs - summary.settled_pairs
+    if unsettled:
+        short = shorten_apart(ranked.names, _NAME)
         neighbours = [
             f"{short[upper.name]} v {short[lower.name]}"
-            for upper, lower in pairwise(standings.rows)
+            for upper, lower in pairwise(ranked.rows)
             if not summary.settled[upper.index, lower.index]
         ]
         lead = ":" if len(neighbours[:2]) == unsettled else ", such as"
         examples = f"{lead} {listed(neighbours[:2])}" if neighbours else ""
         yield f"The order of {count(unsettled, 'pair')}{examples}."
-    if near := _settled(standings)[1]:
+    near = int(ranked.by_margin.sum())
+    if near:
         yield f"Which engine is the stronger, in {count(near, 'pair')} settled by the margin."
     yield "The Elo figures and likelihoods of superiority. They are a model's estimates."
     yield "Strength under other limits, openings or options."
     yield "That no two engines are exactly equal: “stronger” strictly means “not weaker”."
-    if assumes_elo(standings):
-        yield (
-            "The one assumption: that each engine has a rating, and that the gap between two "
-            "ratings gives the expected score. Games against common opponents then count as "
-            f"evidence. {_fit(summary)}"
-        )
-    elif summary.cycles:
-        yield "That any true order exists. The certificate assumes one, and the cycle denies it."
-    else:
-        yield "The one assumption: that no engines beat each other in a cycle."
+    yield ASSUMPTIONS[ranked.goal.assume].explanation(summary)
 
 
-def _fit(summary: Summary) -> str:
-    if not summary.fit:
-        return "These games cannot test it yet."
-    if summary.fit.failed:
-        return "A test of fit finds that the games contradict it."
-    return "A test of fit finds nothing against it, which does not prove it."
+@dataclass(frozen=True)
+class OpenPair:
+    upper: Row
+    lower: Row
+    rounds: int
+    lead: str  # the upper's, in estimated Elo
+    bound: str  # the most by which it is certified not to be weaker
 
 
-def _settled(standings: Standings) -> tuple[int, int]:
-    """The pairs settled as stronger, and those settled only by the margin."""
-    assert standings.proof
-    summary = standings.proof.summary
-    near = int(cells.by_margin(summary).sum())
-    return summary.settled_pairs - near, near
+@dataclass(frozen=True)
+class OpenPairs:
+    count: int
+    detailed: list[OpenPair]
+    # Instead, if there are too many: each engine's place, and those below it that are open.
+    by_place: list[tuple[int, Row, str]]
+
+
+def open_pairs(ranked: Ranked) -> OpenPairs | None:
+    rows, order = ranked.rows, [row.index for row in ranked.rows]
+    is_open = ranked.summary.open[np.ix_(order, order)]
+    total = int(is_open.sum())
+    if not total or ranked.state is State.CERTIFIED:
+        return None
+    if total <= _MOST_DETAILED:
+        pairs = [_describe(ranked, rows[i], rows[j]) for i, j in np.argwhere(is_open).tolist()]
+        return OpenPairs(total, pairs, [])
+    by_place = [
+        (place + 1, row, _ranges((np.flatnonzero(is_open[place]) + 1).tolist()))
+        for place, row in enumerate(rows)
+        if is_open[place].any()
+    ]
+    return OpenPairs(total, [], by_place)
+
+
+def _describe(ranked: Ranked, upper: Row, lower: Row) -> OpenPair:
+    rounds = len(ranked.streams.get(pair_of(upper.index, lower.index), b""))
+    is_known = upper.games and lower.games and ranked.ratings.linked(upper.index, lower.index)
+    lead = f"{round(upper.elo - lower.elo):+}".replace("-", "−") if is_known else "?"
+    bound = float(ranked.summary.bounds[upper.index, lower.index])
+    certified = f"{math.ceil(bound):,} Elo" if math.isfinite(bound) else "no bound yet"
+    return OpenPair(upper, lower, rounds, lead, certified)
+
+
+def _ranges(numbers: list[int]) -> str:
+    """Such as "2–5, 9"."""
+    steps = groupby(enumerate(numbers), lambda each: each[1] - each[0])
+    runs = [[number for _, number in run] for _, run in steps]
+    return ", ".join(f"{run[0]}–{run[-1]}" if run[1:] else str(run[0]) for run in runs)

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from tourney.standings.table import Row, Standings
+from tourney.standings.judged import Judged
+from tourney.standings.table import Row
 from tourney.views import cells
 from tourney.views.formatting import shorten
 from tourney.views.report.plots import Scale, Tick, polyline, spaced, ticks
@@ -46,18 +47,18 @@ class Family:
     all_plots: int
 
 
-def plotted(standings: Standings) -> list[Family]:
+def plotted(judged: Judged) -> list[Family]:
     """Each family of which two or more engines have played."""
     members: defaultdict[str, list[_Member]] = defaultdict(list)
-    if session := standings.session:
-        for row in sorted(standings.rows, key=lambda row: row.index):
-            if (family := session.engines[row.name].family) and family.values and row.games:
-                members[family.name].append((row, family.values))
+    for row in sorted(judged.rows, key=lambda row: row.index):
+        family = judged.session.engines[row.name].family
+        if family and family.values and row.games:
+            members[family.name].append((row, family.values))
     shown = [(name, each) for name, each in members.items() if len(each) > 1]
-    return [_family(standings, name, each) for name, each in shown[:_MOST_FAMILIES]]
+    return [_family(judged, name, each) for name, each in shown[:_MOST_FAMILIES]]
 
 
-def _family(standings: Standings, name: str, members: Sequence[_Member]) -> Family:
+def _family(judged: Judged, name: str, members: Sequence[_Member]) -> Family:
     option = max(members[0][1], key=lambda key: len({values.get(key) for _, values in members}))
     x_of = _positions(list(dict.fromkeys(values.get(option, "") for _, values in members)))
     spans = [(row.elo, row.error * cells.has_error(row)) for row, _ in members]
@@ -70,8 +71,7 @@ def _family(standings: Standings, name: str, members: Sequence[_Member]) -> Fami
         x = x_of[values.get(option, "")]
         points[others].append(Point(row, x, y.at(row.elo), ends if cells.has_error(row) else None))
     best, best_values = max(members, key=lambda member: member[0].elo)
-    assert standings.proof
-    stronger = standings.proof.summary.stronger[best.index]
+    stronger = judged.summary.stronger[best.index]
     plots = [
         Plot(caption, each, polyline(sorted((point.x, point.y) for point in each)))
         for caption, each in points.items()

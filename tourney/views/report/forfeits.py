@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from tourney.games.registry import start_position
 from tourney.games.rules import Rules
 from tourney.log.game_records import LoggedGame
-from tourney.standings.table import Row, Standings
+from tourney.standings.judged import Judged
+from tourney.standings.table import Row, Table
 from tourney.views import cells
 from tourney.views.formatting import shorten
 from tourney.views.notation import notation
@@ -29,15 +30,13 @@ class ForfeitDetail:
     stderr: list[str]
 
 
-def offenders(standings: Standings) -> list[Row]:
+def offenders(standings: Table) -> list[Row]:
     """The worst first."""
     return sorted((row for row in standings.rows if row.forfeits), key=cells.forfeits, reverse=True)
 
 
-def recent(standings: Standings) -> list[ForfeitDetail]:
+def recent(standings: Judged) -> list[ForfeitDetail]:
     """Of the games that count, the latest first. No one fault crowds out the others."""
-    if not standings.session:
-        return []
     latest, rules = standings.recent_forfeits[::-1], standings.session.rules
     faults = [(game.offender, game.reason) for game in latest]
     chosen = [game for n, game in enumerate(latest) if faults[:n].count(faults[n]) < _MOST_ALIKE]

@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
 from tourney.games.rules import FORFEITS
-from tourney.standings.table import Row, Standings
+from tourney.ranking.arrays import Bools
+from tourney.standings.table import Row, Table
 from tourney.views import cells
+from tourney.views.report.plots import ticks
 
 _SHADES = (0.01, 0.04, 0.1, 0.2, 0.35)  # how far from an even score each shade begins
 _LOS_SHADES = (0.1, 0.25, 0.4, 0.45, 0.49)
 _MOST_ENDINGS = 25
+_EDGE = 3.0  # keeps the outermost marks of a bar whole
 
 
 @dataclass(frozen=True)
@@ -24,27 +26,52 @@ class Cell:
 Matrix = list[list[Cell | None]]
 
 
-def groups(standings: Standings, rows: Sequence[Row]) -> list[list[Row]]:
-    """The rows, split where no chain of games joins them. A certified order is never split."""
-    if standings.proof:
-        return [list(rows)]
-    group_of = {index: n for n, group in enumerate(standings.ratings.groups) for index in group}
-    ordered = sorted(rows, key=lambda row: group_of[row.index])
-    return [list(group) for _, group in groupby(ordered, lambda row: group_of[row.index])]
+class Ranges:
+    """The bars beside each engine, in percent of a cell's width, so that they fit any screen."""
+
+    def __init__(self, table: Table) -> None:
+        self._places = len(table.rows)
+        spans = [(row.elo, row.error * cells.has_error(row)) for row in table.rows if row.games]
+        self._low = min((elo - error for elo, error in spans), default=0) - 1
+        self._high = max((elo + error for elo, error in spans), default=0) + 1
+
+    def rank_bar(self, row: Row) -> tuple[float, float]:
+        """Its left edge and its width."""
+        each = 100 / self._places
+        width = max(1.0, (row.rank_worst - row.rank_best + 1) * each)
+        return round(min((row.rank_best - 1) * each, 100 - width), 1), round(width, 1)
+
+    def rank_kind(self, row: Row) -> str:
+        """How much is proved of its rank, as a CSS class."""
+        if row.rank_best == row.rank_worst:
+            return "exact"
+        return "unproved" if row.rank_worst - row.rank_best + 1 == self._places else "narrowed"
+
+    def rank_ticks(self) -> list[tuple[float, int]]:
+        k = self._places
+        marks = range(1, k + 1) if k <= 8 else [1, *(n for n in ticks(k / 6, 0.96 * k, 4))]
+        return [(round(min(max((n - 0.5) * 100 / k, _EDGE), 100 - _EDGE), 1), n) for n in marks]
+
+    def at(self, elo: float) -> float:
+        return round(_EDGE + (100 - 2 * _EDGE) * (elo - self._low) / (self._high - self._low), 1)
+
+    def elo_ticks(self) -> list[tuple[float, int]]:
+        marks = [(self.at(elo), elo) for elo in ticks(self._low, self._high, 5)]
+        return [(x, elo) for x, elo in marks if 8 < x < 92]  # room for the label
 
 
-def cross_table(standings: Standings, rows: Sequence[Row]) -> Matrix:
+def cross_table(
+    table: Table, rows: Sequence[Row], in_rounds: bool, proved: Bools | None = None
+) -> Matrix:
+    """`proved` says which engine is proved stronger than which."""
+
     def cell(i: int, j: int) -> Cell | None:
-        wins, draws, losses = standings.scores.get((i, j), (0, 0, 0))
-        back = standings.scores.get((j, i), (0, 0, 0))
-        games = wins + draws + losses + sum(back)
-        if not games:
+        results = table.results(i, j)
+        if results.score is None:
             return None
-        share = (wins + back[2] + (draws + back[1]) / 2) / games
-        proof = standings.proof
-        sample = _rounds(games) if proof else f"{games:,}"
-        certified = bool(proof and cells.has_ranks(standings) and proof.summary.direct[i, j])
-        return Cell(f"{100 * share:.0f}", _shade(share, _SHADES), sample, certified)
+        sample = _rounds(results.games) if in_rounds else f"{results.games:,}"
+        certified = proved is not None and bool(proved[i, j])
+        return Cell(f"{100 * results.score:.0f}", _shade(results.score, _SHADES), sample, certified)
 
     return [[cell(row.index, other.index) for other in rows] for row in rows]
 
@@ -53,12 +80,12 @@ def _rounds(games: int) -> str:
     return "½" if games == 1 else f"{games // 2:,}{'½' * (games % 2)}"
 
 
-def los_table(standings: Standings, rows: Sequence[Row]) -> Matrix:
+def los_table(table: Table, rows: Sequence[Row]) -> Matrix:
     def cell(row: Row, other: Row) -> Cell | None:
-        if row is other or not cells.linked(standings, row, other):
+        if row is other or not table.ratings.linked(row.index, other.index):
             return None
-        share = standings.ratings.los(row.index, other.index)
-        return Cell(cells.los(standings, row, other), _shade(share, _LOS_SHADES))
+        share = table.ratings.los(row.index, other.index)
+        return Cell(cells.los(table, row, other), _shade(share, _LOS_SHADES))
 
     return [[cell(row, other) for other in rows] for row in rows]
 
@@ -67,11 +94,12 @@ def _shade(share: float, steps: Sequence[float]) -> str:
     return f"{'w' if share > 0.5 else 'l'}{sum(abs(share - 0.5) >= step for step in steps)}"
 
 
-def endings(standings: Standings) -> list[tuple[str | None, int, bool]]:
+def endings(table: Table) -> list[tuple[str | None, int, bool]]:
     """Each ending, its games and whether it is a forfeit, the commonest first. None is the rest."""
-    ordered = sorted(standings.endings.items(), key=lambda item: (-item[1], item[0]))
+    ordered = sorted(table.endings.items(), key=lambda item: (-item[1], item[0]))
     shown: list[tuple[str | None, int, bool]]
     shown = [(name, n, name in FORFEITS) for name, n in ordered[:_MOST_ENDINGS]]
-    if rest := sum(n for _, n in ordered[_MOST_ENDINGS:]):
+    rest = sum(n for _, n in ordered[_MOST_ENDINGS:])
+    if rest:
         shown.append((None, rest, False))
     return shown

@@ -1,43 +1,107 @@
 """What a run in progress looks like: a frame for a terminal, and a line for a file."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from rich.cells import cell_len
 from rich.console import Group, RenderableType
 from rich.text import Text
 
 from tourney.runner.progress import Progress
-from tourney.standings.table import Standings
+from tourney.standings.kinds import Ranked, Tested, Tuned
 from tourney.text.phrases import count, duration
 from tourney.text.safe import printable
-from tourney.views import cells, sprt_wording
+from tourney.views import cells
 from tourney.views.formatting import shorten
-from tourney.views.terminal.standings import table
-from tourney.views.warnings import ALREADY_PRINTED, warnings
+from tourney.views.terminal.standings import rank_column, table
+from tourney.views.terminal.tuned import first_values, values_table
+from tourney.views.warnings import Finding, warnings
+from tourney.views.wording.tested import llr
 
 _BAR = 20
 _MOST_PAIRS = 8
 _MOST_OUTAGES = 3
 
 
-def line(progress: Progress) -> str:
+class Screen(NamedTuple):
+    width: int
+    height: int  # a taller frame would scroll, and leave stale copies behind
+    ascii_only: bool = False
+
+
+def draw(progress: Progress, screen: Screen) -> tuple[Group, str]:
+    """The frame and the line."""
     standings = progress.standings
-    parts = [count(standings.games, "game"), sprt_wording.llr(standings) or _toward_goal(standings)]
-    parts += _pace(progress)
-    if forfeits := sum(map(cells.forfeits, standings.rows)):
-        parts.append(count(forfeits, "forfeit"))
+    match standings:
+        case Ranked():
+            return _ranked(standings, progress, screen)
+        case Tested():
+            return _tested(standings, progress, screen)
+        case Tuned():
+            return _tuned(standings, progress, screen)
+
+
+def _ranked(ranked: Ranked, progress: Progress, screen: Screen) -> tuple[Group, str]:
+    summary, precision = ranked.summary, ranked.goal.precision
+    share = summary.goal_settled / max(1, summary.goal_needed)
+    if precision:
+        widest = max(ranked.rows, key=lambda row: row.error)
+        share = (precision / max(precision, widest.error)) ** 2
+        text = f"widest interval {cells.error(widest, ranked)}, goal ±{precision:g}"
+    elif summary.goal_needed < summary.total_pairs:
+        needed = count(summary.goal_needed, "pair")
+        text = f"{summary.goal_settled:,} of the goal's {needed} settled"
+    else:
+        text = f"{summary.settled_pairs:,} of {count(summary.total_pairs, 'pair')} settled"
+    if ranked.certified_margin is not None:
+        text += f", certified margin {ranked.certified_margin:g} Elo"
+    bar = _with_bar("", share, f"  {text}", screen, "green")
+    pairs = list(_pairs(progress, screen))
+    return _frame(progress, screen, [bar], rank_column(ranked), pairs), _line(progress, text)
+
+
+def _tested(tested: Tested, progress: Progress, screen: Screen) -> tuple[Group, str]:
+    lower, upper = tested.test.bounds
+    share = (tested.sprt.llr - lower) / (upper - lower)
+    bar = _with_bar("H0 ", share, " H1  a test, not the certificate", screen, "cyan")
+    return _frame(progress, screen, [bar, _text(llr(tested))], {}, []), _line(progress, llr(tested))
+
+
+def _tuned(tuned: Tuned, progress: Progress, screen: Screen) -> tuple[Group, str]:
+    games = f"[{duration(progress.elapsed)}] {tuned.games:,} of {2 * tuned.tuning.rounds:,} games"
+    pace = ", ".join([games, *_time_left(progress)])
+    parts: list[RenderableType] = [_text(pace, "bold")]
+    if progress.outages:
+        cause = shorten(progress.outages[0].cause, screen.width)
+        parts.append(_text(f"The engine is not working: {cause}", "yellow"))
+    rows = screen.height - len(parts) - 1
+    parts = [*parts, values_table(tuned, rows, screen.ascii_only)] if rows > 0 else parts[:1]
+    return Group(*parts), f"{pace}: {first_values(tuned)}"
+
+
+def _line(progress: Progress, toward_goal: str) -> str:
+    standings = progress.standings
+    parts = [count(standings.games, "game"), toward_goal, *_pace(progress)]
+    if standings.forfeits:
+        parts.append(count(standings.forfeit_causes().total(), "forfeit"))
     parts += _outages(progress)
     return f"[{duration(progress.elapsed)}] {', '.join(parts)}"
 
 
-def frame(progress: Progress, width: int, height: int, ascii_only: bool = False) -> Group:
-    """At most `height` lines, or the terminal would scroll and leave stale copies behind."""
-    standings = progress.standings
-    marks = "#-" if ascii_only else "█░"
-    head = list(_head(progress, width, marks))
-    foot = [_text(text, "yellow") for text in _outages(progress)] + list(_foot(standings))
-    pairs = [] if standings.sprt else list(_pairs(progress, width, marks))
+def _frame(
+    progress: Progress,
+    screen: Screen,
+    toward_goal: Sequence[Text],
+    first_columns: cells.Columns,
+    pairs: Sequence[Text],
+) -> Group:
+    standings, (width, height, _) = progress.standings, screen
+    facts = f": {count(standings.games, 'game')}, {duration(progress.elapsed)} so far"
+    facts += f", {count(progress.slots, 'slot')}"
+    title = shorten(standings.title, max(8, width - len(facts)))
+    pace = ", ".join(_pace(progress)) or "measuring the pace"
+    head = [_text(title + facts, "bold"), *toward_goal, _text(pace, "dim")]
+    foot = [_text(text, "yellow") for text in _troubles(progress)]
 
     room = height - len(head) - len(foot) - 2  # a blank line, and the table's heading
     for_pairs = min(len(pairs) + 2, _MOST_PAIRS + 2, max(room // 3, room - len(standings.rows)))
@@ -52,8 +116,9 @@ def frame(progress: Progress, width: int, height: int, ascii_only: bool = False)
     if not rows:
         return Group(*(head + foot)[: max(1, height)])
     parts: list[RenderableType] = [*head, _text("")]
-    parts.append(table(standings, rows, width, fold=False))
-    if hidden := len(standings.rows) - len(rows):
+    parts.append(table(standings, first_columns, rows, width, fold=False))
+    hidden = len(standings.rows) - len(rows)
+    if hidden:
         parts.append(_text(f"and {hidden:,} more; `tourney status` lists them all", "dim"))
     return Group(*parts, *playing, *foot)
 
@@ -62,7 +127,10 @@ def _text(text: str, style: str = "") -> Text:
     return Text(text, style, no_wrap=True, overflow="ellipsis")
 
 
-def _with_bar(before: str, share: float, after: str, marks: str, style: str, size: int) -> Text:
+def _with_bar(
+    before: str, share: float, after: str, screen: Screen, style: str, size: int = _BAR
+) -> Text:
+    marks = "#-" if screen.ascii_only else "█░"
     full = int(size * min(1.0, max(0.0, share)))
     text = _text(before)
     text.append(marks[0] * full, style)
@@ -70,55 +138,12 @@ def _with_bar(before: str, share: float, after: str, marks: str, style: str, siz
     return text.append(after)
 
 
-def _head(progress: Progress, width: int, marks: str) -> Iterator[Text]:
-    standings = progress.standings
-    facts = f": {count(standings.games, 'game')}, {duration(progress.elapsed)} so far"
-    facts += f", {count(progress.slots, 'slot')}"
-    yield _text(shorten(standings.title, max(8, width - len(facts))) + facts, "bold")
-    test = standings.session and standings.session.settings.method.sprt
-    if test and standings.sprt:
-        lower, upper = test.bounds
-        share = (standings.sprt.llr - lower) / (upper - lower)
-        yield _with_bar("H0 ", share, " H1  a test, not the certificate", marks, "cyan", _BAR)
-        yield _text(sprt_wording.llr(standings) or "")
-    elif standings.proof:
-        summary = standings.proof.summary
-        share = summary.goal_settled / max(1, summary.goal_needed)
-        if precision := _precision(standings):
-            share = (precision / max(precision, *(row.error for row in standings.rows))) ** 2
-        yield _with_bar("", share, f"  {_toward_goal(standings)}", marks, "green", _BAR)
-    yield _text(", ".join(_pace(progress)) or "measuring the pace", "dim")
-
-
-def _precision(standings: Standings) -> float | None:
-    return standings.session.ranking.precision if standings.session else None
-
-
-def _toward_goal(standings: Standings) -> str:
-    text = _settled(standings)
-    if precision := _precision(standings):
-        widest = cells.error(max(standings.rows, key=lambda row: row.error), standings)
-        text = f"widest interval {widest}, goal ±{precision:g}"
-    margin = standings.certified_margin
-    return text if margin is None else f"{text}, certified margin {margin:g} Elo"
-
-
-def _settled(standings: Standings) -> str:
-    assert standings.proof
-    summary = standings.proof.summary
-    if summary.goal_needed < summary.total_pairs:
-        return (
-            f"{summary.goal_settled:,} of the goal's {count(summary.goal_needed, 'pair')} settled"
-        )
-    return f"{summary.settled_pairs:,} of {count(summary.total_pairs, 'pair')} settled"
-
-
 def _outages(progress: Progress) -> Iterator[str]:
     for outage in progress.outages[:_MOST_OUTAGES]:
         retry = "being tried now" if outage.trying else f"tried every {duration(outage.pause)}"
         yield f"{printable(outage.label)} is set aside, and {retry}"
-    if (more := len(progress.outages) - _MOST_OUTAGES) > 0:
-        yield f"{more:,} more set aside"
+    if len(progress.outages) > _MOST_OUTAGES:
+        yield f"{len(progress.outages) - _MOST_OUTAGES:,} more set aside"
 
 
 def _pace(progress: Progress) -> Iterator[str]:
@@ -126,26 +151,28 @@ def _pace(progress: Progress) -> Iterator[str]:
         yield "the goal is met; waiting for a new engine"
     if progress.games_per_hour:
         yield f"{float(f'{progress.games_per_hour:.3g}'):,.0f} games an hour"
+    yield from _time_left(progress)
+
+
+def _time_left(progress: Progress) -> Iterator[str]:
     if progress.seconds_left is not None:
         yield f"roughly {duration(max(1, progress.seconds_left))} left"
 
 
-def _pairs(progress: Progress, width: int, marks: str) -> Iterator[Text]:
+def _pairs(progress: Progress, screen: Screen) -> Iterator[Text]:
     size = _BAR // 2
-    each = max(4, (width - size - 22) // 2)
+    each = max(4, (screen.width - size - 22) // 2)
     labels = [f"{shorten(p.upper, each)} v {shorten(p.lower, each)}" for p in progress.playing]
     widest = max(map(cell_len, labels), default=0)
     for label, pair in zip(labels, progress.playing, strict=True):
         before = label + " " * (widest - cell_len(label) + 2)
         after = f" {int(100 * pair.closeness):>3}%  {count(pair.slots, 'slot')}"
-        yield _with_bar(before, pair.closeness, after, marks, "cyan", size)
+        yield _with_bar(before, pair.closeness, after, screen, "cyan", size)
 
 
-def _foot(standings: Standings) -> Iterator[Text]:
-    totals: Counter[str] = Counter()
-    for row in standings.rows:
-        totals.update(row.forfeits)
-    if totals:
-        yield _text(f"Forfeits: {cells.causes(totals)}", "yellow")
-    for warning in [w for w in warnings(standings) if w.kind not in ALREADY_PRINTED][:2]:
-        yield _text(warning.text, "yellow")
+def _troubles(progress: Progress) -> Iterator[str]:
+    standings = progress.standings
+    yield from _outages(progress)
+    if standings.forfeits:
+        yield f"Forfeits: {cells.causes(standings.forfeit_causes())}"
+    yield from [each.text for each in warnings(standings) if isinstance(each, Finding)][:2]

@@ -7,16 +7,15 @@ All writing is done by one thread, which alone waits on a slow or stopped termin
 import contextlib
 import threading
 from collections import deque
-from typing import Any, Self
+from typing import Self
 
 from rich.console import Console
 from rich.live import Live
 
 from tourney.runner.progress import Progress
-from tourney.tuning.status import TuningProgress
-from tourney.views.terminal import frame, tuning
+from tourney.views.terminal.frame import Screen, draw
 from tourney.views.terminal.messages import print_message
-from tourney.views.warnings import changed_settings
+from tourney.views.warnings import ChangedSetting, warnings
 
 _PAUSE = 0.25  # seconds between frames, at least
 _FIRST_LINE, _LONGEST_GAP = 2.0, 600.0
@@ -26,7 +25,7 @@ class Display:
     def __init__(self, console: Console) -> None:
         self._console = console
         self._notices: deque[str] = deque()
-        self._latest: deque[Progress | TuningProgress] = deque(maxlen=1)
+        self._latest: deque[Progress] = deque(maxlen=1)
         self._news, self._closing = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._work, name="display", daemon=True)
         self._live = Live(
@@ -36,8 +35,8 @@ class Display:
             redirect_stdout=False,
             redirect_stderr=False,
         )
-        self._next_line, self._elapsed = _FIRST_LINE, 0.0
-        self._shown = False
+        self._next_line = _FIRST_LINE
+        self._shown: type | None = None  # the kind of result
 
     def __enter__(self) -> Self:
         self._thread.start()
@@ -61,13 +60,11 @@ class Display:
 
     def show(self, progress: Progress) -> None:
         """Replaces any progress that has not been drawn yet."""
-        if not self._shown:
-            self._shown = True
-            self._notices.extend(f"warning: {w}" for w in changed_settings(progress.standings))
-        self._latest.append(progress)
-        self._news.set()
-
-    def show_tuning(self, progress: TuningProgress) -> None:
+        standings = progress.standings
+        if type(standings) is not self._shown:  # the first, or a tuning's closing match
+            self._shown, self._next_line = type(standings), _FIRST_LINE
+            changes = (each for each in warnings(standings) if isinstance(each, ChangedSetting))
+            self._notices.extend(f"warning: {each}" for each in changes)
         self._latest.append(progress)
         self._news.set()
 
@@ -95,19 +92,16 @@ class Display:
             text = self._notices.popleft()
             print_message(self._console, text, "yellow" if text.startswith("warning") else None)
 
-    def _draw(self, progress: Progress | TuningProgress) -> None:
+    def _draw(self, progress: Progress) -> None:
         console = self._console
-        view: Any = frame if isinstance(progress, Progress) else tuning
-        if progress.elapsed < self._elapsed:  # a tuning's closing match has begun
-            self._next_line = _FIRST_LINE
-        self._elapsed = progress.elapsed
+        screen = Screen(console.width, console.height - 1, console.options.ascii_only)
+        frame, line = draw(progress, screen)
         if console.is_interactive:
-            width, height = console.size
-            self._live.update(view.frame(progress, width, height - 1, console.options.ascii_only))
+            self._live.update(frame)
             if not self._live.is_started:
                 self._live.start()
                 console.show_cursor()  # or a run that is suspended or killed would leave it hidden
             self._live.refresh()
         elif progress.elapsed >= self._next_line:
             self._next_line = progress.elapsed + min(progress.elapsed, _LONGEST_GAP)
-            print_message(console, view.line(progress))
+            print_message(console, line)

@@ -3,19 +3,20 @@
 from rich.console import Console
 from rich.table import Table
 
+from tourney.standings.tested import OUTCOMES
 from tourney.text.phrases import count, duration
 from tourney.tools.estimate_sprt import SprtEstimate
-from tourney.views import sprt_wording
+from tourney.views.wording.tested import goal
 
 
 def print_sprt_estimate(estimate: SprtEstimate, console: Console) -> None:
     state, rate = estimate.state, estimate.games_per_hour
     games = count(2 * state.rounds, "game")
     if state.decision:
-        outcome = sprt_wording.HEADLINES[state.decision].lower()
+        outcome = OUTCOMES[state.decision]
         console.print(f"The test has already {outcome}, after {games}.")
         return
-    console.print(f"{sprt_wording.goal(estimate.test)}: LLR {state.llr:.2f} after {games}.\n")
+    console.print(f"{goal(estimate.test)}: LLR {state.llr:.2f} after {games}.\n")
     table = Table("If the candidate is", box=None, pad_edge=False)
     for heading in ("Elo", "Passes", "More games", "Time"):
         table.add_column(heading, justify="right")

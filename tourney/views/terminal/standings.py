@@ -1,21 +1,22 @@
 """The standings and messages as they are printed once. Nothing here is read as markup."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
-from tourney.standings.table import Row, Standings
-from tourney.text.phrases import count
+from tourney.standings.kinds import Ranked, Rated, Standings, Tested, Tuned
+from tourney.standings.table import Row, Table
 from tourney.text.safe import printable
-from tourney.views import cells, sprt_wording, wording
+from tourney.views import cells, wording
 from tourney.views.formatting import shorten
 from tourney.views.next_step import next_step
+from tourney.views.terminal import tuned
 from tourney.views.terminal.messages import print_message
-from tourney.views.warnings import warnings
+from tourney.views.warnings import FileNotice, warnings
 
-TONES = {"good": "green", "bad": "red", "open": "yellow"}
+_COLOURS = {"good": "green", "bad": "red", "open": "yellow"}
 _NARROWEST_NAME, _USUAL_NAME = 8, 16
 _LOS_CELL = 5
 
@@ -26,31 +27,42 @@ def print_standings(standings: Standings, console: Console, *, los: bool = False
             line.rstrip()
             console.print(line)
 
-    paragraph(f"{printable(standings.title)}: {count(standings.games, 'game')}", "bold")
-    if standings.session:
-        paragraph(f"Goal: {wording.goal(standings.session)}", "dim")
+    def engines(first_columns: cells.Columns) -> None:
+        console.print(table(standings, first_columns, standings.rows, console.width, fold=True))
+        console.print()
+        paragraph(words.legend, "dim")
+        if los:
+            paragraph("Likelihood of superiority, row over column, in percent (an estimate):")
+            for block in _los_tables(standings, console.width):
+                console.print(block)
+                console.print()
+        for row in standings.rows:
+            if row.forfeits:
+                paragraph(f"Forfeits by {printable(row.name)}: {cells.causes(row.forfeits)}")
+
+    words, step = wording.describe(standings), next_step(standings)
+    paragraph(f"{printable(standings.title)}: {words.size}", "bold")
+    if words.goal:
+        paragraph(f"Goal: {words.goal}", "dim")
     console.print()
-    console.print(table(standings, standings.rows, console.width, fold=True))
-    console.print()
-    paragraph(" ".join(wording.legend(standings)), "dim")
-    if los:
-        paragraph("Likelihood of superiority, row over column, in percent (an estimate):")
-        for block in _los_tables(standings, console.width):
-            console.print(block)
-            console.print()
-    for row in standings.rows:
-        if row.forfeits:
-            paragraph(f"Forfeits by {printable(row.name)}: {cells.causes(row.forfeits)}")
+    match standings:
+        case Ranked():
+            engines(rank_column(standings))
+        case Tested():
+            engines({})
+        case Rated():
+            engines(cells.group_column(standings))
+        case Tuned():
+            tuned.print_values(standings, console)
     for warning in warnings(standings):
-        if warning.kind == "records":
-            continue  # `rate` has printed it, and the legend counts the games
-        paragraph(f"Warning: {warning.text}", "yellow")
+        if not isinstance(warning, FileNotice):  # the legend counts those games
+            paragraph(f"Warning: {warning.text}", "yellow")
         if warning.command:
             print_message(console, f"    {warning.command}")
-    if llr := sprt_wording.llr(standings):
-        paragraph(llr)
-    paragraph(wording.verdict(standings), TONES[wording.tone(standings)])
-    if step := next_step(standings):
+    if words.statistic:
+        paragraph(words.statistic)
+    paragraph(words.verdict, _COLOURS[words.tone])
+    if step:
         console.print()
         paragraph(step.text)
         if step.command:
@@ -59,27 +71,20 @@ def print_standings(standings: Standings, console: Console, *, los: bool = False
             paragraph(f"With {flags}: {cost}.")
 
 
-def table(standings: Standings, rows: Sequence[Row], width: int, *, fold: bool) -> Text:
+def rank_column(ranked: Ranked) -> cells.Columns:
+    return {"Rank": lambda row: cells.ranks(row) if ranked.is_placed(row) else "unplaced"}
+
+
+def table(
+    standings: Table, first_columns: cells.Columns, rows: Sequence[Row], width: int, *, fold: bool
+) -> Text:
     """The first `rows`. Names take what the figures leave, and are folded or shortened to fit.
 
     These are plain lines, as rich's Table takes a millisecond a row.
     """
-    columns: dict[str, Callable[[Row], str]] = {
-        "Rank": lambda row: cells.ranks(row) if standings.is_placed(row) else "unplaced",
-        "Elo est.": lambda row: cells.elo(row, standings),
-        "95%": lambda row: cells.error(row, standings),
-        "Games": lambda row: f"{row.games:,}",
-        "W-D-L": cells.results,
-        "Score": cells.score,
-        "Forfeits": lambda row: f"{'! ' * row.forfeits_matter}{cells.forfeits(row):,}",
-    }
-    groups = {} if standings.session else cells.group_numbers(standings)
-    if groups:
-        columns = {"Group": lambda row: str(groups[row.index]), **columns}
-    if not cells.has_ranks(standings):
-        del columns["Rank"]
-    if not any(row.forfeits for row in standings.rows):
-        del columns["Forfeits"]
+    columns = first_columns | cells.columns(standings)
+    if "Forfeits" in columns:
+        columns["Forfeits"] = lambda row: f"{'! ' * row.forfeits_matter}{cells.forfeits(row):,}"
     figures = {heading: [cell(row) for row in rows] for heading, cell in columns.items()}
 
     def room() -> int:
@@ -94,7 +99,7 @@ def table(standings: Standings, rows: Sequence[Row], width: int, *, fold: bool) 
             del figures[spare]
     name_width = max(_NARROWEST_NAME, room())
 
-    places = [str(place or "-") for place in cells.places(standings)[: len(rows)]]
+    places = [str(place or "-") for place in standings.places()[: len(rows)]]
     names = [printable(row.name) if fold else shorten(row.name, name_width) for row in rows]
     name_width = min(name_width, max(map(cell_len, ["Engine", *names])))
     place_width = max(map(len, ["#", *places]))
@@ -119,7 +124,7 @@ def _folded(name: str, width: int) -> list[str]:
     return [part.plain for part in Text(name).wrap(Console(), width, overflow="fold")]
 
 
-def _los_tables(standings: Standings, width: int) -> list[Text]:
+def _los_tables(standings: Table, width: int) -> list[Text]:
     """The matrix in blocks of as many columns as fit."""
     rows = standings.rows
     digits = len(str(len(rows)))

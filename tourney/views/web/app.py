@@ -11,9 +11,9 @@ from werkzeug.exceptions import HTTPException
 from tourney.errors import TourneyError
 from tourney.games.record import GameRecord
 from tourney.log.live_games import LiveGame, read_live_games
-from tourney.views import tuning_wording
 from tourney.views.export.games import formats_for, write_game
 from tourney.views.json_output import as_json
+from tourney.views.report import render_report
 from tourney.views.web import pages
 from tourney.views.web.game_page import principal_variation
 from tourney.views.web.hosts import AllowedHosts
@@ -120,13 +120,12 @@ def _add_standings(app: Flask, watcher: LogWatcher) -> None:
 
     @app.get("/report.html")
     def report_file() -> Response:
-        return _download(pages.report_file(_ready(watcher.recent())).encode(), "report.html")
+        page = render_report(_ready(watcher.recent()).standings)
+        return _download(page.encode(), "report.html")
 
     @app.get("/api/status")
     def status() -> Response:
-        view = _ready(watcher.current())
-        tuning = view.tuning
-        return jsonify(tuning_wording.as_json(tuning) if tuning else as_json(view.standings))
+        return jsonify(as_json(_ready(watcher.current()).standings))
 
 
 def _add_games(app: Flask, watcher: LogWatcher) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tourney.games.rules import Rules, Side
 from tourney.log.live_games import LiveGame
-from tourney.standings.table import Standings
+from tourney.standings.judged import Judged
 from tourney.text.phrases import duration
 from tourney.views.notation import notation
 from tourney.views.notation.frames import Frame
@@ -34,7 +34,7 @@ def live_board(rules: Rules, game: LiveGame) -> LiveBoard | None:
     return LiveBoard(game, frame, {side: score_text(rules, side, info) for side, info in latest})
 
 
-def pace(standings: Standings, boards: int, now: float) -> str:
+def pace(standings: Judged, boards: int, now: float) -> str:
     """How fast the run goes and how far the goal still is, or that it stands still."""
     session = standings.sessions[-1]
     idle = now - max(session.time, session.last_game_time)

@@ -12,8 +12,7 @@ from tourney.games.rules import Rules
 from tourney.log.game_records import LoggedGame
 from tourney.log.journal import JournalReader
 from tourney.log.session import Session
-from tourney.standings.table import Standings
-from tourney.tuning.status import TuningStatus
+from tourney.standings.kinds import LoggedStandings
 from tourney.views.formatting import shorten_apart
 from tourney.views.report import SHORT_NAME
 from tourney.views.web.game_index import GameIndex
@@ -29,11 +28,10 @@ class ShortNames(dict[str, str]):
 class LogView:
     folder: Path
     reader: JournalReader  # which made the index
-    standings: Standings
+    standings: LoggedStandings
     index: GameIndex
     sessions: Sequence[tuple[int, Session]]  # each with its offset in the journal
     margins: Sequence[tuple[int, float]]  # games played, and the margin that they certified
-    tuning: TuningStatus | None  # if the log is a tuning's, whose standings mean nothing
 
     @property
     def rules(self) -> Rules:

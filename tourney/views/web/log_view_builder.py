@@ -10,7 +10,6 @@ from tourney.log.game_records import LoggedGame
 from tourney.log.records import Void
 from tourney.log.session import Session
 from tourney.standings.follower import LogFollower
-from tourney.standings.table import Standings
 from tourney.tuning.status import read_tuning
 from tourney.views.web.game_index import IndexBuilder
 from tourney.views.web.log_view import LogView
@@ -48,13 +47,11 @@ class LogViewBuilder:
         # A tuning's closing match has a log of its own, which grows while this one does not.
         if not self._latest or running != self._running or (is_tuning and running):
             began = time.thread_time()
-            standings = self._follower.standings(running)
-            margins = self._margins_up_to(standings)
+            follower, folder = self._follower, self._folder
+            standings = read_tuning(folder) if is_tuning else follower.standings(running)
             index, sessions = self._index.index(), tuple(self._sessions)
-            tuning = read_tuning(self._folder) if is_tuning else None
-            self._latest = LogView(
-                self._folder, self._follower.reader, standings, index, sessions, margins, tuning
-            )
+            margins = tuple(self._margins)
+            self._latest = LogView(folder, follower.reader, standings, index, sessions, margins)
             self._running, self.cost = running, time.thread_time() - began
         return self._latest
 
@@ -78,12 +75,6 @@ class LogViewBuilder:
             elif isinstance(record, Void):
                 self._index.remove(log.void_offsets)
                 self._margins, self._next_sample = [], 0  # they stood on those games
-
-    def _margins_up_to(self, standings: Standings) -> list[tuple[int, float]]:
-        if (margin := standings.certified_margin) is None:
-            return []
-        earlier = [sample for sample in self._margins if sample[0] < standings.games]
-        return [*earlier, (standings.games, margin)]
 
     def _sample_margin(self, games: int) -> None:
         self._next_sample = max(games + 2, games * _SAMPLE_STEP)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tourney.standings.ranked import Ranked
 from tourney.views.report.plots import Scale, Tick, log_ticks, polyline, ticks
 
 
@@ -15,11 +16,14 @@ class MarginPlot:
     y_ticks: list[Tick]
 
 
-def margin_plot(margins: Sequence[tuple[int, float]], goal: float) -> MarginPlot | None:
+def margin_plot(samples: Sequence[tuple[int, float]], ranked: Ranked) -> MarginPlot | None:
     """On a logarithmic axis, since halving the margin takes four times the games."""
-    if len(margins) < 2:
+    games, goal = ranked.games, ranked.goal.margin
+    earlier = [sample for sample in samples if sample[0] < games]
+    if ranked.certified_margin is None or not earlier:
         return None
-    games, values = margins[-1][0], [margin for _, margin in margins]
+    margins = [*earlier, (games, ranked.certified_margin)]
+    values = [margin for _, margin in margins]
     low = max(1.0, 0.7 * min(value for value in (*values, goal or 10) if value))
     high = max(1.2 * max(*values, goal), 4 * low)
     x, y = Scale(0, games), Scale(high, low, logarithmic=True)

@@ -3,8 +3,9 @@
 import contextlib
 import time
 from collections.abc import Callable, Mapping
-from functools import lru_cache
-from typing import Any
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from markupsafe import Markup
@@ -13,12 +14,13 @@ from tourney.errors import InputError
 from tourney.games.record import GameRecord
 from tourney.log.live_games import LiveGame, read_live_games
 from tourney.ranking.goal import State
+from tourney.standings.judged import Judged
+from tourney.standings.kinds import Ranked, Tested, Tuned
 from tourney.text.commands import command_line
 from tourney.views import cells, report
 from tourney.views.export.games import formats_for
 from tourney.views.notation import notation
 from tourney.views.report import forfeits
-from tourney.views.report.tuning import render_tuning_report, tuning_sections
 from tourney.views.web.game_filter import FORFEIT, GameFilter
 from tourney.views.web.game_list import game_list, place_in_list, winner_of
 from tourney.views.web.game_page import game_page
@@ -63,41 +65,63 @@ def home(view: LogView) -> str:
     return _render("home.html", view, here="/", fragments=fragments)
 
 
+class _Home(NamedTuple):
+    """What the first page shows of a kind of result."""
+
+    top: str  # a template
+    details: str | None
+    live_folder: Path  # the log whose games are being played
+    paced: Judged | None  # if the page says which pairs play, and how fast
+
+
+def _home(view: LogView) -> _Home:
+    standings = view.standings
+    match standings:
+        case Ranked():
+            return _Home("summary.html", "home_ranked.html", view.folder, standings)
+        case Tested():
+            return _Home("summary.html", "home_tested.html", view.folder, standings)
+        case Tuned():
+            folder = standings.match_folder if standings.match else view.folder
+            return _Home("tuned.html", None, folder, None)
+
+
 @lru_cache(1)
-def _summary(view: LogView) -> dict[str, Any]:
-    return report.summary_sections(view.standings)
+def _values(view: LogView) -> dict[str, Any]:
+    return report.template_values(view.standings)
 
 
 @lru_cache(1)
 def _standings(view: LogView) -> str:
-    if view.tuning:
-        return _render("home_tuning.html", view, **tuning_sections(view.tuning))
-    return _render("home_standings.html", view, **_summary(view))
+    return _render("home_part.html", view, part=_home(view).top, **_values(view))
 
 
 def _live(view: LogView) -> str:
-    running = view.standings.state is State.RUNNING
-    tuning = view.tuning
-    match = tuning.match_folder if tuning and tuning.match else None  # this server lacks its games
-    games = read_live_games(match or view.folder) if running else []
-    values = {
-        "boards": [board for game in games if (board := live_board(view.rules, game))],
-        "linked": not match,
-        "pairs": [] if tuning else pairs_in_play(games, view.index),
-        "pace": "" if tuning else pace(view.standings, len(games), time.time()),
-    }
-    return _render("home_live.html", view, running=running, **values)
+    if view.standings.state is not State.RUNNING:
+        return ""
+    _, _, folder, paced = _home(view)
+    games = read_live_games(folder)
+    boards = (live_board(view.rules, game) for game in games)
+    return _render(
+        "home_live.html",
+        view,
+        boards=list(filter(None, boards)),
+        linked=folder == view.folder,  # this server has the games of no other log
+        pairs=pairs_in_play(games, view.index) if paced else [],
+        pace=pace(paced, len(games), time.time()) if paced else "",
+    )
 
 
 @lru_cache(1)
 def _details(view: LogView) -> str:
-    if view.tuning:
+    part = _home(view).details
+    if not part:
         return ""
-    goal = view.sessions[-1][1].settings.goal
     latest = game_list(view, np.ones(len(view.index), bool), 1, _LATEST_ROUNDS)
-    margins = margin_plot(view.margins, goal.margin)
-    values = _summary(view) | {"latest": latest, "margins": margins}
-    return _render("home_details.html", view, **values)
+    margins = partial(margin_plot, view.margins)
+    return _render(
+        "home_part.html", view, part=part, latest=latest, margin_plot=margins, **_values(view)
+    )
 
 
 HOME_FRAGMENTS: dict[str, Callable[[LogView], str]] = {
@@ -109,14 +133,7 @@ HOME_FRAGMENTS: dict[str, Callable[[LogView], str]] = {
 
 @lru_cache(1)
 def full_report(view: LogView) -> str:
-    tuning = view.tuning
-    sections = tuning_sections(tuning) if tuning else report.all_sections(view.standings)
-    return _render("full_report.html", view, here="/report", **sections)
-
-
-def report_file(view: LogView) -> str:
-    tuning = view.tuning
-    return render_tuning_report(tuning) if tuning else report.render_report(view.standings)
+    return _render("full_report.html", view, here="/report", **_values(view))
 
 
 def games(view: LogView, query: Mapping[str, str], page: int) -> tuple[str, bool]:

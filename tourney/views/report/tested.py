@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tourney.standings.table import Standings
+from tourney.standings.tested import Tested
 from tourney.views.report.plots import Scale, Tick, polyline, ticks
 
 _POINTS = 120
@@ -29,17 +29,14 @@ class SprtSection:
     rounds: list[tuple[str, str, int]]  # a name, its filter and its count
 
 
-def section(standings: Standings) -> SprtSection | None:
-    test = standings.session and standings.session.settings.method.sprt
-    if not (test and standings.sprt and standings.sprt_score and standings.proof):
-        return None
-    results = standings.proof.streams.get((0, 1), b"")[: standings.sprt.rounds]
+def section(tested: Tested) -> SprtSection:
+    test, results = tested.test, tested.rounds
     rounds = sorted(set(np.linspace(0, len(results), _POINTS).astype(int).tolist()))
     values = [test.shown_llr(results[:n]) for n in rounds]
     lower, upper = test.bounds
     x, y = Scale(0, max(1, len(results))), Scale(max(upper, *values), min(lower, *values), inset=10)
     points = [(x.at(n), y.at(value)) for n, value in zip(rounds, values, strict=True)]
-    counts = standings.sprt_score.pentanomial
+    counts = tested.score.pentanomial
     return SprtSection(
         line=polyline(points),
         last=points[-1],

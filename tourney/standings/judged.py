@@ -1,0 +1,134 @@
+"""What a ranking and a test share: a log's games, judged against its goal."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+from tourney.ranking.goal import GOAL_MET, Goal, State
+from tourney.standings.flaws import Flaws, Unreliable
+from tourney.standings.table import Row, Table
+
+if TYPE_CHECKING:  # `rate` starts faster without them
+    from tourney.log.game_records import LoggedGame
+    from tourney.log.records import LoggedWarning, Void
+    from tourney.log.searches import EngineSearches
+    from tourney.log.session import Session
+    from tourney.log.state import SessionTotals, WorkerTotals
+    from tourney.ranking.conclusion import Conclusion
+    from tourney.ranking.summary import Summary
+
+_SOME_SLOTS = 8
+# A lead is measured in standard deviations between equal engines. Certifying one takes 3 to 5.
+_LEAST_PART = 0.6  # of the lead, that forfeits must have given
+_CLEAR_LEAD = 5.0  # without the forfeits, that would be certified anyway
+
+
+class DecidedPair(NamedTuple):
+    upper: Row
+    lower: Row
+    forfeits: int  # by the lower engine against the upper
+    losses: int  # of the lower engine against the upper, with those
+
+
+@dataclass(frozen=True, kw_only=True)
+class Judged(Table):
+    state: State
+    session: Session
+    summary: Summary
+    error: float  # the chance, at most, that any statement about this log is or was false
+    has_common_opponents: bool  # whose games are evidence on a pair too
+    departed: tuple[str, ...]  # engines that have left, and still count as such
+    longest_stream: int  # in rounds, of all that count
+    schedule_is_complete: bool
+    flaws: Flaws
+    absent: Mapping[str, str]  # listed engines that cannot play, and why
+    voids: tuple[Void, ...]
+    sessions: tuple[SessionTotals, ...]
+    workers: Mapping[str, WorkerTotals]
+    searches: Mapping[str, EngineSearches]  # by engine
+    recent_forfeits: tuple[LoggedGame, ...]
+    game_seconds: float | None  # the mean
+    logged_warnings: tuple[LoggedWarning, ...]
+    unreliable: Unreliable | None = None  # in that state
+    games_needed: int | None = None  # an estimate of those still to play
+    folder: Path | None = None  # of the log
+
+    def claims(self) -> dict[str, Any]:
+        """What only this kind of result puts in the record that ends a run."""
+        raise NotImplementedError
+
+    def claims_lead(self, upper: Row, lower: Row) -> bool:
+        """Whether the verdict puts the one above the other."""
+        raise NotImplementedError
+
+    def with_forecast(self, conclusion: Conclusion) -> Self:
+        """Adds how far the goal still is. It is too slow to do for every frame of a live view."""
+        return replace(self, games_needed=0) if self.state in GOAL_MET else self
+
+    @property
+    def title(self) -> str:
+        return self.session.title
+
+    @property
+    def goal(self) -> Goal:
+        return self.session.settings.goal
+
+    @property
+    def stopped_by_fault(self) -> bool:
+        return any(warning.kind == "stopped" for warning in self.logged_warnings)
+
+    @property
+    def book_ran_out(self) -> bool:
+        session = self.session
+        if not session.book_size or session.conditions.get("openings.repeat"):
+            return False
+        return self.longest_stream * (2 if session.keeps_colours else 1) > session.book_size
+
+    @property
+    def timed(self) -> bool:
+        """Whether any engine plays under a clock."""
+        return any(engine.time_control != "-" for engine in self.session.engines.values())
+
+    @property
+    def voided_rounds(self) -> int:
+        return sum(void.round_count for void in self.voids)
+
+    @property
+    def games_an_hour(self) -> float | None:
+        """In the latest session that played enough games to say."""
+        for session in reversed(self.sessions):
+            seconds = session.last_game_time - session.time
+            if session.games >= 2 * (session.concurrency or _SOME_SLOTS) and seconds > 0:
+                return 3600 * session.games / seconds
+        slots = self.session.concurrency
+        return 3600 * slots / self.game_seconds if slots and self.game_seconds else None
+
+    def searches_of(self, row: Row) -> EngineSearches:
+        return self.searches.get(row.name) or super().searches_of(row)
+
+    def is_placed(self, row: Row) -> bool:
+        """False for an engine that has not completed a round."""
+        return row.games > 0 and row.index not in self.summary.unplaced
+
+    def decided_by_forfeits(self) -> list[DecidedPair]:
+        """Where forfeits count, the claims that would be in doubt without them."""
+        if self.session.ranking.forfeits != "count":
+            return []
+        rows = {row.name: row for row in self.rows}
+        forfeits: Counter[tuple[str, str]] = Counter()
+        for kind, number in self.forfeits.items():
+            forfeits[kind.offender, kind.opponent] += number
+        decided = []
+        for (offender, opponent), number in forfeits.most_common():
+            upper, lower = rows[opponent], rows[offender]
+            wins, _, losses = self.results(upper.index, lower.index)
+            gain, deviation = number - forfeits[opponent, offender], math.sqrt(wins + losses)
+            is_clear = wins - losses - gain >= _CLEAR_LEAD * deviation
+            if gain >= _LEAST_PART * deviation and not is_clear and self.claims_lead(upper, lower):
+                decided.append(DecidedPair(upper, lower, number, max(wins, number)))
+        return decided

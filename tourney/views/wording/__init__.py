@@ -1,0 +1,21 @@
+"""What is and is not proved, in the sentences that every view shares."""
+
+from tourney.standings.kinds import Ranked, Rated, Standings, Tested, Tuned
+from tourney.views.wording import ranked, rated, tested, tuned
+from tourney.views.wording.common import Wording
+
+
+def describe(standings: Standings) -> Wording:
+    match standings:
+        case Ranked():
+            return ranked.describe(standings)
+        case Tested():
+            return tested.describe(standings)
+        case Rated():
+            return rated.describe(standings)
+        case Tuned():
+            return tuned.describe(standings)
+
+
+def verdict(standings: Standings) -> str:
+    return describe(standings).verdict

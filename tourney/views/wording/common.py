@@ -1,0 +1,59 @@
+"""What each kind of result has to say, and the phrases that several of them use."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from tourney.ranking.match_score import MatchScore
+from tourney.standings.table import Table
+from tourney.text.phrases import count
+from tourney.text.safe import printable
+from tourney.views import cells
+
+Tone = Literal["good", "bad", "open"]
+
+
+@dataclass(frozen=True)
+class Wording:
+    headline: str  # the state in a few words
+    tone: Tone  # which colour the verdict is shown in
+    claim: str  # what follows the headline, without a last full stop
+    size: str  # what follows the title
+    subject: str  # who played, how much and what for, in whole sentences
+    goal: str = ""
+    legend: str = ""  # how to read the table
+    statistic: str = ""  # what the verdict was read from
+
+    @property
+    def verdict(self) -> str:
+        return f"{self.headline}: {self.claim}."
+
+
+def legend(table: Table, gap: Iterator[str]) -> Iterator[str]:
+    """How to read the Elo figures. `gap` is what there is to say about two engines."""
+    scale = f"{printable(table.anchor)}, the anchor" if table.anchor else "the mean"
+    yield f"Elo is an estimate, with a 95% interval against {scale}."
+    yield from gap
+    if table.ratings.advantage is not None:
+        yield f"The first move is worth about {round(table.ratings.advantage):+} Elo."
+
+
+def estimated_gap(table: Table) -> Iterator[str]:
+    if len(table.rows) == len(table.names) == 2 and all(map(cells.has_error, table.rows)):
+        one, other = sorted(table.rows, key=lambda row: -row.elo)
+        # Each interval is half of the gap's, or one is the anchor's and so nothing.
+        gap = f"{one.elo - other.elo:+.1f} ±{one.error + other.error:.1f}"
+        yield f"{printable(one.name)} is about {gap} against {printable(other.name)}."
+
+
+def match_elo(score: MatchScore) -> str:
+    return f"{score.elo:+z.1f} ±{score.elo_error:.1f} Elo"
+
+
+def match_result(score: MatchScore, opponent: str) -> str:
+    losses = f"{score.losses:,} {'loss' if score.losses == 1 else 'losses'}"
+    return (
+        f"{match_elo(score)} against {opponent} (95% interval), with {count(score.wins, 'win')}, "
+        f"{count(score.draws, 'draw')} and {losses} in {count(score.games, 'game')}, "
+        f"pentanomial {list(score.pentanomial)}"
+    )

@@ -1,0 +1,24 @@
+"""What every view says about games from elsewhere."""
+
+from tourney.standings.rated import Rated
+from tourney.text.phrases import count
+from tourney.views.wording.common import Wording, estimated_gap, legend
+
+_CLAIM = (
+    "how these games were paired and stopped is unknown, so there is no certificate and no place "
+    "is guaranteed"
+)
+
+
+def describe(rated: Rated) -> Wording:
+    games = count(rated.games, "game")
+    subject = f"{count(len(rated.rows), 'player')}, {games}."
+    notes = list(legend(rated, estimated_gap(rated)))
+    if rated.left_out:
+        why = ", ".join(f"{number:,} {why}" for why, number in rated.left_out.items())
+        notes.append(f"Left out: {count(rated.games_left_out, 'game')} ({why}).")
+        subject += f" {count(rated.games_left_out, 'more game')} left out."
+    unlisted = len(rated.names) - len(rated.rows)
+    if unlisted:
+        notes.append(f"Rated but not listed, for too few games: {count(unlisted, 'player')}.")
+    return Wording("Estimates only", "open", _CLAIM, games, subject, legend=" ".join(notes))
