@@ -1,6 +1,7 @@
 """Mock engines, configs, and the `tourney` command as a user runs it."""
 
 import contextlib
+import gzip
 import json
 import os
 import shutil
@@ -132,6 +133,11 @@ def rewrite(folder, edit):
     edit(records)
     unsealed = ({k: v for k, v in record.items() if k != "crc"} for record in (header, *records))
     path.write_bytes(b"".join(map(journal.encode, unsealed)))
+
+
+def gzip_in_pieces(data, size):
+    """As many gzip files that were joined. A reader gets one piece at a time."""
+    return b"".join(gzip.compress(data[at : at + size]) for at in range(0, len(data), size))
 
 
 def tourney(*args, expect=0, **keys):

@@ -59,9 +59,10 @@ def test_an_engines_limits_replace_the_shared_ones_but_for_the_margin(path):
         codecs.BOM_UTF8 + CLEAN.encode(),
         CLEAN.replace("\n", "\r\n\r\n").encode(),
         CLEAN.replace("\n", "\r").encode("utf-16"),
+        CLEAN.encode("utf-16-le"),
         CLEAN.replace("shogi", "Shogi").replace("[limits]", "[Limits]").replace("name", "Name"),
     ],
-    ids=["bom", "crlf", "utf-16", "case"],
+    ids=["bom", "crlf", "utf-16", "utf-16 with no mark", "case"],
 )
 def test_a_config_as_people_save_it(path, saved):
     assert read(path, saved) == read(path, CLEAN)

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from tests.helpers import gzip_in_pieces
 from tourney.errors import InputError
 from tourney.games.chess import pgn_reader, pgn_results
 from tourney.games.imported import read_results
 from tourney.games.imported_result import ImportedResult, Omission, OmittedGame
-from tourney.text import files as text
 
 PGN = '[White "Ann"]\n[Black "Bob"]\n[Result "{0}"]\n{1}\n1. e4 {{+0.3/9 0.1s}} e5 {2} {0}\n\n'
 CSA = "V2.2\nN+太郎\nN-Bob\n$EVENT:a,b\nPI\n+\n+7776FU,T1\n'** 30 -3334FU\n{}\n"
@@ -18,6 +18,7 @@ KIF = (
     "# ---- a shogi GUI ----\n手合割：平手　　\n先手：太郎\n後手：Bob\n"
     "手数----指手---------消費時間--\n   1 ７六歩(77)   ( 0:01/00:00:01)\n*先手：偽\n{}\n"
 )
+LONG_PGN = PGN.format("1-0", "", "{" + "a long comment\n" * 20_000 + "}")
 SAMPLES = {
     "a.pgn": PGN.format("1-0", "", "").replace("Ann", "太郎"),
     "a.csa": CSA.format("%TORYO"),
@@ -131,9 +132,7 @@ def test_kif_where_gote_starts(read, start):
 
 
 @pytest.mark.parametrize("name", SAMPLES)
-@pytest.mark.parametrize("chunk", [40, 4096])
-def test_many_games_however_they_were_saved(read, monkeypatch, name, chunk):
-    monkeypatch.setattr(text, "_CHUNK", chunk)
+def test_many_games_however_they_were_saved(read, name):
     content = SAMPLES[name] * 3
     clean = read(name, content)
     assert [(result.first, result.score) for result in clean] == [("太郎", 1)] * 3
@@ -142,6 +141,7 @@ def test_many_games_however_they_were_saved(read, monkeypatch, name, chunk):
     assert read(name, content.encode("utf-16")) == clean
     assert read(name, SAMPLES[name].encode("utf-8-sig") * 3) == clean
     assert read(name.upper() + ".gz", gzip.compress(content.encode("utf-8-sig"))) == clean
+    assert read(name + ".gz", gzip_in_pieces(content.replace("\n", "\r\n").encode(), 40)) == clean
 
 
 @pytest.mark.parametrize("name", ["a.kif", "a.kifu", "a.csa"])
@@ -154,10 +154,27 @@ def test_shogi_needs_no_declared_encoding(read, name, encoding, player):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 @pytest.mark.parametrize("player", ["Bär", "Señor", "Åsa", "Zoë 2½", "Ærø"])
-def test_the_only_accent_may_come_late_in_a_pgn(read, monkeypatch, encoding, player):
-    plain = PGN.format("1-0", "", "")
-    monkeypatch.setattr(text, "_CHUNK", len(plain) + 10)
-    assert read("a.pgn", (plain + plain.replace("Ann", player)).encode(encoding))[1].first == player
+def test_the_only_accent_may_come_late_in_a_pgn(read, encoding, player):
+    content = LONG_PGN + PGN.format("1-0", "", "").replace("Ann", player)
+    assert read("a.pgn", content.encode(encoding))[1].first == player
+
+
+def test_a_stray_byte_far_into_a_file_spoils_no_name(read):
+    content = (SAMPLES["a.pgn"] + LONG_PGN).encode() + b"{\xe4}\n" + SAMPLES["a.pgn"].encode()
+    assert [result.first for result in read("a.pgn", content)] == ["太郎", "Ann", "太郎"]
+
+
+@pytest.mark.parametrize("zeros", [1, 100, 200_000])
+def test_the_games_before_a_run_of_zeros_are_read(tmp_path, zeros):
+    path = tmp_path / "a.pgn"
+    path.write_bytes(LONG_PGN.encode() * 2 + bytes(zeros))
+    assert next(read_results(path)).first == "Ann"
+
+
+def test_the_games_before_damage_in_gzip_data_keep_their_encoding(tmp_path):
+    path = tmp_path / "a.csa.gz"
+    path.write_bytes(gzip.compress((SAMPLES["a.csa"] * 2).encode("cp932"))[:-4])
+    assert next(read_results(path)).first == "太郎"
 
 
 def test_a_whole_csa_game_on_one_line(read):
@@ -221,9 +238,14 @@ MOVES = [*"{}[;\n#%", " e4 ", "Qh5#", " 1-0", " 0-1 ", "{White mates}", "{[%clk 
 def test_the_fast_path_for_pgn_agrees_with_the_full_scan(odd_tags, moves):
     last_line = "".join(moves).rpartition("\n")[2]
     assume(len(last_line) < 10 or not re.search("^[%#]|;", last_line))
-    blocks = [(1, ("\n".join([*TAGS, *odd_tags]) + f"\n\n1. e4 {''.join(moves)} 1-0\n\n") * 2)]
-    scanned = [pgn_results._result(game) for game in pgn_reader.read_games(None, blocks)]
-    assert list(pgn_results.read_pgn_results(None, blocks)) == scanned
+    game = "\n".join([*TAGS, *odd_tags]) + f"\n\n1. e4 {''.join(moves)} 1-0\n\n"
+    # Only the full scan reads a tag that has a space before its bracket.
+    quick, scanned = (
+        pgn_results.read_pgn_results(None, [(1, text * 2)])
+        for text in (game, game.replace('"]', '" ]'))
+    )
+    for one, other in zip(quick, scanned, strict=True):
+        assert one[:10] + one[11:] == other[:10] + other[11:]  # all but the text of the tags
 
 
 def test_an_endless_game_is_refused(read, monkeypatch):

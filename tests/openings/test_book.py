@@ -9,13 +9,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.helpers import gzip_in_pieces
 from tourney.errors import InputError
 from tourney.games import book_tree
 from tourney.games.registry import start_position
 from tourney.games.rules import Rules
 from tourney.openings import book_formats
 from tourney.openings.book import MAX_PROBLEMS, load_book
-from tourney.text import files as text
 
 CHESS, SHOGI = Rules("chess"), Rules("shogi")
 E4 = "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq e3"
@@ -65,13 +65,19 @@ def problems(load, *args, seconds=None):
 
 @pytest.mark.parametrize("name", SAMPLES)
 @pytest.mark.parametrize("way", SAVED_AS)
-@pytest.mark.parametrize("chunk", [3, 4096])
-def test_however_it_was_saved_a_book_is_the_same(load, monkeypatch, name, way, chunk):
+def test_however_it_was_saved_a_book_is_the_same(load, name, way):
     rules, content = SAMPLES[name]
     clean = load(name, content, rules)
-    monkeypatch.setattr(text, "_CHUNK", chunk)
     book = load(name + ".gz" * (way == "gzip"), SAVED_AS[way](content), rules)
     assert (len(book), book.fingerprint, lines(book)) == (2, clean.fingerprint, lines(clean))
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+@pytest.mark.parametrize("way", [way for way in SAVED_AS if way != "gzip"])
+def test_a_line_ending_or_a_letter_may_be_cut_between_two_reads(load, name, way):
+    rules, content = SAMPLES[name]
+    book = load(f"{name}.gz", gzip_in_pieces(SAVED_AS[way](content), 3), rules)
+    assert book.fingerprint == load(name, content, rules).fingerprint
 
 
 def test_other_openings_have_another_fingerprint(load):

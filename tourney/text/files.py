@@ -3,12 +3,10 @@
 import codecs
 import gzip
 import io
-import json
 import os
 import zlib
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import suppress
-from itertools import filterfalse, islice
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +17,7 @@ from tourney.text.encodings import WESTERN, detect
 MAX_LINE = 1_000_000  # characters; some programs write a whole commented game on one line
 ARCHIVES = (".zip", ".7z", ".rar", ".tar", ".tgz", ".bz2", ".xz", ".zst", ".lzh")  # not read
 _CHUNK = 1 << 16  # larger ones make malloc return their pages each time, at twice the cost
-_SAMPLED_CHUNKS = 256
+_CHUNKS_TO_DETECT = 256
 _SMALL_FILE = 4 << 20
 
 Blocks = Iterable[tuple[int, str]]  # runs of whole lines, each with the number of its first
@@ -32,7 +30,7 @@ def read_text(path: Path, limit: int = _SMALL_FILE, errors: str = "strict") -> s
             data = file.read(limit + 1)
         if len(data) > limit:
             raise FileError(path, None, f"larger than the limit of {limit // 10**6} MB")
-        text = data.decode(json.detect_encoding(data), errors)
+        text = data.decode(detect([data], "utf-8"), errors)
         return io.StringIO(text, newline=None).read()
     except OSError as error:
         raise FileError(path, None, f"cannot be read ({error.strerror})") from error
@@ -58,7 +56,8 @@ def files_under(folder: Path, *, skip_unreadable: bool = False) -> Iterator[Path
 
     on_error = None if skip_unreadable else refuse
     for parent, folders, files in os.walk(folder, onerror=on_error, followlinks=True):
-        if (real := os.path.realpath(parent)) in seen:
+        real = os.path.realpath(parent)
+        if real in seen:
             folders.clear()
             continue
         seen.add(real)
@@ -72,9 +71,8 @@ def read_chunks(path: Path, limit: int | None = None) -> Iterator[bytes]:
         with path.open("rb") as file:
             size, total = path.stat().st_size, 0
             # `read1` returns what precedes any damage in gzip data, which `read` would discard.
-            read = (
-                gzip.GzipFile(fileobj=file).read1 if file.peek(2)[:2] == b"\x1f\x8b" else file.read
-            )
+            is_gzip = file.peek(2).startswith(b"\x1f\x8b")
+            read = gzip.GzipFile(fileobj=file).read1 if is_gzip else file.read
             while chunk := read(_CHUNK):
                 total += len(chunk)
                 if limit is not None and max(size, total) > limit:
@@ -93,12 +91,10 @@ def read_blocks(
 
     Without an `encoding`, the file is taken to be in Unicode or else in `legacy`.
     """
+    encoding = encoding or detect(islice(read_chunks(path), _CHUNKS_TO_DETECT), legacy)
     number, rest = 1, ""
-    for piece in _decoded(path, encoding or detect(_sample(path), legacy)):
+    for piece in _decoded(path, encoding):
         text = rest + piece
-        held = "\r" if text.endswith("\r") else ""  # perhaps half of a CRLF
-        if "\r" in text:
-            text = _with_plain_newlines(text.removesuffix("\r"))
         if "\0" in text:
             sound = text[: text.rfind("\n", 0, text.index("\0")) + 1]
             if sound:
@@ -109,7 +105,7 @@ def read_blocks(
         if len(text) > MAX_LINE and not 0 <= text.find("\n") <= MAX_LINE:
             raise FileError(path, number, f"longer than the limit of {MAX_LINE:,} characters")
         end = text.rfind("\n") + 1
-        rest = text[end:] + held
+        rest = text[end:]
         if end:
             yield number, text[:end]
             number += _count_newlines(text)
@@ -122,23 +118,13 @@ def numbered_lines(blocks: Blocks) -> Iterator[tuple[int, str]]:
 
 def _decoded(path: Path, encoding: str) -> Iterator[str]:
     """Bytes that the encoding lacks become escapes, so that different names stay different."""
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
     try:
-        yield from codecs.iterdecode(read_chunks(path), encoding, "backslashreplace")
+        for text in codecs.iterdecode(read_chunks(path), encoding, "backslashreplace"):
+            yield newlines.decode(text)
     except UnicodeError as error:
         raise FileError(path, None, f"cannot be read as {encoding} ({error})") from None
-    yield "\n"
-
-
-def _sample(path: Path) -> bytes:
-    """Where the file first holds more than ASCII, which may be one name after many games."""
-    with suppress(FileError):  # reading meets it again, after the part that is sound
-        chunks = islice(read_chunks(path), _SAMPLED_CHUNKS)
-        return next(filterfalse(bytes.isascii, chunks), b"") + next(chunks, b"")
-    return b""
-
-
-def _with_plain_newlines(text: str) -> str:
-    return io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
+    yield newlines.decode("\n", final=True)
 
 
 def _count_newlines(text: str) -> int:
