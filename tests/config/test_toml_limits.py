@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tourney.config.loading import load
-from tourney.config.toml_limits import refuse_oversized
+from tourney.config.toml_file import refuse_oversized
 from tourney.errors import InputError
 
 DOTTED = "a." * 40_000 + "a"

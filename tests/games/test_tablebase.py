@@ -1,13 +1,14 @@
 import contextlib
+import itertools
 import os
 import threading
+import time
 from pathlib import Path
 
 import chess.syzygy
 import pytest
 
 from tourney.errors import DamagedTable
-from tourney.games.chess import tablebase as tablebase_module
 from tourney.games.chess.tablebase import Tablebase
 from tourney.games.registry import new_referee
 from tourney.games.rules import Ending, Reason, Rules
@@ -80,7 +81,7 @@ def test_a_probe_that_does_not_return_is_given_up(empty_tables, monkeypatch):
             pass
 
     monkeypatch.setattr(chess.syzygy.Tablebase, "probe_wdl", endless)
-    monkeypatch.setattr(tablebase_module, "_PROBE_CPU_SECONDS", 0.05)
+    monkeypatch.setattr(time, "process_time", itertools.count().__next__)  # a second at each look
     try:
         with pytest.raises(DamagedTable):
             probe(empty_tables, ROOK_UP.format("w -", 0))

@@ -122,10 +122,10 @@ def test_a_crossing_is_found_where_the_definition_has_it(draws):
 
 
 def test_a_narrow_lead_crosses_as_soon_as_the_definition_says():
-    results = (bytes([3, 1]) * 3 + bytes([3])) * 400
-    needed = Crossings(0, 20).find(np.zeros(5), results, [0])[0]
-    assert by_definition(results[:needed]) >= math.exp(20)
-    assert all(by_definition(results[: needed - n]) < math.exp(20) for n in range(1, 8))
+    results = (bytes([3, 1]) * 3 + bytes([3])) * 1200
+    needed = Crossings(0, 60).find(np.zeros(5), results, [0])[0]
+    assert by_definition(results[:needed]) >= math.exp(60)
+    assert all(by_definition(results[: needed - n]) < math.exp(60) for n in range(1, 8))
 
 
 @pytest.mark.parametrize("results", [DRAWS * 20, (WINS + LOSSES + DRAWS) * 7 + LOSSES * 9])

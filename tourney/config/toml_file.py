@@ -8,13 +8,31 @@ from pathlib import Path
 from typing import Any
 
 from tourney.config.schema import MAX_ENGINES, Table
-from tourney.config.toml_limits import refuse_oversized
 from tourney.engines.locate import resolve
-from tourney.errors import InputError
+from tourney.errors import FileError, InputError
 from tourney.text.files import read_text
 
 # In these tables the keys are the engine's, so they keep their letter case.
 _ENGINE_KEYS = ("options", "env", "sweep")
+
+MAX_KEY_PARTS = 16
+MAX_WORD = 1000  # characters of a key or value that is not in quotes
+MAX_TABLES = 50_000  # and lists
+MAX_TOKENS = 500_000
+
+# Every alternative matches once it has begun, closed or not, so no text is scanned twice.
+_TOKEN = re.compile(
+    r"""
+      (?P<comment> \#[^\n]* )
+    | (?P<quoted> "{3} (?: [^"\\]++ | \\. | "(?!"{2}) )*+ "{0,5}
+                | '{3} (?: [^']++ | '(?!'{2}) )*+ '{0,5}
+                | " (?: [^"\\\n]++ | \\[^\n] )*+ "?
+                | ' [^'\n]* '? )
+    | (?P<word> [^\s\#"'.,=\[\]{}]+ )
+    | (?P<mark> [.,=\[\]{}] | \n\s* )
+    """,
+    re.VERBOSE | re.DOTALL,
+)
 
 
 def read_table(path: Path) -> Table:
@@ -34,7 +52,8 @@ def normalized(table: Mapping[str, Any], path: Path) -> Table:
         copy: Table = _normalized(table, path)
     except RecursionError as error:
         raise InputError(f"{path}: nested too deeply") from error
-    if isinstance(engines := copy.get("engine"), list) and len(engines) > MAX_ENGINES:
+    engines = copy.get("engine")
+    if isinstance(engines, list) and len(engines) > MAX_ENGINES:
         raise InputError(f"{path}: {len(engines)} engines, and the limit is {MAX_ENGINES}")
     return copy
 
@@ -78,3 +97,30 @@ def _normalized(value: Any, path: Path, keep_case: bool = False) -> Any:
         if item is not None:
             table[key] = _normalized(item, path, not keep_case and key in _ENGINE_KEYS)
     return table
+
+
+def refuse_oversized(text: str, path: Path) -> None:
+    """Bounds, in one linear pass, what would make the TOML reader slow or large.
+
+    Its cost grows with the square of a key's parts and of a number's digits, and each table takes
+    it hundreds of bytes.
+    """
+    tables = dots = 0  # `dots` are those of the key that is being read
+    for number, token in enumerate(_TOKEN.finditer(text)):
+        mark = token["mark"]
+        if mark == ".":
+            dots += 1
+        elif mark:
+            tables += (mark in "[{") + (dots if mark in "=]" else 0)
+            dots = 0
+        if dots >= MAX_KEY_PARTS:
+            problem = f"a dotted key has more than the limit of {MAX_KEY_PARTS} parts"
+        elif len(token["word"] or "") > MAX_WORD:
+            problem = f"a key or number is longer than the limit of {MAX_WORD:,} characters"
+        elif tables > MAX_TABLES:
+            problem = f"more than the limit of {MAX_TABLES:,} tables and lists"
+        elif number >= MAX_TOKENS:
+            problem = f"more than the limit of {MAX_TOKENS:,} keys, values and punctuation marks"
+        else:
+            continue
+        raise FileError(path, text.count("\n", 0, token.start()) + 1, problem)

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from tourney.games.opening_builder import OpeningBuilder
-from tourney.games.rules import GameName, Opening, Referee, Rules
+from tourney.games.rules import GameName, Opening, OpeningBuilder, Referee, Rules
 
 if TYPE_CHECKING:
     from tourney.games.book_syntax import BookSyntax

@@ -1,5 +1,6 @@
 """A finished game as plain data."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -7,12 +8,15 @@ from typing import Literal
 
 from tourney.games.registry import game_type
 from tourney.games.rules import Reason, Rules, Side
+from tourney.text.safe import excerpt
 
 MATE = 100_000  # a score of MATE - n is "mate n" as the engine counts it; MATE itself has no count
 LARGEST_CENTIPAWNS = 99_000  # any larger score is a mate
 LONGEST_PV = 32  # moves that are kept
 
 Bound = Literal["lower", "upper"]
+
+_ENDING_COMMENT = re.compile(rf"ending: ({'|'.join(Reason)})(?:,|$)")
 
 
 def mate_score(count: int) -> int:
@@ -80,3 +84,17 @@ class GameRecord:
         """Who is to move after that many of `moves`."""
         first_to_move = self.start.split()[1] == game_type(self.rules).first_side
         return Side((ply + (not first_to_move)) % 2)
+
+    def ending_comment(self) -> str:
+        """Closes an export, since no format has a word for every ending."""
+        parts = [f"ending: {self.reason}"]
+        if self.offender is not None:
+            parts.append(f"by {excerpt(self.offender, 60)}")
+        if self.detail:
+            parts.append(excerpt(self.detail, 140))
+        return ", ".join(parts)
+
+
+def read_ending_comment(comment: str) -> Reason | None:
+    match = _ENDING_COMMENT.match(comment)
+    return Reason(match[1]) if match else None

@@ -5,8 +5,7 @@ from importlib import import_module
 from typing import Any, get_args
 
 from tourney.games.game_type import GameType
-from tourney.games.opening_builder import OpeningBuilder
-from tourney.games.rules import GameName, Referee, Rules
+from tourney.games.rules import GameName, OpeningBuilder, Referee, Rules
 
 GAME_NAMES: tuple[GameName, ...] = get_args(GameName)
 

@@ -1,12 +1,14 @@
-"""What chess and shogi have in common: sides, endings and the referee's interface."""
+"""What chess and shogi have in common: sides, endings, referees and builders of openings."""
 
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
-from typing import Literal, Protocol
+from typing import Literal, Protocol, TypeVar
 
 GameName = Literal["chess", "shogi"]
 Impasse = Literal["27-point", "24-point", "try"]
 Claim = Literal["resign", "win"]  # what an engine may say in place of a move
+
+M = TypeVar("M")
 
 
 class Side(IntEnum):
@@ -112,3 +114,37 @@ class Referee(Protocol):
 
     def position(self) -> str:
         """The FEN or SFEN of the current position."""
+
+
+class OpeningBuilder(Protocol[M]):
+    """A referee that keeps its moves and can look one ahead. M is its library's move.
+
+    A position is calm if there is no check, and no piece of either side is attacked by a cheaper
+    one or attacked and undefended. Lists of moves are in an order of our own, not the library's.
+    """
+
+    moves: list[str]
+
+    @property
+    def start(self) -> str: ...
+
+    def add(self, move: M) -> None: ...
+
+    def ending(self) -> Ending | None: ...
+
+    def identity(self) -> str:
+        """The position without its move counters."""
+
+    def material_won(self) -> int:
+        """How far the moves have raised the first side's lead in material, in pawns."""
+
+    def quiet_moves(self) -> list[M]:
+        """Those that change no material."""
+
+    def winning_captures(self) -> list[M]: ...
+
+    def legal_moves(self) -> list[M]: ...
+
+    def is_calm_after(self, move: M) -> bool: ...
+
+    def has_mate_in_one(self) -> bool: ...

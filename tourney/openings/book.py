@@ -15,18 +15,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tourney.errors import FileError, InputError, located
-from tourney.games.opening_builder import OpeningBuilder
 from tourney.games.registry import game_type, read_opening
-from tourney.games.rules import Rules
+from tourney.games.rules import OpeningBuilder, Rules
 from tourney.openings.book_formats import EntryBatch, read_batches
 from tourney.openings.book_screen import screen
 from tourney.openings.seeded_random import shuffled_index
-from tourney.openings.whole_games import is_whole_game
 from tourney.text.safe import excerpt
 
 MAX_PROBLEMS = 20
 _SAMPLE = 200  # entries
 _MOST_WHOLE_GAMES = 0.1  # their share of the sample
+
+_LONGEST_EXCHANGE = 6  # plies
 
 
 class Book:
@@ -115,7 +115,8 @@ class Book:
         except ValueError as error:
             problem = excerpt(str(error), 200)
         else:
-            if (ending := line.ending()) is None:
+            ending = line.ending()
+            if ending is None:
                 return line
             problem = f"the game is already over ({ending.reason.replace('_', ' ')})"
             if line.moves:
@@ -151,7 +152,7 @@ def _refuse_whole_games(book: Book, rules: Rules) -> None:
     bounds = game_type(rules).books.bounds
     size = min(len(book), _SAMPLE)
     sample = [shuffled_index(place, len(book), 0) for place in range(size)]
-    whole = [index for index in sample if is_whole_game(book.entry(index), rules)]
+    whole = [index for index in sample if _is_whole_game(book.entry(index), rules)]
     if len(whole) <= _MOST_WHOLE_GAMES * size:
         return
     problem = (
@@ -160,3 +161,27 @@ def _refuse_whole_games(book: Book, rules: Rules) -> None:
         f"Set `plies` under [openings] to say where to cut them, such as plies = {bounds.usual}"
     )
     raise FileError(*book.place(min(whole)), problem)
+
+
+def _is_whole_game(entry: str, rules: Rules) -> bool:
+    """By its moves alone: lines cut from games keep their result, and a list of moves has none."""
+    bounds = game_type(rules).books.bounds
+    plies = len(entry.partition(" moves ")[2].split())
+    if plies <= bounds.short:
+        return False
+    if plies > bounds.longest:
+        return True
+    try:
+        line = read_opening(rules, entry)
+    except ValueError:
+        return False  # it is reported with the book's other mistakes
+    if line.ending():
+        return True
+    if abs(line.material_won()) < bounds.decisive:
+        return False
+    for _ in range(_LONGEST_EXCHANGE):  # an opening may stop before a recapture
+        captures = [] if line.ending() else line.winning_captures()
+        if not captures:
+            break
+        line.add(captures[0])
+    return abs(line.material_won()) >= bounds.decisive

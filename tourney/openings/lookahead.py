@@ -59,13 +59,15 @@ class OpeningRequests:
         self._waiting: deque[OpeningRequest] = deque(maxlen=_MOST_AHEAD)
 
     def place(self, recipe: OpeningRecipe) -> OpeningRequest:
-        self._waiting.append(request := OpeningRequest(recipe))
+        request = OpeningRequest(recipe)
+        self._waiting.append(request)
         return request
 
     def take(self) -> list[OpeningRequest]:
         taken: list[OpeningRequest] = []
         while self._waiting and len(taken) < _PER_GAME:
-            if (request := self._waiting.popleft()).open:
+            request = self._waiting.popleft()
+            if request.open:
                 taken.append(request)
         return taken
 

@@ -1,7 +1,6 @@
 """Adds random moves to an opening."""
 
-from tourney.games.opening_builder import M, OpeningBuilder
-from tourney.games.rules import Opening, Rules
+from tourney.games.rules import M, Opening, OpeningBuilder, Rules
 from tourney.openings.seeded_random import SeededRandom, stable_hash
 
 

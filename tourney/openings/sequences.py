@@ -7,15 +7,13 @@ of the earlier rounds, since those depend on nothing else, but never by making t
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import count
-from typing import Any
+from typing import Any, Protocol
 
-from tourney.errors import InputError
-from tourney.games.opening_builder import OpeningBuilder
+from tourney.errors import FileError, InputError
 from tourney.games.registry import read_opening
-from tourney.games.rules import Opening, Rules
+from tourney.games.rules import Opening, OpeningBuilder, Rules
 from tourney.openings.book import Book
 from tourney.openings.lookahead import Lookahead, OpeningRecipe, OpeningRequests
-from tourney.openings.ply_limit import PlyLimit, no_move_after, refuse_long_lines
 from tourney.openings.random_moves import add_random_moves, as_opening, random_start
 from tourney.openings.seeded_random import SeededRandom, shuffled_index, stable_hash
 
@@ -23,6 +21,19 @@ RANDOM_PLIES = 8
 _EXTRA_PLIES = 2  # added to a book's line
 _TRIES_PER_LENGTH = 4
 _TRIES_FROM_BOOK = 64  # a book of forced lines or bare endings can run out of continuations too
+
+_SHORTEST_MOVE = len(" e4")
+
+
+class PlyLimit(Protocol):
+    @property
+    def max_plies(self) -> int: ...
+
+    @property
+    def use_move_number(self) -> bool: ...
+
+    def ply_cap(self, start: str) -> int:
+        """How many plies may follow `start`."""
 
 
 class OpeningSequences:
@@ -54,9 +65,9 @@ class OpeningSequences:
         if self._limit is None:
             return
         if self._book is not None:
-            refuse_long_lines(self._book, self._limit)
+            _refuse_long_lines(self._book, self._limit)
         elif self._plies >= self._limit.max_plies:
-            raise InputError(no_move_after(f"{self._plies} random plies", self._limit))
+            raise InputError(_no_move_after(f"{self._plies} random plies", self._limit))
 
     def sequence(self, name_a: str, name_b: str, used: Sequence[int]) -> Iterator[Opening]:
         """The openings from round len(used) on, given the keys of the rounds before."""
@@ -69,7 +80,7 @@ class OpeningSequences:
         plies = len(opening.moves)
         if self._limit and plies >= self._limit.ply_cap(opening.start):
             grown = f"the openings, which have grown to {plies} plies as the shorter ones ran out"
-            raise InputError(no_move_after(grown, self._limit))
+            raise InputError(_no_move_after(grown, self._limit))
         return opening
 
     def _sequence(self, pairing: int, number: int, used: set[int]) -> Iterator[Opening]:
@@ -90,7 +101,8 @@ class OpeningSequences:
             )
         ahead = Lookahead(self._opening_requests, partial(self._first_recipe, pairing))
         for round_ in count(number):
-            if not (opening := ahead.take(round_)) or opening.key in used:
+            opening = ahead.take(round_)
+            if not opening or opening.key in used:
                 rng = SeededRandom(pairing, round_)
                 opening = next(each for each in self._candidates(rng) if each.key not in used)
             if not self._repeat:
@@ -130,11 +142,9 @@ class OpeningSequences:
         if self._book is None:
             return OpeningRecipe(None, self._plies, (pairing, round_))
         entry = self._book.entry(SeededRandom(pairing, round_).below(len(self._book)))
-        return (
-            OpeningRecipe(entry)
-            if self._repeat
-            else OpeningRecipe(entry, _EXTRA_PLIES, (pairing, round_))
-        )
+        if self._repeat:
+            return OpeningRecipe(entry)
+        return OpeningRecipe(entry, _EXTRA_PLIES, (pairing, round_))
 
     def _read(self, book: Book, index: int) -> OpeningBuilder[Any] | None:
         try:
@@ -147,3 +157,35 @@ class OpeningSequences:
         if message not in self._said:
             self._said.add(message)
             self._notify(message)
+
+
+def _no_move_after(opening: str, limit: PlyLimit) -> str:
+    counted = "counts from move 1" if limit.use_move_number else "counts the opening too"
+    return (
+        f"adjudication.max_plies = {limit.max_plies} {counted}, which leaves the engines no move "
+        f"after {opening}; raise it, or use shorter openings"
+    )
+
+
+def _refuse_long_lines(book: Book, limit: PlyLimit) -> None:
+    """Their games would all be draws."""
+    for index in _suspects(book, limit):
+        try:
+            line = book.line(index)
+        except InputError:
+            continue  # it is never played
+        if len(line.moves) >= limit.ply_cap(line.start):
+            raise FileError(*book.place(index), _no_move_after("this opening", limit))
+
+
+def _suspects(book: Book, limit: PlyLimit) -> Iterator[int]:
+    """Playing through every entry would take minutes."""
+    shortest = 0 if limit.use_move_number else _SHORTEST_MOVE * limit.max_plies
+    for index in book.longer_than(shortest):
+        position, _, moves = book.entry(index).partition(" moves ")
+        plies = len(moves.split())
+        if limit.use_move_number:
+            numbers = [int(word[:9]) for word in position.split()[-2:] if word.isdecimal()]
+            plies += 2 * max(numbers, default=1)
+        if plies >= limit.max_plies:
+            yield index

@@ -6,8 +6,7 @@ from dataclasses import replace
 import chess
 
 from tourney.games.chess.opening_builder import read_entry
-from tourney.games.chess.referee import ChessReferee
-from tourney.games.chess.variant_referee import VariantReferee
+from tourney.games.chess.referee import ChessReferee, VariantReferee
 from tourney.games.chess.variants import board_class
 from tourney.games.game_type import GameType, TrialPositions, positions_after
 from tourney.games.rules import Opening, Rules

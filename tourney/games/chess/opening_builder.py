@@ -5,8 +5,7 @@ from collections.abc import Iterable
 
 import chess
 
-from tourney.games.chess.referee import ChessReferee
-from tourney.games.chess.variant_referee import VariantReferee
+from tourney.games.chess.referee import ChessReferee, VariantReferee
 from tourney.games.chess.variants import board_class
 from tourney.games.rules import Rules
 
@@ -68,6 +67,18 @@ class ChessOpeningBuilder(ChessReferee):
         return calm
 
     def has_mate_in_one(self) -> bool:
+        """In a variant, whether one move ends the game by any of its rules."""
+        board = self.board
+        for move in list(board.generate_legal_moves(to_mask=self._mating_squares())):
+            board.push(move)
+            over = board.is_checkmate() or board.is_variant_end()
+            board.pop()
+            if over:
+                return True
+        return False
+
+    def _mating_squares(self) -> chess.Bitboard:
+        """Those to which a move could give check."""
         board = self.board
         king = (board.kings & board.occupied_co[not board.turn]).bit_length() - 1
         in_sight = (
@@ -76,14 +87,7 @@ class ChessOpeningBuilder(ChessReferee):
             | chess.BB_FILE_ATTACKS[king][chess.BB_FILE_MASKS[king] & board.occupied]
         )
         may_uncover = in_sight & board.occupied_co[board.turn]
-        targets = chess.BB_ALL if may_uncover else in_sight | chess.BB_KNIGHT_ATTACKS[king]
-        for move in list(board.generate_legal_moves(to_mask=targets)):
-            board.push(move)
-            mate = board.is_checkmate()
-            board.pop()
-            if mate:
-                return True
-        return False
+        return chess.BB_ALL if may_uncover else in_sight | chess.BB_KNIGHT_ATTACKS[king]
 
     def _value(self, square: chess.Square) -> int:
         return _VALUES[self.board.piece_type_at(square) or 0]
@@ -106,16 +110,8 @@ class ChessOpeningBuilder(ChessReferee):
 
 
 class VariantOpeningBuilder(ChessOpeningBuilder, VariantReferee):
-    def has_mate_in_one(self) -> bool:
-        """Whether one move ends the game, by any rule of the variant."""
-        board = self.board
-        for move in list(board.legal_moves):
-            board.push(move)
-            over = board.is_variant_end() or board.is_checkmate()
-            board.pop()
-            if over:
-                return True
-        return False
+    def _mating_squares(self) -> chess.Bitboard:
+        return chess.BB_ALL
 
 
 def read_entry(rules: Rules, entry: str) -> ChessOpeningBuilder:

@@ -94,7 +94,8 @@ class PgnScanner:
         start = _skip(_GAP, text, self.at)
         tags, bad_tag, moves = self._tags(start)
         end = reached = _skip(_MOVETEXT, text, moves)
-        if is_open := text.startswith("{", end):
+        is_open = text.startswith("{", end)
+        if is_open:
             reached = _skip(_OPEN_COMMENT, text, end)
         if start == len(text) or (reached == len(text) and not self._is_last_block):
             return None

@@ -1,23 +1,84 @@
-"""Reads players and results from PGN. A game that the fast path refuses is scanned in full."""
+"""Reads players and results from PGN. A game that the fast path refuses is scanned in full.
+
+The fast path reads a finished game in the usual layout from its tags and its last characters, and
+accepts it only if both give the same result. So it may take the end of a long line comment for the
+end of the moves, but only where that comment repeats the Result tag.
+"""
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
-from tourney.games.chess.pgn_fast_path import FastPath
-from tourney.games.chess.pgn_fields import LONGEST_TAIL, ending_of, round_of, summary_of
 from tourney.games.chess.pgn_reader import RESULT, PgnGame, PgnScanner, score_of
-from tourney.games.imported_result import ImportedResult, Omission, OmittedGame, check_names
+from tourney.games.imported_result import (
+    UNKNOWN,
+    ImportedResult,
+    Omission,
+    OmittedGame,
+    check_names,
+)
+from tourney.games.record import read_ending_comment
+from tourney.games.rules import Reason
 from tourney.text.files import Blocks
 from tourney.text.safe import excerpt
 
 _MOVE = re.compile(r"[a-h][1-8]|1-0|0-1|1/2")
 _CLOSING_RESULT = re.compile(rf"(?<![\w/-])(?:{RESULT.pattern})\Z")
 
+_SCORES = {"1-0": 1.0, "0-1": 0.0, "1/2-1/2": 0.5}
+_NAME = r'[^"\\\s?][^"\\\n]*+(?<!\s)'
+_TEXT = r'[^"]*+'
+_WANTED = {
+    **{"White": _NAME, "Black": _NAME, "Result": "|".join(_SCORES), "Termination": _TEXT},
+    **dict.fromkeys(["Date", "Round", "FEN", "Variant", "GameId", "GameEndTime"], _TEXT),
+}
+_TAG_NAME = re.compile(r'\[(\w++) "[^"\n]*+"\]\n')
+_TAGS = re.compile(rf"(?:{_TAG_NAME.pattern})+\n")
+_MOST_LAYOUTS = 200  # each takes a millisecond to compile
+
+_NOT_A_COMMAND = re.compile(r"\[(?!%)")  # comments hold commands such as [%clk 0:01:00]
+_LINE_COMMENT = re.compile(r";|\n[%#]")
+_SEARCH = re.compile(r"\{[-+M\d./]++ [\d.]++s")  # as in {+1.31/12 0.25s, White wins}
+
+_Layout = tuple[re.Pattern[str], tuple[int, ...]]  # with the group of each wanted tag
+_NO_LAYOUT: _Layout = (re.compile("(?!)"), ())
+
+_LONGEST_TAIL = 400  # characters of the moves in which to look for the ending
+_LAST_MOVES = 200  # characters
+_PLY_WIDTH = 5  # characters, without comments
+
+# The words of a closing comment or a Termination tag, as fastchess, cutechess and c-chess-cli
+# write them. The first phrase that occurs decides.
+_PHRASES = {
+    "syzygy": Reason.TABLEBASE,
+    "tb adjudication": Reason.TABLEBASE,
+    "tablebase": Reason.TABLEBASE,
+    " mates": Reason.CHECKMATE,
+    "checkmate": Reason.CHECKMATE,
+    "stalemate": Reason.STALEMATE,
+    "repetition": Reason.REPETITION,
+    "fifty move": Reason.FIFTY_MOVES,
+    "50 move": Reason.FIFTY_MOVES,
+    "timeout": Reason.TIME,
+    "insufficient": Reason.INSUFFICIENT_MATERIAL,
+    "resign": Reason.RESIGNATION,
+    "on time": Reason.TIME,
+    "disconnect": Reason.CRASH,
+    "stall": Reason.HANG,
+    "illegal move": Reason.ILLEGAL_MOVE,
+    "maximal game length": Reason.MAX_PLIES,
+    "adjudicat": Reason.ADJUDICATED_WIN,
+    "time forfeit": Reason.TIME,
+    "rules infraction": Reason.ILLEGAL_MOVE,
+    "abandoned": Reason.CRASH,
+}
+_LAST_COMMENT = re.compile(r"(#)?\s*+(?:\{([^{}]*+)\}\s*+)?\Z")
+
 
 def read_pgn_results(path: Path, blocks: Blocks) -> Iterator[ImportedResult | OmittedGame]:
     scanner = PgnScanner(path)
-    fast_path = FastPath(scanner)
+    fast_path = _FastPath(scanner)
     for is_last in scanner.load(blocks):
         yield from fast_path.games()
         while (is_last or not fast_path.needs_more_text) and (game := scanner.next_game()):
@@ -31,11 +92,12 @@ def _result(game: PgnGame) -> ImportedResult | OmittedGame:
     white, black = tag("white", "").strip(), tag("black", "").strip()
     verdict = check_names(game.line, white, black) or _score(game)
     # A malformed tag matters only if the game cannot do without it.
-    if mistake := game.open_comment or (isinstance(verdict, OmittedGame) and game.bad_tag):
+    mistake = game.open_comment or (isinstance(verdict, OmittedGame) and game.bad_tag)
+    if mistake:
         return OmittedGame(mistake[0], Omission.UNREADABLE, mistake[1])
     if isinstance(verdict, OmittedGame):
         return verdict
-    tail = game.movetext.rstrip()[-LONGEST_TAIL:]
+    tail = game.movetext.rstrip()[-_LONGEST_TAIL:]
     if closing := _CLOSING_RESULT.search(tail, max(len(tail) - 16, 0)):
         tail = tail[: closing.start()]
     return ImportedResult(
@@ -43,20 +105,21 @@ def _result(game: PgnGame) -> ImportedResult | OmittedGame:
         white,
         black,
         verdict,
-        ending_of(tail, tag("termination", ""), verdict),
+        _ending_of(tail, tag("termination", ""), verdict),
         tag("date", ""),
-        round_of(tag("round", ""), tag("fen", "")),
+        _round_of(tag("round", ""), tag("fen", "")),
         tag("gameid", ""),
         tag("gameendtime", ""),
         tag("variant", ""),
         game.tag_text.rstrip(),
-        *summary_of(game.movetext, 0, len(game.movetext)),
+        *_summary_of(game.movetext, 0, len(game.movetext)),
     )
 
 
 def _score(game: PgnGame) -> float | OmittedGame:
     written = game.tags.get("result", "").strip().strip("?") or "*"
-    if not (tagged := RESULT.fullmatch(written)):
+    tagged = RESULT.fullmatch(written)
+    if not tagged:
         problem = f"the result {excerpt(written, 20)} is not one of PGN's"
         return OmittedGame(game.line, Omission.UNREADABLE, problem)
     closing = _CLOSING_RESULT.search(game.without_comments().rstrip()[-16:]) or tagged
@@ -64,6 +127,112 @@ def _score(game: PgnGame) -> float | OmittedGame:
     if len(scores) > 1:
         problem = f"the Result tag says {written}, but the moves end with {closing[0]}"
         return OmittedGame(game.line, Omission.CONTRADICTORY, problem)
-    return (
-        scores.pop() if scores else OmittedGame(game.line, Omission.UNFINISHED, "it has no result")
-    )
+    if not scores:
+        return OmittedGame(game.line, Omission.UNFINISHED, "it has no result")
+    return scores.pop()
+
+
+class _FastPath:
+    """A program writes the same tags for every game, and a pattern for just those is quick."""
+
+    def __init__(self, scanner: PgnScanner) -> None:
+        self.needs_more_text = False
+        self._scanner = scanner
+        self._layouts: dict[tuple[str, ...], _Layout] = {}
+        self._layout = _NO_LAYOUT
+
+    def games(self) -> list[ImportedResult]:
+        """From the scanner's place up to the first game that needs more care, or more text."""
+        text, at, results = self._scanner.text, self._scanner.at, []
+        pattern, groups = self._layout
+        end = 0
+        while True:
+            tags = pattern.match(text, at)
+            if not tags:
+                pattern, groups = self._layout = self._layout_at(text, at)
+                tags = pattern.match(text, at)
+                if not tags:
+                    break
+            moves = tags.end()
+            end = text.find("[", moves)
+            if text[end + 1] == "%":
+                bracket = _NOT_A_COMMAND.search(text, end)
+                end = bracket.start() if bracket else -1
+            if end <= moves:
+                break
+            comment = text.rfind("{", moves, end)
+            if comment < 0:
+                tail = text[max(end - 16, moves) : end]
+            elif comment == moves or end - comment >= _LONGEST_TAIL:
+                break
+            elif search := _SEARCH.match(text, comment):  # its numbers would defeat the cache
+                tail = text[comment - 2 : comment + 1] + text[search.end() : end]
+            else:
+                tail = text[comment - 2 : end]
+            white, black, result, why, date, number, fen, variant, id_, time = tags.group(*groups)
+            ending = _plain_ending(tail, result, why)
+            if white == black or not ending:
+                break
+            score, round_ = _SCORES[result], _round_of(number, fen) if number else fen
+            fields = ("chess", white, black, score, ending, date, round_, id_, time, variant)
+            summary = (text[at : moves - 2], *_summary_of(text, moves, end))
+            # This has half the constructor's cost.
+            results.append(tuple.__new__(ImportedResult, fields + summary))
+            at = end
+        self._scanner.at, self.needs_more_text = at, end < 0
+        return results
+
+    def _layout_at(self, text: str, at: int) -> _Layout:
+        tags = _TAGS.match(text, at)
+        names = tuple(_TAG_NAME.findall(tags[0])) if tags else ()
+        if names and names not in self._layouts and len(self._layouts) < _MOST_LAYOUTS:
+            self._layouts[names] = _compile(names)
+        return self._layouts.get(names, self._layout)
+
+
+def _compile(names: tuple[str, ...]) -> _Layout:
+    """A wanted tag that is repeated, or in other letter case, is left to the full scan."""
+    wanted = [name for name in names if name in _WANTED]
+    alike = [name for name in names if name.lower() in map(str.lower, _WANTED)]
+    if len(alike) > len({*wanted}) or not {"White", "Black", "Result"} <= {*wanted}:
+        return _NO_LAYOUT
+    values = (f"({_WANTED[name]})" if name in _WANTED else _TEXT for name in names)
+    tags = "".join(rf'\[{name} "{value}"\]\n' for name, value in zip(names, values, strict=True))
+    groups = (wanted.index(name) if name in wanted else len(wanted) for name in _WANTED)
+    return re.compile(rf"{tags}\n()"), tuple(group + 1 for group in groups)
+
+
+@lru_cache(maxsize=4096)
+def _plain_ending(tail: str, result: str, termination: str) -> str | None:
+    """None unless the game's last characters end in `result`, outside any comment."""
+    before, found, after = tail.rpartition(result)
+    is_plain = not after.strip() and before[-1:].isspace() and not _LINE_COMMENT.search(before)
+    if found and is_plain and before.rfind("{") <= before.rfind("}"):
+        return _ending_of(before, termination, _SCORES[result])
+    return None
+
+
+def _round_of(number: str, fen: str) -> str:
+    """Some runners give both games from an opening one number, and others only the same FEN."""
+    return fen or number.partition(".")[0].strip("?- ")
+
+
+def _summary_of(text: str, start: int, end: int) -> tuple[str, int]:
+    """The `last_moves` and `plies` of the movetext between two places. Counting would be slow."""
+    if end - start < _LONGEST_TAIL:
+        moves = text[start:end].strip()
+        return moves[-_LAST_MOVES:], len(moves) // _PLY_WIDTH
+    return text[end - _LONGEST_TAIL : end].rstrip()[-_LAST_MOVES:], (end - start) // _PLY_WIDTH
+
+
+def _ending_of(tail: str, termination: str, score: float) -> str:
+    """`tail` is the end of the moves, without the result."""
+    last = _LAST_COMMENT.search(tail, max(tail.rfind("{") - 2, 0))
+    comment = " ".join(last[2].split()) if last and last[2] else ""
+    if ours := read_ending_comment(comment):
+        return ours
+    if last and last[1]:
+        return Reason.CHECKMATE
+    words = f"{comment}\n{termination}".lower().replace("-", " ").replace("_", " ")
+    reason = next((reason for phrase, reason in _PHRASES.items() if phrase in words), UNKNOWN)
+    return Reason.ADJUDICATED_DRAW if reason is Reason.ADJUDICATED_WIN and score == 0.5 else reason

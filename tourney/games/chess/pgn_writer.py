@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 import chess
 
 from tourney.games.chess.variants import new_board, pgn_variant
-from tourney.games.ending_comment import write_ending_comment
 from tourney.games.record import GameRecord, MoveInfo
 from tourney.games.registry import start_position
 from tourney.games.rules import Reason
@@ -68,7 +67,7 @@ def _movetext(record: GameRecord) -> Iterator[str]:
             number = f"{board.fullmove_number}{'.' if board.turn else '...'} "
         yield number + board.san_and_push(chess.Move.from_uci(move))
         yield f"{{{_comment(info) if info else 'book'}}}"
-    yield f"{{{write_ending_comment(record).translate(_HARMLESS)}}}"
+    yield f"{{{record.ending_comment().translate(_HARMLESS)}}}"
     yield _RESULTS[record.score]
 
 

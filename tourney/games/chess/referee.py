@@ -1,4 +1,4 @@
-"""The rules of chess, by python-chess.
+"""The rules of chess and its variants, by python-chess.
 
 `play` and `ending` run on every ply, so each expensive question has a cheap sufficient test in
 front of it. A shortcut may only ever prove the common answer (the move is legal, the game goes
@@ -11,6 +11,7 @@ from functools import cache
 
 import chess
 
+from tourney.games.chess.variants import new_board
 from tourney.games.rules import Ending, Reason, Rules, Side
 
 _UCI = re.compile(r"([a-h][1-8])(?!\1)[a-h][1-8][qrbnQRBN]?")
@@ -30,6 +31,16 @@ _PAWN_STEPS = (  # by chess.Color and then by square
 )
 _HOME_RANKS = (chess.BB_RANK_8, chess.BB_RANK_1)  # by chess.Color
 _between = cache(chess.between)
+
+_VARIANT_UCI = re.compile(r"([a-h][1-8])(?!\1)[a-h][1-8][qrbnk]?|[pnbrq]@[a-h][1-8]")
+_REASONS = {
+    chess.Termination.CHECKMATE: Reason.CHECKMATE,
+    chess.Termination.STALEMATE: Reason.STALEMATE,
+    chess.Termination.INSUFFICIENT_MATERIAL: Reason.INSUFFICIENT_MATERIAL,
+    chess.Termination.SEVENTYFIVE_MOVES: Reason.FIFTY_MOVES,
+    chess.Termination.FIVEFOLD_REPETITION: Reason.REPETITION,
+}
+_SCORES = {chess.WHITE: 1.0, None: 0.5, chess.BLACK: 0.0}
 
 
 class ChessReferee:
@@ -121,20 +132,12 @@ class ChessReferee:
 
     def _play_by_library(self, text: str) -> str | None:
         """For castling, en passant, promotion, and every illegal move."""
-        board = self.board
-        try:
-            move = board.parse_uci(text)
-        except ValueError:
-            return None
-        if len(text) == 5 and board.piece_type_at(move.from_square) != chess.PAWN:
-            return None  # parse_uci reads e1g1q as castling
-        board.push(move)
-        board.clear_stack()
-        board.promoted = (
-            chess.BB_EMPTY
-        )  # plain moves do not keep it up, and chess has no use for it
-        self._note_position()
-        return move.uci()
+        move = _push_if_legal(self.board, text)
+        if move:
+            self.board.clear_stack()
+            self.board.promoted = chess.BB_EMPTY  # plain moves do not keep it up
+            self._note_position()
+        return move
 
     def _note_position(self) -> None:
         board, seen = self.board, self._seen
@@ -201,6 +204,28 @@ class ChessReferee:
         return not board.attackers_mask(not board.turn, king.bit_length() - 1, occupied) & ~target
 
 
+class VariantReferee(ChessReferee):
+    """Takes every verdict from python-chess, since the shortcuts assume the standard rules."""
+
+    def __init__(self, rules: Rules, start: str) -> None:
+        self.board = new_board(rules, start)
+        if faults := _position_faults(self.board):
+            raise ValueError(f"not a legal position of {rules.variant} ({faults})")
+
+    def play(self, move: str) -> str | None:
+        move = move.lower()
+        return _push_if_legal(self.board, move) if _VARIANT_UCI.fullmatch(move) else None
+
+    def ending(self) -> Ending | None:
+        board = self.board
+        if outcome := board.outcome():
+            reason = _REASONS.get(outcome.termination, Reason.VARIANT_END)
+            return Ending(_SCORES[outcome.winner], reason)
+        if board.is_fifty_moves():
+            return Ending.draw(Reason.FIFTY_MOVES)
+        return Ending.draw(Reason.REPETITION) if board.is_repetition(3) else None
+
+
 @cache  # bounded, because only well-formed moves return
 def _parse(text: str) -> tuple[chess.Square, chess.Bitboard, chess.Bitboard, chess.Bitboard]:
     """A move's first square, and as bitboards its origin, its target and the squares between."""
@@ -210,7 +235,18 @@ def _parse(text: str) -> tuple[chess.Square, chess.Bitboard, chess.Bitboard, che
     return start, 1 << start, 1 << end, _between(start, end)
 
 
-def position_faults(board: chess.Board) -> str:
+def _push_if_legal(board: chess.Board, text: str) -> str | None:
+    try:
+        move = board.parse_uci(text)
+    except ValueError:
+        return None
+    if len(text) == 5 and board.piece_type_at(move.from_square) != chess.PAWN:
+        return None  # parse_uci reads e1g1q as castling
+    board.push(move)
+    return move.uci()
+
+
+def _position_faults(board: chess.Board) -> str:
     return ", ".join(str(fault.name).lower().replace("_", " ") for fault in board.status())
 
 
@@ -218,7 +254,7 @@ def _legal_board(fen: str, chess960: bool) -> chess.Board:
     board = chess.Board(fen, chess960=chess960)
     if "~" in fen:
         raise ValueError("'~' marks a promoted piece in crazyhouse, not in chess")
-    if faults := position_faults(board):
+    if faults := _position_faults(board):
         if not chess960 and chess.Board(fen, chess960=True).is_valid():
             faults += "; if this is Chess960, set chess960 = true"
         raise ValueError(f"not a legal position ({faults})")

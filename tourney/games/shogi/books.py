@@ -52,7 +52,8 @@ def _read_records(
     """
     for game in scan(numbered_lines(read_blocks(path, JAPANESE))):
         is_cut = plies is not None and len(game.moves) >= plies
-        if mistake := game.bad_line or (game.score is None and not is_cut and game.unknown_word):
+        mistake = game.bad_line or (game.score is None and not is_cut and game.unknown_word)
+        if mistake:
             raise FileError(path, *mistake)
         if not game.moves and not game.position:
             raise FileError(path, game.line, "this record has no position and no moves")

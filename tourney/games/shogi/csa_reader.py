@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from tourney.games.ending_comment import read_ending_comment
 from tourney.games.imported_result import UNKNOWN, ImportedResult, OmittedGame
+from tourney.games.record import read_ending_comment
 from tourney.games.rules import Reason, Side
 from tourney.games.shogi.scanned_game import (
     PADDING,

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from rsshogi.core import Board
 from rsshogi.types import Color, Square
 
-from tourney.games.ending_comment import write_ending_comment
 from tourney.games.record import GameRecord, MoveInfo
 from tourney.games.rules import Reason, Side
 from tourney.games.shogi.csa_reader import HEADER_COMMA
@@ -43,7 +42,7 @@ def write_csa(record: GameRecord, event: str) -> str:
         lines.append(f"T{info.millis / 1000 if info else 0:.10g}")
         if info:
             lines += _search(board, move, info, record.mover(ply))
-    lines += [f"'{write_ending_comment(record)}", _last_word(record)]
+    lines += [f"'{record.ending_comment()}", _last_word(record)]
     return "\n".join(lines) + "\n"
 
 

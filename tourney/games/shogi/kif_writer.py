@@ -6,7 +6,6 @@ from rsshogi.core import Board
 from rsshogi.initial_positions import SFEN_TO_HANDICAP
 from rsshogi.record import MoveEntry, Record
 
-from tourney.games.ending_comment import write_ending_comment
 from tourney.games.record import GameRecord, MoveInfo
 from tourney.games.rules import Reason, Side
 from tourney.games.shogi.writing import (
@@ -40,7 +39,7 @@ def write_kif(record: GameRecord, event: str) -> str:
         f"{sides[1]}：{distinct_line(record.second)}",
         Record(start, list(_entries(record))).to_kif().rstrip("\n"),
         f"{plies + 1:>4} {word}",
-        f"*{write_ending_comment(record)}",
+        f"*{record.ending_comment()}",
         f"まで{plies}手で{verdict}",
     ]
     return "\n".join(lines) + "\n"
@@ -49,9 +48,8 @@ def write_kif(record: GameRecord, event: str) -> str:
 def _time_headers(record: GameRecord) -> Iterator[str]:
     """KIF has no form for these. ShogiHome uses CSA's."""
     limits = [a or b for a, b in zip(time_limits(record), record.time_controls, strict=True)]
-    for side, limit in zip(
-        [""] if limits[0] == limits[1] else ["先手", "後手"], limits, strict=False
-    ):
+    sides = [""] if limits[0] == limits[1] else ["先手", "後手"]
+    for side, limit in zip(sides, limits, strict=False):
         if limit != "-":
             yield f"{side}持ち時間：{limit}"
 

@@ -51,7 +51,8 @@ class ScannedGame:
 
     def result(self, last_moves: str, plies: int) -> ImportedResult | OmittedGame:
         first, second = (self.names.get(side, "") for side in Side)
-        if mistake := self.bad_line or (self.score is None and self.unknown_word):
+        mistake = self.bad_line or (self.score is None and self.unknown_word)
+        if mistake:
             return OmittedGame(mistake[0], Omission.UNREADABLE, mistake[1])
         if omitted := check_names(self.line, first, second):
             return omitted

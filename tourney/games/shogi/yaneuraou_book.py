@@ -53,7 +53,8 @@ class _YaneuraOuTree:
 
     def weighted_moves(self, position: str) -> dict[str, int]:
         lines = self._moves.get(self.key(position))
-        if is_turned := lines is None:
+        is_turned = lines is None
+        if is_turned:
             lines = self._moves.get(self.key(_turned(position)))
         if lines is None:
             return {}
