@@ -12,7 +12,7 @@ import sys
 import time
 from pathlib import Path
 
-PROBE_POSITIONS = ("r1bq1rk1/1pp1bpp1", "ln1gk2nl/1r1s1sg2")
+PROBE_POSITIONS = ("r1bq1rk1/1pp1bpp1", "8/5pk1/8/r7", "ln1gk2nl/1r1s1sg2")
 
 parser = argparse.ArgumentParser()
 parser.add_argument("--fault", default="", help="several may be given with commas")
@@ -26,6 +26,10 @@ parser.add_argument("--resign-at", type=int, help="on which of its moves")
 parser.add_argument("--sleep", type=float, default=0, help="seconds a move")
 parser.add_argument("--use", type=float, default=0, help="share of its clock to sleep for")
 parser.add_argument("--think", help="in the check too: seconds, or such as 0.5*byoyomi")
+parser.add_argument("--busy", action="store_true", help="it thinks on a CPU, and does not sleep")
+parser.add_argument("--margin", type=float, default=0, help="seconds that it takes off --think")
+parser.add_argument("--below", type=int, help="it gives --say with fewer pieces on a chess board")
+parser.add_argument("--reply", nargs=2, default=(), help="to a `setoption` that ends so, this line")
 parser.add_argument("--encoding", default="utf-8", help="of its options")
 parser.add_argument("--ready-after", type=float, default=0)
 parser.add_argument("--info", default="score cp 0", help="its info lines, split by semicolons")
@@ -45,6 +49,13 @@ out = sys.stdout.buffer
 def say(text):
     out.write((text if isinstance(text, bytes) else text.encode()) + b"\n")
     out.flush()
+
+
+def think(seconds):
+    end = time.monotonic() + seconds
+    while time.monotonic() < end:
+        if not args.busy:
+            time.sleep(max(0, end - time.monotonic()))
 
 
 def hang():
@@ -126,7 +137,9 @@ class Mock:
         time.sleep(0 if probing and not args.in_probe else args.sleep + clock / 1000)
         if args.think:
             share, _, word = args.think.partition("*")
-            time.sleep(float(share) * (int(given.get(word, 0)) / 1000 if word else 1))
+            think(float(share) * (int(given.get(word, 0)) / 1000 if word else 1) - args.margin)
+        if args.below and len(position.board.piece_map()) < args.below:
+            move = args.say
         for info in args.info.split(";"):
             say(f"info depth {given.get('depth', 1)} nodes {given.get('nodes', 1)} {info}")
         answer = f"bestmove {move}"
@@ -202,6 +215,8 @@ class Mock:
                     say("readyok")
                 case ["ucinewgame"] | ["gameover", _]:
                     self.new_game()
+                case ["setoption", *_] if args.reply and line.strip().endswith(args.reply[0]):
+                    say(args.reply[1])
                 case ["position", *words]:
                     self.line = words
                 case ["go", *words]:

@@ -62,6 +62,15 @@ def test_an_engine_that_cannot_read_a_drop_is_noticed():
     assert checked(spec("sjaakii", Limits(depth=2)), Rules("shogi")).bad_answer
 
 
+@pytest.mark.slow
+@needs("glaurung")
+def test_a_node_limit_at_which_an_engine_gives_no_move_is_refused():
+    engine = spec("glaurung", Limits(nodes=2000), Threads="1", OwnBook="false")
+    (objection,) = checked(engine).objections
+    assert "gives no legal move" in objection
+    assert "give it depth or a clock" in objection
+
+
 @needs("glaurung")
 def test_an_own_book_is_noticed():
     assert checked(spec("glaurung", Limits(depth=2))).own_book == "OwnBook"

@@ -6,11 +6,11 @@ import pytest
 from tests.helpers import ONE_PLY, ROOT, checked, mock_spec, needs, play
 from tourney import system
 from tourney.engines.check.detection import WELL_KNOWN, detect_protocols
-from tourney.engines.limits import Limits, TimeControl
+from tourney.engines.limits import Clock, Limits, TimeControl, WholeSecondLimits
 from tourney.engines.options import Option
 from tourney.engines.protocols import xboard
 from tourney.engines.protocols.xboard_edit import edit_commands
-from tourney.engines.protocols.xboard_limits import limit_commands
+from tourney.engines.protocols.xboard_limits import clock_commands, limit_commands, move_now_after
 from tourney.engines.protocols.xboard_text import parse_option, read_search
 from tourney.engines.spec import EngineSpec
 from tourney.games.record import MATE, MoveInfo
@@ -54,6 +54,9 @@ def test_the_conversation(tmp_path):
         (Limits(tc=TimeControl(0.5, 0.01)), ["level 0 0:01 0.01"]),
         (Limits(movetime=2), ["st 2"]),
         (Limits(movetime=0.25), ["level 1 0:01 0"]),
+        (WholeSecondLimits(tc=TimeControl(10, 0.1)), ["level 0 0:13 0"]),
+        (WholeSecondLimits(tc=TimeControl(60, 1.5, 40)), ["level 40 1 1"]),
+        (WholeSecondLimits(movetime=0.25), ["st 1"]),
         (Limits(nodes=500), ["nps 500", "st 1"]),
         (Limits(depth=3), ["st 3600", "sd 3"]),
     ],
@@ -61,6 +64,13 @@ def test_the_conversation(tmp_path):
 )
 def test_limits(limits, commands):
     assert limit_commands(limits) == commands
+
+
+@pytest.mark.parametrize(("left", "shown"), [(10, 1300), (0.1, 80)])
+def test_the_fraction_of_an_increment_is_shown_on_the_clock(left, shown):
+    clock = Clock(WholeSecondLimits(tc=TimeControl(left, 0.1)), increment_first=False)
+    assert clock_commands(clock, clock) == [f"time {shown}", f"otim {shown}"]
+    assert move_now_after(clock) < left
 
 
 @pytest.mark.slow
@@ -203,3 +213,42 @@ def test_debians_engine_is_detected_passes_the_check_and_plays_a_uci_engine(comm
         outcome = play(*pair, moves=CASTLED, max_plies=120)
         assert outcome.forfeit is None
         assert any(len(info.pv) > 1 and info.nodes for info in outcome.move_infos)
+
+
+def debian(command, limits, folder, **options):
+    keys = {"env": {"HOME": str(folder)}, "folder": str(folder), "options": options}
+    return EngineSpec(command, command, limits, protocol="xboard", **keys)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("command", "limits"),
+    [
+        pytest.param("hoichess", Limits(tc=TimeControl(10, 0.1)), marks=needs("hoichess")),
+        pytest.param("phalanx", Limits(movetime=0.2, time_margin=1), marks=needs("phalanx")),
+    ],
+)
+def test_an_engine_that_drops_fractions_is_told_whole_seconds(command, limits, tmp_path):
+    result = checked(debian(command, limits, tmp_path))
+    assert (result.form, result.objections) == (WholeSecondLimits, ())
+
+
+@pytest.mark.slow
+@needs("hoichess")
+def test_a_fraction_that_cannot_be_conveyed_is_refused(tmp_path):
+    (objection,) = checked(debian("hoichess", Limits(movetime=0.2), tmp_path)).objections
+    assert "movetime = 1" in objection
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "command", [pytest.param(name, marks=needs(name)) for name in ("hoichess", "phalanx")]
+)
+def test_own_book_turns_the_book_off_in_every_game(command, tmp_path):
+    def searched(**options):
+        engine = debian(command, Limits(depth=3), tmp_path, **options)
+        games = play(engine, UCI, games=2, max_plies=1)
+        return [bool(game.move_infos[0].depth) for game in games]
+
+    assert searched() == [False, False]
+    assert searched(OwnBook="false") == [True, True]

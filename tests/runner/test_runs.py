@@ -93,7 +93,7 @@ def test_identical_engines_end_within_the_margin(tmp_path):
 
 
 def test_forfeits_are_scored_and_the_tournament_goes_on(tmp_path):
-    faulty = mock("bad", "--fault", "crash,say,hang", "--at", 1)
+    faulty = mock("bad", "--fault", "crash,say,hang", "--at", 2)
     config = write_config(tmp_path, [faulty, mock("good")], timeouts={"move": 1.5}, concurrency=6)
     result = tourney.run(config)
     assert result.order == ["good", "bad"]
@@ -107,7 +107,7 @@ def test_a_ladder_grows_and_shrinks(tmp_path):
     before = tourney.run(config).games
     old = moves_by_id(config)
 
-    write_config(tmp_path, [mock("D", "--resign-at", 1), *ladder()], concurrency=1)
+    write_config(tmp_path, [mock("D", "--resign-at", 2), *ladder()], concurrency=1)
     grown = tourney.run(config)
     assert (grown.state, grown.order) == ("certified", ["A", "B", "C", "D"])
     assert old.items() < moves_by_id(config).items()

@@ -20,7 +20,7 @@ def home(tmp_path):
 
 
 def config_of(home, **keys):
-    engines = [mock("a", "--resign-at", 1, cwd="a", **keys), mock("b")]
+    engines = [mock("a", "--resign-at", 2, cwd="a", **keys), mock("b")]
     return write_config(home.parent, engines, concurrency=1)
 
 
@@ -58,7 +58,8 @@ def test_the_check_says_that_the_file_overrides_the_config(home):
         mock_spec("a", offered, cwd=str(home), options={"Threads": "2"}), Rules("shogi")
     )
     assert result.threads == 1
-    assert result.warnings == ("takes Threads = 1 from its engine_options.txt, not the config's 2",)
+    (objection,) = result.objections
+    assert objection == "takes Threads = 1 from its engine_options.txt, not the config's 2"
 
 
 def test_a_change_during_a_run_is_an_outage(home):

@@ -22,13 +22,13 @@ def test_it_is_continued_until_the_candidate_is_rebuilt(tmp_path):
 
     said = []
     program(tmp_path / "patch", "--only", "usi")
-    program(tmp_path / "master", "--only", "usi", "--resign-at", 2)
+    program(tmp_path / "master", "--only", "usi", "--resign-at", 3)
     assert tested(3, "--max-games", 2)["sprt"]["verdict"] == "undecided"
     assert tested(0)["order"] == ["patch", "master"]
     (journal,) = tmp_path.glob("logs/patch-vs-master-*/journal.jsonl")
     assert journal.read_bytes().count(b'"type":"session"') == 2
     assert "patch is a script, so a change to what it runs is not noticed" in said[-1]
-    program(tmp_path / "patch", "--only", "usi", "--resign-at", 1)
+    program(tmp_path / "patch", "--only", "usi", "--resign-at", 2)
     assert tested(4, "--log", journal.parent)["sprt"]["wins"] == 0
     assert len(list(journal.parent.glob("old-*"))) == 1
     assert tested(3, "--log", journal.parent, "--nodes", 50, "--max-games", 0)["games"] == 0

@@ -21,7 +21,7 @@ class TrialPositions:
     """Fixed positions from all stages of a game. Logs hold signatures of searches on them."""
 
     openings: tuple[Opening, ...]  # a few moves from the usual start, so an engine's book has them
-    later: tuple[Opening, ...]  # of one game that is in no book, from its middle to its ending
+    later: tuple[Opening, ...]  # in no book, from the middle of a game to its ending
     sharp: tuple[Opening, ...] = ()  # with so many captures that even depth 1 needs many nodes
     level: bool = True  # whether neither side is ahead in any of them
 

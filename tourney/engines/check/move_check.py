@@ -1,6 +1,7 @@
 """Shows whether an engine gives a legal move at every stage of a game.
 
-The searches are cut short. A failure counts only if it comes again at the engine's own limit.
+The searches are cut short. A failure counts only if it comes twice more at the engine's own limit:
+one that strikes by chance is left to the games, so that every start of a run finds the same.
 """
 
 from dataclasses import replace
@@ -123,12 +124,12 @@ def _is_silent(trial: Trial) -> bool:
 async def _fails_again(
     runner: TrialRunner, quick: Limits, position: Opening, level: bool
 ) -> str | None:
-    # In a game, a search follows one that went well. Glaurung fails only then.
-    await runner.search(quick, WATCH)
     limits = shortened(runner.spec.limits)
-    trial = await runner.search(limits, WATCH, position=position)
-    if trial.move or _is_silent(trial) or (trial.resigned and not level):
-        return None
+    for _ in range(2):
+        await runner.search(quick, WATCH)  # in a game one went well before, and Glaurung needs that
+        trial = await runner.search(limits, WATCH, position=position)
+        if trial.move or _is_silent(trial) or (trial.resigned and not level):
+            return None
     where = f"at {runner.spec.limits} in {_named(runner, position)}"
     if trial.crash:
         return f"fails in a search {where}: {trial.crash}"

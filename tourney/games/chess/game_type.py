@@ -22,6 +22,8 @@ _LEVEL_GAME = """
     h3g4 h5g4 d1d7 e8e7 d7e7 f7e7 f3h2 e6d4 h2g4 c8h8 a2a3 d4e2 g1f1 e2d4 a3h3 h8h3 g2h3 d4f3
     h3h4 f3h4 f1e2 e7d7
 """
+_LEVEL_PLIES = (7, 16, 25, 32, 43, 52, 63, 76)
+_ENDING = "8/5pk1/8/r7/8/8/5PK1/1R6 w - - 0 1"
 _SHARP_LINES = ("a1a3 d8e8 d2e3 d6d5", "c3d5 c6b4 d2f4 b7b5 a1a2 c8g4 f3g5 g4f3")
 _VARIANT_PLIES = (9, 16, 23, 30, 37, 44)
 
@@ -41,7 +43,7 @@ GAME_TYPE = GameType(
     test_opening=Opening(_MIDDLE_GAME, (), 0),
     trial_positions=TrialPositions(
         positions_after(chess.STARTING_FEN, _OPENING, range(9)),
-        positions_after(_MIDDLE_GAME, _LEVEL_GAME, (7, 16, 25, 32, 43, 52, 63, 76)),
+        (*positions_after(_MIDDLE_GAME, _LEVEL_GAME, _LEVEL_PLIES), Opening(_ENDING, (), 0)),
         tuple(Opening(_MIDDLE_GAME, tuple(line.split()), 0) for line in _SHARP_LINES),
     ),
     protocol="uci",
