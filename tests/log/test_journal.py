@@ -81,7 +81,7 @@ def test_a_record_that_was_edited_after_it_was_read_is_not_shown(tmp_path):
     offsets = [reader.offset for _ in reader]
     saved(tmp_path, BYTES.replace(b'"round":0', b'"round":7'))
     with pytest.raises(DamagedLog, match="changed while it was being read"):
-        list(reader.records_at(offsets))
+        list(reader.games_at(offsets[1:-1]))
 
 
 def test_another_programs_file_is_not_taken_for_a_torn_journal(tmp_path):

@@ -162,6 +162,9 @@ def test_copies_count_once_whichever_ends_first_and_after_a_void(tmp_path):
         ("-900/5/1 950/5/1", "unreliable"),
         ("-150/5/1 150/5/1", "decided"),  # an unbalanced book
         ("-900/5/1 20/5/1", "decided"),
+        ("/5/1 950/5/1", "unreliable"),  # one engine gives no scores
+        ("-900/5/1 /5/1", "unreliable"),
+        ("/5/1 /5/1", "decided"),
         ("900/5/1 -950/5/1", "decided"),  # the side that was behind won
     ],
 )
@@ -170,6 +173,15 @@ def test_rounds_that_the_opening_decided_do_not_show_a_patch_to_be_harmless(note
     games = rounds(300, (1.0, 1.0), notes=notes)
     standings = ended("AB", records=games, conditions={"openings.file": "ab"}, **test)
     assert standings.state == state
+
+
+@pytest.mark.parametrize(
+    ("excuse", "state"), [(None, "certified"), ("outage", "certified"), ("killed", "unreliable")]
+)
+def test_a_forfeit_that_the_machine_caused_is_no_loss_even_where_forfeits_count(excuse, state):
+    lost = {"engine": "B", "excuse": excuse}
+    games = rounds(40, (1.0, 0.0), reason="crash", forfeit=lost)
+    assert ended("AB", records=games, forfeits="count").state == state
 
 
 def test_an_engine_that_cannot_play_keeps_the_goal_from_being_met():

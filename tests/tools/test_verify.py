@@ -34,6 +34,9 @@ def copy_a_round(records):
         (copy_a_round, "repeats an opening"),
         (drop_games, "the claim state = certified does not hold"),
         (lambda records: records[-1]["order"].reverse(), "the claim order"),
+        (lambda records: records[-1]["order"].pop(), "the claim order"),
+        (lambda records: records[-1]["ranks"].reverse(), "the claim ranks"),
+        (lambda records: records[-1].update(settled_pairs=2), "the claim settled_pairs"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -149,15 +149,16 @@ class LoggedGame(Played):
         return (self.opening_plies + second_starts) % 2
 
     def was_won_from_the_start(self, rules: Rules) -> bool:
-        """Whether each engine's first search of the game scored the winner as winning."""
+        """Whether the engines' first searches, if they gave scores, had the winner winning."""
         if self.score == 0.5:
             return False
         scores, least = searches.first_scores(self.notes), _WINNING[rules.game]
-        if not scores or abs(scores[0]) < least:
+        given = [(ply, score) for ply, score in enumerate(scores) if score is not None]
+        if not given or abs(given[0][1]) < least:
             return False
         winner_began = (self.first_to_search(rules) == 0) == (self.score == 1)
         signs = (1, -1) if winner_began else (-1, 1)
-        return all(sign * score >= least for sign, score in zip(signs, scores, strict=False))
+        return all(signs[ply] * score >= least for ply, score in given)
 
 
 def _stated(fields: dict[str, Any]) -> dict[str, Any]:

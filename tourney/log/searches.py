@@ -45,9 +45,9 @@ def move_infos(notes: str, pvs: str | None, moves: Sequence[str]) -> tuple[MoveI
     return tuple(map(_move_info, each, repeat("") if pvs is None else pvs.split(","), played))
 
 
-def first_scores(notes: str) -> list[int]:
-    """Of the first two searches, with 0 for none."""
-    return [_move_info(note, "", "").score or 0 for note in notes.split(None, 2)[:2]]
+def first_scores(notes: str) -> list[int | None]:
+    """Of the first two searches."""
+    return [_move_info(note, "", "").score for note in notes.split(None, 2)[:2]]
 
 
 def _note(info: MoveInfo) -> str:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from tourney.games.rules import Excuse
 from tourney.log.credits import Attempt
 from tourney.log.decoder import Record
 from tourney.log.game_records import LoggedGame, Played, Unfinished
@@ -214,7 +215,8 @@ class LogState:
             moves = hash((game.first, game.start, game.moves))
         from_book = "openings.file" in session.conditions and not session.keeps_colours
         foregone = from_book and game.was_won_from_the_start(session.rules)
-        return Marks(bool(game.forfeit), foregone, moves)
+        excused = game.forfeit is not None and game.forfeit.excuse not in (None, Excuse.OUTAGE)
+        return Marks(bool(game.forfeit), foregone, moves, excused)
 
     def _count(self, game: LoggedGame, session: SessionTotals, times: int) -> None:
         """Adds a game to all totals, or with `times` -1 takes it out of them."""

@@ -1,7 +1,8 @@
 """Checks a log against the rules and the statistics, with no engines."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
 
 from tourney.engines import secrets
@@ -17,6 +18,7 @@ from tourney.log.streams import pairing_of
 from tourney.log.totals import Pairing
 from tourney.play.replay import rule_problem
 from tourney.ranking.goal import State
+from tourney.ranking.summary import Summary
 from tourney.standings.conclusion import end_of, recomputed
 
 MAX_PROBLEMS = 50
@@ -73,31 +75,30 @@ def verify(folder: Path) -> Verification:
 
 def _false_claims(log: LogState, end: End) -> Iterator[str]:
     standings = recomputed(log, end, as_scored=isinstance(end, PastEnd))
-    due = end_of(standings, None)
-    claimed, actual = end.model_dump(exclude={"read"}), due.model_dump()
+    due, unchecked = end_of(standings, None), {"read"}
     if end.certified_margin is None:
-        del claimed["certified_margin"]
+        unchecked.add("certified_margin")
     if {due.state, end.state} == {State.BUDGET, State.UNRELIABLE}:  # neither claims anything
-        del claimed["state"]
-    if isinstance(end, PastEnd):
-        claimed["ranks"], actual["ranks"] = _ranks_by_name(end), _ranks_by_name(due)
-        if _ranks_allow(_ranks_by_name(due), end.order):
-            del claimed["order"]
-        if standings.summary.cycles:
-            claimed = {"games": end.games}
-    for key, value in claimed.items():
-        if value != actual[key]:
-            yield f"the claim {key} = {value} does not hold: the games give {actual[key]}"
+        unchecked.add("state")
+    if isinstance(end, PastEnd) and standings.summary.cycles:
+        unchecked |= {"state", "order", "ranks", "settled_pairs"}
+    elif isinstance(end, PastEnd):
+        due = _in_order(due, end.order, standings.names, standings.summary)
+    for key, value in due:
+        if key not in unchecked and value != getattr(end, key):
+            yield f"the claim {key} = {getattr(end, key)} does not hold: the games give {value}"
 
 
-def _ranks_by_name(end: End) -> dict[str, tuple[int, int]]:
-    return dict(zip(end.order, end.ranks, strict=False))
-
-
-def _ranks_allow(ranks: dict[str, tuple[int, int]], order: list[str]) -> bool:
-    if sorted(order) != sorted(ranks):
-        return False
-    return all(ranks[name][0] <= place <= ranks[name][1] for place, name in enumerate(order, 1))
+def _in_order(due: End, order: list[str], names: Sequence[str], summary: Summary) -> End:
+    """The claims as they are for that order, unless the games disprove it."""
+    if sorted(order) != sorted(names):
+        return due
+    pairs = list(combinations(map(names.index, order), 2))
+    if any(summary.stronger[lower, upper] for upper, lower in pairs):
+        return due
+    settled = sum(bool(summary.stronger[pair] or summary.within[pair]) for pair in pairs)
+    ranks = [due.ranks[due.order.index(name)] for name in order]
+    return due.model_copy(update={"order": order, "ranks": ranks, "settled_pairs": settled})
 
 
 class _Terms:
