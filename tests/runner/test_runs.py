@@ -107,7 +107,7 @@ def test_a_ladder_grows_and_shrinks(tmp_path):
     before = tourney.run(config).games
     old = moves_by_id(config)
 
-    write_config(tmp_path, [mock("D", "--resign-at", 2), *ladder()], concurrency=1)
+    write_config(tmp_path, [mock("D", "--resign-at", 1, force=True), *ladder()], concurrency=1)
     grown = tourney.run(config)
     assert (grown.state, grown.order) == ("certified", ["A", "B", "C", "D"])
     assert old.items() < moves_by_id(config).items()
