@@ -1,7 +1,7 @@
 from tests.helpers import OLD_LOGS, ladder, write_config
 from tests.views.support import console, unwrapped
 from tourney.tools.estimate import estimate
-from tourney.views.terminal.sprt_estimate import print_sprt_estimate
+from tourney.views.terminal.planning import print_sprt_estimate
 
 
 def shown(target, elo=None):

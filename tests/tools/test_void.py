@@ -11,8 +11,7 @@ from tourney.cli.local_time import past_moment
 from tourney.errors import InputError
 from tourney.games.rules import Reason
 from tourney.log.folder import locked
-from tourney.standings.follower import LogFollower
-from tourney.standings.reading import read_standings
+from tourney.standings.reading import LogFollower, read_standings
 from tourney.tools.verify import verify
 from tourney.tools.void import void_rounds
 from tourney.views import wording
@@ -69,7 +68,7 @@ def test_whole_rounds_are_played_again_in_place_and_give_the_log_that_had_no_fau
     fake_run(config, forfeiting("B", Reason.TIME, lambda j: j.round in (1, 4) and j.first == "B"))
     folder, follower = journal_of(config).parent, LogFollower(journal_of(config).parent)
     assert len(list(follower.read())) == 38
-    follower.standings()
+    follower.standings(running=False)
 
     assert void_rounds(folder, "A", "time").rounds == 0  # it won those games
     assert vars(void_rounds(folder, "B", "Time")) == {"rounds": 4, "games": 8, "games_left": 28}
@@ -79,7 +78,7 @@ def test_whole_rounds_are_played_again_in_place_and_give_the_log_that_had_no_fau
     assert found | {"warnings": [], "voided_rounds": 0} == expected
     assert set(tourney.read_games(config)) == set(tourney.read_games(clean))
     list(follower.read())
-    assert as_json(follower.standings()) == found
+    assert as_json(follower.standings(running=False)) == found
 
 
 def test_a_longer_move_timeout_names_the_hangs_that_the_old_one_decided(tmp_path):

@@ -27,7 +27,7 @@ from tourney.text.safe import printable
 from tourney.tools.rate import RateOptions, rate
 from tourney.views import wording
 from tourney.views.next_step import next_step
-from tourney.views.report import diagram, evidence, render_report, tables, tested
+from tourney.views.report import plots, proof, render_report, tables
 
 
 def sections(standings):
@@ -40,7 +40,7 @@ def sections(standings):
 
 def arrows(standings):
     """Each arc as its kind and the names at its ends, found from where it is drawn."""
-    nodes = diagram.draw(standings, standings.rows).nodes
+    nodes = proof.diagram(standings, standings.rows).nodes
 
     def end(path):
         return min(nodes, key=lambda node: abs(node.y - int(path.split()[-1]))).name
@@ -88,15 +88,13 @@ def test_an_sprt_has_its_own_section_and_no_certificate(rounds):
 def test_an_sprt_draws_only_the_rounds_that_it_counts():
     rounds = bytes([4, 3, 3, 2, 0]) * 200
     standings = ended("AB", chain("AB", rounds), sorter="sprt", elo0=0, elo1=20)
-    counted, test, page = (
-        rounds[: standings.sprt.rounds],
-        tested.section(standings),
-        sections(standings),
-    )
+    counted, page = rounds[: standings.sprt.rounds], sections(standings)
+    curve = plots.llr_curve(standings)
     assert len(counted) < len(rounds)
-    assert [count for *_, count in test.rounds] == [counted.count(n) for n in range(5)]
+    assert f"Lost both {counted.count(0)} Lost one, drew one 0 " in page["sprt"]
+    assert f"drew one {counted.count(3)} Won both {counted.count(4)}" in page["sprt"]
     assert f"in the {len(counted)} rounds that the test counts" in page["sprt"]
-    assert test.last[1] <= test.passes < test.fails
+    assert curve.last[1] <= curve.y.at(2.94) < curve.y.at(-2.94)
     assert "finished after the decision" in page["ranking"]
     assert "cross-table" not in page
 
@@ -124,7 +122,7 @@ def test_the_cross_table_has_scores_rounds_and_certified_cells():
 
 @pytest.mark.parametrize("names", ["ABC", "CBA"])
 def test_evidence_crosses_the_threshold_only_where_certified(names):
-    charts = evidence.closest_pairs(ended(names, chain("AB") | chain("BC", EVEN), top=1))
+    charts = proof.closest_pairs(ended(names, chain("AB") | chain("BC", EVEN), top=1))
 
     def crossed(chart):
         heights = {kind: re.findall(r",(\S+)", line) for kind, line in chart.lines.items()}
@@ -136,7 +134,7 @@ def test_evidence_crosses_the_threshold_only_where_certified(names):
 
 def test_the_pairs_that_took_most_rounds_are_charted():
     names = "ABCDEFGHIJ"
-    charts = evidence.closest_pairs(ended(names, chain(names) | chain("HI", WINS * 9)))
+    charts = proof.closest_pairs(ended(names, chain(names) | chain("HI", WINS * 9)))
     assert len(charts) == 6
     assert ("H", "I") in [(chart.upper, chart.lower) for chart in charts]
 

@@ -134,8 +134,8 @@ def test_engines_that_no_games_link_are_not_compared():
     shown = printed(estimated([("A", "B", 1), ("C", "D", 0.5)]), los=True)
     assert "No games link the 2 groups" in shown
     (row,) = (line.split()[2:] for line in shown.splitlines() if line.startswith("1 A"))
-    assert row[:3] == ["-", "?", "?"]
-    assert int(row[3]) > 50
+    assert (row[0], *row[2:]) == ("-", "?", "?")
+    assert int(row[1]) > 50
 
 
 @pytest.mark.parametrize("width", [40, 80])

@@ -1,13 +1,20 @@
 """The standings of a log folder, during a run or after it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from tourney.errors import InputError
+from tourney.log.decoder import Record
 from tourney.log.folder import is_running
+from tourney.log.game_records import LoggedGame
+from tourney.log.journal import JournalReader
 from tourney.log.reading import no_log, read_log
+from tourney.log.records import Void
+from tourney.log.session import Session
 from tourney.log.state import LogState
+from tourney.log.streams import pairing_of
+from tourney.log.totals import Pairing
 from tourney.ranking.goal import State
 from tourney.standings.builder import StandingsBuilder
 from tourney.standings.conclusion import restate, with_final_state
@@ -23,19 +30,19 @@ def read_standings(
     if not log.session:
         raise no_log(folder)
     if margin is None and top is None:
-        return replace(current_standings(log, running), folder=folder)
+        return replace(_current(log, running, lambda: StandingsBuilder(log)), folder=folder)
     return replace(_for_another_goal(log, running, margin, top), folder=folder)
 
 
-def current_standings(
-    log: LogState, running: bool, builder_at_hand: Callable[[], StandingsBuilder] | None = None
+def _current(
+    log: LogState, running: bool, builder: Callable[[], StandingsBuilder]
 ) -> Ranked | Tested:
     """As the latest run ended, or as the log now stands."""
     if log.end and log.end.games == log.totals.games and not running:
         return restate(log, log.end)
-    builder = builder_at_hand() if builder_at_hand else StandingsBuilder(log)
-    state, conclusion = State.RUNNING if running else State.INTERRUPTED, builder.conclusion()
-    return builder.standings(state, conclusion).with_forecast(conclusion)
+    at_hand = builder()
+    state, conclusion = State.RUNNING if running else State.INTERRUPTED, at_hand.conclusion()
+    return at_hand.standings(state, conclusion).with_forecast(conclusion)
 
 
 def _for_another_goal(
@@ -58,3 +65,36 @@ def _for_another_goal(
     if standings.state is State.BUDGET and (running or not log.end):
         standings = replace(standings, state=State.RUNNING if running else State.INTERRUPTED)
     return standings.with_forecast(builder.conclusion())
+
+
+class LogFollower:
+    """Reads a log as it grows, in one thread at a time, until `reader.replaced()` is true."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.log = folder, LogState()
+        self.reader = JournalReader(folder)
+        self._builder: StandingsBuilder | None = None
+        self._grown: set[Pairing] = set()
+
+    def read(self) -> Iterator[tuple[int, Record]]:
+        """The records since the last call, with their offsets. `log` keeps step with them."""
+        for record in self.log.replay(self.reader):
+            if isinstance(record, LoggedGame):
+                self._grown.add(pairing_of(record.first, record.second))
+            elif isinstance(record, Session | Void):
+                self._builder = None
+            yield self.reader.offset, record
+
+    def builder(self) -> StandingsBuilder:
+        """Up to date with the records read, which must include a session."""
+        if self._builder is None:
+            self._builder = StandingsBuilder(self.log)
+        self._builder.refresh(self._grown)
+        self._grown.clear()
+        return self._builder
+
+    def standings(self, running: bool) -> Ranked | Tested:
+        """Of the records read so far."""
+        if not self.log.session:
+            raise no_log(self.folder)
+        return replace(_current(self.log, running, self.builder), folder=self.folder)

@@ -8,7 +8,6 @@ from tourney.cli import options, output
 from tourney.tools.estimate import estimate as make_estimate
 from tourney.tools.estimate_sprt import SprtEstimate
 from tourney.views.terminal import planning
-from tourney.views.terminal.sprt_estimate import print_sprt_estimate
 
 
 @click.command()
@@ -22,6 +21,6 @@ def estimate(target: Path, elo: list[float] | None, **overrides: object) -> None
     """Say how many games and hours the goal is likely to take."""
     found = make_estimate(target, overrides, elo)
     if isinstance(found, SprtEstimate):
-        print_sprt_estimate(found, output.console())
+        planning.print_sprt_estimate(found, output.console())
     else:
         planning.print_estimate(found, output.console())

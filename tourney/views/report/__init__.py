@@ -15,28 +15,20 @@ from tourney.standings.kinds import Ranked, Rated, Standings, Tested, Tuned
 from tourney.text.commands import command_line, with_value
 from tourney.text.phrases import count
 from tourney.text.safe import printable
+from tourney.tuning.spsa import as_text
 from tourney.views import cells, wording
 from tourney.views.formatting import shorten, shorten_apart
 from tourney.views.next_step import next_step
 from tourney.views.notation import notation
-from tourney.views.report import (
-    conditions,
-    diagram,
-    evidence,
-    explanation,
-    families,
-    forfeits,
-    tables,
-    tested,
-    tuned,
-)
+from tourney.views.report import conditions, explanation, families, forfeits, plots, proof, tables
 from tourney.views.report.engine_table import engine_table
 from tourney.views.report.repeat import config_lines
 from tourney.views.warnings import FileNotice, warnings
 from tourney.views.wording.assumptions import ASSUMPTIONS
+from tourney.views.wording.tuned import options_line
 
 MOST_ROWS = 1000
-MOST_DETAILED = 200  # engines or workers whose particulars are listed
+MOST_DETAILED = 200  # engines, workers or options whose particulars are listed
 MOST_COMPARED = 60  # engines in the sections that grow with the number of pairs
 SHORT_NAME = 24  # cells
 
@@ -57,6 +49,7 @@ def environment(*packages: str) -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"thousands": "{:,}".format, "count": count, "cut": shorten}
+    environment.filters["as_text"] = as_text
     environment.tests |= {"of_a_file": lambda warning: isinstance(warning, FileNotice)}
     # A section works out its own content, so that a page pays only for the sections that it has.
     environment.globals |= {
@@ -64,12 +57,12 @@ def environment(*packages: str) -> jinja2.Environment:
         "conditions": conditions,
         "config_lines": config_lines,
         "command_line": command_line,
-        "diagram": diagram,
         "engine_table": engine_table,
-        "evidence": evidence,
         "explanation": explanation,
         "families": families,
         "forfeits": forfeits,
+        "plots": plots,
+        "proof": proof,
         "tables": tables,
         "most_detailed": MOST_DETAILED,
         "served": False,
@@ -89,13 +82,13 @@ def template_values(standings: Standings) -> dict[str, Any]:
             own = {"sections": "ranked.html", "ranked": True, "assumption": assumption}
             return _of_judged(standings) | own
         case Tested():
-            own = {"sections": "tested.html", "test": tested.section(standings)}
-            return _of_judged(standings) | own
+            return _of_judged(standings) | {"sections": "tested.html"}
         case Rated():
             sides = ("Moving first", "Moving second")
             return _of_any(standings) | {"sections": "rated.html", "sides": sides}
         case Tuned():
-            return _of_any(standings) | tuned.sections(standings) | {"sections": "tuned.html"}
+            line = options_line(standings)
+            return _of_any(standings) | {"sections": "tuned.html", "options_line": line}
 
 
 def _of_any(standings: Standings) -> dict[str, Any]:

@@ -3,16 +3,21 @@
 import math
 
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 
 from tourney.ranking.goal import Goal
 from tourney.ranking.settings import RankingSettings
 from tourney.simulation.simulator import Simulation
+from tourney.standings.tested import OUTCOMES
+from tourney.text.phrases import count, duration
 from tourney.tools.estimate import Estimate
+from tourney.tools.estimate_sprt import SprtEstimate
+from tourney.views.wording import tested
+from tourney.views.wording.assumptions import ASSUMPTIONS
 
 
 def _goal(goal: Goal) -> str:
-    assumed = ", assuming Elo" if goal.assume == "elo" else ""
+    assumed = ASSUMPTIONS[goal.assume].in_goal
     if goal.precision is not None:
         return f"precision {goal.precision:g}"
     share = f"agreement {goal.agreement:g}" if goal.agreement < 1 else "whole order"
@@ -32,16 +37,19 @@ def _time(games: float, per_hour: float | None) -> str:
     return f"{hours * 60:.0f} min" if hours * 60 >= 1.5 else f"{hours * 3600:.0f} s"
 
 
+def _table(label: str, *figures: str) -> Table:
+    columns = (Column(heading, justify="right") for heading in figures)
+    return Table(label, *columns, box=None, pad_edge=False)
+
+
 def print_estimate(estimate: Estimate, console: Console) -> None:
-    rate = estimate.games_per_hour
-    if (left := estimate.scheduled) is not None:
+    rate, left = estimate.games_per_hour, estimate.scheduled
+    if left is not None:
         console.print(f"The schedule has {left:,} games left: {_time(left, rate)}.\n")
     if not estimate.forecasts[0][1].games:
         console.print(f"The log's {estimate.played:,} games already meet the goal.")
         return
-    table = Table("Goal", box=None, pad_edge=False)
-    for heading in ("More games", "Likely range", "Time", "Saves"):
-        table.add_column(heading, justify="right")
+    table = _table("Goal", "More games", "Likely range", "Time", "Saves")
     base = estimate.forecasts[0][1].games
     for number, (goal, games) in enumerate(estimate.forecasts):
         saving = 1 - games.games / base if number and base and math.isfinite(games.games) else 0
@@ -63,6 +71,31 @@ def print_estimate(estimate: Estimate, console: Console) -> None:
     if not estimate.method.sorter.adaptive:
         notes.append(f"The figures are for frontier; {estimate.method.name} takes more.")
     console.print("\n" + " ".join(notes), markup=False)
+
+
+def print_sprt_estimate(estimate: SprtEstimate, console: Console) -> None:
+    state, rate, draws = estimate.state, estimate.games_per_hour, estimate.guessed_draw_rate
+    games = count(2 * state.rounds, "game")
+    if state.decision:
+        console.print(f"The test has already {OUTCOMES[state.decision]}, after {games}.")
+        return
+    console.print(f"{tested.goal(estimate.test)}: LLR {state.llr:.2f} after {games}.\n")
+    table = _table("If the candidate is", "Elo", "Passes", "More games", "Time")
+    for label, forecast in estimate.forecasts.items():
+        table.add_row(
+            label,
+            f"{forecast.elo:+.1f}",
+            f"{forecast.pass_chance:.0%}",
+            _games(max(2, forecast.games)),
+            duration(3600 * forecast.games / rate) if rate else "?",
+        )
+    console.print(table)
+    notes = ["These are means; about one test in ten takes twice as long. Elo here is logistic."]
+    if draws is not None:
+        notes.append(f"Until the log has enough games, {draws:.0%} are taken to be drawn.")
+    if rate:
+        notes.append(f"At concurrency {estimate.slots}, about {_games(rate)} games fit in an hour.")
+    console.print("\n" + " ".join(notes))
 
 
 def print_simulation(result: Simulation, settings: RankingSettings, console: Console) -> None:

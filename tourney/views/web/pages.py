@@ -3,7 +3,7 @@
 import contextlib
 import time
 from collections.abc import Callable, Mapping
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,7 +26,6 @@ from tourney.views.web.game_list import game_list, place_in_list, winner_of
 from tourney.views.web.game_page import game_page
 from tourney.views.web.live_boards import live_board, pace, pairs_in_play
 from tourney.views.web.log_view import LogView
-from tourney.views.web.margin_plot import margin_plot
 
 _LATEST_ROUNDS = 4
 _NOT_RECORDS = ("csv", "jsonl", "sfen")  # formats that no GUI opens as a game
@@ -118,10 +117,8 @@ def _details(view: LogView) -> str:
     if not part:
         return ""
     latest = game_list(view, np.ones(len(view.index), bool), 1, _LATEST_ROUNDS)
-    margins = partial(margin_plot, view.margins)
-    return _render(
-        "home_part.html", view, part=part, latest=latest, margin_plot=margins, **_values(view)
-    )
+    values = _values(view) | {"latest": latest, "margin_samples": view.margins}
+    return _render("home_part.html", view, part=part, **values)
 
 
 HOME_FRAGMENTS: dict[str, Callable[[LogView], str]] = {
