@@ -17,9 +17,14 @@ import pytest
 import tomli_w
 
 from tourney import system
+from tourney.admission.admit import Purpose
+from tourney.admission.ready import ReadyEngine
+from tourney.admission.settings import plain_settings
 from tourney.config.loading import ConfigSource
-from tourney.engines.check.engine_check import check_engine
+from tourney.engines import locate, secrets
+from tourney.engines.check.engine_check import CheckResult, check_engine
 from tourney.engines.conditions import Conditions
+from tourney.engines.identity.guard import KnownEngine
 from tourney.engines.limits import Limits
 from tourney.engines.locate import search_path
 from tourney.engines.pool import EnginePool
@@ -28,9 +33,13 @@ from tourney.engines.spec import EngineSpec
 from tourney.games.registry import start_position
 from tourney.games.rules import Opening, Rules
 from tourney.log import journal
+from tourney.log.logged_engine import LoggedEngine
+from tourney.log.reading import read_log
+from tourney.log.state import LogState
 from tourney.play.host import Host
 from tourney.play.job import Job
-from tourney.runner import field
+from tourney.runner import identity, preflight
+from tourney.runner.field import Field, admit_field
 
 ROOT = Path(__file__).parent.parent
 OLD_LOGS = ROOT / "tests" / "logs"
@@ -61,13 +70,18 @@ def mock_spec(name, *args, limits=ONE_PLY, **more):
     return EngineSpec(name, sys.executable, limits, args=(MOCK, *map(str, args)), **more)
 
 
+def known(*specs, **facts):
+    """For a host, with nothing known of their files."""
+    return tuple(KnownEngine(spec, **facts) for spec in specs)
+
+
 def play(first, second, game="chess", start=None, moves=(), games=1, rules=None, **conditions):
     """The outcome of a game between two specs, or a list of them."""
     rules = rules or Rules(game)
     opening = Opening(start or start_position(rules), tuple(moves), 0)
 
     async def main():
-        host = Host([first, second], Conditions(rules, **{"max_plies": 12, **conditions}), {}, 1)
+        host = Host(known(first, second), Conditions(rules, **{"max_plies": 12, **conditions}), 1)
         try:
             return [await host.play(Job(first.name, second.name, 0, opening)) for _ in range(games)]
         finally:
@@ -112,7 +126,28 @@ def write_config(folder, engines, name="t.toml", **keys):
 
 def gather(path, overrides=None, notify=lambda _: None):
     """A config and its inputs, as a run resolves them."""
-    return field.resolve_field(*ConfigSource(path).load(overrides), notify)
+    config, problems = ConfigSource(path).load(overrides)
+    return config, preflight.resolve_inputs(config, problems, notify)
+
+
+def admitted(path, overrides=None, notify=lambda _: None, purpose=Purpose.RUN, fresh=False):
+    """The field of a config, as a run admits it to the config's log."""
+    config, inputs = gather(path, overrides, notify)
+    log = LogState() if fresh else read_log(config.log)
+    return system.run(admit_field(identity.terms_of(config, inputs, log, purpose), notify))
+
+
+def unchecked_field(config):
+    """No engine is started."""
+
+    def ready(spec):
+        fingerprint = locate.fingerprint(spec)
+        facts = {"binary": fingerprint} | secrets.logged(plain_settings(spec))
+        check = CheckResult("", (), 1, 0, None, (), ())
+        logged = LoggedEngine(identity=facts, command=spec.command)
+        return ReadyEngine(spec, KnownEngine(spec, fingerprint), check, logged)
+
+    return Field(tuple(map(ready, config.engines)), config.conditions, config.ratings, {}, ())
 
 
 def journal_of(config):

@@ -1,5 +1,6 @@
 """Every error that a user can be shown, split by who can put it right."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 
@@ -28,6 +29,17 @@ class FileError(InputError):
 
 class GoalError(InputError):
     """The sorter cannot pursue this goal with these settings."""
+
+
+class OtherTerms(InputError):
+    """A log's games were played by other engines, or under other conditions."""
+
+    def __init__(self, message: str, changes: Sequence[str]) -> None:
+        super().__init__(message)
+        self.changes = changes
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return OtherTerms, (str(self), self.changes)
 
 
 class DamagedLog(InputError):

@@ -8,7 +8,7 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from tests.helpers import MOCK, gather, mock, play, write_config
+from tests.helpers import MOCK, gather, known, mock, play, unchecked_field, write_config
 from tests.tools.programs import program
 from tourney import system
 from tourney.cluster.access import ClusterAccess
@@ -61,6 +61,8 @@ def test_the_contract(tmp_path, kind, monkeypatch):
     ]
     path = write_config(tmp_path, field, adjudication={"max_plies": 12})
     config, inputs = gather(path)
+    ready = unchecked_field(config)
+    fingerprint = ready.known[1].fingerprint
     config.log.mkdir(parents=True)
     opening = Opening(start_position(config.conditions.rules), (), 0)
     expected = play(*config.engines[:2], "shogi")
@@ -69,9 +71,9 @@ def test_the_contract(tmp_path, kind, monkeypatch):
 
     async def main():
         if kind == "local":
-            executor = LocalExecutor(config, inputs.fingerprints, 2, 1, said.append)
+            executor = LocalExecutor(config, ready, 2, 1, said.append)
         else:
-            executor = await ClusterAccess(workers=1).open(config, inputs, 2, 1, said.append)
+            executor = await ClusterAccess(workers=1).open(config, inputs, ready, 2, 1, said.append)
 
         def game(slot, second, **more):
             return executor.play(executor.slots()[slot], Job("a", second, 0, opening, **more))
@@ -107,10 +109,7 @@ def test_the_contract(tmp_path, kind, monkeypatch):
 
             late = replace(config.engines[1], name="late")
             absent = replace(late, name="absent", command=str(tmp_path / "absent"))
-            fingerprints = dict.fromkeys(["late", "absent"], inputs.fingerprints["b"])
-            executor.set_engines(
-                [*config.engines, late, absent], {**inputs.fingerprints, **fingerprints}
-            )
+            executor.set_engines([*ready.known, *known(late, absent, fingerprint=fingerprint)])
             with pytest.raises(EngineUnavailable, match="no program") as caught:
                 await game(1, "absent")
             assert (caught.value.engine, caught.value.worker) == ("absent", machine)
@@ -140,19 +139,22 @@ def test_a_worker_that_was_left_out_gets_a_second_chance(tmp_path, cluster, monk
     script = program(tmp_path / "mine")
     path = write_config(tmp_path, [mock("a"), {"name": "b", "command": str(script)}])
     config, inputs = gather(path)
+    ready = unchecked_field(config)
     away = script.rename(tmp_path / "away")
     cluster.worker("late")
     said = []
 
     async def main():
-        executor = await ClusterAccess(cluster.address).open(config, inputs, None, 1, said.append)
+        executor = await ClusterAccess(cluster.address).open(
+            config, inputs, ready, None, 1, said.append
+        )
         try:
             await until(lambda: any("late is left out" in line for line in said))
             assert not executor.slots()
             if engine == "comes back":
                 away.rename(script)
             else:
-                executor.set_engines(config.engines[:1], inputs.fingerprints)
+                executor.set_engines(ready.known[:1])
             await until(executor.slots)
         finally:
             await executor.close()

@@ -121,7 +121,7 @@ def test_a_windows_path_with_spaces_works(path):
     program.parent.mkdir()
     program.touch(0o755)
     read(path, CLEAN + "[[engine]]\ncommand = 'My Engines\\e.exe'")
-    assert "e" in gather(path)[1].fingerprints
+    assert gather(path)[0].engines[-1].name == "e"
 
 
 @pytest.mark.parametrize(("text", "seconds"), [("8h", 28800), ("1 H 30 min", 5400), (90, 90)])

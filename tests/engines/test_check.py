@@ -5,7 +5,7 @@ import pytest
 
 from tests.helpers import checked, mock_spec, play
 from tourney import system
-from tourney.engines.check import field_check
+from tourney.admission import examiner
 from tourney.engines.conditions import Conditions
 from tourney.engines.limits import Limits, OwnClockLimits, TimeControl
 from tourney.games.rules import Rules
@@ -97,18 +97,18 @@ def test_a_value_that_the_engine_rejects_in_words_is_refused(ending, line, refus
 
 @pytest.mark.slow
 def test_a_large_sweep_shares_processes_and_still_has_every_value_checked(tmp_path, monkeypatch):
-    monkeypatch.setattr(field_check, "_PROGRESS_INTERVAL", 0)
-    monkeypatch.setattr(field_check, "FULL_CHECKS", 1)
-    monkeypatch.setattr(field_check, "_AT_ONCE", 1)
+    monkeypatch.setattr(examiner, "_PROGRESS_INTERVAL", 0)
+    monkeypatch.setattr(examiner, "FULL_CHECKS", 1)
+    monkeypatch.setattr(examiner, "_AT_ONCE", 1)
     told, said = tmp_path / "told", []
     offered = ["--option=Threads type spin default 1 min 1 max 59", "--option=Net type string"]
     specs = [
         mock_spec(str(n), "--record", told, *offered, options={"Threads": str(n), "Net": net})
         for n, net in enumerate(["a"] * 58 + ["b"] * 2, 1)
     ]
-    found = system.run(field_check.check_field(specs, Conditions(SHOGI), said.append))
-    assert [result.threads for result in found.values()] == list(range(1, 61))
-    assert [name for name, result in found.items() if result.objections] == ["60"]
+    found = system.run(examiner.Examiner(said.append).examine(specs, Conditions(SHOGI)))
+    assert [result.check.threads for result in found.values()] == list(range(1, 61))
+    assert [name for name, result in found.items() if result.check.objections] == ["60"]
     lines = told.read_text(encoding="utf-8").splitlines()
     assert (lines.count("usi"), lines.count("go depth 1")) == (3, 69)
     assert said[-1] == "checked 60 of 60 engines"

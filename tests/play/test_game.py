@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from tests.helpers import MOCK, ONE_PLY, mock_spec, play
+from tests.helpers import MOCK, ONE_PLY, known, mock_spec, play
 from tourney import system
 from tourney.engines.conditions import Conditions, ScoreRule
 from tourney.engines.limits import Limits, TimeControl
@@ -243,7 +243,7 @@ def test_processes_are_reused_unless_a_restart_is_asked_for(restart, starts, tmp
 def engines_alive_after(specs, pairs, cpus=()):
     async def main():
         rules = Rules("shogi")
-        host = Host(specs, Conditions(rules, max_plies=2), {}, 1)
+        host = Host(known(*specs), Conditions(rules, max_plies=2), 1)
         try:
             for first, second in pairs:
                 await host.play(Job(first, second, 0, Opening(start_position(rules), (), 0)), cpus)

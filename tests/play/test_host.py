@@ -5,7 +5,7 @@ import contextlib
 
 import pytest
 
-from tests.helpers import mock_spec, play
+from tests.helpers import known, mock_spec, play
 from tourney.engines.check import limit_check, trial
 from tourney.engines.conditions import Conditions
 from tourney.engines.limits import Limits
@@ -21,11 +21,11 @@ GOOD = mock_spec("good")
 
 
 @contextlib.contextmanager
-def hosting(*specs):
+def hosting(*specs, **facts):
     """A host, and a function that plays a game on it."""
 
     async def new_host():
-        return Host(specs, Conditions(SHOGI, max_plies=4), {}, 1)
+        return Host(known(*specs, **facts), Conditions(SHOGI, max_plies=4), 1)
 
     with asyncio.Runner() as runner:
         host = runner.run(new_host())
@@ -70,8 +70,10 @@ def test_an_engine_that_gives_no_legal_move_in_its_check_either_is_unavailable()
 
 
 def test_an_engine_that_was_admitted_by_force_forfeits():
-    odd = mock_spec("odd", "--fault", "crash", "--in-probe", failed_trial=True)
-    assert play(odd, GOOD, "shogi").ending.reason is Reason.CRASH
+    odd = mock_spec("odd", "--fault", "crash", "--in-probe")
+    with hosting(odd, GOOD, failed_trial=True) as (_, game):
+        outcome = game("odd", "good")
+    assert (outcome.ending.reason, outcome.forfeit.excuse) == (Reason.CRASH, None)
 
 
 def test_a_jobs_options_last_for_that_game_only(tmp_path):
@@ -87,10 +89,8 @@ def test_a_jobs_options_last_for_that_game_only(tmp_path):
 
 def test_an_engine_joins_a_running_host():
     with hosting(GOOD) as (host, game):
-        host.add_engines([mock_spec("late"), mock_spec("changed")], {"changed": "0" * 64})
+        host.add_engines(known(mock_spec("late")))
         assert len(game("good", "late").moves) == 4
-        with pytest.raises(EngineUnavailable, match="program changed"):
-            game("good", "changed")
 
 
 def test_a_value_of_env_that_an_engine_echoes_is_masked():

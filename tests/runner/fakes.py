@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import random
 
-from tests.helpers import gather, write_config
+from tests.helpers import gather, unchecked_field, write_config
 from tourney.errors import EngineUnavailable
 from tourney.games.record import MoveInfo
 from tourney.games.registry import read_opening
@@ -39,8 +39,8 @@ class FakeExecutor:
     def speed(self, worker):
         return None
 
-    def set_engines(self, specs, fingerprints):
-        assert all(spec.name in self.elo for spec in specs)
+    def set_engines(self, engines):
+        assert all(engine.spec.name in self.elo for engine in engines)
 
     async def play(self, slot, job):
         self.begun.append((slot, job))
@@ -89,6 +89,18 @@ def gathered(path, **overrides):
     return gather(path, overrides)
 
 
+class Changes:
+    def __init__(self, changes):
+        self.changes = changes
+
+    def last_look(self, run):
+        pass
+
+
+def field_of(path):
+    return unchecked_field(gather(path)[0])
+
+
 def fake_run(
     path,
     executor,
@@ -115,5 +127,14 @@ def fake_run(
         log = read_state(reader)
         with contextlib.closing(JournalWriter(config.log, reader.sound_bytes)) as writer:
             slots = len(executor.slots())
-            run = FakeRun(config, inputs, {}, options, Recorder(log, writer), slots, None, [])
-            return play_ranking(run, execute, follow)
+            run = FakeRun(
+                config,
+                inputs,
+                unchecked_field(config),
+                options,
+                Recorder(log, writer),
+                slots,
+                None,
+                [],
+            )
+            return play_ranking(run, execute, follow and Changes(follow))

@@ -1,10 +1,10 @@
 import pytest
 
-from tests.helpers import gather, mock, write_config
-from tourney import system
+from tests.helpers import admitted, mock, write_config
 from tourney.config.loading import load
 from tourney.errors import InputError
-from tourney.runner import capacity, preflight
+from tourney.runner import capacity
+from tourney.runner.open_run import setup_warnings
 
 HASH = ("--option", "Hash type spin default 16 min 1 max 100000000")
 THREADS = ("--option", "Threads type spin default 1 min 1 max 9999")
@@ -14,10 +14,9 @@ def check(folder, engine, **keys):
     """What is said of a config that is accepted."""
     said = []
     path = write_config(folder, [engine, mock("good")], **{"concurrency": 1, **keys})
-    config, inputs = gather(path, notify=said.append)
-    found = system.run(preflight.try_engines(config, said.append))
-    slots = capacity.concurrency(config, found)
-    return "\n".join([*said, *preflight.warnings(config, inputs, found, slots)])
+    config, field = load(path), admitted(path, notify=said.append)
+    slots = capacity.concurrency(config, field.checks)
+    return "\n".join([*said, *setup_warnings(config, field, slots)])
 
 
 def in_probe(fault, **limits):
@@ -80,9 +79,13 @@ def test_force_stays_only_on_engines_whose_trial_searches_failed(tmp_path):
         in_probe("say", depth=1) | {"force": True},
         mock("unknown option", options={"Hash": 1}, force=True),
     ]
-    config = load(write_config(tmp_path, engines))
-    config = preflight.admitted(config, system.run(preflight.try_engines(config, print)))
-    assert [spec.failed_trial for spec in config.engines] == [True, True, False]
+    field = admitted(write_config(tmp_path, engines))
+    assert [engine.failed_trial for engine in field.known] == [True, True, False]
+
+
+def test_openings_that_leave_no_move_are_refused(tmp_path):
+    with pytest.raises(InputError, match="leaves the engines no move"):
+        check(tmp_path, mock("a"), openings={"plies": 8}, adjudication={"max_plies": 8})
 
 
 def test_a_long_time_control_is_probed_with_a_short_one(tmp_path):
@@ -97,7 +100,15 @@ def test_a_long_time_control_is_probed_with_a_short_one(tmp_path):
     [
         (mock("odd", *THREADS, options={"Threads": 9999}), "9999 threads a game exceeds"),
         (mock("odd", *HASH, options={"Hash": 100_000_000}), "GB of memory"),
-        (mock("odd", "--option", "USI_OwnBook type check default true"), "own opening book"),
+        (
+            mock(
+                "odd",
+                "--option",
+                "USI_OwnBook type check default false",
+                options={"USI_OwnBook": True},
+            ),
+            "own opening book",
+        ),
         (mock("odd", limits={"movetime": 100}), "seconds, not milliseconds"),
     ],
     ids=["threads", "memory", "book", "units"],

@@ -9,13 +9,13 @@ from collections import Counter
 import pytest
 
 from tests.helpers import journal_of, logged, rewrite
-from tests.runner.fakes import LADDER, FakeExecutor, config_for, fake_run, gathered
+from tests.runner.fakes import LADDER, FakeExecutor, config_for, fake_run, field_of, gathered
+from tourney.admission.admit import Purpose
 from tourney.errors import InputError, RunError
 from tourney.log.reading import read_log
 from tourney.ranking.goal import State
 from tourney.runner import identity
 from tourney.runner.executor import SlotLost
-from tourney.runner.ranking_jobs import FieldChange
 from tourney.runner.recorder import Recorder
 from tourney.runner.run import RunStopped
 from tourney.standings.reading import read_standings
@@ -139,7 +139,7 @@ def test_kept_colours_are_said_verified_and_not_reversed(tmp_path):
     assert_sound(config)
     reversed_ = gathered(config_for(tmp_path, "AB", openings={"swap": False}))
     with pytest.raises(InputError, match="changes their colours"):
-        identity.refuse_changes(*reversed_, read_log(journal_of(config).parent))
+        identity.terms_of(*reversed_, read_log(journal_of(config).parent), Purpose.RUN)
 
 
 @pytest.mark.slow
@@ -151,7 +151,7 @@ def test_the_field_changes_during_a_run_and_no_game_in_progress_is_stopped(tmp_p
     async def follow(run):
         while len(executor.begun) < 10:
             await asyncio.sleep(0.001)
-        yield FieldChange(*gathered(config_for(tmp_path, "DAC", ranking={"assume": assume})), {})
+        yield field_of(config_for(tmp_path, "DAC", ranking={"assume": assume}))
         while not (shown[-1].waiting and "D" in shown[-1].standings.names):
             await asyncio.sleep(0.01)
         tasks[0].cancel()
@@ -175,7 +175,7 @@ def test_a_run_plays_on_while_an_engine_leaves(tmp_path, monkeypatch):
 
     async def leave(run):
         run.notify("warning: before the change")
-        yield FieldChange(*gathered(config_for(tmp_path, "AB", **keys)), {})
+        yield field_of(config_for(tmp_path, "AB", **keys))
 
     config = config_for(tmp_path, **keys)
     standings = fake_run(config, FakeExecutor(LADDER, 4), follow=leave, waits=False)

@@ -3,10 +3,10 @@
 import pytest
 
 import tourney
-from tests.helpers import checked, logged, mock, mock_spec, play, rewrite, write_config
+from tests.helpers import checked, logged, mock, mock_spec, rewrite, write_config
 from tourney.config.loading import load
 from tourney.engines import side_files
-from tourney.errors import EngineUnavailable, InputError
+from tourney.errors import InputError
 from tourney.games.rules import Rules
 from tourney.tools.verify import verify
 
@@ -62,12 +62,6 @@ def test_the_check_says_that_the_file_overrides_the_config(home):
     assert objection == "takes Threads = 1 from its engine_options.txt, not the config's 2"
 
 
-def test_a_change_during_a_run_is_an_outage(home):
-    changed = mock_spec("a", cwd=str(home), side_files={})
-    with pytest.raises(EngineUnavailable, match=r"engine_options\.txt has appeared"):
-        play(changed, mock_spec("b"), "shogi")
-
-
 @pytest.mark.slow
 def test_an_old_log_continues_with_its_defaults_and_is_covered_from_then_on(home):
     config, folder = config_of(home), home.parent / "logs" / "t"
@@ -77,11 +71,11 @@ def test_an_old_log_continues_with_its_defaults_and_is_covered_from_then_on(home
     def as_released(records):
         del records[0]["defaults"]
         for engine in records[0]["engines"].values():
-            del engine["side_files"]
+            del engine["files"], engine["amounts"]
 
     rewrite(folder, as_released)
     assert tourney.run(config, max_games=4).games == 4
     assert (logged(config, "session")[1]["defaults"], verify(folder).problems) == (1, ())
     (home / "eval" / "nn.bin").write_bytes(b"other")
-    with pytest.raises(InputError, match=r"'a': its eval/nn\.bin has changed"):
+    with pytest.raises(InputError, match=r"'a': eval/nn\.bin has changed"):
         tourney.run(config, max_games=6)

@@ -12,8 +12,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.helpers import ONE_PLY, mock_spec
+from tests.helpers import ONE_PLY, known, mock_spec
 from tourney import system
+from tourney.admission import snapshots
 from tourney.cluster.worker import HostedRun, Request
 from tourney.engines.conditions import Conditions
 from tourney.engines.process import stopwatch
@@ -21,7 +22,6 @@ from tourney.engines.spec import EngineSpec
 from tourney.games.registry import start_position
 from tourney.games.rules import Opening, Rules
 from tourney.play.job import Job
-from tourney.runner import snapshots
 from tourney.runner.workers.messages import Setup
 from tourney.simulation import parallel
 from tourney.system import pipes, windows_quoting
@@ -135,7 +135,9 @@ def test_a_snapshot_has_its_dlls_where_symbolic_links_are_refused(
     for name in ("e.exe", "cuda.DLL", "book.db"):
         (folder / name).write_text(name)
     (folder / "e.exe").chmod(0o755)
-    copy = snapshots.current_copy(EngineSpec("e", str(folder / "e.exe"), ONE_PLY), tmp_path / "log")
+    copy = snapshots.current_copy(
+        EngineSpec("e", str(folder / "e.exe"), ONE_PLY), tmp_path / "log"
+    ).spec
     (folder / "e.exe").write_text("rebuilt")
     found = {path.read_text() for path in Path(copy.command).parent.iterdir()}
     assert found == {"e.exe", "cuda.DLL"} | ({"book.db"} if same_drive else set())
@@ -148,7 +150,7 @@ def test_a_dask_worker_plays_although_its_loop_cannot_open_pipes():
 
     async def main():
         rules, host = Rules("shogi"), SimpleNamespace(extensions={}, nanny=None)
-        setup = Setup((mock_spec("a"), mock_spec("b")), Conditions(rules, max_plies=4), {})
+        setup = Setup(known(mock_spec("a"), mock_spec("b")), Conditions(rules, max_plies=4))
         hosted = HostedRun(host, "token", setup, 1)
         job = Job("a", "b", 0, Opening(start_position(rules), (), 0))
         try:

@@ -2,13 +2,15 @@ import json
 
 import pytest
 
+from tests.admission.support import scripted, traced
 from tests.helpers import mock, tourney, write_config
 from tests.tools.programs import program
 from tourney.engines.limits import Limits, TimeControl
 from tourney.errors import InputError
 from tourney.ranking.sprt import Sprt
+from tourney.runner.run import RunOptions
 from tourney.system import run
-from tourney.tools.patch_test import prepare
+from tourney.tools.patch_test import prepare, run_test
 
 
 @pytest.mark.slow
@@ -27,7 +29,6 @@ def test_it_is_continued_until_the_candidate_is_rebuilt(tmp_path):
     assert tested(0)["order"] == ["patch", "master"]
     (journal,) = tmp_path.glob("logs/patch-vs-master-*/journal.jsonl")
     assert journal.read_bytes().count(b'"type":"session"') == 2
-    assert "patch is a script, so a change to what it runs is not noticed" in said[-1]
     program(tmp_path / "patch", "--only", "usi", "--resign-at", 2)
     assert tested(4, "--log", journal.parent)["sprt"]["wins"] == 0
     assert len(list(journal.parent.glob("old-*"))) == 1
@@ -39,8 +40,11 @@ def test_a_candidate_that_is_its_baseline_gets_a_warning(tmp_path):
     said = []
     config = write_config(tmp_path, [mock("a"), mock("b"), mock("c", "--seed", 2)])
     for pair in ("ab", "ac"):
-        prepare(tuple(pair), config, {}, {}, run, said.append)
-    assert said == ["warning: a and b are the same program with the same settings"]
+        test = prepare(tuple(pair), config, {}, {"max_games": 0}, run, said.append)
+        run_test(test, RunOptions(notify=said.append), run)
+    assert [text for text in said if "same" in text] == [
+        "warning: a and b are the same program with the same settings"
+    ]
 
 
 def prepared(tmp_path, flags=(), overrides=(), **keys):
@@ -51,7 +55,7 @@ def prepared(tmp_path, flags=(), overrides=(), **keys):
 
 def test_a_config_gives_the_engines_and_the_settings_and_flags_override_it(tmp_path):
     keys = {
-        "ranking": {"margin": 20, "elo1": 9, "beta": 0.1},
+        "ranking": {"margin": 20, "elo1": 9, "beta": 0.1, "forfeits": "count"},
         "limits": {"depth": 3, "time_margin": 2},
     }
     config = prepared(tmp_path, **keys)
@@ -60,6 +64,7 @@ def test_a_config_gives_the_engines_and_the_settings_and_flags_override_it(tmp_p
         ("old", "depth = 3"),
     ]
     assert config.ranking.method.sprt == Sprt(0, 9, beta=0.1)
+    assert config.ranking.forfeits == "count"
     other = prepared(tmp_path, {"tc": "1+0.1"}, {"elo1": 3}, **keys)
     assert {engine.limits for engine in other.engines} == {
         Limits(TimeControl(1, 0.1), time_margin=2)
@@ -82,3 +87,33 @@ def test_another_build_has_another_log(tmp_path):
 def test_a_bad_flag_is_named(tmp_path):
     with pytest.raises(InputError, match=r"^--tc: 'fast' is not a time control"):
         prepared(tmp_path, {"tc": "fast"})
+
+
+@traced
+@pytest.mark.slow
+def test_a_patch_that_is_weakened_through_a_module_does_not_keep_its_pass(tmp_path):
+    def tested():
+        test = prepare(("patch", "master"), config, {}, {"elo1": 200}, run, print)
+        return run_test(test, RunOptions(notify=said.append), run)
+
+    said = []
+    patch = scripted(tmp_path, "import search", name="patch")
+    config = write_config(tmp_path, [patch, mock("master", "--resign-at", 3)], concurrency=1)
+    (tmp_path / "search.py").write_text("")
+    assert tested().decision == "H1"
+    (tmp_path / "search.py").write_text("import sys; sys.argv += ['--resign-at', '2']")
+    assert tested().decision == "H0"
+    assert any("a new test" in text and "search.py has changed" in text for text in said)
+
+
+def test_no_secret_can_be_guessed_from_the_name_of_its_log_and_an_old_name_is_found(tmp_path):
+    def log_of(pin):
+        engines = [{"name": "new", "command": "builtin", "env": {"PIN": str(pin)}}]
+        config = write_config(tmp_path, engines)
+        return prepare(("new", "builtin"), config, {}, {}, run, print).config.log
+
+    assert len({log_of(pin) for pin in range(300)}) <= 256
+    released = tmp_path / "logs" / "new-vs-builtin-c14340ce"  # as 0.2.0 named it
+    released.mkdir(parents=True)
+    (released / "journal.jsonl").touch()
+    assert log_of(314159) == released

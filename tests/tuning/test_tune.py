@@ -78,7 +78,7 @@ def test_options_that_do_not_fit_the_engine_are_refused_together(tmp_path):
     endings = ("from 0 to 100", "did you mean 'Book'?", "a check option", "give a start")
     for problem, ending in zip(refused.value.problems, endings, strict=True):
         assert problem.endswith(ending)
-    assert not (tmp_path / "logs").exists()
+    assert not list(tmp_path.glob("logs/*/journal.jsonl"))
 
 
 def test_an_option_that_the_engines_own_file_fixes_is_refused(tmp_path):

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from tourney.config.config import Config
 from tourney.errors import InputError
 from tourney.runner.executor import Executor
+from tourney.runner.field import Field
 from tourney.runner.preflight import Notify, ResolvedInputs
 
 _DASK_PORT = 8786
@@ -72,13 +73,14 @@ class ClusterAccess:
         self,
         config: Config,
         inputs: ResolvedInputs,
+        field: Field,
         slots: int | None,
         cpus_per_game: int,
         notify: Notify,
     ) -> Executor:
         from tourney.cluster.executor import ClusterExecutor
 
-        executor = ClusterExecutor(config, inputs, cpus_per_game, notify)
+        executor = ClusterExecutor(config, inputs, field, cpus_per_game, notify)
         try:
             if self.workers and slots:
                 await executor.start_local(self.workers, slots)

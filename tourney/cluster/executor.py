@@ -23,11 +23,12 @@ from tourney.cluster.timeouts import within
 from tourney.cluster.worker import WorkerSetup
 from tourney.config.config import Config
 from tourney.config.schema import MAX_SLOTS
-from tourney.engines.spec import EngineSpec
+from tourney.engines.identity.guard import KnownEngine
 from tourney.errors import RunError
 from tourney.play.job import Job
 from tourney.play.live import remove_live_files
 from tourney.runner.executor import PlayedGame, Slot, SlotLost
+from tourney.runner.field import Field
 from tourney.runner.preflight import Notify, ResolvedInputs
 from tourney.runner.workers.process import WorkerLost
 
@@ -41,11 +42,16 @@ class ClusterExecutor:
     capacity = MAX_SLOTS
 
     def __init__(
-        self, config: Config, inputs: ResolvedInputs, cpus_per_game: int, notify: Notify
+        self,
+        config: Config,
+        inputs: ResolvedInputs,
+        field: Field,
+        cpus_per_game: int,
+        notify: Notify,
     ) -> None:
         self._log, self._each, self._notify = config.log, cpus_per_game, notify
-        engines = possible_builds(config.engines, inputs.fingerprints)
-        self._setup = WorkerSetup(engines, config.conditions, inputs.tablebase_pieces)
+        engines = possible_builds(field.known)
+        self._setup = WorkerSetup(engines, field.conditions, inputs.tablebase_pieces)
         self._token = f"tourney-{uuid.uuid4().hex}"
         # By address, for every worker that is present.
         self._monitors: dict[str, tuple[RemoteWorker, asyncio.Task[None]]] = {}
@@ -104,8 +110,8 @@ class ClusterExecutor:
         await asyncio.sleep(_POLL_INTERVAL / 4)  # by when the slot has gone, if it is going
         raise SlotLost
 
-    def set_engines(self, specs: Sequence[EngineSpec], fingerprints: Mapping[str, str]) -> None:
-        self._setup = replace(self._setup, engines=possible_builds(specs, fingerprints))
+    def set_engines(self, engines: Sequence[KnownEngine]) -> None:
+        self._setup = replace(self._setup, engines=possible_builds(engines))
         for member, _ in self._monitors.values():
             member.set_engines(self._setup.engines)
 

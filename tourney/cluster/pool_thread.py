@@ -2,12 +2,12 @@
 
 import asyncio
 import threading
-from collections.abc import Coroutine, Mapping, Sequence
+from collections.abc import Coroutine, Sequence
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
 from tourney import system
-from tourney.engines.spec import EngineSpec
+from tourney.engines.identity.guard import KnownEngine
 from tourney.play.job import Job
 from tourney.runner.workers.messages import PlayedGame
 from tourney.runner.workers.pool import WorkerPool
@@ -36,8 +36,8 @@ class PoolThread:
     async def speed(self) -> float | None:
         return await self._there(self._pool.speed())
 
-    def add_engines(self, specs: Sequence[EngineSpec], fingerprints: Mapping[str, str]) -> None:
-        self._loop.call_soon_threadsafe(self._pool.add_engines, specs, fingerprints)
+    def add_engines(self, engines: Sequence[KnownEngine]) -> None:
+        self._loop.call_soon_threadsafe(self._pool.add_engines, engines)
 
     async def close(self) -> None:
         try:

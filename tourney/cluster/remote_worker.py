@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from tourney.cluster import worker
-from tourney.cluster.builds import Build
+from tourney.cluster.builds import Builds
 from tourney.cluster.timeouts import within
 from tourney.errors import EngineUnavailable
 from tourney.play.job import Job
@@ -42,8 +42,8 @@ class RemoteWorker:
         self._games: dict[int, asyncio.Future[PlayedGame | BaseException]] = {}
         self._to_start: dict[int, tuple[int, Job]] = {}
         self._to_stop: list[int] = []
-        self._builds: dict[str, tuple[Build, ...]] = {}  # of every engine that a job may name
-        self._found: dict[str, tuple[Build, ...]] = {}  # as they were when the worker found them
+        self._builds: dict[str, Builds] = {}  # of every engine that a job may name
+        self._found: dict[str, Builds] = {}  # as they were when the worker found them
         self._lacking = asyncio.Event()  # a job names an engine that the worker has yet to find
         self._news = asyncio.Event()  # there is something to send
         self._all_busy = asyncio.Event()
@@ -100,7 +100,7 @@ class RemoteWorker:
             raise answer
         return answer
 
-    def set_engines(self, engines: Mapping[str, tuple[Build, ...]]) -> None:
+    def set_engines(self, engines: Mapping[str, Builds]) -> None:
         """The worker looks for a new one when a job first names it."""
         self._builds.update(engines)
 

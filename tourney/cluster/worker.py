@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 
 import dask.config
 
-from tourney.cluster.builds import Build, check_tables, find_builds
+from tourney.cluster.builds import Builds, check_tables, find_builds
 from tourney.cluster.pool_thread import PoolThread
 from tourney.engines.conditions import Conditions
 from tourney.errors import TourneyError
@@ -33,7 +33,7 @@ LEASE = 20.0
 
 @dataclass(frozen=True)
 class WorkerSetup:
-    engines: Mapping[str, tuple[Build, ...]]
+    engines: Mapping[str, Builds]
     conditions: Conditions
     tablebase_pieces: int | None
 
@@ -138,23 +138,21 @@ async def register(
     await release(token, dask_worker)
     try:
         await asyncio.to_thread(check_tables, setup.conditions, setup.tablebase_pieces)
-        specs, fingerprints = await asyncio.to_thread(find_builds, setup.engines)
+        found = await asyncio.to_thread(find_builds, setup.engines)
     except (TourneyError, ValueError) as error:
         return str(error)
-    own = Setup(specs, setup.conditions, fingerprints, machine=name)
+    own = Setup(found, setup.conditions, machine=name)
     HostedRun(dask_worker, token, own, slots)
     return None
 
 
-async def add_engines(
-    token: str, engines: Mapping[str, tuple[Build, ...]], dask_worker: Any
-) -> str | None:
+async def add_engines(token: str, engines: Mapping[str, Builds], dask_worker: Any) -> str | None:
     """Says why the worker cannot play with these engines, if it cannot."""
     try:
-        specs, fingerprints = await asyncio.to_thread(find_builds, engines)
+        found = await asyncio.to_thread(find_builds, engines)
     except TourneyError as error:
         return str(error)
-    dask_worker.extensions[token].pool.add_engines(specs, fingerprints)
+    dask_worker.extensions[token].pool.add_engines(found)
     return None
 
 

@@ -46,9 +46,8 @@ class Config:
     affinity: bool
     recovery_timeout: float
     members: Mapping[str, FamilyMember] = field(default_factory=dict)  # by engine name
-    # The engines that play from a copy, each with its command as the config has it.
-    snapshots: Mapping[str, str] = field(default_factory=dict)
-    # What the report needs to repeat a run, and the fields above lose as files are found or copied.
+    snapshots: frozenset[str] = frozenset()  # the names of the engines that play from a copy
+    # What the report needs to repeat a run, and the fields above lose as files are found.
     keys_as_written: Mapping[str, object] = field(default_factory=dict)  # by dotted name
-    engines_as_written: Mapping[str, EngineSpec] = field(default_factory=dict)
+    title: str | None = None  # of a run that a command made up, which `path` does not describe
     tune: TuneSettings | None = None  # then `engines` are the two sides of the tuned engine

@@ -128,9 +128,8 @@ def _resolve(path: Path, file: ConfigFile, engines: Sequence[ExpandedEngine]) ->
         affinity=file.affinity,
         recovery_timeout=file.timeouts.recovery,
         members={engine.spec.name: engine.member for engine in engines if engine.member},
-        snapshots={engine.spec.name: engine.spec.command for engine in engines if engine.snapshot},
+        snapshots=frozenset(engine.spec.name for engine in engines if engine.snapshot),
         keys_as_written=_keys_as_written(file),
-        engines_as_written={engine.spec.name: engine.spec for engine in engines},
     )
 
 
@@ -159,7 +158,7 @@ def _for_tuning(config: Config, tune: TuneSection) -> Config:
         engines=sides,
         ratings=RatingSettings(),
         members={},
-        snapshots={side.name: side.command for side in sides if config.snapshots},
+        snapshots=frozenset(side.name for side in sides if config.snapshots),
         tune=TuneSettings(engine.name, tune.options, tune.games, match_games, tune.rate),
     )
 

@@ -16,8 +16,8 @@ from tourney.text.suggestions import did_you_mean
 BUILTIN = "builtin"
 # Logs know the built-in engine by this. A test of its moves guards that it stays the same engine.
 _BUILTIN_FINGERPRINT = "0762eaec27c1f8193a8b9d1aee8991fd1d985b628ba37acd7ade8e8881d2badc"
-# Named among the arguments or options, these decide how an engine plays. Other files, such as its
-# logs, may change freely.
+# Named among the arguments or options, these are part of an engine even if nothing shows that it
+# reads them. They make up its fingerprint, and a snapshot copies them.
 _SCRIPTS = (".py", ".js", ".jar", ".sh", ".rb", ".pl", ".exe", ".dll")
 _NETWORKS = (
     ".nnue",
@@ -70,7 +70,7 @@ def _names_in(folders: Iterable[Path | str]) -> set[str]:
     for folder in folders:
         try:
             names.update(path.name for path in Path(folder).iterdir())
-        except OSError:
+        except (OSError, ValueError):
             continue
     return names
 
@@ -92,15 +92,6 @@ def is_script(path: Path) -> bool:
     return path.name.lower().endswith(_SCRIPTS)
 
 
-def is_wrapper(spec: EngineSpec) -> bool:
-    """Whether the program is a script, which may run files that no fingerprint covers."""
-    if spec.command == BUILTIN:
-        return False
-    program = find(spec.command, spec.folder)
-    with program.open("rb") as file:
-        return file.read(2) == b"#!" or program.suffix.lower() in (".bat", ".cmd")
-
-
 def is_network(path: Path) -> bool:
     return path.name.lower().endswith(_NETWORKS)
 
@@ -118,8 +109,12 @@ def parts(spec: EngineSpec, value: str) -> list[Path]:
     if os.path.isfile(path):  # noqa: PTH113
         is_checkpoint = path.name == Path(spec.checkpoint or "").name
         return [path] if is_script(path) or is_network(path) or is_checkpoint else []
-    names = sorted(name for name in _names_in([path]) if name.lower().endswith(_NETWORKS))
-    return [path / name for name in names if (path / name).is_file()]
+    return networks_in(path)
+
+
+def networks_in(folder: Path) -> list[Path]:
+    names = sorted(name for name in _names_in([folder]) if name.lower().endswith(_NETWORKS))
+    return [folder / name for name in names if (folder / name).is_file()]
 
 
 def program_digest(spec: EngineSpec) -> str:

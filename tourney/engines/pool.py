@@ -5,7 +5,7 @@ import errno
 import os
 from collections.abc import Awaitable, Mapping
 
-from tourney.engines import locate, side_files
+from tourney.engines import locate
 from tourney.engines.conditions import Conditions
 from tourney.engines.engine import Engine
 from tourney.engines.masking import env_mask
@@ -28,34 +28,29 @@ class EnginePool:
         *,
         tick: float,
         max_idle: int = 0,
-        fingerprints: Mapping[str, str] | None = None,
         traffic: Traffic | None = None,
-        environ: Mapping[str, str] = os.environ,
     ) -> None:
         self.conditions = conditions
         self.watch = Stopwatch(tick)
-        self.fingerprints = dict(fingerprints or {})  # by name; a new process must match its own
         self._max_idle, self._traffic = max_idle, traffic
-        self._reaper = Reaper(environ)
+        self._reaper = Reaper(os.environ)
         self._idle: list[Engine] = []  # the longest idle first
         self._leaving: set[asyncio.Task[None]] = set()
 
+    def command_line(self, spec: EngineSpec) -> list[str]:
+        return locate.argv(spec)
+
     async def launch(self, spec: EngineSpec) -> Engine:
         """A new process, after its handshake. The caller must `release` or `discard` it."""
-        expected = self.fingerprints.get(spec.name)
-        if expected and await asyncio.to_thread(locate.fingerprint, spec) != expected:
-            raise StartError("its program changed during the run; put the old one back")
-        if spec.side_files is not None:
-            found = await asyncio.to_thread(side_files.digests, spec)
-            for change in side_files.changes(spec.side_files, found):
-                raise StartError(f"{change} since the run began, or differs on this machine")
-        argv, folder = locate.argv(spec), str(locate.working_folder(spec))
+        argv, folder = self.command_line(spec), str(locate.working_folder(spec))
         tap = _tap(self._traffic, spec) if self._traffic else None
         try:
             process = await Process.start(argv, folder, spec.env, self._reaper, self.watch, tap)
         except OSError as error:
             hint = " (check its #! line, and its line endings)" * (error.errno == errno.ENOENT)
-            raise StartError(f"cannot run {argv[0]}: {error.strerror}{hint}") from error
+            raise StartError(
+                f"cannot run {locate.argv(spec)[0]}: {error.strerror}{hint}"
+            ) from error
         engine = engine_class(spec, self.conditions.rules)(
             spec, self.conditions, process, self.watch
         )

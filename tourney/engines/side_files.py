@@ -15,6 +15,7 @@ from tourney.engines.spec import EngineSpec
 from tourney.errors import StartError
 
 _ENGINE_OPTIONS = "engine_options.txt"
+OPTION_FILES = (_ENGINE_OPTIONS, "eval_options.txt")
 _IN_EVAL_FOLDER = (
     *("eval_options.txt", "nn.bin", "model.onnx"),
     *("KK_synthesized.bin", "KKP_synthesized.bin", "KPP_synthesized.bin"),
@@ -42,15 +43,17 @@ def find(spec: EngineSpec) -> Iterator[tuple[str, Path]]:
                     yield f"eval/{file.name}", file
 
 
+def digest(file: Path) -> str:
+    """Of any file. Of a file of options only what it sets counts, and not how it was saved."""
+    if file.name in OPTION_FILES:
+        return hashlib.sha256(repr(sorted(_read_options(file).items())).encode()).hexdigest()
+    return locate.file_digest(file)
+
+
 def digests(spec: EngineSpec) -> dict[str, str]:
-    """Of a file of options, only what it sets counts, and not how it was saved."""
     found: dict[str, set[str]] = {}
     for name, file in find(spec):
-        if name.endswith(".txt"):
-            digest = hashlib.sha256(repr(sorted(_read_options(file).items())).encode()).hexdigest()
-        else:
-            digest = locate.file_digest(file)
-        found.setdefault(name, set()).add(digest[:16])
+        found.setdefault(name, set()).add(digest(file)[:16])
     return {name: " ".join(sorted(each)) for name, each in found.items()}
 
 

@@ -29,8 +29,5 @@ class EngineSpec:
     restart: bool = False
     protocol: str | None = None  # None for the game's usual one
     force: bool = False  # play even if the check objects
-    failed_trial: bool = False  # before the run, so failing one later shows no outage
     elsewhere: tuple[RemoteBuild, ...] = ()
     checkpoint: str | None = None  # what `files` matched: a network, whatever its suffix
-    side_files: Mapping[str, str] | None = None  # the digests that a new process must find
-    snapshot: str | None = None  # the name of the copy that it plays from

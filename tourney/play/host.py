@@ -2,8 +2,7 @@
 
 import asyncio
 import contextlib
-import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,11 +10,10 @@ from tourney import system
 from tourney.engines.check.engine_check import outage
 from tourney.engines.conditions import Conditions
 from tourney.engines.engine import Engine
-from tourney.engines.pool import EnginePool
+from tourney.engines.identity.guard import GuardedPool, KnownEngine
 from tourney.engines.process.child import Process
 from tourney.engines.process.stopwatch import COARSE_TICK, FINE_TICK
 from tourney.engines.process.traffic import Traffic
-from tourney.engines.spec import EngineSpec
 from tourney.errors import EngineUnavailable, StartError
 from tourney.games.chess.tablebase import Tablebase
 from tourney.games.rules import Excuse, Reason
@@ -36,12 +34,10 @@ def max_idle(slots: int) -> int:
 class Host:
     def __init__(
         self,
-        specs: Sequence[EngineSpec],
+        engines: Sequence[KnownEngine],
         conditions: Conditions,
-        fingerprints: Mapping[str, str],
         slots: int,
         traffic: Traffic | None = None,
-        environ: Mapping[str, str] = os.environ,
         *,
         idle: int | None = None,
         live: Path | None = None,
@@ -53,27 +49,18 @@ class Host:
         """
         self._alone = alone
         system.allow_many_files()
-        self.specs = {spec.name: spec for spec in specs}
         folders = [Path(folder) for folder in conditions.syzygy]
         self._tablebase = Tablebase(folders) if folders else None
-        self.pool = EnginePool(
-            conditions,
-            tick=FINE_TICK if any(spec.limits.timed for spec in specs) else COARSE_TICK,
-            max_idle=max_idle(slots) if idle is None else idle,
-            fingerprints=fingerprints,
-            traffic=traffic,
-            environ=environ,
-        )
+        idle = max_idle(slots) if idle is None else idle
+        self.pool = GuardedPool(conditions, tick=COARSE_TICK, max_idle=idle, traffic=traffic)
+        self.add_engines(engines)
         self._live = LivePublisher(live)
         self._unavailable: dict[str, str] = {}  # by name, why its last start or check failed
 
-    def add_engines(self, specs: Sequence[EngineSpec], fingerprints: Mapping[str, str]) -> None:
+    def add_engines(self, engines: Sequence[KnownEngine]) -> None:
         """Lets later jobs name more engines."""
-        self.specs |= {spec.name: spec for spec in specs}
-        self.pool.fingerprints |= fingerprints
-        for spec in specs:
-            self.pool.discard_idle(spec)  # another build may have had this name
-        if any(spec.limits.timed for spec in specs):
+        self.pool.add(engines)
+        if any(engine.spec.limits.timed for engine in engines):
             self.pool.watch.tick = FINE_TICK
 
     async def play(self, job: Job, cpus: Sequence[int] = ()) -> Outcome:
@@ -136,17 +123,19 @@ class Host:
 
     async def _acquire(self, name: str, start: str, options: OptionValues) -> Engine:
         try:
-            return await self.pool.acquire(self.specs[name], start, dict(options))
+            return await self.pool.acquire(self.pool.engines[name].spec, start, dict(options))
         except StartError as error:
             raise self._set_unavailable(name, f"it does not start: {error}") from error
 
     async def _check_again(self, name: str) -> None:
-        if cause := await outage(self.pool, self.specs[name]):
+        engine = self.pool.engines[name]
+        cause = await outage(self.pool, engine.spec, engine.failed_trial)
+        if cause:
             raise self._set_unavailable(name, cause)
         if self._unavailable.pop(name, None):
-            self.pool.discard_idle(self.specs[name])  # they date from before the repair
+            self.pool.discard_idle(engine.spec)  # they date from before the repair
 
     def _set_unavailable(self, name: str, cause: str) -> EngineUnavailable:
         self._unavailable[name] = cause
-        self.pool.discard_idle(self.specs[name])
+        self.pool.discard_idle(self.pool.engines[name].spec)
         return EngineUnavailable(name, cause)

@@ -2,41 +2,48 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable
 
-from tourney.config.config import Config
-from tourney.engines.spec import EngineSpec
-from tourney.runner import field
+from tourney.runner.field import Field
 from tourney.runner.open_run import OpenRun
-from tourney.runner.ranking_jobs import FieldChange
 
 POLL_SECONDS = 1.0
 
 
-async def departures(run: OpenRun) -> AsyncIterator[FieldChange]:
+class Departures:
     """For a run that takes in no new engines: a deleted checkpoint still leaves it."""
-    while True:
-        await asyncio.sleep(POLL_SECONDS)
-        config = run.config
-        deleted = await asyncio.to_thread(_deleted, config)
-        specs = [spec for spec in config.engines if spec.name not in deleted]
-        if deleted and len(specs) >= 2:
-            say_left(run, deleted)
-            warn_of_new_candidate(run, specs)
-            yield FieldChange(field.with_engines(config, specs), run.inputs, run.checks)
+
+    async def changes(self, run: OpenRun) -> AsyncIterator[Field]:
+        while True:
+            await asyncio.sleep(POLL_SECONDS)
+            deleted = await asyncio.to_thread(_deleted, run)
+            staying = [engine for engine in run.field.engines if engine.name not in deleted]
+            if deleted and len(staying) >= 2:
+                say_deleted(run, deleted)
+                smaller = run.field.with_only(staying)
+                warn_of_new_candidate(run, smaller)
+                yield smaller
+
+    def last_look(self, run: OpenRun) -> None:
+        for name in _deleted(run):
+            run.notify(f"warning: engine {name!r} is ranked, although its checkpoint was deleted")
 
 
-def _deleted(config: Config) -> list[str]:
-    files = ((spec.name, config.members.get(spec.name)) for spec in config.engines)
+def _deleted(run: OpenRun) -> list[str]:
+    members = run.config.members
+    files = ((engine.name, members.get(engine.listed.name)) for engine in run.field.engines)
     return [name for name, m in files if m and m.file and not os.path.exists(m.file)]  # noqa: PTH110
 
 
-def say_left(run: OpenRun, names: Iterable[str]) -> None:
+def say_deleted(run: OpenRun, names: Iterable[str]) -> None:
     for name in names:
-        run.notify(f"engine {name!r} has left the field; its games stay in the log")
+        run.notify(
+            f"warning: engine {name!r} has left the field, since its checkpoint was deleted; "
+            "its games stay in the log"
+        )
 
 
-def warn_of_new_candidate(run: OpenRun, specs: Sequence[EngineSpec]) -> None:
+def warn_of_new_candidate(run: OpenRun, field: Field) -> None:
     is_gauntlet = run.config.ranking.method.name == "gauntlet"
-    if is_gauntlet and len(specs) >= 2 and specs[0].name != run.config.engines[0].name:
-        run.notify(f"warning: {specs[0].name!r} is now listed first, so it runs the gauntlet")
+    if is_gauntlet and len(field.engines) >= 2 and field.names[0] != run.field.names[0]:
+        run.notify(f"warning: {field.names[0]!r} is now listed first, so it runs the gauntlet")

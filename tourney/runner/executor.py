@@ -1,14 +1,15 @@
 """Where games are played: the scheduler's view of this machine or of a cluster."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from tourney import system
 from tourney.config.config import Config
-from tourney.engines.spec import EngineSpec
+from tourney.engines.identity.guard import KnownEngine
 from tourney.play.job import Job
 from tourney.play.live import remove_live_files
+from tourney.runner.field import Field
 from tourney.runner.preflight import Notify, ResolvedInputs
 from tourney.runner.workers.messages import PlayedGame as PlayedGame
 from tourney.runner.workers.messages import Setup
@@ -39,7 +40,7 @@ class Executor(Protocol):
     async def play(self, slot: Slot, job: Job) -> PlayedGame:
         """Raises SlotLost, EngineUnavailable or RunError. Cancelling it stops the game."""
 
-    def set_engines(self, specs: Sequence[EngineSpec], fingerprints: Mapping[str, str]) -> None:
+    def set_engines(self, engines: Sequence[KnownEngine]) -> None:
         """The whole field from now on. Games of an engine that has left still finish."""
 
     async def close(self) -> None: ...
@@ -58,6 +59,7 @@ class Cluster(Protocol):
         self,
         config: Config,
         inputs: ResolvedInputs,
+        field: Field,
         slots: int | None,
         cpus_per_game: int,
         notify: Notify,
@@ -70,7 +72,7 @@ class LocalExecutor:
     def __init__(
         self,
         config: Config,
-        fingerprints: Mapping[str, str],
+        field: Field,
         slots: int,
         cpus_per_game: int,
         notify: Notify = lambda _: None,
@@ -82,7 +84,7 @@ class LocalExecutor:
         if config.affinity:
             order = system.cpus_by_preference()
             cpus = [order[n * cpus_per_game : (n + 1) * cpus_per_game] for n in range(slots)]
-        setup = Setup(tuple(config.engines), config.conditions, fingerprints, traffic, config.log)
+        setup = Setup(field.known, field.conditions, traffic, config.log)
         self._pool = WorkerPool(setup, slots, cpus, notify)
 
     def slots(self) -> Sequence[Slot]:
@@ -97,8 +99,8 @@ class LocalExecutor:
         except WorkerLost:
             raise SlotLost from None
 
-    def set_engines(self, specs: Sequence[EngineSpec], fingerprints: Mapping[str, str]) -> None:
-        self._pool.add_engines(specs, fingerprints)
+    def set_engines(self, engines: Sequence[KnownEngine]) -> None:
+        self._pool.add_engines(engines)
 
     async def close(self) -> None:
         await self._pool.close()

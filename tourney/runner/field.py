@@ -1,97 +1,140 @@
-"""Which of a config's engines play, and from which files."""
+"""The engines that play, as they were admitted."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
+from tourney.admission import fairness, snapshots
+from tourney.admission.admit import Terms, admit
+from tourney.admission.examiner import Examiner
+from tourney.admission.ready import Broken, Changed, Incomplete, ReadyEngine, Refusal, Unfit
 from tourney.config.config import Config
-from tourney.engines import locate, side_files
-from tourney.engines.spec import EngineSpec
-from tourney.errors import InputError, StartError
-from tourney.log.journal import JournalReader
-from tourney.log.reading import read_state
-from tourney.log.state import LogState
-from tourney.runner import preflight, snapshots
-from tourney.runner.deleted_networks import deleted_network, missing_networks
-from tourney.runner.preflight import Notify, ResolvedInputs
+from tourney.config.families import CHECKPOINT
+from tourney.engines.check.engine_check import CheckResult
+from tourney.engines.conditions import Conditions
+from tourney.engines.identity.guard import KnownEngine
+from tourney.errors import InputError
+from tourney.ranking.settings import RatingSettings
+from tourney.runner import identity
+from tourney.runner.preflight import Notify
+from tourney.text.phrases import listed
+
+_MOST_NAMED = 10
 
 
-def resolve_field(
-    config: Config,
-    problems: Sequence[str],
-    notify: Notify,
-    *,
-    fresh: bool = False,
-    copying: bool = True,
-    whole_book: bool = False,
-) -> tuple[Config, ResolvedInputs]:
-    """The engines as they will play, and all else that the config names.
+@dataclass(frozen=True)
+class Field:
+    engines: tuple[ReadyEngine, ...]  # in the config's order
+    conditions: Conditions
+    ratings: RatingSettings
+    absent: Mapping[str, str]  # listed engines that cannot play, and why
+    warnings: tuple[str, ...]
 
-    Raises InputError with `problems` and its own. Without `copying`, no new snapshot is made.
+    @classmethod
+    def of(cls, terms: Terms, engines: Sequence[ReadyEngine], absent: Mapping[str, str]) -> "Field":
+        warnings = tuple(_warnings(engines))
+        return cls((), terms.conditions, terms.config.ratings, absent, warnings).with_only(engines)
+
+    def with_only(self, engines: Sequence[ReadyEngine]) -> "Field":
+        """If the anchor is not among them, ratings are relative to the mean."""
+        ratings = self.ratings
+        if ratings.anchor not in {engine.name for engine in engines}:
+            ratings = replace(ratings, anchor=None, anchor_elo=0)
+        return replace(self, engines=tuple(engines), ratings=ratings)
+
+    def warning(self, *texts: str) -> "Field":
+        return replace(self, warnings=(*self.warnings, *texts))
+
+    @property
+    def names(self) -> list[str]:
+        return [engine.name for engine in self.engines]
+
+    @property
+    def known(self) -> tuple[KnownEngine, ...]:
+        return tuple(engine.known for engine in self.engines)
+
+    @property
+    def checks(self) -> dict[str, CheckResult]:
+        """By the names in the config."""
+        return {engine.listed.name: engine.check for engine in self.engines}
+
+
+async def admit_field(terms: Terms, notify: Notify, examiner: Examiner | None = None) -> Field:
+    """All of the config's engines. Raises InputError with all that is refused.
+
+    One whose network has been deleted is absent, and the others can play without it.
     """
-    if not problems and (config.snapshots or any(map(missing_networks, config.engines))):
-        log = LogState() if fresh else read_state(JournalReader(config.log))
-        specs = [from_snapshot(config, spec, log, notify, copying) for spec in config.engines]
-        config = _without_deleted(config, specs, log, notify)
-    return config, preflight.resolve_inputs(config, problems, notify, whole_book=whole_book)
+    results = await admit(terms.config.engines, terms, notify, examiner)
+    ready = [result for result in results.values() if isinstance(result, ReadyEngine)]
+    refusals = {name: each for name, each in results.items() if not isinstance(each, ReadyEngine)}
+    if len(ready) < 2 or not all(isinstance(each, Incomplete) for each in refusals.values()):
+        raise refusal_of(terms.config, refusals, len(ready))
+    field = Field.of(terms, ready, {name: refusal.cause for name, refusal in refusals.items()})
+    return field.warning(*lost_checkpoints(terms))
 
 
-def with_engines(config: Config, specs: Sequence[EngineSpec]) -> Config:
-    """If the anchor is not among them, ratings are relative to the mean."""
-    ratings = config.ratings
-    if ratings.anchor not in {spec.name for spec in specs}:
-        ratings = replace(ratings, anchor=None, anchor_elo=0)
-    return replace(config, engines=tuple(specs), ratings=ratings)
+def refusal_of(config: Config, refusals: Mapping[str, Refusal], ready: int) -> InputError:
+    findings, changes, problems = [], [], []
+    for name, refusal in refusals.items():
+        match refusal:
+            case Broken(cause):
+                findings.append((name, f"does not start: {cause}"))
+            case Unfit(objections):
+                findings += [(name, objection) for objection in objections]
+            case Changed():
+                changes += [(name, change) for change in refusal.changes]
+            case Incomplete(cause):
+                more = ", which leaves fewer than two engines" if ready < 2 else ""
+                problems.append(f"engine {name!r}: {cause}{more}")
+    problems += _about_engines(findings)
+    if any(isinstance(refusal, Unfit) for refusal in refusals.values()):
+        problems[-1] += "\n(`force = true` in a config's [[engine]] lets it play regardless)"
+    if changes:
+        remedy = "Undo that to continue, or give a changed engine a new name to rank it anew"
+        if any(spec.checkpoint and spec.name in refusals for spec in config.engines):
+            remedy += " (--follow does so by itself)"
+        error = identity.other_terms(config, list(_about_engines(changes, ": ")), remedy)
+        return InputError(*problems, *error.problems) if problems else error
+    return InputError(*problems)
 
 
-def from_snapshot(
-    config: Config, spec: EngineSpec, log: LogState, notify: Notify, copying: bool = True
-) -> EngineSpec:
-    """An engine that has played keeps the copy that it played from."""
-    if spec.name not in config.snapshots:
-        return spec
-    now = locate.fingerprint_if_found(spec)
-    played = log.engines[spec.name] if spec.name in log.players else None
-    if played and played.snapshot:
-        binary = played.identity["binary"]
-        # A log that was set aside or rescued lies inside the folder that has its copies.
-        homes = config.log, config.log.absolute().parent
-        copies = (snapshots.existing_copy(spec, home, played.snapshot, binary) for home in homes)
-        if copy := next(filter(None, copies), None):
-            if now != binary or _side_files(spec) != played.side_files:
-                _say_outdated(config, spec, notify)
-                return copy
-            if not copying:
-                return copy
-    if not (now and copying):
-        return spec
-    try:
-        return snapshots.current_copy(spec, config.log)
-    except StartError as error:
-        raise InputError(f"engine {spec.name!r}, snapshot: {error}") from error
+def _about_engines(findings: Iterable[tuple[str, str]], joint: str = " ") -> Iterator[str]:
+    """Each finding is a name and what follows it. One that many engines share is said once."""
+    names_by_text = defaultdict(list)
+    for name, text in findings:
+        names_by_text[text].append(name)
+    for text, (name, *others) in names_by_text.items():
+        also = f" (also {listed([repr(other) for other in others])})" if others else ""
+        yield f"engine {name!r}{also}{joint}{text}"
 
 
-def _say_outdated(config: Config, spec: EngineSpec, notify: Notify) -> None:
-    fact = "plays from its snapshot, although its files have changed since"
-    if not config.tune:
-        notify(f"engine {spec.name!r} {fact}. To rank the new build, give it a new name")
-    elif spec is config.engines[0]:
-        notify(f"engine {config.tune.engine!r} {fact}. To tune the new build, give --fresh")
+def _warnings(engines: Sequence[ReadyEngine]) -> Iterator[str]:
+    yield from _about_engines((e.name, text) for e in engines for text in e.warnings)
+    yield from fairness.uneven({engine.name: engine.logged.amounts or {} for engine in engines})
+    yield from snapshots.mixed_builds(engines)
 
 
-def _side_files(spec: EngineSpec) -> dict[str, str] | None:
-    try:
-        return side_files.digests(spec)
-    except StartError:
-        return None
+def options_set(engines: Iterable[ReadyEngine]) -> str | None:
+    """Says which options were set that the config does not set."""
+    added = {}
+    for engine in engines:
+        own = {name.lower() for name in engine.listed.options}
+        fair = engine.logged.fair_options or {}
+        added[engine.name] = {name: fair[name] for name in fair if name.lower() not in own}
+    return fairness.summary(added)
 
 
-def _without_deleted(
-    config: Config, specs: Sequence[EngineSpec], log: LogState, notify: Notify
-) -> Config:
-    deleted = {spec.name: path for spec in specs if (path := deleted_network(spec, log))}
-    gone = [f"engine {name!r}: {path} has been deleted" for name, path in deleted.items()]
-    if len(specs) - len(deleted) < 2 and deleted:
-        raise InputError(*(f"{text}, which leaves fewer than two engines" for text in gone))
-    for text in gone:
-        notify(f"{text}, so it leaves the field; its games stay in the log")
-    return with_engines(config, [spec for spec in specs if spec.name not in deleted])
+def lost_checkpoints(terms: Terms) -> Iterator[str]:
+    """A warning about those that have played and that their family's pattern no longer matches."""
+    config = terms.config
+    present = {spec.name for spec in config.engines}
+    gone = {
+        terms.history.listed_name(name): None
+        for name, engine in terms.history.engines.items()
+        if engine.family and CHECKPOINT in engine.family.values
+    }
+    names = [repr(name) for name in gone if name not in present]
+    if len(names) > _MOST_NAMED:
+        names[:-_MOST_NAMED] = [f"{len(names) - _MOST_NAMED:,} earlier ones"]
+    if names:
+        yield f"checkpoints that played and are no longer found are not ranked: {listed(names)}"

@@ -1,34 +1,32 @@
 """Describes a run for its log, and refuses to mix games that were played on different terms."""
 
-import hashlib
 import platform
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
 from importlib.metadata import version
 
 from tourney import system
+from tourney.admission import settings
+from tourney.admission.admit import Purpose, Terms
+from tourney.admission.history import History
+from tourney.admission.ready import ReadyEngine
 from tourney.config.config import Config
-from tourney.engines import locate, side_files
-from tourney.engines.spec import EngineSpec
-from tourney.errors import InputError
+from tourney.engines.conditions import Conditions
+from tourney.errors import InputError, OtherTerms
 from tourney.games.registry import game_type
-from tourney.log.logged_engine import LoggedEngine, LoggedFamily
 from tourney.log.records import Facts
 from tourney.log.session import LoggedRanking, LoggedRatings, Session
 from tourney.log.state import LogState
+from tourney.ranking.settings import RatingSettings
 from tourney.runner.preflight import ResolvedInputs
 
-_DIGESTS = {"binary": "its binary, script or network file", "openings.file": "the opening book"}
-
-
-def _set_only(facts: Mapping[str, object]) -> Facts:
-    return {key: value for key, value in facts.items() if value is not None and value is not False}
+_BOOK, _PLIES = "openings.file", "openings.plies"
 
 
 def condition_facts(config: Config, inputs: ResolvedInputs) -> Facts:
     openings, conditions = config.openings, config.conditions
-    return _set_only(
+    return settings.set_only(
         {
             "game": conditions.rules.game,
             "chess960": conditions.rules.chess960,
@@ -36,8 +34,8 @@ def condition_facts(config: Config, inputs: ResolvedInputs) -> Facts:
             and conditions.rules.impasse,
             "variant": conditions.rules.variant,
             "seed": openings.seed,
-            "openings.file": inputs.book.fingerprint if inputs.book else None,
-            "openings.plies": openings.plies,
+            _BOOK: inputs.book.fingerprint if inputs.book else None,
+            _PLIES: openings.plies,
             "openings.repeat": openings.repeat,
             "openings.keep_colours": not openings.swap,
             "adjudication.max_plies": conditions.max_plies,
@@ -49,147 +47,84 @@ def condition_facts(config: Config, inputs: ResolvedInputs) -> Facts:
     )
 
 
-def engine_facts(spec: EngineSpec, fingerprint: str) -> Facts:
-    def portable(value: str) -> str:
-        """A file that the fingerprint covers is known by its name, wherever it is kept."""
-        flag = value.partition("=")[0] + "=" if value.startswith("-") else ""
-        name = locate.resolve("", value.removeprefix(flag)).name
-        return flag + name if locate.parts(spec, value) else value
+def conditions_like(logged: Session | None, config: Config, inputs: ResolvedInputs) -> Facts:
+    """The book's fingerprint is of its lines as they are cut, so a cut that spares it is none."""
+    facts = condition_facts(config, inputs)
+    if logged and _BOOK in facts and facts[_BOOK] == logged.conditions.get(_BOOK):
+        return settings.set_only(facts | {_PLIES: logged.conditions.get(_PLIES)})
+    return facts
 
-    limits = asdict(spec.limits) | {"tc": spec.limits.tc and str(spec.limits.tc)}
-    if not spec.limits.timed:
-        del limits["time_margin"]
-    return _set_only(
-        {
-            "binary": fingerprint,
-            "args": [portable(arg) for arg in spec.args] or None,
-            "cwd": spec.cwd != "." and spec.cwd,
-            "protocol": spec.protocol == "xboard" and spec.protocol,
-            "ponder": spec.ponder,
-            "restart": spec.restart,
-            **{f"limits.{key}": value for key, value in limits.items()},
-            **{f"options.{key}": portable(value) for key, value in spec.options.items()},
-            # Logs get published, and environments hold secrets.
-            **{
-                f"env.{k}": hashlib.sha256(v.encode()).hexdigest()[:12] for k, v in spec.env.items()
-            },
-        }
-    )
+
+def condition_changes(logged: Session, config: Config, inputs: ResolvedInputs) -> Iterator[str]:
+    old, new = dict(logged.conditions), conditions_like(logged, config, inputs)
+    if old.pop(_BOOK, None) != new.pop(_BOOK, None):
+        yield "the opening book has changed"
+    yield from settings.changes(old, new)
 
 
 def new_session(
     config: Config,
     inputs: ResolvedInputs,
-    titles: Mapping[str, str],
-    concurrency: int | None,
+    conditions: Conditions,
+    engines: Sequence[ReadyEngine],
+    ratings: RatingSettings,
+    previous: Session | None,
     max_time: float | None,
-    playing: Mapping[str, LoggedEngine],
+    delta_share: float,
 ) -> Session:
-    """Engines that are `playing` keep their identity, whatever has become of their files."""
-
-    def logged(spec: EngineSpec) -> LoggedEngine:
-        family = _logged_family(config, spec.name)
-        known = playing.get(spec.name)
-        if known and known.identity["binary"] == inputs.fingerprints[spec.name]:
-            return known.model_copy(update={"family": family})
-        facts = engine_facts(spec, inputs.fingerprints[spec.name])
-        return LoggedEngine(
-            identity=facts,
-            as_written=_as_written(config.engines_as_written.get(spec.name, spec), facts),
-            command=config.snapshots.get(spec.name, spec.command),
-            title=titles.get(spec.name, ""),
-            side_files=side_files.digests(spec),
-            snapshot=spec.snapshot,
-            family=family,
-        )
-
+    facts = conditions_like(previous, config, inputs)
+    as_written = dict(config.keys_as_written)
+    if config.openings.plies != facts.get(_PLIES):
+        as_written[_PLIES] = config.openings.plies
     return Session(
         time=round(time.time(), 3),
         tourney=version("tourney"),
-        title=config.path.stem,
+        title=config.title or config.path.stem,
         machine=f"{platform.system()} {platform.machine()}, {len(system.usable_cpus())} CPUs",
-        concurrency=concurrency,
         book=config.openings.book.name if config.openings.book else None,
         book_size=len(inputs.book) if inputs.book else None,
-        defaults=config.conditions.defaults,
-        conditions=condition_facts(config, inputs),
-        engines={spec.name: logged(spec) for spec in config.engines},
+        defaults=conditions.defaults,
+        conditions=facts,
+        engines={engine.name: engine.logged for engine in engines},
         ranking=LoggedRanking.of(config.ranking, config.max_games, max_time),
-        ratings=LoggedRatings(**asdict(config.ratings)),
-        as_written=dict(config.keys_as_written) or None,
+        delta_share=delta_share,
+        ratings=LoggedRatings(**asdict(ratings)),
+        as_written=settings.set_only(as_written) or None,
     )
 
 
-def _as_written(spec: EngineSpec, identity: Facts) -> Facts | None:
-    options = {f"options.{key}": value for key, value in spec.options.items()}
-    keys = _set_only({"args": list(spec.args) or None, "force": spec.force, **options})
-    return {key: value for key, value in keys.items() if identity.get(key) != value} or None
-
-
-def _logged_family(config: Config, name: str) -> LoggedFamily | None:
-    member = config.members.get(name)
-    return LoggedFamily(name=member.family, values=dict(member.values)) if member else None
-
-
-def continue_log(config: Config, inputs: ResolvedInputs, log: LogState) -> Config:
-    """The config as it applies to this log. Raises InputError as `refuse_changes` does."""
-    refuse_changes(config, inputs, log)
-    conditions = config.conditions
-    if log.session and log.totals.games:
-        conditions = replace(conditions, defaults=log.session.defaults)
-    if conditions.defaults < 2:
-        return replace(config, conditions=conditions)
-    specs = (replace(spec, side_files=side_files.digests(spec)) for spec in config.engines)
-    return replace(config, conditions=conditions, engines=tuple(specs))
-
-
-def refuse_changes(config: Config, inputs: ResolvedInputs, log: LogState) -> None:
-    """Raises InputError if the log's games were played by other engines or on other terms."""
+def terms_of(config: Config, inputs: ResolvedInputs, log: LogState, purpose: Purpose) -> Terms:
+    """For admitting engines to this log. Raises OtherTerms if its games had other conditions."""
     if not log.session or not log.totals.games:
-        return
+        return Terms(config, config.conditions, History({}), purpose)
     if bool(config.tune) != bool(log.session.tuning):
         held = "a tuning, which `tourney tune` continues" if log.session.tuning else "a tournament"
         raise InputError(f"{config.log} holds {held}. Use another log, or start again with --fresh")
-    changes = list(_changes(log.session.conditions, condition_facts(config, inputs)))
-    remedy = "Undo that to continue"
-    played = log.totals.players()
-    for spec in config.engines:
-        if spec.name in played:
-            now = engine_facts(spec, inputs.fingerprints[spec.name])
-            logged = log.engines[spec.name]
-            found = list(_changes(logged.identity, now))
-            if logged.side_files is not None:
-                found += side_files.changes(logged.side_files, side_files.digests(spec))
-            for change in found:
-                changes.append(f"engine {spec.name!r}: {change}")
-                remedy = (
-                    "Undo that to continue, or give a changed engine a new name to rank it anew"
-                )
+    history = History.of(log)
+    changes = list(condition_changes(log.session, config, inputs))
     if log.session.keeps_colours:
-        changes += colour_changes(config, list(log.totals.scores))
+        changes += colour_changes(config, history, list(log.totals.scores))
     if changes:
-        raise InputError(
-            f"cannot resume {config.log}, whose games were played on other terms:\n"
-            + "".join(f"    {change}\n" for change in changes)
-            + f"{remedy}, or start again with --fresh, which keeps the old log"
-        )
+        raise other_terms(config, changes, "Undo that to continue")
+    conditions = replace(config.conditions, defaults=log.session.defaults)
+    return Terms(config, conditions, history, purpose)
 
 
-def colour_changes(config: Config, orders: Iterable[tuple[str, str]]) -> Iterator[str]:
+def other_terms(config: Config, changes: Sequence[str], remedy: str) -> OtherTerms:
+    return OtherTerms(
+        f"cannot resume {config.log}, whose games were played on other terms:\n"
+        + "".join(f"    {change}\n" for change in changes)
+        + f"{remedy}, or start again with --fresh, which keeps the old log",
+        changes,
+    )
+
+
+def colour_changes(
+    config: Config, history: History, orders: Iterable[tuple[str, str]]
+) -> Iterator[str]:
     """Where colours are kept, the engine listed first moves first. `orders` are those so far."""
     place = {spec.name: n for n, spec in enumerate(config.engines)}
-    for first, second in orders:
+    for order in orders:
+        first, second = map(history.listed_name, order)
         if first in place and second in place and place[first] > place[second]:
             yield f"{second!r} is now listed before {first!r}, which changes their colours"
-
-
-def _changes(old: Facts, new: Facts) -> Iterator[str]:
-    labels = {key.lower(): key for key in (*old, *new)}
-    old, new = ({key.lower(): value for key, value in facts.items()} for facts in (old, new))
-    for key, label in labels.items():
-        if old.get(key) == new.get(key):
-            continue
-        if key in _DIGESTS or key.startswith("env."):
-            yield f"{_DIGESTS.get(key, label)} has changed"
-        else:
-            yield f"{label} has changed from {old.get(key, 'unset')} to {new.get(key, 'unset')}"

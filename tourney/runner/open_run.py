@@ -2,23 +2,21 @@
 
 import asyncio
 import contextlib
+import dataclasses
 import os
 import time
 from collections.abc import Callable, Coroutine, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-from tourney import system
 from tourney.config.config import Config
-from tourney.engines.check.engine_check import CheckResult
 from tourney.errors import InputError, JournalChanged, RunError, TourneyError
 from tourney.log.folder import TRAFFIC, locked, move_to_old
 from tourney.log.journal import VERSION, JournalReader
-from tourney.log.logged_engine import LoggedEngine
 from tourney.log.reading import read_state
-from tourney.log.records import LoggedWarning
+from tourney.log.records import Absent, LoggedWarning
 from tourney.log.rescue import rescue
 from tourney.log.session import Session
 from tourney.log.state import LogState
@@ -27,6 +25,7 @@ from tourney.openings.lookahead import OpeningRequests
 from tourney.openings.sequences import OpeningSequences
 from tourney.runner import capacity, identity, preflight
 from tourney.runner.executor import Cluster, Executor, LocalExecutor
+from tourney.runner.field import Field, options_set
 from tourney.runner.job_source import JobSource
 from tourney.runner.preflight import Notify, ResolvedInputs
 from tourney.runner.progress import Progress
@@ -39,6 +38,8 @@ _WARNING = "warning: "  # how a notice begins that is to be kept in the log
 _MOST_WARNINGS = 100  # in one run
 
 T = TypeVar("T")
+# Admits a run's first engines to its log, which is locked and has been replayed.
+Admit = Callable[[LogState], Coroutine[Any, Any, Field]]
 
 
 class Execute(Protocol):
@@ -49,7 +50,7 @@ class Execute(Protocol):
 
 @dataclass(frozen=True)
 class RunOptions:
-    overrides: Mapping[str, object] = field(default_factory=dict)
+    overrides: Mapping[str, object] = dataclasses.field(default_factory=dict)
     fresh: bool = False
     until: float | None = None  # by the wall clock
     traffic: bool = False
@@ -74,15 +75,16 @@ class OpenRun:
 
     config: Config
     inputs: ResolvedInputs
-    checks: Mapping[str, CheckResult]
+    field: Field
     options: RunOptions
     recorder: Recorder
     slots: int | None  # None on a cluster of unknown size
     deadline: float | None  # by the wall clock
     setup_warnings: list[str]
-    _opening_requests: OpeningRequests = field(default_factory=OpeningRequests)
-    _playing: Mapping[str, LoggedEngine] = field(default_factory=dict)
-    _logged_warnings: set[str] = field(default_factory=set)
+    _opening_requests: OpeningRequests = dataclasses.field(default_factory=OpeningRequests)
+    _has_begun: bool = False
+    _absent: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    _logged_warnings: set[str] = dataclasses.field(default_factory=set)
 
     @property
     def log(self) -> LogState:
@@ -92,10 +94,18 @@ class OpenRun:
         return preflight.openings_of(self.config, self.inputs, self.notify, self._opening_requests)
 
     def new_session(self) -> Session:
-        titles = {name: checked.title for name, checked in self.checks.items()}
         max_time = self.deadline and max(0.001, round(self.deadline - time.time(), 3))
+        field, log = self.field, self.log
+        share = log.delta_share(field.names, self.options.follow)
         session = identity.new_session(
-            self.config, self.inputs, titles, self.slots, max_time, self._playing
+            self.config,
+            self.inputs,
+            field.conditions,
+            field.engines,
+            field.ratings,
+            log.session,
+            max_time,
+            share,
         )
         given = self.options.overrides.items()
         flags = {
@@ -108,16 +118,25 @@ class OpenRun:
                 "config": _config_from_log(self.config),
                 "fresh": self.options.fresh,
                 "follow": self.options.follow,
-                "same_run": bool(self._playing),
+                "same_run": self._has_begun,
+                "concurrency": self.slots,
                 "flags": flags | ({"log": "."} if "log" in flags else {}),
             }
         )
 
     def write_session(self, session: Session) -> None:
         self.recorder.write(session)
-        self._playing = session.engines
-        for text in self.setup_warnings:
-            self._log_warning("setup", text)
+        if not self._has_begun:
+            self._has_begun = True
+            self.set_absent(self.field.absent)
+            for text in self.setup_warnings:
+                self._log_warning("setup", text)
+
+    def set_absent(self, engines: Mapping[str, str]) -> None:
+        """By name, why each listed engine does not play. While any does not, no goal is met."""
+        if engines != self._absent:
+            self._absent = engines
+            self.recorder.write(Absent(engines=dict(engines)))
 
     def notify(self, text: str) -> None:
         """Tells the user, from any thread. A warning is also kept in the log."""
@@ -127,14 +146,14 @@ class OpenRun:
             self.options.notify(text)
 
     async def open_executor(self) -> Executor:
-        config, each = self.config, capacity.cpus_per_game(self.config, self.checks)
+        config, each = self.config, capacity.cpus_per_game(self.config, self.field.checks)
         if cluster := self.options.cluster:
-            return await cluster.open(config, self.inputs, self.slots, each, self.notify)
+            return await cluster.open(
+                config, self.inputs, self.field, self.slots, each, self.notify
+            )
         traffic = config.log / TRAFFIC if self.options.traffic else None
         assert self.slots
-        return LocalExecutor(
-            config, self.inputs.fingerprints, self.slots, each, self.notify, traffic
-        )
+        return LocalExecutor(config, self.field, self.slots, each, self.notify, traffic)
 
     async def play(
         self,
@@ -206,7 +225,7 @@ class OpenRun:
 
 @contextlib.contextmanager
 def open_run(
-    config: Config, inputs: ResolvedInputs, options: RunOptions, execute: Execute = system.run
+    config: Config, inputs: ResolvedInputs, admit: Admit, options: RunOptions, execute: Execute
 ) -> Iterator[OpenRun]:
     """Raises InputError, with nothing written, if the run cannot begin."""
     notify = options.notify
@@ -215,12 +234,11 @@ def open_run(
     with locked(config.log):
         reader = JournalReader(config.log)
         log = LogState() if options.fresh else read_state(reader)
-        config = identity.continue_log(config, inputs, log)
-        checks = execute(preflight.try_engines(config, notify))
-        config = preflight.admitted(config, checks)
-        local = capacity.concurrency(config, checks)
+        admitted = execute(admit(log))
+        local = capacity.concurrency(config, admitted.checks)
         slots = options.cluster.slots(local) if options.cluster else local
-        warnings = list(preflight.warnings(config, inputs, checks, slots))
+        warnings = list(setup_warnings(config, admitted, slots))
+        say_setup(admitted, notify)
         for warning in warnings:
             notify(_WARNING + warning)
         if options.fresh and (old := move_to_old(config.log)):
@@ -233,7 +251,23 @@ def open_run(
         deadline = min(filter(None, ends), default=None)
         with contextlib.closing(JournalWriter(config.log, reader.sound_bytes)) as writer:
             recorder = Recorder(log, writer)
-            yield OpenRun(config, inputs, checks, options, recorder, slots, deadline, warnings)
+            yield OpenRun(config, inputs, admitted, options, recorder, slots, deadline, warnings)
+
+
+def setup_warnings(config: Config, field: Field, slots: int | None) -> Iterator[str]:
+    """`slots` is None if the games are played on other machines."""
+    yield from field.warnings
+    yield from preflight.warnings(config)
+    if slots is not None:
+        yield from capacity.warnings(config, field.checks, slots)
+
+
+def say_setup(field: Field, notify: Notify) -> None:
+    options = options_set(field.engines)
+    if options:
+        notify(options)
+    for name, cause in field.absent.items():
+        notify(f"{_WARNING}engine {name!r} cannot play, so no goal counts as met: {cause}")
 
 
 def _check_writable(path: Path) -> None:
@@ -246,6 +280,6 @@ def _check_writable(path: Path) -> None:
 def _config_from_log(config: Config) -> str | None:
     """A relative path, so that it stays true when both are moved and names no home folder."""
     with contextlib.suppress(ValueError):  # on Windows, they may be on different drives
-        if config.path.is_file():
+        if not config.title and config.path.is_file():
             return Path(os.path.relpath(config.path.absolute(), config.log.resolve())).as_posix()
     return None

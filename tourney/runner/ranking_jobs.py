@@ -3,31 +3,19 @@
 import asyncio
 import math
 from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass
 
-from tourney.config.config import Config
-from tourney.engines.check.engine_check import CheckResult
 from tourney.log.decoder import Record
 from tourney.play.job import Job
 from tourney.ranking.goal import Pair
 from tourney.runner.assignment import GameAssigner, Plan
 from tourney.runner.executor import Executor, Slot
+from tourney.runner.field import Field
 from tourney.runner.job_source import Activity
 from tourney.runner.open_run import OpenRun
-from tourney.runner.preflight import ResolvedInputs
 from tourney.runner.progress import Pace, ProgressEstimator
 from tourney.runner.ranking_driver import RankingDriver
 
 _POLL = 0.05
-
-
-@dataclass(frozen=True)
-class FieldChange:
-    """The tournament with engines added or removed. All of them have passed their check."""
-
-    config: Config
-    inputs: ResolvedInputs
-    checks: Mapping[str, CheckResult]
 
 
 class RankingJobs:
@@ -35,7 +23,7 @@ class RankingJobs:
         """Begins the run's session. With `waits`, it is not finished when the goal is met."""
         self._run, self._waits = run, waits
         self._pace = Pace(run.log, run.deadline)
-        self._change: FieldChange | None = None
+        self._change: Field | None = None
         self._leavers_are_held = False
         self._begin_session()
         self._assigner = GameAssigner(run.log, run.openings(), self._max_games())
@@ -75,7 +63,7 @@ class RankingJobs:
         plans = self._driver.advance(records, activity)
         if self._change and self._leavers_have_finished(activity):
             # A session needs two engines. With fewer, nothing is played until the next change.
-            if len(self._change.config.engines) >= 2:
+            if len(self._change.engines) >= 2:
                 plans = self._apply(self._change, activity)
             self._change = None
         self._assigner.plans = plans
@@ -84,11 +72,10 @@ class RankingJobs:
             waiting = self._waits and not self.wants_games
             options.show(self._estimator.progress(activity, waiting))
 
-    async def change_field(self, change: FieldChange, executor: Executor) -> None:
+    async def change_field(self, change: Field, executor: Executor) -> None:
         """Returns when the new field is playing. Engines that leave finish their games first."""
-        names = {spec.name for spec in change.config.engines}
-        executor.set_engines(change.config.engines, change.inputs.fingerprints)
-        self._assigner.field = self._assigner.field & names
+        executor.set_engines(change.known)
+        self._assigner.field = self._assigner.field & set(change.names)
         self._leavers_are_held, self._change = False, change
         while self._change:
             await asyncio.sleep(_POLL)
@@ -99,9 +86,8 @@ class RankingJobs:
         field = self._assigner.field
         return held and all(job.first in field and job.second in field for job in activity.playing)
 
-    def _apply(self, change: FieldChange, activity: Activity) -> list[Plan]:
-        run = self._run
-        run.config, run.inputs, run.checks = change.config, change.inputs, change.checks
+    def _apply(self, change: Field, activity: Activity) -> list[Plan]:
+        self._run.field = change
         self._assigner.plans = ()
         self._begin_session()
         self._assigner.field = frozenset(self._driver.builder.names)

@@ -11,6 +11,7 @@ from tourney import system
 from tourney.config.config import Config
 from tourney.config.loading import load
 from tourney.config.ranking import checked_overrides
+from tourney.engines.identity.guard import KnownEngine
 from tourney.engines.limits import Limits
 from tourney.errors import EngineUnavailable, InputError
 from tourney.games.registry import game_type
@@ -152,8 +153,8 @@ async def _time_some_games(config: Config) -> float | None:
     source = OpeningSequences(rules, None, seed=0, plies=None, repeat=False, notify=lambda _: None)
     openings = source.sequence("", "", ())
     # These engines have had no check, so failing one after a forfeit would prove nothing.
-    forced = [replace(spec, force=True) for spec in config.engines]
-    host, times = Host(forced, config.conditions, {}, 1), []
+    engines = [KnownEngine(spec, failed_trial=True) for spec in config.engines]
+    host, times = Host(engines, config.conditions, 1), []
     try:
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_SAMPLE_SECONDS):

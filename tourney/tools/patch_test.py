@@ -1,29 +1,37 @@
 """Makes the config of `tourney test`: an SPRT between two programs."""
 
+import contextlib
 import hashlib
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from tourney.admission.admit import Purpose
+from tourney.admission.examiner import Examiner
+from tourney.admission.ready import ReadyEngine
+from tourney.admission.settings import plain_settings
 from tourney.config.config import Config
 from tourney.config.loading import ConfigSource
 from tourney.config.schema import RankingSection, Table
 from tourney.config.toml_file import read_table
 from tourney.config.validation import validate
-from tourney.engines import locate, side_files
-from tourney.engines.spec import EngineSpec
-from tourney.errors import InputError
+from tourney.engines import locate, secrets, side_files
+from tourney.errors import InputError, OtherTerms, StartError
 from tourney.games.rules import GameName
-from tourney.log.journal import JournalReader
-from tourney.log.reading import read_state
+from tourney.log import journal
+from tourney.log.records import Facts
+from tourney.log.session import Session
 from tourney.log.state import LogState
 from tourney.ranking.methods import SPRT_KEYS
-from tourney.runner import field, identity, preflight
-from tourney.runner.open_run import Execute
+from tourney.runner import identity, preflight
+from tourney.runner.field import Field, admit_field
+from tourney.runner.open_run import Execute, RunOptions, open_run
 from tourney.runner.preflight import Notify, ResolvedInputs
+from tourney.runner.run import play_ranking
+from tourney.standings.kinds import Ranked, Tested
 from tourney.tools import discovery
 from tourney.tools.discovery import Program
 
@@ -32,14 +40,13 @@ _USUAL_LIMITS: dict[str, Table] = {
     "chess": {"tc": "10+0.1"},
     "shogi": {"byoyomi": 1.0, "time_margin": 1.0},
 }
-_BUDGET_KEYS = ("max_games", "max_time")
+_OTHER_KEYS = ("max_games", "max_time", "forfeits")
 
 
 @dataclass(frozen=True)
 class PatchTest:
     config: Config
     inputs: ResolvedInputs
-    fresh: bool  # its log holds a test of other builds, or on other terms
 
 
 def prepare(
@@ -72,18 +79,33 @@ def prepare(
             for problem in problems
         ]
     inputs = preflight.resolve_inputs(config, problems, notify)
-    # No file has this path, so nothing advises `tourney run` on the config of the settings.
     title = "-vs-".join(re.sub(r"[^\w.+-]+", "_", spec.name)[:30] for spec in config.engines)
-    config = replace(config, path=config.path.with_name(f"{title}.test"))
-    if not overrides.get("log"):
-        config = replace(config, log=config.log.with_name(f"{title}-{_digest(config, inputs)}"))
-    log = read_state(JournalReader(config.log))
-    fresh = _holds_another_test(log, config, inputs)
-    for warning in _warnings(config, inputs, continued=bool(log.totals.games) and not fresh):
-        notify(f"warning: {warning}")
-    if config.snapshots:
-        config, inputs = field.resolve_field(config, (), lambda _: None, fresh=True)
-    return PatchTest(config, inputs, fresh)
+    log = config.log if overrides.get("log") else _log_of(config, inputs, title)
+    return PatchTest(replace(config, title=title, log=log), inputs)
+
+
+def run_test(test: PatchTest, options: RunOptions, execute: Execute) -> Ranked | Tested:
+    """Continues the test in its log, unless that was of other engines or on other terms."""
+    config, inputs, notify = test.config, test.inputs, options.notify
+    examiner = Examiner(notify)
+
+    async def admit(log: LogState) -> Field:
+        if log.session and log.totals.games:
+            _refuse_another_kind(config, log.session)
+        terms = identity.terms_of(config, inputs, log, Purpose.TEST)
+        field = await admit_field(terms, notify, examiner)
+        return field.warning(*_warnings(*field.engines))
+
+    with contextlib.ExitStack() as stack:
+        try:
+            run = stack.enter_context(open_run(config, inputs, admit, options, execute))
+        except OtherTerms as error:
+            notify(
+                f"this is a new test, since the one in its log differs: {'; '.join(error.changes)}"
+            )
+            anew = replace(options, fresh=True)
+            run = stack.enter_context(open_run(config, inputs, admit, anew, execute))
+        return play_ranking(run, execute)
 
 
 async def _detected(commands: Sequence[str], game: GameName | None) -> tuple[GameName, list[Table]]:
@@ -137,47 +159,51 @@ def _set_limits(table: Table, flags: Table) -> None:
 
 
 def _set_test(table: Table) -> None:
-    """Of the config's `[ranking]`, only the test's keys and the budget apply."""
+    """Of the config's `[ranking]`, only the test's keys, the budget and `forfeits` apply."""
     ranking = table.get("ranking", {})
     if isinstance(ranking, dict):
-        known = RankingSection.model_fields.keys() - {*SPRT_KEYS, *_BUDGET_KEYS}
+        known = RankingSection.model_fields.keys() - {*SPRT_KEYS, *_OTHER_KEYS}
         kept = {key: value for key, value in ranking.items() if key not in known}
         table["ranking"] = _HYPOTHESES | kept | {"sorter": "sprt"}
     for key in ("ratings", "tune", "log"):
         table.pop(key, None)
 
 
-def _engine_facts(spec: EngineSpec, inputs: ResolvedInputs) -> list[object]:
-    return [identity.engine_facts(spec, inputs.fingerprints[spec.name]), side_files.digests(spec)]
+def _log_of(config: Config, inputs: ResolvedInputs, title: str) -> Path:
+    """Named by the settings and by the files that they name, so each such test keeps its own."""
+
+    def named(hide: Callable[[Facts], Facts]) -> Path:
+        facts: list[object] = [identity.condition_facts(config, inputs)]
+        for spec in config.engines:
+            try:
+                own = hide(plain_settings(spec)) | {"binary": locate.fingerprint(spec)}
+                facts += [own, side_files.digests(spec)]
+            except StartError as error:
+                raise InputError(f"engine {spec.name!r}: {error}") from error
+        digest = hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
+        return config.log.with_name(f"{title}-{digest[:8]}")
+
+    earlier = named(_as_version_2)
+    if (earlier / journal.NAME).exists():
+        return earlier
+    return named(lambda facts: secrets.without_key(secrets.logged(facts)))
 
 
-def _digest(config: Config, inputs: ResolvedInputs) -> str:
-    """Of all that decides the games, so that any change to that begins another test."""
-    facts: list[object] = [identity.condition_facts(config, inputs)]
-    for spec in config.engines:
-        facts += _engine_facts(spec, inputs)
-    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:8]
+def _as_version_2(settings: Facts) -> Facts:
+    """Its names gave a secret away to whoever could guess it, so they are only looked for."""
+    env = {key: value.encode() for key, value in settings.items() if key.startswith("env.")}
+    return settings | {key: hashlib.sha256(value).hexdigest()[:12] for key, value in env.items()}
 
 
-def _holds_another_test(log: LogState, config: Config, inputs: ResolvedInputs) -> bool:
-    if not log.session or not log.totals.games:
-        return False
-    if not log.session.settings.method.sprt:
+def _refuse_another_kind(config: Config, session: Session) -> None:
+    if not session.settings.method.sprt:
         raise InputError(f"{config.log} holds a tournament, not a test; give another --log")
-    try:
-        identity.refuse_changes(config, inputs, log)
-    except InputError:
-        return True
-    return list(log.session.engines) != [spec.name for spec in config.engines]
+    if list(session.engines) != [spec.name for spec in config.engines]:
+        raise OtherTerms("", [f"it tested {' against '.join(map(repr, session.engines))}"])
 
 
-def _warnings(config: Config, inputs: ResolvedInputs, continued: bool) -> Iterator[str]:
-    candidate, baseline = config.engines
-    if _engine_facts(candidate, inputs) == _engine_facts(baseline, inputs):
+def _warnings(candidate: ReadyEngine, baseline: ReadyEngine) -> Iterator[str]:
+    ours, theirs = candidate.known.contents, baseline.known.contents
+    assert ours and theirs
+    if candidate.logged.identity == baseline.logged.identity and not any(ours.changes_to(theirs)):
         yield f"{candidate.name} and {baseline.name} are the same program with the same settings"
-    for spec in config.engines if continued else ():
-        if locate.is_wrapper(spec):
-            yield (
-                f"{spec.name} is a script, so a change to what it runs is not noticed. "
-                "After such a change, give --fresh"
-            )

@@ -2,21 +2,23 @@
 
 from dataclasses import dataclass, replace
 
-from tourney.config.families import merged_options
+from tourney.admission.admit import Purpose, with_options
+from tourney.admission.ready import ReadyEngine
 from tourney.config.loading import ConfigSource
 from tourney.config.ranking import ranking_settings
 from tourney.config.schema import RankingSection
-from tourney.engines.spec import EngineSpec
 from tourney.errors import InputError, RunError, TourneyError
 from tourney.log.journal import JournalReader
 from tourney.log.session import LoggedTuning
+from tourney.log.state import LogState
 from tourney.log.streams import pairing_of
 from tourney.ranking.goal import State
-from tourney.runner import field
+from tourney.runner import identity, preflight
+from tourney.runner.field import Field, admit_field
 from tourney.runner.job_source import Activity
 from tourney.runner.open_run import Execute, OpenRun, RunOptions, Stop, open_run
 from tourney.runner.progress import Pace, Progress
-from tourney.runner.run import RunStopped, run_config
+from tourney.runner.run import RunStopped, play_ranking
 from tourney.standings.tuned import Tuned
 from tourney.text.phrases import count
 from tourney.tuning.jobs import TuningJobs
@@ -40,9 +42,16 @@ def run_tuning(source: ConfigSource, options: RunOptions, execute: Execute) -> T
             f"{config.path} has no [tune] section. Add one, such as\n    [tune]\n"
             "    options = { Skill = { min = 0, max = 100, step = 10 } }"
         )
-    config, inputs = field.resolve_field(config, problems, options.notify, fresh=options.fresh)
-    tuning = execute(resolve_tuning(config))
-    with open_run(config, inputs, options, execute) as run:
+    inputs = preflight.resolve_inputs(config, problems, options.notify)
+
+    async def admit(log: LogState) -> Field:
+        terms = identity.terms_of(config, inputs, log, Purpose.RUN)
+        field = await admit_field(terms, options.notify)
+        resolve_tuning(config, field.engines[0])  # a mistake is refused before anything is written
+        return field
+
+    with open_run(config, inputs, admit, options, execute) as run:
+        tuning = resolve_tuning(config, run.field.engines[0])
         state = TuningState()
         stop = _play_rounds(run, tuning, state, execute)
         status = with_match(status_of(config.log, run.log, state))
@@ -87,30 +96,33 @@ def _play_rounds(run: OpenRun, tuning: LoggedTuning, state: TuningState, execute
 
 def _play_match(run: OpenRun, status: Tuned, execute: Execute) -> TuningEnd:
     """Its length is fixed beforehand and its games took no part in tuning, so it has no bias."""
-    tuning, engine = status.tuning, run.config.engines[0]
+    tuning, engine = status.tuning, run.field.engines[0]
     engines = (
         _with_values(engine, "tuned", status.values),
         _with_values(engine, "start", starting_values(tuning)),
     )
-    command = run.config.snapshots.get(engine.name)
     schedule = RankingSection(sorter="round-robin", rounds=tuning.match_rounds)
     config = replace(
         run.config,
-        path=run.config.path.with_suffix(".match"),  # no file, so nothing advises running it
+        title=run.config.path.stem,
         log=status.match_folder,
-        engines=engines,
+        engines=tuple(each.listed for each in engines),
         ranking=ranking_settings(schedule),
         max_time=None,
-        snapshots={spec.name: command for spec in engines if command},
         tune=None,
     )
-    fingerprints = {spec.name: run.inputs.fingerprints[engine.name] for spec in engines}
-    inputs = replace(run.inputs, fingerprints=fingerprints)
+
+    async def admit(log: LogState) -> Field:
+        """The engine has been admitted to the tuning, and its values name the match's log."""
+        terms = identity.terms_of(config, run.inputs, log, Purpose.RUN)
+        return Field.of(terms, engines, {})
+
     options = replace(run.options, fresh=False, until=run.deadline)
     games = count(2 * tuning.match_rounds, "fresh game")
     options.notify(f"tuning is over; the tuned values now play the starting ones, in {games}")
     try:
-        interrupted = run_config(config, inputs, options, execute).state is State.INTERRUPTED
+        with open_run(config, run.inputs, admit, options, execute) as match:
+            interrupted = play_ranking(match, execute).state is State.INTERRUPTED
     except KeyboardInterrupt:
         interrupted = True
     except (RunStopped, InputError) as fault:
@@ -119,6 +131,5 @@ def _play_match(run: OpenRun, status: Tuned, execute: Execute) -> TuningEnd:
     return TuningEnd(replace(with_match(status), state=state))
 
 
-def _with_values(engine: EngineSpec, name: str, values: Values) -> EngineSpec:
-    options = {option: as_text(value) for option, value in values.items()}
-    return replace(engine, name=name, options=merged_options(engine.options, options))
+def _with_values(engine: ReadyEngine, name: str, values: Values) -> ReadyEngine:
+    return with_options(engine, name, {option: as_text(value) for option, value in values.items()})

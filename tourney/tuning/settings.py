@@ -1,25 +1,25 @@
 """From `[tune]` and the options that the engine offers, to the settings that are logged."""
 
 import math
+from collections.abc import Mapping
 
+from tourney.admission.ready import ReadyEngine
 from tourney.config.config import Config
 from tourney.config.schema import TunedOptionSection
 from tourney.engines import side_files
-from tourney.engines.options import EngineOptions, Option
-from tourney.engines.pool import EnginePool
-from tourney.engines.process.stopwatch import COARSE_TICK
+from tourney.engines.options import Option
 from tourney.engines.spec import EngineSpec
-from tourney.errors import InputError, StartError
+from tourney.errors import InputError
 from tourney.log.session import LoggedTunedOption, LoggedTuning
 from tourney.text.suggestions import did_you_mean
 from tourney.tuning.spsa import default_rate
 
 
-async def resolve_tuning(config: Config) -> LoggedTuning:
-    """Starts the engine to see its options. Raises InputError with all that does not fit them."""
-    tune, spec = config.tune, config.engines[0]
+def resolve_tuning(config: Config, engine: ReadyEngine) -> LoggedTuning:
+    """Raises InputError with all that does not fit the engine's options."""
+    tune, spec = config.tune, engine.spec
     assert tune
-    offered = await _offered_options(config, tune.engine)
+    offered = {option.name.lower(): option for option in engine.check.options}
     options, problems = {}, []
     for name, section in tune.options.items():
         try:
@@ -50,22 +50,10 @@ def refuse_other_options(config: Config, logged: LoggedTuning, wanted: LoggedTun
     )
 
 
-async def _offered_options(config: Config, name: str) -> EngineOptions:
-    pool = EnginePool(config.conditions, tick=COARSE_TICK)
-    try:
-        engine = await pool.launch(config.engines[0])
-        pool.discard(engine)
-        return engine.options
-    except StartError as error:
-        raise InputError(f"engine {name!r} does not start: {error}") from error
-    finally:
-        await pool.close()
-
-
-def _option(name: str, offered: EngineOptions, spec: EngineSpec) -> Option:
-    option = offered.get(name)
+def _option(name: str, offered: Mapping[str, Option], spec: EngineSpec) -> Option:
+    option = offered.get(name.lower())
     if not option and not spec.force:
-        hint = did_you_mean(name, (option.name for option in offered))
+        hint = did_you_mean(name, (option.name for option in offered.values()))
         raise InputError(f"the engine has no such option{hint}")
     if option and option.type not in ("spin", "string"):
         raise InputError(f"only numbers can be tuned, and this is a {option.type} option")

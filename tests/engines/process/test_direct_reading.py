@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from tests.helpers import known
 from tourney import system
 from tourney.engines.conditions import Conditions
 from tourney.engines.limits import Limits
@@ -42,7 +43,7 @@ def play(first, second=PLAIN, **conditions):
     ]
 
     async def main():
-        host = Host(specs, Conditions(RULES, **conditions), {}, 1, alone=True)
+        host = Host(known(*specs), Conditions(RULES, **conditions), 1, alone=True)
         try:
             return await host.play(Job("a", "b", 0, Opening(start_position(RULES), (), 0)))
         finally:

@@ -5,7 +5,7 @@ import sys
 import psutil
 import pytest
 
-from tests.helpers import mock_spec
+from tests.helpers import known, mock_spec
 from tourney import system
 from tourney.engines.conditions import Conditions
 from tourney.errors import RunError
@@ -19,7 +19,7 @@ from tourney.runner.workers.pool import WorkerPool, share_idle, share_slots
 from tourney.runner.workers.process import WorkerLost
 
 RULES = Rules("shogi")
-SETUP = Setup((mock_spec("a"), mock_spec("b")), Conditions(RULES, max_plies=4), {})
+SETUP = Setup(known(mock_spec("a"), mock_spec("b")), Conditions(RULES, max_plies=4))
 JOB = Job("a", "b", 0, Opening(start_position(RULES), (), 0))
 
 

@@ -4,11 +4,13 @@ from pathlib import Path
 
 import click
 
+from tourney.admission.admit import Purpose
 from tourney.cli import options, output, signals
 from tourney.config.loading import ConfigSource
-from tourney.log.journal import JournalReader
-from tourney.log.reading import read_state
-from tourney.runner import capacity, field, identity, preflight
+from tourney.log.reading import read_log
+from tourney.runner import capacity, identity, preflight
+from tourney.runner.field import admit_field
+from tourney.runner.open_run import say_setup, setup_warnings
 from tourney.tuning.settings import resolve_tuning
 from tourney.views.terminal.check import print_check
 
@@ -18,14 +20,14 @@ from tourney.views.terminal.check import print_check
 @click.option("--whole-book", is_flag=True, help="Play through every opening, however many.")
 def check(config: Path, whole_book: bool) -> None:
     """Validate a config, its book and each engine, without playing."""
-    checked, inputs = field.resolve_field(
-        *ConfigSource(config).load(), output.tell, copying=False, whole_book=whole_book
-    )
-    checked = identity.continue_log(checked, inputs, read_state(JournalReader(checked.log)))
+    checked, problems = ConfigSource(config).load()
+    inputs = preflight.resolve_inputs(checked, problems, output.tell, whole_book=whole_book)
+    terms = identity.terms_of(checked, inputs, read_log(checked.log), Purpose.CHECK)
+    field = signals.execute(admit_field(terms, output.tell))
     if checked.tune:
-        signals.execute(resolve_tuning(checked))
-    found = signals.execute(preflight.try_engines(checked, output.tell))
-    slots = capacity.concurrency(checked, found)
-    for warning in preflight.warnings(checked, inputs, found, slots):
+        resolve_tuning(checked, field.engines[0])
+    slots = capacity.concurrency(checked, field.checks)
+    say_setup(field, output.tell)
+    for warning in setup_warnings(checked, field, slots):
         output.tell(f"warning: {warning}", "yellow")
-    print_check(checked, inputs, found, slots, output.console())
+    print_check(checked, inputs, field, slots, output.console())

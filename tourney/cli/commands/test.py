@@ -9,8 +9,8 @@ from tourney.cli import options, output, signals
 from tourney.cli.cluster_options import with_cluster
 from tourney.cli.output import Exit
 from tourney.cluster.access import ClusterAccess
-from tourney.runner.run import RunOptions, RunStopped, run_config
-from tourney.tools.patch_test import prepare
+from tourney.runner.run import RunOptions, RunStopped
+from tourney.tools.patch_test import prepare, run_test
 from tourney.views.terminal.live import Display
 
 _LIMITS = ("tc", "byoyomi", "movetime", "nodes", "depth")
@@ -35,6 +35,7 @@ _LIMITS = ("tc", "byoyomi", "movetime", "nodes", "depth")
 @click.option("--beta", type=float, help="Chance of failing at elo1.  [default: 0.05]")
 @click.option("--model", metavar="NAME", help="normalized (the default) or logistic Elo.")
 @click.option("--max-games", type=int, help="Stop at this many games in all.")
+@options.forfeits
 @options.as_json
 @options.session
 @with_cluster
@@ -53,7 +54,7 @@ def test(
     """Test whether one engine is stronger than another, by an SPRT.
 
     The exit status is 0 for passed, 4 for failed and 3 for undecided. The same command continues
-    the test, and a rebuilt engine starts a new one.
+    the test, and a changed engine starts a new one.
     """
     limits = {key: flags.pop(key) for key in _LIMITS}
     overrides = flags | {"log": log and str(log.absolute())}
@@ -63,7 +64,7 @@ def test(
     with Display(output.console(stderr=True)) as display:
         settings = RunOptions(
             {},
-            fresh or ready.fresh,
+            fresh,
             until,
             traffic,
             cluster,
@@ -72,7 +73,7 @@ def test(
             wants_progress=display.wants_progress,
         )
         try:
-            standings = run_config(ready.config, ready.inputs, settings, signals.execute)
+            standings = run_test(ready, settings, signals.execute)
         except RunStopped as error:
             standings, stopped = error.standings, error
     output.show_ending(standings, json)

@@ -178,7 +178,6 @@ async def outage(pool: EnginePool, spec: EngineSpec, failed_trial: bool = False)
 
     An engine that had already failed its trial before the run only has to start.
     """
-    failed_trial = failed_trial or spec.failed_trial
     try:
         with contextlib.closing(TrialRunner(pool, await ready_engine(pool, spec))) as runner:
             objection = None if failed_trial else await objection_in_a_run(runner)

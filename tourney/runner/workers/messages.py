@@ -1,21 +1,19 @@
 """The values that go to a worker process and come back from it."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from tourney.engines.conditions import Conditions
-from tourney.engines.spec import EngineSpec
+from tourney.engines.identity.guard import KnownEngine
 from tourney.games.rules import Opening
 from tourney.log.game_records import LoggedGame
 
 
 @dataclass(frozen=True)
 class Setup:
-    specs: tuple[EngineSpec, ...]
+    engines: tuple[KnownEngine, ...]
     conditions: Conditions
-    fingerprints: Mapping[str, str]
     traffic: Path | None = None  # the file for all that is said to and by engines
     live: Path | None = None  # the folder in which games in progress are published
     machine: str | None = None  # the cluster's name for this machine

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from tourney import system
+from tourney.engines.identity.guard import KnownEngine
 from tourney.engines.process.reaper import Reaper
-from tourney.engines.spec import EngineSpec
 from tourney.errors import RunError
 from tourney.play.host import max_idle
 from tourney.play.job import Job
@@ -63,7 +63,7 @@ class WorkerPool:
         """`cpus` are each slot's own, if games are to be pinned."""
         system.allow_many_files()
         self._setup, self._cpus, self._notify = setup, cpus, notify
-        ranges = share_slots(slots, system.core_count(), len(setup.specs))
+        ranges = share_slots(slots, system.core_count(), len(setup.engines))
         self._shares = [_Share(each) for each in ranges]
         self._by_slot = [share for share in self._shares for _ in share.slots]
         self._reaper = Reaper(environ)
@@ -81,18 +81,13 @@ class WorkerPool:
         speed: float | None = await self._process(self._shares[0]).ask("speed")
         return speed
 
-    def add_engines(self, specs: Sequence[EngineSpec], fingerprints: Mapping[str, str]) -> None:
+    def add_engines(self, engines: Sequence[KnownEngine]) -> None:
         """One with a known name takes the place of the old one."""
-        known = {spec.name: spec for spec in self._setup.specs}
-        added = {spec.name: fingerprints[spec.name] for spec in specs}
-        self._setup = replace(
-            self._setup,
-            specs=tuple((known | {spec.name: spec for spec in specs}).values()),
-            fingerprints={**self._setup.fingerprints, **added},
-        )
+        by_name = {engine.spec.name: engine for engine in (*self._setup.engines, *engines)}
+        self._setup = replace(self._setup, engines=tuple(by_name.values()))
         for share in self._shares:
             if share.process:
-                share.process.tell("add_engines", tuple(specs), added)
+                share.process.tell("add_engines", tuple(engines))
 
     async def close(self) -> None:
         try:
@@ -110,7 +105,7 @@ class WorkerPool:
                 "the machine may be out of memory"
             )
         slots = len(share.slots)
-        idle = share_idle(slots, len(self._by_slot), len(self._setup.specs))
+        idle = share_idle(slots, len(self._by_slot), len(self._setup.engines))
         on_loss = partial(self._lose, share)
         share.process = WorkerProcess(self._reaper, self._setup, slots, idle, on_loss)
         if self._cpus:

@@ -6,12 +6,12 @@ import os
 import sys
 import time
 import traceback
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from tourney import system
+from tourney.engines.identity.guard import KnownEngine
 from tourney.engines.process.traffic import Traffic
-from tourney.engines.spec import EngineSpec
 from tourney.errors import EngineUnavailable, RunError, StartError, TourneyError
 from tourney.games.registry import game_type
 from tourney.log import journal
@@ -32,9 +32,8 @@ class Worker:
         gc.freeze()  # what is imported stays, so collections need not look at it
         traffic = Traffic(setup.traffic) if setup.traffic else None
         self.host = Host(
-            setup.specs,
+            setup.engines,
             setup.conditions,
-            setup.fingerprints,
             slots,
             traffic,
             idle=idle,
@@ -50,16 +49,15 @@ class Worker:
         openings = tuple(recipe.make(self._rules) for recipe in job.recipes)
         return PlayedGame(record, journal.encode(record.as_json()), openings)
 
-    async def add_engines(
-        self, specs: Sequence[EngineSpec], fingerprints: Mapping[str, str]
-    ) -> None:
-        self.host.add_engines(specs, fingerprints)
+    async def add_engines(self, engines: Sequence[KnownEngine]) -> None:
+        self.host.add_engines(engines)
 
     async def speed(self) -> float | None:
         """The nodes a second of the first engine that plays on a clock."""
         from tourney.engines.check.engine_check import check_engine
 
-        spec = next((spec for spec in self.host.specs.values() if spec.limits.timed), None)
+        specs = (engine.spec for engine in self.host.pool.engines.values())
+        spec = next((spec for spec in specs if spec.limits.timed), None)
         try:
             return (await check_engine(self.host.pool, spec)).speed if spec else None
         except StartError:

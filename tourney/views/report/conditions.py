@@ -22,5 +22,5 @@ def of_run(session: Session) -> dict[str, str]:
 
 
 def of_engine(engine: LoggedEngine) -> dict[str, str]:
-    facts = {"calls itself": engine.title, "fingerprint": engine.identity.get("binary")}
+    facts = {"calls itself": engine.shown_title, "fingerprint": engine.identity.get("binary")}
     return {key: shorten(str(value), _WIDEST) for key, value in facts.items() if value}

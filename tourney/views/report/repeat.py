@@ -54,7 +54,7 @@ def _run_keys(session: Session) -> Facts:
 
 
 def _engine_table(name: str, engine: LoggedEngine) -> Table:
-    keys = {"name": name, "command": engine.command} | engine.identity | (engine.as_written or {})
+    keys = {"name": name, "command": engine.command} | engine.shown_settings
     keys |= {key: _as_typed(value) for key, value in keys.items() if key.startswith("options.")}
     return _nested({k: v for k, v in keys.items() if not k.startswith("env.")}, EngineSection)
 

@@ -1,23 +1,21 @@
 """Snapshots, and networks that have been deleted."""
 
-from dataclasses import replace
-
 import pytest
 
 import tourney
-from tests.helpers import gather, journal_of, logged, mock, write_config
+from tests.helpers import admitted, journal_of, logged, mock, write_config
 from tests.tools.programs import program
-from tourney.config.loading import ConfigSource
+from tourney.admission import snapshots
+from tourney.admission.admit import Purpose
 from tourney.engines import locate
 from tourney.log.folder import move_to_old
-from tourney.runner import field, snapshots
 from tourney.tools.verify import verify
 
 NET = "--option", "Net type string default none", "--resign", 0.5
 
 
 def gathered(config, **keys):
-    return field.resolve_field(*ConfigSource(config).load(), print, **keys)[0].engines
+    return [engine.spec for engine in admitted(config, **keys).engines]
 
 
 @pytest.mark.slow
@@ -39,16 +37,17 @@ def test_an_engine_plays_from_its_snapshot_after_a_rebuild(tmp_path, caplog, mon
     assert (result.games, [entry.forfeits for entry in result.entries]) == (4, [0, 0])
     assert "plays from its snapshot, although" in caplog.text
     assert verify(journal_of(config).parent).problems == ()
-    assert locate.find(gathered(config, fresh=True)[0].command, ".").read_bytes().endswith(b"1\n")
+    with pytest.raises(tourney.TourneyError, match="'dev' does not start"):
+        gathered(config, fresh=True)
 
 
 def test_a_family_shares_one_copy_of_its_program(tmp_path):
     original = program(tmp_path / "bin" / "e")
     for name in ("a", "b"):
         (tmp_path / f"{name}.ckpt").write_bytes(name.encode())
-    family = {"command": "bin/e", "files": "*.ckpt", "args": ["--net={file}"], "snapshot": True}
+    family = {"command": "bin/e", "files": "*.ckpt", "args": ["--seed={file}"], "snapshot": True}
     config = write_config(tmp_path, [family])
-    assert gathered(config, copying=False)[0].command == "bin/e"
+    assert gathered(config, purpose=Purpose.CHECK)[0].command == "bin/e"
     assert not (tmp_path / "logs").exists()
     a, b = gathered(config)
     copy, other = (locate.find(spec.command, ".") for spec in (a, b))
@@ -65,7 +64,7 @@ def test_an_interpreter_stays_where_it_is_and_its_script_is_copied(tmp_path):
 
 
 @pytest.mark.slow
-def test_an_engine_whose_network_was_deleted_leaves_and_keeps_its_games(tmp_path, caplog):
+def test_an_engine_whose_network_was_deleted_keeps_its_games_and_no_goal_is_met(tmp_path):
     (tmp_path / "nets").mkdir()
     files = {"a": "nets/a.bin", "b": "b.bin", "c": "c.bin", "d": "built-in.bin"}
     for name in "abc":
@@ -77,10 +76,17 @@ def test_an_engine_whose_network_was_deleted_leaves_and_keeps_its_games(tmp_path
     tourney.run(config)
     for name in "ab":
         (tmp_path / files[name]).unlink()
-    assert sorted(tourney.run(config).order) == ["c", "d"]
-    assert (len(logged(config)), caplog.text.count("so it leaves the field")) == (12, 2)
+    result = tourney.run(config)
+    assert (sorted(result.order), result.state, len(logged(config))) == (
+        ["c", "d"],
+        "unreliable",
+        12,
+    )
+    assert "a.bin (option net) has been deleted" in str(result.warnings)
     (tmp_path / "c.bin").unlink()
-    with pytest.raises(tourney.TourneyError, match=r"c\.bin has been deleted, which leaves fewer"):
+    with pytest.raises(
+        tourney.TourneyError, match=r"c\.bin \(option net\) has been deleted, which leaves fewer"
+    ):
         tourney.run(config)
 
 
@@ -94,12 +100,18 @@ def test_identical_programs_in_one_folder_each_get_a_copy(tmp_path):
 
 def test_a_family_that_spans_a_rebuild_gets_a_warning(tmp_path):
     program(tmp_path / "e")
-    family = {"name": "{N}", "command": "./e", "sweep": {"N": [1, 2]}, "snapshot": True}
+    family = {
+        "name": "{N}",
+        "command": "./e",
+        "force": True,
+        "sweep": {"N": [1, 2]},
+        "snapshot": True,
+    }
     path = write_config(tmp_path, [family])
-    config, _ = gather(path)
-    assert list(snapshots.mixed_builds(config)) == []
+    before = admitted(path).engines
+    assert list(snapshots.mixed_builds(before)) == []
     program(tmp_path / "e", "--seed", 2)
-    mixed = replace(config, engines=(config.engines[0], gathered(path)[1]))
+    mixed = before[0], admitted(path).engines[1]
     (warning,) = snapshots.mixed_builds(mixed)
     assert warning.startswith("engine '2' plays with another build of ./e than '1'")
 
@@ -132,11 +144,14 @@ def test_a_resumed_engine_keeps_the_network_that_it_played_with(tmp_path):
     assert tourney.run(config, max_games=2).games == 2
     assert network_of(gathered(config, fresh=True)[1]) == b"newer"
     old = move_to_old(journal_of(config).parent)
-    assert network_of(gather(config, {"log": str(old)})[0].engines[1]) == b"b"
+    assert network_of(gathered(config, overrides={"log": str(old)})[1]) == b"b"
 
 
 def test_a_copy_that_was_cut_short_is_made_again(tmp_path, monkeypatch):
-    engines = [with_own_network(tmp_path, n) | {"options": {"EvalDir": f"{n}/eval"}} for n in "ab"]
+    engines = [
+        with_own_network(tmp_path, n) | {"options": {"EvalDir": f"{n}/eval"}, "force": True}
+        for n in "ab"
+    ]
     config = write_config(tmp_path, engines)
     with monkeypatch.context() as killed:
         killed.setattr(snapshots.shutil, "copy", lambda *_: 1 / 0)

@@ -3,7 +3,8 @@
 Each copy is a folder in the log folder, with a subfolder for the program and for each argument or
 option that names a file. It is named by what it holds and by where that came from, so it is never
 overwritten, and it gets its name only when it is whole.
-The log says which copy an engine played from.
+The log says which copy an engine played from. Whatever else the engine loads is still the
+original, whose change is noticed like that of any engine's file.
 """
 
 import contextlib
@@ -15,11 +16,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
 from tourney import system
-from tourney.config.config import Config
+from tourney.admission.ready import ReadyEngine
 from tourney.engines import locate, side_files
 from tourney.engines.options import parse_integer
 from tourney.engines.spec import EngineSpec, RemoteBuild
@@ -34,8 +36,13 @@ _PARTIAL = ".partial-"  # and the id of the process that is writing it
 _Source = tuple[str, Path, list[Path]]
 
 
-def existing_copy(spec: EngineSpec, log: Path, name: str, fingerprint: str) -> EngineSpec | None:
-    """The engine as it plays from the copy of this name, if that has this fingerprint."""
+class Copy(NamedTuple):
+    folder: Path
+    spec: EngineSpec  # as it plays from there
+
+
+def existing_copy(spec: EngineSpec, log: Path, name: str, fingerprint: str) -> Copy | None:
+    """The copy of this name, if that has this fingerprint."""
     folder = log.absolute() / FOLDER / name
 
     def in_copy(subfolder: str, value: str) -> str:
@@ -49,7 +56,6 @@ def existing_copy(spec: EngineSpec, log: Path, name: str, fingerprint: str) -> E
         options={
             key: in_copy(_option_subfolder(key), value) for key, value in spec.options.items()
         },
-        snapshot=name,
     )
     program = locate.program_at(folder / _PROGRAM / locate.resolve("", spec.command).name)
     if program and _is_copy(Path(program)):
@@ -59,11 +65,32 @@ def existing_copy(spec: EngineSpec, log: Path, name: str, fingerprint: str) -> E
         )
     with contextlib.suppress(StartError):
         if folder.is_dir() and locate.fingerprint(copy) == fingerprint:
-            return copy
+            return Copy(folder, copy)
     return None
 
 
-def current_copy(spec: EngineSpec, log: Path) -> EngineSpec:
+def is_outdated(copy: Copy, spec: EngineSpec) -> bool:
+    """Whether the originals have changed or gone."""
+    try:
+        now, then = ((locate.fingerprint(s), side_files.digests(s)) for s in (spec, copy.spec))
+    except StartError:
+        return True
+    return now != then
+
+
+def has_same_checkpoint(copy: Copy, spec: EngineSpec) -> bool:
+    def digests(path: Path) -> list[str]:
+        files = locate.networks_in(path) if path.is_dir() else [path]
+        return [locate.file_digest(file) for file in files]
+
+    if not spec.checkpoint:
+        return True
+    original = locate.resolve(spec.folder, spec.checkpoint)
+    copies = filter(_is_copy, (subfolder / original.name for subfolder in copy.folder.iterdir()))
+    return all(digests(path) == digests(original) for path in copies)
+
+
+def current_copy(spec: EngineSpec, log: Path) -> Copy:
     """A copy of the engine as it is now, made if need be. Raises StartError if that fails."""
     fingerprint, unnamed = locate.fingerprint(spec), side_files.digests(spec)
     sources = list(_sources(spec))
@@ -75,10 +102,10 @@ def current_copy(spec: EngineSpec, log: Path) -> EngineSpec:
     name = hashlib.sha256(ascii(origin).encode()).hexdigest()[:16]
     folder = log.absolute() / FOLDER / name
 
-    def faithful_copy() -> EngineSpec | None:
+    def faithful_copy() -> Copy | None:
         copy = existing_copy(spec, log, name, fingerprint)
         whole = all(_is_copy(folder / subfolder / source.name) for subfolder, source, _ in sources)
-        return copy if copy and whole and side_files.digests(copy) == unnamed else None
+        return copy if copy and whole and side_files.digests(copy.spec) == unnamed else None
 
     if copy := faithful_copy():
         return copy
@@ -108,14 +135,14 @@ def _write_folder(folder: Path, sources: Sequence[_Source], log: Path) -> None:
         shutil.rmtree(partial, ignore_errors=True)
 
 
-def mixed_builds(config: Config) -> Iterator[str]:
+def mixed_builds(engines: Sequence[ReadyEngine]) -> Iterator[str]:
     """A warning for each family whose engines were copied before and after a rebuild."""
     builds: dict[tuple[str, str], dict[str, str]] = {}  # the first engine of each build
-    for spec in config.engines:
-        if (member := config.members.get(spec.name)) and spec.name in config.snapshots:
+    for engine in engines:
+        if engine.logged.family and engine.logged.snapshot:
             with contextlib.suppress(StartError):
-                key = member.family, config.snapshots[spec.name]
-                builds.setdefault(key, {}).setdefault(locate.program_digest(spec), spec.name)
+                firsts = builds.setdefault((engine.logged.family.name, engine.listed.command), {})
+                firsts.setdefault(locate.program_digest(engine.spec), engine.name)
     for (_, command), firsts in builds.items():
         for earlier, later in pairwise(firsts.values()):
             yield (

@@ -1,0 +1,1 @@
+"""The one step before an engine plays: it is copied, started, identified and checked."""

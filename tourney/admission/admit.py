@@ -1,0 +1,347 @@
+"""Admits the engines of a config: for a new log, a continued one, or a run that they join."""
+
+import asyncio
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+
+from tourney.admission import fairness, history, settings, snapshots
+from tourney.admission.examiner import Examination, Examiner
+from tourney.admission.fairness import FairOptions
+from tourney.admission.history import History
+from tourney.admission.ready import Broken, Changed, Incomplete, ReadyEngine, Refusal, Unfit
+from tourney.config.config import Config
+from tourney.config.families import merged_options
+from tourney.engines import locate
+from tourney.engines.conditions import Conditions
+from tourney.engines.identity import signature
+from tourney.engines.identity.guard import OTHER_SEARCHES, KnownEngine
+from tourney.engines.spec import EngineSpec
+from tourney.errors import StartError
+from tourney.log.logged_engine import LoggedEngine, LoggedFamily, LoggedFiles
+from tourney.text.phrases import listed
+
+_MOST_CHANGES = 6  # that are named for one engine
+
+
+class Purpose(Enum):
+    RUN = auto()
+    FOLLOW = auto()  # a changed engine joins under a new name, and is not refused
+    TEST = auto()  # a snapshot is always of the files as they are now
+    CHECK = auto()  # no copy is made, and no new signature confirmed
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What engines are admitted to."""
+
+    config: Config
+    conditions: Conditions  # with the defaults that the log began with
+    history: History
+    purpose: Purpose
+
+
+@dataclass
+class _Applicant:
+    """An engine on its way through the steps."""
+
+    listed: EngineSpec
+    spec: EngineSpec
+    versions: dict[str, LoggedEngine]  # that it may be, the latest first
+    snapshot: str | None = None
+    fair: FairOptions | None = None
+    had_its_defaults: bool = False  # it played in a version of tourney that set no options
+    found: Examination | None = None
+    played_as: str | None = None
+    changes: list[str] = field(default_factory=list)  # from its latest version, if it is none
+    refusal: Refusal | None = None
+
+    @property
+    def logged(self) -> LoggedEngine | None:
+        return self.versions[self.played_as] if self.played_as else None
+
+
+async def admit(
+    specs: Sequence[EngineSpec],
+    terms: Terms,
+    notify: Callable[[str], None],
+    examiner: Examiner | None = None,
+) -> dict[str, ReadyEngine | Refusal]:
+    """By listed name. An engine that `examiner` has seen is not started again."""
+    return await _Admission(specs, terms, notify, examiner or Examiner(notify)).run()
+
+
+class _Admission:
+    def __init__(
+        self,
+        specs: Sequence[EngineSpec],
+        terms: Terms,
+        notify: Callable[[str], None],
+        examiner: Examiner,
+    ) -> None:
+        self._terms, self._notify, self._examiner = terms, notify, examiner
+        self._follows = terms.purpose is Purpose.FOLLOW
+        self._all = [_Applicant(spec, spec, terms.history.versions(spec.name)) for spec in specs]
+
+    @property
+    def _applicants(self) -> list[_Applicant]:
+        return [each for each in self._all if not each.refusal]
+
+    async def run(self) -> dict[str, ReadyEngine | Refusal]:
+        await self._for_each(self._copy)
+        await self._for_each(self._recall_options)
+        await self._choose_options()
+        await self._examine()
+        await self._for_each(self._recognise)
+        await self._compare_searches()
+        await self._for_each(self._judge)
+        repeatable = await self._confirm_signatures()
+        results: dict[str, ReadyEngine | Refusal] = {}
+
+        def conclude(applicant: _Applicant) -> None:
+            results[applicant.listed.name] = self._ready(applicant, repeatable)
+
+        await self._for_each(conclude)
+        return {a.listed.name: a.refusal or results[a.listed.name] for a in self._all}
+
+    async def _for_each(self, step: Callable[[_Applicant], None]) -> None:
+        """Off the event loop, which may be playing games, since files are read."""
+        for applicant in self._applicants:
+            try:
+                await asyncio.to_thread(step, applicant)
+            except StartError as error:
+                applicant.refusal = Broken(str(error))
+
+    def _copy(self, applicant: _Applicant) -> None:
+        """An engine that has played keeps the copy that it played from."""
+        spec, config, purpose = applicant.listed, self._terms.config, self._terms.purpose
+        if spec.name not in config.snapshots:
+            return
+        copy = None if purpose is Purpose.TEST else self._earlier_copy(applicant)
+        if copy and snapshots.is_outdated(copy, spec):
+            self._say_outdated(spec)
+        if not copy and purpose is not Purpose.CHECK and not self._lost_file(applicant):
+            copy = snapshots.current_copy(spec, config.log)
+        if copy:
+            applicant.spec, applicant.snapshot = copy.spec, copy.folder.name
+
+    def _earlier_copy(self, applicant: _Applicant) -> snapshots.Copy | None:
+        spec, log = applicant.listed, self._terms.config.log
+        copies = []
+        for engine in applicant.versions.values():
+            # A log that was set aside or rescued lies inside the folder that has its copies.
+            for home in (log, log.absolute().parent) if engine.snapshot else ():
+                binary = engine.identity["binary"]
+                copies.append(snapshots.existing_copy(spec, home, engine.snapshot or "", binary))
+        found = [copy for copy in copies if copy]
+        current = [copy for copy in found if snapshots.has_same_checkpoint(copy, spec)]
+        return next(iter(current if self._follows else current + found), None)
+
+    def _say_outdated(self, spec: EngineSpec) -> None:
+        config = self._terms.config
+        fact = "plays from its snapshot, although its files have changed since"
+        if not config.tune:
+            self._notify(f"engine {spec.name!r} {fact}. To rank the new build, give it a new name")
+        elif spec is config.engines[0]:
+            advice = "To tune the new build, give --fresh"
+            self._notify(f"engine {config.tune.engine!r} {fact}. {advice}")
+
+    def _lost_file(self, applicant: _Applicant) -> str | None:
+        latest = next(iter(applicant.versions.values()), None)
+        return history.lost_file(latest, applicant.spec) if latest else None
+
+    def _recall_options(self, applicant: _Applicant) -> None:
+        """An engine that has played keeps the options that it was given."""
+        lost = self._lost_file(applicant)
+        if lost:
+            applicant.refusal = Incomplete(f"{lost} has been deleted")
+            return
+        fingerprint = locate.fingerprint(applicant.spec)
+        versions = list(applicant.versions.values())
+        alike = [engine for engine in versions if engine.identity["binary"] == fingerprint]
+        earlier = next(iter(alike if self._follows else alike + versions), None)
+        if earlier and earlier.amounts is not None:
+            applicant.fair = FairOptions(earlier.fair_options or {}, earlier.amounts)
+        applicant.had_its_defaults = bool(earlier) and not applicant.fair
+
+    async def _choose_options(self) -> None:
+        terms = self._terms
+        asked = [each for each in self._applicants if not each.fair]
+        offers = await self._examiner.offered_options([a.spec for a in asked], terms.conditions)
+        offered, defaults = {}, []
+
+        def read_offer(applicant: _Applicant) -> None:
+            offer = offers.get(applicant.spec.name)
+            if isinstance(offer, StartError):
+                raise offer
+            if offer is not None:
+                offered[applicant.spec.name] = offer
+                defaults.append(fairness.default_amounts(applicant.spec, offer))
+
+        await self._for_each(read_offer)
+        played = [engine.amounts or {} for engine in terms.history.engines.values()]
+        common = fairness.common_amounts(played, defaults)
+
+        def choose(applicant: _Applicant) -> None:
+            spec, game = applicant.spec, terms.conditions.rules.game
+            fair = applicant.fair or fairness.fair_options(spec, offered[spec.name], common, game)
+            applicant.fair = fair
+            applicant.spec = replace(spec, options=merged_options(fair.options, spec.options))
+            if applicant.had_its_defaults and fair.options:
+                applicant.refusal = Changed((fairness.as_before(fair, offered[spec.name]),))
+
+        await self._for_each(choose)
+
+    async def _examine(self) -> None:
+        applicants = self._applicants
+        signed = {a.spec.name for a in applicants if any(e.signature for e in a.versions.values())}
+        specs = [each.spec for each in applicants]
+        results = await self._examiner.examine(specs, self._terms.conditions, signed)
+        for applicant in applicants:
+            result = results[applicant.spec.name]
+            if isinstance(result, StartError):
+                applicant.refusal = Broken(str(result))
+            else:
+                applicant.found = result
+
+    def _recognise(self, applicant: _Applicant) -> None:
+        """Keeps the versions that have its settings and files."""
+        assert applicant.found
+        for name, engine in list(applicant.versions.items()):
+            changes = list(history.changes(engine, applicant.spec, applicant.found))
+            if changes:
+                applicant.changes = applicant.changes or changes
+                del applicant.versions[name]
+
+    async def _compare_searches(self) -> None:
+        def agreeing(applicant: _Applicant) -> list[str]:
+            now = applicant.found.signature if applicant.found else None
+            versions = applicant.versions.items()
+            return [name for name, e in versions if not signature.contradicts(e.signature, now)]
+
+        doubted = [each for each in self._applicants if each.versions and not agreeing(each)]
+        changed = await self._examiner.lasting(_examined(doubted), self._terms.conditions)
+        for applicant in self._applicants:
+            if applicant.spec.name in changed:
+                applicant.changes = [OTHER_SEARCHES]
+            else:
+                applicant.played_as = next(iter([*agreeing(applicant), *applicant.versions]), None)
+
+    def _judge(self, applicant: _Applicant) -> None:
+        objections = _objections(applicant)
+        if applicant.changes and not applicant.played_as and not self._follows:
+            applicant.refusal = Changed(_first_few(applicant.changes))
+        elif objections and not applicant.listed.force:
+            applicant.refusal = Unfit(objections)
+
+    async def _confirm_signatures(self) -> set[str]:
+        """The listed names of the engines that are to have a new signature logged."""
+
+        def needs_one(applicant: _Applicant) -> bool:
+            now = applicant.found.signature if applicant.found else None
+            recorded = applicant.logged.signature if applicant.logged else None
+            return bool(now) and recorded != now and not signature.contradicts(recorded, now)
+
+        applicants = (
+            filter(needs_one, self._applicants) if self._terms.purpose is not Purpose.CHECK else ()
+        )
+        return await self._examiner.repeatable(_examined(applicants), self._terms.conditions)
+
+    def _ready(self, applicant: _Applicant, repeatable: set[str]) -> ReadyEngine:
+        found, earlier, listed_name = applicant.found, applicant.logged, applicant.listed.name
+        assert found and applicant.fair
+        name = applicant.played_as or listed_name
+        if applicant.changes and not applicant.played_as:
+            taken = [spec.name for spec in self._terms.config.engines]
+            name = self._terms.history.next_name(listed_name, taken)
+            what = "; ".join(_first_few(applicant.changes))
+            self._notify(f"engine {listed_name!r} has changed ({what}), so it plays as {name!r}")
+
+        contents = found.observation.contents
+        if earlier and earlier.contents:
+            contents = contents.continuing(replace(earlier.contents, sometimes={}))
+        recorded = earlier.signature if earlier else None
+        taken_signature = found.signature if listed_name in repeatable else recorded
+        limits = found.check.conveyed(applicant.spec.limits)
+        known = KnownEngine(
+            replace(applicant.spec, name=name, limits=limits),
+            found.fingerprint,
+            contents,
+            taken_signature,
+            found.observation.stamps.without(contents.written),
+            failed_trial=not found.check.searches_soundly,
+        )
+        logged = self._logged(applicant, known)
+        return ReadyEngine(
+            applicant.listed,
+            known,
+            found.check,
+            logged,
+            tuple(_warnings(applicant, self._terms.history)),
+        )
+
+    def _logged(self, applicant: _Applicant, known: KnownEngine) -> LoggedEngine:
+        found, earlier, name = applicant.found, applicant.logged, known.spec.name
+        assert found and applicant.fair and known.contents
+        facts = settings.settings_like(earlier.identity if earlier else {}, applicant.spec, found)
+        contents = known.contents.sealed()
+        if earlier and earlier.contents:
+            contents = contents.continuing(earlier.contents)
+        member = self._terms.config.members.get(applicant.listed.name)
+        return LoggedEngine(
+            identity={"binary": earlier.identity["binary"] if earlier else found.fingerprint}
+            | facts,
+            command=applicant.listed.command,
+            title=found.check.title,
+            files=LoggedFiles.of(contents),
+            signature=known.signature,
+            fair_options=dict(applicant.fair.options) or None,
+            amounts=dict(applicant.fair.amounts),
+            version_of=applicant.listed.name if name != applicant.listed.name else None,
+            snapshot=applicant.snapshot,
+            family=LoggedFamily(name=member.family, values=dict(member.values)) if member else None,
+            as_written=settings.as_written(applicant.listed, facts),
+        )
+
+
+def _examined(applicants: Iterable[_Applicant]) -> list[tuple[EngineSpec, Examination]]:
+    return [(each.spec, each.found) for each in applicants if each.found]
+
+
+def _objections(applicant: _Applicant) -> tuple[str, ...]:
+    assert applicant.found
+    missing = (f"does not find {label}" for label in applicant.found.observation.missing)
+    return (*applicant.found.check.objections, *missing)
+
+
+def _warnings(applicant: _Applicant, played: History) -> Iterator[str]:
+    assert applicant.found
+    check = applicant.found.check
+    yield from (f"is playing as forced, although it {text}" for text in _objections(applicant))
+    if check.own_book:
+        yield (
+            f"has its own opening book on (option {check.own_book}), "
+            "so its first moves are not its own play"
+        )
+    yield from check.warnings
+    if applicant.logged and not applicant.logged.files and not applicant.listed.checkpoint:
+        newer = history.newer_unrecorded(applicant.spec, applicant.found, played.last_game)
+        if newer:
+            yield (
+                f"loads {listed(_first_few(newer))}, written since its last game, of which its "
+                "log has no record. If that changed the engine, start again with --fresh"
+            )
+
+
+def _first_few(changes: Sequence[str]) -> tuple[str, ...]:
+    more = len(changes) - _MOST_CHANGES
+    return (*changes[:_MOST_CHANGES], f"{more:,} more") if more > 1 else tuple(changes)
+
+
+def with_options(engine: ReadyEngine, name: str, values: Mapping[str, str]) -> ReadyEngine:
+    """An admitted engine under another name, with other numbers for some of its options."""
+    spec = replace(engine.spec, name=name, options=merged_options(engine.spec.options, values))
+    facts = merged_options(engine.logged.identity, {f"options.{k}": v for k, v in values.items()})
+    logged = engine.logged.model_copy(update={"identity": facts, "signature": None})
+    known = replace(engine.known, spec=spec, signature=None)
+    return replace(engine, listed=replace(engine.listed, name=name), known=known, logged=logged)

@@ -1,0 +1,298 @@
+"""Starts the engines of a field, several at a time, to identify and check them."""
+
+import asyncio
+import contextlib
+import math
+import time
+from collections import defaultdict
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from tourney import system
+from tourney.engines import locate
+from tourney.engines.check.engine_check import (
+    BriefCheck,
+    CheckResult,
+    check_briefly,
+    check_running,
+)
+from tourney.engines.conditions import Conditions
+from tourney.engines.identity import signature
+from tourney.engines.identity.observer import Observation, Observer
+from tourney.engines.options import Option, parse_integer
+from tourney.engines.pool import EnginePool
+from tourney.engines.process.stopwatch import COARSE_TICK
+from tourney.engines.spec import EngineSpec
+from tourney.errors import StartError
+
+T = TypeVar("T")
+
+LARGE_FIELD = 50
+FULL_CHECKS = 8  # of each program and kind of limit in a large field
+_AT_ONCE = 8
+_QUIET_FIELD = 8  # with no more engines than this, no progress is reported
+_PROGRESS_INTERVAL = 3.0  # seconds
+
+
+@dataclass(frozen=True)
+class Examination:
+    observation: Observation
+    check: CheckResult
+    fingerprint: str
+    in_full: bool = True
+
+    @property
+    def signature(self) -> str | None:
+        """Several threads do not search alike twice, though they may seem to for a while."""
+        return self.observation.signature if self.in_full and self.check.threads == 1 else None
+
+
+class Examiner:
+    """It remembers what it found, so engines that differ only in name are started once."""
+
+    def __init__(self, notify: Callable[[str], None]) -> None:
+        self._notify = notify
+        self._offers: dict[str, tuple[Option, ...] | StartError] = {}
+        self._found: dict[str, Examination | StartError] = {}
+        self._verdicts: dict[tuple[str, str], bool] = {}
+
+    async def offered_options(
+        self, specs: Sequence[EngineSpec], conditions: Conditions
+    ) -> dict[str, tuple[Option, ...] | StartError]:
+        """By name, from a handshake. Engines that differ only in a checkpoint share one."""
+        groups = defaultdict(list)
+        for spec in specs:
+            groups[_handshake_key(spec, conditions)].append(spec)
+        offers = {}
+
+        async def greet(pool: EnginePool, key: str) -> None:
+            for spec in groups[key]:
+                known = self._offers.get(key)
+                if known is None or (isinstance(known, StartError) and spec.checkpoint):
+                    self._offers[key] = await _offered(pool, spec)
+                offers[spec.name] = self._offers[key]
+
+        async with _plain_pool(conditions) as pool:
+            await _in_lanes([pool] * _lanes(len(groups)), groups, greet)
+        return offers
+
+    async def examine(
+        self, specs: Sequence[EngineSpec], conditions: Conditions, in_full: Collection[str] = ()
+    ) -> dict[str, Examination | StartError]:
+        """By name. Of a large field only a sample, and those named, get the full check."""
+        keys = {spec.name: _key(spec, conditions) for spec in specs}
+        new = {keys[spec.name]: spec for spec in specs if keys[spec.name] not in self._found}
+        if new:
+            rounds = _Rounds(list(new.values()), conditions, self._notify)
+            await rounds.run({new[keys[name]].name for name in in_full if keys[name] in new})
+            self._found |= {key: rounds.results[spec.name] for key, spec in new.items()}
+        return {name: self._found[key] for name, key in keys.items()}
+
+    async def repeatable(
+        self, engines: Iterable[tuple[EngineSpec, Examination]], conditions: Conditions
+    ) -> set[str]:
+        """The names of those whose signatures come again in a second process."""
+
+        async def repeats(pool: EnginePool, spec: EngineSpec, found: Examination) -> bool:
+            assert found.signature
+            return await signature.repeats(pool, spec, found.signature, found.observation.time)
+
+        return await self._those("repeats", repeats, engines, conditions)
+
+    async def lasting(
+        self, engines: Iterable[tuple[EngineSpec, Examination]], conditions: Conditions
+    ) -> set[str]:
+        """The names of those whose signatures come again too often for chance."""
+
+        async def lasts(pool: EnginePool, spec: EngineSpec, found: Examination) -> bool:
+            assert found.signature
+            return await signature.is_lasting(pool, spec, found.signature)
+
+        return await self._those("lasts", lasts, engines, conditions)
+
+    async def _those(
+        self,
+        question: str,
+        ask: Callable[[EnginePool, EngineSpec, Examination], Awaitable[bool]],
+        engines: Iterable[tuple[EngineSpec, Examination]],
+        conditions: Conditions,
+    ) -> set[str]:
+        by_key = [((question, _key(spec, conditions)), spec, found) for spec, found in engines]
+        new = {key: (spec, found) for key, spec, found in by_key if key not in self._verdicts}
+
+        async def answer(pool: EnginePool, key: tuple[str, str]) -> None:
+            self._verdicts[key] = await ask(pool, *new[key])
+
+        if new:
+            async with _plain_pool(conditions) as pool:
+                await _in_lanes([pool] * _lanes(len(new)), new, answer)
+        return {spec.name for key, spec, _ in by_key if self._verdicts[key]}
+
+
+class _Lane:
+    """Examines one engine at a time."""
+
+    def __init__(self, conditions: Conditions) -> None:
+        self.observer = Observer(conditions)
+        self._shared = BriefCheck(self.observer)
+        self._model: Examination | None = None  # of the engines that share a process now
+
+    async def in_full(self, spec: EngineSpec) -> Examination:
+        self._stop_sharing()
+        fingerprint = await asyncio.to_thread(locate.fingerprint, spec)
+        return Examination(*await self.observer.observe(spec, check_running), fingerprint)
+
+    async def briefly(self, spec: EngineSpec) -> Examination:
+        self._stop_sharing()
+        fingerprint = await asyncio.to_thread(locate.fingerprint, spec)
+        observation, check = await self.observer.observe(spec, check_briefly)
+        if check is None:
+            return await self.in_full(spec)
+        return Examination(observation, check, fingerprint, in_full=False)
+
+    async def like(self, model: Examination, spec: EngineSpec) -> Examination:
+        """For an engine that differs from `model` only in numbers, and so may share a process."""
+        if self._model is not model:
+            self._stop_sharing()
+            self._model = model
+        check = await self._shared.check(spec)
+        if self.observer.loaded_more_than(model.observation):
+            return await self.briefly(spec)
+        return replace(model, check=check, in_full=False)
+
+    async def close(self) -> None:
+        self._stop_sharing()
+        await self.observer.close()
+
+    def _stop_sharing(self) -> None:
+        self._shared.close()
+        self.observer.forget()
+        self._model = None
+
+
+class _Rounds:
+    """First the full checks, then one engine of each kind, then the others of its kind."""
+
+    def __init__(
+        self, specs: Sequence[EngineSpec], conditions: Conditions, notify: Callable[[str], None]
+    ) -> None:
+        self.results: dict[str, Examination | StartError] = {}
+        self._specs, self._conditions, self._notify = specs, conditions, notify
+        self._suspect: set[object] = set()  # programs in which a full check found something unusual
+        self._models: dict[str, list[Examination]] = defaultdict(list)  # by kind
+        self._reported = time.monotonic()
+
+    async def run(self, in_full: Collection[str]) -> None:
+        sample = _sample(self._specs) | set(in_full)
+        async with contextlib.AsyncExitStack() as stack:
+            lanes = [_Lane(self._conditions) for _ in range(_lanes(len(self._specs)))]
+            for lane in lanes:
+                stack.push_async_callback(lane.close)
+            await _in_lanes(lanes, [s for s in self._specs if s.name in sample], self._in_full)
+            rest = [spec for spec in self._specs if spec.name not in sample]
+            firsts = {_kind(spec): spec for spec in rest if _kind(spec) not in self._models}
+            await _in_lanes(lanes, firsts.values(), self._briefly)
+            others = sorted((spec for spec in rest if spec.name not in self.results), key=_kind)
+            await _in_lanes(lanes, others, self._like_its_kind)
+
+    async def _in_full(self, lane: _Lane, spec: EngineSpec) -> None:
+        found = await self._note(spec, lane.in_full(spec))
+        if found and not found.check.is_ordinary:
+            self._suspect.add(_program(spec))
+
+    async def _briefly(self, lane: _Lane, spec: EngineSpec) -> None:
+        examine = lane.in_full if _program(spec) in self._suspect else lane.briefly
+        await self._note(spec, examine(spec))
+
+    async def _like_its_kind(self, lane: _Lane, spec: EngineSpec) -> None:
+        models = self._models[_kind(spec)][:FULL_CHECKS]
+        loaded = [model.observation.contents.always for model in models]
+        agree = models and all(files == loaded[0] for files in loaded)
+        if agree and _program(spec) not in self._suspect:
+            await self._note(spec, lane.like(models[0], spec))
+        else:
+            await self._briefly(lane, spec)
+
+    async def _note(self, spec: EngineSpec, work: Awaitable[Examination]) -> Examination | None:
+        found = None
+        try:
+            self.results[spec.name] = found = await work
+            self._models[_kind(spec)].append(found)
+        except StartError as error:
+            self.results[spec.name] = error
+        is_due = time.monotonic() - self._reported > _PROGRESS_INTERVAL
+        if is_due and len(self._specs) > _QUIET_FIELD:
+            self._reported = time.monotonic()
+            self._notify(f"checked {len(self.results):,} of {len(self._specs):,} engines")
+        return found
+
+
+_L = TypeVar("_L")
+
+
+async def _in_lanes(
+    lanes: Iterable[_L], items: Iterable[T], work: Callable[[_L, T], Awaitable[None]]
+) -> None:
+    queue = iter(items)
+
+    async def work_through(lane: _L) -> None:
+        for item in queue:
+            await work(lane, item)
+
+    async with asyncio.TaskGroup() as group:
+        for lane in lanes:
+            group.create_task(work_through(lane))
+
+
+def _lanes(items: int) -> int:
+    return min(_AT_ONCE, system.core_count(), items)
+
+
+@contextlib.asynccontextmanager
+async def _plain_pool(conditions: Conditions) -> AsyncIterator[EnginePool]:
+    pool = EnginePool(conditions, tick=COARSE_TICK)
+    try:
+        yield pool
+    finally:
+        await pool.close()
+
+
+async def _offered(pool: EnginePool, spec: EngineSpec) -> tuple[Option, ...] | StartError:
+    try:
+        engine = await pool.launch(spec)
+    except StartError as error:
+        return error
+    pool.discard(engine)
+    return tuple(engine.options)
+
+
+def _key(spec: EngineSpec, conditions: Conditions) -> str:
+    return repr((replace(spec, name="", force=False, elsewhere=()), conditions))
+
+
+def _handshake_key(spec: EngineSpec, conditions: Conditions) -> str:
+    name = locate.resolve("", spec.checkpoint).name if spec.checkpoint else None
+    args = [arg for arg in spec.args if not (name and arg.endswith(name))]
+    return repr((spec.command, args, spec.folder, spec.cwd, spec.env, spec.protocol, conditions))
+
+
+def _program(spec: EngineSpec) -> object:
+    return spec.command, spec.protocol, spec.limits.kinds
+
+
+def _kind(spec: EngineSpec) -> str:
+    """The same for engines that differ only in the numbers of their limits and options."""
+    options = {k: v if parse_integer(v) is None else 0 for k, v in spec.options.items()}
+    return repr((_program(spec), spec.args, spec.cwd, spec.env, spec.checkpoint, options))
+
+
+def _sample(specs: Sequence[EngineSpec]) -> set[str]:
+    """The names of those that get the full check, from across each program's engines."""
+    if len(specs) <= LARGE_FIELD:
+        return {spec.name for spec in specs}
+    by_program = defaultdict(list)
+    for spec in specs:
+        by_program[_program(spec)].append(spec.name)
+    steps = ((names, math.ceil(len(names) / FULL_CHECKS)) for names in by_program.values())
+    return {name for names, step in steps for name in names[::step]}

@@ -1,0 +1,94 @@
+"""The engines that have played in a log, and whether a listed engine is still one of them."""
+
+import itertools
+import os
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+
+from tourney.admission import settings
+from tourney.admission.examiner import Examination
+from tourney.admission.ready import ReadyEngine
+from tourney.engines import locate, side_files
+from tourney.engines.identity.labels import named_paths, real
+from tourney.engines.spec import EngineSpec
+from tourney.log.logged_engine import LoggedEngine
+from tourney.log.state import LogState
+
+_OTHER_FINGERPRINT = "its binary, script or network file has changed"
+
+
+class History:
+    """A listed engine may have played in several versions, as `NAME`, `NAME@2` and so on."""
+
+    def __init__(self, engines: Mapping[str, LoggedEngine], last_game: float = 0) -> None:
+        self.engines, self.last_game = dict(engines), last_game  # by the wall clock
+        self._versions: defaultdict[str, dict[str, LoggedEngine]] = defaultdict(dict)
+        for name, engine in reversed(self.engines.items()):
+            self._versions[engine.version_of or name][name] = engine
+
+    @classmethod
+    def of(cls, log: LogState) -> "History":
+        """An engine whose games have all been voided may be changed."""
+        played = log.totals.players()
+        engines = {name: engine for name, engine in log.engines.items() if name in played}
+        return cls(engines, max(session.last_game_time for session in log.sessions))
+
+    def versions(self, listed: str) -> dict[str, LoggedEngine]:
+        """By name, the latest first."""
+        own = {listed: self.engines[listed]} if listed in self.engines else {}
+        return self._versions.get(listed, {}) | own
+
+    def with_engines(self, engines: Iterable[ReadyEngine]) -> "History":
+        """Those of a run count before they have finished a game."""
+        return History(
+            self.engines | {engine.name: engine.logged for engine in engines}, self.last_game
+        )
+
+    def listed_name(self, name: str) -> str:
+        engine = self.engines.get(name)
+        return (engine and engine.version_of) or name
+
+    def next_name(self, listed: str, taken: Collection[str]) -> str:
+        names = (f"{listed}@{number}" for number in itertools.count(2))
+        return next(name for name in names if name not in self.engines and name not in taken)
+
+
+def changes(logged: LoggedEngine, spec: EngineSpec, found: Examination) -> Iterator[str]:
+    """In its settings and files. Its signature takes more processes to compare."""
+    now = settings.settings_like(logged.identity, spec, found)
+    yield from settings.changes(logged.settings, now)
+    contents, known = found.observation.contents, logged.contents
+    differences = list(known.changes_to(contents.sealed())) if known else []
+    yield from differences
+    if differences or (known and known.traced == contents.traced):
+        return
+    if logged.identity["binary"] != found.fingerprint:
+        yield _OTHER_FINGERPRINT
+    if logged.side_files is not None:
+        yield from side_files.changes(logged.side_files, side_files.digests(spec))
+
+
+def newer_unrecorded(spec: EngineSpec, found: Examination, since: float) -> list[str]:
+    """The labels of files that it loads, that versions 1 and 2 did not log, and that are newer."""
+    values = (*spec.args, *spec.options.values())
+    recorded = [path for value in values for path in locate.parts(spec, value)]
+    recorded += [path for _, path in side_files.find(spec)]
+    known = {real(locate.argv(spec)[0]), *map(real, recorded)}
+    loaded = found.observation.stamps.loaded.items()
+    newer = ((path, file.label) for path, file in loaded if file.stamp.modified > since * 1e9)
+    return sorted({label for path, label in newer if real(path) not in known})
+
+
+def lost_file(logged: LoggedEngine, spec: EngineSpec) -> str | None:
+    """The label of a file that its settings name, that it played with, and that is gone."""
+    for named in named_paths(spec):
+        if os.path.exists(named.path):  # noqa: PTH110 (Path.exists raises on a long name)
+            continue
+        if logged.contents:
+            if named.label in logged.contents.always:
+                return named.label
+        elif (
+            locate.is_network(named.path) and locate.fingerprint(spec) != logged.identity["binary"]
+        ):
+            return named.label
+    return None

@@ -1,0 +1,64 @@
+"""What the admission of an engine comes to."""
+
+from dataclasses import dataclass
+
+from tourney.engines.check.engine_check import CheckResult
+from tourney.engines.identity.guard import KnownEngine
+from tourney.engines.spec import EngineSpec
+from tourney.log.logged_engine import LoggedEngine
+
+
+@dataclass(frozen=True)
+class ReadyEngine:
+    listed: EngineSpec  # as the config has it
+    known: KnownEngine
+    check: CheckResult
+    logged: LoggedEngine
+    warnings: tuple[str, ...] = ()  # each begins with a verb
+
+    @property
+    def spec(self) -> EngineSpec:
+        return self.known.spec
+
+    @property
+    def name(self) -> str:
+        return self.spec.name
+
+
+@dataclass(frozen=True)
+class Broken:
+    """It does not start."""
+
+    cause: str
+
+
+@dataclass(frozen=True)
+class Unfit:
+    """Its check objects. `force` would let it play."""
+
+    objections: tuple[str, ...]  # each begins with a verb
+
+    @property
+    def cause(self) -> str:
+        return "; ".join(f"it {objection}" for objection in self.objections)
+
+
+@dataclass(frozen=True)
+class Changed:
+    """Another engine has played under its name."""
+
+    changes: tuple[str, ...]
+
+    @property
+    def cause(self) -> str:
+        return "; ".join(self.changes)
+
+
+@dataclass(frozen=True)
+class Incomplete:
+    """A file that it played with, and that its settings name, has gone."""
+
+    cause: str
+
+
+Refusal = Broken | Unfit | Changed | Incomplete

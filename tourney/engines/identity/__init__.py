@@ -1,0 +1,1 @@
+"""What an engine is: the files that it loads, and how it searches."""

@@ -1,0 +1,85 @@
+"""How an engine behaves: its moves, scores and nodes in a few short searches.
+
+A signature counts only if it repeats in another process, begun in a later second. So an engine that
+plays at random, from whatever seed, has none.
+"""
+
+import asyncio
+import contextlib
+import hashlib
+import math
+import time
+
+from tourney.engines.check.engine_check import ready_engine
+from tourney.engines.check.trial import TrialRunner
+from tourney.engines.limits import Limits
+from tourney.engines.pool import EnginePool
+from tourney.engines.spec import EngineSpec
+from tourney.errors import StartError
+from tourney.games.registry import game_type
+
+_NODES, _DEPTH = 1000, 4
+_WAIT = 2.0  # seconds for each search
+_PLACES = (0, 3, -1)  # of the trial positions
+# Processes that must all give the same other signature to show a change, and the least seconds
+# between their starts. An engine that picks one of two ways to play does that 1 time in 512.
+_WITNESSES, _PAUSE = 8, 0.4
+
+
+def _limits(spec: EngineSpec) -> Limits:
+    """The kinds that the check holds it to, or else both, since an engine may know only one."""
+    own = spec.limits
+    if own.nodes or own.depth:
+        nodes, depth = own.nodes and min(own.nodes, _NODES), own.depth and min(own.depth, _DEPTH)
+        return Limits(nodes=nodes, depth=depth)
+    return Limits(depth=_DEPTH, nodes=None if spec.protocol == "xboard" else _NODES)
+
+
+def _digest(value: object, digits: int) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:digits]
+
+
+async def take(runner: TrialRunner) -> str | None:
+    """Of a new process, as `QUESTIONS:ANSWERS`. None if it does not finish the searches."""
+    limits = _limits(runner.spec)
+    later = game_type(runner.pool.conditions.rules).trial_positions.later
+    questions, answers = [], []
+    for position in (later[place] for place in _PLACES):
+        trial = await runner.search(limits, _WAIT, position=position)
+        if not trial.finished and runner.is_running:  # it was loading its network
+            trial = await runner.search(limits, _WAIT, position=position)
+        if not trial.finished:
+            return None
+        questions.append((position.start, position.moves, limits.nodes, limits.depth))
+        answers.append((trial.move, trial.score, trial.nodes))
+    return f"{_digest(questions, 8)}:{_digest(answers, 16)}"
+
+
+async def repeats(pool: EnginePool, spec: EngineSpec, signature: str, taken_at: float) -> bool:
+    """`taken_at` is by the wall clock."""
+    await asyncio.sleep(min(1, math.floor(taken_at) + 1.01 - time.time()))
+    return await _of_new_process(pool, spec) == signature
+
+
+def contradicts(recorded: str | None, now: str | None) -> bool:
+    """Whether the same searches gave other answers, which may yet be chance."""
+    if not recorded or not now:
+        return False
+    return recorded != now and recorded.partition(":")[0] == now.partition(":")[0]
+
+
+async def is_lasting(pool: EnginePool, spec: EngineSpec, signature: str) -> bool:
+    """Whether the engine gives this signature so often that it cannot be chance."""
+    for _ in range(_WITNESSES):
+        again, _ = await asyncio.gather(_of_new_process(pool, spec), asyncio.sleep(_PAUSE))
+        if again != signature:
+            return False
+    return True
+
+
+async def _of_new_process(pool: EnginePool, spec: EngineSpec) -> str | None:
+    try:
+        with contextlib.closing(TrialRunner(pool, await ready_engine(pool, spec))) as runner:
+            return await take(runner)
+    except StartError:
+        return None
