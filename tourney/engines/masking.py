@@ -202,10 +202,6 @@ def _long(texts: Iterable[str], shortest: int = _SHORTEST_VALUE) -> list[str]:
     return [text for text in texts if len(text) >= shortest]
 
 
-def env_mask(env: Mapping[str, str]) -> Mask:
-    return Mask(each for name, value in env.items() for each in _of_secret(value, f"${name}"))
-
-
 @functools.lru_cache(maxsize=1024)
 def _forms(text: str) -> frozenset[str]:
     """As it may come back: quoted by a program, or in an encoding that we read as UTF-8."""

@@ -8,8 +8,7 @@ from collections.abc import Awaitable, Mapping
 from tourney.engines import locate
 from tourney.engines.conditions import Conditions
 from tourney.engines.engine import Engine
-from tourney.engines.masking import env_mask
-from tourney.engines.process.child import EngineFault, Process, Tap
+from tourney.engines.process.child import EngineFault, Process
 from tourney.engines.process.reaper import Reaper
 from tourney.engines.process.stopwatch import Stopwatch
 from tourney.engines.process.traffic import Traffic
@@ -43,7 +42,7 @@ class EnginePool:
     async def launch(self, spec: EngineSpec) -> Engine:
         """A new process, after its handshake. The caller must `release` or `discard` it."""
         argv, folder = self.command_line(spec), str(locate.working_folder(spec))
-        tap = _tap(self._traffic, spec) if self._traffic else None
+        tap = self._traffic.tap(spec, self._reaper.environ) if self._traffic else None
         try:
             process = await Process.start(argv, folder, spec.env, self._reaper, self.watch, tap)
         except OSError as error:
@@ -129,12 +128,3 @@ async def failure_message(engine: Engine, what: str) -> str:
     await asyncio.sleep(0)  # stderr may be one turn of the event loop behind
     conversation, stderr = engine.last_lines()
     return "\n    ".join([what, *conversation[-8:], *(f"! {line}" for line in stderr[-8:])])
-
-
-def _tap(traffic: Traffic, spec: EngineSpec) -> Tap:
-    mask = env_mask(spec.env)
-
-    def write(pid: int, direction: str, data: bytes) -> None:
-        traffic.write(spec.name, pid, direction, mask(data.decode(errors="replace")).encode())
-
-    return write
