@@ -11,7 +11,7 @@ import pytest
 
 from tests.helpers import journal_of, logged, mock, running, tourney, wait_for, write_config
 from tests.runner.fakes import LADDER, FakeExecutor, config_for, fake_run
-from tests.views.support import decoded, ended, game, log_of_results, write_log
+from tests.views.support import decoded, ended, forfeit, game, log_of_results, write_log
 from tests.views.support import session as session_record
 from tourney.games.rules import Excuse, Reason
 from tourney.log import journal
@@ -78,7 +78,9 @@ def test_a_weaker_engine_gains_nothing_from_its_opponents_faults(tmp_path, ranki
     assert standings.games < 300
     assert "base failed to finish" in wording.verdict(standings)
     assert "illegal move" in render_report(standings)
+    assert "At this rate there are too many" in wording.verdict(standings)
     assert "--forfeits count" in next_step(standings).text
+    assert next_step(standings).command.startswith("tourney run ")
     assert as_json(read_standings(journal_of(config).parent)) == as_json(standings)
     assert verify(journal_of(config).parent).problems == ()
 
@@ -93,6 +95,17 @@ def test_a_rare_fault_does_not_stop_the_run(tmp_path, assume):
     standings = fake_run(config, FakeExecutor(LADDER, 2, failing("B", 0.04)))
     assert (standings.state, [row.name for row in standings.rows]) == ("certified", [*"ABC"])
     assert standings.forfeits
+
+
+@pytest.mark.parametrize(("excuse", "suggested"), [(None, True), ("starved", False)])
+def test_counting_forfeits_is_suggested_only_where_it_would_help(excuse, suggested):
+    games = [forfeit(*"BA", number) for number in range(60)]
+    for each in games:
+        each["forfeit"]["excuse"] = excuse
+    games += [game("A", "B", number, 1.0) for number in range(60)]
+    step = next_step(ended("AB", records=games))
+    assert ("--forfeits count" in step.text) == suggested
+    assert ("quiet machine" in step.text) != suggested
 
 
 def test_a_schedule_is_played_out_and_is_then_unreliable(tmp_path):

@@ -36,7 +36,7 @@ def run_as_printed(line):
 
 
 @pytest.mark.parametrize("assume", ["no-cycles", "elo"])
-def test_a_certificate_from_forfeits_says_so_and_is_undone_by_the_command_given(tmp_path, assume):
+def test_a_certificate_from_forfeits_says_so_and_is_undone_by_a_void(tmp_path, assume):
     config = config_for(tmp_path, ranking={"assume": assume, "forfeits": "count"})
     folder = journal_of(config).parent
     wrong = fake_run(config, forfeiting("A", Reason.CRASH))
@@ -44,7 +44,9 @@ def test_a_certificate_from_forfeits_says_so_and_is_undone_by_the_command_given(
     assert ". Forfeits decided " in wording.verdict(wrong)
     before = journal_of(config).read_bytes()
 
-    run_as_printed(warning(wrong, "decided_by_forfeits").command)
+    said = str(warning(wrong, "decided_by_forfeits"))
+    assert "--forfeits doubt" in said and "void" not in said
+    void_rounds(folder, "A")
     assert journal_of(config).read_bytes().startswith(before)
     voided = read_standings(folder)
     assert (voided.state, voided.forfeits, voided.recent_forfeits) == ("interrupted", {}, ())
@@ -83,14 +85,14 @@ def test_whole_rounds_are_played_again_in_place_and_give_the_log_that_had_no_fau
 
 def test_a_longer_move_timeout_names_the_hangs_that_the_old_one_decided(tmp_path):
     config = config_for(tmp_path, "AB", timeouts={"move": 0.4})
-    first = fake_run(config, forfeiting("A", Reason.HANG), max_games=10)
+    first = fake_run(config, forfeiting("A", Reason.HANG, lambda job: job.round < 3), max_games=10)
     assert "timeout_changed" not in {each.kind for each in warnings(first)}
     config = config_for(tmp_path, "AB", timeouts={"move": 60})
     said = warning(fake_run(config, forfeiting("A", Reason.HANG), max_games=12), "timeout_changed")
-    assert "A lost 10 games to B by a hang when timeouts.move was 0.4; it is now 60" in said.text
+    assert "A lost 6 games to B by a hang when timeouts.move was 0.4; it is now 60" in said.text
     run_as_printed(said.command)
     after = read_standings(journal_of(config).parent)
-    assert after.games == 2
+    assert after.games == 2  # the rounds that it finished then are voided too
     assert "timeout_changed" not in {each.kind for each in warnings(after)}
 
 
@@ -101,7 +103,7 @@ def test_a_changed_concurrency_matters_only_under_a_clock(tmp_path, limits, warn
     standings = fake_run(config, FakeExecutor(LADDER, 1), max_games=6)
     said = [str(each) for each in warnings(standings) if each.kind == "concurrency_changed"]
     assert len(said) == warned
-    assert all("was 2 for 4 games" in text or "--ending time" in text for text in said)
+    assert all("was 2 for 4 games" in text or "--since" in text for text in said)
 
 
 def test_filters_by_time_and_mistakes(tmp_path):

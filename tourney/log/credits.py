@@ -31,6 +31,12 @@ class Leg(NamedTuple):
     def failed(self) -> bool:
         return self.forfeited or bool(self.attempts)
 
+    @property
+    def is_own_fault(self) -> bool:
+        """Whether an engine failed in it, and not because of the machine."""
+        had_outage = any(attempt.excuse is Excuse.OUTAGE for attempt in self.attempts)
+        return (self.forfeited or had_outage) and not self.excused
+
 
 def is_foregone(one: Leg, other: Leg) -> bool:
     """Whether the opening decided both games, so that each engine won one."""

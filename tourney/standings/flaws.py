@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from tourney.games.rules import Excuse
 from tourney.log.totals import Pairing
 
 if TYPE_CHECKING:  # `rate` starts faster without it
@@ -19,6 +20,8 @@ class Flaws:
     attempts: Mapping[str, Counter[str]] = field(default_factory=dict)  # by engine, then by excuse
     copies: int = 0  # games that repeat an earlier one move for move
     foregone: int = 0  # rounds in which the opening decided both games
+    own_faults: int = 0  # failed games that `forfeits = "count"` would take as losses
+    machine_faults: int = 0  # games that the machine cut short
 
 
 @dataclass(frozen=True)
@@ -39,15 +42,18 @@ def flaws_of(log: LogState, pairings: Collection[Pairing]) -> Flaws:
     for kind, number in log.totals.forfeits.items():
         if {kind.offender, kind.opponent} in chosen:
             forfeits[kind.offender][kind.cause] += number
-    copies = foregone = 0
+    copies = foregone = own_faults = machine_faults = 0
     for names in pairings:
         stream = log.streams[names]
         for attempt in stream.attempts():
             attempts[names[attempt.offender]][attempt.excuse] += 1
+            machine_faults += attempt.excuse is not Excuse.OUTAGE
         for _, (one, other) in stream.unusual_rounds():
             copies += one.copy + other.copy
             foregone += is_foregone(one, other)
-    return Flaws(dict(forfeits), dict(attempts), copies, foregone)
+            own_faults += one.is_own_fault + other.is_own_fault
+            machine_faults += one.excused + other.excused
+    return Flaws(dict(forfeits), dict(attempts), copies, foregone, own_faults, machine_faults)
 
 
 def blank_scores(log: LogState, pairings: Iterable[Pairing]) -> dict[Pairing, list[int]]:

@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tourney.games.rules import Excuse
 from tourney.ranking.goal import State
-from tourney.standings.flaws import Flaws
+from tourney.standings.flaws import Unreliable
 from tourney.standings.judged import Judged
 from tourney.standings.kinds import Ranked, Rated, Standings, Tested, Tuned
 from tourney.text.commands import command_line, same_command
@@ -53,19 +52,15 @@ def _to_continue(
     session, command = judged.session, _continuing_command(judged)
     again = same_command(session.fresh)
     if judged.unreliable:
-        text = " ".join(_remedies(judged, judged.unreliable.flaws))
-        if judged.unreliable.out_of_reach or judged.absent:
-            return NextStep(text)
-        how = "" if command else f" {again} plays them, if the budget allows."
-        return NextStep(f"{text} More games may also reach the goal:{how}".strip(), command)
-    if judged.state not in (State.BUDGET, State.INTERRUPTED):
+        outlook = " ".join(_remedies(judged, judged.unreliable))
+    elif judged.state not in (State.BUDGET, State.INTERRUPTED):
         return None
     if judged.games_needed is not None:
         outlook = f"The goal needs {_cost(judged, judged.games_needed)}."
     if command:
         how = ":" if session.concurrency else ", add your cluster's flags to this:"
     elif judged.schedule_is_complete:
-        return None
+        return NextStep(outlook) if judged.unreliable else None
     elif judged.games >= (session.ranking.max_games or math.inf):
         how = f", run {again}, with a larger --max-games."
     else:
@@ -73,13 +68,13 @@ def _to_continue(
     return NextStep(f"{outlook} To continue{how}".strip(), command, savings)
 
 
-def _remedies(judged: Judged, flaws: Flaws) -> Iterator[str]:
-    excuses = {excuse for each in flaws.attempts.values() for excuse in each}
+def _remedies(judged: Judged, unreliable: Unreliable) -> Iterator[str]:
+    flaws = unreliable.flaws
     if judged.absent:
         yield "Mend each engine that cannot play, or take it out of the config."
-    if excuses - {Excuse.OUTAGE}:
+    if flaws.machine_faults:
         yield "Play on a quiet machine, or at a lower concurrency."
-    if judged.session.ranking.forfeits == "doubt" and (flaws.forfeits or Excuse.OUTAGE in excuses):
+    if judged.session.ranking.forfeits == "doubt" and flaws.own_faults:
         yield (
             "Mend the engine that fails, or give it another limit. To rank reliability too, so "
             "that a forfeit is a loss like any other, add --forfeits count."
@@ -88,6 +83,8 @@ def _remedies(judged: Judged, flaws: Flaws) -> Iterator[str]:
         yield "Use a larger book, or turn openings.repeat off."
     if flaws.foregone:
         yield "Use a book of more level openings, or cut its lines with openings.plies."
+    if not (unreliable.out_of_reach or judged.absent):
+        yield "More games may also reach the goal."
 
 
 def _cost(judged: Judged, games: int) -> str:

@@ -116,13 +116,8 @@ def _changed_settings(judged: Judged) -> Iterator[ChangedSetting]:
     stricter = [session for session in earlier if (session.move_timeout or 0) < limit]
     old = sorted({session.move_timeout or 0 for session in stricter if session.forfeits})
     values = listed([f"{value:g}" if value else "a value that was not logged" for value in old])
-    for text, command in _losses(judged, stricter, Reason.HANG):
-        yield ChangedSetting(
-            "timeout_changed",
-            f"{text} by a hang when timeouts.move was {values}; it is now {limit:g}. Those "
-            "games still count against it. To play their rounds again:",
-            command,
-        )
+    how = f"by a hang when timeouts.move was {values}; it is now {limit:g}"
+    yield from _losses("timeout_changed", judged, stricter, Reason.HANG, how)
     dropped = {one.assume for one, later in pairwise(judged.sessions) if one.assume != later.assume}
     for name, assumption in ASSUMPTIONS.items():
         if name in dropped and assumption.when_dropped:
@@ -148,40 +143,37 @@ def _changed_concurrency(judged: Judged, now: int) -> Iterator[ChangedSetting]:
         "harms some engines more than others. `tourney void` or --fresh has games played again.",
     )
     busier = [session for session in others if (session.concurrency or 0) > now]
-    for text, command in _losses(judged, busier, Reason.TIME):
-        yield ChangedSetting(
-            "concurrency_changed",
-            f"{text} on time at a higher concurrency. Those games still count against it. To "
-            "play their rounds again:",
-            command,
-        )
+    how = "on time at a higher concurrency"
+    yield from _losses("concurrency_changed", judged, busier, Reason.TIME, how)
 
 
 def _losses(
-    judged: Judged, sessions: Sequence[SessionTotals], cause: Reason
-) -> Iterator[tuple[str, str]]:
-    """For each engine with such forfeits in these sessions: how a sentence begins, and a remedy."""
+    kind: str, judged: Judged, sessions: Sequence[SessionTotals], cause: Reason, how: str
+) -> Iterator[ChangedSetting]:
+    """For each engine that forfeited for this cause in these earlier sessions."""
     opponents: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for session in sessions:
-        for kind, number in session.forfeits.items():
-            if kind.cause == cause and kind in judged.forfeits:
-                opponents[kind.offender][kind.opponent] += number
+        for forfeit, number in session.forfeits.items():
+            if forfeit.cause == cause and forfeit in judged.forfeits:
+                opponents[forfeit.offender][forfeit.opponent] += number
+    if not opponents:
+        return
+    # All of its rounds of that time: to void only those that it lost would favour the engine.
+    following = judged.sessions[judged.sessions.index(sessions[-1]) + 1]
+    period = "--since", _moment(sessions[0].time), "--before", _moment(following.time)
     worst_first = sorted(opponents.items(), key=lambda item: -item[1].total())
     for engine, games in worst_first[:_MOST_OF_A_KIND]:
         names = listed([printable(name) for name, _ in games.most_common()])
-        text = f"{printable(engine)} lost {count(games.total(), 'game')} to {names}"
-        # It leaves alone the same forfeits of later runs, which the setting did not decide.
-        later = judged.sessions[judged.sessions.index(sessions[-1]) + 1 :]
-        words = []
-        if any((k.offender, k.cause) == (engine, cause) for each in later for k in each.forfeits):
-            moment = datetime.fromtimestamp(later[0].time, UTC)
-            words = ["--before", moment.isoformat(timespec="milliseconds")]
-        yield text, _void_command(judged, engine, cause.value, *words)
+        words = judged.folder or Path("LOG"), *with_value("--engine", engine), *period
+        text = (
+            f"{printable(engine)} lost {count(games.total(), 'game')} to {names} {how}. Those "
+            "games still count against it. To play all of its rounds of that time again:"
+        )
+        yield ChangedSetting(kind, text, printable(command_line("void", *words)))
 
 
-def _void_command(judged: Judged, engine: str, ending: str, *more: str) -> str:
-    words = *with_value("--engine", engine), "--ending", ending, *more
-    return printable(command_line("void", judged.folder or Path("LOG"), *words))
+def _moment(time: float) -> str:
+    return datetime.fromtimestamp(time, UTC).isoformat(timespec="milliseconds")
 
 
 def _decided_by_forfeits(judged: Judged) -> Iterator[Finding]:
@@ -192,8 +184,7 @@ def _decided_by_forfeits(judged: Judged) -> Iterator[Finding]:
         yield Finding(
             "decided_by_forfeits",
             f"Forfeits by {printable(engine)} decided its result against {listed(names)}. If they "
-            "were an accident, this voids their rounds, so that they are played again:",
-            _void_command(judged, engine, "forfeit"),
+            "were an accident, continue with --forfeits doubt, which takes them as no evidence.",
         )
 
 

@@ -47,7 +47,8 @@ def _caveats(judged: Judged) -> Iterator[str]:
         yield f"Forfeits decided {listed(pairs, _MOST_LISTED)}"
     if judged.unreliable:
         if judged.unreliable.out_of_reach:
-            yield "Such games are no evidence, and there are too many for the goal to be reached"
+            yield "Such games are no evidence"
+            yield "At this rate there are too many for the goal to be reached"
         elif judged.unreliable.flaws != Flaws():
             yield "The goal is met only if those games are taken as evidence"
         if judged.unreliable.withdrawn:
