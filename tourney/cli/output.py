@@ -106,18 +106,15 @@ def show_ending(standings: LoggedStandings, json: bool) -> None:
 
 def exit_status(standings: LoggedStandings, if_failed: Exit = Exit.DONE) -> Exit:
     """Of a run that has ended without a fault. `if_failed` is for an SPRT that accepts H0."""
+    unfinished = Exit.INTERRUPTED if standings.state is State.INTERRUPTED else Exit.BUDGET
     match standings:
         case Ranked():
-            done = standings.state in GOAL_MET
+            return Exit.DONE if standings.state in GOAL_MET else unfinished
         case Tested():
-            done = standings.state in GOAL_MET
-            if done and standings.decision == "H0":
-                return if_failed
+            decided = Exit.DONE if standings.decision == "H1" else if_failed
+            return decided if standings.state in GOAL_MET else unfinished
         case Tuned():
-            done = standings.complete
-    if done:
-        return Exit.DONE
-    return Exit.INTERRUPTED if standings.state is State.INTERRUPTED else Exit.BUDGET
+            return Exit.DONE if standings.complete else unfinished
 
 
 @contextlib.contextmanager

@@ -1,7 +1,7 @@
 """The standings for scripts. Every field is a promise."""
 
 import math
-from typing import Any
+from typing import Any, assert_never
 
 from tourney.ranking.goal import State, pair_count
 from tourney.ranking.match_score import MatchScore
@@ -24,6 +24,8 @@ def as_json(standings: Standings) -> Json:
             data = _table(standings) | {"games_left_out": standings.games_left_out}
         case Tuned():
             data = _tuned(standings)
+        case _:
+            assert_never(standings)
     data["warnings"] = [{"kind": each.kind, "text": str(each)} for each in warnings(standings)]
     return data
 

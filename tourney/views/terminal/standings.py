@@ -1,6 +1,7 @@
 """The standings and messages as they are printed once. Nothing here is read as markup."""
 
 from collections.abc import Iterable, Sequence
+from typing import assert_never
 
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console
@@ -54,6 +55,8 @@ def print_standings(standings: Standings, console: Console, *, los: bool = False
             engines(cells.group_column(standings))
         case Tuned():
             tuned.print_values(standings, console)
+        case _:
+            assert_never(standings)
     for warning in warnings(standings):
         if not isinstance(warning, FileNotice):  # the legend counts those games
             paragraph(f"Warning: {warning.text}", "yellow")
