@@ -11,10 +11,10 @@ from statistics import fmean
 from tourney.engines.check.limit_check import WATCH, per_move_limits
 from tourney.engines.check.limit_form import has_fraction
 from tourney.engines.check.trial import Trial, TrialRunner
-from tourney.engines.limits import Limits, TimeControl
+from tourney.engines.limits import Limits, TimeControl, WholeSecondLimits
 from tourney.games.registry import game_type
 
-_LONGEST_PER_MOVE = 2  # whole seconds
+_LONGEST_PER_MOVE = 3  # seconds
 _LITTLE = 1 / 3  # of a time for each move
 _FAR_MORE = 5  # times that share
 _POSITIONS = 4
@@ -36,7 +36,7 @@ async def clock_finding(runner: TrialRunner, first: Trial) -> ClockFinding | Non
     if not limits.timed or limits.nodes or limits.depth or not first.finished:
         return None
     if _per_move(limits):
-        return await _unused_time_per_move(runner, first)
+        return await _lost_fraction(runner) or await _unused_time_per_move(runner, first)
     warning = await _clock_spent_at_once(runner, first) or await _unused_clock(runner, first)
     return ClockFinding(warning) if warning else None
 
@@ -45,13 +45,29 @@ def _per_move(limits: Limits) -> float:
     return limits.byoyomi or limits.movetime or 0.0
 
 
+async def _lost_fraction(runner: TrialRunner) -> ClockFinding | None:
+    """For an XBoard engine that can be told a fraction only as a time control of one move."""
+    own, given = runner.spec.limits, _per_move(runner.spec.limits)
+    if not has_fraction(runner.spec) or isinstance(own, WholeSecondLimits):
+        return None
+    seconds = min(given, 0.5)
+    used = await _mean_time(runner, seconds)
+    if used >= seconds / 2:
+        return None
+    whole = await _mean_time(runner, 1)
+    if whole < _INSTANT:
+        return None
+    works = f"movetime = {math.ceil(given)} or tc" if whole >= _LITTLE else "tc"
+    text = _unused((used, per_move_limits(own, seconds)))
+    return ClockFinding(f"{text}. It cannot be told a fraction, so give it {works}", refuses=True)
+
+
 async def _unused_time_per_move(runner: TrialRunner, first: Trial) -> ClockFinding | None:
     """An engine that is as quick at any limit loses nothing by this one, so it is not refused."""
     own, given = runner.spec.limits, _per_move(runner.spec.limits)
-    hides_fraction = has_fraction(runner.spec) and given != _per_move(first.limits)
-    if first.seconds >= _LITTLE * _per_move(first.limits) and not hides_fraction:
+    if first.seconds >= _LITTLE * _per_move(first.limits):
         return None
-    seconds = min(given, given % 1 + _LONGEST_PER_MOVE)  # with the same fraction
+    seconds = min(given, _LONGEST_PER_MOVE)
     used = await _mean_time(runner, seconds)
     if used >= _LITTLE * seconds:
         return None
@@ -62,8 +78,8 @@ async def _unused_time_per_move(runner: TrialRunner, first: Trial) -> ClockFindi
     for longer in sorted({math.ceil(seconds), math.ceil(seconds) + 2} - {seconds}):
         most = await _mean_time(runner, longer)
         if most >= _LITTLE * longer:
-            works = per_move_limits(own, max(longer, math.ceil(given)))
-            if works == own or most / longer < _FAR_MORE * used / seconds:
+            works = per_move_limits(own, longer)
+            if longer <= given or most / longer < _FAR_MORE * used / seconds:
                 return None
             advice = f"Give it {works}, or look for an option that sets a delay or an overhead"
             return ClockFinding(f"{text}. {advice}", refuses=True)
