@@ -15,7 +15,7 @@ def check(folder, engine, **keys):
     said = []
     path = write_config(folder, [engine, mock("good")], **{"concurrency": 1, **keys})
     config, field = load(path), admitted(path, notify=said.append)
-    slots = capacity.concurrency(config, field.checks)
+    slots = capacity.concurrency(config, field)
     return "\n".join([*said, *setup_warnings(config, field, slots)])
 
 

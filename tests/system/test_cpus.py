@@ -4,7 +4,7 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from tests.helpers import gather, ladder, write_config
+from tests.helpers import gather, ladder, unchecked_field, write_config
 from tourney import system
 from tourney.runner import capacity
 from tourney.system import cpus
@@ -38,8 +38,7 @@ def test_a_quota_lowers_the_default_concurrency(tmp_path, monkeypatch, quota, co
     assert system.core_count() == cores
     config, _ = gather(write_config(tmp_path, ladder()))
     unset = replace(config, concurrency=None)
-    monkeypatch.setattr(capacity, "cpus_per_game", lambda *_: 1)
-    assert capacity.concurrency(unset, {}) == cores
+    assert capacity.concurrency(unset, unchecked_field(config)) == cores
 
 
 def test_every_usable_cpu_is_offered_once():

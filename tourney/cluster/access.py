@@ -66,7 +66,7 @@ class ClusterAccess:
             raise InputError(f"--traffic: does not apply with {flag}")
 
     def slots(self, local: int) -> int | None:
-        """How many games run at once, if we decide that. Our own workers get at least one each."""
+        """How many games to ask for, if we decide that: at least one for each of our workers."""
         return max(local, self.workers) if self.workers else None
 
     async def open(
@@ -83,7 +83,7 @@ class ClusterAccess:
         executor = ClusterExecutor(config, inputs, field, cpus_per_game, notify)
         try:
             if self.workers and slots:
-                await executor.start_local(self.workers, slots)
+                await executor.start_local(min(self.workers, slots), slots)
             else:
                 files = self.ca_file, self.cert, self.key
                 await executor.connect(self.url(), [file for file in files if file])

@@ -10,7 +10,6 @@ from tourney.admission.examiner import Examiner
 from tourney.admission.ready import Broken, Changed, Incomplete, ReadyEngine, Refusal, Unfit
 from tourney.config.config import Config
 from tourney.config.families import CHECKPOINT
-from tourney.engines.check.engine_check import CheckResult
 from tourney.engines.conditions import Conditions
 from tourney.engines.identity.guard import KnownEngine
 from tourney.errors import InputError
@@ -52,11 +51,6 @@ class Field:
     @property
     def known(self) -> tuple[KnownEngine, ...]:
         return tuple(engine.known for engine in self.engines)
-
-    @property
-    def checks(self) -> dict[str, CheckResult]:
-        """By the names in the config."""
-        return {engine.listed.name: engine.check for engine in self.engines}
 
 
 async def admit_field(terms: Terms, notify: Notify, examiner: Examiner | None = None) -> Field:

@@ -132,6 +132,14 @@ class OpenRun:
             for text in self.setup_warnings:
                 self._log_warning("setup", text)
 
+    def set_field(self, field: Field) -> None:
+        """Gives up the slots that the machine cannot carry with these engines."""
+        self.field = field
+        if self.slots:
+            for text in capacity.lowering(field, self.slots):
+                self._warn("run", text)
+            self.slots = capacity.carried(field, self.slots)
+
     def set_absent(self, engines: Mapping[str, str]) -> None:
         """By name, why each listed engine does not play. While any does not, no goal is met."""
         if engines != self._absent:
@@ -146,7 +154,7 @@ class OpenRun:
             self.options.notify(text)
 
     async def open_executor(self) -> Executor:
-        config, each = self.config, capacity.cpus_per_game(self.config, self.field.checks)
+        config, each = self.config, capacity.cpus_per_game(self.field)
         if cluster := self.options.cluster:
             return await cluster.open(
                 config, self.inputs, self.field, self.slots, each, self.notify
@@ -171,9 +179,10 @@ class OpenRun:
                 task = group.create_task(beside(executor)) if beside else None
                 warn = partial(self._warn, "outage")
                 requests = self._opening_requests
-                await Scheduler(
+                scheduler = Scheduler(
                     source, executor, self.recorder, requests, limits, self.notify, warn
-                ).run()
+                )
+                await scheduler.run(lambda: self.slots)
                 if task:
                     task.cancel()
         except asyncio.CancelledError:
@@ -235,9 +244,10 @@ def open_run(
         reader = JournalReader(config.log)
         log = LogState() if options.fresh else read_state(reader)
         admitted = execute(admit(log))
-        local = capacity.concurrency(config, admitted.checks)
-        slots = options.cluster.slots(local) if options.cluster else local
-        warnings = list(setup_warnings(config, admitted, slots))
+        local = capacity.concurrency(config, admitted)
+        asked = options.cluster.slots(local) if options.cluster else local
+        slots = asked and capacity.carried(admitted, asked)
+        warnings = list(setup_warnings(config, admitted, asked))
         say_setup(admitted, notify)
         for warning in warnings:
             notify(_WARNING + warning)
@@ -254,12 +264,12 @@ def open_run(
             yield OpenRun(config, inputs, admitted, options, recorder, slots, deadline, warnings)
 
 
-def setup_warnings(config: Config, field: Field, slots: int | None) -> Iterator[str]:
-    """`slots` is None if the games are played on other machines."""
+def setup_warnings(config: Config, field: Field, asked: int | None) -> Iterator[str]:
+    """`asked` is the concurrency that was asked for. It is None on a cluster of unknown size."""
     yield from field.warnings
     yield from preflight.warnings(config)
-    if slots is not None:
-        yield from capacity.warnings(config, field.checks, slots)
+    if asked is not None:
+        yield from capacity.warnings(config, field, asked)
 
 
 def say_setup(field: Field, notify: Notify) -> None:

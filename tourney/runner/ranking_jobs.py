@@ -87,7 +87,7 @@ class RankingJobs:
         return held and all(job.first in field and job.second in field for job in activity.playing)
 
     def _apply(self, change: Field, activity: Activity) -> list[Plan]:
-        self._run.field = change
+        self._run.set_field(change)
         self._assigner.plans = ()
         self._begin_session()
         self._assigner.field = frozenset(self._driver.builder.names)

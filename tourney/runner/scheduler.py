@@ -72,11 +72,14 @@ class Scheduler:
         log = recorder.log
         self._stalls = StallWatch(notify, log.longest_game if log.totals.games else None, clock())
 
-    async def run(self) -> None:
-        """However this ends, every finished game is in the journal and no game is in progress."""
+    async def run(self, most_slots: Callable[[], int | None] = lambda: None) -> None:
+        """However this ends, every finished game is in the journal and no game is in progress.
+
+        Of the executor's slots, only the first `most_slots()` get new games.
+        """
         loop = asyncio.get_running_loop()
         try:
-            while await self._step():
+            while await self._step(most_slots()):
                 waiting = self._recorder.has_pending and not self._bookkeeping
                 delay = min(_PULSE, self._next_bookkeeping - self._clock()) if waiting else _PULSE
                 pulse = loop.call_later(max(_SHORTEST_PAUSE, delay), self._wake.set)
@@ -89,7 +92,7 @@ class Scheduler:
             finally:
                 self._thread.shutdown()
 
-    async def _step(self) -> bool:
+    async def _step(self, most_slots: int | None) -> bool:
         source, deadline = self._source, self._limits.deadline
         for slot in self._tasks.results():
             del self._playing[slot]
@@ -102,7 +105,7 @@ class Scheduler:
             return False
         if source.spent and not self._playing and not behind:
             return False
-        slots = self._executor.slots()
+        slots = self._executor.slots()[:most_slots]
         # A lone slot waits to hear from the sorter, and so plays no game that goes unread.
         if len(slots) != 1 or not behind or source.waiting_slots():
             await self._fill(list(slots))

@@ -26,8 +26,8 @@ def check(config: Path, whole_book: bool) -> None:
     field = signals.execute(admit_field(terms, output.tell))
     if checked.tune:
         resolve_tuning(checked, field.engines[0])
-    slots = capacity.concurrency(checked, field.checks)
+    asked = capacity.concurrency(checked, field)
     say_setup(field, output.tell)
-    for warning in setup_warnings(checked, field, slots):
+    for warning in setup_warnings(checked, field, asked):
         output.tell(f"warning: {warning}", "yellow")
-    print_check(checked, inputs, field, slots, output.console())
+    print_check(checked, inputs, field, capacity.carried(field, asked), output.console())

@@ -52,7 +52,7 @@ async def _lost_fraction(runner: TrialRunner) -> ClockFinding | None:
         return None
     seconds = min(given, 0.5)
     used = await _mean_time(runner, seconds)
-    if used >= seconds / 2:
+    if used >= _LITTLE * seconds:
         return None
     whole = await _mean_time(runner, 1)
     if whole < _INSTANT:

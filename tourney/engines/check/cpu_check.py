@@ -12,6 +12,7 @@ from tourney import system
 from tourney.engines.check.limit_check import WATCH, per_move_limits, shortened
 from tourney.engines.check.trial import TrialRunner
 from tourney.engines.limits import Limits, TimeControl
+from tourney.engines.process.stopwatch import Stopwatch
 
 _SHORT_MOVE, _LONG_MOVE = 0.3, 3.0  # seconds
 _SHORT_CLOCK, _LONG_CLOCK = TimeControl(5, 0.15), TimeControl(60, 1)
@@ -26,7 +27,7 @@ _NEARLY_ALWAYS = 10  # a thread that searches is idle in fewer than one look in 
 
 @dataclass(frozen=True)
 class _Usage:
-    seconds: float
+    seconds: float  # by the wall clock, which a busy machine cannot make too short
     cpu_seconds: float
     runnable: list[int]  # threads, at each look in the middle of the search
 
@@ -68,21 +69,23 @@ async def _usage(runner: TrialRunner, limits: Limits) -> _Usage | None:
     pid = (await runner.new_game()).process.pid
     before = system.cpu_seconds(system.family(pid))
     looks: list[tuple[float, int]] = []
-    looking = asyncio.create_task(_look_at_threads(pid, looks))
+    looking = asyncio.create_task(_look_at_threads(pid, runner.pool.watch, looks))
+    began = time.perf_counter()
     try:
         trial = await runner.search(limits, WATCH)
     finally:
         looking.cancel()
     if not trial.finished:
         return None
-    end, edge = time.monotonic(), _EDGES * trial.seconds
+    end, edge = runner.pool.watch.now(), _EDGES * trial.seconds
     middle = [count for at, count in looks if edge <= end - at <= trial.seconds - edge]
-    return _Usage(trial.seconds, max(0.0, system.cpu_seconds(system.family(pid)) - before), middle)
+    seconds = time.perf_counter() - began
+    return _Usage(seconds, max(0.0, system.cpu_seconds(system.family(pid)) - before), middle)
 
 
-async def _look_at_threads(pid: int, looks: list[tuple[float, int]]) -> None:
+async def _look_at_threads(pid: int, watch: Stopwatch, looks: list[tuple[float, int]]) -> None:
     while system.CAN_COUNT_RUNNABLE:
         family = system.family(pid)
         for _ in range(_LOOKS_A_FAMILY):
             await asyncio.sleep(_INTERVAL)
-            looks.append((time.monotonic(), system.runnable_threads(family)))
+            looks.append((watch.now(), system.runnable_threads(family)))
