@@ -234,10 +234,15 @@ def test_an_engine_that_drops_fractions_is_told_whole_seconds(command, limits, t
 
 
 @pytest.mark.slow
-@needs("hoichess")
-def test_a_fraction_that_cannot_be_conveyed_is_refused(tmp_path):
-    (objection,) = checked(debian("hoichess", Limits(movetime=0.2), tmp_path)).objections
-    assert "movetime = 1" in objection
+@needs("hoichess", "fairymax")
+@pytest.mark.parametrize(
+    ("command", "movetime", "works"),
+    [("hoichess", 0.2, "movetime = 1"), ("hoichess", 1.5, "movetime = 2"), ("fairymax", 0.2, "tc")],
+)
+def test_a_fraction_that_cannot_be_conveyed_is_refused(command, movetime, works, tmp_path):
+    limits = Limits(movetime=movetime, time_margin=1)
+    (objection,) = checked(debian(command, limits, tmp_path)).objections
+    assert f"give it {works}" in objection
 
 
 @pytest.mark.slow

@@ -10,6 +10,7 @@ import pytest
 
 from tests.helpers import journal_of, logged, rewrite
 from tests.runner.fakes import LADDER, FakeExecutor, config_for, fake_run, field_of, gathered
+from tourney import system
 from tourney.admission.admit import Purpose
 from tourney.errors import InputError, RunError
 from tourney.log.reading import read_log
@@ -181,3 +182,15 @@ def test_a_run_plays_on_while_an_engine_leaves(tmp_path, monkeypatch):
     standings = fake_run(config, FakeExecutor(LADDER, 4), follow=leave, waits=False)
     assert (standings.names, standings.games) == (("A", "B"), 300)
     assert [warning.text for warning in standings.logged_warnings] == ["before the change"]
+
+
+def test_slots_that_the_cores_cannot_carry_after_a_change_get_no_game(tmp_path, monkeypatch):
+    monkeypatch.setattr(system, "core_count", lambda: 2)
+    keys = {"limits": {"byoyomi": 1}, "ranking": {"sorter": "round-robin", "rounds": 20}}
+    executor = FakeExecutor(LADDER | {"D": 900}, 16)
+
+    async def follow(run):
+        yield field_of(config_for(tmp_path, "DABC", **keys))
+
+    fake_run(config_for(tmp_path, **keys), executor, follow=follow, waits=False)
+    assert {slot.number for slot, job in executor.begun if "D" in (job.first, job.second)} == {0, 1}

@@ -54,10 +54,10 @@ async def _lost_fraction(runner: TrialRunner) -> ClockFinding | None:
     used = await _mean_time(runner, seconds)
     if used >= _LITTLE * seconds:
         return None
-    whole = await _mean_time(runner, 1)
-    if whole < _INSTANT:
+    whole = await _mean_time(runner, _LONGEST_PER_MOVE)
+    if whole < 2 * used + _INSTANT / 2:  # it is about as quick at any limit
         return None
-    works = f"movetime = {math.ceil(given)} or tc" if whole >= _LITTLE else "tc"
+    works = f"movetime = {math.ceil(given)} or tc" if whole >= _LITTLE * _LONGEST_PER_MOVE else "tc"
     text = _unused((used, per_move_limits(own, seconds)))
     return ClockFinding(f"{text}. It cannot be told a fraction, so give it {works}", refuses=True)
 
@@ -126,7 +126,7 @@ async def _unused_clock(runner: TrialRunner, first: Trial) -> str | None:
     def too_quick(trial: Trial) -> bool:
         assert trial.limits.tc
         whole_game = replace(trial.limits, tc=replace(trial.limits.tc, moves=0))
-        return trial.seconds < whole_game.seconds_per_move / 5
+        return trial.seconds < whole_game.seconds_per_move / 10
 
     if not too_quick(first):
         return None
