@@ -1,6 +1,7 @@
 """The standings of a log folder, during a run or after it."""
 
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from tourney.log.decoder import Record
 from tourney.log.folder import is_running
 from tourney.log.game_records import LoggedGame
 from tourney.log.journal import JournalReader
-from tourney.log.reading import no_log, read_log
+from tourney.log.reading import no_log
 from tourney.log.records import Void
 from tourney.log.session import Session
 from tourney.log.state import LogState
@@ -25,24 +26,13 @@ def read_standings(
     folder: Path, margin: float | None = None, top: int | None = None
 ) -> Ranked | Tested:
     """With a `margin` or `top`, for that goal instead of the run's."""
-    running = is_running(folder)
-    log = read_log(folder)
-    if not log.session:
+    running, follower = is_running(folder), LogFollower(folder)
+    deque(follower.log.replay(follower.reader), maxlen=0)
+    if not follower.log.session:
         raise no_log(folder)
     if margin is None and top is None:
-        return replace(_current(log, running, lambda: StandingsBuilder(log)), folder=folder)
-    return replace(_for_another_goal(log, running, margin, top), folder=folder)
-
-
-def _current(
-    log: LogState, running: bool, builder: Callable[[], StandingsBuilder]
-) -> Ranked | Tested:
-    """As the latest run ended, or as the log now stands."""
-    if log.end and log.end.games == log.totals.games and not running:
-        return restate(log, log.end)
-    at_hand = builder()
-    state, conclusion = State.RUNNING if running else State.INTERRUPTED, at_hand.conclusion()
-    return at_hand.standings(state, conclusion).with_forecast(conclusion)
+        return follower.standings(running)
+    return replace(_for_another_goal(follower.log, running, margin, top), folder=folder)
 
 
 def _for_another_goal(
@@ -52,13 +42,9 @@ def _for_another_goal(
     assert log.session
     if log.session.settings.method.sprt:
         raise InputError("--margin and --top ask about a ranking, and this log is of an SPRT")
-    asked: dict[str, float] = {} if margin is None else {"margin": margin}
-    if top is not None:
-        asked |= {"top": top}
-    goal = {"precision": None, "agreement": 1.0, **asked}
-    if top is None:
-        goal["agreement"] = log.session.ranking.agreement
-    session = log.session.with_goal(**goal)
+    asked = {key: value for key, value in (("margin", margin), ("top", top)) if value is not None}
+    agreement = log.session.ranking.agreement if top is None else 1.0
+    session = log.session.with_goal(precision=None, agreement=agreement, **asked)
     session = session.model_copy(update={"flags": session.flags | asked})
     builder = StandingsBuilder(log, session=session)
     standings = with_final_state(builder, finished=False)
@@ -94,7 +80,11 @@ class LogFollower:
         return self._builder
 
     def standings(self, running: bool) -> Ranked | Tested:
-        """Of the records read so far."""
-        if not self.log.session:
-            raise no_log(self.folder)
-        return replace(_current(self.log, running, self.builder), folder=self.folder)
+        """As the latest run ended, or as the log now stands."""
+        log = self.log
+        if log.end and log.end.games == log.totals.games and not running:
+            return replace(restate(log, log.end), folder=self.folder)
+        builder, state = self.builder(), State.RUNNING if running else State.INTERRUPTED
+        conclusion = builder.conclusion()
+        standings = builder.standings(state, conclusion).with_forecast(conclusion)
+        return replace(standings, folder=self.folder)

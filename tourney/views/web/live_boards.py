@@ -40,10 +40,11 @@ def pace(standings: Judged, boards: int, now: float) -> str:
     idle = now - max(session.time, session.last_game_time)
     if not boards and idle > _IDLE_SECONDS + 3 * (standings.game_seconds or 0):
         return f"No game has ended for {duration(idle)}."
-    if not (rate := standings.games_an_hour):
+    rate, needed = standings.games_an_hour, standings.games_needed
+    if not rate:
         return ""
     text = f"{rate:,.0f} games an hour."
-    if needed := standings.games_needed:
+    if needed:
         text += f" At that rate the goal is roughly {duration(3600 * needed / rate)} away."
     return text
 
