@@ -10,7 +10,7 @@ from dataclasses import dataclass
 _NUMBER = re.compile(r"([+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d{1,3})?) ?(%?)", re.IGNORECASE)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,. '])\d{3}([.,]\d+)?")
 _BLANKS = {"", "-", "--", "---", "–", "—", "ー", "x", "×", "*", "\\", "/", "na", "n/a", "nan"}
-_SAMPLE = 200_000
+_SAMPLE = 4000  # characters; the time to find a separator can grow with their square
 
 
 @dataclass(frozen=True)
@@ -58,13 +58,14 @@ def has_numbers(cells: list[Cell]) -> bool:
 
 
 def _separator(text: str) -> str:
-    lines = [line for line in text[:_SAMPLE].splitlines() if re.search(r"\d", line)]
-    # A comma may be a decimal mark, so it comes after the separators that cannot be.
-    for separator in "\t;|,":
-        if 2 * sum(separator in line for line in lines) > len(lines):
-            return separator
-    bare_numbers = lines and all(_value(word) is not None for word in lines[-1].split())
-    return " " if bare_numbers else ","
+    from clevercsv import Detector
+
+    # Titles and footnotes mislead it, and so do decimal commas in a column of whole numbers.
+    lines = [line for line in text.splitlines() if re.search(r"\d", line)]
+    is_column = 2 * sum(line.strip().isdecimal() for line in lines) >= len(lines)
+    sample = "\n".join(lines)[:_SAMPLE].replace("\0", "")  # which it refuses
+    dialect = None if is_column else Detector().detect(sample, delimiters=list("\t;|, "))
+    return dialect.delimiter if dialect and dialect.delimiter else "\t"
 
 
 def _value(text: str) -> float | None:

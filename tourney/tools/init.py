@@ -4,12 +4,11 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import tomli_w
-
 from tourney.config.schema import Table
 from tourney.engines.locate import BUILTIN
 from tourney.errors import InputError
 from tourney.games.rules import GameName
+from tourney.text.toml import assignment
 
 _HEAD = """\
 # `tourney run` plays these engines until their order is certified, and continues if run again.
@@ -66,11 +65,4 @@ def write(
 
 
 def _section(engine: Table) -> str:
-    def pair(key: str, value: object) -> str:
-        if isinstance(value, dict):
-            return f"{key} = {{ {', '.join(pair(*item) for item in value.items())} }}"
-        if isinstance(value, list):
-            return f"{key} = [{', '.join(pair('_', item).removeprefix('_ = ') for item in value)}]"
-        return tomli_w.dumps({key: value}).strip()
-
-    return "\n[[engine]]\n" + "".join(f"{pair(*item)}\n" for item in engine.items())
+    return "\n[[engine]]\n" + "".join(f"{assignment(*item)}\n" for item in engine.items())

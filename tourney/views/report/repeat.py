@@ -3,7 +3,6 @@
 import re
 from typing import Any
 
-import tomli_w
 from pydantic import BaseModel
 
 from tourney.config.schema import SECTIONS, ConfigFile, EngineSection
@@ -11,6 +10,7 @@ from tourney.log.logged_engine import LoggedEngine
 from tourney.log.records import Facts
 from tourney.log.session import Session
 from tourney.text.safe import printable
+from tourney.text.toml import assignment
 
 Table = dict[str, Any]
 
@@ -87,23 +87,16 @@ def _is_table(value: object) -> bool:
 
 
 def _assignments(table: Table) -> list[str]:
-    return [_assignment(key, value) for key, value in table.items()]
+    return [_escaped(assignment(key, _without_point(value))) for key, value in table.items()]
 
 
-def _assignment(key: str, value: Any) -> str:
-    """On one line, as people write a config."""
-    quoted = tomli_w.dumps({key: 0}).removesuffix(" = 0\n")
-    return f"{_escaped(quoted)} = {_value(value)}"
-
-
-def _value(value: Any) -> str:
+def _without_point(value: object) -> object:
+    """Whole numbers as people write them."""
     if isinstance(value, dict):
-        return f"{{ {', '.join(_assignments(value))} }}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(_value, value))}]"
+        return {key: _without_point(item) for key, item in value.items()}
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
-        value = int(value)
-    return _escaped(tomli_w.dumps({"x": value}).removeprefix("x = ").removesuffix("\n"))
+        return int(value)
+    return value
 
 
 def _escaped(toml: str) -> str:

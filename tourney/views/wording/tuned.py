@@ -1,12 +1,13 @@
 """What every view says about a tuning."""
 
-import tomli_w
+from decimal import Decimal
 
 from tourney.ranking.goal import State
 from tourney.standings.tuned import Outcome, Tuned
 from tourney.text.commands import same_command
 from tourney.text.phrases import count
 from tourney.text.safe import printable
+from tourney.text.toml import assignment
 from tourney.tuning.spsa import as_text
 from tourney.views.wording.common import Tone, Wording, match_elo, match_result
 
@@ -57,6 +58,5 @@ def _claim(tuned: Tuned) -> str:
 
 def options_line(tuned: Tuned) -> str:
     """To paste into an `[[engine]]`."""
-    keys = (tomli_w.dumps({name: 0}).removesuffix("0\n") for name in tuned.values)
-    pairs = (key + as_text(value) for key, value in zip(keys, tuned.values.values(), strict=True))
-    return f"options = {{ {', '.join(pairs)} }}"
+    values = {name: Decimal(as_text(value)) for name, value in tuned.values.items()}
+    return assignment("options", values)
