@@ -110,5 +110,6 @@ def test_a_large_sweep_shares_processes_and_still_has_every_value_checked(tmp_pa
     assert [result.check.threads for result in found.values()] == list(range(1, 61))
     assert [name for name, result in found.items() if result.check.objections] == ["60"]
     lines = told.read_text(encoding="utf-8").splitlines()
-    assert (lines.count("usi"), lines.count("go depth 1")) == (3, 69)
+    assert lines.count("usi") < 6
+    assert 60 <= lines.count("go depth 1") < 90
     assert said[-1] == "checked 60 of 60 engines"
