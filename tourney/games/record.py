@@ -1,13 +1,14 @@
-"""A finished game as plain data."""
+"""A finished game as plain data, and the formats in which it is written."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from importlib import import_module
 from typing import Literal
 
 from tourney.games.registry import game_type
-from tourney.games.rules import Reason, Rules, Side
+from tourney.games.rules import GameName, Reason, Rules, Side
 from tourney.text.safe import excerpt
 
 MATE = 100_000  # a score of MATE - n is "mate n" as the engine counts it; MATE itself has no count
@@ -98,3 +99,21 @@ class GameRecord:
 def read_ending_comment(comment: str) -> Reason | None:
     match = _ENDING_COMMENT.match(comment)
     return Reason(match[1]) if match else None
+
+
+@dataclass(frozen=True)
+class RecordFormat:
+    name: str  # which is also its extension
+    write: Callable[[GameRecord, str], str]  # a game, given its event
+    encoding: str = "utf-8"  # unless the user names another
+    header: Callable[[str], str] = lambda _encoding: ""  # starts a file
+    separator: str = ""  # goes between two games
+    file_per_game: Literal["never", "in a folder", "always"] = "never"
+    has_searches: bool = True
+    has_ids: bool = True  # a game's text holds its id
+
+
+def record_formats(game: GameName) -> tuple[RecordFormat, ...]:
+    """Each game lists its own in its module `formats`."""
+    formats: tuple[RecordFormat, ...] = import_module(f"tourney.games.{game}.formats").FORMATS
+    return formats

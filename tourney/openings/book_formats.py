@@ -87,7 +87,8 @@ def _format(path: Path, rules: Rules) -> BookFormat | None:
     number, other = 0, next((o for o in others if _by_extension(o.books, extension)), None)
     if other is None:
         number, lines = _first_lines(path)
-        if (form := _by_content(syntax, lines)) or syntax.line.match(lines[-1]):
+        form = _by_content(syntax, lines)
+        if form or syntax.line.match(lines[-1]):
             return form
         other = next(
             (o for o in others if _by_content(o.books, lines) or o.books.line.match(lines[-1])),

@@ -70,7 +70,8 @@ def _separator(text: str) -> str:
 
 def _value(text: str) -> float | None:
     text = unicodedata.normalize("NFKC", text).replace("−", "-")
-    if (grouped := _GROUPED.fullmatch(text)) and (grouped[2] or grouped[1] in " '"):
+    grouped = _GROUPED.fullmatch(text)
+    if grouped and (grouped[2] or grouped[1] in " '"):
         text = text.replace(grouped[1], "", 1)
     match = _NUMBER.fullmatch(text.replace(",", "."))
     return float(match[1]) / (100 if match[2] else 1) if match else None

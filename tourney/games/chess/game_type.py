@@ -8,7 +8,7 @@ import chess
 from tourney.games.chess.opening_builder import read_entry
 from tourney.games.chess.referee import ChessReferee, VariantReferee
 from tourney.games.chess.variants import board_class
-from tourney.games.game_type import GameType, TrialPositions, positions_after
+from tourney.games.registry import GameType, TrialPositions, positions_after
 from tourney.games.rules import Opening, Rules
 
 # Neither line has castling, so both are legal in Chess960 too.

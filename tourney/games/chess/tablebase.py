@@ -71,15 +71,16 @@ class Tablebase:
         board = referee.board
         if board.occupied.bit_count() > self.pieces or board.castling_rights:
             return None
-        if (outcome := self._look_up(board, ".rtbw")) is None:
+        outcome = self._look_up(board, ".rtbw")
+        if outcome is None:
             return None
         if abs(outcome) < 2:  # 1 is a win that takes more than fifty moves
             return Ending.draw(Reason.TABLEBASE)
         # The win is for a fresh count. With a running one it needs the distance to the next
         # capture or pawn move, which the tables may give one ply short.
-        if clock := board.halfmove_clock:
+        if board.halfmove_clock:
             distance = self._look_up(board, ".rtbz")
-            if distance is None or clock + abs(distance) >= 100:
+            if distance is None or board.halfmove_clock + abs(distance) >= 100:
                 return None
         return Ending.loss(referee.turn.other if outcome > 0 else referee.turn, Reason.TABLEBASE)
 

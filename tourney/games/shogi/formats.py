@@ -3,8 +3,7 @@
 from collections.abc import Callable
 
 from tourney.games.book_syntax import join_entry
-from tourney.games.record import GameRecord
-from tourney.games.record_format import RecordFormat
+from tourney.games.record import GameRecord, RecordFormat
 from tourney.games.shogi.csa_writer import write_csa
 from tourney.games.shogi.kif_writer import write_kif
 from tourney.games.shogi.referee import START

@@ -1,6 +1,6 @@
 """Shogi, as the registry knows it."""
 
-from tourney.games.game_type import GameType, TrialPositions, positions_after
+from tourney.games.registry import GameType, TrialPositions, positions_after
 from tourney.games.rules import Opening
 from tourney.games.shogi.opening_builder import read_entry
 from tourney.games.shogi.referee import START, ShogiReferee

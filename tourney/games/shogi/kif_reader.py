@@ -60,9 +60,10 @@ def scan_kif(lines: Lines) -> Iterator[ScannedGame]:
                 game.stated_ending = read_ending_comment(line[1:]) or game.stated_ending
             continue
         game = game or ScannedGame(number)
+        numbered = _NUMBERED.match(line)
         if line.startswith("変化"):
             in_variation = True
-        elif (numbered := _NUMBERED.match(line)) or line.startswith("まで"):
+        elif numbered or line.startswith("まで"):
             game.under_way = True
             if numbered and not in_variation and not game.closed:
                 _read_move(game, number, numbered)

@@ -54,7 +54,8 @@ class ShogiReferee:
         return _SIDES[self.board.turn.value]
 
     def play(self, move: str) -> str | None:
-        if (parsed := legal_move(self.board, move)) is None:
+        parsed = legal_move(self.board, move)
+        if parsed is None:
             return None
         self.board.apply_move(parsed)
         return move

@@ -55,7 +55,8 @@ def continuation(sfen: str, move: str, info: MoveInfo) -> Iterator[tuple[Board, 
         return
     board = Board(sfen)
     for text in info.pv[1:]:
-        if (parsed := legal_move(board, text)) is None:
+        parsed = legal_move(board, text)
+        if parsed is None:
             return
         yield board, parsed
         board.apply_move(parsed)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tourney.errors import FileError, InputError
-from tourney.games.record_format import RecordFormat
+from tourney.games.record import RecordFormat
 from tourney.games.rules import GameName
 from tourney.log.game_records import LoggedGame
 from tourney.log.journal import NAME

@@ -3,8 +3,7 @@
 import json
 from typing import Any
 
-from tourney.games.record import GameRecord, MoveInfo
-from tourney.games.record_format import RecordFormat, record_formats
+from tourney.games.record import GameRecord, MoveInfo, RecordFormat, record_formats
 from tourney.games.registry import GAME_NAMES
 from tourney.games.rules import GameName
 from tourney.views.export import spreadsheet

@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from tourney.errors import InputError
-from tourney.games.record import GameRecord
-from tourney.games.record_format import RecordFormat
+from tourney.games.record import GameRecord, RecordFormat
 from tourney.games.registry import GAME_NAMES
 from tourney.games.rules import GameName, Rules
 from tourney.text.phrases import listed
