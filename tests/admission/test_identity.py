@@ -315,3 +315,15 @@ def test_an_old_log_learns_its_files_and_says_which_are_newer_than_its_games(tmp
     write(tmp_path / "weights", "2")
     with pytest.raises(tourney.TourneyError, match="weights has changed"):
         tourney.run(config, max_games=6)
+
+
+@traced
+def test_a_run_without_a_trace_forgets_no_file(tmp_path, monkeypatch):
+    write(tmp_path / "weights", "1")
+    engine = scripted(tmp_path, "open('weights').read()")
+    ready = first_time(tmp_path, engine)
+    with monkeypatch.context() as patch:
+        patch.setattr(tracing, "_machine", lambda: None)
+        (ready,) = admit_all(tmp_path, [engine], [ready])
+    write(tmp_path / "weights", "22")
+    assert changes(tmp_path, engine, ready) == ["weights has changed"]

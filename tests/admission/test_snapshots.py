@@ -3,7 +3,7 @@
 import pytest
 
 import tourney
-from tests.helpers import admitted, journal_of, logged, mock, write_config
+from tests.helpers import admitted, journal_of, logged, mock, tourney_json, write_config
 from tests.tools.programs import program
 from tourney.admission import snapshots
 from tourney.admission.admit import Purpose
@@ -64,7 +64,7 @@ def test_an_interpreter_stays_where_it_is_and_its_script_is_copied(tmp_path):
 
 
 @pytest.mark.slow
-def test_an_engine_whose_network_was_deleted_keeps_its_games_and_no_goal_is_met(tmp_path):
+def test_an_engine_whose_network_was_deleted_is_absent_and_keeps_its_games(tmp_path):
     (tmp_path / "nets").mkdir()
     files = {"a": "nets/a.bin", "b": "b.bin", "c": "c.bin", "d": "built-in.bin"}
     for name in "abc":
@@ -79,7 +79,7 @@ def test_an_engine_whose_network_was_deleted_keeps_its_games_and_no_goal_is_met(
     result = tourney.run(config)
     assert (sorted(result.order), result.state, len(logged(config))) == (
         ["c", "d"],
-        "unreliable",
+        "budget",
         12,
     )
     assert "a.bin (option net) has been deleted" in str(result.warnings)
@@ -161,3 +161,20 @@ def test_a_copy_that_was_cut_short_is_made_again(tmp_path, monkeypatch):
     spec, _ = gathered(config)
     assert locate.named_path(spec, spec.options["EvalDir"]).is_relative_to(tmp_path / "logs")
     assert not list(tmp_path.glob("logs/t/snapshots/.*"))
+
+
+@pytest.mark.slow
+def test_no_other_engine_is_certified_first_while_the_best_lacks_its_network(tmp_path):
+    (tmp_path / "best.nnue").write_bytes(b"best")
+    offered = "--option", "Net type string"
+    engines = [
+        mock("best", *offered, options={"Net": "best.nnue"}),
+        mock("second", "--resign-at", 3),
+        mock("third", "--resign-at", 2),
+    ]
+    config = write_config(tmp_path, engines, ranking={"top": 1, "delta": 0.5}, concurrency=1)
+    assert tourney_json("run", config)["order"][0] == "best"
+    (tmp_path / "best.nnue").unlink()
+    result = tourney_json("run", config, expect=3)
+    assert result["state"] == "unreliable"
+    assert "absent" in [warning["kind"] for warning in result["warnings"]]

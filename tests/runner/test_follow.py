@@ -71,7 +71,8 @@ def test_engines_join_and_leave_a_run_that_waits_at_its_goal(tmp_path, caplog):
         wait_for(lambda: "'n10@2' joins" in caplog.text)
         (tmp_path / "n11.ckpt").write_bytes(b"n11")
         reaches(["n10@2", "n11", "base"], 12)
-    assert (running.result().games, running.result().state) == (12, "unreliable")
+    assert running.result().games == 12
+    assert list(logged(config, "absent")[-1]["engines"]) == ["broken"]
     assert any("'broken' could not join" in each["text"] for each in running.result().warnings)
     assert verify(journal_of(config).parent).problems == ()
 
@@ -187,17 +188,17 @@ def test_after_a_rebuild_a_new_checkpoint_plays(tmp_path):
 @pytest.mark.slow
 def test_a_config_that_is_saved_halfway_drops_nothing_and_meets_no_goal(tmp_path, monkeypatch):
     monkeypatch.setattr(file_watch, "_CUT_SHORT", 10_000)
-    engines = [mock(name, "--resign-at", 2) for name in "abc"]
-    config = write_config(tmp_path, engines, ranking=ONE_ROUND, concurrency=1)
-    whole = config.read_bytes()
+    engines = [mock(name, "--resign-at", 4 - place) for place, name in enumerate("abc")]
+    config = write_config(tmp_path, engines, ranking={"delta": 0.5}, concurrency=1)
+    whole, games = config.read_bytes(), tourney.run(config).games
     with in_background(config, follow=True) as running:
-        wait_for(lambda: len(logged(config)) == 6)
+        wait_for(lambda: len(logged(config, "session")) == 2)
         config.write_bytes(whole[: whole.rindex(b"[[engine]]")])
         wait_for(lambda: logged(config, "absent"))
         config.write_bytes(whole)
-        wait_for(lambda: waits_with(config, ["a", "b", "c"], 6))
+        wait_for(lambda: waits_with(config, ["a", "b", "c"], games))
         config.write_bytes(whole[: whole.rindex(b"[[engine]]")])
-    assert (len(logged(config, "session")), running.result().state) == (1, "unreliable")
+    assert (len(logged(config, "session")), running.result().state) == (2, "unreliable")
 
 
 @pytest.mark.slow

@@ -15,6 +15,7 @@ from tourney.config.families import merged_options
 from tourney.engines import locate
 from tourney.engines.conditions import Conditions
 from tourney.engines.identity import signature
+from tourney.engines.identity.contents import Contents
 from tourney.engines.identity.guard import OTHER_SEARCHES, KnownEngine
 from tourney.engines.spec import EngineSpec
 from tourney.errors import StartError
@@ -259,7 +260,7 @@ class _Admission:
 
         contents = found.observation.contents
         if earlier and earlier.contents:
-            contents = contents.continuing(replace(earlier.contents, sometimes={}))
+            contents = contents.continuing(Contents(written=earlier.contents.written))
         recorded = earlier.signature if earlier else None
         taken_signature = found.signature if listed_name in repeatable else recorded
         limits = found.check.conveyed(applicant.spec.limits)

@@ -31,7 +31,8 @@ class Contents:
         """With what the same engine was seen to load or write before, and not this time."""
         written = tuple(dict.fromkeys((*earlier.written, *self.written)))[:MOST_LABELS]
         always = {label: digest for label, digest in self.always.items() if label not in written}
-        others = {**earlier.sometimes, **self.sometimes}.items()
+        unseen = earlier.sometimes if earlier.traced == self.traced else earlier.digests
+        others = {**unseen, **self.sometimes}.items()
         sometimes = {k: v for k, v in others if k not in always and k not in written}
         return Contents(always, sometimes, written, self.traced)
 

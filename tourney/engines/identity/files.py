@@ -116,6 +116,8 @@ class EngineFiles:
         for (path, use), stamp in self._sighting.uses.items():
             if path in self._loaded or path in self.system or not self._is_own(path):
                 continue
+            if path.endswith(_NEVER_LOADED):
+                continue
             if stamp is None or stamp.is_file:
                 sought[sys.intern(path)] = stamp
             elif use is Use.READ:
