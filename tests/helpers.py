@@ -19,9 +19,9 @@ import tomli_w
 from tourney import system
 from tourney.admission.admit import Purpose
 from tourney.admission.ready import ReadyEngine
-from tourney.admission.settings import plain_settings
+from tourney.admission.settings import plain_identity
 from tourney.config.loading import ConfigSource
-from tourney.engines import locate, secrets
+from tourney.engines import locate
 from tourney.engines.check.engine_check import CheckResult, check_engine
 from tourney.engines.conditions import Conditions
 from tourney.engines.identity.guard import KnownEngine
@@ -142,7 +142,7 @@ def unchecked_field(config):
 
     def ready(spec):
         fingerprint = locate.fingerprint(spec)
-        facts = {"binary": fingerprint} | secrets.logged(plain_settings(spec))
+        facts = plain_identity(spec, fingerprint).sealed()
         check = CheckResult("", (), 1, 0, None, (), ())
         logged = LoggedEngine(identity=facts, command=spec.command)
         return ReadyEngine(spec, KnownEngine(spec, fingerprint), check, logged)

@@ -29,7 +29,7 @@ def admit_all(folder, engines, earlier=(), purpose=Purpose.RUN, **keys):
     config, problems = ConfigSource(write_config(folder, engines, **keys)).load(growing=True)
     assert not problems
     logged = {e.name: LoggedEngine.model_validate_json(e.logged.model_dump_json()) for e in earlier}
-    terms = Terms(config, config.conditions, History(logged), purpose)
+    terms = Terms(config, History(logged), purpose)
     return list(system.run(admit(config.engines, terms, print)).values())
 
 

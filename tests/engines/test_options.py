@@ -4,10 +4,9 @@ import pytest
 from rsshogi.initial_positions import HANDICAP_TO_SFEN
 
 from tests.helpers import checked, mock_spec, play
-from tourney.engines.conditions import ScoreRule
 from tourney.engines.limits import Limits
 from tourney.games.registry import start_position
-from tourney.games.rules import Reason, Rules
+from tourney.games.rules import Rules
 
 SHOGI = Rules("shogi")
 TWO_PIECES = "lnsgkgsnl/9/ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL w - 1"
@@ -49,15 +48,6 @@ def test_yaneuraous_delays_are_set_unless_the_user_has(tmp_path):
 def test_without_a_margin_some_time_is_kept_back_and_an_even_game_keeps_its_rule(tmp_path):
     values, _ = options_set(tmp_path, YANEURAOU, limits=Limits(byoyomi=9, time_margin=0))
     assert (values["NetworkDelay2"], values.get("EnteringKingRule")) == ("50", None)
-
-
-def test_an_old_log_keeps_its_defaults(tmp_path):
-    keys = {"options": {"BookDir": ""}, "start": TWO_PIECES, "defaults": 1}
-    assert options_set(tmp_path, YANEURAOU, **keys)[0] == {"BookDir": ""}
-    winner = mock_spec("a", "--info", "score cp 900 lowerbound")
-    loser = mock_spec("b", "--info", "score cp -900")
-    outcome = play(winner, loser, "shogi", resign=ScoreRule(800, 1), defaults=1)
-    assert outcome.ending.reason is Reason.MAX_PLIES
 
 
 @pytest.mark.parametrize(("by_number", "plies", "cap"), [(False, 104, "204"), (True, 4, "104")])

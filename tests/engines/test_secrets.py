@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from tests.views.support import decoded, session
 from tourney.engines import secrets
 
 PLAIN = {
@@ -27,7 +28,7 @@ def with_value(value):
 
 
 def agreeing(first, second):
-    return [secrets.same(key, first[key], second[key]) for key in PLAIN]
+    return [secrets.same(first[key], second[key]) for key in PLAIN]
 
 
 @pytest.mark.parametrize(
@@ -103,24 +104,23 @@ def test_without_the_key_nearly_every_change_is_noticed_and_no_value_is_singled_
     assert all(agreeing(logs[0], secrets.logged(PLAIN)))
     assert secrets.without_key(logs[0]) == secrets.without_key(logs[1])
     guesses = (secrets.logged({"env.PIN": str(n)})["env.PIN"] for n in range(480_000, 482_560))
-    fitting = [
-        g for g in guesses if all(secrets.same("env.PIN", log["env.PIN"], g) for log in logs)
-    ]
+    fitting = [g for g in guesses if all(secrets.same(log["env.PIN"], g) for log in logs)]
     assert 5 <= len(fitting) <= 20  # one in 256
 
 
 def test_an_old_log_compares_exactly_and_is_not_shown():
-    old = PLAIN | {"env.PIN": hashlib.sha256(b"481516").hexdigest()[:12]}
+    facts = PLAIN | {"env.PIN": hashlib.sha256(b"481516").hexdigest()[:12]}
+    old = decoded(session("AB", identity=facts)).engines["A"].identity.facts()
     assert all(agreeing(old, secrets.logged(PLAIN)))
     for number in range(600):
         assert not any(agreeing(old, secrets.logged(with_value(f"{number:06}"))))
-    assert secrets.shown(old) == with_value(secrets.HIDDEN)
+    assert secrets.shown(old).items() >= with_value(secrets.HIDDEN).items()
 
 
 def test_a_setting_that_is_added_or_removed_differs():
     logged = secrets.logged(PLAIN)
-    assert not any(secrets.same(key, value, None) for key, value in logged.items())
-    assert not secrets.same("args", logged["args"], logged["args"][:1])
+    assert not any(secrets.same(value, None) for key, value in logged.items())
+    assert not secrets.same(logged["args"], logged["args"][:1])
 
 
 def test_the_key_is_made_only_for_a_secret_and_is_private_and_kept(machine):

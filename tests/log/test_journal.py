@@ -8,9 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.helpers import OLD_LOGS, rewrite
+from tests.views.support import forfeit, session, write_log
 from tourney.errors import DamagedLog, InputError, RunError
 from tourney.log import journal
-from tourney.log.journal import JournalReader
+from tourney.log.reader import JournalReader
 from tourney.log.reading import read_games
 from tourney.log.writer import JournalWriter
 from tourney.standings.reading import read_standings
@@ -121,3 +122,11 @@ def test_a_sealed_record_of_nonsense_gives_no_traceback(tmp_path, index):
         with contextlib.suppress(InputError):
             verify(tmp_path)
             assert read_standings(tmp_path).games == len(list(read_games(tmp_path)))
+
+
+def test_text_that_was_not_valid_utf_8_is_read_back(tmp_path):
+    name = b"caf\xe9".decode(errors="surrogateescape")
+    opening = session("AB", identity={"args": [name], f"options.{name}": name}) | {"title": name}
+    write_log(tmp_path, [opening, forfeit("A", "B", 0, words=name)])
+    assert [game.detail for game in read_games(tmp_path)] == [name]
+    assert read_standings(tmp_path).title == name

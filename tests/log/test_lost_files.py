@@ -12,6 +12,7 @@ from tests.runner.fakes import LADDER, FakeExecutor, config_for, fake_run
 from tourney.errors import InputError, RunError
 from tourney.log import journal
 from tourney.log.folder import is_running, locked
+from tourney.log.reader import JournalReader
 from tourney.log.reading import read_log
 from tourney.log.writer import JournalWriter
 from tourney.runner.run import RunStopped
@@ -111,13 +112,13 @@ def test_the_games_of_another_journal_copied_over_ours_are_not_rescued(tmp_path)
 
 def test_a_reader_continues_where_it_stopped_and_notices_a_new_journal(tmp_path):
     path, data = tmp_path / journal.NAME, b"".join(LINES)
-    reader, records = journal.JournalReader(tmp_path), []
+    reader, records = JournalReader(tmp_path), []
     for size in range(0, len(data) + 97, 97):
         path.write_bytes(data[:size])
         assert not reader.replaced()
         records += [(reader.offset, record) for record in reader]
     offsets, whole = zip(*records, strict=True)
-    assert list(whole) == list(journal.JournalReader(tmp_path))
+    assert list(whole) == list(JournalReader(tmp_path))
     assert tuple(reader.games_at(offsets[1:-1])) == whole[1:-1]
     assert reader.line == len(LINES)
     path.unlink()

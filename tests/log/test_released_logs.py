@@ -2,13 +2,19 @@
 
 import codecs
 import json
+import re
 import shutil
+import tomllib
 
 import pytest
 
 import tourney
-from tests.helpers import OLD_LOGS
+from tests.engines.test_options import TWO_PIECES, YANEURAOU
+from tests.helpers import OLD_LOGS, journal_of, mock, rewrite, write_config
+from tests.views.support import game, session, write_log
+from tourney.errors import InputError
 from tourney.log import journal
+from tourney.log.reader import JournalReader
 from tourney.log.reading import read_games, read_state
 from tourney.log.writer import JournalWriter
 from tourney.ranking import methods
@@ -101,18 +107,18 @@ def test_it_is_continued_with_all_its_games(name, tmp_path):
 def test_the_version_is_raised_in_a_log_that_passed_through_windows(tmp_path):
     path = copied("v1-shogi", tmp_path) / journal.NAME
     path.write_bytes(codecs.BOM_UTF8 + path.read_bytes().replace(b"\n", b"\r\n"))
-    reader = journal.JournalReader(path.parent)
+    reader = JournalReader(path.parent)
     records = list(reader)
     JournalWriter(path.parent, reader.sound_bytes).close()
     assert json.loads(path.read_bytes().splitlines()[0])["version"] == journal.VERSION
-    assert list(journal.JournalReader(path.parent)) == records
+    assert list(JournalReader(path.parent)) == records
 
 
 def test_todays_defaults_and_checks_play_no_part(monkeypatch):
     monkeypatch.setattr(methods, "default_margin", lambda _: 5.0)
     monkeypatch.setattr(methods, "check", lambda *_: pytest.fail("a config's check was run"))
     folder = OLD_LOGS / "v1-chess-ladder"
-    assert read_state(journal.JournalReader(folder)).session.settings.goal.margin == 10
+    assert read_state(JournalReader(folder)).session.settings.goal.margin == 10
     assert verify(folder).problems == ()
 
 
@@ -128,8 +134,8 @@ def test_a_new_session_states_the_settings_that_were_left_to_default(name, state
     folder = copied(name, tmp_path)
     tourney.run(folder / f"{name}.toml")
     records = map(json.loads, (folder / journal.NAME).read_bytes().splitlines())
-    *_, session = (record for record in records if record["type"] == "session")
-    assert session["ranking"].items() >= stated.items()
+    *_, latest = (record for record in records if record["type"] == "session")
+    assert latest["ranking"].items() >= stated.items()
 
 
 @pytest.mark.slow
@@ -141,3 +147,56 @@ def test_the_built_in_engine_plays_the_moves_that_its_fingerprint_stands_for(nam
     again = {game.id: game.moves for game in tourney.read_games(folder)}
     assert len(again.keys() & logged.keys()) >= 4
     assert all(moves == logged.get(id, moves) for id, moves in again.items())
+
+
+def as_version_1(records):
+    del records[0]["format"]
+    for engine in records[0]["engines"].values():
+        del engine["files"], engine["amounts"]
+
+
+@pytest.mark.slow
+def test_an_engine_that_would_be_set_up_otherwise_is_refused_with_what_keeps_it(tmp_path):
+    told = tmp_path / "told"
+    offered = [f"--option={option}" for option in YANEURAOU]
+    old = mock("old", "--resign-at", 2, "--record", told, *offered, options={"BookDir": ""})
+    (tmp_path / "book.sfen").write_text(f"sfen {TWO_PIECES}\n")
+    keys = {"concurrency": 1, "openings": {"file": "book.sfen", "repeat": True}}
+    config = write_config(tmp_path, [old, mock("plain")], **keys)
+    folder = journal_of(config).parent
+    tourney.run(config, max_games=2)
+    rewrite(folder, as_version_1)
+
+    with pytest.raises(InputError, match="'old': it would now get NetworkDelay = 0, ") as refusal:
+        tourney.run(config, max_games=4)
+    assert "'plain'" not in str(refusal.value)
+    advice = re.search("give it the options ({.*})", str(refusal.value))
+    options = tomllib.loads(f"options = {advice[1]}")["options"]
+    assert options == {
+        "NetworkDelay": 120,
+        "NetworkDelay2": 1120,
+        "MinimumThinkingTime": 2000,
+        "RoundUpToFullSecond": True,
+        "EnteringKingRule": "CSARule27",
+        "BookDir": " ",
+    }
+    write_config(tmp_path, [old | {"options": options}, mock("plain")], **keys)
+    for games in (4, 6):
+        told.unlink()
+        assert tourney.run(config, max_games=games).games == games
+        assert not re.search("CSARule27H|<empty>|Delay value 0", told.read_text())
+    assert verify(folder).problems == ()
+
+    for edit in ({"NetworkDelay": 50}, {"BookDir": ""}):
+        write_config(tmp_path, [old | {"options": options | edit}, mock("plain")], **keys)
+        with pytest.raises(InputError, match=f"'old': .*{next(iter(edit))}"):
+            tourney.run(config, max_games=8)
+
+
+@pytest.mark.parametrize(("defaults", "holds"), [(1, True), (2, False)])
+def test_bounds_did_not_adjudicate_where_version_2_continued_version_1(tmp_path, defaults, holds):
+    resign = {"adjudication.resign": {"score": 800, "moves": 1, "after": 0}}
+    opening = session("AB", conditions=resign) | {"defaults": defaults}
+    notes = ">900/5/1/9 -900/5/1/9 900/5/1/9"
+    write_log(tmp_path, [opening, game("A", "B", 0, 1.0, notes=notes, searched=[0] * 10)])
+    assert (verify(tmp_path).problems == ()) is holds

@@ -10,6 +10,7 @@ import pytest
 from tests.helpers import OLD_LOGS
 from tourney.errors import RunError
 from tourney.log import journal
+from tourney.log.reader import JournalReader
 from tourney.log.writer import JournalWriter
 
 
@@ -74,7 +75,7 @@ def test_a_record_never_joins_the_unfinished_line_before_it(tmp_path, tail):
     with contextlib.closing(JournalWriter(tmp_path, 0)) as writer:
         writer.append(journal.encode({"type": "worker", "name": "first"}))
     writer.path.write_bytes(writer.path.read_bytes().rstrip() + tail)
-    reader = journal.JournalReader(tmp_path)
+    reader = JournalReader(tmp_path)
     assert len(list(reader)) == 1
     with contextlib.closing(JournalWriter(tmp_path, reader.sound_bytes)) as writer:
         writer.append(journal.encode({"type": "worker", "name": "next"}))

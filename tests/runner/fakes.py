@@ -12,6 +12,7 @@ from tourney.games.rules import Ending, Reason, Rules, Side
 from tourney.log import journal
 from tourney.log.folder import locked
 from tourney.log.game_records import LoggedGame
+from tourney.log.reader import JournalReader
 from tourney.log.reading import read_state
 from tourney.log.writer import JournalWriter
 from tourney.openings.random_moves import add_random_moves, as_opening
@@ -123,7 +124,7 @@ def fake_run(
         follow=bool(follow) and waits,
     )
     with locked(config.log):
-        reader = journal.JournalReader(config.log)
+        reader = JournalReader(config.log)
         log = read_state(reader)
         with contextlib.closing(JournalWriter(config.log, reader.sound_bytes)) as writer:
             slots = len(executor.slots())

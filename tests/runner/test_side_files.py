@@ -3,7 +3,7 @@
 import pytest
 
 import tourney
-from tests.helpers import checked, logged, mock, mock_spec, rewrite, write_config
+from tests.helpers import checked, mock, mock_spec, rewrite, write_config
 from tourney.config.loading import load
 from tourney.engines import side_files
 from tourney.errors import InputError
@@ -63,19 +63,18 @@ def test_the_check_says_that_the_file_overrides_the_config(home):
 
 
 @pytest.mark.slow
-def test_an_old_log_continues_with_its_defaults_and_is_covered_from_then_on(home):
+def test_an_old_log_continues_and_is_covered_from_then_on(home):
     config, folder = config_of(home), home.parent / "logs" / "t"
     tourney.run(config, max_games=2)
-    assert logged(config, "session")[0]["defaults"] == 2
 
     def as_released(records):
-        del records[0]["defaults"]
+        del records[0]["format"]
         for engine in records[0]["engines"].values():
             del engine["files"], engine["amounts"]
 
     rewrite(folder, as_released)
     assert tourney.run(config, max_games=4).games == 4
-    assert (logged(config, "session")[1]["defaults"], verify(folder).problems) == (1, ())
+    assert verify(folder).problems == ()
     (home / "eval" / "nn.bin").write_bytes(b"other")
     with pytest.raises(InputError, match=r"'a': eval/nn\.bin has changed"):
         tourney.run(config, max_games=6)

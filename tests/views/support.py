@@ -44,6 +44,7 @@ def session(names, game="chess", conditions=(), identity=(), ratings=(), book=No
     return {
         "type": "session",
         "format": 2,
+        "defaults": 2,
         "time": 1.7e9,
         "tourney": "0.1.0",
         "title": names[0] if names[0] in HOSTILE else "trial",

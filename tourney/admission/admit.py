@@ -13,7 +13,6 @@ from tourney.admission.ready import Broken, Changed, Incomplete, ReadyEngine, Re
 from tourney.config.config import Config
 from tourney.config.families import merged_options
 from tourney.engines import locate
-from tourney.engines.conditions import Conditions
 from tourney.engines.identity import signature
 from tourney.engines.identity.contents import Contents
 from tourney.engines.identity.guard import OTHER_SEARCHES, KnownEngine
@@ -37,7 +36,6 @@ class Terms:
     """What engines are admitted to."""
 
     config: Config
-    conditions: Conditions  # with the defaults that the log began with
     history: History
     purpose: Purpose
 
@@ -51,11 +49,15 @@ class _Applicant:
     versions: dict[str, LoggedEngine]  # that it may be, the latest first
     snapshot: str | None = None
     fair: FairOptions | None = None
-    had_its_defaults: bool = False  # it played in a version of tourney that set no options
+    earlier: LoggedEngine | None = None  # the version whose options it keeps
     found: Examination | None = None
     played_as: str | None = None
     changes: list[str] = field(default_factory=list)  # from its latest version, if it is none
     refusal: Refusal | None = None
+
+    @property
+    def played_with(self) -> Mapping[str, str | None]:
+        return (self.earlier and self.earlier.played_with) or {}
 
     @property
     def logged(self) -> LoggedEngine | None:
@@ -132,7 +134,7 @@ class _Admission:
         for engine in applicant.versions.values():
             # A log that was set aside or rescued lies inside the folder that has its copies.
             for home in (log, log.absolute().parent) if engine.snapshot else ():
-                binary = engine.identity["binary"]
+                binary = engine.identity.binary
                 copies.append(snapshots.existing_copy(spec, home, engine.snapshot or "", binary))
         found = [copy for copy in copies if copy]
         current = [copy for copy in found if snapshots.has_same_checkpoint(copy, spec)]
@@ -159,16 +161,18 @@ class _Admission:
             return
         fingerprint = locate.fingerprint(applicant.spec)
         versions = list(applicant.versions.values())
-        alike = [engine for engine in versions if engine.identity["binary"] == fingerprint]
+        alike = [engine for engine in versions if engine.identity.binary == fingerprint]
         earlier = next(iter(alike if self._follows else alike + versions), None)
         if earlier and earlier.amounts is not None:
             applicant.fair = FairOptions(earlier.fair_options or {}, earlier.amounts)
-        applicant.had_its_defaults = bool(earlier) and not applicant.fair
+        applicant.earlier = earlier
 
     async def _choose_options(self) -> None:
         terms = self._terms
-        asked = [each for each in self._applicants if not each.fair]
-        offers = await self._examiner.offered_options([a.spec for a in asked], terms.conditions)
+        asked = [each for each in self._applicants if not each.fair or each.played_with]
+        offers = await self._examiner.offered_options(
+            [a.spec for a in asked], terms.config.conditions
+        )
         offered, defaults = {}, []
 
         def read_offer(applicant: _Applicant) -> None:
@@ -184,12 +188,17 @@ class _Admission:
         common = fairness.common_amounts(played, defaults)
 
         def choose(applicant: _Applicant) -> None:
-            spec, game = applicant.spec, terms.conditions.rules.game
-            fair = applicant.fair or fairness.fair_options(spec, offered[spec.name], common, game)
+            spec, rules = applicant.spec, terms.config.conditions.rules
+            fair = applicant.fair or fairness.fair_options(
+                spec, offered[spec.name], common, rules.game
+            )
             applicant.fair = fair
             applicant.spec = replace(spec, options=merged_options(fair.options, spec.options))
-            if applicant.had_its_defaults and fair.options:
-                applicant.refusal = Changed((fairness.as_before(fair, offered[spec.name]),))
+            if applicant.earlier and spec.name in offered:
+                change = history.other_options(
+                    applicant.earlier, spec, fair.options, offered[spec.name], rules
+                )
+                applicant.refusal = Changed((change,)) if change else None
 
         await self._for_each(choose)
 
@@ -197,7 +206,7 @@ class _Admission:
         applicants = self._applicants
         signed = {a.spec.name for a in applicants if any(e.signature for e in a.versions.values())}
         specs = [each.spec for each in applicants]
-        results = await self._examiner.examine(specs, self._terms.conditions, signed)
+        results = await self._examiner.examine(specs, self._terms.config.conditions, signed)
         for applicant in applicants:
             result = results[applicant.spec.name]
             if isinstance(result, StartError):
@@ -221,7 +230,7 @@ class _Admission:
             return [name for name, e in versions if not signature.contradicts(e.signature, now)]
 
         doubted = [each for each in self._applicants if each.versions and not agreeing(each)]
-        changed = await self._examiner.lasting(_examined(doubted), self._terms.conditions)
+        changed = await self._examiner.lasting(_examined(doubted), self._terms.config.conditions)
         for applicant in self._applicants:
             if applicant.spec.name in changed:
                 applicant.changes = [OTHER_SEARCHES]
@@ -246,7 +255,7 @@ class _Admission:
         applicants = (
             filter(needs_one, self._applicants) if self._terms.purpose is not Purpose.CHECK else ()
         )
-        return await self._examiner.repeatable(_examined(applicants), self._terms.conditions)
+        return await self._examiner.repeatable(_examined(applicants), self._terms.config.conditions)
 
     def _ready(self, applicant: _Applicant, repeatable: set[str]) -> ReadyEngine:
         found, earlier, listed_name = applicant.found, applicant.logged, applicant.listed.name
@@ -284,24 +293,24 @@ class _Admission:
     def _logged(self, applicant: _Applicant, known: KnownEngine) -> LoggedEngine:
         found, earlier, name = applicant.found, applicant.logged, known.spec.name
         assert found and applicant.fair and known.contents
-        facts = settings.settings_like(earlier.identity if earlier else {}, applicant.spec, found)
+        identity = settings.identity_like(earlier, applicant.spec, found)
         contents = known.contents.sealed()
         if earlier and earlier.contents:
             contents = contents.continuing(earlier.contents)
         member = self._terms.config.members.get(applicant.listed.name)
         return LoggedEngine(
-            identity={"binary": earlier.identity["binary"] if earlier else found.fingerprint}
-            | facts,
+            identity=identity,
             command=applicant.listed.command,
             title=found.check.title,
             files=LoggedFiles.of(contents),
             signature=known.signature,
             fair_options=dict(applicant.fair.options) or None,
             amounts=dict(applicant.fair.amounts),
+            played_with=earlier.played_with if earlier else None,
             version_of=applicant.listed.name if name != applicant.listed.name else None,
             snapshot=applicant.snapshot,
             family=LoggedFamily(name=member.family, values=dict(member.values)) if member else None,
-            as_written=settings.as_written(applicant.listed, facts),
+            as_written=settings.as_written(applicant.listed, identity),
         )
 
 
@@ -342,7 +351,8 @@ def _first_few(changes: Sequence[str]) -> tuple[str, ...]:
 def with_options(engine: ReadyEngine, name: str, values: Mapping[str, str]) -> ReadyEngine:
     """An admitted engine under another name, with other numbers for some of its options."""
     spec = replace(engine.spec, name=name, options=merged_options(engine.spec.options, values))
-    facts = merged_options(engine.logged.identity, {f"options.{k}": v for k, v in values.items()})
-    logged = engine.logged.model_copy(update={"identity": facts, "signature": None})
+    identity = engine.logged.identity
+    identity = identity.model_copy(update={"options": merged_options(identity.options, values)})
+    logged = engine.logged.model_copy(update={"identity": identity, "signature": None})
     known = replace(engine.known, spec=spec, signature=None)
     return replace(engine, listed=replace(engine.listed, name=name), known=known, logged=logged)

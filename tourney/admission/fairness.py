@@ -52,17 +52,6 @@ def fair_options(
     return FairOptions(options, amounts)
 
 
-def as_before(fair: FairOptions, offered: Sequence[Option]) -> str:
-    """For an engine that played with its defaults, before tourney chose any of its options."""
-    defaults = {option.name: option.default for option in offered}
-    now = ", ".join(f"{name} = {value}" for name, value in fair.options.items())
-    then = ", ".join(f"{name} = {defaults[name].lower()}" for name in fair.options)
-    return (
-        f"it would now get {now}, for a fair match. "
-        f"To keep it as it was, give it the options {{ {then} }}"
-    )
-
-
 def summary(options_by_engine: Mapping[str, Mapping[str, str]]) -> str | None:
     """What was set, in one line."""
     engines = defaultdict(list)

@@ -1,20 +1,27 @@
 """The engines that have played in a log, and whether a listed engine is still one of them."""
 
 import itertools
+import json
 import os
+import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from tourney.admission import settings
 from tourney.admission.examiner import Examination
 from tourney.admission.ready import ReadyEngine
 from tourney.engines import locate, side_files
 from tourney.engines.identity.labels import named_paths, real
+from tourney.engines.options import EngineOptions, Option
+from tourney.engines.protocols.uci_family import EMPTY
+from tourney.engines.protocols.usi import rule_options
 from tourney.engines.spec import EngineSpec
+from tourney.games.rules import Rules
 from tourney.log.logged_engine import LoggedEngine
 from tourney.log.state import LogState
 
 _OTHER_FINGERPRINT = "its binary, script or network file has changed"
+_BARE_KEY, _BARE_VALUE = "[A-Za-z0-9_-]+", "true|false|0|-?[1-9][0-9]*"
 
 
 class History:
@@ -55,21 +62,60 @@ class History:
 
 def changes(logged: LoggedEngine, spec: EngineSpec, found: Examination) -> Iterator[str]:
     """In its settings and files. Its signature takes more processes to compare."""
-    now = settings.settings_like(logged.identity, spec, found)
-    yield from settings.changes(logged.settings, now)
+    yield from logged.identity.changes_to(settings.identity_like(logged, spec, found))
     contents, known = found.observation.contents, logged.contents
     differences = list(known.changes_to(contents.sealed())) if known else []
     yield from differences
     if differences or (known and known.traced == contents.traced):
         return
-    if logged.identity["binary"] != found.fingerprint:
+    if logged.identity.binary != found.fingerprint:
         yield _OTHER_FINGERPRINT
     if logged.side_files is not None:
         yield from side_files.changes(logged.side_files, side_files.digests(spec))
 
 
+def other_options(
+    logged: LoggedEngine,
+    spec: EngineSpec,
+    fair: Mapping[str, str],
+    offered: Sequence[Option],
+    rules: Rules,
+) -> str | None:
+    """If tourney would set options otherwise than the engine has had them, how to keep those."""
+    options = EngineOptions(offered)
+    had: dict[str, str | None] = dict.fromkeys(fair) if logged.amounts is None else {}
+    had |= logged.played_with or {}
+    ours = rule_options(options, spec.limits, rules, handicap=True) | dict(fair)
+    chosen = {name.lower(): value for name, value in spec.options.items()}
+    now, then = {}, {}
+    for name, value in had.items():
+        option = options.get(name)
+        if not option or chosen.get(name.lower()):
+            continue
+        before = option.spelled(option.default if value is None else value)
+        due = EMPTY if name.lower() in chosen else ours.get(name, before)
+        if due != before:
+            now[name], then[name] = due, before
+    if not now:
+        return None
+    return (
+        f"it would now get {_inline(now)}. "
+        f"To keep it as it was, give it the options {{ {_inline(then)} }}"
+    )
+
+
+def _inline(options: Mapping[str, str]) -> str:
+    """As they are written in a config."""
+
+    def quoted(text: str, bare: str) -> str:
+        return text if re.fullmatch(bare, text) else json.dumps(text, ensure_ascii=False)
+
+    pairs = ((quoted(k, _BARE_KEY), quoted(v, _BARE_VALUE)) for k, v in options.items())
+    return ", ".join(f"{name} = {value}" for name, value in pairs)
+
+
 def newer_unrecorded(spec: EngineSpec, found: Examination, since: float) -> list[str]:
-    """The labels of files that it loads, that versions 1 and 2 did not log, and that are newer."""
+    """The labels of files that it loads, that its log does not know, and that are newer."""
     values = (*spec.args, *spec.options.values())
     recorded = [path for value in values for path in locate.parts(spec, value)]
     recorded += [path for _, path in side_files.find(spec)]
@@ -87,8 +133,6 @@ def lost_file(logged: LoggedEngine, spec: EngineSpec) -> str | None:
         if logged.contents:
             if named.label in logged.contents.always:
                 return named.label
-        elif (
-            locate.is_network(named.path) and locate.fingerprint(spec) != logged.identity["binary"]
-        ):
+        elif locate.is_network(named.path) and locate.fingerprint(spec) != logged.identity.binary:
             return named.label
     return None

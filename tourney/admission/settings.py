@@ -1,7 +1,7 @@
-"""An engine's settings as a log holds them, and what has changed in them since."""
+"""An engine's settings as a log holds them."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from pathlib import Path
 
@@ -10,13 +10,11 @@ from tourney.engines import locate, secrets
 from tourney.engines.identity.labels import Labels, real
 from tourney.engines.identity.observer import Observation
 from tourney.engines.spec import EngineSpec
-from tourney.log.records import Facts
+from tourney.log.logged_engine import Identity, LoggedEngine, LoggedLimits
+from tourney.log.records import Facts, set_only
 
+Values = Mapping[str, str]
 Covers = Callable[[Path], bool]  # whether an engine's contents stand for the file or folder
-
-
-def set_only(facts: Facts) -> Facts:
-    return {key: value for key, value in facts.items() if value is not None and value is not False}
 
 
 def _covered_by(spec: EngineSpec, observation: Observation) -> Covers:
@@ -31,8 +29,8 @@ def _covered_by(spec: EngineSpec, observation: Observation) -> Covers:
     return covers
 
 
-def plain_settings(spec: EngineSpec, covers: Covers = lambda _: False) -> Facts:
-    """With their secrets. A file that is known by its contents is named without its folder."""
+def plain_identity(spec: EngineSpec, binary: str, covers: Covers = lambda _: False) -> Identity:
+    """With its secrets. A file that is known by its contents is named without its folder."""
 
     def is_covered(value: str) -> bool:
         path = locate.named_path(spec, value)
@@ -41,70 +39,75 @@ def plain_settings(spec: EngineSpec, covers: Covers = lambda _: False) -> Facts:
     def portable(value: str) -> str:
         return _without_folder(value) if locate.parts(spec, value) or is_covered(value) else value
 
+    def search_path(paths: str) -> str:
+        """It often names the engine's own folder, which may be renamed."""
+        parts = ("<path>" if is_covered(part) else part for part in paths.split(os.pathsep))
+        return os.pathsep.join(parts)
+
     limits = asdict(spec.limits) | {"tc": spec.limits.tc and str(spec.limits.tc)}
     if not spec.limits.timed:
         del limits["time_margin"]
-    facts: Facts = {
-        "args": [portable(arg) for arg in spec.args] or None,
-        "cwd": spec.cwd != "." and spec.cwd,
-        "protocol": spec.protocol == "xboard" and spec.protocol,
-        "ponder": spec.ponder,
-        "restart": spec.restart,
-    }
-    facts |= {f"limits.{key}": value for key, value in limits.items()}
-    facts |= {f"options.{key}": portable(value) for key, value in spec.options.items()}
-    for key, paths in spec.env.items():
-        # A search path often names the engine's own folder, which may be renamed.
-        parts = ("<path>" if is_covered(part) else part for part in paths.split(os.pathsep))
-        facts[f"env.{key}"] = os.pathsep.join(parts)
-    return set_only(facts)
+    return Identity(
+        binary=binary,
+        args=[portable(arg) for arg in spec.args],
+        cwd=None if spec.cwd == "." else spec.cwd,
+        protocol=spec.protocol if spec.protocol == "xboard" else None,
+        ponder=spec.ponder,
+        restart=spec.restart,
+        limits=LoggedLimits.model_validate(limits),
+        options={name: portable(value) for name, value in spec.options.items()},
+        env={name: search_path(paths) for name, paths in spec.env.items()},
+    )
 
 
-def settings_like(logged: Facts, spec: EngineSpec, found: Examination) -> Facts:
-    """The engine's settings, each in the form that `logged` has, if it has one of them.
+def identity_like(logged: LoggedEngine | None, spec: EngineSpec, found: Examination) -> Identity:
+    """With the logged fingerprint, and each setting in the logged form if it has several.
 
-    A path may be logged whole, if nothing was known of its file at the time. An option that was
-    left to its default may since have been set to that.
+    A path may be logged whole, if nothing was known of its file at the time. An option that the
+    config left alone may since have been set to the value that it had.
     """
     covers = _covered_by(spec, found.observation)
-    old = {key.lower(): value for key, value in logged.items()}
-    defaults = {f"options.{option.name.lower()}": option.default for option in found.check.options}
-    settings = secrets.logged(plain_settings(spec, covers))
-    whole = secrets.logged(plain_settings(spec))
-    for key, value in list(settings.items()):
-        before = old.get(key.lower())
-        if logged and before is None and value == defaults.get(key.lower()):
-            del settings[key]
-        elif key == "args" and before and len(before) == len(value):
-            forms = zip(before, value, whole[key], strict=True)
-            settings[key] = [long if was == long else short for was, short, long in forms]
-        elif secrets.same(key, before, whole[key]):
-            settings[key] = whole[key]
-        elif key == "cwd" and before and _has_moved(before, spec, covers):
-            settings[key] = before
-    return settings
+    if not logged:
+        return plain_identity(spec, found.fingerprint, covers).sealed()
+    old = logged.identity
+    short = plain_identity(spec, old.binary, covers).sealed()
+    whole = plain_identity(spec, old.binary).sealed()
+    args = short.args
+    if len(old.args) == len(args):
+        forms = zip(old.args, args, whole.args, strict=True)
+        args = [long if secrets.same(was, long) else arg for was, arg, long in forms]
+    cwd = old.cwd if old.cwd and short.cwd and _has_moved(old.cwd, spec, covers) else short.cwd
+    options = _as_they_were(logged, _like(old.options, short.options, whole.options), found)
+    env = _like(old.env, short.env, whole.env)
+    return short.model_copy(update={"args": args, "cwd": cwd, "options": options, "env": env})
 
 
-def as_written(spec: EngineSpec, settings: Facts) -> Facts | None:
-    """The config's keys that `settings` shortens or leaves out."""
+def _like(old: Values, short: Values, whole: Values) -> Values:
+    before = _by_lower_case(old)
+    logged_whole = (name for name in whole if secrets.same(before.get(name.lower()), whole[name]))
+    return {**short, **{name: whole[name] for name in logged_whole}}
+
+
+def _as_they_were(logged: LoggedEngine, options: Values, found: Examination) -> Values:
+    """An option that only states a value which the engine had anyway is as the log has it."""
+    old = _by_lower_case(logged.identity.options)
+    had = _by_lower_case({option.name: option.default for option in found.check.options}) | old
+    had |= _by_lower_case({name: v for name, v in (logged.played_with or {}).items() if v})
+    restated = {name for name, value in options.items() if value == had.get(name.lower())}
+    kept = {name: old.get(name.lower()) if name in restated else v for name, v in options.items()}
+    return set_only(kept)
+
+
+def _by_lower_case(values: Values) -> dict[str, str]:
+    return {name.lower(): value for name, value in values.items()}
+
+
+def as_written(spec: EngineSpec, identity: Identity) -> Facts | None:
+    """The config's keys that `identity` shortens or leaves out."""
     keys: Facts = {"args": list(spec.args) or None, "cwd": spec.cwd != "." and spec.cwd}
     keys |= {"force": spec.force} | {f"options.{k}": v for k, v in spec.options.items()}
-    written, logged = secrets.shown(set_only(keys)), secrets.shown(settings)
+    written, logged = secrets.shown(set_only(keys)), secrets.shown(identity.facts())
     return {key: value for key, value in written.items() if logged.get(key) != value} or None
-
-
-def changes(old: Facts, new: Facts) -> Iterator[str]:
-    labels = {key.lower(): key for key in (*old, *new)}
-    old, new = ({key.lower(): value for key, value in facts.items()} for facts in (old, new))
-    for key, label in labels.items():
-        if secrets.same(label, old.get(key), new.get(key)):
-            continue
-        before, now = (secrets.shown({label: facts.get(key)})[label] for facts in (old, new))
-        if before == now or key.startswith("env."):
-            yield f"{label} has changed"
-        else:
-            before, now = ("unset" if value is None else value for value in (before, now))
-            yield f"{label} has changed from {before} to {now}"
 
 
 def _without_folder(value: str) -> str:

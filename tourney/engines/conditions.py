@@ -5,11 +5,6 @@ from dataclasses import dataclass
 from tourney.games.registry import game_type
 from tourney.games.rules import Rules
 
-# A log keeps the defaults that it began with, so that all its games are played alike. Version 2
-# sets YaneuraOu's delays and the entering-king rule for handicaps, sends `<empty>` for an empty
-# option, and lets a bound count for adjudication.
-LATEST_DEFAULTS = 2
-
 
 @dataclass(frozen=True)
 class ScoreRule:
@@ -31,7 +26,6 @@ class Conditions:
     move_timeout: float = 300
     log_pvs: bool = True
     use_move_number: bool = False  # `max_plies` counts from move 1, not from the start position
-    defaults: int = LATEST_DEFAULTS
 
     def ply_cap(self, start: str) -> int:
         """How many plies may follow `start`, the opening's moves among them."""

@@ -11,7 +11,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 from urllib.parse import quote
 
 from tourney.engines import secrets
@@ -94,15 +94,8 @@ class Mask:
         return cls(hidden, itertools.chain.from_iterable(found))
 
     @classmethod
-    def of_logged(cls, settings: Mapping[str, Any]) -> Self:
-        """For logs of versions 1 and 2, which hold secret `args` and `options` as they are."""
-        options = {
-            key.removeprefix("options."): str(value)
-            for key, value in settings.items()
-            if key.startswith("options.")
-        }
-        args = settings.get("args")
-        return cls(_of_settings(list(map(str, args)) if isinstance(args, list) else (), options))
+    def of_settings(cls, args: Sequence[str], options: Mapping[str, str]) -> Self:
+        return cls(_of_settings(args, options))
 
     def __call__(self, text: str) -> str:
         return _covered(text, _spans(self._secrets, text))

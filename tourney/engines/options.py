@@ -1,7 +1,7 @@
 """An engine's options: those that it offers, and the values that it has been given."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 
@@ -45,9 +45,9 @@ class Option:
 class EngineOptions:
     """The options of one running engine. Letter case plays no part in their names."""
 
-    def __init__(self) -> None:
+    def __init__(self, offered: Iterable[Option] = ()) -> None:
         self.reply: str | None = None  # what the engine said when it was last given values
-        self._offered: dict[str, Option] = {}
+        self._offered = {option.name.lower(): option for option in offered}
         self._sent: dict[str, str] = {}
 
     def __iter__(self) -> Iterator[Option]:

@@ -9,7 +9,7 @@ byte of a plain hash, which shows 255 of 256 changes without the key. That byte 
 purpose: it is the same in every log, so many logs tell no more than one.
 
 Settings are a flat table with the keys `args`, `options.NAME` and `env.NAME`. Other keys pass
-through. Logs of versions 1 and 2 hold `args` and `options` as they are, and `_digest`s of `env`.
+through.
 """
 
 import contextlib
@@ -69,7 +69,7 @@ def logged(settings: Settings) -> dict[str, Any]:
 
 
 def shown(settings: Settings) -> dict[str, Any]:
-    """The settings of a config, or of a log of any version, with HIDDEN for each secret."""
+    """The settings of a config, or of a log, with HIDDEN for each secret."""
 
     def one(key: str, value: Any) -> Any:
         if _seals(value):
@@ -84,11 +84,10 @@ def without_key(settings: Settings) -> dict[str, Any]:
     return {key: _without_key(value) for key, value in settings.items()}
 
 
-def same(key: str, first: Any, second: Any) -> bool:
-    """Whether two logged values of a setting stand for one value. Each may be of any version."""
+def same(first: Any, second: Any) -> bool:
+    """Whether two logged values of a setting stand for one value."""
     if first == second:
         return True
-    first, second = _sealed(key, first), _sealed(key, second)
     if _without_key(first) != _without_key(second):
         return False
     pairs = zip(_seals(first), _seals(second), strict=True)
@@ -167,13 +166,6 @@ def _replaced(key: str, value: Any, stand_in: Callable[[str], str]) -> Any:
     return value
 
 
-def _sealed(key: str, value: Any) -> Any:
-    """A logged value of any version, as it would be logged now."""
-    if _seals(value):
-        return value
-    return _replaced(key, value, _seal_of_digest if key.startswith("env.") else _seal_of)
-
-
 def _seals(value: Any) -> list[re.Match[str]]:
     return list(_SEAL.finditer(str(value)))
 
@@ -188,15 +180,15 @@ def _with_seals_as(template: str, value: Any) -> Any:
     return _SEAL.sub(template, value) if isinstance(value, str) else value
 
 
-def _digest(secret: str) -> str:
+def digest_of(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="surrogateescape")).hexdigest()[:12]
 
 
 def _seal_of(secret: str) -> str:
-    return _seal_of_digest(_digest(secret))
+    return seal_of_digest(digest_of(secret))
 
 
-def _seal_of_digest(digest: str) -> str:
+def seal_of_digest(digest: str) -> str:
     key = _key(os.environ.get(KEY_FILE_VARIABLE))
     key_id = hmac.digest(key, b"id", "sha256").hex()[:8]
     code = hmac.digest(key, digest.encode(errors="replace"), "sha256").hex()[:16]

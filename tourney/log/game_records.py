@@ -141,7 +141,7 @@ class LoggedGame(Played):
 
     @property
     def opening_plies(self) -> int:
-        return len(self.moves.split()) - len(self.notes.split())
+        return _word_count(self.moves) - _word_count(self.notes)
 
     def first_to_search(self, rules: Rules) -> int:
         """The side that was to move after the opening."""
@@ -159,6 +159,10 @@ class LoggedGame(Played):
         winner_began = (self.first_to_search(rules) == 0) == (self.score == 1)
         signs = (1, -1) if winner_began else (-1, 1)
         return all(signs[ply] * score >= least for ply, score in given)
+
+
+def _word_count(text: str) -> int:
+    return text.count(" ") + 1 if text else 0
 
 
 def _stated(fields: dict[str, Any]) -> dict[str, Any]:

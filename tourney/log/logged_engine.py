@@ -1,11 +1,59 @@
 """An engine as a session record describes it."""
 
-from typing import Self
+from typing import Any, Self
+
+from pydantic import Field, model_validator
 
 from tourney.engines import secrets
 from tourney.engines.identity.contents import Contents
-from tourney.engines.masking import Mask
-from tourney.log.records import Facts, Fields
+from tourney.log.records import Facts, Fields, Fixed, set_only
+
+_TABLES = ("limits", "options", "env")
+
+
+class LoggedLimits(Fields):
+    tc: str | None = None
+    byoyomi: float | None = None
+    movetime: float | None = None
+    nodes: int | None = None
+    depth: int | None = None
+    time_margin: float | None = None  # only on a clock
+
+
+class Identity(Fixed):
+    """An engine's fingerprint and settings."""
+
+    binary: str
+    args: list[str] = Field(default_factory=list)
+    cwd: str | None = None
+    protocol: str | None = None  # if it is not the game's usual one
+    ponder: bool = False
+    restart: bool = False
+    limits: LoggedLimits = LoggedLimits()
+    options: dict[str, str] = Field(default_factory=dict)
+    env: dict[str, str] = Field(default_factory=dict)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _nest(cls, facts: dict[str, Any]) -> dict[str, Any]:
+        fields: dict[str, Any] = {}
+        for key, value in facts.items():
+            table, dot, name = key.partition(".")
+            if dot:
+                fields.setdefault(table, {})[name] = value
+            else:
+                fields[key] = value
+        return fields
+
+    def facts(self) -> Facts:
+        facts: Facts = dict(self) | {"args": self.args or None}
+        for table in _TABLES:
+            facts |= {f"{table}.{name}": value for name, value in dict(facts.pop(table)).items()}
+        return set_only(facts)
+
+    def sealed(self) -> Self:
+        """With a seal for each secret, as a log must have it."""
+        return self.model_validate(secrets.logged(self.facts()))
 
 
 class LoggedFamily(Fields):
@@ -34,31 +82,26 @@ class LoggedFiles(Fields):
 
 
 class LoggedEngine(Fields):
-    identity: Facts  # its settings, and its fingerprint as "binary": fixed once it has played
+    identity: Identity
     command: str
     title: str = ""  # what the engine calls itself
-    files: LoggedFiles | None = None  # None before version 3
+    files: LoggedFiles | None = None  # None if they are not known
     signature: str | None = None  # of its searches, if they repeat
-    side_files: dict[str, str] | None = None  # digests by name, which only version 2 has
+    side_files: dict[str, str] | None = None  # digests by name, if only those are known
     fair_options: dict[str, str] | None = None  # those of its options that the config did not set
-    amounts: dict[str, int] | None = None  # its hash and threads, unless the config chose them
+    # Its hash and threads, unless the config chose them. None if it was given no fair options.
+    amounts: dict[str, int] | None = None
+    # Options that it had at other values than tourney would now send. None is its own default.
+    played_with: dict[str, str | None] | None = None
     version_of: str | None = None  # its name in the config, if it is a later version
     snapshot: str | None = None  # the folder in `snapshots/` that it plays from
     family: LoggedFamily | None = None
     as_written: Facts | None = None  # config keys that `identity` shortens or leaves out
 
     @property
-    def settings(self) -> Facts:
-        return {key: value for key, value in self.identity.items() if key != "binary"}
-
-    @property
-    def shown_settings(self) -> Facts:
-        """As the config had them, with no secret. Older logs hold some in plain text."""
-        return secrets.shown(self.settings) | secrets.shown(self.as_written or {})
-
-    @property
-    def shown_title(self) -> str:
-        return Mask.of_logged(self.identity)(self.title)
+    def config_keys(self) -> Facts:
+        """As the config had them, with no secret."""
+        return secrets.shown(self.identity.facts()) | (self.as_written or {})
 
     @property
     def contents(self) -> Contents | None:
@@ -71,10 +114,10 @@ class LoggedEngine(Fields):
     @property
     def per_move(self) -> float:
         """The seconds of its movetime or byoyomi, or 0."""
-        return self.identity.get("limits.movetime") or self.identity.get("limits.byoyomi") or 0
+        return self.identity.limits.movetime or self.identity.limits.byoyomi or 0
 
     @property
     def time_control(self) -> str:
         """As a PGN tag has it."""
         per_move = self.per_move
-        return str(self.identity.get("limits.tc") or (f"{per_move:g}/move" if per_move else "-"))
+        return self.identity.limits.tc or (f"{per_move:g}/move" if per_move else "-")

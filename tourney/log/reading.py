@@ -9,7 +9,7 @@ from tourney.errors import InputError
 from tourney.games.record import GameRecord
 from tourney.games.rules import Reason
 from tourney.log.game_records import FORFEIT, LoggedGame
-from tourney.log.journal import JournalReader
+from tourney.log.reader import JournalReader
 from tourney.log.records import Void
 from tourney.log.session import Session
 from tourney.log.state import LogState

@@ -4,11 +4,12 @@ These classes own the log's format. A default here is what a log means by leavin
 must never change.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_serializer
 
+from tourney.engines import secrets
 from tourney.ranking.goal import pair_of
 from tourney.ranking.played import Batch
 
@@ -18,6 +19,40 @@ Facts = dict[str, Any]
 
 class Fields(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+def set_only(facts: Facts) -> Facts:
+    return {key: value for key, value in facts.items() if value is not None and value is not False}
+
+
+class Fixed(Fields):
+    """What may not change once games have been played.
+
+    The log has it as a flat table of dotted keys. That leaves out what is unset, so that a later
+    release can add keys without old logs seeming to differ.
+    """
+
+    def facts(self) -> Facts:
+        raise NotImplementedError
+
+    @model_serializer
+    def _as_logged(self) -> Facts:
+        return self.facts()
+
+    def changes_to(self, later: Self) -> Iterator[str]:
+        """Letter case plays no part in a key."""
+        ours, theirs = self.facts(), later.facts()
+        labels = {key.lower(): key for key in (*ours, *theirs)}
+        old, new = ({key.lower(): value for key, value in each.items()} for each in (ours, theirs))
+        for key, label in labels.items():
+            if secrets.same(old.get(key), new.get(key)):
+                continue
+            before, now = (secrets.shown({label: each.get(key)})[label] for each in (old, new))
+            if before == now or key.startswith("env."):
+                yield f"{label} has changed"
+            else:
+                before, now = ("unset" if value is None else value for value in (before, now))
+                yield f"{label} has changed from {before} to {now}"
 
 
 class TypedRecord(Fields):

@@ -1,20 +1,19 @@
 """The record that opens each run. No config code takes part in its format.
 
-A default here is what version 1 meant by leaving the key out, so it must never change. Conditions
-and identities are flat tables that leave out what is unset, so that a later release can add keys
-without old logs seeming to differ.
+A default here is what a log means by leaving the key out, so it must never change.
 """
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import cached_property
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from tourney.engines.conditions import Conditions, ScoreRule
 from tourney.games.rules import GameName, Impasse, Rules
+from tourney.log.journal import VERSION
 from tourney.log.logged_engine import LoggedEngine
-from tourney.log.records import Count, Facts, Fields, TypedRecord
+from tourney.log.records import Count, Facts, Fields, Fixed, TypedRecord, set_only
 from tourney.ranking.goal import Assumption, ForfeitRule, Goal
 from tourney.ranking.methods import Method
 from tourney.ranking.settings import RankingSettings, RatingSettings
@@ -30,7 +29,7 @@ class LoggedRanking(Fields, extra="forbid"):
 
     sorter: str = "frontier"
     delta: _Chance = 0.05
-    margin: Annotated[_Elo, Field(ge=0)] | None = None
+    margin: Annotated[_Elo, Field(ge=0)]
     agreement: Annotated[float, Field(gt=0, le=1)] = 1.0
     top: Annotated[Count, Field(ge=1)] | None = None
     assume: Assumption = "no-cycles"
@@ -75,7 +74,7 @@ class LoggedRanking(Fields, extra="forbid"):
             Method(self.sorter, self.oracle or "merge-sort", self.rounds, test),
             Goal(
                 self.delta,
-                self.margin or 0.0,
+                self.margin,
                 self.agreement,
                 self.top,
                 assume=self.assume,
@@ -94,27 +93,43 @@ class LoggedRatings(Fields):
         return RatingSettings(self.anchor, self.anchor_elo, self.advantage)
 
 
-class _LoggedScoreRule(Fields):
-    score: int
-    moves: int = 3
-    after: int = 0
+_KEYS = {
+    "book": "openings.file",
+    "plies": "openings.plies",
+    "repeat": "openings.repeat",
+    "keep_colours": "openings.keep_colours",
+    "max_plies": "adjudication.max_plies",
+    "use_move_number": "adjudication.use_move_number",
+    "resign": "adjudication.resign",
+    "draw": "adjudication.draw",
+    "tablebase_pieces": "adjudication.syzygy",
+}
 
-    def rule(self) -> ScoreRule:
-        return ScoreRule(self.score, self.moves, self.after)
 
+class LoggedConditions(Fixed):
+    """All that decides the games besides the engines."""
 
-class _LoggedConditions(Fields):
-    """Those of a session's conditions that are needed to replay its games."""
+    model_config = ConfigDict(alias_generator=lambda f: _KEYS.get(f, f), populate_by_name=True)
 
     game: GameName
     chess960: bool = False
-    impasse: Impasse = "27-point"
+    impasse: Impasse | None = None  # in shogi
     variant: str | None = None
     seed: int
-    max_plies: int = Field(alias="adjudication.max_plies")
-    use_move_number: bool = Field(False, alias="adjudication.use_move_number")
-    resign: _LoggedScoreRule | None = Field(None, alias="adjudication.resign")
-    draw: _LoggedScoreRule | None = Field(None, alias="adjudication.draw")
+    book: str | None = None  # its fingerprint
+    plies: int | None = None
+    repeat: bool = False
+    keep_colours: bool = False  # the engine listed earlier has the first side in all their games
+    max_plies: int
+    use_move_number: bool = False
+    resign: ScoreRule | None = None
+    draw: ScoreRule | None = None
+    tablebase_pieces: int | None = None
+
+    def facts(self) -> Facts:
+        facts = {_KEYS.get(name, name): value for name, value in self}
+        rules = {key: asdict(value) for key, value in facts.items() if isinstance(value, ScoreRule)}
+        return set_only(facts | rules)
 
 
 class LoggedTunedOption(Fields):
@@ -140,7 +155,6 @@ class Session(TypedRecord):
 
     TYPE = "session"
 
-    format: int = 1  # the version of the log whose rules its claims follow
     time: float
     tourney: str  # its version
     title: str
@@ -154,39 +168,36 @@ class Session(TypedRecord):
     fresh: bool = False
     follow: bool = False
     same_run: bool = False  # as the previous session, with another field
-    defaults: int = 1  # the version of tourney's own choices in `Conditions`
-    conditions: Facts  # all that decides the games besides the engines
+    conditions: LoggedConditions
     engines: Annotated[dict[str, LoggedEngine], Field(min_length=2)]  # in the config's order
     ranking: LoggedRanking
     delta_share: Annotated[float, Field(gt=0, le=1)] = 1.0  # the part of δ that this field uses
     ratings: LoggedRatings
     tuning: LoggedTuning | None = None
     as_written: Facts | None = None  # config keys that `conditions` shortens or leaves out
+    bounds_adjudicated: bool = Field(default=True, exclude=True)  # or only exact scores did
 
     @model_validator(mode="after")
     def _check_references(self) -> Self:
-        _LoggedConditions.model_validate(self.conditions)
         if self.ratings.anchor is not None and self.ratings.anchor not in self.engines:
             raise ValueError("the anchor is not one of the engines")
         if self.settings.method.sprt and len(self.engines) != 2:
             raise ValueError("an SPRT has two engines")
         return self
 
+    def as_json(self) -> dict[str, Any]:
+        return {"type": self.TYPE, "format": VERSION} | super().as_json()
+
+    @cached_property
+    def rules(self) -> Rules:
+        logged = self.conditions
+        return Rules(logged.game, logged.chess960, logged.impasse or "27-point", logged.variant)
+
     @cached_property
     def game_conditions(self) -> Conditions:
-        logged = _LoggedConditions.model_validate(self.conditions)
-        return Conditions(
-            Rules(logged.game, logged.chess960, logged.impasse, logged.variant),
-            logged.max_plies,
-            logged.resign.rule() if logged.resign else None,
-            logged.draw.rule() if logged.draw else None,
-            use_move_number=logged.use_move_number,
-            defaults=self.defaults,
-        )
-
-    @property
-    def rules(self) -> Rules:
-        return self.game_conditions.rules
+        logged = self.conditions
+        limits = logged.max_plies, logged.resign, logged.draw
+        return Conditions(self.rules, *limits, use_move_number=logged.use_move_number)
 
     @cached_property
     def settings(self) -> RankingSettings:
@@ -194,9 +205,11 @@ class Session(TypedRecord):
         return replace(settings, goal=replace(settings.goal, share=self.delta_share))
 
     @property
-    def keeps_colours(self) -> bool:
-        """Whether the engine listed earlier has the first side in all of a pairing's games."""
-        return bool(self.conditions.get("openings.keep_colours"))
+    def config_keys(self) -> Facts:
+        """The conditions as the config had them."""
+        keys = self.conditions.facts() | {_KEYS["book"]: self.book, _KEYS["tablebase_pieces"]: None}
+        swap = {"openings.swap": False} if self.conditions.keep_colours else {}
+        return keys | (self.as_written or {}) | swap
 
     def with_goal(self, **settings: object) -> "Session":
         """The same run, asked another question."""

@@ -9,8 +9,8 @@ from tourney.games.rules import Excuse
 from tourney.log.credits import Attempt
 from tourney.log.decoder import Record
 from tourney.log.game_records import LoggedGame, Played, Unfinished
-from tourney.log.journal import JournalReader
 from tourney.log.logged_engine import LoggedEngine
+from tourney.log.reader import JournalReader
 from tourney.log.records import Absent, End, LoggedBatch, LoggedWarning, Void, WorkerJoined
 from tourney.log.searches import EngineSearches
 from tourney.log.session import Session
@@ -211,9 +211,9 @@ class LogState:
         session = self.session
         assert session
         moves = None
-        if session.conditions.get("openings.repeat"):
+        if session.conditions.repeat:
             moves = hash((game.first, game.start, game.moves))
-        from_book = "openings.file" in session.conditions and not session.keeps_colours
+        from_book = session.conditions.book is not None and not session.conditions.keep_colours
         foregone = from_book and game.was_won_from_the_start(session.rules)
         excused = game.forfeit is not None and game.forfeit.excuse not in (None, Excuse.OUTAGE)
         return Marks(bool(game.forfeit), foregone, moves, excused)

@@ -6,14 +6,17 @@ It fills in what they left out, and marks what cannot be known. No other code kn
 from dataclasses import replace
 from typing import Any
 
+from tourney.engines import secrets
 from tourney.engines.masking import Mask
 from tourney.games.rules import Rules
 from tourney.log.game_records import LoggedForfeit, LoggedGame
-from tourney.log.logged_engine import LoggedEngine
-from tourney.log.records import End, PastEnd
-from tourney.log.session import Session
+from tourney.log.logged_engine import Identity, LoggedEngine
+from tourney.log.records import End, Facts, PastEnd
+from tourney.log.session import LoggedConditions, Session
 
 _SORTERS_WITH_MARGIN_10 = ("frontier", "round-robin", "gauntlet")
+_DELAYS = ("NetworkDelay", "NetworkDelay2", "MinimumThinkingTime", "RoundUpToFullSecond")
+_ENTERING_KING_RULES = {"27-point": "CSARule27", "24-point": "CSARule24"}
 
 
 class Upgrade:
@@ -22,33 +25,76 @@ class Upgrade:
     def __init__(self) -> None:
         self._is_old = False  # the latest session
         self._rules: Rules | None = None
-        self._old_engines: dict[str, LoggedEngine] = {}
+        self._masks: dict[str, Mask] = {}
+        # The latest of each engine, by what it was made from: a long log repeats them often.
+        self._engines: dict[str, tuple[object, LoggedEngine]] = {}
 
     def session(self, fields: dict[str, Any]) -> Session:
-        version = fields.get("format", 1)
-        if version < 3:
-            fields = fields | {"ranking": _ranking_defaults(fields["ranking"]) | fields["ranking"]}
-        session = Session.model_validate(fields)
-        self._is_old, self._rules = version < 3, session.rules
-        if self._is_old:
-            self._old_engines |= session.engines
+        self._is_old = fields.get("format", 1) < 3
+        session = Session.model_validate(
+            fields | self._filled_in(fields) if self._is_old else fields
+        )
+        self._rules = session.rules
         return session
+
+    def _filled_in(self, session: dict[str, Any]) -> dict[str, Any]:
+        # Version 2 went on with a log of version 1 as that had begun it.
+        as_version_1 = session.get("defaults", 1) == 1
+        conditions = LoggedConditions.model_validate(session["conditions"])
+        engines = {}
+        for name, fields in session["engines"].items():
+            source = fields, conditions, as_version_1
+            if name not in self._engines or self._engines[name][0] != source:
+                engine = LoggedEngine.model_validate(fields)
+                self._masks[name] = Mask.of_settings(engine.identity.args, engine.identity.options)
+                changes = _hidden_secrets(engine, self._masks[name])
+                if as_version_1:
+                    changes["played_with"] = _options_of_version_1(engine.identity, conditions)
+                self._engines[name] = source, engine.model_copy(update=changes)
+            engines[name] = self._engines[name][1]
+        has_margin = session["ranking"].get("sorter", "frontier") in _SORTERS_WITH_MARGIN_10
+        ranking = {"margin": 10 if has_margin else 0} | session["ranking"]
+        return {"engines": engines, "ranking": ranking, "bounds_adjudicated": not as_version_1}
 
     def game(self, game: LoggedGame) -> LoggedGame:
         if game.searched is None and self._rules:
             game = replace(game, searched=_search_totals(game, self._rules))
-        if game.forfeit and game.forfeit.engine in self._old_engines:
-            mask = Mask.of_logged(self._old_engines[game.forfeit.engine].identity)
-            game = replace(game, forfeit=_without_secrets(game.forfeit, mask))
+        if game.forfeit and game.forfeit.engine in self._masks:
+            game = replace(game, forfeit=_masked(game.forfeit, self._masks[game.forfeit.engine]))
         return game
 
     def end(self, end: End) -> End:
         return PastEnd(**dict(end)) if self._is_old else end
 
 
-def _ranking_defaults(ranking: dict[str, Any]) -> dict[str, Any]:
-    """What version 1 meant by leaving a key out."""
-    return {"margin": 10 if ranking.get("sorter", "frontier") in _SORTERS_WITH_MARGIN_10 else 0}
+def earlier_facts(plain: Identity) -> Facts:
+    """What a test's log was once named from. That gave secrets away, so it is only looked for."""
+    env = {name: secrets.digest_of(value) for name, value in plain.env.items()}
+    return plain.model_copy(update={"env": env}).facts()
+
+
+def _hidden_secrets(engine: LoggedEngine, mask: Mask) -> dict[str, Any]:
+    """Those of `args` and `options` were logged as they are, and those of `env` as digests."""
+    env = {name: secrets.seal_of_digest(digest) for name, digest in engine.identity.env.items()}
+    return {
+        "identity": engine.identity.sealed().model_copy(update={"env": env}),
+        "as_written": engine.as_written and secrets.shown(engine.as_written),
+        "title": mask(engine.title),
+    }
+
+
+def _options_of_version_1(
+    identity: Identity, conditions: LoggedConditions
+) -> dict[str, str | None] | None:
+    """It set no delays and no rule for handicaps, and sent an empty value as a blank."""
+    unset: dict[str, str | None] = dict.fromkeys(_DELAYS) if conditions.game == "shogi" else {}
+    if conditions.book and conditions.impasse in _ENTERING_KING_RULES:
+        unset["EnteringKingRule"] = _ENTERING_KING_RULES[conditions.impasse]
+    chosen = {name.lower() for name in identity.options}
+    options = {name: value for name, value in unset.items() if name.lower() not in chosen}
+    if not identity.protocol:
+        options |= {name: " " for name, value in identity.options.items() if not value}
+    return options or None
 
 
 def _search_totals(game: LoggedGame, rules: Rules) -> tuple[int, ...]:
@@ -61,8 +107,7 @@ def _search_totals(game: LoggedGame, rules: Rules) -> tuple[int, ...]:
     return tuple(totals)
 
 
-def _without_secrets(forfeit: LoggedForfeit, mask: Mask) -> LoggedForfeit:
-    """Before version 3, an engine's last lines kept the secrets of its `args` and `options`."""
+def _masked(forfeit: LoggedForfeit, mask: Mask) -> LoggedForfeit:
     return replace(
         forfeit,
         detail=mask(forfeit.detail),

@@ -10,7 +10,6 @@ class Adjudicator:
 
     def __init__(self, conditions: Conditions) -> None:
         self._resign, self._draw = conditions.resign, conditions.draw
-        self._bounds_count = conditions.defaults >= 2
         self._lead = 0  # plies in a row judged won: positive for the first side
         self._level = 0
 
@@ -19,7 +18,7 @@ class Adjudicator:
         score, bound = info.score, info.bound
         # "At least +900" proves a lead, but "at most +900" proves nothing.
         proving = "lower" if (score or 0) > 0 else "upper"
-        if score is None or (bound and not (bound == proving and self._bounds_count)):
+        if score is None or bound not in (None, proving):
             self._lead = self._level = 0
             return None
         if rule := self._resign:

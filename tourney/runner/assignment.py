@@ -164,13 +164,13 @@ class GameAssigner:
         session = self._log.session
         assert session
         if pairing not in self._sequences:
-            keep = session.keeps_colours
+            keep = session.conditions.keep_colours
             used = self._log.streams[pairing].openings(both_legs=keep) if number else array("q")
             sequence = self._openings.sequence(one, other, used[: number * (2 if keep else 1)])
             self._sequences[pairing] = sequence
         openings = self._sequences[pairing]
         self._begun[pairing] = number + 1
-        if session.keeps_colours:  # the same opening would then make the same game twice
+        if session.conditions.keep_colours:  # the same opening would then make the same game twice
             first, second = sorted(pairing, key=list(session.engines).index)
             return [Job(first, second, number, next(openings), leg=leg) for leg in (0, 1)]
         opening = next(openings)

@@ -32,7 +32,9 @@ class Field:
     @classmethod
     def of(cls, terms: Terms, engines: Sequence[ReadyEngine], absent: Mapping[str, str]) -> "Field":
         warnings = tuple(_warnings(engines))
-        return cls((), terms.conditions, terms.config.ratings, absent, warnings).with_only(engines)
+        return cls((), terms.config.conditions, terms.config.ratings, absent, warnings).with_only(
+            engines
+        )
 
     def with_only(self, engines: Sequence[ReadyEngine]) -> "Field":
         """If the anchor is not among them, ratings are relative to the mean."""

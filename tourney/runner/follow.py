@@ -199,7 +199,7 @@ class FieldWatcher:
         for name in doubted:
             playing = self._playing[name]
             try:
-                playing.known = await confirm(playing.known, self._terms.conditions)
+                playing.known = await confirm(playing.known, self._terms.config.conditions)
             except StartError:
                 del self._playing[name]
 

@@ -14,7 +14,7 @@ from typing import Any, Protocol, TypeVar
 from tourney.config.config import Config
 from tourney.errors import InputError, JournalChanged, RunError, TourneyError
 from tourney.log.folder import TRAFFIC, locked, move_to_old
-from tourney.log.journal import VERSION, JournalReader
+from tourney.log.reader import JournalReader
 from tourney.log.reading import read_state
 from tourney.log.records import Absent, LoggedWarning
 from tourney.log.rescue import rescue
@@ -100,7 +100,6 @@ class OpenRun:
         session = identity.new_session(
             self.config,
             self.inputs,
-            field.conditions,
             field.engines,
             field.ratings,
             log.session,
@@ -113,7 +112,6 @@ class OpenRun:
         }
         return session.model_copy(
             update={
-                "format": VERSION,
                 "move_timeout": self.config.conditions.move_timeout,
                 "config": _config_from_log(self.config),
                 "fresh": self.options.fresh,

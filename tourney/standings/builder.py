@@ -50,7 +50,7 @@ class StandingsBuilder:
             self.names,
             session.settings.method,
             replace(session.settings.goal, field=len(self.all_names)),
-            session.conditions["seed"],
+            session.conditions.seed,
             None if anchor is None else self.names.index(anchor),
         )
         self.streams: dict[Pair, bytearray] = {}

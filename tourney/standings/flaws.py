@@ -65,7 +65,7 @@ def blank_scores(log: LogState, pairings: Iterable[Pairing]) -> dict[Pairing, li
         for _, legs in log.streams[one, other].copied_rounds():
             for number, leg in enumerate(legs):
                 one_is_first = number == 0
-                if log.session.keeps_colours:
+                if log.session.conditions.keep_colours:
                     one_is_first = listed.index(one) < listed.index(other)
                 if one_is_first:
                     scores[one, other][2 - leg.half_points] += 1

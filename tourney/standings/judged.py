@@ -85,9 +85,11 @@ class Judged(Table):
     @property
     def book_ran_out(self) -> bool:
         session = self.session
-        if not session.book_size or session.conditions.get("openings.repeat"):
+        if not session.book_size or session.conditions.repeat:
             return False
-        return self.longest_stream * (2 if session.keeps_colours else 1) > session.book_size
+        return (
+            self.longest_stream * (2 if session.conditions.keep_colours else 1) > session.book_size
+        )
 
     @property
     def timed(self) -> bool:

@@ -38,7 +38,7 @@ class Ranked(Judged):
         if self.state in GOAL_MET or self.unreliable:
             return super().with_forecast(conclusion)
         easier = () if self.state is State.RUNNING else conclusion.easier_goals()
-        if self.session.keeps_colours:  # a side's advantage would break the Elo model
+        if self.session.conditions.keep_colours:  # a side's advantage would break the Elo model
             easier = tuple(goal for goal in easier if goal.setting != "assume")
         games = conclusion.games_needed
         needed = None if games is None else math.ceil(games)

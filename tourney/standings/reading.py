@@ -9,7 +9,7 @@ from tourney.errors import InputError
 from tourney.log.decoder import Record
 from tourney.log.folder import is_running
 from tourney.log.game_records import LoggedGame
-from tourney.log.journal import JournalReader
+from tourney.log.reader import JournalReader
 from tourney.log.reading import no_log
 from tourney.log.records import Void
 from tourney.log.session import Session

@@ -16,6 +16,7 @@ from tourney.engines.limits import Limits
 from tourney.errors import EngineUnavailable, InputError
 from tourney.games.registry import game_type
 from tourney.log import journal
+from tourney.log.reader import JournalReader
 from tourney.log.reading import read_state
 from tourney.log.session import LoggedRanking
 from tourney.log.state import LogState
@@ -51,7 +52,7 @@ def estimate(
     target: Path, overrides: Mapping[str, object], elo: Sequence[float] | None = None
 ) -> Estimate | SprtEstimate:
     config = None if target.is_dir() or target.name == journal.NAME else load(target, overrides)
-    log = read_state(journal.JournalReader(config.log if config else find_log(target)))
+    log = read_state(JournalReader(config.log if config else find_log(target)))
     session = log.session
     if (config and config.tune) or (session and session.tuning):
         raise InputError(

@@ -16,6 +16,7 @@ from tourney.config.loading import ConfigSource
 from tourney.config.toml_file import log_of, read_table
 from tourney.errors import InputError, TourneyError
 from tourney.log import journal
+from tourney.log.reader import JournalReader
 from tourney.log.session import Session
 from tourney.openings.book_formats import book_files
 from tourney.text.files import format_of, read_text
@@ -84,9 +85,7 @@ class OutputFiles:
 
     @cached_property
     def _sessions(self) -> list[tuple[Path, Session]]:
-        return [
-            (log, each) for log in self._logs for each in journal.JournalReader(log).skim(Session)
-        ]
+        return [(log, each) for log in self._logs for each in JournalReader(log).skim(Session)]
 
     @cached_property
     def _used(self) -> dict[tuple[int, int] | None, str]:

@@ -12,7 +12,7 @@ from pathlib import Path
 from tourney.admission.admit import Purpose
 from tourney.admission.examiner import Examiner
 from tourney.admission.ready import ReadyEngine
-from tourney.admission.settings import plain_settings
+from tourney.admission.settings import plain_identity
 from tourney.config.config import Config
 from tourney.config.loading import ConfigSource
 from tourney.config.schema import RankingSection, Table
@@ -22,9 +22,11 @@ from tourney.engines import locate, secrets, side_files
 from tourney.errors import InputError, OtherTerms, StartError
 from tourney.games.rules import GameName
 from tourney.log import journal
+from tourney.log.logged_engine import Identity
 from tourney.log.records import Facts
 from tourney.log.session import Session
 from tourney.log.state import LogState
+from tourney.log.upgrade import earlier_facts
 from tourney.ranking.methods import SPRT_KEYS
 from tourney.runner import identity, preflight
 from tourney.runner.field import Field, admit_field
@@ -172,27 +174,21 @@ def _set_test(table: Table) -> None:
 def _log_of(config: Config, inputs: ResolvedInputs, title: str) -> Path:
     """Named by the settings and by the files that they name, so each such test keeps its own."""
 
-    def named(hide: Callable[[Facts], Facts]) -> Path:
-        facts: list[object] = [identity.condition_facts(config, inputs)]
+    def named(hide: Callable[[Identity], Facts]) -> Path:
+        facts: list[object] = [identity.logged_conditions(config, inputs).facts()]
         for spec in config.engines:
             try:
-                own = hide(plain_settings(spec)) | {"binary": locate.fingerprint(spec)}
+                own = hide(plain_identity(spec, locate.fingerprint(spec)))
                 facts += [own, side_files.digests(spec)]
             except StartError as error:
                 raise InputError(f"engine {spec.name!r}: {error}") from error
         digest = hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
         return config.log.with_name(f"{title}-{digest[:8]}")
 
-    earlier = named(_as_version_2)
+    earlier = named(earlier_facts)
     if (earlier / journal.NAME).exists():
         return earlier
-    return named(lambda facts: secrets.without_key(secrets.logged(facts)))
-
-
-def _as_version_2(settings: Facts) -> Facts:
-    """Its names gave a secret away to whoever could guess it, so they are only looked for."""
-    env = {key: value.encode() for key, value in settings.items() if key.startswith("env.")}
-    return settings | {key: hashlib.sha256(value).hexdigest()[:12] for key, value in env.items()}
+    return named(lambda plain: secrets.without_key(plain.sealed().facts()))
 
 
 def _refuse_another_kind(config: Config, session: Session) -> None:

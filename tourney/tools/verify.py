@@ -1,18 +1,18 @@
 """Checks a log against the rules and the statistics, with no engines."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
 
-from tourney.engines import secrets
 from tourney.errors import DamagedLog
 from tourney.games.record import GameRecord
 from tourney.games.rules import Reason
 from tourney.log.game_records import LoggedGame, game_id
-from tourney.log.journal import JournalReader
-from tourney.log.records import End, Facts, PastEnd, Void
-from tourney.log.session import Session
+from tourney.log.logged_engine import Identity
+from tourney.log.reader import JournalReader
+from tourney.log.records import End, PastEnd, Void
+from tourney.log.session import LoggedConditions, Session
 from tourney.log.state import LogState
 from tourney.log.streams import pairing_of
 from tourney.log.totals import Pairing
@@ -105,29 +105,26 @@ class _Terms:
     """All games of a log share their conditions, and all games of an engine its identity."""
 
     def __init__(self) -> None:
-        self._first: dict[str | None, Facts] = {}
+        self._conditions: LoggedConditions | None = None
+        self._identities: dict[str, Identity] = {}
 
     def problem(self, game: GameRecord, session: Session) -> str | None:
-        if self._first.setdefault(None, session.conditions) != session.conditions:
+        self._conditions = self._conditions or session.conditions
+        if self._conditions != session.conditions:
             return "it was played under other conditions than the earlier games"
         for name in (game.first, game.second):
             identity = session.engines[name].identity
-            if not _same_engine(self._first.setdefault(name, identity), identity):
+            first = self._identities.setdefault(name, identity)
+            if first != identity and any(first.changes_to(identity)):
                 return f"{name!r} is not the engine that played under that name before"
         return None
 
     def forget_voided(self, log: LogState) -> None:
         """An engine with no game left may be changed, and so may a log with none."""
-        bound = {*log.totals.players(), None} if log.totals.games else set()
-        self._first = {name: facts for name, facts in self._first.items() if name in bound}
-
-
-def _same_engine(first: Facts, later: Facts) -> bool:
-    if first == later:
-        return True
-    keys = {key.lower(): key for key in (*first, *later)}
-    first, later = ({key.lower(): value for key, value in each.items()} for each in (first, later))
-    return all(secrets.same(key, first.get(low), later.get(low)) for low, key in keys.items())
+        played = log.totals.players()
+        self._identities = {k: v for k, v in self._identities.items() if k in played}
+        if not log.totals.games:
+            self._conditions = None
 
 
 class _Rounds:
@@ -140,14 +137,14 @@ class _Rounds:
     def problem(self, game: GameRecord, leg: int, session: Session) -> str | None:
         pairing = pairing_of(game.first, game.second)
         opening = hash((pairing, game.start, game.moves[: len(game.moves) - len(game.move_infos)]))
-        user = 2 * game.round + leg if session.keeps_colours else game.round
-        if not session.keeps_colours:
+        user = 2 * game.round + leg if session.conditions.keep_colours else game.round
+        if not session.conditions.keep_colours:
             if (other := self._halves.pop((pairing, game.round), None)) is not None:
                 same = other == opening
                 return None if same else "its opening is not that of its round's other game"
             self._halves[pairing, game.round] = opening
         repeated = self._users.setdefault(opening, user) != user
-        if repeated and not session.conditions.get("openings.repeat"):
+        if repeated and not session.conditions.repeat:
             return "it repeats an opening of this pairing"
         return None
 
@@ -160,9 +157,12 @@ class _Rounds:
 def _game_problem(game: GameRecord, record: LoggedGame, session: Session) -> str | None:
     if game.id != game_id(game.first, game.second, game.round, record.place_in_round):
         return "its id is not that of its players and round"
-    if session.keeps_colours != (record.leg is not None) or (
-        session.keeps_colours
+    if session.conditions.keep_colours != (record.leg is not None) or (
+        session.conditions.keep_colours
         and min(game.first, game.second, key=list(session.engines).index) != game.first
     ):
         return "its colours are not those that openings.swap asks for"
-    return rule_problem(game, session.game_conditions, "adjudication.syzygy" in session.conditions)
+    if not session.bounds_adjudicated:
+        infos = (replace(info, score=None) if info.bound else info for info in game.move_infos)
+        game = replace(game, move_infos=tuple(infos))
+    return rule_problem(game, session.game_conditions, bool(session.conditions.tablebase_pieces))

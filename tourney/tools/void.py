@@ -10,7 +10,8 @@ from pathlib import Path
 from tourney.errors import InputError
 from tourney.log.folder import locked
 from tourney.log.game_records import Played
-from tourney.log.journal import JournalReader, encode
+from tourney.log.journal import encode
+from tourney.log.reader import JournalReader
 from tourney.log.reading import known_ending, no_log, require_engines
 from tourney.log.records import Void
 from tourney.log.state import LogState

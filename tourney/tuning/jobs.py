@@ -29,7 +29,7 @@ class TuningJobs:
         """`openings` starts with that of `first_round`. All rounds before it are complete."""
         assert session.tuning
         self._state, self._show, self._rounds = state, show, session.tuning.rounds
-        self._spsa = Spsa(session.tuning, session.conditions["seed"])
+        self._spsa = Spsa(session.tuning, session.conditions.seed)
         self._plus, self._minus = session.engines
         self._upcoming = enumerate(openings, first_round)
         self._begun = len(state.completed)

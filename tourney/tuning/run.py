@@ -8,7 +8,7 @@ from tourney.config.loading import ConfigSource
 from tourney.config.ranking import ranking_settings
 from tourney.config.schema import RankingSection
 from tourney.errors import InputError, RunError, TourneyError
-from tourney.log.journal import JournalReader
+from tourney.log.reader import JournalReader
 from tourney.log.session import LoggedTuning
 from tourney.log.state import LogState
 from tourney.log.streams import pairing_of

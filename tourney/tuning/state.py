@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from tourney.log.decoder import Record
 from tourney.log.game_records import LoggedGame
-from tourney.log.journal import JournalReader
+from tourney.log.reader import JournalReader
 from tourney.log.session import LoggedTuning, Session
 from tourney.log.state import LogState
 from tourney.play.job import OptionValues
@@ -54,7 +54,7 @@ class TuningState:
         return log
 
     def _begin(self, session: Session, tuning: LoggedTuning) -> None:
-        self._spsa = Spsa(tuning, session.conditions["seed"])
+        self._spsa = Spsa(tuning, session.conditions.seed)
         self._plus = next(iter(session.engines))
         if not self.completed:
             self.values = starting_values(tuning)

@@ -7,7 +7,7 @@ from pathlib import Path
 from tourney.log import journal
 from tourney.log.folder import is_running
 from tourney.log.game_records import LoggedGame
-from tourney.log.journal import JournalReader
+from tourney.log.reader import JournalReader
 from tourney.log.reading import read_state
 from tourney.log.session import Session
 from tourney.log.state import LogState

@@ -239,7 +239,7 @@ def _weakened_guarantee(judged: Judged) -> Iterator[Finding]:
             "compare in the same way on both kinds. A larger book avoids this.",
         )
     text = ASSUMPTIONS[judged.goal.assume].with_kept_colours
-    if text and judged.session.keeps_colours and judged.has_common_opponents:
+    if text and judged.session.conditions.keep_colours and judged.has_common_opponents:
         yield Finding("elo_with_kept_colours", text)
     rounds = judged.voided_rounds
     if rounds:

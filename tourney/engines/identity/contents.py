@@ -61,7 +61,7 @@ def _sealed(digests: Mapping[str, str]) -> dict[str, str]:
 
 def _same(one: str, other: str) -> bool:
     both_sealed = one.startswith("<") and other.startswith("<")
-    return secrets.same(_AS_SECRET, one, other) if both_sealed else one == other
+    return secrets.same(one, other) if both_sealed else one == other
 
 
 def _is_among(label: str, digest: str, digests: Mapping[str, str]) -> bool:

@@ -19,6 +19,7 @@ from tourney.games.rules import Claim, Ending, Reason, Side
 # What engines of other protocols say to `uci` or `usi`.
 _REFUSAL = rb".*(?i:unknown|unrecogni[sz]ed|illegal|no such)[ a-zA-Z)]{0,20}: *'?%b\b"
 _WAIT_AFTER_REFUSAL = 3.0  # seconds
+EMPTY = "<empty>"  # stands for an empty value
 
 
 def milliseconds(seconds: float) -> int:
@@ -151,8 +152,7 @@ class UciFamilyEngine(Engine):
         return "".join(self._setoption(option, value) for option, value in changes)
 
     def _setoption(self, option: Option, value: str) -> str:
-        if not value and self._conditions.defaults >= 2:
-            value = "<empty>"
+        value = value or EMPTY
         line = f"setoption name {option.name}" + f" value {value}" * (option.type != "button")
         # `Process.send` writes escaped bytes as they are.
         return line.encode(option.encoding, "replace").decode(errors="surrogateescape") + "\n"

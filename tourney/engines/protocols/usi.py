@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from typing import ClassVar
 
-from tourney.engines.limits import Clock
+from tourney.engines.limits import Clock, Limits
+from tourney.engines.options import EngineOptions
 from tourney.engines.protocols.uci_family import UciFamilyEngine, milliseconds
 from tourney.games.registry import game_type
-from tourney.games.rules import Claim, Ending, Side
+from tourney.games.rules import Claim, Ending, Rules, Side
 from tourney.games.shogi.referee import is_handicap
 
 _PLY_CAP_OPTIONS = ("MaxMovesToDraw", "Draw_Ply")
@@ -51,23 +52,26 @@ class UsiEngine(UciFamilyEngine):
         conditions = self._conditions
         # Engines always count from the SFEN's move number.
         cap = conditions.ply_cap(start) + game_type(conditions.rules).plies_before(start)
-        implied = dict.fromkeys(_PLY_CAP_OPTIONS, str(cap))
-        rule = implied["EnteringKingRule"] = _ENTERING_KING_RULES[conditions.rules.impasse]
-        if conditions.defaults < 2:
-            return implied
-        # With an H, the pieces of a handicap count for the side that gave them, as they do here.
-        option = self.options.get("EnteringKingRule")
-        if option and f"{rule}H" in option.choices and is_handicap(start):
-            implied["EnteringKingRule"] = f"{rule}H"
-        return implied | self._delay_options()
+        by_rules = rule_options(
+            self.options, self.spec.limits, conditions.rules, is_handicap(start)
+        )
+        return dict.fromkeys(_PLY_CAP_OPTIONS, str(cap)) | by_rules
 
-    def _delay_options(self) -> dict[str, str]:
-        """YaneuraOu's defaults suit a server that counts whole seconds, and waste a short clock."""
-        reserve = milliseconds(_LATENESS - self.spec.limits.time_margin)
-        wanted = {"NetworkDelay": 0, "NetworkDelay2": reserve, "MinimumThinkingTime": 1}
-        delays = {
-            name: str(max(value, option.low or 0))
-            for name, value in wanted.items()
-            if (option := self.options.get(name))
-        }
-        return delays | {"RoundUpToFullSecond": "false"}
+
+def rule_options(
+    offered: EngineOptions, limits: Limits, rules: Rules, handicap: bool
+) -> dict[str, str]:
+    """What an engine must be told of the entering-king rule and of our clock."""
+    rule, option = _ENTERING_KING_RULES[rules.impasse], offered.get("EnteringKingRule")
+    # With an H, the pieces of a handicap count for the side that gave them, as they do here.
+    if handicap and option and f"{rule}H" in option.choices:
+        rule += "H"
+    # YaneuraOu's defaults suit a server that counts whole seconds, and waste a short clock.
+    reserve = milliseconds(_LATENESS - limits.time_margin)
+    wanted = {"NetworkDelay": 0, "NetworkDelay2": reserve, "MinimumThinkingTime": 1}
+    values = {"EnteringKingRule": rule}
+    for name, value in wanted.items():
+        option = offered.get(name)
+        if option:
+            values[name] = str(max(value, option.low or 0))
+    return values | {"RoundUpToFullSecond": "false"}

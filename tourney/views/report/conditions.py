@@ -12,7 +12,7 @@ _WIDEST = 300
 def of_run(session: Session) -> dict[str, str]:
     facts = {
         "openings": session.book or "random, from the seed",
-        "book fingerprint": session.conditions.get("openings.file"),
+        "book fingerprint": session.conditions.book,
         "games at once": session.concurrency or "a cluster",
         "machine": session.machine,
         "tourney": session.tourney,
@@ -22,5 +22,5 @@ def of_run(session: Session) -> dict[str, str]:
 
 
 def of_engine(engine: LoggedEngine) -> dict[str, str]:
-    facts = {"calls itself": engine.shown_title, "fingerprint": engine.identity.get("binary")}
+    facts = {"calls itself": engine.title, "fingerprint": engine.identity.binary}
     return {key: shorten(str(value), _WIDEST) for key, value in facts.items() if value}

@@ -22,7 +22,7 @@ def config_lines(session: Session) -> list[str]:
         for keys in engines:
             table["limits"] = keys.pop("limits", {})
     lines = _assignments({key: value for key, value in table.items() if not _is_table(value)})
-    pieces = session.conditions.get("adjudication.syzygy")
+    pieces = session.conditions.tablebase_pieces
     for name, section in table.items():
         if _is_table(section) and section:
             lines += ["", f"[{name}]", *_assignments(section)]
@@ -30,18 +30,12 @@ def config_lines(session: Session) -> list[str]:
             lines.append(f"# syzygy named the folders of tables for up to {pieces} pieces")
     for keys, engine in zip(engines, session.engines.values(), strict=True):
         lines += ["", "[[engine]]", *_assignments(keys)]
-        hidden = [printable(key) for key in engine.identity if key.startswith("env.")]
-        lines += [f"# {key} is set, and not shown" for key in hidden]
+        lines += [f"# env.{printable(name)} is set, and not shown" for name in engine.identity.env]
     return lines
 
 
 def _run_keys(session: Session) -> Facts:
-    keys = dict(session.conditions)
-    keys |= {"concurrency": session.concurrency, "openings.file": session.book}
-    keys.pop("adjudication.syzygy", None)  # it is the number of pieces
-    keys |= session.as_written or {}
-    if keys.pop("openings.keep_colours", False):
-        keys["openings.swap"] = False
+    keys = session.config_keys | {"concurrency": session.concurrency}
     ranking = session.ranking.model_dump(exclude_defaults=True)
     if test := session.settings.method.sprt:
         ranking = {key: value for key, value in ranking.items() if key not in ("delta", "margin")}
@@ -54,9 +48,11 @@ def _run_keys(session: Session) -> Facts:
 
 
 def _engine_table(name: str, engine: LoggedEngine) -> Table:
-    keys = {"name": name, "command": engine.command} | engine.shown_settings
-    keys |= {key: _as_typed(value) for key, value in keys.items() if key.startswith("options.")}
-    return _nested({k: v for k, v in keys.items() if not k.startswith("env.")}, EngineSection)
+    table = _nested({"name": name, "command": engine.command} | engine.config_keys, EngineSection)
+    table.pop("env", None)
+    if "options" in table:
+        table["options"] = {name: _as_typed(value) for name, value in table["options"].items()}
+    return table
 
 
 def _as_typed(option: object) -> object:

@@ -10,7 +10,7 @@ from tourney.errors import DamagedLog
 from tourney.games.record import GameRecord
 from tourney.games.rules import Rules
 from tourney.log.game_records import LoggedGame
-from tourney.log.journal import JournalReader
+from tourney.log.reader import JournalReader
 from tourney.log.session import Session
 from tourney.standings.kinds import LoggedStandings
 from tourney.views.formatting import shorten_apart

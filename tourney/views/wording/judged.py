@@ -63,10 +63,10 @@ def scope(judged: Judged) -> str:
     session = judged.session
     engines = "these engines and those that have left" if judged.departed else "these engines"
     text = ASSUMPTIONS[judged.goal.assume].condition.format(engines=engines)
-    if session.conditions.get("openings.repeat"):
+    if session.conditions.repeat:
         openings = count(session.book_size, "opening") if session.book_size else "openings"
         text += f", and only for the {openings} of {printable(session.book or 'the book')}"
-    if session.keeps_colours:
+    if session.conditions.keep_colours:
         side = "sente" if session.rules.game == "shogi" else "White"
         text += f", and only for games in which the engine earlier in the config has {side}"
     return text
