@@ -239,7 +239,7 @@ def test_the_systems_own_files_are_no_part_of_an_engine():
 def test_a_real_engine_is_its_program_and_its_searches(tmp_path):
     engine = {"command": "stockfish", "limits": {"tc": "10+0.1"}}
     ready = first_time(tmp_path, engine, game="chess")
-    assert (list(ready.logged.contents.digests), bool(ready.logged.signature)) == (
+    assert (list(ready.logged.files.digests), bool(ready.logged.signature)) == (
         ["its program"],
         True,
     )

@@ -52,8 +52,19 @@ def assert_contains(new, old):
         assert new == (pytest.approx(old, abs=0.011) if isinstance(old, float) else old)
 
 
-def test_every_released_format_version_has_a_fixture():
-    assert {name.split("-")[0] for name in ALL} >= {f"v{n}" for n in range(1, journal.VERSION)}
+def test_every_format_version_has_a_fixture():
+    headers = ((OLD_LOGS / name / journal.NAME).read_bytes().splitlines()[0] for name in ALL)
+    assert {json.loads(line)["version"] for line in headers} == {*range(1, journal.VERSION + 1)}
+
+
+def test_todays_records_are_written_as_the_fixture_has_them():
+    folder = OLD_LOGS / "v3-absent"
+    _, *lines = (folder / journal.NAME).read_bytes().splitlines(keepends=True)
+    records = list(JournalReader(folder))
+    assert {record.TYPE for record in records} >= {"unfinished", "absent"}
+    for record, line in zip(records, lines, strict=True):
+        written = json.loads(journal.encode(record.as_json()))
+        assert written | {"crc": ""} == json.loads(line) | {"crc": ""}
 
 
 @pytest.mark.parametrize("name", ALL)

@@ -67,10 +67,10 @@ def test_a_resumed_tuning_has_the_same_values_and_finishes_its_half_rounds():
     jobs, resumed = begin(50, before)
     assert resumed.values == state.values
     assert resumed.half_rounds
-    records = sorted(before + play(jobs, 9), key=lambda record: record["round"])
-    assert len({record["id"] for record in records}) == len(records) == 100
+    records = sorted(before + play(jobs, 9), key=lambda record: record.round)
+    assert len({record.id for record in records}) == len(records) == 100
     for one, other in zip(records[::2], records[1::2], strict=True):
-        assert one["options"] == other["options"][::-1]
+        assert one.options == other.options[::-1]
 
 
 def test_a_game_that_was_given_back_is_the_next_one():

@@ -18,7 +18,7 @@ from tourney.engines.identity.contents import Contents
 from tourney.engines.identity.guard import OTHER_SEARCHES, KnownEngine
 from tourney.engines.spec import EngineSpec
 from tourney.errors import StartError
-from tourney.log.logged_engine import LoggedEngine, LoggedFamily, LoggedFiles
+from tourney.log.logged_engine import LoggedEngine, LoggedFamily
 from tourney.text.phrases import listed
 
 _MOST_CHANGES = 6  # that are named for one engine
@@ -268,8 +268,8 @@ class _Admission:
             self._notify(f"engine {listed_name!r} has changed ({what}), so it plays as {name!r}")
 
         contents = found.observation.contents
-        if earlier and earlier.contents:
-            contents = contents.continuing(Contents(written=earlier.contents.written))
+        if earlier and earlier.files:
+            contents = contents.continuing(Contents(written=earlier.files.written))
         recorded = earlier.signature if earlier else None
         taken_signature = found.signature if listed_name in repeatable else recorded
         limits = found.check.conveyed(applicant.spec.limits)
@@ -295,14 +295,14 @@ class _Admission:
         assert found and applicant.fair and known.contents
         identity = settings.identity_like(earlier, applicant.spec, found)
         contents = known.contents.sealed()
-        if earlier and earlier.contents:
-            contents = contents.continuing(earlier.contents)
+        if earlier and earlier.files:
+            contents = contents.continuing(earlier.files)
         member = self._terms.config.members.get(applicant.listed.name)
         return LoggedEngine(
             identity=identity,
             command=applicant.listed.command,
             title=found.check.title,
-            files=LoggedFiles.of(contents),
+            files=contents,
             signature=known.signature,
             fair_options=dict(applicant.fair.options) or None,
             amounts=dict(applicant.fair.amounts),

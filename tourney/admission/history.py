@@ -63,7 +63,7 @@ class History:
 def changes(logged: LoggedEngine, spec: EngineSpec, found: Examination) -> Iterator[str]:
     """In its settings and files. Its signature takes more processes to compare."""
     yield from logged.identity.changes_to(settings.identity_like(logged, spec, found))
-    contents, known = found.observation.contents, logged.contents
+    contents, known = found.observation.contents, logged.files
     differences = list(known.changes_to(contents.sealed())) if known else []
     yield from differences
     if differences or (known and known.traced == contents.traced):
@@ -130,8 +130,8 @@ def lost_file(logged: LoggedEngine, spec: EngineSpec) -> str | None:
     for named in named_paths(spec):
         if os.path.exists(named.path):  # noqa: PTH110 (Path.exists raises on a long name)
             continue
-        if logged.contents:
-            if named.label in logged.contents.always:
+        if logged.files:
+            if named.label in logged.files.always:
                 return named.label
         elif locate.is_network(named.path) and locate.fingerprint(spec) != logged.identity.binary:
             return named.label

@@ -63,29 +63,11 @@ class LoggedFamily(Fields):
     values: dict[str, str]  # of the swept options, and the number of its "checkpoint"
 
 
-class LoggedFiles(Fields):
-    """The files that an engine loads. `Contents` explains the fields."""
-
-    always: dict[str, str]
-    sometimes: dict[str, str] | None = None
-    written: list[str] | None = None
-    traced: bool
-
-    @classmethod
-    def of(cls, contents: Contents) -> Self:
-        return cls(
-            always=dict(contents.always),
-            sometimes=dict(contents.sometimes) or None,
-            written=list(contents.written) or None,
-            traced=contents.traced,
-        )
-
-
 class LoggedEngine(Fields):
     identity: Identity
     command: str
     title: str = ""  # what the engine calls itself
-    files: LoggedFiles | None = None  # None if they are not known
+    files: Contents | None = None  # None if they are not known
     signature: str | None = None  # of its searches, if they repeat
     side_files: dict[str, str] | None = None  # digests by name, if only those are known
     fair_options: dict[str, str] | None = None  # those of its options that the config did not set
@@ -102,14 +84,6 @@ class LoggedEngine(Fields):
     def config_keys(self) -> Facts:
         """As the config had them, with no secret."""
         return secrets.shown(self.identity.facts()) | (self.as_written or {})
-
-    @property
-    def contents(self) -> Contents | None:
-        files = self.files
-        if not files:
-            return None
-        written = tuple(files.written or ())
-        return Contents(files.always, files.sometimes or {}, written, files.traced)
 
     @property
     def per_move(self) -> float:

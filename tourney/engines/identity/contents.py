@@ -12,10 +12,13 @@ MOST_LABELS = 100  # of each kind, since every session record has them
 
 @dataclass(frozen=True)
 class Contents:
-    """Digests by the files' labels. A label is for messages, and names no home folder."""
+    """Digests by the files' labels. A label is for messages, and names no home folder.
 
-    always: Mapping[str, str] = field(default_factory=dict)  # loaded for its first short searches
-    sometimes: Mapping[str, str] = field(default_factory=dict)  # loaded later, or perhaps never
+    Logs hold these fields as they are.
+    """
+
+    always: dict[str, str] = field(default_factory=dict)  # loaded for its first short searches
+    sometimes: dict[str, str] = field(default_factory=dict)  # loaded later, or perhaps never
     written: tuple[str, ...] = ()  # the labels of its logs and the like, which may change
     traced: bool = False  # whether all that it loads could be seen
 
