@@ -15,7 +15,7 @@ from tourney.ranking.summary import Summary, summarise, summarise_tightly
 class Certificate:
     """With probability at least 1 - δ, nothing that this ever claims is false.
 
-    It ranks the items below `k`. Those from `k` up to `goal.field` have left the tournament.
+    It ranks the engines below `k`. Those from `k` up to `goal.field` have left the tournament.
     """
 
     def __init__(self, k: int, goal: Goal, evidence: Evidence) -> None:
@@ -115,4 +115,6 @@ class Certificate:
     def _begin_change(self, pair: Pair) -> None:
         self._strength = self._working = None
         if not 0 <= pair[0] < pair[1] < self._field:
-            raise ValueError(f"{pair} is not a pair of {self._field} items, the lower index first")
+            raise ValueError(
+                f"{pair} is not a pair of {self._field} engines, the lower index first"
+            )

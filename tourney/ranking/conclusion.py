@@ -55,7 +55,7 @@ class Conclusion:
 
     @property
     def certified_margin(self) -> float | None:
-        """No item, of those that the goal covers, is more Elo weaker than one listed below it."""
+        """No engine, of those that the goal covers, is more Elo weaker than one listed below it."""
         if self.sprt:
             return None
         goal, margin = self.question.goal, self.summary.certified_margin

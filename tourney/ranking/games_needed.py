@@ -17,7 +17,7 @@ from tourney.ranking.summary import summarise
 _ENDLESS = 1e10
 """A plan of this many rounds is waiting on a tie."""
 _ROUNDS_TO_JUDGE = 2.5
-"""For each item, before the results say anything about the cost."""
+"""For each engine, before the results say anything about the cost."""
 _PRECISION_DOUBT = 0.1
 
 
@@ -46,7 +46,7 @@ def forecast(
     """For `frontier` to reach the certificate's goal, or another with the same δ.
 
     `elo` gives guessed ratings, and `draw_rate` the share of games drawn between equals. Both
-    default to what the results show. `anchor` is the item that `precision` is measured from.
+    default to what the results show. `anchor` is the engine that `precision` is measured from.
     """
     goal = goal or certificate.goal
     noise = PairSums.of(certificate.table).noise() if draw_rate is None else (1 - draw_rate) / 2

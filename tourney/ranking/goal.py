@@ -13,7 +13,7 @@ MAX_MARGIN = 1000
 """In Elo. No wider margin is accepted as a goal, or certified."""
 
 Pair = tuple[int, int]
-"""Two items, the lower index first. A result is the half-points (0 to 4) that the first took."""
+"""Two engines, the lower index first. A result is the half-points (0 to 4) that the first took."""
 
 
 class State(StrEnum):
@@ -35,7 +35,7 @@ GOAL_MET = (State.CERTIFIED, State.PRECISE, State.DECIDED)
 class Goal:
     """Which pairs to settle, and how surely.
 
-    `field` is the number of items that the union bound counts, if more than are being ranked.
+    `field` is the number of engines that the union bound counts, if more than are being ranked.
     `share` is the part of δ that this field may use, where the rest is for a field that grows.
     """
 

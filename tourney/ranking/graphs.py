@@ -27,13 +27,13 @@ def closure_and_links(edges: Bools) -> tuple[Bools, Bools]:
     k = len(edges)
     packed = np.packbits(edges, axis=1, bitorder="little")
     reach, links = [0] * k, [0] * k
-    for item in reversed(range(k)):
-        left = int.from_bytes(packed[item].tobytes(), "little")
+    for engine in reversed(range(k)):
+        left = int.from_bytes(packed[engine].tobytes(), "little")
         while left:
             nearest = left & -left
-            links[item] |= nearest
-            reach[item] |= nearest | reach[nearest.bit_length() - 1]
-            left &= ~reach[item]
+            links[engine] |= nearest
+            reach[engine] |= nearest | reach[nearest.bit_length() - 1]
+            left &= ~reach[engine]
     rows = b"".join(row.to_bytes(packed.shape[1], "little") for row in reach + links)
     bits = np.frombuffer(rows, np.uint8).reshape(2, k, -1)
     both = np.unpackbits(bits, axis=2, count=k, bitorder="little").view(np.bool_)
@@ -52,7 +52,7 @@ def shortest_paths(lengths: Floats, limit: float) -> Floats:
 
 
 def components(together: Bools) -> list[list[int]]:
-    """The groups of items that lie on common cycles, given which pairs reach each other."""
+    """The groups of engines that lie on common cycles, given which pairs reach each other."""
     return [
         together[i].nonzero()[0].tolist()
         for i in together.diagonal().nonzero()[0]
@@ -64,11 +64,13 @@ def cycle_through(edges: Bools, start: int) -> tuple[int, ...]:
     """A shortest cycle through `start`, which must lie on one."""
     queue: deque[tuple[int, ...]] = deque([(start,)])
     seen = {start}
-    while not edges[(path := queue.popleft())[-1], start]:
-        fresh = [item for item in edges[path[-1]].nonzero()[0].tolist() if item not in seen]
+    while True:
+        path = queue.popleft()
+        if edges[path[-1], start]:
+            return path
+        fresh = [engine for engine in edges[path[-1]].nonzero()[0].tolist() if engine not in seen]
         seen.update(fresh)
-        queue.extend((*path, item) for item in fresh)
-    return path
+        queue.extend((*path, engine) for engine in fresh)
 
 
 def topological(edges: Bools, strength: Floats) -> list[int]:
@@ -76,7 +78,7 @@ def topological(edges: Bools, strength: Floats) -> list[int]:
     ranked = np.argsort(-strength, kind="stable")
     edges = edges[ranked][:, ranked]
     if not np.tril(edges).any():
-        return [int(item) for item in ranked]
+        return [int(engine) for engine in ranked]
     blockers = edges.sum(axis=0)
     order = []
     for _ in ranked:
@@ -88,7 +90,7 @@ def topological(edges: Bools, strength: Floats) -> list[int]:
 
 
 def groups(edges: Bools) -> Ints:
-    """A label for each item, shared with all that edges link it to, in either direction."""
+    """A label for each engine, shared with all that edges link it to, in either direction."""
     from scipy.sparse import csgraph, csr_array
 
     labels: Ints = csgraph.connected_components(csr_array(edges), directed=False)[1]

@@ -17,7 +17,7 @@ class FieldGrowth:
         self._level = 0.0
         """The chance of error, in units of δ, at which the latest field tests each pair."""
         self._levels: list[float] = []
-        """For each player, the highest level at which its pairs with earlier ones were tested."""
+        """For each engine, the highest level at which its pairs with earlier ones were tested."""
 
     def share_for(self, size: int, *, played: bool, expects_more: bool) -> float:
         """The part of δ for a field of this size. `played` says whether the log has a game."""
@@ -33,9 +33,9 @@ class FieldGrowth:
         self._level = share / pair_count(size)
         self._levels = [max(level, self._level) for level in self._levels]
 
-    def count_players(self, players: int) -> None:
+    def count_players(self, engines: int) -> None:
         """So many engines have now had a game."""
-        self._levels += [self._level] * (players - len(self._levels))
+        self._levels += [self._level] * (engines - len(self._levels))
 
     def error(self, delta: float) -> float:
         """A bound on the chance that any statement was ever false. It is δ, or else rounded up."""

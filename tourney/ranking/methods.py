@@ -61,9 +61,9 @@ class Sorter:
     paper: Callable[[Comparisons, int, Goal, Method], Coroutine[Any, Any, list[int]]] | None = None
     """A published algorithm."""
     pairs: Callable[[int], list[Pair]] | None = None
-    """The pairs of k items that it plays evenly, whatever the results."""
+    """The pairs of k engines that it plays evenly, whatever the results."""
     has_candidate: bool = False
-    """It tests the first item against the rest."""
+    """It tests the first engine against the rest."""
     adaptive: bool = False
     """It is `frontier`, which the forecasts describe."""
     is_test: bool = False
@@ -90,7 +90,7 @@ def default_margin(name: str) -> float:
 
 
 def check(method: Method, k: int, goal: Goal) -> None:
-    """Raise GoalError unless the method can pursue the goal on k items."""
+    """Raise GoalError unless the method can pursue the goal on k engines."""
     sorter = method.sorter
     if k < 2:
         raise GoalError(f"a ranking needs at least two engines, and there are {k}: add more")
@@ -112,7 +112,8 @@ def _check_goal(method: Method, k: int, goal: Goal) -> None:
         "agreement": goal.agreement < 1,
         "precision": goal.precision is not None,
     }
-    if len(rivals := [key for key, given in chosen.items() if given]) > 1:
+    rivals = [key for key, given in chosen.items() if given]
+    if len(rivals) > 1:
         raise GoalError(f"{rivals[0]} and {rivals[1]} are different goals: remove one of them")
     if goal.margin and "margin" not in goals:
         raise GoalError(

@@ -19,7 +19,7 @@ from tourney.ranking.sprt import Sprt
 LEAST_FAULTS = 10
 """Games. Fewer say too little about those to come."""
 _ENOUGH_ROUNDS = 10
-"""Of an item, before the doubt in its estimate is taken to last."""
+"""Of an engine, before the doubt in its estimate is taken to last."""
 _STANDARD_ERRORS = 3.0
 _PAST_BOUNDS = 1.5
 _FEWEST_BLANKS, _ENOUGH_BLANKS = 10, 200
@@ -81,7 +81,7 @@ def _are_blocked(sums: Sums, allowance: Floats | float) -> Bools:
 
     A claim for i against j pays i's lead, plus the allowance for each unit of weight.
     """
-    # Each item's credit is below the middle of the two by this much.
+    # Each engine's credit is below the middle of the two by this much.
     doubt = -(sums.leads + sums.leads.T) / 2
     payoff = sums.leads + allowance * sums.weights
     scatter = np.maximum(sums.squares - sums.leads**2 / np.maximum(sums.weights, 1), 0)

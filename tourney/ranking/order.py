@@ -6,7 +6,7 @@ from tourney.ranking import graphs
 from tourney.ranking.arrays import Bools, Floats
 
 _EXACT_COMPONENT = 14
-"""Up to this many items whose claims disagree in a circle are ordered by exhaustive search."""
+"""Up to this many engines whose claims disagree in a circle are ordered by exhaustive search."""
 
 
 def least_margin(costs: Floats, places: int) -> float:
@@ -21,25 +21,27 @@ def smallest_margin(costs: Floats, preferred: list[int], places: int) -> list[in
     """
     costs = costs[np.ix_(preferred, preferred)]
     _, least = _fill_places(costs, places, 0.0)
-    return [preferred[item] for item in _fill_places(costs, places, least)[0]]
+    return [preferred[engine] for engine in _fill_places(costs, places, least)[0]]
 
 
 def _fill_places(costs: Floats, places: int, limit: float) -> tuple[list[int], float]:
-    """Give each place to the first item within `limit` of all the rest, raising it if need be.
+    """Give each place to the first engine within `limit` of all the rest, raising it if need be.
 
-    Taking an item out never raises another's cost, so the final limit is the least possible.
+    Taking an engine out never raises another's cost, so the final limit is the least possible.
     """
     left = np.ones(len(costs), dtype=bool)
     order: list[int] = []
     obstacles = (costs > limit).sum(axis=1)
     while len(order) < places:
-        if not (free := left & (obstacles == 0)).any():
+        free = left & (obstacles == 0)
+        if not free.any():
             limit = float(costs[np.ix_(left, left)].max(axis=1).min())
             obstacles = (costs[:, left] > limit).sum(axis=1)
             continue
-        order.append(item := int(free.argmax()))
-        left[item] = False
-        obstacles -= costs[:, item] > limit
+        engine = int(free.argmax())
+        order.append(engine)
+        left[engine] = False
+        obstacles -= costs[:, engine] > limit
     return order + np.flatnonzero(left).tolist(), limit
 
 
@@ -56,7 +58,7 @@ def most_settled(allowed: Bools, firm: Bools, strength: Floats, top: int) -> lis
         edges[chain[:-1], chain[1:]] = True
     rest = graphs.topological(edges, strength)
 
-    # An item allowed above all the rest can take the next place without spoiling any order of
+    # An engine allowed above all the rest can take the next place without spoiling any order of
     # the rest, so this finds a settled top if there is one.
     leaders: list[int] = []
     doubts = ~allowed & ~np.eye(len(rest), dtype=bool)
@@ -92,18 +94,18 @@ def _best_order(preferences: Bools, firm: Bools, strength: Floats) -> list[int]:
 
 
 def _good_order(preferences: Bools, firm: Bools, strength: Floats) -> list[int]:
-    """Move one item at a time to its best place, until no move satisfies more."""
+    """Move one engine at a time to its best place, until no move satisfies more."""
     worth = preferences + firm * len(preferences) ** 2
     loss_by_passing = worth - worth.T
     order = graphs.topological(graphs.closure(firm), strength)
     improved = True
     while improved:
         improved = False
-        for item in list(order):
-            now = order.index(item)
+        for engine in list(order):
+            now = order.index(engine)
             order.pop(now)
-            loss = np.concatenate([[0], loss_by_passing[item, order].cumsum()])
+            loss = np.concatenate([[0], loss_by_passing[engine, order].cumsum()])
             best = int(loss.argmin()) if loss.min() < loss[now] else now
-            order.insert(best, item)
+            order.insert(best, engine)
             improved |= best != now
     return order

@@ -39,7 +39,7 @@ class Batch:
 
 @dataclass(frozen=True)
 class Played:
-    """What a sorter starts from. The items that have left are numbered after the field."""
+    """What a sorter starts from. The engines that have left are numbered after the field."""
 
     streams: Streams
     """They may grow while the sorter runs, but never shrink or change."""
@@ -51,5 +51,5 @@ class Played:
 
 
 def cut(streams: Streams, read: Mapping[Pair, int], k: int) -> dict[Pair, bytes | bytearray]:
-    """Just so many rounds of each stream among the first k items, and all of the others."""
+    """Just so many rounds of each stream among the first k engines, and all of the others."""
     return {pair: s[: read.get(pair, 0)] if pair[1] < k else s for pair, s in streams.items()}

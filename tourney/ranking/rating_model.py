@@ -1,7 +1,7 @@
 """The likelihood behind the ratings, its maximum, and the covariance of that maximum.
 
 The parameters are k ratings followed by the first move's advantage, all in logits. Each pairing of
-a first and a second player has a lead, which is linear in them: `lead = X·theta`.
+a first and a second engine has a lead, which is linear in them: `lead = X·theta`.
 """
 
 from typing import Any
@@ -11,11 +11,11 @@ import numpy as np
 from tourney.ranking.arrays import Floats, Ints
 
 _PRIOR_DRAWS = 0.5
-"""Imaginary draws for each item, spread over its games. They keep a 100% score finite."""
+"""Imaginary draws for each engine, spread over its games. They keep a 100% score finite."""
 _PRIOR_ADVANTAGE = 0.25
 """The precision, in logits, of a prior that fixes the advantage where the games cannot."""
 _LARGEST_DENSE = 400
-"""Up to this many items, dense matrices take less time than importing scipy does."""
+"""Up to this many engines, dense matrices take less time than importing scipy does."""
 _ROWS_AT_ONCE = 128
 
 
@@ -23,7 +23,7 @@ class RatingModel:
     def __init__(
         self, k: int, first: Ints, second: Ints, points: Floats, games: Floats, advantage: bool
     ) -> None:
-        """`points` are the first player's in each pairing."""
+        """`points` are the first engine's in each pairing."""
         self.k, self.first, self.second, self.games = k, first, second, games
         self.group = _groups(k, first, second)
         self._group_size = np.bincount(self.group)[self.group]
@@ -130,11 +130,11 @@ class Covariance:
             block = np.ascontiguousarray(self._inverse[rows].T)
             self.variances[rows] = np.einsum("ij,ij->j", block, scatter @ block)
 
-    def gap_variances(self, item: int) -> Floats:
-        """Of the difference between this item's rating and each other's."""
-        shared = self._inverse @ (self._scatter @ self._inverse[item])
-        variances: Floats = np.maximum(self.variances[item] + self.variances - 2 * shared, 0.0)
-        variances[item] = 0.0
+    def gap_variances(self, engine: int) -> Floats:
+        """Of the difference between this engine's rating and each other's."""
+        shared = self._inverse @ (self._scatter @ self._inverse[engine])
+        variances: Floats = np.maximum(self.variances[engine] + self.variances - 2 * shared, 0.0)
+        variances[engine] = 0.0
         return variances
 
 
@@ -158,7 +158,7 @@ def _invert_in_place(matrix: Floats) -> Floats:
 
 
 def _groups(k: int, first: Ints, second: Ints) -> Ints:
-    """Labels each item with the lowest index that games link it to."""
+    """Labels each engine with the lowest index that games link it to."""
     label = np.arange(k)
     while (label[first] != label[second]).any():
         np.minimum.at(label, label[first], label[second])

@@ -45,15 +45,15 @@ class Ratings:
 
     @cached_property
     def groups(self) -> tuple[tuple[int, ...], ...]:
-        """Items linked by games, the largest group first. Ratings compare only within a group."""
+        """Engines linked by games, the largest group first. Ratings compare only within a group."""
         members: dict[int, list[int]] = {}
-        for item, group in enumerate(self._model.group.tolist()):
-            members.setdefault(group, []).append(item)
+        for engine, group in enumerate(self._model.group.tolist()):
+            members.setdefault(group, []).append(engine)
         return tuple(sorted(map(tuple, members.values()), key=len, reverse=True))
 
     @cached_property
     def error(self) -> tuple[float, ...]:
-        """95% half-width, against the mean of the item's group, or against the anchor."""
+        """95% half-width, against the mean of the engine's group, or against the anchor."""
         group = self._model.group
         if self._anchor is None:
             known, variances = np.bincount(group)[group] > 1, np.abs(self._covariance.variances)
@@ -109,7 +109,7 @@ def fit(
 
 
 def strengths(points: Floats) -> Floats:
-    """Ratings alone, in logits, from the points that each item took from each other."""
+    """Ratings alone, in logits, from the points that each engine took from each other."""
     games = points + points.T
     first, second = np.nonzero(np.triu(games))
     model = RatingModel(
@@ -119,7 +119,7 @@ def strengths(points: Floats) -> Floats:
 
 
 def _table(counts: Mapping[Pair, Sequence[int]], width: int) -> Floats:
-    """A row for each pair: its two items, and then its counts."""
+    """A row for each pair: its two engines, and then its counts."""
     pairs = np.fromiter(chain.from_iterable(counts), np.float64).reshape(-1, 2)
     values = np.fromiter(chain.from_iterable(counts.values()), np.float64).reshape(-1, width)
     return np.hstack([pairs, values])

@@ -1,8 +1,8 @@
 """A round's result as one byte of a stream.
 
 Nearly always that is the half-points, 0 to 4, that the pair's first took. The other values are for
-rounds in which an item is credited with less than it scored. Claims in favour of an item use only
-its credit. docs/guarantee.md says when a credit is lower, and why that keeps the guarantee.
+rounds in which an engine is credited with less than it scored. Claims in its favour use only its
+credit. docs/guarantee.md says when a credit is lower, and why that keeps the guarantee.
 """
 
 from collections.abc import Callable
@@ -17,11 +17,11 @@ LEAST_GAIN = 0.2
 
 class Result(NamedTuple):
     score: int
-    """The first item's half-points."""
+    """The first engine's half-points."""
     first_credit: int
     """At most `score`. It may be BLANK only if the first took half of the points or more."""
     second_credit: int
-    """Likewise, from the second item's side."""
+    """Likewise, from the second engine's side."""
     foregone: bool = False
     """It is blank because of how it ended. Estimates keep it, or they would be biased."""
 
@@ -60,30 +60,30 @@ _SECOND_CREDITS = _translation(lambda result: result.second_credit)
 
 
 def are_plain(results: bytes) -> bool:
-    """Whether each item is credited with just what it scored."""
+    """Whether each engine is credited with just what it scored."""
     return not results.translate(None, _PLAIN_BYTES)
 
 
 def scores(results: bytes) -> bytes:
-    """The first item's half-points."""
+    """The first engine's half-points."""
     return results.translate(_SCORES)
 
 
 def estimated(results: bytes) -> bytes:
-    """What estimates use: the first item's half-points, or BLANK for a round of copies."""
+    """What estimates use: the first engine's half-points, or BLANK for a round of copies."""
     return results.translate(_ESTIMATED)
 
 
 def blanks(results: bytes) -> bytes:
-    """1 for each round that is blank for either item, and 0 for the others."""
+    """1 for each round that is blank for either engine, and 0 for the others."""
     return results.translate(_BLANKS)
 
 
 def credits_of(results: bytes) -> tuple[bytes, bytes]:
-    """The first item's and the second's, each from its own side."""
+    """The first engine's and the second's, each from its own side."""
     return results.translate(_FIRST_CREDITS), results.translate(_SECOND_CREDITS)
 
 
 def mirrored(results: bytes) -> bytes:
-    """The same rounds, with the second item first."""
+    """The same rounds, with the second engine first."""
     return results.translate(_MIRRORED)

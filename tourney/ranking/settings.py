@@ -23,14 +23,14 @@ class RankingSettings:
 
 @dataclass(frozen=True)
 class Question:
-    """What is asked about a field. Its items are numbered by their place in `names`."""
+    """What is asked about a field. Its engines are numbered by their place in `names`."""
 
     names: Sequence[str]
     method: Method
     goal: Goal
     seed: int = 0
     anchor: int | None = None
-    """The item that `precision` is measured from."""
+    """The engine that `precision` is measured from."""
 
     @property
     def k(self) -> int:

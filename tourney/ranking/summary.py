@@ -15,7 +15,7 @@ from tourney.ranking.order import least_margin, most_settled, smallest_margin
 
 @dataclass(frozen=True, eq=False)
 class Summary:
-    """Everything that is certified. The arrays are indexed by item, not by place."""
+    """Everything that is certified. The arrays are indexed by engine, not by place."""
 
     order: tuple[int, ...]
     rank_best: tuple[int, ...]
@@ -41,14 +41,14 @@ class Summary:
     bounds: Floats
     """i is certified not weaker than j by more than so many Elo. Infinite if there is no bound."""
     certified_margin: int | None
-    """The largest bound of an upper item on a lower, rounded up. With `top`, of the top alone."""
+    """The largest bound of an upper engine on a lower, rounded up. With `top`, of the top alone."""
     unplaced: tuple[int, ...] = ()
-    """The items that have completed no round. They come last in `order`."""
+    """The engines that have completed no round. They come last in `order`."""
     fit: FitTest | None = None
     """Of the games to the assumption, if there are enough of them to test it."""
 
     def open_pairs(self) -> list[tuple[int, int]]:
-        """The open pairs, the upper item first, from the top of the order down."""
+        """The open pairs, the upper engine first, from the top of the order down."""
         order = self.order
         places = np.argwhere(self.open[np.ix_(order, order)]).tolist()
         return [(order[upper], order[lower]) for upper, lower in places]
@@ -65,7 +65,7 @@ def summarise(claims: Claims, goal: Goal, strength: Floats) -> Summary:
 def summarise_tightly(claims: Claims, goal: Goal, strength: Floats, placed: Bools) -> Summary:
     """In an order that makes the certified margin smallest."""
     unplaced = np.flatnonzero(~placed).tolist()
-    order = [item for item in _order(claims, goal, strength) if placed[item]] + unplaced
+    order = [engine for engine in _order(claims, goal, strength) if placed[engine]] + unplaced
     summary = _summary(claims, goal, order)
     costs = np.where(claims.firm.T, np.inf, claims.bounds)
     better = smallest_margin(costs, order, goal.places(len(order)))

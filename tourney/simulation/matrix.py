@@ -16,10 +16,10 @@ from tourney.ranking.ratings import LOGIT_PER_ELO
 from tourney.simulation.csv_table import Cell, Row, cell_at, has_numbers, read_rows
 from tourney.text.files import read_text
 
-MAX_ITEMS = 500
+MAX_ENGINES = 500
 MAX_BYTES = 8_000_000
 
-_MAX_CELLS = MAX_ITEMS + 20
+_MAX_CELLS = MAX_ENGINES + 20
 """In a row or a column, with room for titles, names and totals."""
 _MAX_NUMBER = 1e100
 """Far enough below the largest float that sums of cells cannot overflow."""
@@ -55,7 +55,7 @@ def read_matrix(path: str | Path) -> Matrix:
 def _parse(text: str) -> Matrix:
     rows = list(islice(read_rows(text, _MAX_CELLS), _MAX_CELLS))
     if _MAX_CELLS in (len(rows), *map(len, rows)):
-        raise InputError(f"there are more engines than the limit of {MAX_ITEMS}")
+        raise InputError(f"there are more engines than the limit of {MAX_ENGINES}")
     header, body = _find_table([row for row in rows if row[0].text.lower() not in _TOTAL_TITLES])
     titles = {cell.text: cell.column for cell in header}
     width = max(map(len, body))
@@ -171,7 +171,7 @@ def _scores(rows: list[Row], labels: list[str]) -> Matrix:
     mu = 0.5 + (mu - mu.T) / 2
     for start in np.flatnonzero(graphs.closure(mu > 0.5).diagonal())[:1]:
         cycle = graphs.cycle_through(mu > 0.5, int(start))
-        chain = " beats ".join(names[item] for item in (*cycle, cycle[0]))
+        chain = " beats ".join(names[engine] for engine in (*cycle, cycle[0]))
         raise InputError(
             f"{where(cycle[-1], cycle[0])}: the matrix is cyclic, so no order is right: {chain}"
         )
@@ -196,5 +196,5 @@ def _named(labels: Sequence[str]) -> tuple[str, ...]:
 
 
 def _check_size(k: int) -> None:
-    if not 2 <= k <= MAX_ITEMS:
-        raise InputError(f"a field has from 2 to {MAX_ITEMS} engines, and this one has {k}")
+    if not 2 <= k <= MAX_ENGINES:
+        raise InputError(f"a field has from 2 to {MAX_ENGINES} engines, and this one has {k}")

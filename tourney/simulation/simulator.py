@@ -148,7 +148,9 @@ def _run(
     mu = mu[shuffled][:, shuffled]
     per_round = 1 if draw_rate is None else 2
     streams: dict[Pair, bytearray] = {}
-    question = Question([str(item) for item in shuffled], method, goal, int(rng.integers(2**63)))
+    question = Question(
+        [str(engine) for engine in shuffled], method, goal, int(rng.integers(2**63))
+    )
     budget = math.inf if max_games is None else max_games / per_round
     driver = start_sorter(question, Played(streams), lambda read: budget - read)
     source = RandomResults(mu, draw_rate, int(rng.integers(2**63)))

@@ -102,7 +102,7 @@ class BatchDriver:
         self._lacking |= {pair: self._ends[pair] - rounds[pair] for pair in wanted}
 
     def _playable(self, unavailable: Collection[int]) -> int:
-        """The planned rounds without a result, among the items that can play."""
+        """The planned rounds without a result, among the engines that can play."""
         if not unavailable:
             return sum(self._lacking.values())
         lacking = self._lacking.items()
@@ -131,7 +131,7 @@ class BatchDriver:
         return True
 
     def _known_and_stalled(self, unavailable: Collection[int]) -> tuple[int, tuple[int, ...]]:
-        """A batch stalls when all the rounds that it lacks are of items that cannot play."""
+        """A batch stalls when all the rounds that it lacks are of engines that cannot play."""
         k = self.certificate.k
         awaited = {
             number

@@ -38,8 +38,8 @@ class Driver(Protocol):
     def advance(self, slots: int = 1, unavailable: Collection[int] = ()) -> list[RoundRequest]:
         """Read all that can be read. Returns what is wanted next, or [] once finished.
 
-        It asks for enough to keep `slots` busy without the items that are `unavailable`. The rounds
-        that it needs of those stay wanted.
+        It asks for enough to keep `slots` busy without the engines that are `unavailable`. The
+        rounds that it needs of those stay wanted.
         """
 
 

@@ -54,15 +54,15 @@ class StreamDriver:
         return self._requests + self._requests_without(unavailable)
 
     def _requests_without(self, unavailable: Collection[int]) -> list[RoundRequest]:
-        """Most sorters wait for all their pairs, so another one ranks the items that can play."""
+        """Most sorters wait for all their pairs, so another one ranks the engines that can play."""
         question = self._question
         waits = unavailable and self._requests and not question.method.rounds
         if not waits or question.k - len(unavailable) < 2:
             self._subfield = None
             return []
-        items = [item for item in range(question.k) if item not in unavailable]
-        if not (self._subfield and self._subfield.items == items):
-            self._subfield = _Subfield(question, self._played.streams, items)
+        engines = [engine for engine in range(question.k) if engine not in unavailable]
+        if not (self._subfield and self._subfield.engines == engines):
+            self._subfield = _Subfield(question, self._played.streams, engines)
         return self._subfield.advance()
 
     async def _sort(self) -> Sequence[int]:
@@ -72,7 +72,7 @@ class StreamDriver:
             return await self._test(method.sprt)
         if method.rounds and method.sorter.pairs:
             schedule = dict.fromkeys(method.sorter.pairs(k), method.rounds)
-            await reader.batch(schedule, certificate.add)
+            await reader.read_to(schedule, certificate.add)
             return certificate.summary().order
         # A paper's sorter would play its own comparisons to the end, whatever was proved before.
         if method.sorter.paper and not self._head_start_meets_goal():
@@ -80,7 +80,7 @@ class StreamDriver:
             order = await method.sorter.paper(comparisons, k, question.goal, method)
             if not method.top_up:
                 return order
-        await reader.batch(self._played.head_start, lambda pair, results: None)
+        await reader.read_to(self._played.head_start, lambda pair, results: None)
         certificate.update({pair: reader.history(pair) for pair in reader.read})
         planner = planner_for(question)
         if planner:
@@ -88,7 +88,7 @@ class StreamDriver:
         return await frontier(reader, certificate, self._rounds_left)
 
     async def _test(self, test: Sprt) -> list[int]:
-        """The candidate, item 0, comes first if the test accepts H1."""
+        """The candidate, engine 0, comes first if the test accepts H1."""
         tracker = SprtTracker(test)
 
         def rule(chunk: bytes) -> int | None:
@@ -104,7 +104,7 @@ class StreamDriver:
         while not planner.finished(certificate):
             more = planner.plan(certificate, Situation(read, left=self._rounds_left()))
             lengths = {pair: read.get(pair, 0) + rounds for pair, rounds in more.items()}
-            await self._reader.batch(lengths, certificate.add)
+            await self._reader.read_to(lengths, certificate.add)
         return certificate.summary().order
 
     def _head_start_meets_goal(self) -> bool:
@@ -122,29 +122,31 @@ class StreamDriver:
 class _Subfield:
     """Only chooses games. What they prove is for the certificate of the whole field to say."""
 
-    def __init__(self, question: Question, streams: Streams, items: list[int]) -> None:
-        self.items, self._all_streams = items, streams
+    def __init__(self, question: Question, streams: Streams, engines: list[int]) -> None:
+        self.engines, self._all_streams = engines, streams
         self._streams: dict[Pair, bytes | bytearray] = {}
         self._renumber()
         top = question.goal.top
-        goal = replace(question.goal, top=top and min(top, len(items)))
+        goal = replace(question.goal, top=top and min(top, len(engines)))
         self._driver = StreamDriver(
-            Question([question.names[item] for item in items], Method("frontier"), goal),
+            Question([question.names[engine] for engine in engines], Method("frontier"), goal),
             Played(self._streams, head_start={p: len(s) for p, s in self._streams.items()}),
-            _empty_certificate(len(items), goal),
+            _empty_certificate(len(engines), goal),
             lambda _: math.inf,
         )
 
     def advance(self) -> list[RoundRequest]:
         self._renumber()
-        items = self.items
+        engines = self.engines
         return [
-            replace(request, pair=(items[request.pair[0]], items[request.pair[1]]), priority=_LAST)
+            replace(
+                request, pair=(engines[request.pair[0]], engines[request.pair[1]]), priority=_LAST
+            )
             for request in self._driver.advance()
         ]
 
     def _renumber(self) -> None:
-        number = {item: n for n, item in enumerate(self.items)}
+        number = {engine: n for n, engine in enumerate(self.engines)}
         for (i, j), stream in self._all_streams.items():
             if i in number and j in number:
                 self._streams[number[i], number[j]] = stream

@@ -1,4 +1,4 @@
-"""The betting evidence that one item of a pair may stand above the other.
+"""The betting evidence that one engine of a pair may stand above the other.
 
 A round's result is x in {-1, -1/2, 0, 1/2, 1}. The evidence that its mean exceeds -ε is
 

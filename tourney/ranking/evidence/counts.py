@@ -47,7 +47,7 @@ class Counts:
         self.table[j, i] = self.table[i, j, ::-1]
 
     def is_plain(self, pair: Pair, more: bytes) -> bool:
-        """Whether each item is credited with what it scored, so far and in `more` results."""
+        """Whether each engine is credited with what it scored, so far and in `more` results."""
         return pair not in self._credited and are_plain(more)
 
     def credited_to(self, i: int, j: int) -> Floats:

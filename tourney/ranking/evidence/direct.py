@@ -80,7 +80,7 @@ class DirectEvidence:
             return self._crossings.find(counts.table[pair], results, pending)
         found: dict[int, int] = {}
         for second, credited in enumerate(credits_of(results)):
-            # From its own side, each item's claims are those of a pair's first.
+            # From its own side, each engine's claims are those of a pair's first.
             own = [claim - second for claim in pending if claim % 2 == second]
             before = counts.credited_to(j, i) if second else counts.credited_to(i, j)
             crossings = self._crossings.find(before, credited, own)

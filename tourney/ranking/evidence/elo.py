@@ -32,8 +32,8 @@ class EloEvidence:
     """Counts whole batches, in the order they were planned.
 
     What it claims depends on the streams and the batches, and not on when they were given. It
-    waits for each batch to be complete, unless that has stalled or only lacks rounds of items that
-    have left. Their rounds still count, as rounds against a common opponent.
+    waits for each batch to be complete, unless that has stalled or only lacks rounds of engines
+    that have left. Their rounds still count, as rounds against a common opponent.
     """
 
     def __init__(self, k: int, goal: Goal) -> None:
@@ -110,7 +110,7 @@ class EloEvidence:
         return Sums(moments[..., 0], moments[..., 1], moments[..., 2])
 
     def fit(self) -> FitTest | None:
-        """The model must hold for the items that have left, too."""
+        """The model must hold for the engines that have left, too."""
         return elo_fit_test(self.counts.table, strengths(self.counts.table))
 
     def _catch_up(self) -> None:
@@ -150,7 +150,8 @@ class EloEvidence:
     def _count_unbatched(self, ends: dict[Pair, int], *, voided: bool = False) -> None:
         rounds = {}
         for pair, end in ends.items():
-            if end > (start := self._used[pair]):
+            start = self._used[pair]
+            if end > start:
                 results = self._streams[pair][start:end]
                 rounds[pair] = results, 0 if voided else end - start - len(results)
                 self._used[pair] = end

@@ -25,7 +25,7 @@ class FitTest:
     worst_pair: Pair
     """The pair that is furthest from the model. Its first scores more than the ratings predict."""
     score: float
-    """Of that first item against the other, from 0 to 1."""
+    """Of that first engine against the other, from 0 to 1."""
     expected: float
     """The score that the ratings predict."""
 
@@ -58,7 +58,8 @@ def elo_fit_test(table: Floats, strength: Floats) -> FitTest | None:
     pull = weight * (own - mean) / slope
     net = np.bincount(first, pull, k) - np.bincount(second, pull, k)
     shift, _, rank, _ = np.linalg.lstsq(laplacian, net, rcond=1e-10)
-    if (degrees := len(first) - int(rank)) < 1:
+    degrees = len(first) - int(rank)
+    if degrees < 1:
         return None
     residual = (own - mean - slope * (shift[first] - shift[second])) / np.sqrt(variance)
     statistic, worst = float(residual @ residual), int(np.abs(residual).argmax())

@@ -47,9 +47,9 @@ def by_transitivity(bounds: Floats, margin: float) -> Claims:
 
 
 class Evidence(Protocol):
-    """Bounds on the gaps among k items. With probability at least 1 - δ, none is ever false.
+    """Bounds on the gaps among k engines. With probability at least 1 - δ, none is ever false.
 
-    The items from k up to `goal.field` have left. The arrays cover those whose rounds it counts.
+    The engines from k up to `goal.field` have left. The arrays cover those whose rounds it counts.
     """
 
     pools: bool

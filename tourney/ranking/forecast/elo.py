@@ -1,6 +1,6 @@
 """The rounds that `frontier` needs when Elo is assumed.
 
-A group of c items buys a round's worth of evidence for all its pairs with c - 1 rounds. So the
+A group of c engines buys a round's worth of evidence for all its pairs with c - 1 rounds. So the
 cost of the open pairs is the weight of a heaviest tree that spans them, each weighed by the rounds
 that it would need alone.
 """

@@ -17,7 +17,7 @@ from tourney.ranking.goal import Pair, pair_of
 from tourney.ranking.results import scores
 from tourney.ranking.sorters.streams import StreamReader
 
-Stop = Callable[[Ints, Ints], Bools]
+StoppingRule = Callable[[Ints, Ints], Bools]
 """Given the `n` and `s` of a Score after each comparison, says where to stop."""
 
 
@@ -42,7 +42,12 @@ class Comparisons:
         self.seed = seed
 
     async def compare(
-        self, i: int, j: int, stop: Stop, score: Comparison | None = None, most: int | None = None
+        self,
+        i: int,
+        j: int,
+        stop: StoppingRule,
+        score: Comparison | None = None,
+        most: int | None = None,
     ) -> Comparison:
         """Add to i's `score` against j until `stop` fires, or it has `most` comparisons."""
         now = score or Comparison()
@@ -93,7 +98,7 @@ class Comparisons:
 
     def _coins(self, pair: Pair, count: int) -> Bools:
         """A fair coin for each of the next rounds: SplitMix64 at the round's number."""
-        label = json.dumps([self.seed, *sorted(self._names[item] for item in pair)])
+        label = json.dumps([self.seed, *sorted(self._names[engine] for engine in pair)])
         key = np.frombuffer(hashlib.sha256(label.encode()).digest()[:8], "<u8")
         start = self._reader.read.get(pair, 0)
         z = key + np.arange(start, start + count, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)

@@ -16,18 +16,18 @@ _DECIDED = partial(beyond, delta=2 * _STEP_ERROR / 3)
 
 async def fpru(comparisons: Comparisons, k: int, delta: float) -> list[int]:
     order = [0]
-    for item in range(1, k):
-        order.insert(await _find_place(comparisons, order, item, delta / (k - 1)), item)
+    for engine in range(1, k):
+        order.insert(await _find_place(comparisons, order, engine, delta / (k - 1)), engine)
     return order
 
 
-async def _find_place(comparisons: Comparisons, order: list[int], item: int, delta: float) -> int:
+async def _find_place(comparisons: Comparisons, order: list[int], engine: int, delta: float) -> int:
     """Walk a tree whose nodes are ranges of places, with an endless chain below each leaf."""
 
     async def beats(place: int) -> bool:
         if not 0 <= place < len(order):
             return place >= 0
-        return (await comparisons.compare(item, order[place], _DECIDED)).s > 0
+        return (await comparisons.compare(engine, order[place], _DECIDED)).s > 0
 
     path = [(0, len(order))]
     for _ in range(_steps(len(order) + 1, delta)):

@@ -21,12 +21,12 @@ async def iqs(comparisons: Comparisons, k: int, goal: Goal) -> list[int]:
         stop: Bools = (n >= 10) & (divergence(n, s) >= boundary)
         return stop
 
-    async def against(item: int, pivot: int, most: int) -> Comparison:
-        pair = pair_of(item, pivot)
+    async def against(engine: int, pivot: int, most: int) -> Comparison:
+        pair = pair_of(engine, pivot)
         score = scores.get(pair, Comparison())
         if not score.stopped:
             score = scores[pair] = await comparisons.compare(*pair, significant, score, most)
-        return score if item < pivot else Comparison(score.n, -score.s, score.stopped)
+        return score if engine < pivot else Comparison(score.n, -score.s, score.stopped)
 
     for phase in count(1):
         # The paper never resets this bound, and so counts the same pairs again in every phase.
@@ -36,9 +36,11 @@ async def iqs(comparisons: Comparisons, k: int, goal: Goal) -> list[int]:
             start, end = queue.popleft()
             others = order[start:end]
             pivot = others.pop((len(others) - 1) // 2)
-            results = await comparisons.gather(against(item, pivot, 4**phase) for item in others)
-            front = {item: r for item, r in zip(others, results, strict=True) if r.s >= 0}
-            back = {item: r for item, r in zip(others, results, strict=True) if r.s < 0}
+            results = await comparisons.gather(
+                against(engine, pivot, 4**phase) for engine in others
+            )
+            front = {engine: r for engine, r in zip(others, results, strict=True) if r.s >= 0}
+            back = {engine: r for engine, r in zip(others, results, strict=True) if r.s < 0}
             order[start:end] = [*front, pivot, *back]
 
             sure_front, sure_back = (sum(r.stopped for r in s.values()) for s in (front, back))

@@ -2,14 +2,14 @@
 
 from collections import deque
 
-from tourney.ranking.sorters.comparisons import Comparisons, Stop
+from tourney.ranking.sorters.comparisons import Comparisons, StoppingRule
 
 
-async def merge_sort(comparisons: Comparisons, items: list[int], stop: Stop) -> list[int]:
+async def merge_sort(comparisons: Comparisons, engines: list[int], stop: StoppingRule) -> list[int]:
     """Sort, strongest first, comparing each pair afresh until `stop` fires."""
-    if len(items) < 2:
-        return items
-    halves = items[: len(items) // 2], items[len(items) // 2 :]
+    if len(engines) < 2:
+        return engines
+    halves = engines[: len(engines) // 2], engines[len(engines) // 2 :]
     left, right = map(
         deque, await comparisons.gather(merge_sort(comparisons, half, stop) for half in halves)
     )

@@ -49,6 +49,7 @@ async def pac(comparisons: Comparisons, k: int, delta: float, oracle: str) -> li
                 return False
         return True
 
-    while not await verify(order := await estimate()):
-        pass
-    return order
+    while True:
+        order = await estimate()
+        if await verify(order):
+            return order

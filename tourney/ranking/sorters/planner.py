@@ -20,7 +20,7 @@ class Situation:
     left: float = float("inf")
     """The rounds that the budget allows beyond those planned."""
     available: Bools | None = None
-    """Which items can play, if some cannot."""
+    """Which engines can play, if some cannot."""
 
     def can_play(self, pair: Pair) -> bool:
         return self.available is None or bool(self.available[pair[0]] and self.available[pair[1]])

@@ -15,19 +15,19 @@ from tourney.ranking.sorters.frontier.gaps import PairSums
 from tourney.ranking.sorters.planner import Situation
 
 _MIN_ROUNDS = 10
-"""Of each item. With fewer, a run of equal results can make an interval look narrow."""
+"""Of each engine. With fewer, a run of equal results can make an interval look narrow."""
 _SAFETY = 0.995
 """The table's intervals differ a little: they count unread games, and may fit the first move."""
 _GROWTH = 0.1
 """A batch's rounds, as a share of those so far."""
 _EMPHASIS = 6
-"""An item's weight in choosing opponents is its variance to this power."""
+"""An engine's weight in choosing opponents is its variance to this power."""
 _MOST_TO_REHEARSE = 150
-"""For more items than this, a forecast does not work through the plan."""
+"""For more engines than this, a forecast does not work through the plan."""
 _MOST_EXCESS = 20
 """Nor does it go past this multiple of the rounds that a field of equals would take."""
 _PRIOR_PRECISION = 0.1
-"""Of a rating, in logits. It stands in for games until every item has some."""
+"""Of a rating, in logits. It stands in for games until every engine has some."""
 
 
 @dataclass(frozen=True)
@@ -36,10 +36,10 @@ class Precision:
 
     target: float
     anchor: int | None = None
-    """The item that intervals are measured from, or else they are from the field's mean."""
+    """The engine that intervals are measured from, or else they are from the field's mean."""
 
     def errors(self, certificate: Certificate) -> Floats:
-        """Half of each item's 95% interval, as the table of standings gives it."""
+        """Half of each engine's 95% interval, as the table of standings gives it."""
         counts = certificate.counts()
         games: dict[tuple[int, int], tuple[int, int, int]] = {}
         for (i, j), (lost, half_lost, even, half_won, won) in counts.items():
@@ -129,7 +129,7 @@ class _Design:
     information: Floats
     """What one round of each pair tells about its gap."""
     scale: Floats
-    """Each item's variance as its interval shows it, over what the model gives."""
+    """Each engine's variance as its interval shows it, over what the model gives."""
     target: float
 
     def variances(self) -> Floats:
@@ -141,7 +141,7 @@ class _Design:
         return float(lacking.sum() / self.information.max() / 2)
 
     def add_rounds(self, rounds: float, available: Bools) -> Pair:
-        """Give the widest item the opponent that most narrows the wide intervals."""
+        """Give the widest engine the opponent that most narrows the wide intervals."""
         covariance, variances = self.covariance, self.variances()
         widest = int(np.where(available, variances, -1).argmax())
         own, weights = covariance[widest], self.scale * (variances / variances.max()) ** _EMPHASIS

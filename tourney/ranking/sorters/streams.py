@@ -72,7 +72,7 @@ class StreamReader:
             else:
                 size = min(4 * size, _LAST_CHUNK)
 
-    async def batch(
+    async def read_to(
         self, lengths: Mapping[Pair, int], rule: Callable[[Pair, bytes], int | None]
     ) -> None:
         """Read each stream up to its length, unless `rule` is finished with it sooner.

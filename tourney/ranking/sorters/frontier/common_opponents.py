@@ -1,6 +1,6 @@
-"""`frontier` when Elo is assumed: items whose order is in doubt play each other in groups.
+"""`frontier` when Elo is assumed: engines whose order is in doubt play each other in groups.
 
-In a round robin of c items, a round of every pair tells each pair as much as c/2 rounds of its
+In a round robin of c engines, a round of every pair tells each pair as much as c/2 rounds of its
 own. That costs the same as playing just the c - 1 pairs of neighbours, and serves all the other
 pairs too. So the open pairs are joined into groups, and each group plays a round robin, without
 the pairs that are so far apart that their games say little.
@@ -20,7 +20,7 @@ _LEVEL = 0.5
 """The pairs whose bound is above this share of the worst bound are played first."""
 _WIDEST_LEVEL = 200
 _REACH = 120 * LOGIT_PER_ELO
-"""The largest estimated gap at which two items play for the sake of other pairs."""
+"""The largest estimated gap at which two engines play for the sake of other pairs."""
 _GROWTH = 0.02
 """A batch's rounds, as a share of those that its pairs have played. Evidence counts only at the
 end of a batch, so larger ones waste games."""
@@ -74,7 +74,7 @@ def _pairs(doubtful: Bools, strength: Floats, most: int) -> list[Pair]:
     order, group = order[np.argsort(group, kind="stable")], np.sort(group)
     doubtful, strength = doubtful[np.ix_(order, order)], strength[order]
     chosen = (group[:, None] == group) & (np.abs(strength[:, None] - strength) <= _REACH)
-    # However far away they are, each item plays its nearest doubtful opponent on either side.
+    # However far away they are, each engine plays its nearest doubtful opponent on either side.
     below = np.triu(doubtful)
     upper, lower = np.flatnonzero(below.any(axis=1)), np.flatnonzero(below.any(axis=0))
     chosen[upper, below[upper].argmax(axis=1)] = True

@@ -28,11 +28,11 @@ def price_claims(
     # overrule the ratings, and it ends, because no pair can be cheaper both ways.
     prefer = (within < within.T) & ~summary.stronger.T
     order: list[int] = []
-    for item in summary.order:
+    for engine in summary.order:
         place = len(order)
-        while place and prefer[item, order[place - 1]]:
+        while place and prefer[engine, order[place - 1]]:
             place -= 1
-        order.insert(place, item)
+        order.insert(place, engine)
 
     counted = np.triu(np.ones((k, k), dtype=bool), 1)
     counted[goal.places(k) :] = False

@@ -17,7 +17,7 @@ from tourney.ranking.arrays import Bools, Floats
 
 _POLISH_STEPS = 8
 _MOST_TO_POLISH = 300
-"""Items. For more, improving a plan step by step takes too long."""
+"""Engines. For more, improving a plan step by step takes too long."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +84,8 @@ def _partial_orders(prices: Prices) -> Iterator[tuple[Bools, Bools]]:
         ceiling = ceilings[min(skipped, len(ceilings) - 1)]
         affordable = prices.counted & (prices.stronger <= ceiling)
         implied, links = graphs.closure_and_links(known | affordable)
-        if size != (size := int(np.count_nonzero(implied))):
+        if np.count_nonzero(implied) != size:
+            size = int(np.count_nonzero(implied))
             yield implied, links
         if ceiling == 0:
             return
@@ -127,12 +128,13 @@ def _improve(prices: Prices, plan: Plan) -> tuple[Bools, Bools]:
     paid = (prices.stronger * links).astype(np.float32)
     by_adding = (outside - prices.stronger + steps.T @ paid + paid @ steps.T) * addable
 
-    # Moves that share no item hardly affect each other's savings.
+    # Moves that share no engine hardly affect each other's savings.
     saving = (by_dropping + by_adding).ravel()
     moves = np.flatnonzero(saving > 0)
     changed, touched = implied.copy(), set[int]()
     for move in moves[np.argsort(-saving[moves], kind="stable")].tolist():
-        if touched.isdisjoint(pair := divmod(move, k)):
+        pair = divmod(move, k)
+        if touched.isdisjoint(pair):
             touched.update(pair)
             changed[pair] ^= True
     return graphs.closure_and_links(changed)

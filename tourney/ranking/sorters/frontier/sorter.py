@@ -11,9 +11,9 @@ import numpy as np
 
 from tourney.ranking.certificate import Certificate
 from tourney.ranking.goal import Pair, pair_of
+from tourney.ranking.sorters.frontier.allocation import Aim, even_round, share_out
 from tourney.ranking.sorters.frontier.gaps import Gaps, PairSums
 from tourney.ranking.sorters.frontier.outlook import Costs, Outlook
-from tourney.ranking.sorters.frontier.shares import Aim, even_round, share_out
 from tourney.ranking.sorters.streams import StreamReader
 from tourney.ranking.summary import Summary
 
@@ -30,7 +30,7 @@ _DETOUR = 0.08
 _DETOUR_WITHOUT_MARGIN = 0.02
 _LARGE_FIELD = 100
 _SWISS_ROUNDS = 12
-"""For each item. So few cannot certify anything in a large field."""
+"""For each engine. So few cannot certify anything in a large field."""
 
 
 async def frontier(
@@ -54,7 +54,7 @@ async def frontier(
         if aim is Aim.WIDER_MARGIN:
             detours.update(more)
         lengths = {pair: reader.read.get(pair, 0) + rounds for pair, rounds in more.items()}
-        await reader.batch(lengths, certificate.add_until_claim)
+        await reader.read_to(lengths, certificate.add_until_claim)
 
 
 async def _first_rounds(reader: StreamReader, certificate: Certificate) -> None:
@@ -64,7 +64,7 @@ async def _first_rounds(reader: StreamReader, certificate: Certificate) -> None:
         if played.mean() >= _SWISS_ROUNDS:
             return
         more = even_round(played, Gaps.fit(PairSums.of(certificate.table)).rating)
-        await reader.batch({pair: reader.read.get(pair, 0) + 1 for pair in more}, certificate.add)
+        await reader.read_to({pair: reader.read.get(pair, 0) + 1 for pair in more}, certificate.add)
 
 
 def _choose(outlook: Outlook, budget: float, detours: Counter[Pair]) -> tuple[Aim, Costs]:
@@ -115,12 +115,12 @@ def _wider(outlook: Outlook, budget: float) -> Costs:
 def _leftovers(summary: Summary) -> Costs:
     """The pairs that a plan took to follow by transitivity, but that a cycle has left open.
 
-    Each item plays its nearest, which may bridge the cycle, and its farthest, which is no tie.
+    Each engine plays its nearest, which may bridge the cycle, and its farthest, which is no tie.
     """
     order = np.array(summary.order)
     return {
-        pair_of(item, other): math.inf
-        for item in summary.order
-        if (below := order[summary.open[item, order]].tolist())
+        pair_of(engine, other): math.inf
+        for engine in summary.order
+        if (below := order[summary.open[engine, order]].tolist())
         for other in (below[0], below[-1])
     }

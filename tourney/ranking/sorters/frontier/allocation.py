@@ -14,12 +14,12 @@ _STRIDE = 0.25
 """The most of a pair's expected rounds to play on one plan."""
 _LEAST_ROUNDS = 2
 _CONTENDER = 2.0
-"""An item is still in the running for the top if it is within so many standard errors of it."""
+"""An engine is still in the running for the top if it is within so many standard errors of it."""
 _OUTSIDERS = 0.1
 """The share of a batch for showing that the others are out, while the top itself is in doubt."""
 _FEW_ROUNDS = 30
 _FEWEST, _MOST = 0.6, 1.6
-"""While items have few rounds and the budget is short, each gets about this share of the mean."""
+"""While engines have few rounds and the budget is short, each gets about this share of the mean."""
 
 
 class Aim(Enum):
@@ -56,7 +56,7 @@ def share_out(
 def _nearly_stronger(outlook: Outlook) -> dict[Pair, int]:
     """One-sided pairs that are within the margin, and a round or two short of "stronger".
 
-    The goal does not need that, but an item that has lost every game should not keep rank 1 open.
+    The goal does not need that, but an engine that has lost every game should not keep rank 1 open.
     """
     summary, sums = outlook.summary, outlook.sums
     upper, lower = np.nonzero(summary.within & ~summary.stronger & (sums.lead > sums.rounds / 2))
@@ -74,7 +74,7 @@ def _least_played(outlook: Outlook, costs: Costs, most: int) -> Costs:
 
 
 def _contenders(outlook: Outlook) -> Bools:
-    """The items that could well take one of the places that the goal asks about."""
+    """The engines that could well take one of the places that the goal asks about."""
     rating, k = outlook.gaps.rating, len(outlook.gaps.rating)
     last = np.argsort(-rating, kind="stable")[outlook.goal.places(k) - 1]
     contenders: Bools = rating + _CONTENDER * outlook.gaps.error()[last] >= rating[last]
@@ -86,13 +86,14 @@ def _one_at_a_time(costs: Costs, size: float) -> dict[Pair, int]:
     rounds = {}
     for pair in sorted(costs, key=costs.__getitem__):
         rounds[pair] = max(1, int(min(size, costs[pair])))
-        if (size := size - rounds[pair]) < 1:
+        size -= rounds[pair]
+        if size < 1:
             break
     return rounds
 
 
 def even_round(played: Floats, rating: Floats) -> dict[Pair, int]:
-    """The items with no more rounds than the mean play their neighbours in rating."""
+    """The engines with no more rounds than the mean play their neighbours in rating."""
     behind = np.flatnonzero(played <= max(played.mean(), np.sort(played)[1]))
     order = behind[np.argsort(rating[behind], kind="stable")].tolist()
     return {pair_of(one, other): 1 for one, other in pairwise(order)}
