@@ -40,9 +40,11 @@ parser.add_argument("--record", help="a file for all that it is told")
 parser.add_argument("--broken-while", help="the fault hits each search while this file exists")
 parser.add_argument("--down", help="a file by which its next start after a crash fails")
 args = parser.parse_args()
-if args.down and Path(args.down).exists():
-    Path(args.down).unlink()
-    sys.exit("the GPU is not free yet")
+if args.down:
+    was_down = Path(args.down).exists() and Path(args.down).read_bytes()
+    Path(args.down).write_bytes(b"")
+    if was_down:
+        sys.exit("the GPU is not free yet")
 out = sys.stdout.buffer
 
 
@@ -158,7 +160,7 @@ class Mock:
             case "crash":
                 print("assertion failed in search", file=sys.stderr, flush=True)
                 if args.down:
-                    Path(args.down).touch()
+                    Path(args.down).write_bytes(b"down")
                 os._exit(3)
             case "crash-pipe-open":
                 subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -327,3 +328,14 @@ def test_a_run_without_a_trace_forgets_no_file(tmp_path, monkeypatch):
         (ready,) = admit_all(tmp_path, [engine], [ready])
     write(tmp_path / "weights", "22")
     assert changes(tmp_path, engine, ready) == ["weights has changed"]
+
+
+@traced
+def test_an_engine_goes_untraced_only_if_it_cannot_start_under_a_trace(tmp_path):
+    (tmp_path / "down").write_bytes(b"once")
+    assert first_time(tmp_path, scripted(tmp_path, "", "--down", "down")).logged.files.traced
+    refuses = "f'Seccomp_filters:\\t{N}' in open('/proc/self/status').read() or sys.exit(1)"
+    status = Path("/proc/self/status").read_text()
+    filters = status.partition("Seccomp_filters:")[2].split()[0]
+    engine = scripted(tmp_path, f"N = {filters}; {refuses}")
+    assert not first_time(tmp_path, engine).logged.files.traced

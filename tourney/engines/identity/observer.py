@@ -36,6 +36,7 @@ from tourney.system.tracing import Trace
 
 T = TypeVar("T")
 
+_TRACED_STARTS = 2  # so that one chance failure does not leave an engine less well known
 _QUIT_GRACE = 0.5  # seconds, in which it may write what it has learnt
 
 
@@ -104,12 +105,13 @@ class Observer(EnginePool):
 
     async def _start(self, spec: EngineSpec) -> Engine:
         """A traced program cannot gain privileges, which a snap or `sudo` needs to start."""
-        self.forget()
-        try:
-            return await ready_engine(self, spec)
-        except StartError as error:
-            if not _has_exited(error) or not any(trace.launcher for trace in self._traces):
-                raise
+        for _ in range(_TRACED_STARTS):
+            self.forget()
+            try:
+                return await ready_engine(self, spec)
+            except StartError as error:
+                if not _has_exited(error) or not any(trace.launcher for trace in self._traces):
+                    raise
         self.forget()
         self._tracing = False
         return await ready_engine(self, spec)
