@@ -24,22 +24,25 @@ from tourney.config.loading import ConfigSource
 from tourney.engines import locate
 from tourney.engines.check.engine_check import CheckResult, check_engine
 from tourney.engines.conditions import Conditions
-from tourney.engines.identity.guard import KnownEngine
+from tourney.engines.identity.guard import EngineSetup, KnownEngine
 from tourney.engines.limits import Limits
 from tourney.engines.locate import search_path
-from tourney.engines.pool import EnginePool
+from tourney.engines.pool import EnginePool, EngineProcesses
 from tourney.engines.process.stopwatch import FINE_TICK
 from tourney.engines.spec import EngineSpec
+from tourney.events import Message
 from tourney.games.registry import start_position
 from tourney.games.rules import Opening, Rules
 from tourney.log import journal
 from tourney.log.logged_engine import LoggedEngine
 from tourney.log.reading import read_log
 from tourney.log.state import LogState
-from tourney.play.host import Host
+from tourney.play.host import Host, max_idle
 from tourney.play.job import Job
 from tourney.runner import identity, preflight
 from tourney.runner.field import Field, admit_field
+from tourney.runner.pool import Fixture
+from tourney.runner.progress import Progress
 
 ROOT = Path(__file__).parent.parent
 OLD_LOGS = ROOT / "tests" / "logs"
@@ -70,9 +73,44 @@ def mock_spec(name, *args, limits=ONE_PLY, **more):
     return EngineSpec(name, sys.executable, limits, args=(MOCK, *map(str, args)), **more)
 
 
-def known(*specs, **facts):
-    """For a host, with nothing known of their files."""
-    return tuple(KnownEngine(spec, **facts) for spec in specs)
+def setups_of(specs, conditions, **facts):
+    """By name, with nothing known of their files."""
+    return {spec.name: EngineSetup(KnownEngine(spec, **facts), conditions) for spec in specs}
+
+
+def fixture_of(job, setups, live=None):
+    return Fixture.of(job, setups[job.first], setups[job.second], live and str(live))
+
+
+class NamedHost:
+    """A host of one slot, for jobs that name these engines."""
+
+    def __init__(self, specs, conditions, alone=False, **facts):
+        self._setups = setups_of(specs, conditions, **facts)
+        self._host = Host(max_idle(1), alone=alone)
+        self.close = self._host.close
+
+    async def play(self, job, cpus=()):
+        fixture = fixture_of(job, self._setups)
+        for setup in fixture.setups:
+            self._host.add(setup)
+        return await self._host.play(job, fixture.identities, None, cpus)
+
+
+class Heard:
+    """A sink that keeps the messages as the user would read them, and any progress."""
+
+    def __init__(self, said=None, show=None):
+        self.said, self._show = [] if said is None else said, show
+
+    def emit(self, event):
+        if isinstance(event, Message):
+            self.said.append(str(event))
+        elif isinstance(event, Progress):
+            self._show(event)
+
+    def wants_progress(self, elapsed):
+        return bool(self._show)
 
 
 def play(first, second, game="chess", start=None, moves=(), games=1, rules=None, **conditions):
@@ -81,7 +119,7 @@ def play(first, second, game="chess", start=None, moves=(), games=1, rules=None,
     opening = Opening(start or start_position(rules), tuple(moves), 0)
 
     async def main():
-        host = Host(known(first, second), Conditions(rules, **{"max_plies": 12, **conditions}), 1)
+        host = NamedHost((first, second), Conditions(rules, **{"max_plies": 12, **conditions}))
         try:
             return [await host.play(Job(first.name, second.name, 0, opening)) for _ in range(games)]
         finally:
@@ -95,7 +133,7 @@ def checked(spec, rules=None):
     """What the check before a run finds."""
 
     async def main():
-        pool = EnginePool(Conditions(rules or Rules("chess")), tick=FINE_TICK)
+        pool = EnginePool(Conditions(rules or Rules("chess")), EngineProcesses(FINE_TICK))
         try:
             return await check_engine(pool, spec)
         finally:
@@ -127,14 +165,15 @@ def write_config(folder, engines, name="t.toml", **keys):
 def gather(path, overrides=None, notify=lambda _: None):
     """A config and its inputs, as a run resolves them."""
     config, problems = ConfigSource(path).load(overrides)
-    return config, preflight.resolve_inputs(config, problems, notify)
+    return config, preflight.resolve_inputs(config, problems, lambda each: notify(str(each)))
 
 
 def admitted(path, overrides=None, notify=lambda _: None, purpose=Purpose.RUN, fresh=False):
     """The field of a config, as a run admits it to the config's log."""
     config, inputs = gather(path, overrides, notify)
     log = LogState() if fresh else read_log(config.log)
-    return system.run(admit_field(identity.terms_of(config, inputs, log, purpose), notify))
+    terms = identity.terms_of(config, inputs, log, purpose)
+    return system.run(admit_field(terms, lambda each: notify(str(each))))
 
 
 def unchecked_field(config):

@@ -27,7 +27,7 @@ Games = dict[tuple[str, str], str]  # the moves, by White and start
 
 
 def write_book(path: Path, size: int) -> None:
-    source = OpeningSequences(Rules("chess"), None, seed=1, plies=8, repeat=False, notify=print)
+    source = OpeningSequences(Rules("chess"), None, seed=1, plies=8, repeat=False, emit=print)
     with path.open("w") as file:
         for opening in islice(source.sequence("a", "b", ()), size):
             board = chess.Board(opening.start)

@@ -26,7 +26,7 @@ RULES = Rules("shogi")
 
 
 def write_book(path: Path) -> None:
-    source = OpeningSequences(RULES, None, seed=1, plies=8, repeat=False, notify=print)
+    source = OpeningSequences(RULES, None, seed=1, plies=8, repeat=False, emit=print)
     with path.open("w") as file:
         for opening in islice(source.sequence("a", "b", ()), ROUNDS):
             referee = new_referee(RULES, opening.start)

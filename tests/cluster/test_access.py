@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import ladder, write_config
+from tests.helpers import Heard, ladder, write_config
 from tourney.cluster.access import ClusterAccess
 from tourney.errors import InputError
-from tourney.runner.run import RunOptions, run_tournament
+from tourney.runner.run import run_ranking
+from tourney.runner.setup import RunOptions
 
 TLS = {"ca_file": Path("ca.pem"), "cert": Path("me.pem"), "key": Path("me.key")}
 
@@ -51,13 +52,13 @@ def test_an_accepted_address(access, url):
 )
 def test_a_refused_address_stops_a_run_before_it_has_a_log(tmp_path, access, expected):
     with pytest.raises(InputError, match=expected):
-        run_tournament(write_config(tmp_path, ladder()), RunOptions(cluster=access))
+        run_ranking(write_config(tmp_path, ladder()), RunOptions(cluster=access), Heard())
     assert not (tmp_path / "logs").exists()
 
 
 def test_without_dask_the_flag_says_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
     with pytest.raises(InputError, match=r'pip install "\.\[cluster\]"'):
-        run_tournament(
-            write_config(tmp_path, ladder()), RunOptions(cluster=ClusterAccess(workers=2))
+        run_ranking(
+            write_config(tmp_path, ladder()), RunOptions(cluster=ClusterAccess(workers=2)), Heard()
         )

@@ -3,7 +3,7 @@ import contextlib
 
 import pytest
 
-from tourney.cluster.timeouts import within
+from tourney.cluster.remote_worker import within
 
 
 async def deaf():

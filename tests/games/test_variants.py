@@ -83,7 +83,7 @@ def test_endings(variant, fen, move, ending):
     "rules", [*map(rules_of, VARIANTS), rules_of("crazyhouse", chess960=True)], ids=str
 )
 def test_random_openings_are_distinct_and_playable(rules):
-    openings = OpeningSequences(rules, None, seed=1, plies=None, repeat=False, notify=print)
+    openings = OpeningSequences(rules, None, seed=1, plies=None, repeat=False, emit=print)
     first = list(islice(openings.sequence("a", "b", ()), 4))
     assert len({opening.key for opening in first}) == 4
     for opening in first:

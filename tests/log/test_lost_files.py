@@ -8,14 +8,13 @@ import sys
 import pytest
 
 from tests.helpers import OLD_LOGS, journal_of, logged
-from tests.runner.fakes import LADDER, FakeExecutor, config_for, fake_run
+from tests.runner.fakes import LADDER, FakePool, RunStopped, config_for, fake_run
 from tourney.errors import InputError, RunError
 from tourney.log import journal
 from tourney.log.folder import is_running, locked
 from tourney.log.reader import JournalReader
 from tourney.log.reading import read_log
 from tourney.log.writer import JournalWriter
-from tourney.runner.run import RunStopped
 from tourney.tools.verify import verify
 
 LINES = (OLD_LOGS / "v1-shogi" / journal.NAME).read_bytes().splitlines(keepends=True)
@@ -58,10 +57,10 @@ def test_a_journal_that_changed_after_it_was_read_is_left_as_it_is(tmp_path, now
 
 def stopped_by(damage, config):
     """Ten games from an earlier run, then `damage` as the sixth game of this one ends."""
-    fake_run(config, FakeExecutor(LADDER), max_games=10)
-    executor = FakeExecutor(LADDER, 1, lambda *_: len(executor.begun) == 6 and damage() and None)
+    fake_run(config, FakePool(LADDER), max_games=10)
+    pool = FakePool(LADDER, 1, lambda *_: len(pool.begun) == 6 and damage() and None)
     with pytest.raises(RunStopped) as stopped:
-        fake_run(config, executor)
+        fake_run(config, pool)
     assert "are safe" not in str(stopped.value)
     return stopped.value
 
@@ -77,7 +76,7 @@ def test_a_deleted_journal_is_put_back_with_every_game(tmp_path, whole_folder):
     assert "deleted" in str(stopped)
     assert "All 16 games were saved" in str(stopped)
     assert len(logged(config)) == stopped.standings.games == 16
-    assert fake_run(config, FakeExecutor(LADDER)).state == "certified"
+    assert fake_run(config, FakePool(LADDER)).state == "certified"
     assert verify(path.parent).problems == ()
 
 
@@ -87,7 +86,7 @@ def test_an_emptied_journal_gets_this_runs_games_back(tmp_path, assume):
     stopped = stopped_by(lambda: os.truncate(journal_of(config), 0), config)
     assert "6 of the 16 games were saved" in str(stopped)
     assert len(logged(config)) == 6
-    assert fake_run(config, FakeExecutor(LADDER)).state == "certified"
+    assert fake_run(config, FakePool(LADDER)).state == "certified"
     assert verify(journal_of(config).parent).problems == ()
 
 
@@ -105,7 +104,7 @@ def test_a_file_put_in_the_journals_place_is_kept(tmp_path):
 def test_the_games_of_another_journal_copied_over_ours_are_not_rescued(tmp_path):
     (tmp_path / "other").mkdir()
     config, other = config_for(tmp_path), config_for(tmp_path / "other", seed=5)
-    fake_run(other, FakeExecutor(LADDER), max_games=30)
+    fake_run(other, FakePool(LADDER), max_games=30)
     stopped = stopped_by(lambda: shutil.copyfile(journal_of(other), journal_of(config)), config)
     assert "6 of the 16 games were saved" in str(stopped)
 

@@ -43,7 +43,7 @@ def test_openings_made_ahead_are_the_same(tmp_path, rules, lines, plies, repeat)
         book = load_book(tmp_path / "book.txt", rules, None)
 
     def sequence(notices, requests=None):
-        keys = {"seed": 3, "plies": plies, "repeat": repeat, "notify": notices.append}
+        keys = {"seed": 3, "plies": plies, "repeat": repeat, "emit": notices.append}
         return sequences.OpeningSequences(rules, book, **keys, requests=requests).sequence(
             *"ab", ()
         )
@@ -59,7 +59,7 @@ def test_the_coordinator_soon_makes_no_opening_itself(monkeypatch, slots):
     own, real, requests = [], sequences.as_opening, OpeningRequests()
     monkeypatch.setattr(sequences, "as_opening", lambda line: own.append(line) or real(line))
     source = sequences.OpeningSequences(
-        CHESS, None, seed=1, plies=4, repeat=False, notify=print, requests=requests
+        CHESS, None, seed=1, plies=4, repeat=False, emit=print, requests=requests
     )
     assert len(list(played(source.sequence(*"ab", ()), requests, CHESS, 80, slots))) == 80
     assert 1 <= len(own) <= 2 * slots

@@ -3,6 +3,7 @@ from itertools import islice
 import chess
 import pytest
 
+from tests.helpers import Heard
 from tourney.games.registry import new_referee
 from tourney.games.rules import Rules
 from tourney.openings import sequences as openings_module
@@ -27,8 +28,9 @@ def book(tmp_path):
 
 
 def make(rules=CHESS, book=None, *, seed=1, plies=None, repeat=False, notices=None):
-    notify = ([] if notices is None else notices).append
-    return OpeningSequences(rules, book, seed=seed, plies=plies, repeat=repeat, notify=notify)
+    return OpeningSequences(
+        rules, book, seed=seed, plies=plies, repeat=repeat, emit=Heard(notices).emit
+    )
 
 
 def take(openings, count, names="ab", used=()):

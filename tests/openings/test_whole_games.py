@@ -133,7 +133,7 @@ def test_a_book_is_judged_by_its_share_of_whole_games(load):
 def sequences(book, rules=CHESS, **limit):
     limit = Conditions(rules, **limit)
     return OpeningSequences(
-        rules, book, seed=1, plies=None, repeat=False, notify=lambda _: None, limit=limit
+        rules, book, seed=1, plies=None, repeat=False, emit=lambda _: None, limit=limit
     )
 
 

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from tests.helpers import MOCK, ONE_PLY, known, mock_spec, play
+from tests.helpers import MOCK, ONE_PLY, NamedHost, mock_spec, play
 from tourney import system
 from tourney.engines.conditions import Conditions, ScoreRule
 from tourney.engines.limits import Limits, TimeControl
@@ -14,7 +14,7 @@ from tourney.engines.spec import EngineSpec
 from tourney.errors import EngineUnavailable
 from tourney.games.registry import start_position
 from tourney.games.rules import Ending, Opening, Reason, Rules, Side
-from tourney.play.host import Host, max_idle
+from tourney.play.host import max_idle
 from tourney.play.job import Job
 from tourney.system import CAN_PIN, family, usable_cpus
 
@@ -243,7 +243,7 @@ def test_processes_are_reused_unless_a_restart_is_asked_for(restart, starts, tmp
 def engines_alive_after(specs, pairs, cpus=()):
     async def main():
         rules = Rules("shogi")
-        host = Host(known(*specs), Conditions(rules, max_plies=2), 1)
+        host = NamedHost(specs, Conditions(rules, max_plies=2))
         try:
             for first, second in pairs:
                 await host.play(Job(first, second, 0, Opening(start_position(rules), (), 0)), cpus)

@@ -1,18 +1,17 @@
-"""Outages, options for one game, and engines that join a running host."""
+"""Outages, and options for one game."""
 
 import asyncio
 import contextlib
 
 import pytest
 
-from tests.helpers import known, mock_spec, play
+from tests.helpers import NamedHost, mock_spec, play
 from tourney.engines.check import limit_check, trial
 from tourney.engines.conditions import Conditions
 from tourney.engines.limits import Limits
 from tourney.errors import EngineUnavailable
 from tourney.games.registry import start_position
 from tourney.games.rules import Excuse, Opening, Reason, Rules
-from tourney.play.host import Host
 from tourney.play.job import Job
 
 SHOGI = Rules("shogi")
@@ -22,15 +21,15 @@ GOOD = mock_spec("good")
 
 @contextlib.contextmanager
 def hosting(*specs, **facts):
-    """A host, and a function that plays a game on it."""
+    """A function that plays a game on one host."""
 
     async def new_host():
-        return Host(known(*specs, **facts), Conditions(SHOGI, max_plies=4), 1)
+        return NamedHost(specs, Conditions(SHOGI, max_plies=4), **facts)
 
     with asyncio.Runner() as runner:
         host = runner.run(new_host())
         try:
-            yield host, lambda a, b, **keys: runner.run(host.play(Job(a, b, 0, OPENING, **keys)))
+            yield lambda a, b, **keys: runner.run(host.play(Job(a, b, 0, OPENING, **keys)))
         finally:
             runner.run(host.close())
 
@@ -44,7 +43,7 @@ def cause_of_outage(outcome):
 def test_an_outage_is_excused_and_the_engine_plays_again_after_the_repair(tmp_path):
     broken, told = tmp_path / "broken", tmp_path / "told"
     odd = mock_spec("odd", "--fault", "crash", "--broken-while", broken)
-    with hosting(odd, mock_spec("good", "--record", told)) as (_, game):
+    with hosting(odd, mock_spec("good", "--record", told)) as game:
         assert game("good", "odd").forfeit is None
         broken.touch()
         assert "assertion failed in search" in cause_of_outage(game("good", "odd"))
@@ -71,7 +70,7 @@ def test_an_engine_that_gives_no_legal_move_in_its_check_either_is_unavailable()
 
 def test_an_engine_that_was_admitted_by_force_forfeits():
     odd = mock_spec("odd", "--fault", "crash", "--in-probe")
-    with hosting(odd, GOOD, failed_trial=True) as (_, game):
+    with hosting(odd, GOOD, failed_trial=True) as game:
         outcome = game("odd", "good")
     assert (outcome.ending.reason, outcome.forfeit.excuse) == (Reason.CRASH, None)
 
@@ -80,17 +79,11 @@ def test_a_jobs_options_last_for_that_game_only(tmp_path):
     told = tmp_path / "told"
     offered = [f"--option={name} type spin default 5 min 0 max 9" for name in "AB"]
     tuned = mock_spec("tuned", "--record", told, *offered, options={"A": "1"})
-    with hosting(tuned, GOOD) as (_, game):
+    with hosting(tuned, GOOD) as game:
         game("good", "tuned", options=((), (("a", "2"), ("B", "3"))))
         game("tuned", "good")
     values = [line.split()[2::2] for line in told.read_text().splitlines() if "setoption" in line]
     assert values == [["A", "2"], ["B", "3"], ["A", "1"], ["B", "5"]]
-
-
-def test_an_engine_joins_a_running_host():
-    with hosting(GOOD) as (host, game):
-        host.add_engines(known(mock_spec("late")))
-        assert len(game("good", "late").moves) == 4
 
 
 def test_a_value_of_env_that_an_engine_echoes_is_masked():

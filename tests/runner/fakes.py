@@ -1,35 +1,33 @@
-"""Whole runs with no engines: an executor that makes up legal games."""
+"""Whole runs with no engines: a pool that makes up legal games."""
 
 import asyncio
 import contextlib
 import random
+from dataclasses import replace
 
-from tests.helpers import gather, unchecked_field, write_config
+from tests.helpers import Heard, gather, unchecked_field, write_config
 from tourney.errors import EngineUnavailable
 from tourney.games.record import MoveInfo
 from tourney.games.registry import read_opening
 from tourney.games.rules import Ending, Reason, Rules, Side
 from tourney.log import journal
-from tourney.log.folder import locked
 from tourney.log.game_records import LoggedGame
-from tourney.log.reader import JournalReader
-from tourney.log.reading import read_state
-from tourney.log.writer import JournalWriter
 from tourney.openings.random_moves import add_random_moves, as_opening
 from tourney.openings.seeded_random import SeededRandom
 from tourney.play.job import Forfeit, Outcome, ThinkingTime
-from tourney.runner.executor import PlayedGame, Slot
-from tourney.runner.open_run import OpenRun, RunOptions
-from tourney.runner.recorder import Recorder
-from tourney.runner.run import play_ranking
+from tourney.runner.pool import PlayedGame, Pool, Slot
+from tourney.runner.ranking import RankingTournament
+from tourney.runner.run import run
+from tourney.runner.setup import RunOptions, open_log
 
 LADDER = {"A": 600, "B": 300, "C": 0}
 
 
-class FakeExecutor:
+class FakePool(Pool):
     """`before(slot, job)` may raise, or return the loser and the reason of a forfeit."""
 
     def __init__(self, elo, slots=2, before=None, workers=(None,)):
+        super().__init__()
         self.elo, self.before, self.begun, self.closed = dict(elo), before, [], False
         self.current = [Slot(worker, n) for worker in workers for n in range(slots)]
         self.capacity = len(self.current)
@@ -37,13 +35,11 @@ class FakeExecutor:
     def slots(self):
         return self.current
 
-    def speed(self, worker):
-        return None
+    async def start(self):
+        pass
 
-    def set_engines(self, engines):
-        assert all(engine.spec.name in self.elo for engine in engines)
-
-    async def play(self, slot, job):
+    async def play_now(self, slot, fixture):
+        job = fixture.job
         self.begun.append((slot, job))
         await asyncio.sleep(0.001)
         forced = self.before and self.before(slot, job)
@@ -57,7 +53,7 @@ class FakeExecutor:
         )
         return PlayedGame(record, journal.encode(record.as_json()))
 
-    async def close(self):
+    async def stop(self):
         self.closed = True
 
 
@@ -102,40 +98,39 @@ def field_of(path):
     return unchecked_field(gather(path)[0])
 
 
-def fake_run(
-    path,
-    executor,
-    notices=None,
-    follow=None,
-    show=None,
-    execute=asyncio.run,
-    waits=True,
-    **overrides,
-):
-    class FakeRun(OpenRun):
-        async def open_executor(self):
-            return executor
+class RunStopped(Exception):
+    def __init__(self, result):
+        super().__init__(str(result.fault))
+        self.standings = result.standings
 
+
+@contextlib.asynccontextmanager
+async def fake_tournament(path, pool, watcher=None, follow=False, **overrides):
     config, inputs = gathered(path, **overrides)
-    options = RunOptions(
-        overrides,
-        notify=(notices if notices is not None else []).append,
-        show=show,
-        follow=bool(follow) and waits,
-    )
-    with locked(config.log):
-        reader = JournalReader(config.log)
-        log = read_state(reader)
-        with contextlib.closing(JournalWriter(config.log, reader.sound_bytes)) as writer:
-            slots = len(executor.slots())
-            run = FakeRun(
-                config,
-                inputs,
-                unchecked_field(config),
-                options,
-                Recorder(log, writer),
-                slots,
-                None,
-                [],
-            )
-            return play_ranking(run, execute, follow and Changes(follow))
+    options = RunOptions(overrides, follow=follow)
+
+    async def admit(log):
+        return unchecked_field(config)
+
+    async with open_log(config, inputs, admit, options, lambda _: None) as (setup, recorder):
+        setup = replace(setup, slots=pool.capacity, warnings=())  # whatever this machine can carry
+        yield RankingTournament(setup, recorder, watcher)
+
+
+def fake_run(
+    path, pool, notices=None, follow=None, show=None, execute=asyncio.run, waits=True, **overrides
+):
+    """Raises RunStopped if a fault ends it."""
+
+    async def main():
+        watcher, follows = follow and Changes(follow), bool(follow) and waits
+        async with (
+            fake_tournament(path, pool, watcher, follows, **overrides) as tournament,
+            contextlib.aclosing(pool),
+        ):
+            return await run(tournament, pool, Heard(notices, show))
+
+    result = execute(main())
+    if result.fault:
+        raise RunStopped(result)
+    return result.standings

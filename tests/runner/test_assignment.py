@@ -4,8 +4,8 @@ from itertools import count
 from tests.views.support import game, log_of_results
 from tourney.games.rules import Opening
 from tourney.ranking.sorters.streams import RoundRequest
-from tourney.runner.assignment import GameAssigner, Plan
-from tourney.runner.executor import Slot
+from tourney.runner.assignment import Agenda, RankingAssigner
+from tourney.runner.pool import Slot
 
 ONE, TWO, REMOTE = Slot(None, 0), Slot(None, 1), Slot("far", 0)
 
@@ -17,8 +17,8 @@ class NumberedOpenings:
 
 def assigner_for(*requests, records=(), max_games=math.inf, **settings):
     log = log_of_results("ABC", records=records, **settings)
-    assigner = GameAssigner(log, NumberedOpenings(), max_games)
-    assigner.plans = [Plan("ABC", requests)]
+    assigner = RankingAssigner(log, NumberedOpenings(), max_games)
+    assigner.agenda = Agenda(tuple("ABC"), requests)
     return assigner
 
 
@@ -63,14 +63,8 @@ def test_an_avoided_engine_gets_no_game_and_its_second_game_waits():
     assert taken(assigner, TWO) == "BA0/0"
 
 
-def test_a_later_plan_is_served_only_when_the_first_has_no_game():
-    assigner = assigner_for(RoundRequest((0, 1), 0, 9))
-    assigner.plans = [*assigner.plans, Plan("BC", [RoundRequest((0, 1), 0, 9)])]
-    assert (taken(assigner), taken(assigner, TWO, avoid={"A"})) == ("AB0/0", "BC0/0")
-
-
 def test_kept_colours_follow_the_config_and_each_game_has_its_own_opening():
     log = log_of_results("BA", conditions={"openings.keep_colours": True})
-    assigner = GameAssigner(log, NumberedOpenings(), math.inf)
-    assigner.plans = [Plan("BA", [RoundRequest((0, 1), 0, 9)])]
+    assigner = RankingAssigner(log, NumberedOpenings(), math.inf)
+    assigner.agenda = Agenda(tuple("BA"), (RoundRequest((0, 1), 0, 9),))
     assert [taken(assigner) for _ in range(3)] == ["BA0/0", "BA0/1", "BA1/2"]

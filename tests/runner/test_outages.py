@@ -6,16 +6,24 @@ import json
 import pytest
 
 import tourney
-from tests.helpers import journal_of, logged, mock, running, tourney_json, wait_for, write_config
-from tests.runner.fakes import LADDER, FakeExecutor, broken, config_for, fake_run
+from tests.helpers import (
+    Heard,
+    journal_of,
+    logged,
+    mock,
+    running,
+    tourney_json,
+    wait_for,
+    write_config,
+)
+from tests.runner.fakes import LADDER, FakePool, RunStopped, broken, config_for, fake_run
 from tourney.errors import EngineUnavailable
 from tourney.games.rules import Opening
 from tourney.play.job import Job
 from tourney.ranking.goal import State
 from tourney.runner import outages, scheduler
-from tourney.runner.executor import Slot
 from tourney.runner.outages import Outages
-from tourney.runner.run import RunStopped
+from tourney.runner.pool import Slot
 from tourney.runner.stalls import StallWatch
 from tourney.tools.verify import verify
 from tourney.views.json_output import as_json
@@ -35,7 +43,7 @@ def quick(monkeypatch):
 
 
 def test_retries_come_one_at_a_time_at_growing_intervals():
-    tracked, now, pauses = Outages(print, print), 0, []
+    tracked, now, pauses = Outages(print), 0, []
     tracked.engine_failed(ONE, FAILURE, now)
     tracked.engine_failed(TWO, FAILURE, now)  # a game that was already going
     for _ in range(11):
@@ -51,7 +59,7 @@ def test_retries_come_one_at_a_time_at_growing_intervals():
 
 
 def test_only_a_retry_ends_an_outage():
-    tracked = Outages(print, print)
+    tracked = Outages(print)
     tracked.engine_failed(ONE, FAILURE, 0)
     tracked.game_finished(TWO, 1)
     assert tracked
@@ -64,14 +72,14 @@ def test_only_a_retry_ends_an_outage():
 def test_the_run_goes_on_when_the_engine_works_again(tmp_path, quick, assume):
     config, notices, shown = config_for(tmp_path), [], []
     failures = itertools.count()
-    executor = FakeExecutor(LADDER, 3, broken("A", lambda _: next(failures) in range(4, 11)))
-    standings = fake_run(config, executor, notices, show=shown.append, assume=assume)
+    pool = FakePool(LADDER, 3, broken("A", lambda _: next(failures) in range(4, 11)))
+    standings = fake_run(config, pool, notices, show=shown.append, assume=assume)
     assert (standings.state, standings.rows[0].name) == (State.CERTIFIED, "A")
     assert not standings.forfeits
     assert "its network file is gone" in as_json(standings)["warnings"][0]["text"]
     assert notices[-1].startswith("engine 'A' works again")
     assert any("engine 'A' is set aside" in draw(each, Screen(80, 23))[1] for each in shown)
-    later = as_json(fake_run(config, FakeExecutor(LADDER), assume=assume))
+    later = as_json(fake_run(config, FakePool(LADDER), assume=assume))
     assert [warning["kind"] for warning in later["warnings"]] == ["outage"]
     assert verify(journal_of(config).parent).problems == ()
 
@@ -84,26 +92,26 @@ def test_the_others_are_ranked_before_the_run_gives_up(tmp_path, quick, ranking)
     elo = {"X": 0, "A": 240, "B": 120, "C": 0}
     config = config_for(tmp_path, elo, timeouts={"recovery": 0.5}, ranking=ranking | {"margin": 0})
     with pytest.raises(RunStopped, match=r"(?s)'X' is not working.*timeouts.recovery") as stopped:
-        fake_run(config, FakeExecutor(elo, 4, broken("X")))
+        fake_run(config, FakePool(elo, 4, broken("X")))
     standings = stopped.value.standings
     assert "".join(row.name for row in standings.rows) == "ABCX"
     assert standings.summary.settled_pairs == 3
     assert not standings.is_placed(standings.rows[-1])
 
-    assert fake_run(config, FakeExecutor(elo | {"X": 900}, 4)).state is State.CERTIFIED
+    assert fake_run(config, FakePool(elo | {"X": 900}, 4)).state is State.CERTIFIED
     assert verify(journal_of(config).parent).problems == ()
 
 
 def test_an_engine_that_fails_on_one_worker_plays_on_the_other(tmp_path, quick):
     config = config_for(tmp_path, timeouts={"recovery": 60})
     before = broken("A", lambda slot: slot.worker == "bad")
-    assert fake_run(config, FakeExecutor(LADDER, 2, before, ("bad", "good"))).state == "certified"
+    assert fake_run(config, FakePool(LADDER, 2, before, ("bad", "good"))).state == "certified"
     assert {g["worker"] for g in logged(config) if "A" in (g["first"], g["second"])} == {"good"}
 
 
 def test_a_stall_is_reported_at_doubling_intervals_and_so_is_its_end():
     notices = []
-    watch = StallWatch(notices.append, None, 0)
+    watch = StallWatch(Heard(notices).emit, None, 0)
     watch.game_finished(10, now=10)
     times = []
     for now in range(10, 300):

@@ -1,10 +1,10 @@
 import pytest
 
-from tests.helpers import admitted, mock, write_config
+from tests.helpers import Heard, admitted, mock, write_config
 from tourney.config.loading import load
 from tourney.errors import InputError
 from tourney.runner import capacity
-from tourney.runner.open_run import setup_warnings
+from tourney.runner.setup import say_setup
 
 HASH = ("--option", "Hash type spin default 16 min 1 max 100000000")
 THREADS = ("--option", "Threads type spin default 1 min 1 max 9999")
@@ -16,7 +16,8 @@ def check(folder, engine, **keys):
     path = write_config(folder, [engine, mock("good")], **{"concurrency": 1, **keys})
     config, field = load(path), admitted(path, notify=said.append)
     slots = capacity.concurrency(config, field)
-    return "\n".join([*said, *setup_warnings(config, field, slots)])
+    warnings = say_setup(config, field, slots, Heard().emit)
+    return "\n".join([*said, *(warning.text for warning in warnings)])
 
 
 def in_probe(fault, **limits):
@@ -80,7 +81,7 @@ def test_force_stays_only_on_engines_whose_trial_searches_failed(tmp_path):
         mock("unknown option", options={"Hash": 1}, force=True),
     ]
     field = admitted(write_config(tmp_path, engines))
-    assert [engine.failed_trial for engine in field.known] == [True, True, False]
+    assert [engine.known.failed_trial for engine in field.engines] == [True, True, False]
 
 
 def test_openings_that_leave_no_move_are_refused(tmp_path):

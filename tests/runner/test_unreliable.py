@@ -10,13 +10,13 @@ import psutil
 import pytest
 
 from tests.helpers import journal_of, logged, mock, running, tourney, wait_for, write_config
-from tests.runner.fakes import LADDER, FakeExecutor, config_for, fake_run
+from tests.runner.fakes import LADDER, FakePool, config_for, fake_run
 from tests.views.support import decoded, ended, forfeit, game, log_of_results, write_log
 from tests.views.support import session as session_record
 from tourney.games.rules import Excuse, Reason
 from tourney.log import journal
 from tourney.runner import outages, scheduler
-from tourney.runner.executor import PlayedGame
+from tourney.runner.pool import PlayedGame
 from tourney.standings.reading import read_standings
 from tourney.system import scheduling
 from tourney.tools.verify import verify
@@ -39,7 +39,7 @@ def failing(name, chance):
     return before
 
 
-class Excusing(FakeExecutor):
+class Excusing(FakePool):
     """An engine fails where it would lose, and a replay is a new draw."""
 
     def __init__(self, elo, name, excuse, chance):
@@ -52,8 +52,8 @@ class Excusing(FakeExecutor):
         fails = loser == self.name and self.lots.random() < self.chance
         return loser, Reason.CRASH if fails else Reason.RESIGNATION
 
-    async def play(self, slot, job):
-        record = (await super().play(slot, job)).record
+    async def play_now(self, slot, fixture):
+        record = (await super().play_now(slot, fixture)).record
         if record.forfeit:
             excused = replace(record.forfeit, excuse=Excuse(self.excuse), cause="it does not start")
             record = replace(record, forfeit=excused)
@@ -72,7 +72,7 @@ def quick(monkeypatch):
 def test_a_weaker_engine_gains_nothing_from_its_opponents_faults(tmp_path, ranking):
     elo = {"patch": -60, "base": 0}
     config = config_for(tmp_path, elo, ranking=ranking)
-    standings = fake_run(config, FakeExecutor(elo, 2, failing("base", 0.7)), max_games=5000)
+    standings = fake_run(config, FakePool(elo, 2, failing("base", 0.7)), max_games=5000)
     assert standings.state == "unreliable"
     assert wording.verdict(standings).startswith(("Not certified", "Undecided"))
     assert standings.games < 300
@@ -84,7 +84,7 @@ def test_a_weaker_engine_gains_nothing_from_its_opponents_faults(tmp_path, ranki
     assert as_json(read_standings(journal_of(config).parent)) == as_json(standings)
     assert verify(journal_of(config).parent).problems == ()
 
-    counted = fake_run(config, FakeExecutor(elo, 2, failing("base", 0.7)), forfeits="count")
+    counted = fake_run(config, FakePool(elo, 2, failing("base", 0.7)), forfeits="count")
     assert counted.state in ("certified", "precise", "decided")
     assert counted.rows[0].name == "patch"
 
@@ -92,7 +92,7 @@ def test_a_weaker_engine_gains_nothing_from_its_opponents_faults(tmp_path, ranki
 @pytest.mark.parametrize("assume", ["no-cycles", "elo"])
 def test_a_rare_fault_does_not_stop_the_run(tmp_path, assume):
     config = config_for(tmp_path, ranking={"assume": assume, "delta": 1e-6})
-    standings = fake_run(config, FakeExecutor(LADDER, 2, failing("B", 0.04)))
+    standings = fake_run(config, FakePool(LADDER, 2, failing("B", 0.04)))
     assert (standings.state, [row.name for row in standings.rows]) == ("certified", [*"ABC"])
     assert standings.forfeits
 
@@ -110,15 +110,15 @@ def test_counting_forfeits_is_suggested_only_where_it_would_help(excuse, suggest
 
 def test_a_schedule_is_played_out_and_is_then_unreliable(tmp_path):
     config = config_for(tmp_path, ranking={"sorter": "round-robin", "rounds": 30})
-    standings = fake_run(config, FakeExecutor(LADDER, 2, failing("A", 1)))
+    standings = fake_run(config, FakePool(LADDER, 2, failing("A", 1)))
     assert (standings.state, standings.games) == ("unreliable", 180)
 
 
 def test_a_run_goes_on_once_the_faults_have_ceased(tmp_path):
     elo = {"A": 300, "B": 0}
     config = config_for(tmp_path, elo)
-    assert fake_run(config, FakeExecutor(elo, 2, failing("A", 1))).state == "unreliable"
-    standings = fake_run(config, FakeExecutor(elo))
+    assert fake_run(config, FakePool(elo, 2, failing("A", 1))).state == "unreliable"
+    standings = fake_run(config, FakePool(elo))
     assert (standings.state, standings.rows[0].name) == ("certified", "A")
 
 

@@ -12,17 +12,18 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.helpers import ONE_PLY, known, mock_spec
+from tests.helpers import ONE_PLY, fixture_of, mock_spec, setups_of
 from tourney import system
 from tourney.admission import snapshots
-from tourney.cluster.worker import HostedRun, Request
+from tourney.cluster.worker import HostedPool, Request
+from tourney.engines import locate
 from tourney.engines.conditions import Conditions
 from tourney.engines.process import stopwatch
 from tourney.engines.spec import EngineSpec
 from tourney.games.registry import start_position
 from tourney.games.rules import Opening, Rules
 from tourney.play.job import Job
-from tourney.runner.workers.messages import Setup
+from tourney.runner.pool import Slot
 from tourney.simulation import parallel
 from tourney.system import pipes, windows_quoting
 
@@ -150,11 +151,14 @@ def test_a_dask_worker_plays_although_its_loop_cannot_open_pipes():
 
     async def main():
         rules, host = Rules("shogi"), SimpleNamespace(extensions={}, nanny=None)
-        setup = Setup(known(mock_spec("a"), mock_spec("b")), Conditions(rules, max_plies=4))
-        hosted = HostedRun(host, "token", setup, 1)
+        specs, conditions = (mock_spec("a"), mock_spec("b")), Conditions(rules, max_plies=4)
+        setups = setups_of(specs, conditions, fingerprint=locate.fingerprint(specs[0]))
+        hosted = HostedPool(host, "token", "far", 1, 2)
         job = Job("a", "b", 0, Opening(start_position(rules), (), 0))
         try:
-            return await hosted.exchange(Request({7: (0, job)}, (), 60, False))
+            return await hosted.exchange(
+                Request({7: (Slot("far", 0), fixture_of(job, setups))}, (), 60, False)
+            )
         finally:
             await hosted.close()
 

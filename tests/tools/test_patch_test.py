@@ -3,12 +3,12 @@ import json
 import pytest
 
 from tests.admission.support import scripted, traced
-from tests.helpers import mock, tourney, write_config
+from tests.helpers import Heard, mock, tourney, write_config
 from tests.tools.programs import program
 from tourney.engines.limits import Limits, TimeControl
 from tourney.errors import InputError
 from tourney.ranking.sprt import Sprt
-from tourney.runner.run import RunOptions
+from tourney.runner.setup import RunOptions
 from tourney.system import run
 from tourney.tools.patch_test import prepare, run_test
 
@@ -40,8 +40,8 @@ def test_a_candidate_that_is_its_baseline_gets_a_warning(tmp_path):
     said = []
     config = write_config(tmp_path, [mock("a"), mock("b"), mock("c", "--seed", 2)])
     for pair in ("ab", "ac"):
-        test = prepare(tuple(pair), config, {}, {"max_games": 0}, run, said.append)
-        run_test(test, RunOptions(notify=said.append), run)
+        test = prepare(tuple(pair), config, {}, {"max_games": 0}, run, print)
+        run(run_test(test, RunOptions(), Heard(said)))
     assert [text for text in said if "same" in text] == [
         "warning: a and b are the same program with the same settings"
     ]
@@ -94,7 +94,7 @@ def test_a_bad_flag_is_named(tmp_path):
 def test_a_patch_that_is_weakened_through_a_module_does_not_keep_its_pass(tmp_path):
     def tested():
         test = prepare(("patch", "master"), config, {}, {"elo1": 200}, run, print)
-        return run_test(test, RunOptions(notify=said.append), run)
+        return run(run_test(test, RunOptions(), Heard(said))).standings
 
     said = []
     patch = scripted(tmp_path, "import search", name="patch")

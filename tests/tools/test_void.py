@@ -5,7 +5,7 @@ import pytest
 
 import tourney
 from tests.helpers import journal_of, logged
-from tests.runner.fakes import LADDER, FakeExecutor, config_for, fake_run
+from tests.runner.fakes import LADDER, FakePool, config_for, fake_run
 from tourney.cli.app import tourney as command
 from tourney.cli.local_time import past_moment
 from tourney.errors import InputError
@@ -23,7 +23,7 @@ def forfeiting(name, reason, when=lambda job: True):
     def before(slot, job):
         return (name, reason) if name in (job.first, job.second) and when(job) else None
 
-    return FakeExecutor(LADDER, 2, before)
+    return FakePool(LADDER, 2, before)
 
 
 def warning(standings, kind):
@@ -57,7 +57,7 @@ def test_a_certificate_from_forfeits_says_so_and_is_undone_by_a_void(tmp_path, a
     )
     assert verify(folder).problems == ()
 
-    right = fake_run(config, FakeExecutor(LADDER))
+    right = fake_run(config, FakePool(LADDER))
     assert (right.state, [row.name for row in right.rows]) == ("certified", ["A", "B", "C"])
     assert f"leaves out {right.voided_rounds} voided rounds" in wording.verdict(right)
     assert verify(folder).problems == ()
@@ -66,7 +66,7 @@ def test_a_certificate_from_forfeits_says_so_and_is_undone_by_a_void(tmp_path, a
 def test_whole_rounds_are_played_again_in_place_and_give_the_log_that_had_no_fault(tmp_path):
     keys = {"ranking": {"sorter": "round-robin", "rounds": 6}}
     clean, config = (config_for(tmp_path, name=f"{n}.toml", **keys) for n in ("clean", "faulty"))
-    expected = as_json(fake_run(clean, FakeExecutor(LADDER)))
+    expected = as_json(fake_run(clean, FakePool(LADDER)))
     fake_run(config, forfeiting("B", Reason.TIME, lambda j: j.round in (1, 4) and j.first == "B"))
     folder, follower = journal_of(config).parent, LogFollower(journal_of(config).parent)
     assert len(list(follower.read())) == 38
@@ -75,7 +75,7 @@ def test_whole_rounds_are_played_again_in_place_and_give_the_log_that_had_no_fau
     assert void_rounds(folder, "A", "time").rounds == 0  # it won those games
     assert vars(void_rounds(folder, "B", "Time")) == {"rounds": 4, "games": 8, "games_left": 28}
     assert void_rounds(folder, "B", "time").rounds == 0
-    found = as_json(fake_run(config, again := FakeExecutor(LADDER)))
+    found = as_json(fake_run(config, again := FakePool(LADDER)))
     assert sorted(job.round for _, job in again.begun) == [1] * 4 + [4] * 4
     assert found | {"warnings": [], "voided_rounds": 0} == expected
     assert set(tourney.read_games(config)) == set(tourney.read_games(clean))
@@ -100,7 +100,7 @@ def test_a_longer_move_timeout_names_the_hangs_that_the_old_one_decided(tmp_path
 def test_a_changed_concurrency_matters_only_under_a_clock(tmp_path, limits, warned):
     config = config_for(tmp_path, "AB", limits=limits)
     fake_run(config, forfeiting("A", Reason.TIME), max_games=4)
-    standings = fake_run(config, FakeExecutor(LADDER, 1), max_games=6)
+    standings = fake_run(config, FakePool(LADDER, 1), max_games=6)
     said = [str(each) for each in warnings(standings) if each.kind == "concurrency_changed"]
     assert len(said) == warned
     assert all("was 2 for 4 games" in text or "--since" in text for text in said)
@@ -109,8 +109,8 @@ def test_a_changed_concurrency_matters_only_under_a_clock(tmp_path, limits, warn
 def test_filters_by_time_and_mistakes(tmp_path):
     config = config_for(tmp_path, "AB")
     folder = journal_of(config).parent
-    fake_run(config, FakeExecutor(LADDER), max_games=4)
-    fake_run(config, FakeExecutor(LADDER), max_games=6)
+    fake_run(config, FakePool(LADDER), max_games=4)
+    fake_run(config, FakePool(LADDER), max_games=6)
     before = journal_of(config).read_bytes()
     for words, problem in ((("a",), "did you mean 'A'"), (("A", "crsh"), "did you mean 'crash'")):
         with pytest.raises(InputError, match=f"(?i){problem}"):
@@ -142,6 +142,6 @@ def test_a_log_with_every_round_voided_may_use_its_openings_in_another_order(tmp
     keys = {"openings": {"file": "book.sfen"}, "ranking": {"sorter": "round-robin", "rounds": 6}}
     folder = journal_of(config_for(tmp_path, "AB", **keys)).parent
     for seed in (1, 2):
-        fake_run(config_for(tmp_path, "AB", seed=seed, **keys), FakeExecutor(LADDER))
+        fake_run(config_for(tmp_path, "AB", seed=seed, **keys), FakePool(LADDER))
         assert void_rounds(folder, "A", None, None, None).rounds == 6
     assert verify(folder).problems == ()

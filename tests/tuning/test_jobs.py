@@ -7,9 +7,8 @@ import pytest
 
 from tests.views.support import decoded, game, session
 from tourney.games.rules import Opening
-from tourney.runner.executor import Slot
-from tourney.runner.job_source import Activity
-from tourney.tuning.jobs import TuningJobs
+from tourney.runner.pool import Slot
+from tourney.tuning.jobs import TuningAssigner
 from tourney.tuning.spsa import default_rate
 from tourney.tuning.state import TuningState
 
@@ -25,7 +24,7 @@ def begin(rounds, records=()):
     for each in (record, *records):
         state.add(each)
     openings = (Opening("start", (), key) for key in itertools.count())
-    return TuningJobs(record, state, openings, 0, print), state
+    return TuningAssigner(record, state, openings, 0), state
 
 
 def take(jobs):
@@ -42,20 +41,20 @@ def played(job, dice):
     return decoded(game(job.first, job.second, job.round, score, options=options))
 
 
-def play(jobs, slots, games=10**9):
+def play(jobs, state, slots, games=10**9):
     """Games finish in a random order."""
     dice, playing, records = random.Random(1), [], []
-    while not jobs.finished and len(records) < games:
+    while jobs.wants_games and len(records) < games:
         playing += itertools.islice(iter(lambda: take(jobs), None), slots - len(playing))
         records.append(played(playing.pop(dice.randrange(len(playing))), dice))
-        jobs.advance(records[-1:], Activity())
+        state.add(records[-1])
     return records
 
 
 @pytest.mark.parametrize("slots", [1, 5000])
 def test_a_known_optimum_is_found_however_many_games_are_played_at_once(slots):
     jobs, state = begin(1000)
-    assert len(play(jobs, slots)) == 2000
+    assert len(play(jobs, state, slots)) == 2000
     assert state.values == {"A": pytest.approx(70, abs=10), "B": pytest.approx(0.25, abs=0.1)}
     assert 200 <= len(state.path) <= 401
     assert (state.path[0], state.path[-1]) == ((0, {"A": 20, "B": 0.8}), (1000, state.values))
@@ -63,11 +62,11 @@ def test_a_known_optimum_is_found_however_many_games_are_played_at_once(slots):
 
 def test_a_resumed_tuning_has_the_same_values_and_finishes_its_half_rounds():
     jobs, state = begin(50)
-    before = play(jobs, 9, games=31)
+    before = play(jobs, state, 9, games=31)
     jobs, resumed = begin(50, before)
     assert resumed.values == state.values
     assert resumed.half_rounds
-    records = sorted(before + play(jobs, 9), key=lambda record: record.round)
+    records = sorted(before + play(jobs, resumed, 9), key=lambda record: record.round)
     assert len({record.id for record in records}) == len(records) == 100
     for one, other in zip(records[::2], records[1::2], strict=True):
         assert one.options == other.options[::-1]

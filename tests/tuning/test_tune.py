@@ -2,11 +2,21 @@ import tomllib
 
 import pytest
 
-from tests.helpers import journal_of, logged, mock, needs, tourney, tourney_json, write_config
+from tests.helpers import (
+    Heard,
+    journal_of,
+    logged,
+    mock,
+    needs,
+    tourney,
+    tourney_json,
+    write_config,
+)
 from tourney import read
 from tourney.config.loading import ConfigSource
 from tourney.errors import InputError
-from tourney.runner.run import RunOptions, run_tournament
+from tourney.runner.run import run_ranking
+from tourney.runner.setup import RunOptions
 from tourney.system import run
 from tourney.tools.verify import verify
 from tourney.tuning.run import run_tuning
@@ -27,7 +37,7 @@ RANGE = {"min": 0, "max": 100, "step": 10}
 
 def tuned(folder, engine=ENGINE, **tune):
     config = write_config(folder, [engine], concurrency=1, tune={"options": {NAME: RANGE}, **tune})
-    return run_tuning(ConfigSource(config), RunOptions(), run).status
+    return run_tuning(ConfigSource(config), RunOptions(), Heard(), run).standings
 
 
 @needs("toga2")
@@ -64,11 +74,11 @@ def test_a_tuning_is_continued_and_checked_and_is_no_tournament(tmp_path):
     with pytest.raises(InputError, match="King Safety changed"):
         tuned(tmp_path, options={NAME: RANGE | {"step": 5}})
     with pytest.raises(InputError, match="run with `tourney tune"):
-        run_tournament(config, RunOptions())
+        run_ranking(config, RunOptions(), Heard())
     with pytest.raises(InputError, match="has no ranking"):
         read(config)
     with pytest.raises(InputError, match="holds a tuning"):
-        run_tournament(write_config(tmp_path, [mock("a"), mock("b")]), RunOptions())
+        run_ranking(write_config(tmp_path, [mock("a"), mock("b")]), RunOptions(), Heard())
 
 
 def test_options_that_do_not_fit_the_engine_are_refused_together(tmp_path):

@@ -5,6 +5,7 @@ import threading
 
 import pytest
 from rich.cells import cell_len
+from rich.console import Console
 
 from tests.helpers import wait_for
 from tests.views.support import (
@@ -18,7 +19,8 @@ from tests.views.support import (
     hostile,
     unwrapped,
 )
-from tourney.runner.progress import PlayingPair, Progress
+from tourney.events import Notice, RunWarning
+from tourney.runner.progress import Began, PlayingPair, Progress
 from tourney.views.terminal.frame import Screen, draw
 from tourney.views.terminal.live import Display
 
@@ -91,7 +93,7 @@ def test_a_pipe_gets_plain_lines_ever_more_rarely(small):
     screen = console()
     with Display(screen) as display:
         for elapsed in (1, 2, 3, 4, 7, 8, 3000, 3500, 3600):
-            display.show(progress_of(small, elapsed))
+            display.emit(progress_of(small, elapsed))
             wait_for(lambda now=elapsed: not display.wants_progress(now))
     lines = screen.file.getvalue().splitlines()
     assert [line.partition("]")[0][1:] for line in lines] == [
@@ -108,14 +110,32 @@ def test_progress_is_wanted_only_when_it_would_be_written(small, terminal):
     screen = console(force_terminal=terminal)
     with Display(screen) as display:
         assert display.wants_progress(0)  # for its warnings
-        display.show(progress_of(small, 60))
+        display.emit(progress_of(small, 60))
     assert [display.wants_progress(elapsed) for elapsed in (119, 120)] == [terminal, True]
+
+
+def test_the_next_run_on_a_display_gets_its_lines_from_the_beginning(small):
+    with Display(console()) as display:
+        display.emit(progress_of(small, 600))
+        wait_for(lambda: not display.wants_progress(600))
+        display.emit(Began())
+        assert display.wants_progress(0)
+
+
+def test_a_message_is_coloured_by_its_type_and_not_by_its_text():
+    screen = Console(
+        file=io.StringIO(), force_terminal=True, color_system="standard", no_color=False
+    )
+    with Display(screen) as display:
+        display.emit(Notice("warning-fix joins"))
+        display.emit(RunWarning("it left"))
+    assert screen.file.getvalue() == "warning-fix joins\n\x1b[33mwarning: it left\x1b[0m\n"
 
 
 def test_a_terminal_gets_a_frame_that_is_erased_at_the_end(small):
     screen = console(force_terminal=True)
     with Display(screen) as display:
-        display.show(progress_of(small))
+        display.emit(progress_of(small))
         wait_for(lambda: "pairs settled" in screen.file.getvalue())
         so_far = screen.file.getvalue()
     assert so_far.rindex("\x1b[?25h") > so_far.rindex("\x1b[?25l")  # the cursor stays visible
@@ -139,11 +159,11 @@ class Stopped(io.StringIO):
 def test_a_stopped_reader_holds_up_nobody_and_misses_no_notice(small, terminal):
     file = Stopped()
     with Display(console(file, force_terminal=terminal)) as display:
-        display.show(progress_of(small))
+        display.emit(progress_of(small))
         assert file.waiting.wait(60)
         for n in range(20):
-            display.notify(f"notice {n}.")
-            display.show(progress_of(small))
+            display.emit(Notice(f"notice {n}."))
+            display.emit(progress_of(small))
         assert not file.getvalue()
         file.resumed.set()
     places = [file.getvalue().index(f"notice {n}.") for n in range(20)]
@@ -161,6 +181,6 @@ def test_a_terminal_that_hangs_up_raises_nothing(small, terminal):
             raise OSError(errno.EIO, "Input/output error")
 
     with Display(console(HungUp(), force_terminal=terminal)) as display:
-        display.show(progress_of(small))
+        display.emit(progress_of(small))
         assert tried.wait(60)
-        display.notify("nobody reads this")
+        display.emit(Notice("nobody reads this"))

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from tests.helpers import journal_of
-from tests.runner.fakes import LADDER, FakeExecutor, config_for, fake_run
+from tests.runner.fakes import LADDER, FakePool, config_for, fake_run
 from tests.views.support import chain, ended, field, forfeit, game, printed, unwrapped
 from tourney.errors import InputError
 from tourney.games.rules import Reason
@@ -38,7 +38,7 @@ def test_an_engine_that_has_left_must_fit_the_elo_model_too(tmp_path):
 
     keys = {"ranking": {"assume": "elo", "sorter": "round-robin", "rounds": 40}}
     for names in ("ABC", "AB"):
-        standings = fake_run(config_for(tmp_path, names, **keys), FakeExecutor(LADDER, 8, uneven))
+        standings = fake_run(config_for(tmp_path, names, **keys), FakePool(LADDER, 8, uneven))
         assert "elo_misfit" in {warning.kind for warning in warnings(standings)}
     assert "if these engines and those that have left follow" in wording.verdict(standings)
     assert wording.verdict(standings).endswith("But the games contradict the Elo model.")
@@ -92,7 +92,7 @@ def test_forfeits_are_in_the_verdict_only_if_the_pair_rests_on_them(wins, forfei
 def test_the_next_step_repeats_the_flags_and_raises_the_budget(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     config = config_for(tmp_path, CLOSE, name="my field.toml").relative_to(tmp_path)
-    standings = fake_run(config, FakeExecutor(CLOSE, 8), max_games=120, margin=15.0)
+    standings = fake_run(config, FakePool(CLOSE, 8), max_games=120, margin=15.0)
     step = next_step(standings)
     words = shlex.split(step.command)
     budget = int(words.pop(4))
@@ -113,22 +113,22 @@ def test_the_next_step_repeats_the_flags_and_raises_the_budget(tmp_path, monkeyp
     ],
 )
 def test_the_next_step_does_not_start_again_or_play_elsewhere(tmp_path, changes, expected):
-    standings = fake_run(config_for(tmp_path, CLOSE), FakeExecutor(CLOSE), max_games=4)
+    standings = fake_run(config_for(tmp_path, CLOSE), FakePool(CLOSE), max_games=4)
     step = next_step(replace(standings, session=standings.session.model_copy(update=changes)))
     assert expected in f"{step.text} {step.command}"
 
 
 def test_a_complete_schedule_is_continued_by_frontier(tmp_path):
     config = config_for(tmp_path)
-    standings = fake_run(config, FakeExecutor(LADDER), sorter="round-robin", rounds=3)
+    standings = fake_run(config, FakePool(LADDER), sorter="round-robin", rounds=3)
     assert next_step(standings).command.endswith("--sorter frontier")
     assert standings.games_needed > 0
-    assert next_step(fake_run(config, FakeExecutor(LADDER), sorter="frontier")) is None
+    assert next_step(fake_run(config, FakePool(LADDER), sorter="frontier")) is None
 
 
 def test_another_margin_or_top_is_asked_of_the_same_games(tmp_path):
     config = config_for(tmp_path, CLOSE)
-    margin = fake_run(config, FakeExecutor(CLOSE, 8), max_games=200).certified_margin
+    margin = fake_run(config, FakePool(CLOSE, 8), max_games=200).certified_margin
     folder = journal_of(config).parent
     assert read_standings(folder, margin=margin).state == "certified"
     narrower = read_standings(folder, margin=margin - 1)
@@ -138,6 +138,6 @@ def test_another_margin_or_top_is_asked_of_the_same_games(tmp_path):
 
 def test_an_sprt_has_no_other_goal(tmp_path):
     config = config_for(tmp_path, "AB", ranking={"sorter": "sprt", "elo0": 0, "elo1": 50})
-    fake_run(config, FakeExecutor(LADDER), max_games=2)
+    fake_run(config, FakePool(LADDER), max_games=2)
     with pytest.raises(InputError, match="SPRT"):
         read_standings(journal_of(config).parent, top=1)

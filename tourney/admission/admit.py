@@ -18,6 +18,7 @@ from tourney.engines.identity.contents import Contents
 from tourney.engines.identity.guard import OTHER_SEARCHES, KnownEngine
 from tourney.engines.spec import EngineSpec
 from tourney.errors import StartError
+from tourney.events import Emit, Notice
 from tourney.log.logged_engine import LoggedEngine, LoggedFamily
 from tourney.text.phrases import listed
 
@@ -54,6 +55,7 @@ class _Applicant:
     played_as: str | None = None
     changes: list[str] = field(default_factory=list)  # from its latest version, if it is none
     refusal: Refusal | None = None
+    notices: list[str] = field(default_factory=list)  # that its step in a thread has for the user
 
     @property
     def played_with(self) -> Mapping[str, str | None]:
@@ -67,11 +69,11 @@ class _Applicant:
 async def admit(
     specs: Sequence[EngineSpec],
     terms: Terms,
-    notify: Callable[[str], None],
+    emit: Emit,
     examiner: Examiner | None = None,
 ) -> dict[str, ReadyEngine | Refusal]:
     """By listed name. An engine that `examiner` has seen is not started again."""
-    return await _Admission(specs, terms, notify, examiner or Examiner(notify)).run()
+    return await _Admission(specs, terms, emit, examiner or Examiner(emit)).run()
 
 
 class _Admission:
@@ -79,10 +81,10 @@ class _Admission:
         self,
         specs: Sequence[EngineSpec],
         terms: Terms,
-        notify: Callable[[str], None],
+        emit: Emit,
         examiner: Examiner,
     ) -> None:
-        self._terms, self._notify, self._examiner = terms, notify, examiner
+        self._terms, self._emit, self._examiner = terms, emit, examiner
         self._follows = terms.purpose is Purpose.FOLLOW
         self._all = [_Applicant(spec, spec, terms.history.versions(spec.name)) for spec in specs]
 
@@ -114,6 +116,8 @@ class _Admission:
                 await asyncio.to_thread(step, applicant)
             except StartError as error:
                 applicant.refusal = Broken(str(error))
+            while applicant.notices:
+                self._emit(Notice(applicant.notices.pop(0)))
 
     def _copy(self, applicant: _Applicant) -> None:
         """An engine that has played keeps the copy that it played from."""
@@ -122,7 +126,7 @@ class _Admission:
             return
         copy = None if purpose is Purpose.TEST else self._earlier_copy(applicant)
         if copy and snapshots.is_outdated(copy, spec):
-            self._say_outdated(spec)
+            applicant.notices += self._outdated(spec)
         if not copy and purpose is not Purpose.CHECK and not self._lost_file(applicant):
             copy = snapshots.current_copy(spec, config.log)
         if copy:
@@ -140,14 +144,13 @@ class _Admission:
         current = [copy for copy in found if snapshots.has_same_checkpoint(copy, spec)]
         return next(iter(current if self._follows else current + found), None)
 
-    def _say_outdated(self, spec: EngineSpec) -> None:
+    def _outdated(self, spec: EngineSpec) -> Iterator[str]:
         config = self._terms.config
         fact = "plays from its snapshot, although its files have changed since"
         if not config.tune:
-            self._notify(f"engine {spec.name!r} {fact}. To rank the new build, give it a new name")
+            yield f"engine {spec.name!r} {fact}. To rank the new build, give it a new name"
         elif spec is config.engines[0]:
-            advice = "To tune the new build, give --fresh"
-            self._notify(f"engine {config.tune.engine!r} {fact}. {advice}")
+            yield f"engine {config.tune.engine!r} {fact}. To tune the new build, give --fresh"
 
     def _lost_file(self, applicant: _Applicant) -> str | None:
         latest = next(iter(applicant.versions.values()), None)
@@ -265,7 +268,9 @@ class _Admission:
             taken = [spec.name for spec in self._terms.config.engines]
             name = self._terms.history.next_name(listed_name, taken)
             what = "; ".join(_first_few(applicant.changes))
-            self._notify(f"engine {listed_name!r} has changed ({what}), so it plays as {name!r}")
+            applicant.notices.append(
+                f"engine {listed_name!r} has changed ({what}), so it plays as {name!r}"
+            )
 
         contents = found.observation.contents
         if earlier and earlier.files:

@@ -21,10 +21,11 @@ from tourney.engines.conditions import Conditions
 from tourney.engines.identity import signature
 from tourney.engines.identity.observer import Observation, Observer
 from tourney.engines.options import Option, parse_integer
-from tourney.engines.pool import EnginePool
+from tourney.engines.pool import EnginePool, EngineProcesses
 from tourney.engines.process.stopwatch import COARSE_TICK
 from tourney.engines.spec import EngineSpec
 from tourney.errors import StartError
+from tourney.events import Emit, Notice
 
 T = TypeVar("T")
 
@@ -51,8 +52,8 @@ class Examination:
 class Examiner:
     """It remembers what it found, so engines that differ only in name are started once."""
 
-    def __init__(self, notify: Callable[[str], None]) -> None:
-        self._notify = notify
+    def __init__(self, emit: Emit) -> None:
+        self._emit = emit
         self._offers: dict[str, tuple[Option, ...] | StartError] = {}
         self._found: dict[str, Examination | StartError] = {}
         self._verdicts: dict[tuple[str, str], bool] = {}
@@ -84,7 +85,7 @@ class Examiner:
         keys = {spec.name: _key(spec, conditions) for spec in specs}
         new = {keys[spec.name]: spec for spec in specs if keys[spec.name] not in self._found}
         if new:
-            rounds = _Rounds(list(new.values()), conditions, self._notify)
+            rounds = _Rounds(list(new.values()), conditions, self._emit)
             await rounds.run({new[keys[name]].name for name in in_full if keys[name] in new})
             self._found |= {key: rounds.results[spec.name] for key, spec in new.items()}
         return {name: self._found[key] for name, key in keys.items()}
@@ -174,11 +175,9 @@ class _Lane:
 class _Rounds:
     """First the full checks, then one engine of each kind, then the others of its kind."""
 
-    def __init__(
-        self, specs: Sequence[EngineSpec], conditions: Conditions, notify: Callable[[str], None]
-    ) -> None:
+    def __init__(self, specs: Sequence[EngineSpec], conditions: Conditions, emit: Emit) -> None:
         self.results: dict[str, Examination | StartError] = {}
-        self._specs, self._conditions, self._notify = specs, conditions, notify
+        self._specs, self._conditions, self._emit = specs, conditions, emit
         self._suspect: set[object] = set()  # programs in which a full check found something unusual
         self._models: dict[str, list[Examination]] = defaultdict(list)  # by kind
         self._reported = time.monotonic()
@@ -224,7 +223,7 @@ class _Rounds:
         is_due = time.monotonic() - self._reported > _PROGRESS_INTERVAL
         if is_due and len(self._specs) > _QUIET_FIELD:
             self._reported = time.monotonic()
-            self._notify(f"checked {len(self.results):,} of {len(self._specs):,} engines")
+            self._emit(Notice(f"checked {len(self.results):,} of {len(self._specs):,} engines"))
         return found
 
 
@@ -251,7 +250,7 @@ def _lanes(items: int) -> int:
 
 @contextlib.asynccontextmanager
 async def _plain_pool(conditions: Conditions) -> AsyncIterator[EnginePool]:
-    pool = EnginePool(conditions, tick=COARSE_TICK)
+    pool = EnginePool(conditions, EngineProcesses(COARSE_TICK))
     try:
         yield pool
     finally:

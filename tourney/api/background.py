@@ -1,6 +1,7 @@
 """A tournament in a thread of its own, so that the caller's thread or event loop stays free."""
 
 import asyncio
+import logging
 import os
 import threading
 from collections import deque
@@ -10,16 +11,17 @@ from typing import Any, TypeVar
 
 from tourney import system
 from tourney.errors import RunError
-from tourney.runner.open_run import Execute
-from tourney.runner.progress import Progress
+from tourney.events import Message
+from tourney.runner.progress import Event, Progress, Sink
+from tourney.runner.run import Execute
 from tourney.standings.kinds import Standings
 
 T = TypeVar("T")
 
 
 class BackgroundRun:
-    def __init__(self, work: Callable[[Execute, Callable[[Progress], None]], Standings]) -> None:
-        """`work` is given a way to run coroutines that `stop` cancels, and a place for progress."""
+    def __init__(self, work: Callable[[Sink, Execute], Standings]) -> None:
+        """`work` is given a sink for events, and a way to run coroutines that `stop` cancels."""
         self.result: Future[Standings | None] = Future()  # None if stopped before it had begun
         self._latest: deque[Progress] = deque(maxlen=1)
         self._lock = threading.Lock()
@@ -28,6 +30,15 @@ class BackgroundRun:
         self._work = work
         self._owner = os.getpid()  # the child of a fork has no copy of the run's thread
         threading.Thread(target=self._run, name="tourney", daemon=True).start()
+
+    def emit(self, event: Event) -> None:
+        if isinstance(event, Progress):
+            self._latest.append(event)
+        elif isinstance(event, Message):
+            logging.getLogger("tourney").warning(str(event))
+
+    def wants_progress(self, elapsed: float) -> bool:
+        return True
 
     def new_standings(self) -> Standings | None:
         """The latest, if they have not been taken yet."""
@@ -54,7 +65,7 @@ class BackgroundRun:
 
     def _run(self) -> None:
         try:
-            self.result.set_result(self._work(self._execute, self._latest.append))
+            self.result.set_result(self._work(self, self._execute))
         except asyncio.CancelledError:
             self.result.set_result(None)
         except BaseException as error:

@@ -2,7 +2,6 @@
 
 import asyncio
 import inspect
-import logging
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import fields
@@ -17,9 +16,9 @@ from tourney.config.toml_file import log_of, normalized
 from tourney.errors import InputError
 from tourney.log import reading
 from tourney.ranking.goal import State
-from tourney.runner.open_run import Execute, RunOptions
-from tourney.runner.progress import Progress
-from tourney.runner.run import run_tournament
+from tourney.runner.progress import Sink
+from tourney.runner.run import Execute, run_ranking
+from tourney.runner.setup import RunOptions
 from tourney.standings.kinds import Standings
 from tourney.standings.reading import read_standings
 from tourney.tools.target import find_log
@@ -131,17 +130,19 @@ def _start(
     if isinstance(log := overrides.get("log"), str | PathLike):
         overrides["log"] = str(Path(log).absolute())
     source = _source(config)
-    notify = logging.getLogger("tourney").warning
+    options = RunOptions(overrides, fresh, follow=follow)
 
-    def work(execute: Execute, show: Callable[[Progress], None]) -> Standings:
-        options = RunOptions(overrides, fresh, notify=notify, show=show, follow=follow)
+    def work(events: Sink, execute: Execute) -> Standings:
         try:
-            return run_tournament(source, options, execute)[0]
+            standings, fault = run_ranking(source, options, events, execute)
         except InputError as error:
             if source.table is None or str(source.path) not in str(error):
                 raise
             named = (text.replace(f"{source.path}: ", f"{_DICT_NAME}: ") for text in error.problems)
             raise InputError(*named) from None
+        if fault:
+            raise fault
+        return standings
 
     return BackgroundRun(work)
 

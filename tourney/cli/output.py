@@ -13,6 +13,7 @@ from rich.console import Console
 
 from tourney import system
 from tourney.errors import InputError
+from tourney.events import Message, RunWarning
 from tourney.ranking.goal import GOAL_MET, State
 from tourney.standings.kinds import LoggedStandings, Ranked, Standings, Tested, Tuned
 from tourney.views.json_output import as_json
@@ -47,6 +48,10 @@ def say(text: str) -> None:
 def tell(text: str, style: str | None = None) -> None:
     with contextlib.suppress(OSError):
         print_message(console(stderr=True), text, style)
+
+
+def emit(message: Message) -> None:
+    tell(str(message), "yellow" if isinstance(message, RunWarning) else None)
 
 
 def say_json(data: object) -> None:

@@ -8,9 +8,7 @@ from urllib.parse import urlsplit
 
 from tourney.config.config import Config
 from tourney.errors import InputError
-from tourney.runner.executor import Executor
-from tourney.runner.field import Field
-from tourney.runner.preflight import Notify, ResolvedInputs
+from tourney.runner.pool import Pool
 
 _DASK_PORT = 8786
 
@@ -69,28 +67,13 @@ class ClusterAccess:
         """How many games to ask for, if we decide that: at least one for each of our workers."""
         return max(local, self.workers) if self.workers else None
 
-    async def open(
-        self,
-        config: Config,
-        inputs: ResolvedInputs,
-        field: Field,
-        slots: int | None,
-        cpus_per_game: int,
-        notify: Notify,
-    ) -> Executor:
-        from tourney.cluster.executor import ClusterExecutor
+    def new_pool(self, slots: int | None, cpus_per_game: int) -> Pool:
+        from tourney.cluster.pool import ClusterPool, LocalClusterPool
 
-        executor = ClusterExecutor(config, inputs, field, cpus_per_game, notify)
-        try:
-            if self.workers and slots:
-                await executor.start_local(min(self.workers, slots), slots)
-            else:
-                files = self.ca_file, self.cert, self.key
-                await executor.connect(self.url(), [file for file in files if file])
-        except BaseException:
-            await executor.close()
-            raise
-        return executor
+        if self.workers and slots:
+            return LocalClusterPool(cpus_per_game, min(self.workers, slots), slots)
+        files = [file for file in (self.ca_file, self.cert, self.key) if file]
+        return ClusterPool(cpus_per_game, self.url(), files)
 
 
 def _is_loopback(host: str) -> bool:

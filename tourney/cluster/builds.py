@@ -1,37 +1,43 @@
-"""Finds, on a worker's machine, the same engines and tables that the runner has."""
+"""Finds, on a worker's machine, the same engine and tables that the runner has."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from tourney.engines import locate
-from tourney.engines.conditions import Conditions
-from tourney.engines.identity.guard import KnownEngine
-from tourney.errors import StartError
+from tourney.engines.identity.guard import EngineSetup, KnownEngine
+from tourney.errors import StartError, TourneyError
 from tourney.games.chess.tablebase import Tablebase
 
-Builds = tuple[KnownEngine, ...]  # the places where an engine may be, and what must be found there
 
-
-def possible_builds(engines: Sequence[KnownEngine]) -> dict[str, Builds]:
-    """For each engine, the runner's own build and those listed under `elsewhere`."""
-    return {engine.spec.name: tuple(_builds_of(engine)) for engine in engines}
-
-
-def find_builds(engines: Mapping[str, Builds]) -> tuple[KnownEngine, ...]:
-    """The builds that are here. Raises StartError if one is not.
+def find_build(setup: EngineSetup) -> EngineSetup:
+    """The runner's own build, or one listed under `elsewhere`. Raises StartError if none is here.
 
     The rest of an engine's identity is confirmed when it first starts.
     """
-    return tuple(_find_build(name, builds) for name, builds in engines.items())
+    failures = []
+    for build in _builds_of(setup.engine):
+        spec = build.spec if Path(build.spec.folder).is_dir() else replace(build.spec, folder=".")
+        try:
+            locate.working_folder(spec)
+            found = locate.fingerprint(spec)
+            if found == build.fingerprint:
+                return replace(setup, engine=replace(build, spec=spec))
+            failures.append(f"{spec.command} has another fingerprint, {found}")
+        except StartError as error:
+            failures.append(str(error))
+    raise StartError("; ".join(dict.fromkeys(failures)))
 
 
-def check_tables(conditions: Conditions, pieces: int | None) -> None:
-    if conditions.syzygy:
-        tables = Tablebase([Path(folder) for folder in conditions.syzygy])
-        tables.close()
-        if tables.pieces != pieces:
-            raise StartError(f"its Syzygy tables are for {tables.pieces} pieces")
+def check_tables(folders: tuple[str, ...], pieces: int | None) -> None:
+    """Raises StartError unless they are here, for so many pieces."""
+    try:
+        tables = Tablebase([Path(folder) for folder in folders])
+    except (TourneyError, ValueError) as error:
+        raise StartError(str(error)) from error
+    tables.close()
+    if tables.pieces != pieces:
+        raise StartError(f"its Syzygy tables are for {tables.pieces} pieces")
 
 
 def _builds_of(engine: KnownEngine) -> Iterator[KnownEngine]:
@@ -43,17 +49,3 @@ def _builds_of(engine: KnownEngine) -> Iterator[KnownEngine]:
         if other.fingerprint:
             build = replace(build, fingerprint=other.fingerprint, contents=None, signature=None)
         yield build
-
-
-def _find_build(name: str, builds: Builds) -> KnownEngine:
-    failures = []
-    for build in builds:
-        spec = build.spec if Path(build.spec.folder).is_dir() else replace(build.spec, folder=".")
-        try:
-            locate.working_folder(spec)
-            if (found := locate.fingerprint(spec)) == build.fingerprint:
-                return replace(build, spec=spec)
-            failures.append(f"{spec.command} has another fingerprint, {found}")
-        except StartError as error:
-            failures.append(str(error))
-    raise StartError(f"engine {name!r}: {'; '.join(dict.fromkeys(failures))}")

@@ -9,28 +9,26 @@ import asyncio
 import contextlib
 import itertools
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence, Set
+from dataclasses import replace
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from tourney.cluster import worker
-from tourney.cluster.builds import Builds
-from tourney.cluster.timeouts import within
-from tourney.errors import EngineUnavailable
-from tourney.play.job import Job
-from tourney.runner.preflight import Notify
-from tourney.runner.workers.messages import PlayedGame
-from tourney.runner.workers.process import WorkerLost
+from tourney.engines.identity.guard import EngineSetup
+from tourney.runner.pool import Fixture, PlayedGame, Pool, Slot, SlotLost
 
 PATIENCE = 10.0  # seconds of silence after which a worker or the scheduler counts as gone
 _WAIT = 1.0  # the longest that a call waits for a game to finish
 _REFILL = 0.005  # the longest that the next call waits for the freed slots to get their games
 _REGISTER_TIMEOUT = 600.0  # fingerprinting large networks takes a while
 
+T = TypeVar("T")
+
 
 class Unfit(Exception):
-    """The worker cannot play this tournament."""
+    """The worker cannot play with the pool's engines."""
 
 
 class RemoteWorker:
@@ -40,52 +38,43 @@ class RemoteWorker:
         self._client, self._token = client, token
         self._serials = itertools.count()
         self._games: dict[int, asyncio.Future[PlayedGame | BaseException]] = {}
-        self._to_start: dict[int, tuple[int, Job]] = {}
+        self._to_start: dict[int, tuple[Slot, Fixture]] = {}
         self._to_stop: list[int] = []
-        self._builds: dict[str, Builds] = {}  # of every engine that a job may name
-        self._found: dict[str, Builds] = {}  # as they were when the worker found them
-        self._lacking = asyncio.Event()  # a job names an engine that the worker has yet to find
+        self._known: set[str] = set()  # the identities of the engines that the worker has found
         self._news = asyncio.Event()  # there is something to send
         self._all_busy = asyncio.Event()
 
-    async def register(self, setup: worker.WorkerSetup) -> None:
+    async def register(self, setups: Sequence[EngineSetup]) -> None:
         """Raises Unfit, or what `serve` raises."""
-        self.set_engines(setup.engines)
         try:
             theirs = await self._call(PATIENCE, version, "tourney")
         except PackageNotFoundError as error:
             raise Unfit("tourney is not installed there") from error
         if theirs != version("tourney"):
             raise Unfit(f"it has tourney {theirs}, and this is {version('tourney')}")
-        arguments = self._token, setup, self.name, self.slots
-        if objection := await self._call(_REGISTER_TIMEOUT, worker.register, *arguments):
+        arguments = self._token, setups, self.name, self.slots
+        objection = await self._call(_REGISTER_TIMEOUT, worker.register, *arguments)
+        if objection:
             raise Unfit(objection)
-        self._found = dict(setup.engines)
+        self._known = {setup.identity for setup in setups}
         # A slow engine must not outlast the lease.
-        with contextlib.suppress(TimeoutError, WorkerLost):
+        with contextlib.suppress(TimeoutError, SlotLost):
             self.speed = await self._call(PATIENCE, worker.measure, self._token)
 
-    async def serve(self, live: Path, notify: Notify) -> None:
+    async def serve(self, pool: Pool) -> None:
         """Runs for as long as the worker answers. Then raises OSError, KeyError or TimeoutError."""
-        tasks = [
-            asyncio.create_task(self._collect(live, notify)),
-            asyncio.create_task(self._send_engines()),
-        ]
         try:
-            for task in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
-                task.result()
+            await self._collect(pool)
         finally:
-            for task in tasks:
-                task.cancel()
             for serial in self._games:
-                self._resolve(serial, WorkerLost())
+                self._resolve(serial, SlotLost())
 
-    async def play(self, slot: int, job: Job) -> PlayedGame:
-        """Only while `serve` runs. Raises what `WorkerPool.play` does."""
+    async def play(self, slot: Slot, fixture: Fixture) -> PlayedGame:
+        """Only while `serve` runs. Raises what `Pool.play` does."""
         serial = next(self._serials)
         self._games[serial] = asyncio.get_running_loop().create_future()
-        self._to_start[serial] = slot, job
-        (self._lacking if self._not_found(job) else self._news).set()
+        self._to_start[serial] = slot, fixture.without(self._known)
+        self._news.set()
         if len(self._games) >= self.slots:
             self._all_busy.set()
         try:
@@ -98,27 +87,25 @@ class RemoteWorker:
             self._to_start.pop(serial, None)
         if isinstance(answer, BaseException):
             raise answer
+        self._known.update(fixture.identities)
         return answer
-
-    def set_engines(self, engines: Mapping[str, Builds]) -> None:
-        """The worker looks for a new one when a job first names it."""
-        self._builds.update(engines)
 
     async def release(self) -> None:
         await self._call(2, worker.release, self._token)
 
-    async def _collect(self, live: Path, notify: Notify) -> None:
+    async def _collect(self, pool: Pool) -> None:
         next_live = 0.0
         while True:
-            if wants_live := time.monotonic() >= next_live:
+            wants_live = time.monotonic() >= next_live
+            if wants_live:
                 next_live = time.monotonic() + _WAIT / 2
             reply = await self._wait_for_games(wants_live)
             self._all_busy.clear()
             for serial, answer in reply.finished.items():
                 self._resolve(serial, answer)
-            for notice in reply.notices:
-                notify(f"worker {self.name}: {notice}")
-            _write_live_files(live, reply.live)
+            for message in reply.messages:
+                pool.emit(replace(message, text=f"worker {self.name}: {message.text}"))
+            _write_live_files(pool.logs, reply.live)
             if reply.finished:
                 timer = asyncio.get_running_loop().call_later(_REFILL, self._all_busy.set)
                 await self._all_busy.wait()
@@ -131,8 +118,9 @@ class RemoteWorker:
         try:
             while not waiting.done():
                 await self._news.wait()
-                if not waiting.done() and (request := self._request(0, False)).start:
-                    await self._exchange(request)
+                self._news.clear()
+                if self._to_start and not waiting.done():
+                    await self._exchange(self._request(0, False))
             return waiting.result()
         finally:
             if not waiting.cancel() and not waiting.cancelled():
@@ -140,11 +128,7 @@ class RemoteWorker:
 
     def _request(self, wait: float, live: bool) -> worker.Request:
         self._news.clear()
-        start = {
-            serial: self._to_start.pop(serial)
-            for serial, (_, job) in list(self._to_start.items())
-            if not self._not_found(job)
-        }
+        start, self._to_start = self._to_start, {}
         stop: list[int] = []
         if wait:  # by when the call that started these games has returned
             stop, self._to_stop = self._to_stop, []
@@ -154,28 +138,9 @@ class RemoteWorker:
         reply: worker.Reply = await self._call(PATIENCE, worker.exchange, self._token, request)
         return reply
 
-    def _not_found(self, job: Job) -> list[str]:
-        names = job.first, job.second
-        return [name for name in names if self._found.get(name) != self._builds[name]]
-
-    async def _send_engines(self) -> None:
-        """A file may reach this machine late, so a missing engine holds up only its own games."""
-        while await self._lacking.wait():
-            self._lacking.clear()
-            for name in {n for _, job in self._to_start.values() for n in self._not_found(job)}:
-                engines = {name: self._builds[name]}
-                call = self._call(_REGISTER_TIMEOUT, worker.add_engines, self._token, engines)
-                if not (objection := await call):
-                    self._found |= engines
-                    self._news.set()
-                    continue
-                cause = objection.removeprefix(f"engine {name!r}: ")
-                for serial, (_, job) in self._to_start.items():
-                    if name in (job.first, job.second):
-                        self._resolve(serial, EngineUnavailable(name, cause, self.name))
-
     def _resolve(self, serial: int, answer: PlayedGame | BaseException) -> None:
-        if (game := self._games.get(serial)) and not game.done():
+        game = self._games.get(serial)
+        if game and not game.done():
             game.set_result(answer)
 
     async def _call(self, seconds: float, function: Callable[..., Any], *args: Any) -> Any:
@@ -183,10 +148,27 @@ class RemoteWorker:
         return (await within(seconds, replies))[self.address]
 
 
-def _write_live_files(folder: Path, files: Mapping[str, bytes]) -> None:
-    for name, content in files.items():
-        with contextlib.suppress(OSError):
-            path = folder / Path(name).name
+def _write_live_files(logs: Set[Path], files: Mapping[tuple[str, str], bytes]) -> None:
+    for (folder, name), content in files.items():
+        path = Path(folder, name)
+        if path.parent in logs:
             draft = path.with_suffix(".json.new")
-            draft.write_bytes(content)
-            draft.replace(path)
+            with contextlib.suppress(OSError):
+                draft.write_bytes(content)
+                draft.replace(path)
+
+
+async def within(seconds: float, call: Awaitable[T]) -> T:
+    """The call's result, or TimeoutError.
+
+    Python 3.11's `wait_for` drops a cancellation that comes together with the result, and
+    `asyncio.timeout` trusts the call to pass one on. A loop that misses one never ends.
+    """
+    task = asyncio.ensure_future(call)
+    task.add_done_callback(lambda _: task.cancelled() or task.exception())  # or asyncio logs it
+    try:
+        if not (await asyncio.wait([task], timeout=seconds))[0]:
+            raise TimeoutError
+        return task.result()
+    finally:
+        task.cancel()

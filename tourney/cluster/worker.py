@@ -1,6 +1,6 @@
-"""The part of a run that lives in a Dask worker. It plays in worker processes, like a local run.
+"""The part of a pool that lives in a Dask worker. It plays in worker processes, like a local one.
 
-A run holds its place by a lease that each call from the runner renews. So however the runner ends,
+A pool holds its place by a lease that each call from the runner renews. So however the runner ends,
 its engines do not stay on in a worker that serves others afterwards.
 """
 
@@ -9,37 +9,33 @@ import contextlib
 import logging
 import os
 import tempfile
+import threading
 import time
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from collections import deque
+from collections.abc import Collection, Coroutine, Mapping, Sequence
+from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import dask.config
 
-from tourney.cluster.builds import Builds, check_tables, find_builds
-from tourney.cluster.pool_thread import PoolThread
-from tourney.engines.conditions import Conditions
-from tourney.errors import TourneyError
-from tourney.play.job import Job
+from tourney import system
+from tourney.cluster.builds import check_tables, find_build
+from tourney.engines.identity.guard import EngineSetup
+from tourney.errors import EngineUnavailable, StartError
+from tourney.events import Message
 from tourney.play.live import LIVE_FILES
-from tourney.runner.workers.messages import PlayedGame, Setup
-from tourney.runner.workers.pool import WorkerPool
-from tourney.runner.workers.process import WorkerLost
+from tourney.runner.pool import Fixture, PlayedGame, PoolUser, Slot, SlotLost
+from tourney.runner.workers.pool import LocalPool
 
 LEASE = 20.0
 
-
-@dataclass(frozen=True)
-class WorkerSetup:
-    engines: Mapping[str, Builds]
-    conditions: Conditions
-    tablebase_pieces: int | None
+T = TypeVar("T")
 
 
 class Request(NamedTuple):
-    start: Mapping[int, tuple[int, Job]]  # each game's slot and job, by its serial number
+    start: Mapping[int, tuple[Slot, Fixture]]  # by the games' serial numbers
     stop: Collection[int]
     wait: float  # seconds for which the reply may wait for a game to finish
     live: bool  # whether to send the games in progress
@@ -47,30 +43,76 @@ class Request(NamedTuple):
 
 class Reply(NamedTuple):
     finished: Mapping[int, PlayedGame | BaseException]
-    live: Mapping[str, bytes]  # the files of games in progress, by name
-    notices: list[str]
+    live: Mapping[tuple[str, str], bytes]  # games in progress, by the runner's folder and a name
+    messages: list[Message]
 
 
-class HostedRun:
-    def __init__(self, worker: Any, token: str, setup: Setup, slots: int) -> None:
-        self._worker, self._token = worker, token
+class _LoopThread:
+    """An event loop for the worker processes. On Windows, Dask's own cannot read a pipe."""
+
+    def __init__(self) -> None:
+        self._closed = asyncio.Event()
+        started: Future[asyncio.AbstractEventLoop] = Future()
+
+        async def serve() -> None:
+            started.set_result(asyncio.get_running_loop())
+            await self._closed.wait()
+
+        threading.Thread(target=system.run, args=(serve(),), name="tourney", daemon=True).start()
+        self._loop = started.result()
+
+    async def run(self, call: Coroutine[Any, Any, T]) -> T:
+        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(call, self._loop))
+
+    def close(self) -> None:
+        self._loop.call_soon_threadsafe(self._closed.set)
+
+
+class HostedPool:
+    def __init__(self, worker: Any, token: str, name: str, slots: int, engines: int) -> None:
+        self._worker, self._token, self._name = worker, token, name
         self._folder = tempfile.TemporaryDirectory(prefix="tourney-", ignore_cleanup_errors=True)
-        self._notices: list[str] = []
+        self._live_folders: dict[str, Path] = {}  # ours, by the runner's
+        self._found: dict[str, EngineSetup] = {}  # as they are here, by the runner's identities
+        self._tables: set[tuple[tuple[str, ...], int | None]] = set()  # that have been checked
+        self._messages: deque[Message] = deque()  # from the other loop
         self._games: dict[int, asyncio.Task[PlayedGame]] = {}
         self._finished: dict[int, PlayedGame | BaseException] = {}
         self._any_finished = asyncio.Event()
-        setup = replace(setup, live=Path(self._folder.name))
-        environ = engine_environment(worker)
-        self.pool = PoolThread(WorkerPool(setup, slots, (), self._notices.append, environ))
+        self._thread = _LoopThread()
+        self._pool = LocalPool(
+            slots, max(2, engines), machine=name, environ=engine_environment(worker)
+        )
+        self._pool.users.append(PoolUser(tuple, Path(self._folder.name), self._messages.append))
+        self._renewed = time.monotonic()
+        self._lease: asyncio.Task[None] | None = None
+
+    async def register(self, setups: Sequence[EngineSetup]) -> str | None:
+        """Begins the lease, or says why the worker cannot play with these engines."""
+        for setup in setups:
+            subject = ""
+            try:
+                await self._check_tables(setup)
+                subject = f"engine {setup.engine.spec.name!r}: "
+                await self._find(setup)
+            except StartError as error:
+                await self.close()
+                return f"{subject}{error}"
         self._renewed = time.monotonic()
         self._lease = asyncio.create_task(self._hold())
-        worker.extensions[token] = self
+        self._worker.extensions[self._token] = self
         logging.getLogger("distributed.worker").addFilter(_is_not_about_our_calls)
+        return None
+
+    async def measure(self) -> float | None:
+        """The nodes a second of the first engine that plays on a clock."""
+        timed = [setup for setup in self._found.values() if setup.engine.spec.limits.timed]
+        return await self._thread.run(self._pool.measure(timed[0])) if timed else None
 
     async def exchange(self, request: Request) -> Reply:
         self._renewed = time.monotonic()
-        for serial, (slot, job) in request.start.items():
-            self._games[serial] = asyncio.create_task(self.pool.play(slot, job))
+        for serial, (slot, fixture) in request.start.items():
+            self._games[serial] = asyncio.create_task(self._play(slot, fixture))
             self._games[serial].add_done_callback(partial(self._finish, serial))
         for serial in self._games.keys() & request.stop:
             self._games[serial].cancel()
@@ -79,39 +121,68 @@ class HostedRun:
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(request.wait):
                 await self._any_finished.wait()
-        notices = [self._notices.pop(0) for _ in range(len(self._notices))]  # a thread adds to it
-        reply = Reply(self._finished, self._live() if request.live else {}, notices)
+        messages = [self._messages.popleft() for _ in range(len(self._messages))]
+        reply = Reply(self._finished, self._live() if request.live else {}, messages)
         self._finished = {}
         self._any_finished.clear()
         return reply
 
     async def close(self) -> None:
         """Dask calls this too, when the worker shuts down."""
-        if self._lease is not asyncio.current_task():
+        if self._lease and self._lease is not asyncio.current_task():
             self._lease.cancel()
         for game in self._games.values():
             game.cancel()
         await asyncio.gather(*self._games.values(), return_exceptions=True)
-        await self.pool.close()
+        with contextlib.closing(self._thread):
+            await self._thread.run(self._pool.aclose())
         self._folder.cleanup()
+
+    async def _play(self, slot: Slot, fixture: Fixture) -> PlayedGame:
+        """A file may reach this machine late, so a missing engine holds up only its own games."""
+        job = fixture.job
+        for setup in fixture.setups:
+            try:
+                await self._check_tables(setup)
+                await self._find(setup)
+            except StartError as error:
+                raise EngineUnavailable(setup.engine.spec.name, str(error), self._name) from None
+        first, second = (self._found[identity] for identity in fixture.identities)
+        here = Fixture.of(job, first, second, fixture.live and self._live_folder(fixture.live))
+        return await self._thread.run(self._pool.play_now(slot, here))
+
+    async def _check_tables(self, setup: EngineSetup) -> None:
+        tables = setup.conditions.syzygy, setup.tablebase_pieces
+        if setup.conditions.syzygy and tables not in self._tables:
+            await asyncio.to_thread(check_tables, *tables)
+            self._tables.add(tables)
+
+    async def _find(self, setup: EngineSetup) -> None:
+        if setup.identity not in self._found:
+            self._found[setup.identity] = await asyncio.to_thread(find_build, setup)
 
     def _finish(self, serial: int, game: "asyncio.Task[PlayedGame]") -> None:
         del self._games[serial]
-        self._finished[serial] = (
-            WorkerLost() if game.cancelled() else game.exception() or game.result()
-        )
+        lost = game.cancelled()
+        self._finished[serial] = SlotLost() if lost else game.exception() or game.result()
         self._any_finished.set()
 
-    def _live(self) -> dict[str, bytes]:
+    def _live_folder(self, theirs: str) -> str:
+        if theirs not in self._live_folders:
+            self._live_folders[theirs] = Path(tempfile.mkdtemp(dir=self._folder.name))
+        return str(self._live_folders[theirs])
+
+    def _live(self) -> dict[tuple[str, str], bytes]:
         files = {}
-        for path in Path(self._folder.name).glob(LIVE_FILES):
-            with contextlib.suppress(OSError):
-                files[path.name] = path.read_bytes()
+        for theirs, ours in self._live_folders.items():
+            for path in ours.glob(LIVE_FILES):
+                with contextlib.suppress(OSError):
+                    files[theirs, path.name] = path.read_bytes()
         return files
 
     async def _hold(self) -> None:
-        while (left := self._renewed + LEASE - time.monotonic()) > 0:
-            await asyncio.sleep(left)
+        while time.monotonic() < self._renewed + LEASE:
+            await asyncio.sleep(self._renewed + LEASE - time.monotonic())
         await release(self._token, self._worker)
 
 
@@ -132,42 +203,24 @@ def _is_not_about_our_calls(record: logging.LogRecord) -> bool:
 
 
 async def register(
-    token: str, setup: WorkerSetup, name: str, slots: int, dask_worker: Any
+    token: str, setups: Sequence[EngineSetup], name: str, slots: int, dask_worker: Any
 ) -> str | None:
-    """Readies the worker for games, or says why it cannot play them."""
     await release(token, dask_worker)
-    try:
-        await asyncio.to_thread(check_tables, setup.conditions, setup.tablebase_pieces)
-        found = await asyncio.to_thread(find_builds, setup.engines)
-    except (TourneyError, ValueError) as error:
-        return str(error)
-    own = Setup(found, setup.conditions, machine=name)
-    HostedRun(dask_worker, token, own, slots)
-    return None
-
-
-async def add_engines(token: str, engines: Mapping[str, Builds], dask_worker: Any) -> str | None:
-    """Says why the worker cannot play with these engines, if it cannot."""
-    try:
-        found = await asyncio.to_thread(find_builds, engines)
-    except TourneyError as error:
-        return str(error)
-    dask_worker.extensions[token].pool.add_engines(found)
-    return None
+    return await HostedPool(dask_worker, token, name, slots, len(setups)).register(setups)
 
 
 async def measure(token: str, dask_worker: Any) -> float | None:
-    """The nodes a second of the first engine that plays on a clock."""
-    hosted: HostedRun = dask_worker.extensions[token]
-    return await hosted.pool.speed()
+    hosted: HostedPool = dask_worker.extensions[token]
+    return await hosted.measure()
 
 
 async def exchange(token: str, request: Request, dask_worker: Any) -> Reply:
     """Starts and stops games, and collects finished ones. Raises KeyError if the lease ran out."""
-    hosted: HostedRun = dask_worker.extensions[token]
+    hosted: HostedPool = dask_worker.extensions[token]
     return await hosted.exchange(request)
 
 
 async def release(token: str, dask_worker: Any) -> None:
-    if hosted := dask_worker.extensions.pop(token, None):
+    hosted = dask_worker.extensions.pop(token, None)
+    if hosted:
         await hosted.close()

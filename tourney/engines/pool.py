@@ -1,4 +1,4 @@
-"""Starts engines, and keeps a bounded number of them alive between games."""
+"""Starts and ends engines' processes, and keeps a bounded number of them alive between games."""
 
 import asyncio
 import errno
@@ -16,35 +16,75 @@ from tourney.engines.protocols.registry import engine_class
 from tourney.engines.spec import EngineSpec
 from tourney.errors import StartError
 
-_RETRY_PAUSES = (0.0, 0.1, 0.5)
 _QUIT_GRACE = 0.5
 
 
-class EnginePool:
-    def __init__(
-        self,
-        conditions: Conditions,
-        *,
-        tick: float,
-        max_idle: int = 0,
-        traffic: Traffic | None = None,
-    ) -> None:
-        self.conditions = conditions
+class EngineProcesses:
+    """What all the engines of one event loop share, whatever their conditions."""
+
+    def __init__(self, tick: float, max_idle: int = 0) -> None:
         self.watch = Stopwatch(tick)
-        self._max_idle, self._traffic = max_idle, traffic
-        self._reaper = Reaper(os.environ)
-        self._idle: list[Engine] = []  # the longest idle first
+        self.reaper = Reaper(os.environ)
+        self._max_idle = max_idle
+        self._idle: list[tuple[str, Engine]] = []  # each with its identity, the longest idle first
         self._leaving: set[asyncio.Task[None]] = set()
+
+    def take_idle(self, identity: str) -> Engine | None:
+        for index in reversed(range(len(self._idle))):
+            if self._idle[index][0] == identity:
+                return self._idle.pop(index)[1]
+        return None
+
+    def release(self, identity: str, engine: Engine) -> None:
+        if not (engine.reusable and engine.can_play_again()):
+            self.discard(engine, _QUIT_GRACE)
+            return
+        self._idle.append((identity, engine))
+        if len(self._idle) > self._max_idle:
+            _, oldest = self._idle.pop(0)
+            self.discard(oldest, _QUIT_GRACE)
+
+    def discard(self, engine: Engine, grace: float = 0) -> None:
+        task = asyncio.create_task(engine.quit(grace))
+        self._leaving.add(task)
+        task.add_done_callback(self._leaving.discard)
+
+    def discard_idle(self, identity: str) -> None:
+        for each, engine in self._idle:
+            if each == identity:
+                self.discard(engine)
+        self._idle = [entry for entry in self._idle if entry[0] != identity]
+
+    async def close(self) -> None:
+        for _, engine in self._idle:
+            self.discard(engine, _QUIT_GRACE)
+        self._idle.clear()
+        try:
+            await asyncio.gather(*self._leaving)
+        finally:
+            self.watch.close()
+            self.reaper.close()
+
+
+class EnginePool:
+    """Starts engines under one tournament's conditions."""
+
+    def __init__(
+        self, conditions: Conditions, processes: EngineProcesses, traffic: Traffic | None = None
+    ) -> None:
+        self.conditions, self.watch = conditions, processes.watch
+        self._processes, self._traffic = processes, traffic
 
     def command_line(self, spec: EngineSpec) -> list[str]:
         return locate.argv(spec)
 
     async def launch(self, spec: EngineSpec) -> Engine:
-        """A new process, after its handshake. The caller must `release` or `discard` it."""
+        """A new process, after its handshake. The caller must release or discard it."""
         argv, folder = self.command_line(spec), str(locate.working_folder(spec))
-        tap = self._traffic.tap(spec, self._reaper.environ) if self._traffic else None
+        reaper = self._processes.reaper
+        tap = self._traffic.tap(spec, reaper.environ) if self._traffic else None
         try:
-            process = await Process.start(argv, folder, spec.env, self._reaper, self.watch, tap)
+            process = await Process.start(argv, folder, spec.env, reaper, self.watch, tap)
         except OSError as error:
             hint = " (check its #! line, and its line endings)" * (error.errno == errno.ENOENT)
             raise StartError(
@@ -62,53 +102,11 @@ class EnginePool:
         """Begins a game. On failure the engine is discarded, and StartError says why."""
         await self._prepare(engine, engine.new_game(start, options or {}))
 
-    async def acquire(
-        self, spec: EngineSpec, start: str, options: Mapping[str, str] | None = None
-    ) -> Engine:
-        """An engine that is ready for a new game. One that died while idle is replaced."""
-        for pause in _RETRY_PAUSES:
-            if pause:
-                await asyncio.sleep(pause)
-            try:
-                engine = self._take_idle(spec) or await self.launch(spec)
-                await self.ready(engine, start, options)
-                return engine
-            except StartError as error:
-                failure = error
-                self.discard_idle(spec)
-        raise failure
-
-    def discard_idle(self, spec: EngineSpec) -> None:
-        while engine := self._take_idle(spec):
-            self.discard(engine)
-
-    def release(self, engine: Engine) -> None:
-        if not (engine.reusable and engine.can_play_again()):
-            self.discard(engine, _QUIT_GRACE)
-            return
-        self._idle.append(engine)
-        if len(self._idle) > self._max_idle:
-            self.discard(self._idle.pop(0), _QUIT_GRACE)
-
     def discard(self, engine: Engine, grace: float = 0) -> None:
-        task = asyncio.create_task(engine.quit(grace))
-        self._leaving.add(task)
-        task.add_done_callback(self._leaving.discard)
+        self._processes.discard(engine, grace)
 
     async def close(self) -> None:
-        while self._idle:
-            self.discard(self._idle.pop(), _QUIT_GRACE)
-        try:
-            await asyncio.gather(*self._leaving)
-        finally:
-            self.watch.close()
-            self._reaper.close()
-
-    def _take_idle(self, spec: EngineSpec) -> Engine | None:
-        for index in reversed(range(len(self._idle))):
-            if self._idle[index].spec.name == spec.name:
-                return self._idle.pop(index)
-        return None
+        await self._processes.close()
 
     async def _prepare(self, engine: Engine, step: Awaitable[None]) -> None:
         try:

@@ -4,12 +4,13 @@ Round n's opening depends only on the seed, the two names and n. It may be worke
 of the earlier rounds, since those depend on nothing else, but never by making those rounds again.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import count
 from typing import Any, Protocol
 
 from tourney.errors import FileError, InputError
+from tourney.events import Emit, Notice
 from tourney.games.registry import read_opening
 from tourney.games.rules import Opening, OpeningBuilder, Rules
 from tourney.openings.book import Book
@@ -45,7 +46,7 @@ class OpeningSequences:
         seed: int,
         plies: int | None,
         repeat: bool,
-        notify: Callable[[str], None],
+        emit: Emit,
         requests: OpeningRequests | None = None,
         limit: PlyLimit | None = None,
     ) -> None:
@@ -55,7 +56,7 @@ class OpeningSequences:
         self._seed = seed
         self._plies = RANDOM_PLIES if plies is None else plies
         self._repeat = repeat
-        self._notify = notify
+        self._emit = emit
         self._opening_requests = requests
         self._limit = limit
         self._said: set[str] = set()
@@ -156,7 +157,7 @@ class OpeningSequences:
     def _say_once(self, message: str) -> None:
         if message not in self._said:
             self._said.add(message)
-            self._notify(message)
+            self._emit(Notice(message))
 
 
 def _no_move_after(opening: str, limit: PlyLimit) -> str:

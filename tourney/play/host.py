@@ -8,9 +8,9 @@ from pathlib import Path
 
 from tourney import system
 from tourney.engines.check.engine_check import outage
-from tourney.engines.conditions import Conditions
 from tourney.engines.engine import Engine
-from tourney.engines.identity.guard import GuardedPool, KnownEngine
+from tourney.engines.identity.guard import EngineSetup, GuardedPool
+from tourney.engines.pool import EngineProcesses
 from tourney.engines.process.child import Process
 from tourney.engines.process.stopwatch import COARSE_TICK, FINE_TICK
 from tourney.engines.process.traffic import Traffic
@@ -32,81 +32,94 @@ def max_idle(slots: int) -> int:
 
 
 class Host:
-    def __init__(
-        self,
-        engines: Sequence[KnownEngine],
-        conditions: Conditions,
-        slots: int,
-        traffic: Traffic | None = None,
-        *,
-        idle: int | None = None,
-        live: Path | None = None,
-        alone: bool = False,
-    ) -> None:
-        """`idle` overrides `max_idle`. The games in progress are published in `live`, a folder.
+    """Knows engines by identity, so it can play for any number of tournaments."""
+
+    def __init__(self, idle: int, *, alone: bool = False) -> None:
+        """It keeps at most `idle` engine processes between games.
 
         `alone` says that the event loop has nothing to do but play one game at a time.
         """
-        self._alone = alone
         system.allow_many_files()
-        folders = [Path(folder) for folder in conditions.syzygy]
-        self._tablebase = Tablebase(folders) if folders else None
-        idle = max_idle(slots) if idle is None else idle
-        self.pool = GuardedPool(conditions, tick=COARSE_TICK, max_idle=idle, traffic=traffic)
-        self.add_engines(engines)
-        self._live = LivePublisher(live)
-        self._unavailable: dict[str, str] = {}  # by name, why its last start or check failed
+        self.pools: dict[str, GuardedPool] = {}  # by identity
+        self._alone = alone
+        self._processes = EngineProcesses(COARSE_TICK, idle)
+        self._unavailable: dict[str, str] = {}  # by identity, why its last start or check failed
+        self._tablebases: dict[tuple[str, ...], Tablebase] = {}  # by their folders
+        self._traffic: dict[Path, Traffic] = {}
+        self._live: dict[str | None, LivePublisher] = {}  # by folder
 
-    def add_engines(self, engines: Sequence[KnownEngine]) -> None:
-        """Lets later jobs name more engines."""
-        self.pool.add(engines)
-        if any(engine.spec.limits.timed for engine in engines):
-            self.pool.watch.tick = FINE_TICK
+    def add(self, setup: EngineSetup) -> None:
+        """Lets games have this engine. One that is known already keeps its processes."""
+        syzygy, path = setup.conditions.syzygy, setup.traffic
+        if syzygy and syzygy not in self._tablebases:
+            self._tablebases[syzygy] = Tablebase([Path(folder) for folder in syzygy])
+        if path and path not in self._traffic:
+            self._traffic[path] = Traffic(path)
+        if setup.identity not in self.pools:
+            traffic = self._traffic[path] if path else None
+            self.pools[setup.identity] = GuardedPool(setup, self._processes, traffic)
+        if setup.engine.spec.limits.timed:
+            self._processes.watch.tick = FINE_TICK
 
-    async def play(self, job: Job, cpus: Sequence[int] = ()) -> Outcome:
-        """Raises EngineUnavailable if the game cannot begin, because an engine is not working.
+    async def play(
+        self, job: Job, identities: Sequence[str], live: str | None = None, cpus: Sequence[int] = ()
+    ) -> Outcome:
+        """`identities` are of the job's two engines. The game is published in `live`, a folder.
 
-        One that exits, hangs or moves illegally in the game is checked. If it fails that too, its
+        Raises EngineUnavailable if the game cannot begin, because an engine is not working. One
+        that exits, hangs or moves illegally in the game is checked. If it fails that too, its
         forfeit is excused as an outage, and it has to pass the check before it plays here again.
         """
         names = job.first, job.second
-        for name in names:
-            if name in self._unavailable:
-                await self._check_again(name)
+        for name, identity in zip(names, identities, strict=True):
+            if identity in self._unavailable:
+                cause = await self._check_again(identity)
+                if cause:
+                    raise EngineUnavailable(name, cause)
+        conditions = self.pools[identities[0]].conditions
+        probe = self._tablebases[conditions.syzygy].probe if conditions.syzygy else None
         engines: list[Engine] = []
         try:
-            for name, options in zip(names, job.options, strict=True):
-                engines.append(await self._acquire(name, job.opening.start, options))
+            for name, identity, options in zip(names, identities, job.options, strict=True):
+                engines.append(await self._acquire(name, identity, job.opening.start, options))
                 if cpus:
                     system.pin(engines[-1].process.pid, cpus)
-            probe = self._tablebase.probe if self._tablebase else None
-            game = GameRunner((engines[0], engines[1]), job.opening, self.pool.conditions, probe)
-            with self._live.showing(job, game.moves, game.move_infos), self._reading(engines):
+            game = GameRunner((engines[0], engines[1]), job.opening, conditions, probe)
+            showing = self._publisher(live).showing(job, game.moves, game.move_infos)
+            with showing, self._reading(engines):
                 outcome = await game.play()
         except BaseException:
             for engine in engines:
-                self.pool.discard(engine)
+                self._processes.discard(engine)
             raise
         for side, engine in enumerate(engines):
             if side == game.failed:
-                self.pool.discard(engine)  # at once: the check may need its memory or its GPU
+                self._processes.discard(engine)  # at once: the check may need its memory or its GPU
             else:
-                self.pool.release(engine)
+                self._processes.release(identities[side], engine)
         if game.failed is None:
             return outcome
-        return await self._after_failure(names[game.failed], outcome)
+        return await self._after_failure(identities[game.failed], outcome)
 
     async def close(self) -> None:
-        self._live.close()
-        await self.pool.close()
-        if self._tablebase:
-            self._tablebase.close()
+        for publisher in self._live.values():
+            publisher.close()
+        await self._processes.close()
+        for tablebase in self._tablebases.values():
+            tablebase.close()
+        for traffic in self._traffic.values():
+            traffic.close()
 
-    async def _after_failure(self, name: str, outcome: Outcome) -> Outcome:
-        if name not in self._unavailable:
-            with contextlib.suppress(EngineUnavailable):
-                await self._check_again(name)
-        cause = self._unavailable.get(name)
+    def _publisher(self, folder: str | None) -> LivePublisher:
+        """Those of tournaments that have stopped playing here make way for a new one."""
+        if folder not in self._live:
+            for other in [each for each, publisher in self._live.items() if publisher.is_idle]:
+                self._live.pop(other).close()
+            self._live[folder] = LivePublisher(Path(folder) if folder else None)
+        return self._live[folder]
+
+    async def _after_failure(self, identity: str, outcome: Outcome) -> Outcome:
+        cause = self._unavailable.get(identity) or await self._check_again(identity)
         if outcome.ending.reason is Reason.CRASH:
             await asyncio.sleep(_PAUSE_AFTER_CRASH)
         if not cause:
@@ -121,21 +134,20 @@ class Host:
             return Process.reading_directly([engine.process for engine in engines])
         return contextlib.nullcontext()
 
-    async def _acquire(self, name: str, start: str, options: OptionValues) -> Engine:
+    async def _acquire(self, name: str, identity: str, start: str, options: OptionValues) -> Engine:
         try:
-            return await self.pool.acquire(self.pool.engines[name].spec, start, dict(options))
+            return await self.pools[identity].acquire(start, dict(options))
         except StartError as error:
-            raise self._set_unavailable(name, f"it does not start: {error}") from error
+            self._unavailable[identity] = cause = f"it does not start: {error}"
+            raise EngineUnavailable(name, cause) from error
 
-    async def _check_again(self, name: str) -> None:
-        engine = self.pool.engines[name]
-        cause = await outage(self.pool, engine.spec, engine.failed_trial)
+    async def _check_again(self, identity: str) -> str | None:
+        """Why the engine is not working, if it is not."""
+        pool = self.pools[identity]
+        cause = await outage(pool, pool.known.spec, pool.known.failed_trial)
+        had_failed = self._unavailable.pop(identity, None)
         if cause:
-            raise self._set_unavailable(name, cause)
-        if self._unavailable.pop(name, None):
-            self.pool.discard_idle(engine.spec)  # they date from before the repair
-
-    def _set_unavailable(self, name: str, cause: str) -> EngineUnavailable:
-        self._unavailable[name] = cause
-        self.pool.discard_idle(self.pool.engines[name].spec)
-        return EngineUnavailable(name, cause)
+            self._unavailable[identity] = cause
+        if cause or had_failed:
+            self._processes.discard_idle(identity)  # they date from before the fault or the repair
+        return cause

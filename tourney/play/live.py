@@ -47,10 +47,11 @@ class LivePublisher:
     def __init__(self, folder: Path | None, interval: float = _INTERVAL) -> None:
         """With no folder, nothing is published."""
         self._games: list[_Game] = []
+        self._interval = interval
         self._closed = threading.Event()
         self._thread = None
         if folder:
-            self._thread = threading.Thread(target=self._run, args=(folder, interval), daemon=True)
+            self._thread = threading.Thread(target=self._run, args=(folder,), daemon=True)
             self._thread.start()
 
     @contextlib.contextmanager
@@ -69,21 +70,31 @@ class LivePublisher:
         finally:
             game.ended = time.monotonic()
 
+    @property
+    def is_idle(self) -> bool:
+        return not self._shown()
+
     def close(self) -> None:
         self._closed.set()
         if self._thread:
             self._thread.join(timeout=1)
 
-    def _run(self, folder: Path, interval: float) -> None:
+    def _shown(self) -> list[_Game]:
+        since = time.monotonic() - _LINGER * self._interval
+        return [game for game in self._games[:] if game.ended > since]
+
+    def _run(self, folder: Path) -> None:
         remove_live_files(folder, older_than=STALE_AFTER)
         path = folder / f"live-{uuid.uuid4().hex[:12]}.json"
         draft = path.with_suffix(".json.new")
-        while not self._closed.wait(interval):
-            since = time.monotonic() - _LINGER * interval
-            lines = [game.encode() for game in self._games[:] if game.ended > since]
+        while not self._closed.wait(self._interval):
+            lines = [game.encode() for game in self._shown()]
             with contextlib.suppress(OSError):
-                draft.write_text("\n".join(lines), "ascii")
-                draft.replace(path)
+                if lines:
+                    draft.write_text("\n".join(lines), "ascii")
+                    draft.replace(path)
+                else:
+                    path.unlink()  # the host may outlive the tournament
         for each in (draft, path):
             with contextlib.suppress(OSError):
                 each.unlink()

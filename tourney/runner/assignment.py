@@ -18,7 +18,7 @@ from tourney.log.totals import Pairing
 from tourney.play.job import Job
 from tourney.ranking.goal import Pair
 from tourney.ranking.sorters.streams import RoundRequest
-from tourney.runner.executor import Slot
+from tourney.runner.pool import Slot
 
 # In a large field the next pair's engines are rarely running, so a slot stays a while with its own.
 _LARGE_FIELD = 8
@@ -49,51 +49,51 @@ def most_behind(
 
 
 @dataclass(frozen=True)
-class Plan:
+class Agenda:
     """What a sorter wants now. Its requests number the engines by their place in `names`."""
 
-    names: Sequence[str] = ()
-    requests: Sequence[RoundRequest] = ()
+    names: tuple[str, ...] = ()
+    requests: tuple[RoundRequest, ...] = ()
 
     def pairing(self, pair: Pair) -> Pairing:
         return pairing_of(self.names[pair[0]], self.names[pair[1]])
 
 
-class GameAssigner:
-    """`plans`, `field` and `max_games` may be set from another thread."""
-
+class RankingAssigner:
     def __init__(self, log: LogState, openings: OpeningSource, max_games: float) -> None:
-        self.plans: Sequence[Plan] = ()  # a later one is served only if the earlier have no game
-        self.field: Set[str] = frozenset(log.session.engines if log.session else ())
-        self.max_games = max_games
-        self._log, self._openings = log, openings
+        self.agenda = Agenda()
+        self._log, self._openings, self._max_games = log, openings, max_games
         self._promised = log.totals.games  # those of the log, and those given to a slot since
-        self._begun: dict[Pairing, int] = {}  # rounds
+        self._begun = {pairing: len(stream.results) for pairing, stream in log.streams.items()}
         self._sequences: dict[Pairing, Iterator[Opening]] = {}
         self._owed: dict[Pairing, deque[list[Job]]] = {}  # missing from rounds already begun
         self._second: dict[Slot, Job] = {}
         self._stay: dict[Slot, tuple[Pair, int]] = {}
-        self._begun |= {pairing: len(stream.results) for pairing, stream in log.streams.items()}
         self.resume()
 
     def resume(self) -> None:
-        """Owes the games that are missing from the rounds of the field's engines in the log."""
+        """Takes up the log's latest field, and owes the games that its rounds are missing."""
+        assert self._log.session
+        self.engines: Set[str] = frozenset(self._log.session.engines)
         for pairing, stream in self._log.streams.items():
-            if stream.early and pairing not in self._sequences and self.field >= {*pairing}:
+            if stream.early and pairing not in self._sequences and self.engines >= {*pairing}:
                 self._resume(pairing, stream)
 
     def take(self, slot: Slot, slots: int, avoid: Set[str] = frozenset()) -> Job | None:
         def allowed(names: Pairing) -> bool:
-            return all(name in self.field and name not in avoid for name in names)
+            return all(name in self.engines and name not in avoid for name in names)
 
-        if job := self._second.get(slot):
+        job = self._second.get(slot)
+        if job:
             if allowed((job.first, job.second)):
                 return self._second.pop(slot)
             self.give_back(slot, None)
-        wanted = self._promised < self.max_games and any(plan.requests for plan in self.plans)
-        if wanted and (jobs := self._take_owed(allowed) or self._new(slot, slots, allowed, avoid)):
+        jobs = []
+        if self._promised < self._max_games and self.agenda.requests:
+            jobs = self._take_owed(allowed) or self._new(slot, slots, allowed, avoid)
+        if jobs:
             self._promised += 1
-            if len(jobs) == 2 and self._promised < self.max_games:
+            if len(jobs) == 2 and self._promised < self._max_games:
                 self._promised += 1
                 self._second[slot] = jobs[1]
             elif len(jobs) == 2:
@@ -106,31 +106,35 @@ class GameAssigner:
         return None
 
     def give_back(self, slot: Slot, job: Job | None) -> None:
-        """Takes back a game that has no result, and all else that was promised to the slot."""
-        if jobs := [lost for lost in (job, self._second.pop(slot, None)) if lost]:
-            self._owe(jobs)
-            self._promised -= len(jobs)
+        jobs = [lost for lost in (job, self._second.pop(slot, None)) if lost]
+        self._owe(jobs)
+        self._promised -= len(jobs)
 
     def waiting_slots(self) -> Set[Slot]:
-        """Those that have the second game of a round to play."""
         return self._second.keys()
 
     @property
+    def wants_games(self) -> bool:
+        return bool(self.agenda.requests) and len(self.engines) >= 2
+
+    @property
     def spent(self) -> bool:
-        return self._promised >= self.max_games and not self._second
+        return self._promised >= self._max_games and not self._second
 
     def _resume(self, pairing: Pairing, stream: Stream) -> None:
         for number in range(len(stream.results), stream.begun):
             both = enumerate(self._begin(pairing))
-            if jobs := [job for leg, job in both if not stream.has(number, leg)]:
-                self._owe(jobs)
+            self._owe([job for leg, job in both if not stream.has(number, leg)])
 
     def _owe(self, jobs: list[Job]) -> None:
-        self._owed.setdefault(pairing_of(jobs[0].first, jobs[0].second), deque()).append(jobs)
+        if jobs:
+            pairing = pairing_of(jobs[0].first, jobs[0].second)
+            self._owed.setdefault(pairing, deque()).append(jobs)
 
     def _take_owed(self, allowed: Callable[[Pairing], bool]) -> list[Job]:
         """The pairings take turns."""
-        if (pairing := next(filter(allowed, self._owed), None)) is None:
+        pairing = next(filter(allowed, self._owed), None)
+        if pairing is None:
             return []
         rounds = self._owed.pop(pairing)
         jobs = rounds.popleft()
@@ -141,23 +145,20 @@ class GameAssigner:
     def _new(
         self, slot: Slot, slots: int, allowed: Callable[[Pairing], bool], avoid: Set[str]
     ) -> list[Job]:
-        for plan in self.plans:
-            requests, begun = plan.requests, _BegunByPair(plan, self._begun)
-            if avoid or len(self.field) < len(plan.names):
-                requests = [request for request in requests if allowed(plan.pairing(request.pair))]
-            pair, stayed = self._stay.get(slot, (None, _STAY))
-            if not (
-                pair
-                and stayed < _STAY
-                and len(plan.names) > _LARGE_FIELD
-                and any(r.pair == pair and begun.get(pair, 0) < r.upto for r in requests)
-            ):
-                if not (behind := most_behind(requests, begun, slots)):
-                    continue
-                pair, stayed = behind.pair, 0
-            self._stay[slot] = pair, stayed + 1
-            return self._begin(plan.pairing(pair))
-        return []
+        agenda = self.agenda
+        requests, begun = agenda.requests, _BegunByPair(agenda, self._begun)
+        if avoid or len(self.engines) < len(agenda.names):
+            requests = tuple(each for each in requests if allowed(agenda.pairing(each.pair)))
+        pair, stayed = self._stay.get(slot, (None, _STAY))
+        may_stay = stayed < _STAY and len(agenda.names) > _LARGE_FIELD
+        lacking = (r for r in requests if r.pair == pair and begun.get(r.pair, 0) < r.upto)
+        request = next(lacking, None) if may_stay else None
+        if not request:
+            request, stayed = most_behind(requests, begun, slots), 0
+        if not request:
+            return []
+        self._stay[slot] = request.pair, stayed + 1
+        return self._begin(agenda.pairing(request.pair))
 
     def _begin(self, pairing: Pairing) -> list[Job]:
         (one, other), number = pairing, self._begun.get(pairing, 0)
@@ -178,8 +179,8 @@ class GameAssigner:
 
 
 class _BegunByPair:
-    def __init__(self, plan: Plan, begun: Mapping[Pairing, int]) -> None:
-        self._plan, self._begun = plan, begun
+    def __init__(self, agenda: Agenda, begun: Mapping[Pairing, int]) -> None:
+        self._agenda, self._begun = agenda, begun
 
     def get(self, pair: Pair, default: int, /) -> int:
-        return self._begun.get(self._plan.pairing(pair), default)
+        return self._begun.get(self._agenda.pairing(pair), default)

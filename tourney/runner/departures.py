@@ -4,8 +4,9 @@ import asyncio
 import os
 from collections.abc import AsyncIterator, Iterable
 
+from tourney.events import RunWarning
 from tourney.runner.field import Field
-from tourney.runner.open_run import OpenRun
+from tourney.runner.ranking import RankingTournament
 
 POLL_SECONDS = 1.0
 
@@ -13,7 +14,7 @@ POLL_SECONDS = 1.0
 class Departures:
     """For a run that takes in no new engines: a deleted checkpoint still leaves it."""
 
-    async def changes(self, run: OpenRun) -> AsyncIterator[Field]:
+    async def changes(self, run: RankingTournament) -> AsyncIterator[Field]:
         while True:
             await asyncio.sleep(POLL_SECONDS)
             deleted = await asyncio.to_thread(_deleted, run)
@@ -24,26 +25,24 @@ class Departures:
                 warn_of_new_candidate(run, smaller)
                 yield smaller
 
-    def last_look(self, run: OpenRun) -> None:
+    def last_look(self, run: RankingTournament) -> None:
         for name in _deleted(run):
-            run.notify(f"warning: engine {name!r} is ranked, although its checkpoint was deleted")
+            run.emit(RunWarning(f"engine {name!r} is ranked, although its checkpoint was deleted"))
 
 
-def _deleted(run: OpenRun) -> list[str]:
-    members = run.config.members
+def _deleted(run: RankingTournament) -> list[str]:
+    members = run.setup.config.members
     files = ((engine.name, members.get(engine.listed.name)) for engine in run.field.engines)
     return [name for name, m in files if m and m.file and not os.path.exists(m.file)]  # noqa: PTH110
 
 
-def say_deleted(run: OpenRun, names: Iterable[str]) -> None:
+def say_deleted(run: RankingTournament, names: Iterable[str]) -> None:
     for name in names:
-        run.notify(
-            f"warning: engine {name!r} has left the field, since its checkpoint was deleted; "
-            "its games stay in the log"
-        )
+        left = f"engine {name!r} has left the field, since its checkpoint was deleted"
+        run.emit(RunWarning(f"{left}; its games stay in the log"))
 
 
-def warn_of_new_candidate(run: OpenRun, field: Field) -> None:
-    is_gauntlet = run.config.ranking.method.name == "gauntlet"
+def warn_of_new_candidate(run: RankingTournament, field: Field) -> None:
+    is_gauntlet = run.setup.config.ranking.method.name == "gauntlet"
     if is_gauntlet and len(field.engines) >= 2 and field.names[0] != run.field.names[0]:
-        run.notify(f"warning: {field.names[0]!r} is now listed first, so it runs the gauntlet")
+        run.emit(RunWarning(f"{field.names[0]!r} is now listed first, so it runs the gauntlet"))

@@ -11,11 +11,10 @@ from tourney.admission.ready import Broken, Changed, Incomplete, ReadyEngine, Re
 from tourney.config.config import Config
 from tourney.config.families import CHECKPOINT
 from tourney.engines.conditions import Conditions
-from tourney.engines.identity.guard import KnownEngine
 from tourney.errors import InputError
+from tourney.events import Emit
 from tourney.ranking.settings import RatingSettings
 from tourney.runner import identity
-from tourney.runner.preflight import Notify
 from tourney.text.phrases import listed
 
 _MOST_NAMED = 10
@@ -50,17 +49,13 @@ class Field:
     def names(self) -> list[str]:
         return [engine.name for engine in self.engines]
 
-    @property
-    def known(self) -> tuple[KnownEngine, ...]:
-        return tuple(engine.known for engine in self.engines)
 
-
-async def admit_field(terms: Terms, notify: Notify, examiner: Examiner | None = None) -> Field:
+async def admit_field(terms: Terms, emit: Emit, examiner: Examiner | None = None) -> Field:
     """All of the config's engines. Raises InputError with all that is refused.
 
     One whose network has been deleted is absent, and the others can play without it.
     """
-    results = await admit(terms.config.engines, terms, notify, examiner)
+    results = await admit(terms.config.engines, terms, emit, examiner)
     ready = [result for result in results.values() if isinstance(result, ReadyEngine)]
     refusals = {name: each for name, each in results.items() if not isinstance(each, ReadyEngine)}
     if len(ready) < 2 or not all(isinstance(each, Incomplete) for each in refusals.values()):

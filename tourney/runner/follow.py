@@ -3,9 +3,8 @@
 import asyncio
 import contextlib
 import functools
-import threading
 import time
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
@@ -17,11 +16,13 @@ from tourney.config.loading import ConfigSource
 from tourney.engines.identity.guard import KnownEngine, confirm
 from tourney.engines.spec import EngineSpec
 from tourney.errors import InputError, StartError
+from tourney.events import Emit, Notice, RunWarning
 from tourney.runner import departures, identity
 from tourney.runner.field import Field, lost_checkpoints, options_set, refusal_of
 from tourney.runner.file_watch import ConfigWatch, FileWatch, Version, version_of
-from tourney.runner.open_run import OpenRun, RunOptions
-from tourney.runner.preflight import Notify
+from tourney.runner.ranking import RankingTournament
+from tourney.runner.setup import RunOptions
+from tourney.runner.task_pool import uninterrupted
 from tourney.system.stamps import stamp_of
 
 POLL_SECONDS = 1.0
@@ -57,73 +58,82 @@ class _Refused:
     until: float
 
 
-class FieldWatcher:
+@dataclass(frozen=True)
+class _Look:
+    """What one look at the config and its files found."""
+
+    source: ConfigSource  # the latest config with no mistake
+    config: Config
+    entries: dict[str, _Entry]  # of all that are listed
+    changed: dict[str, set[Path]]  # engines that were playing, with their files that were touched
+    doubted: list[str]  # those that play, and might now load other files
+    complete: list[str]  # those that do not play, and have all their files
+    mistake: InputError | None = None  # in a later config than `source`
+
+
+class Follower:
     """Reads the config again and again. Only engines and ratings are taken from later readings.
 
     An engine that changes leaves the field, and is admitted again once its files are complete.
     The tables here are by the engines' names in the config.
     """
 
-    def __init__(self, source: ConfigSource, options: RunOptions) -> None:
+    def __init__(self, source: ConfigSource, options: RunOptions, emit: Emit) -> None:
         self.deadline = options.until  # by the wall clock; the wait for the first engines counts
-        self._options = options
+        self._options, self._emit = options, emit
         self._configs, self._files = ConfigWatch(source), FileWatch()
-        self._sound = self._configs.settled()  # the latest config with no mistake
-        self._config = self._load(self._sound)
+        self._latest: _Look
         self._terms: Terms  # once the log is open
-        self._entries: dict[str, _Entry] = {}  # of all that are listed
         self._playing: dict[str, _Playing] = {}
         self._rewritten: dict[str, set[Path]] = {}  # the files whose change made an engine leave
-        self._complete: list[str] = []  # those that do not play, and have all their files
         self._refused: dict[str, _Refused] = {}
         self._said: set[str] = set()
-        self._looking = threading.RLock()  # a look in a thread may outlast the games
 
     async def first_config(self) -> Config:
         """Waits until two engines have all their files."""
         began, waiting = time.time(), False
         while True:
-            self._sound = self._configs.settled()
-            self._config = config = self._load(self._sound)
-            self._look_at_files()
+            source = self._configs.settled()
+            config = self._load(source)
+            self._latest = self._look_at_files(source, config)
             if config.ranking.method.sprt:
                 raise InputError("--follow: an SPRT has two engines, and no other can join it")
-            ends = self._options.until, config.max_time and began + config.max_time
-            self.deadline = min(filter(None, ends), default=None)
-            if len(self._complete) >= 2:
+            self.deadline = self._options.deadline(config, began)
+            if len(self._latest.complete) >= 2:
                 return config
             if self.deadline and time.time() >= self.deadline:
                 raise InputError("the time ran out before two engines were ready to play")
             if not waiting:
                 waiting = True
-                self._options.notify("waiting until two engines are ready")
+                self._emit(Notice("waiting until two engines are ready"))
             await asyncio.sleep(POLL_SECONDS)
 
     async def first_field(self, terms: Terms) -> Field:
         """A checkpoint that is refused may yet be written whole. Any other engine is a mistake."""
         self._terms = terms
-        _, refusals = await self._admit(self._options.notify)
+        _, refusals = await self._admit()
         can_wait = (
             isinstance(refusal, Incomplete)
-            or (self._entries[name].spec.checkpoint and not isinstance(refusal, Changed))
+            or (self._latest.entries[name].spec.checkpoint and not isinstance(refusal, Changed))
             for name, refusal in refusals.items()
         )
         if len(self._playing) < 2 or not all(can_wait):
-            raise refusal_of(self._config, refusals, len(self._playing))
+            raise refusal_of(self._latest.config, refusals, len(self._playing))
         field = self._field()
         self._said.update(field.warnings)
         return replace(field, absent=self._absent(field)).warning(*lost_checkpoints(terms))
 
-    async def changes(self, run: OpenRun) -> AsyncIterator[Field]:
+    async def changes(self, run: RankingTournament) -> AsyncIterator[Field]:
         pause, sent = POLL_SECONDS, run.field
         while True:
             await asyncio.sleep(pause)
             began = time.monotonic()
-            doubted = await asyncio.to_thread(self._look, run)
+            look = await uninterrupted(asyncio.to_thread(self._look, self._colour_orders(run)))
             pause = max(POLL_SECONDS, (time.monotonic() - began) / _POLL_SHARE)
-            await self._confirm(doubted)
+            self._apply(run, look)
+            await self._confirm(look.doubted)
             run.set_absent(self._absent(run.field))
-            joined, refusals = await self._admit(run.notify)
+            joined, refusals = await self._admit()
             for name, refusal in refusals.items():
                 self._warn_once(run, f"engine {name!r} could not join: {refusal.cause}")
             if joined or [engine.name for engine in self._engines()] != sent.names:
@@ -133,12 +143,12 @@ class FieldWatcher:
                 yield field
             run.set_absent(self._absent(run.field))
 
-    def last_look(self, run: OpenRun) -> None:
+    def last_look(self, run: RankingTournament) -> None:
         """So that the verdict is about the engines that the user has as the run ends."""
-        with self._looking:
-            for name in self._look(run):
-                del self._playing[name]
-            run.set_absent(self._absent(run.field))
+        self._apply(run, self._look(self._colour_orders(run)))
+        for name in self._latest.doubted:
+            del self._playing[name]
+        run.set_absent(self._absent(run.field))
 
     def _load(self, source: ConfigSource) -> Config:
         config, problems = source.load(self._options.overrides, growing=True)
@@ -146,54 +156,61 @@ class FieldWatcher:
             raise InputError(*problems)
         return config
 
-    def _look(self, run: OpenRun) -> list[str]:
-        """Drops the engines that have changed. Returns those that might now load other files."""
-        with self._looking:
-            self._read_config(run)
-            return self._look_at_files()
+    def _colour_orders(self, run: RankingTournament) -> list[tuple[str, str]]:
+        """Who has moved first against whom, or will, if colours are kept."""
+        if run.setup.config.openings.swap:
+            return []
+        return [*combinations(run.field.names, 2), *run.log.totals.scores]
 
-    def _read_config(self, run: OpenRun) -> None:
+    def _apply(self, run: RankingTournament, look: _Look) -> None:
+        self._latest = look
+        self._rewritten |= look.changed
+        for name in look.changed:
+            del self._playing[name]
+        if look.mistake:
+            text = f"a change to the config had a mistake, and was ignored: {look.mistake}"
+            self._warn_once(run, text)
+
+    def _look(self, orders: Sequence[tuple[str, str]]) -> _Look:
         """Past a mistake, the families of the last sound config still take in new files."""
         try:
             source = self._configs.settled()
-            self._config, self._sound = self._checked(run, source), source
+            return self._look_at_files(source, self._checked(source, orders))
         except InputError as error:
-            self._warn_once(run, f"a change to the config had a mistake, and was ignored: {error}")
+            source, config = self._latest.source, self._latest.config
             with contextlib.suppress(InputError):
-                self._config = self._checked(run, self._sound)
+                config = self._checked(source, orders)
+            return replace(self._look_at_files(source, config), mistake=error)
 
-    def _checked(self, run: OpenRun, source: ConfigSource) -> Config:
+    def _checked(self, source: ConfigSource, orders: Sequence[tuple[str, str]]) -> Config:
         config = self._load(source)
-        if not run.config.openings.swap:
-            orders = (*combinations(run.field.names, 2), *run.log.totals.scores)
-            for change in identity.colour_changes(config, self._terms.history, orders):
-                raise InputError(change)
+        for change in identity.colour_changes(config, self._terms.history, orders):
+            raise InputError(change)
         return config
 
-    def _look_at_files(self) -> list[str]:
-        members = self._config.members.items()
-        checkpoints = {name: member.file for name, member in members if member.file}
-        self._entries = {
+    def _look_at_files(self, source: ConfigSource, config: Config) -> _Look:
+        checkpoints = {name: each.file for name, each in config.members.items() if each.file}
+        entries = {
             spec.name: _Entry(spec, version_of(checkpoints[spec.name]) if spec.checkpoint else ())
-            for spec in self._config.engines
+            for spec in config.engines
         }
-        doubted, stamp_now = [], functools.cache(stamp_of)
-        for name, playing in list(self._playing.items()):
+        changed, doubted, stamp_now = {}, [], functools.cache(stamp_of)
+        for name, playing in self._playing.items():
             stamps = playing.known.stamps
             assert stamps
-            if playing.entry != self._entries.get(name) or stamps.changed_file(stamp_now):
+            if playing.entry != entries.get(name) or stamps.changed_file(stamp_now):
                 touched = (p for p, file in stamps.loaded.items() if stamp_now(p) != file.stamp)
-                self._rewritten[name] = set(map(Path, touched))
-                del self._playing[name]
+                changed[name] = set(map(Path, touched))
             elif stamps.may_load_others(stamp_now):
                 doubted.append(name)
-        waiting = {name: set[Path]() for name in self._entries if name not in self._playing}
+        staying, rewritten = self._playing.keys() - changed.keys(), self._rewritten | changed
+        waiting = {name: set[Path]() for name in entries if name not in staying}
         for name, files in waiting.items():
-            files.update(path for path in self._rewritten.get(name, ()) if stamp_now(str(path)))
+            files.update(path for path in rewritten.get(name, ()) if stamp_now(str(path)))
             files.update([checkpoints[name]] if name in checkpoints else [])
-        complete = self._files.complete(set[Path]().union(*waiting.values()))
-        self._complete = [name for name, files in waiting.items() if files <= complete]
-        return doubted
+        whole = self._files.complete(set[Path]().union(*waiting.values()))
+        complete = [name for name, files in waiting.items() if files <= whole]
+        return _Look(source, config, entries, changed, doubted, complete)
 
     async def _confirm(self, doubted: list[str]) -> None:
         for name in doubted:
@@ -203,16 +220,20 @@ class FieldWatcher:
             except StartError:
                 del self._playing[name]
 
-    async def _admit(self, notify: Notify) -> tuple[list[ReadyEngine], dict[str, Refusal]]:
+    async def _admit(self) -> tuple[list[ReadyEngine], dict[str, Refusal]]:
         """Those that are complete, unless they were refused a short while ago."""
         now = time.monotonic()
-        refused = {n: r for n, r in self._refused.items() if r.entry == self._entries.get(n)}
-        due = [name for name in self._complete if name not in refused or refused[name].until <= now]
-        terms = self._terms = replace(self._terms, config=self._config)
-        specs = [self._entries[name].spec for name in due]
+        refused = {n: r for n, r in self._refused.items() if r.entry == self._latest.entries.get(n)}
+        due = [
+            name
+            for name in self._latest.complete
+            if name not in refused or refused[name].until <= now
+        ]
+        terms = self._terms = replace(self._terms, config=self._latest.config)
+        specs = [self._latest.entries[name].spec for name in due]
         joined, refusals = [], {}
-        for name, result in (await admit(specs, terms, notify) if specs else {}).items():
-            entry, earlier = self._entries[name], refused.pop(name, None)
+        for name, result in (await admit(specs, terms, self._emit) if specs else {}).items():
+            entry, earlier = self._latest.entries[name], refused.pop(name, None)
             if isinstance(result, ReadyEngine):
                 self._playing[name] = _Playing(entry, result, result.known)
                 self._rewritten.pop(name, None)
@@ -227,7 +248,9 @@ class FieldWatcher:
         return joined, refusals
 
     def _engines(self) -> list[ReadyEngine]:
-        return [self._playing[name].engine for name in self._entries if name in self._playing]
+        return [
+            self._playing[name].engine for name in self._latest.entries if name in self._playing
+        ]
 
     def _field(self) -> Field:
         return Field.of(self._terms, self._engines(), {})
@@ -235,37 +258,40 @@ class FieldWatcher:
     def _absent(self, ranked: Field) -> Mapping[str, str]:
         """Wherever the field that is being ranked differs from what the user has."""
         in_field = {engine.listed.name: engine.name for engine in ranked.engines}
-        absent = {name: _LEFT for name in in_field if name not in self._entries}
-        for name, entry in self._entries.items():
+        absent = {name: _LEFT for name in in_field if name not in self._latest.entries}
+        for name, entry in self._latest.entries.items():
             playing, refused = self._playing.get(name), self._refused.get(name)
             if refused and refused.entry == entry:
                 absent[name] = refused.cause
-            elif not playing and name not in self._complete:
+            elif not playing and name not in self._latest.complete:
                 absent[name] = _INCOMPLETE
             elif not playing or playing.engine.name != in_field.get(name):
                 absent[name] = _UNCHECKED
-        if self._configs.differs_from(self._sound):
-            absent[f"what {self._sound.path.name} now lists"] = _UNREAD
+        if self._configs.differs_from(self._latest.source):
+            absent[f"what {self._latest.source.path.name} now lists"] = _UNREAD
         return absent
 
-    def _announce(self, run: OpenRun, before: Field, now: Field, joined: list[ReadyEngine]) -> None:
+    def _announce(
+        self, run: RankingTournament, before: Field, now: Field, joined: list[ReadyEngine]
+    ) -> None:
         staying = set(now.names)
         for engine in before.engines:
             listed = engine.listed
             if listed.checkpoint and not stamp_of(Path(listed.folder, listed.checkpoint)):
                 departures.say_deleted(run, [engine.name])
             elif engine.name not in staying:
-                run.notify(f"engine {engine.name!r} has left the field; its games stay in the log")
+                left = f"engine {engine.name!r} has left the field; its games stay in the log"
+                run.emit(Notice(left))
         for engine in joined:
-            run.notify(f"engine {engine.name!r} joins the field")
+            run.emit(Notice(f"engine {engine.name!r} joins the field"))
         options = options_set(joined)
         if options:
-            run.notify(options)
+            run.emit(Notice(options))
         departures.warn_of_new_candidate(run, now)
         for warning in now.warnings:
             self._warn_once(run, warning)
 
-    def _warn_once(self, run: OpenRun, text: str) -> None:
+    def _warn_once(self, run: RankingTournament, text: str) -> None:
         if text not in self._said:
             self._said.add(text)
-            run.notify(f"warning: {text}")
+            run.emit(RunWarning(text))

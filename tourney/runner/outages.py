@@ -1,12 +1,13 @@
 """Engines that have stopped working, and when to try each of them again."""
 
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from tourney.errors import EngineUnavailable
+from tourney.events import Emit, Notice, OutageWarning
 from tourney.play.job import Job
-from tourney.runner.executor import Slot
+from tourney.runner.pool import Slot
 from tourney.text.phrases import duration
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 1.0, 300.0
@@ -32,8 +33,8 @@ class Outage:
 class Outages:
     """An engine is set aside only where it failed. It is tried again by one game at a time."""
 
-    def __init__(self, notify: Callable[[str], None], warn: Callable[[str], None]) -> None:
-        self._notify, self._warn = notify, warn
+    def __init__(self, emit: Emit) -> None:
+        self._emit = emit
         self._current: dict[tuple[str | None, str], Outage] = {}
 
     def __bool__(self) -> bool:
@@ -66,7 +67,8 @@ class Outages:
         for key, outage in list(self._current.items()):
             if outage.trying == slot:
                 del self._current[key]
-                self._notify(f"{outage.label} works again, after {duration(now - outage.began)}")
+                lasted = duration(now - outage.began)
+                self._emit(Notice(f"{outage.label} works again, after {lasted}"))
 
     def game_lost(self, slot: Slot) -> None:
         """The game ended with no result, so it showed nothing about the engines that it tried."""
@@ -76,13 +78,15 @@ class Outages:
 
     def engine_failed(self, slot: Slot, error: EngineUnavailable, now: float) -> None:
         key = slot.worker, error.engine
-        if (outage := self._current.get(key)) is None:
+        outage = self._current.get(key)
+        if outage is None:
             pause = _FIRST_PAUSE
             outage = Outage(error.engine, slot.worker, error.cause, now, pause, now + pause)
-            self._warn(
+            text = (
                 f"{outage.label} stopped working, and was set aside to be tried again later. The "
                 f"games that this cut short are played again. The cause: {error.cause}"
             )
+            self._emit(OutageWarning(text))
         elif outage.trying == slot:
             pause = min(2 * outage.pause, _LONGEST_PAUSE)
             outage = replace(outage, cause=error.cause, pause=pause, next_try=now + pause)

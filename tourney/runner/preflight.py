@@ -1,7 +1,7 @@
 """The checks before a first game: all that can be wrong with a config and the files it names."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,13 +9,13 @@ from tourney.config.config import Config
 from tourney.config.validation import engine_label
 from tourney.engines import locate
 from tourney.errors import DamagedTable, InputError, StartError
+from tourney.events import Emit, Notice
 from tourney.games.chess.tablebase import Tablebase
 from tourney.games.registry import game_type
 from tourney.openings.book import Book, load_book
 from tourney.openings.lookahead import OpeningRequests
 from tourney.openings.sequences import OpeningSequences
 
-Notify = Callable[[str], None]
 _BOOK_SECONDS = 5.0
 _LIKE_MILLISECONDS = 100
 
@@ -29,7 +29,7 @@ class ResolvedInputs:
 
 
 def resolve_inputs(
-    config: Config, mistakes: Sequence[str], notify: Notify, *, whole_book: bool = False
+    config: Config, mistakes: Sequence[str], emit: Emit, *, whole_book: bool = False
 ) -> ResolvedInputs:
     """Checks all that needs no running engine, and reports every mistake at once."""
     path, problems = config.path, list(mistakes)
@@ -46,14 +46,16 @@ def resolve_inputs(
                 raise StartError("its command is empty")
         except StartError as error:
             problems.append(f"{path}: {engine_label(index, spec.name)}: {error}")
-    if file := config.openings.book:
+    if config.openings.book:
         try:
-            book = load_book(file, config.conditions.rules, config.openings.plies)
-            if (checked := book.validate(None if whole_book else _BOOK_SECONDS)) < len(book):
-                notify(
+            book = load_book(config.openings.book, config.conditions.rules, config.openings.plies)
+            checked = book.validate(None if whole_book else _BOOK_SECONDS)
+            if checked < len(book):
+                text = (
                     f"checked {checked:,} of the book's {len(book):,} openings in full; the others "
                     "are checked as they are drawn, or all at once by `tourney check --whole-book`"
                 )
+                emit(Notice(text))
         except InputError as error:
             problems += error.problems
     if (
@@ -70,12 +72,12 @@ def resolve_inputs(
     if problems:
         raise InputError(*problems)
     inputs = ResolvedInputs(book, pieces)
-    openings_of(config, inputs, notify).refuse_long_openings()
+    openings_of(config, inputs, emit).refuse_long_openings()
     return inputs
 
 
 def openings_of(
-    config: Config, inputs: ResolvedInputs, notify: Notify, requests: OpeningRequests | None = None
+    config: Config, inputs: ResolvedInputs, emit: Emit, requests: OpeningRequests | None = None
 ) -> OpeningSequences:
     settings = config.openings
     return OpeningSequences(
@@ -84,7 +86,7 @@ def openings_of(
         seed=settings.seed,
         plies=settings.plies,
         repeat=settings.repeat,
-        notify=notify,
+        emit=emit,
         requests=requests,
         limit=config.conditions,
     )

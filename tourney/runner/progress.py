@@ -1,20 +1,33 @@
-"""How far a run has come, and how long it has to go."""
+"""How far a run has come and how long it has to go, and the sink that hears a run's events."""
 
 import math
 import time
 from collections import Counter
+from collections.abc import Set
 from dataclasses import dataclass
+from typing import Protocol
 
+from tourney.events import Message
 from tourney.log.state import LogState
 from tourney.log.streams import pairing_of
+from tourney.play.job import Job
 from tourney.ranking.goal import State
-from tourney.runner.job_source import Activity
 from tourney.runner.outages import Outage
 from tourney.standings.builder import StandingsBuilder
 from tourney.standings.kinds import LoggedStandings
 
 _GAMES_FOR_A_RATE = 8
 _FORECAST_SHARE = 0.01  # of the run's time
+
+
+@dataclass(frozen=True)
+class Activity:
+    """What the scheduler is doing at one moment."""
+
+    playing: tuple[Job, ...] = ()
+    slots: int = 0
+    outages: tuple[Outage, ...] = ()
+    unavailable: Set[str] = frozenset()  # the engines that can play nowhere
 
 
 @dataclass(frozen=True)
@@ -37,6 +50,23 @@ class Progress:
     seconds_left: float | None  # a rough guess; None if there is none yet
     outages: tuple[Outage, ...] = ()
     waiting: bool = False  # the goal is met, and the run waits for a new engine
+
+
+@dataclass(frozen=True)
+class Began:
+    """The progress that comes next is that of a new run."""
+
+
+Event = Message | Began | Progress
+
+
+class Sink(Protocol):
+    """It is called on the event loop, so it must not block."""
+
+    def emit(self, event: Event, /) -> None: ...
+
+    def wants_progress(self, elapsed: float, /) -> bool:
+        """So many seconds into the run. Standings that nobody reads are not worked out."""
 
 
 class Pace:
@@ -104,7 +134,8 @@ class ProgressEstimator:
     def _seconds_left(self, rate: float) -> float | None:
         builder = self._builder
         games, budget = builder.log.totals.games, builder.session.ranking.max_games
-        if (began := time.monotonic()) >= self._next_forecast:
+        began = time.monotonic()
+        if began >= self._next_forecast:
             needed = builder.conclusion().games_needed
             self._games_at_goal = math.inf if needed is None else games + needed
             self._next_forecast = began + (time.monotonic() - began) / _FORECAST_SHARE

@@ -1,21 +1,26 @@
 """Takes each record to the journal at once, and to the log's state once it is on the disk."""
 
-import threading
+import asyncio
+import contextlib
 
-from tourney.errors import JournalChanged
+from tourney.errors import JournalChanged, RunError
+from tourney.events import RunWarning
 from tourney.log.decoder import Record
 from tourney.log.journal import encode
+from tourney.log.records import LoggedWarning
 from tourney.log.state import LogState
 from tourney.log.writer import JournalWriter
 
+_MOST_WARNINGS = 100  # in one run
+
 
 class Recorder:
-    """Any thread may `write`. One thread at a time may `flush`, and only that one reads `log`."""
+    """For the event loop alone. `log` changes only in `flush`, so a thread may read it between."""
 
     def __init__(self, log: LogState, writer: JournalWriter) -> None:
         self.log, self.writer = log, writer
-        self._lock = threading.Lock()  # so that the state takes records in the journal's order
         self._pending: list[Record] = []
+        self._warnings: set[str] = set()
 
     @property
     def has_pending(self) -> bool:
@@ -23,21 +28,28 @@ class Recorder:
 
     def write(self, record: Record, line: bytes | None = None) -> None:
         """`line` is the record, if that is already encoded."""
-        with self._lock:
-            try:
-                self.writer.append(line or encode(record.as_json()))
-            except JournalChanged:
-                self._pending.append(record)  # it is in the writer's copy, and will be rescued
-                raise
-            self._pending.append(record)
+        try:
+            self.writer.append(line or encode(record.as_json()))
+        except JournalChanged:
+            self._pending.append(record)  # it is in the writer's copy, and will be rescued
+            raise
+        self._pending.append(record)
 
-    def flush(self) -> list[Record]:
-        """Syncs the records written since the last call, adds them to `log`, and returns them."""
-        with self._lock:
-            records, self._pending = self._pending, []
+    def write_warning(self, warning: RunWarning) -> None:
+        if warning.text not in self._warnings and len(self._warnings) < _MOST_WARNINGS:
+            self._warnings.add(warning.text)
+            with contextlib.suppress(RunError):  # the next game meets the same fault
+                self.write(LoggedWarning(kind=warning.kind, text=warning.text))
+
+    async def flush(self) -> list[Record]:
+        """Syncs the records written since the last call, adds them to `log`, and returns them.
+
+        One call must end before the next begins, and none may be cancelled.
+        """
+        records, self._pending = self._pending, []
         try:
             if records:
-                self.writer.sync()
+                await asyncio.to_thread(self.writer.sync)
         finally:  # if the journal has gone, the closing standings still count these
             for record in records:
                 self.log.add(record)

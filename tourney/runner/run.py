@@ -1,118 +1,140 @@
-"""A tournament's run from beginning to end: check, replay the log, play, and conclude."""
+"""A run: one tournament's games on a pool, from its first session to its result."""
 
+import asyncio
 import contextlib
-from collections.abc import AsyncIterator
+from collections.abc import Coroutine
 from dataclasses import replace
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol, TypeVar
 
 from tourney import system
 from tourney.admission.admit import Purpose
 from tourney.config.loading import ConfigSource
-from tourney.errors import InputError, RunError
-from tourney.log.records import LoggedWarning
+from tourney.errors import InputError, JournalChanged, RunError, TourneyError
+from tourney.log.rescue import rescue
 from tourney.log.state import LogState
 from tourney.runner import identity, preflight
 from tourney.runner.departures import Departures
-from tourney.runner.executor import Executor
 from tourney.runner.field import Field, admit_field
-from tourney.runner.follow import FieldWatcher
-from tourney.runner.open_run import Execute, OpenRun, RunOptions, Stop, open_run
-from tourney.runner.ranking_jobs import RankingJobs
-from tourney.standings.conclusion import conclude, end_of
-from tourney.standings.kinds import Ranked, Tested
-from tourney.text.commands import command_line
+from tourney.runner.follow import Follower
+from tourney.runner.pool import Pool
+from tourney.runner.progress import Began, Sink
+from tourney.runner.ranking import RankingTournament
+from tourney.runner.scheduler import Scheduler
+from tourney.runner.setup import RunOptions, open_log
+from tourney.runner.task_pool import uninterrupted
+from tourney.runner.tournament import Result, Tournament
+from tourney.text.commands import command_line, command_words, same_command
+from tourney.text.phrases import count
 
-__all__ = ["RunOptions", "RunStopped", "play_ranking", "run_tournament"]
-
-
-class Follow(Protocol):
-    """What makes engines join and leave a run."""
-
-    def changes(self, run: OpenRun) -> AsyncIterator[Field]: ...
-
-    def last_look(self, run: OpenRun) -> None:
-        """Logs what has changed too late for the field to follow."""
+T = TypeVar("T")
 
 
-class RunStopped(RunError):
-    """A fault ended a run that had begun, which still has standings."""
+class Execute(Protocol):
+    """Runs a coroutine in a new event loop, and cancels it if the user interrupts."""
 
-    def __init__(self, message: str, standings: Ranked | Tested) -> None:
-        super().__init__(message)
-        self.standings = standings
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return RunError, self.args
+    def __call__(self, main: Coroutine[Any, Any, T], /) -> T: ...
 
 
-def run_tournament(
-    source: Path | ConfigSource, options: RunOptions, execute: Execute = system.run
-) -> tuple[Ranked | Tested, Path]:
-    """Starts or continues a config's tournament. Returns its standings and its log folder."""
+async def run(tournament: Tournament, pool: Pool, events: Sink) -> Result:
+    """Cancelling it stops the games, and it then returns the standings so far."""
+    tournament.listener = events.emit
+    events.emit(Began())
+    interrupted, fault = False, None
+    try:
+        await uninterrupted(tournament.begin())
+        fault = await _play(tournament, pool, events)
+    except asyncio.CancelledError:
+        interrupted = True
+    concluding = asyncio.create_task(tournament.conclude(interrupted, fault))
+    with contextlib.suppress(asyncio.CancelledError):  # there is nothing left to stop
+        await uninterrupted(concluding)
+    result = concluding.result()
+    if not result.fault:
+        return result
+    explained = RunError(f"{result.fault}\n{_fate_of_games(tournament)}")
+    explained.__cause__ = result.fault
+    return Result(result.standings, explained)
+
+
+async def run_alone(tournament: Tournament, events: Sink) -> Result:
+    """On a pool of its own."""
+    async with contextlib.aclosing(tournament.setup.new_pool()) as pool:
+        return await run(tournament, pool, events)
+
+
+def run_ranking(
+    source: Path | ConfigSource, options: RunOptions, events: Sink, execute: Execute = system.run
+) -> Result:
+    """Starts or continues a config's tournament."""
     source = ConfigSource(source) if isinstance(source, Path) else source
-    watcher = FieldWatcher(source, options) if options.follow else None
-    if watcher:
-        config, problems = execute(watcher.first_config()), list[str]()
-        options = replace(options, until=watcher.deadline)
+    follower = Follower(source, options, events.emit) if options.follow else None
+    if follower:
+        config, problems = execute(follower.first_config()), list[str]()
+        options = replace(options, until=follower.deadline)
     else:
         config, problems = source.load(options.overrides)
     if config.tune:
         command = command_line("tune", source.path)
         raise InputError(f"{source.path} has a [tune] section, so it is run with `{command}`")
-    inputs = preflight.resolve_inputs(config, problems, options.notify)
+    inputs = preflight.resolve_inputs(config, problems, events.emit)
+    has_checkpoints = any(spec.checkpoint for spec in config.engines)
+    watcher = follower or (Departures() if has_checkpoints else None)
 
     async def admit(log: LogState) -> Field:
-        terms = identity.terms_of(config, inputs, log, Purpose.FOLLOW if watcher else Purpose.RUN)
-        return await (watcher.first_field(terms) if watcher else admit_field(terms, options.notify))
+        if follower:
+            return await follower.first_field(
+                identity.terms_of(config, inputs, log, Purpose.FOLLOW)
+            )
+        return await admit_field(identity.terms_of(config, inputs, log, Purpose.RUN), events.emit)
 
-    has_checkpoints = any(spec.checkpoint for spec in config.engines)
-    changes = watcher or (Departures() if has_checkpoints else None)
-    with open_run(config, inputs, admit, options, execute) as run:
-        return play_ranking(run, execute, changes), config.log
+    async def main() -> Result:
+        async with open_log(config, inputs, admit, options, events.emit) as (setup, recorder):
+            return await run_alone(RankingTournament(setup, recorder, watcher), events)
 
-
-def play_ranking(run: OpenRun, execute: Execute, follow: Follow | None = None) -> Ranked | Tested:
-    """Raises RunStopped if a fault ends it."""
-    jobs = RankingJobs(run, waits=run.options.follow)
-
-    async def change_fields(executor: Executor) -> None:
-        assert follow
-        async for change in follow.changes(run):
-            await jobs.change_field(change, executor)
-
-    stop = Stop()
-    if jobs.spent and jobs.wants_games:
-        run.options.notify(
-            f"no game will be played: the log has {run.log.totals.games:,} games, and the "
-            f"budget is {run.config.max_games:,}. Raise max_games, or give --max-games"
-        )
-    elif not jobs.finished:
-        stop = execute(run.play(jobs, change_fields if follow else None))
-    return _conclude(run, jobs, stop, follow)
+    return execute(main())
 
 
-def _conclude(
-    run: OpenRun, jobs: RankingJobs, stop: Stop, follow: Follow | None
-) -> Ranked | Tested:
-    recorder, fault = run.recorder, stop.fault
+async def _play(tournament: Tournament, pool: Pool, events: Sink) -> TourneyError | None:
+    """Returns the fault that has stopped the games, if one has."""
+    if tournament.finished or tournament.assigner.spent:
+        return None
     try:
-        if follow:
-            follow.last_look(run)
-        recorder.flush()
+        async with asyncio.TaskGroup() as group:
+            watching = group.create_task(tournament.watch())
+            await Scheduler(tournament, pool, events).run()
+            watching.cancel()
+    except ExceptionGroup as errors:
+        first = errors.exceptions[0]
+        if isinstance(first, TourneyError):
+            return first
+        raise first from None
+    return None
+
+
+def _fate_of_games(tournament: Tournament) -> str:
+    """What is true of them after a fault. Saves them if that is needed."""
+    try:
+        tournament.recorder.writer.sync()
+    except JournalChanged:
+        return _rescue(tournament)
     except RunError as error:
-        fault = fault or error
-    standings = conclude(run.log, jobs.read, jobs.read is None and bool(stop.interrupted or fault))
-    standings = replace(standings, folder=run.config.log)
-    if not fault:
-        try:
-            recorder.write(end_of(standings, jobs.read))
-            recorder.flush()
-            return standings
-        except RunError as error:
-            fault = error
-    warning = LoggedWarning(kind="stopped", text=f"the run was stopped: {fault}")
-    with contextlib.suppress(RunError):
-        recorder.write(warning)
-    standings = replace(standings, logged_warnings=(*standings.logged_warnings, warning))
-    raise RunStopped(run.explain(fault), standings) from fault
+        return f"The latest games may not have reached the disk: {error}"
+    again = same_command(tournament.setup.options.fresh)
+    return f"The games finished so far are safe; {again} continues the run."
+
+
+def _rescue(tournament: Tournament) -> str:
+    games, setup = tournament.log.totals.games, tournament.setup
+    try:
+        saved = rescue(tournament.recorder.writer)
+    except TourneyError as error:
+        return f"Its {count(games, 'game')} could not be saved: {error}"
+    which, lost = f"All {saved.games:,}", ""
+    if saved.games < games:
+        which = f"{saved.games:,} of the {games:,}"
+        lost = " The others are lost, and will be played again."
+    again = same_command(setup.options.fresh)
+    if saved.folder != setup.config.log:
+        again += f", adding `{command_words('--log', saved.folder)}`"
+    return f"{which} games were saved in {saved.folder}.{lost} To continue, run {again}."

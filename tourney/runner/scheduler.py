@@ -1,28 +1,26 @@
-"""Keeps every slot playing the jobs of a source, until the source is done or the time is up.
+"""Keeps a tournament's slots playing, until it is done or the time is up.
 
-The event loop begins games and appends their records. Syncing the journal and planning more games
-are too slow for it, so one bookkeeping thread does those, a call at a time.
+Beside the games runs one task at a time that keeps the books: it lets the tournament take in the
+finished games, and shows progress.
 """
 
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 from tourney.errors import EngineUnavailable, RunError
 from tourney.games.rules import Excuse
 from tourney.log.game_records import Unfinished
 from tourney.log.records import WorkerJoined
-from tourney.openings.lookahead import OpeningRequests
 from tourney.play.job import Job
-from tourney.runner.executor import Executor, Slot, SlotLost
-from tourney.runner.job_source import Activity, JobSource
 from tourney.runner.outages import Outages
-from tourney.runner.recorder import Recorder
+from tourney.runner.pool import Fixture, Pool, PoolUser, Slot, SlotLost
+from tourney.runner.progress import Activity, Progress, Sink
 from tourney.runner.stalls import StallWatch
-from tourney.runner.task_pool import TaskPool
+from tourney.runner.task_pool import TaskPool, uninterrupted
+from tourney.runner.tournament import Tournament
 from tourney.text.phrases import duration
 
 _PULSE = 0.25  # how often to look for new slots and at the clock
@@ -35,65 +33,55 @@ _MOST_REPLAYS = 2  # of one game in a run; then its forfeit stands, whatever the
 _NOBODY: frozenset[str] = frozenset()
 
 
-@dataclass(frozen=True)
-class TimeLimits:
-    deadline: float | None  # by the wall clock
-    recovery: float  # seconds to wait for an engine when nothing else can be played
-
-
 class Scheduler:
-    def __init__(
-        self,
-        source: JobSource,
-        executor: Executor,
-        recorder: Recorder,
-        requests: OpeningRequests,
-        limits: TimeLimits,
-        notify: Callable[[str], None],
-        warn_of_outage: Callable[[str], None],
-        clock: Callable[[], float] = time.monotonic,
-    ) -> None:
-        self._source, self._executor, self._recorder = source, executor, recorder
-        self._opening_requests, self._limits, self._clock = requests, limits, clock
-        self._began = clock()
+    def __init__(self, tournament: Tournament, pool: Pool, events: Sink) -> None:
+        self._tournament, self._pool, self._events = tournament, pool, events
+        self._assigner, self._recorder = tournament.assigner, tournament.recorder
+        config, log, emit = tournament.setup.config, tournament.log, tournament.emit
+        self._user = PoolUser(lambda: tuple(tournament.engines.values()), config.log, emit)
+        self._live_folder = str(config.log)
+        self._recovery = config.recovery_timeout  # seconds to wait when nothing can be played
         self._wake = asyncio.Event()
-        self._tasks: TaskPool[Slot] = TaskPool(executor.capacity, self._wake.set)
+        self._tasks: TaskPool[Slot] = TaskPool(pool.capacity, self._wake.set)
         self._playing: dict[Slot, Job] = {}
-        self._thread = ThreadPoolExecutor(1, "tourney-bookkeeping")
-        self._bookkeeping: asyncio.Future[None] | None = None
+        self._bookkeeping: asyncio.Task[None] | None = None
         self._next_bookkeeping = self._next_progress = 0.0
-        self._planned_for = 0, _NOBODY  # the slots and the unavailable engines
+        self._advanced_with = 0, _NOBODY  # the slots and the unavailable engines
         self._known_workers: set[str] = set()
-        self._outages = Outages(notify, warn_of_outage)
+        self._outages = Outages(emit)
         self._retries: set[Slot] = set()  # whose games are trying an engine again
         self._replays: Counter[str] = Counter()  # by game
         self._blocked_since: float | None = None  # since when outages have left nothing to play
         self._last_try_made = False
-        log = recorder.log
-        self._stalls = StallWatch(notify, log.longest_game if log.totals.games else None, clock())
+        longest = log.longest_game if log.totals.games else None
+        self._stalls = StallWatch(emit, longest, time.monotonic())
 
-    async def run(self, most_slots: Callable[[], int | None] = lambda: None) -> None:
-        """However this ends, every finished game is in the journal and no game is in progress.
-
-        Of the executor's slots, only the first `most_slots()` get new games.
-        """
-        loop = asyncio.get_running_loop()
-        try:
-            while await self._step(most_slots()):
-                waiting = self._recorder.has_pending and not self._bookkeeping
-                delay = min(_PULSE, self._next_bookkeeping - self._clock()) if waiting else _PULSE
-                pulse = loop.call_later(max(_SHORTEST_PAUSE, delay), self._wake.set)
-                await self._wake.wait()
-                self._wake.clear()
-                pulse.cancel()
-        finally:
+    async def run(self) -> None:
+        """However this ends, every finished game is in the journal and no game is in progress."""
+        async with self._pool.used_by(self._user):
+            self._stalls.restart(time.monotonic())
             try:
-                await self._tasks.cancel()
+                while await self._step():
+                    await self._pause()
             finally:
-                self._thread.shutdown()
+                await uninterrupted(self._stop())
 
-    async def _step(self, most_slots: int | None) -> bool:
-        source, deadline = self._source, self._limits.deadline
+    async def _pause(self) -> None:
+        delay = _PULSE
+        if self._recorder.has_pending and not self._bookkeeping:
+            delay = min(delay, self._next_bookkeeping - time.monotonic())
+        pulse = asyncio.get_running_loop().call_later(max(_SHORTEST_PAUSE, delay), self._wake.set)
+        await self._wake.wait()
+        self._wake.clear()
+        pulse.cancel()
+
+    async def _stop(self) -> None:
+        await self._tasks.cancel()
+        if self._bookkeeping:  # the conclusion meets any fault of the journal's again
+            await asyncio.gather(self._bookkeeping, return_exceptions=True)
+
+    async def _step(self) -> bool:
+        tournament, deadline = self._tournament, self._tournament.setup.deadline
         for slot in self._tasks.results():
             del self._playing[slot]
             self._retries.discard(slot)
@@ -101,62 +89,63 @@ class Scheduler:
             self._bookkeeping.result()
             self._bookkeeping = None
         behind = bool(self._recorder.has_pending or self._bookkeeping)
-        if source.finished or (deadline and time.time() >= deadline):
+        if tournament.finished or (deadline and time.time() >= deadline):
             return False
-        if source.spent and not self._playing and not behind:
+        if self._assigner.spent and not self._playing and not behind:
             return False
-        slots = self._executor.slots()[:most_slots]
+        slots = self._pool.share_of(self._user)[: tournament.slots]
         # A lone slot waits to hear from the sorter, and so plays no game that goes unread.
-        if len(slots) != 1 or not behind or source.waiting_slots():
-            await self._fill(list(slots))
+        if len(slots) != 1 or not behind or self._assigner.waiting_slots():
+            await self._fill(slots)
         self._start_bookkeeping(slots)
         self._watch(len(slots), behind)
         return True
 
-    async def _fill(self, slots: list[Slot]) -> None:
-        source, outages, now = self._source, self._outages, self._clock()
+    async def _fill(self, slots: Sequence[Slot]) -> None:
+        assigner, outages, now = self._assigner, self._outages, time.monotonic()
         free = [slot for slot in slots if slot not in self._playing]
-        waiting = set(source.waiting_slots() - self._playing.keys())
+        waiting = set(assigner.waiting_slots() - self._playing.keys())
         for slot in waiting.difference(free):
-            source.give_back(slot, None)
+            assigner.give_back(slot, None)
         if outages:
-            outages.keep_only({slot.worker for slot in slots}, source.engines)
+            outages.keep_only({slot.worker for slot in slots}, assigner.engines)
         for slot in sorted(free, key=lambda slot: slot not in waiting):
             avoid = outages.to_avoid(slot, now) if outages else _NOBODY
-            if self._tasks.free and (job := source.take(slot, len(slots), avoid)):
+            job = assigner.take(slot, len(slots), avoid) if self._tasks.free else None
+            if job:
                 self._playing[slot] = job
                 if outages and outages.game_began(slot, job):
                     self._retries.add(slot)
                 await self._tasks.spawn(self._play(slot, job))
 
     async def _play(self, slot: Slot, job: Job) -> Slot:
-        began, requests = self._clock(), self._opening_requests.take()
+        began, requests = time.monotonic(), self._tournament.opening_requests.take()
         sent = replace(job, recipes=tuple(each.recipe for each in requests)) if requests else job
+        engines = self._tournament.engines
+        fixture = Fixture.of(sent, engines[job.first], engines[job.second], self._live_folder)
         try:
-            game = await self._executor.play(slot, sent)
+            game = await self._pool.play(slot, fixture)
         except SlotLost:
-            self._source.give_back(slot, job)
-            self._outages.game_lost(slot)
+            self._give_back(slot, job)
             return slot
         except EngineUnavailable as error:
-            self._source.give_back(slot, job)
-            self._outages.engine_failed(slot, error, self._clock())
+            self._outages.engine_failed(slot, error, time.monotonic())
+            self._give_back(slot, job)
             return slot
         for request, opening in zip(requests, game.openings, strict=False):
             request.fill(opening)
-        if (worker := slot.worker) and worker not in self._known_workers:
-            self._known_workers.add(worker)
-            joined = WorkerJoined(name=worker, speed=self._executor.speed(worker))
+        if slot.worker and slot.worker not in self._known_workers:
+            self._known_workers.add(slot.worker)
+            joined = WorkerJoined(name=slot.worker, speed=self._pool.speed(slot.worker))
             self._recorder.write(joined)
-        now, forfeit = self._clock(), game.record.forfeit
+        now, forfeit = time.monotonic(), game.record.forfeit
         if forfeit and forfeit.excuse is Excuse.OUTAGE:
             outage = EngineUnavailable(forfeit.engine, forfeit.cause or "", slot.worker)
             self._outages.engine_failed(slot, outage, now)
         if forfeit and forfeit.excuse and self._replays[game.record.id] < _MOST_REPLAYS:
             self._replays[game.record.id] += 1
             self._recorder.write(Unfinished(**vars(game.record)))
-            self._source.give_back(slot, job)
-            self._outages.game_lost(slot)
+            self._give_back(slot, job)
             return slot
         self._recorder.write(game.record, game.line)
         self._outages.game_finished(slot, now)
@@ -164,16 +153,20 @@ class Scheduler:
         self._blocked_since = None
         return slot
 
+    def _give_back(self, slot: Slot, job: Job) -> None:
+        self._assigner.give_back(slot, job)
+        self._outages.game_lost(slot)
+
     def _watch(self, slots: int, behind: bool) -> None:
         """Warns of a stall. Raises RunError if outages have blocked the run for too long."""
-        now, wanted = self._clock(), self._source.wants_games
+        now, wanted = time.monotonic(), self._assigner.wants_games
         blocked = wanted and bool(self._outages) and self._playing.keys() <= self._retries
         if blocked or not wanted:
             self._stalls.restart(now)
         self._stalls.check(now, len(self._playing), slots)
         if not blocked or self._blocked_since is None:
             self._blocked_since, self._last_try_made = now if blocked else None, False
-        elif now - self._blocked_since >= self._limits.recovery and not (self._playing or behind):
+        elif now - self._blocked_since >= self._recovery and not (self._playing or behind):
             if self._last_try_made:
                 raise RunError(self._outage_message())
             self._outages.try_all_now(now)
@@ -181,32 +174,38 @@ class Scheduler:
 
     def _outage_message(self) -> str:
         causes = (f"{o.label} is not working: {o.cause}" for o in self._outages.current())
-        wait = duration(self._limits.recovery)
+        wait = duration(self._recovery)
         return "\n".join([*causes, f"Nothing else could be played for {wait} (timeouts.recovery)."])
 
     def _start_bookkeeping(self, slots: Sequence[Slot]) -> None:
-        now = self._clock()
+        now = time.monotonic()
         show = now >= self._next_progress
         due = len(self._playing) < len(slots) or now >= self._next_bookkeeping
         away = _NOBODY
         if self._outages:
             away = self._outages.unavailable(len({slot.worker for slot in slots}))
-        changed = self._planned_for != (len(slots), away)
+        changed = self._advanced_with != (len(slots), away)
         if self._bookkeeping or not (show or changed or (due and self._recorder.has_pending)):
             return
-        self._planned_for = len(slots), away
-        pause = _PAUSE_SHARE * (now - self._began)
+        self._advanced_with = len(slots), away
+        pause = _PAUSE_SHARE * self._tournament.pace.elapsed()
         self._next_bookkeeping = now + min(_LONGEST_PAUSE, max(_SHORTEST_PAUSE, pause))
         activity = Activity(
-            tuple(self._playing.values()), len(slots), self._outages.current(), away, show
+            tuple(self._playing.values()), len(slots), self._outages.current(), away
         )
-        loop = asyncio.get_running_loop()
-        self._bookkeeping = loop.run_in_executor(self._thread, self._keep_books, activity)
+        self._bookkeeping = asyncio.create_task(self._keep_books(activity, show))
         self._bookkeeping.add_done_callback(lambda _: self._wake.set())
 
-    def _keep_books(self, activity: Activity) -> None:
+    async def _keep_books(self, activity: Activity, show: bool) -> None:
+        await self._tournament.advance(activity)
+        if not show:
+            return
+        seconds = 0.0
+        if self._events.wants_progress(self._tournament.pace.elapsed()):
+            progress, seconds = await asyncio.to_thread(self._timed_progress, activity)
+            self._events.emit(progress)
+        self._next_progress = time.monotonic() + max(_PROGRESS_PAUSE, seconds / _PROGRESS_SHARE)
+
+    def _timed_progress(self, activity: Activity) -> tuple[Progress, float]:
         began = time.thread_time()
-        self._source.advance(self._recorder.flush(), activity)
-        if activity.show:
-            pause = (time.thread_time() - began) / _PROGRESS_SHARE
-            self._next_progress = self._clock() + max(_PROGRESS_PAUSE, pause)
+        return self._tournament.progress(activity), time.thread_time() - began

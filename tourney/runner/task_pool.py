@@ -5,13 +5,24 @@ Its `spawn` swallows a cancellation if it has to wait, so we spawn only into a f
 """
 
 import asyncio
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from typing import Any, Generic, TypeVar
 
 from asyncio_pool import AioPool
 
 T = TypeVar("T")
 Item = TypeVar("Item")
+
+
+async def uninterrupted(work: Awaitable[T]) -> T:
+    """A cancellation takes effect once the work is done, unless that has failed."""
+    task = asyncio.ensure_future(work)
+    try:
+        return await asyncio.shield(task)
+    except asyncio.CancelledError:
+        await asyncio.wait([task])
+        task.result()
+        raise
 
 
 class TaskPool(Generic[T]):
@@ -46,12 +57,7 @@ class TaskPool(Generic[T]):
 
     async def cancel(self) -> None:
         """Returns when no job is left running, even if it is cancelled itself."""
-        task = asyncio.ensure_future(self._cancel())
-        try:
-            await asyncio.shield(task)
-        except asyncio.CancelledError:
-            await asyncio.wait([task])
-            raise
+        await uninterrupted(self._cancel())
 
     async def _cancel(self) -> None:
         await asyncio.sleep(0)

@@ -11,7 +11,7 @@ from tourney import system
 from tourney.config.config import Config
 from tourney.config.loading import load
 from tourney.config.ranking import checked_overrides
-from tourney.engines.identity.guard import KnownEngine
+from tourney.engines.identity.guard import EngineSetup, KnownEngine
 from tourney.engines.limits import Limits
 from tourney.errors import EngineUnavailable, InputError
 from tourney.games.registry import game_type
@@ -21,7 +21,7 @@ from tourney.log.reading import read_state
 from tourney.log.session import LoggedRanking
 from tourney.log.state import LogState
 from tourney.openings.sequences import OpeningSequences
-from tourney.play.host import Host
+from tourney.play.host import Host, max_idle
 from tourney.play.job import Job
 from tourney.ranking.assumptions import certify
 from tourney.ranking.certificate import Certificate
@@ -151,18 +151,22 @@ def _thinking_time(limits: Limits) -> float:
 async def _time_some_games(config: Config) -> float | None:
     """Nodes and depth say nothing of time, so a few games are played off the record."""
     names, rules = [spec.name for spec in config.engines], config.conditions.rules
-    source = OpeningSequences(rules, None, seed=0, plies=None, repeat=False, notify=lambda _: None)
+    source = OpeningSequences(rules, None, seed=0, plies=None, repeat=False, emit=lambda _: None)
     openings = source.sequence("", "", ())
     # These engines have had no check, so failing one after a forfeit would prove nothing.
     engines = [KnownEngine(spec, failed_trial=True) for spec in config.engines]
-    host, times = Host(engines, config.conditions, 1), []
+    setups = {engine.spec.name: EngineSetup(engine, config.conditions) for engine in engines}
+    host, times = Host(max_idle(1)), []
     try:
+        for setup in setups.values():
+            host.add(setup)
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_SAMPLE_SECONDS):
                 for number in range(max(8, len(names))):
                     first, second = (names[(number + n) % len(names)] for n in (0, 1))
                     began = time.monotonic()
-                    await host.play(Job(first, second, number, next(openings)))
+                    job = Job(first, second, number, next(openings))
+                    await host.play(job, (setups[first].identity, setups[second].identity))
                     times.append(time.monotonic() - began)
     finally:
         await host.close()

@@ -20,6 +20,7 @@ from tourney.config.toml_file import read_table
 from tourney.config.validation import validate
 from tourney.engines import locate, secrets, side_files
 from tourney.errors import InputError, OtherTerms, StartError
+from tourney.events import Emit, Notice
 from tourney.games.rules import GameName
 from tourney.log import journal
 from tourney.log.logged_engine import Identity
@@ -30,10 +31,12 @@ from tourney.log.upgrade import earlier_facts
 from tourney.ranking.methods import SPRT_KEYS
 from tourney.runner import identity, preflight
 from tourney.runner.field import Field, admit_field
-from tourney.runner.open_run import Execute, RunOptions, open_run
-from tourney.runner.preflight import Notify, ResolvedInputs
-from tourney.runner.run import play_ranking
-from tourney.standings.kinds import Ranked, Tested
+from tourney.runner.preflight import ResolvedInputs
+from tourney.runner.progress import Sink
+from tourney.runner.ranking import RankingTournament
+from tourney.runner.run import Execute, run_alone
+from tourney.runner.setup import RunOptions, open_log
+from tourney.runner.tournament import Result
 from tourney.tools import discovery
 from tourney.tools.discovery import Program
 
@@ -57,7 +60,7 @@ def prepare(
     limits: Mapping[str, object],
     overrides: Mapping[str, object],
     execute: Execute,
-    notify: Notify,
+    emit: Emit,
 ) -> PatchTest:
     """`programs` are the candidate and the baseline. `settings` is a config for all the rest."""
     limits = {key: value for key, value in limits.items() if value is not None}
@@ -80,34 +83,33 @@ def prepare(
             problem.removeprefix(f"{source.path}: ").removeprefix("ranking: ")
             for problem in problems
         ]
-    inputs = preflight.resolve_inputs(config, problems, notify)
+    inputs = preflight.resolve_inputs(config, problems, emit)
     title = "-vs-".join(re.sub(r"[^\w.+-]+", "_", spec.name)[:30] for spec in config.engines)
     log = config.log if overrides.get("log") else _log_of(config, inputs, title)
     return PatchTest(replace(config, title=title, log=log), inputs)
 
 
-def run_test(test: PatchTest, options: RunOptions, execute: Execute) -> Ranked | Tested:
+async def run_test(test: PatchTest, options: RunOptions, events: Sink) -> Result:
     """Continues the test in its log, unless that was of other engines or on other terms."""
-    config, inputs, notify = test.config, test.inputs, options.notify
-    examiner = Examiner(notify)
+    config, inputs, emit = test.config, test.inputs, events.emit
+    examiner = Examiner(emit)
 
     async def admit(log: LogState) -> Field:
         if log.session and log.totals.games:
             _refuse_another_kind(config, log.session)
         terms = identity.terms_of(config, inputs, log, Purpose.TEST)
-        field = await admit_field(terms, notify, examiner)
+        field = await admit_field(terms, emit, examiner)
         return field.warning(*_warnings(*field.engines))
 
-    with contextlib.ExitStack() as stack:
+    async with contextlib.AsyncExitStack() as stack:
         try:
-            run = stack.enter_context(open_run(config, inputs, admit, options, execute))
+            opened = await stack.enter_async_context(open_log(config, inputs, admit, options, emit))
         except OtherTerms as error:
-            notify(
-                f"this is a new test, since the one in its log differs: {'; '.join(error.changes)}"
-            )
+            changes = "; ".join(error.changes)
+            emit(Notice(f"this is a new test, since the one in its log differs: {changes}"))
             anew = replace(options, fresh=True)
-            run = stack.enter_context(open_run(config, inputs, admit, anew, execute))
-        return play_ranking(run, execute)
+            opened = await stack.enter_async_context(open_log(config, inputs, admit, anew, emit))
+        return await run_alone(RankingTournament(*opened), events)
 
 
 async def _detected(commands: Sequence[str], game: GameName | None) -> tuple[GameName, list[Table]]:

@@ -1,14 +1,12 @@
-"""The job source of a tuning: rounds in order, each with the values that stand when it begins."""
+"""The games of a tuning: rounds in order, each with the values that stand when it begins."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence, Set
+from collections.abc import Iterator, Set
 
 from tourney.games.rules import Opening
-from tourney.log.decoder import Record
 from tourney.log.session import Session
 from tourney.play.job import Job, OptionValues
-from tourney.runner.executor import Slot
-from tourney.runner.job_source import Activity
+from tourney.runner.pool import Slot
 from tourney.tuning.spsa import Spsa, Values, as_text
 from tourney.tuning.state import TuningState
 
@@ -17,18 +15,13 @@ _SHARE_AT_ONCE = 0.1
 _ALWAYS_AT_ONCE = 8
 
 
-class TuningJobs:
+class TuningAssigner:
     def __init__(
-        self,
-        session: Session,
-        state: TuningState,
-        openings: Iterator[Opening],
-        first_round: int,
-        show: Callable[[Activity], None],
+        self, session: Session, state: TuningState, openings: Iterator[Opening], first_round: int
     ) -> None:
         """`openings` starts with that of `first_round`. All rounds before it are complete."""
         assert session.tuning
-        self._state, self._show, self._rounds = state, show, session.tuning.rounds
+        self._state, self._rounds = state, session.tuning.rounds
         self._spsa = Spsa(session.tuning, session.conditions.seed)
         self._plus, self._minus = session.engines
         self._upcoming = enumerate(openings, first_round)
@@ -43,10 +36,6 @@ class TuningJobs:
     @property
     def engines(self) -> Set[str]:
         return {self._plus, self._minus}
-
-    @property
-    def finished(self) -> bool:
-        return not self.wants_games
 
     @property
     def spent(self) -> bool:
@@ -68,17 +57,12 @@ class TuningJobs:
     def waiting_slots(self) -> Set[Slot]:
         return frozenset()
 
-    def advance(self, records: Sequence[Record], activity: Activity) -> None:
-        for record in records:
-            self._state.add(record)
-        if activity.show:
-            self._show(activity)
-
     def _next_round(self) -> list[Job]:
         """The games that the next round lacks."""
         state = self._state
         number, opening = next(item for item in self._upcoming if item[0] not in state.completed)
-        if half := state.half_rounds.get(number):
+        half = state.half_rounds.get(number)
+        if half:
             plus, minus = half.options
         else:
             plus, minus = map(_option_values, self._spsa.sides(state.values, number))

@@ -26,7 +26,7 @@ class TuningState:
     """Rounds move the values in the order in which they were completed."""
 
     def __init__(self) -> None:
-        self.values: Values = {}  # replaced whole, so that another thread may read it
+        self.values: Values = {}
         self.completed: set[int] = set()  # the numbers of the rounds
         self.half_rounds: dict[int, HalfRound] = {}
         self._path: list[tuple[int, Values]] = []

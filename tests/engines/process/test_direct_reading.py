@@ -5,14 +5,13 @@ import sys
 
 import pytest
 
-from tests.helpers import known
+from tests.helpers import NamedHost
 from tourney import system
 from tourney.engines.conditions import Conditions
 from tourney.engines.limits import Limits
 from tourney.engines.spec import EngineSpec
 from tourney.games.registry import start_position
 from tourney.games.rules import Opening, Reason, Rules
-from tourney.play.host import Host
 from tourney.play.job import Job
 
 RULES = Rules("chess")
@@ -43,7 +42,7 @@ def play(first, second=PLAIN, **conditions):
     ]
 
     async def main():
-        host = Host(known(*specs), Conditions(RULES, **conditions), 1, alone=True)
+        host = NamedHost(specs, Conditions(RULES, **conditions), alone=True)
         try:
             return await host.play(Job("a", "b", 0, Opening(start_position(RULES), (), 0)))
         finally:

@@ -1,11 +1,13 @@
 import asyncio
+import contextlib
 import subprocess
 import sys
+from pathlib import Path
 
 import psutil
 import pytest
 
-from tests.helpers import known, mock_spec
+from tests.helpers import Heard, fixture_of, mock_spec, setups_of
 from tourney import system
 from tourney.engines.conditions import Conditions
 from tourney.errors import RunError
@@ -13,14 +15,13 @@ from tourney.games.registry import start_position
 from tourney.games.rules import Opening, Reason, Rules
 from tourney.play.host import max_idle
 from tourney.play.job import Job
+from tourney.runner.pool import PoolUser, Slot, SlotLost
 from tourney.runner.workers import pool, process
-from tourney.runner.workers.messages import Setup
-from tourney.runner.workers.pool import WorkerPool, share_idle, share_slots
-from tourney.runner.workers.process import WorkerLost
+from tourney.runner.workers.pool import LocalPool, share_idle, share_slots
 
 RULES = Rules("shogi")
-SETUP = Setup(known(mock_spec("a"), mock_spec("b")), Conditions(RULES, max_plies=4))
-JOB = Job("a", "b", 0, Opening(start_position(RULES), (), 0))
+SETUPS = setups_of((mock_spec("a"), mock_spec("b")), Conditions(RULES, max_plies=4))
+GAME = Slot(None, 0), fixture_of(Job("a", "b", 0, Opening(start_position(RULES), (), 0)), SETUPS)
 
 
 @pytest.mark.parametrize(
@@ -52,11 +53,9 @@ def test_a_worker_imports_no_large_library():
 
 def with_pool(use):
     async def main():
-        workers = WorkerPool(SETUP, 1, notify=said.append)
-        try:
+        user = PoolUser(SETUPS.values, Path("no log"), Heard(said).emit)
+        async with contextlib.aclosing(LocalPool(1, 2)) as workers, workers.used_by(user):
             await use(workers)
-        finally:
-            await workers.close()
 
     said = []
     system.run(main())
@@ -75,12 +74,12 @@ def worker_process():
 @pytest.mark.slow
 def test_a_frozen_worker_is_replaced(monkeypatch):
     async def use(workers):
-        await workers.play(0, JOB)
+        await workers.play(*GAME)
         worker_process().suspend()
-        with monkeypatch.context() as patch, pytest.raises(WorkerLost):
+        with monkeypatch.context() as patch, pytest.raises(SlotLost):
             patch.setattr(process, "PING_INTERVAL", 0.01)
-            await workers.play(0, JOB)
-        assert (await workers.play(0, JOB)).record.reason == Reason.MAX_PLIES
+            await workers.play(*GAME)
+        assert (await workers.play(*GAME)).record.reason == Reason.MAX_PLIES
 
     (said,) = with_pool(use)
     assert "does not answer" in said
@@ -89,13 +88,13 @@ def test_a_frozen_worker_is_replaced(monkeypatch):
 def test_a_worker_that_dies_every_time_stops_the_run(monkeypatch):
     async def use(workers):
         for _ in range(2):
-            game = asyncio.create_task(workers.play(0, JOB))
+            game = asyncio.create_task(workers.play(*GAME))
             await asyncio.sleep(0)
             worker_process().kill()
-            with pytest.raises(WorkerLost):
+            with pytest.raises(SlotLost):
                 await game
         with pytest.raises(RunError, match="died 2 times"):
-            await workers.play(0, JOB)
+            await workers.play(*GAME)
 
     monkeypatch.setattr(pool, "_MAX_DEATHS", 2)
     assert len(with_pool(use)) == 2
@@ -104,7 +103,7 @@ def test_a_worker_that_dies_every_time_stops_the_run(monkeypatch):
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems add threads of their own")
 def test_numpy_starts_no_threads_in_a_worker_and_engines_are_not_told(monkeypatch):
     async def use(workers):
-        await workers.play(0, JOB)
+        await workers.play(*GAME)
         worker = worker_process()
         assert worker.num_threads() == 1
         assert not any("OPENBLAS_NUM_THREADS" in each.environ() for each in worker.children())

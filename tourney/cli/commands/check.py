@@ -10,7 +10,7 @@ from tourney.config.loading import ConfigSource
 from tourney.log.reading import read_log
 from tourney.runner import capacity, identity, preflight
 from tourney.runner.field import admit_field
-from tourney.runner.open_run import say_setup, setup_warnings
+from tourney.runner.setup import say_setup
 from tourney.tuning.settings import resolve_tuning
 from tourney.views.terminal.check import print_check
 
@@ -21,13 +21,11 @@ from tourney.views.terminal.check import print_check
 def check(config: Path, whole_book: bool) -> None:
     """Validate a config, its book and each engine, without playing."""
     checked, problems = ConfigSource(config).load()
-    inputs = preflight.resolve_inputs(checked, problems, output.tell, whole_book=whole_book)
+    inputs = preflight.resolve_inputs(checked, problems, output.emit, whole_book=whole_book)
     terms = identity.terms_of(checked, inputs, read_log(checked.log), Purpose.CHECK)
-    field = signals.execute(admit_field(terms, output.tell))
+    field = signals.execute(admit_field(terms, output.emit))
     if checked.tune:
         resolve_tuning(checked, field.engines[0])
     asked = capacity.concurrency(checked, field)
-    say_setup(field, output.tell)
-    for warning in setup_warnings(checked, field, asked):
-        output.tell(f"warning: {warning}", "yellow")
+    say_setup(checked, field, asked, output.emit)
     print_check(checked, inputs, field, capacity.carried(field, asked), output.console())

@@ -9,7 +9,8 @@ from tourney.cli.cluster_options import with_cluster
 from tourney.cli.output import Exit
 from tourney.cluster.access import ClusterAccess
 from tourney.config.toml_file import log_of, read_table
-from tourney.runner.run import RunOptions, RunStopped, run_tournament
+from tourney.runner.run import run_ranking
+from tourney.runner.setup import RunOptions
 from tourney.views.terminal.live import Display
 from tourney.views.web.background import serving
 
@@ -41,24 +42,11 @@ def run(
         folder = log or log_of(config, read_table(config).get("log"))
         url = click.get_current_context().with_resource(serving(folder))
         output.tell(f"Watch the games at {url}")
-    stopped = None
+    overrides |= {"log": log and str(log.absolute())}
+    settings = RunOptions(overrides, fresh, until, traffic, cluster, follow)
     with Display(output.console(stderr=True)) as display:
-        settings = RunOptions(
-            overrides | {"log": log and str(log.absolute())},
-            fresh,
-            until,
-            traffic,
-            cluster,
-            display.notify,
-            display.show,
-            follow,
-            display.wants_progress,
-        )
-        try:
-            standings, _ = run_tournament(config, settings, signals.execute)
-        except RunStopped as error:
-            standings, stopped = error.standings, error
+        standings, fault = run_ranking(config, settings, display, signals.execute)
     output.show_ending(standings, json)
-    if stopped:
-        raise stopped
+    if fault:
+        raise fault
     return output.exit_status(standings)

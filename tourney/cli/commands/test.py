@@ -9,7 +9,7 @@ from tourney.cli import options, output, signals
 from tourney.cli.cluster_options import with_cluster
 from tourney.cli.output import Exit
 from tourney.cluster.access import ClusterAccess
-from tourney.runner.run import RunOptions, RunStopped
+from tourney.runner.setup import RunOptions
 from tourney.tools.patch_test import prepare, run_test
 from tourney.views.terminal.live import Display
 
@@ -58,25 +58,12 @@ def test(
     """
     limits = {key: flags.pop(key) for key in _LIMITS}
     overrides = flags | {"log": log and str(log.absolute())}
-    ready = prepare((candidate, baseline), config, limits, overrides, signals.execute, output.tell)
+    ready = prepare((candidate, baseline), config, limits, overrides, signals.execute, output.emit)
     output.tell(f"the log of this test is {os.path.normpath(ready.config.log)}")
-    stopped = None
+    settings = RunOptions({}, fresh, until, traffic, cluster)
     with Display(output.console(stderr=True)) as display:
-        settings = RunOptions(
-            {},
-            fresh,
-            until,
-            traffic,
-            cluster,
-            display.notify,
-            display.show,
-            wants_progress=display.wants_progress,
-        )
-        try:
-            standings = run_test(ready, settings, signals.execute)
-        except RunStopped as error:
-            standings, stopped = error.standings, error
+        standings, fault = signals.execute(run_test(ready, settings, display))
     output.show_ending(standings, json)
-    if stopped:
-        raise stopped
+    if fault:
+        raise fault
     return output.exit_status(standings, if_failed=Exit.FAILED)

@@ -9,7 +9,7 @@ from tourney.cli.cluster_options import with_cluster
 from tourney.cli.output import Exit
 from tourney.cluster.access import ClusterAccess
 from tourney.config.loading import ConfigSource
-from tourney.runner.open_run import RunOptions
+from tourney.runner.setup import RunOptions
 from tourney.tuning.run import run_tuning
 from tourney.views.terminal.live import Display
 
@@ -31,12 +31,10 @@ def tune(
 ) -> Exit:
     """Tune an engine's numeric options by SPSA, or continue a tuning."""
     overrides |= {"log": log and str(log.absolute())}
+    settings = RunOptions(overrides, fresh, until, traffic, cluster)
     with Display(output.console(stderr=True)) as display:
-        settings = RunOptions(
-            overrides, fresh, until, traffic, cluster, display.notify, display.show
-        )
-        end = run_tuning(ConfigSource(config), settings, signals.execute)
-    output.show_ending(end.status, json)
-    if end.fault:
-        raise end.fault
-    return output.exit_status(end.status)
+        status, fault = run_tuning(ConfigSource(config), settings, display, signals.execute)
+    output.show_ending(status, json)
+    if fault:
+        raise fault
+    return output.exit_status(status)

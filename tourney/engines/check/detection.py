@@ -9,7 +9,7 @@ from tourney.engines import locate
 from tourney.engines.check.engine_check import BOOK_OPTIONS, THREAD_OPTIONS
 from tourney.engines.conditions import Conditions
 from tourney.engines.engine import Engine
-from tourney.engines.pool import EnginePool
+from tourney.engines.pool import EnginePool, EngineProcesses
 from tourney.engines.process.child import EngineFault
 from tourney.engines.process.stopwatch import COARSE_TICK
 from tourney.engines.spec import EngineSpec
@@ -85,7 +85,9 @@ async def detect_protocols(spec: EngineSpec) -> dict[GameName, EngineInfo]:
 
 async def _engine_info(spec: EngineSpec, game: GameName, protocol: str) -> EngineInfo | str:
     """Or why it does not speak this protocol."""
-    pool = EnginePool(Conditions(Rules(game), startup_timeout=_STARTUP), tick=COARSE_TICK)
+    pool = EnginePool(
+        Conditions(Rules(game), startup_timeout=_STARTUP), EngineProcesses(COARSE_TICK)
+    )
     try:
         engine = await pool.launch(replace(spec, protocol=protocol))
         try:

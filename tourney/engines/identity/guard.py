@@ -1,10 +1,12 @@
 """Keeps an engine that has changed since it was admitted from playing under its name."""
 
 import asyncio
+import hashlib
 import weakref
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
 
 from tourney.engines.check.trial import TrialRunner
 from tourney.engines.conditions import Conditions
@@ -13,12 +15,13 @@ from tourney.engines.identity import signature
 from tourney.engines.identity.contents import Contents
 from tourney.engines.identity.observer import Observer
 from tourney.engines.identity.stamps import Stamps
-from tourney.engines.pool import EnginePool
+from tourney.engines.pool import EnginePool, EngineProcesses
 from tourney.engines.process.traffic import Traffic
 from tourney.engines.spec import EngineSpec
 from tourney.errors import StartError
 
 OTHER_SEARCHES = "its searches of fixed positions give other results"
+_RETRY_PAUSES = (0.0, 0.1, 0.5)
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,25 @@ class KnownEngine:
     signature: str | None = None
     stamps: Stamps | None = field(default_factory=Stamps)  # None until this machine has seen it
     failed_trial: bool = False  # so failing one during the run shows no outage
+
+
+@dataclass(frozen=True)
+class EngineSetup:
+    """An engine on the terms of a tournament: all that a machine needs to let it play."""
+
+    engine: KnownEngine
+    conditions: Conditions
+    tablebase_pieces: int | None = None  # that the conditions' tables must cover
+    traffic: Path | None = None  # the file for all that is said to and by it
+
+    @cached_property
+    def identity(self) -> str:
+        """The same for setups that can share a process. A name counts only in a traffic log."""
+        engine = self.engine
+        spec = engine.spec if self.traffic else replace(engine.spec, name="")
+        files = sorted(engine.contents.digests.items()) if engine.contents else None
+        facts = replace(self, engine=replace(engine, spec=spec, contents=None, stamps=None))
+        return hashlib.sha256(ascii((facts, files)).encode()).hexdigest()[:32]
 
 
 async def confirm(engine: KnownEngine, conditions: Conditions) -> KnownEngine:
@@ -64,29 +86,36 @@ async def confirm(engine: KnownEngine, conditions: Conditions) -> KnownEngine:
 
 
 class GuardedPool(EnginePool):
-    """Starts only the engines that it has been given, and only as they were admitted."""
+    """Starts the processes of one engine, and only as it was admitted."""
 
     def __init__(
-        self, conditions: Conditions, *, tick: float, max_idle: int, traffic: Traffic | None
+        self, setup: EngineSetup, processes: EngineProcesses, traffic: Traffic | None
     ) -> None:
-        super().__init__(conditions, tick=tick, max_idle=max_idle, traffic=traffic)
-        self.engines: dict[str, KnownEngine] = {}
-        self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        super().__init__(setup.conditions, processes, traffic)
+        self.known, self._identity = setup.engine, setup.identity
+        self._confirming = asyncio.Lock()
         self._loading: weakref.WeakSet[Engine] = weakref.WeakSet()
 
-    def add(self, engines: Iterable[KnownEngine]) -> None:
-        for engine in engines:
-            self.engines[engine.spec.name] = engine
-            self.discard_idle(engine.spec)  # another build may have had this name
+    async def acquire(self, start: str, options: Mapping[str, str]) -> Engine:
+        """A process that is ready for a new game. One that died while idle is replaced."""
+        for pause in _RETRY_PAUSES:
+            if pause:
+                await asyncio.sleep(pause)
+            try:
+                idle = self._processes.take_idle(self._identity)
+                engine = idle or await self.launch(self.known.spec)
+                await self.ready(engine, start, options)
+                return engine
+            except StartError as error:
+                failure = error
+                self._processes.discard_idle(self._identity)
+        raise failure
 
     async def launch(self, spec: EngineSpec) -> Engine:
-        async with self._locks[spec.name]:
-            known = self.engines[spec.name]
-            confirmed = await confirm(known, self.conditions)
-            if self.engines[spec.name] is known:
-                self.engines[spec.name] = confirmed
+        async with self._confirming:
+            self.known = await confirm(self.known, self.conditions)
         engine = await super().launch(spec)
-        if confirmed.stamps and confirmed.stamps.loaded:
+        if self.known.stamps and self.known.stamps.loaded:
             self._loading.add(engine)
         return engine
 
@@ -97,7 +126,7 @@ class GuardedPool(EnginePool):
         await super().ready(engine, start, options)
         if engine in self._loading:
             self._loading.remove(engine)
-            await self._prepare(engine, _check_files(self.engines[engine.spec.name]))
+            await self._prepare(engine, _check_files(self.known))
 
 
 async def _check_files(engine: KnownEngine) -> None:

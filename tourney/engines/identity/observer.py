@@ -26,7 +26,7 @@ from tourney.engines.identity.files import (
 from tourney.engines.identity.labels import real
 from tourney.engines.identity.stamps import Stamps
 from tourney.engines.identity.system_files import SystemFiles
-from tourney.engines.pool import EnginePool
+from tourney.engines.pool import EnginePool, EngineProcesses
 from tourney.engines.process.child import EngineFault
 from tourney.engines.process.stopwatch import FINE_TICK
 from tourney.engines.spec import EngineSpec
@@ -54,7 +54,7 @@ class Observer(EnginePool):
     """A pool whose engines are traced. It is for one engine at a time, and never for games."""
 
     def __init__(self, conditions: Conditions) -> None:
-        super().__init__(conditions, tick=FINE_TICK)
+        super().__init__(conditions, EngineProcesses(FINE_TICK))
         self._traces: list[Trace] = []
         self._tracing = True
 

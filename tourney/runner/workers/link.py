@@ -1,8 +1,8 @@
 """What a worker process and its parent say to each other: pickled values over two pipes.
 
-The parent sends a `Setup`, and then requests `(number, method, arguments)`. The worker answers each
-with `(number, result or exception)`, in any order. A request with no method cancels the one of the
-same number, and None ends the conversation.
+The parent sends the arguments of `Worker`, and then requests `(number, method, arguments)`. The
+worker answers each with `(number, result or exception)`, in any order. A request with no method
+cancels the one of the same number, and None ends the conversation.
 """
 
 import asyncio

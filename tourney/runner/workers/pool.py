@@ -1,19 +1,19 @@
-"""Shares a machine's slots among worker processes, and replaces a process that dies."""
+"""The pool of one machine: shares its slots among worker processes, and replaces one that dies."""
 
 import asyncio
 import math
 import os
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 from tourney import system
-from tourney.engines.identity.guard import KnownEngine
+from tourney.engines.identity.guard import EngineSetup
 from tourney.engines.process.reaper import Reaper
 from tourney.errors import RunError
+from tourney.events import RunWarning
 from tourney.play.host import max_idle
-from tourney.play.job import Job
-from tourney.runner.workers.messages import PlayedGame, Setup
+from tourney.runner.pool import Fixture, PlayedGame, Pool, Slot
 from tourney.runner.workers.process import WorkerProcess
 
 _MANY_WORKERS = 24  # past this number, workers save memory by taking several slots each
@@ -45,74 +45,84 @@ def _engines_per_slot(slots: int) -> float:
 
 
 @dataclass
-class _Share:
+class _Place:
+    """Of one worker process, and of those that replace it."""
+
     slots: range
     process: WorkerProcess | None = None
     deaths: int = 0
 
 
-class WorkerPool:
+class LocalPool(Pool):
     def __init__(
         self,
-        setup: Setup,
         slots: int,
-        cpus: Sequence[Sequence[int]] = (),
-        notify: Callable[[str], None] = lambda _: None,
+        engines: int,
+        *,
+        pinned_cpus: int = 0,
+        machine: str | None = None,
         environ: Mapping[str, str] = os.environ,
     ) -> None:
-        """`cpus` are each slot's own, if games are to be pinned."""
-        system.allow_many_files()
-        self._setup, self._cpus, self._notify = setup, cpus, notify
-        ranges = share_slots(slots, system.core_count(), len(setup.engines))
-        self._shares = [_Share(each) for each in ranges]
-        self._by_slot = [share for share in self._shares for _ in share.slots]
-        self._reaper = Reaper(environ)
+        """`engines` is how many to expect. Each slot has `pinned_cpus` to itself, if that is given.
 
-    async def play(self, slot: int, job: Job) -> PlayedGame:
-        """Raises WorkerLost, EngineUnavailable or RunError. Cancelling it stops the game."""
-        share = self._by_slot[slot]
-        cpus = self._cpus[slot] if self._cpus else ()
-        game: PlayedGame = await self._process(share).ask("play", job, cpus)
-        share.deaths = 0
+        `machine` is a cluster's name for this one.
+        """
+        super().__init__()
+        system.allow_many_files()
+        self.capacity, self._engines, self._machine = slots, engines, machine
+        self._slots = [Slot(machine, number) for number in range(slots)]
+        order = system.cpus_by_preference() if pinned_cpus else []
+        self._cpus = [order[n * pinned_cpus : (n + 1) * pinned_cpus] for n in range(slots)]
+        self._places = [_Place(own) for own in share_slots(slots, system.core_count(), engines)]
+        self._by_slot = [place for place in self._places for _ in place.slots]
+        self._environ = environ
+        self._reaper: Reaper | None = None
+
+    def slots(self) -> Sequence[Slot]:
+        return self._slots
+
+    async def play_now(self, slot: Slot, fixture: Fixture) -> PlayedGame:
+        place = self._by_slot[slot.number]
+        process, cpus = self._process(place), self._cpus[slot.number]
+        game: PlayedGame = await process.ask("play", fixture.without(process.known), cpus)
+        process.known.update(fixture.identities)
+        place.deaths = 0
         return game
 
-    async def speed(self) -> float | None:
-        """The nodes a second of the first engine that plays on a clock."""
-        speed: float | None = await self._process(self._shares[0]).ask("speed")
+    async def measure(self, setup: EngineSetup) -> float | None:
+        """The engine's nodes a second."""
+        speed: float | None = await self._process(self._places[0]).ask("measure", setup)
         return speed
 
-    def add_engines(self, engines: Sequence[KnownEngine]) -> None:
-        """One with a known name takes the place of the old one."""
-        by_name = {engine.spec.name: engine for engine in (*self._setup.engines, *engines)}
-        self._setup = replace(self._setup, engines=tuple(by_name.values()))
-        for share in self._shares:
-            if share.process:
-                share.process.tell("add_engines", tuple(engines))
+    async def start(self) -> None:
+        """A worker process starts with its first request."""
 
-    async def close(self) -> None:
+    async def stop(self) -> None:
         try:
-            await asyncio.gather(*(s.process.close() for s in self._shares if s.process))
+            await asyncio.gather(*(each.process.close() for each in self._places if each.process))
         finally:
-            self._reaper.close()
+            if self._reaper:
+                self._reaper.close()
 
-    def _process(self, share: _Share) -> WorkerProcess:
-        """A worker starts with its first request."""
-        if share.process:
-            return share.process
-        if share.deaths >= _MAX_DEATHS:
+    def _process(self, place: _Place) -> WorkerProcess:
+        if place.process:
+            return place.process
+        if place.deaths >= _MAX_DEATHS:
             raise RunError(
-                f"a worker process died {share.deaths} times without finishing a game; "
+                f"a worker process died {place.deaths} times without finishing a game; "
                 "the machine may be out of memory"
             )
-        slots = len(share.slots)
-        idle = share_idle(slots, len(self._by_slot), len(self._setup.engines))
-        on_loss = partial(self._lose, share)
-        share.process = WorkerProcess(self._reaper, self._setup, slots, idle, on_loss)
-        if self._cpus:
-            system.pin(share.process.pid, [cpu for n in share.slots for cpu in self._cpus[n]])
-        return share.process
+        slots = len(place.slots)
+        idle = share_idle(slots, self.capacity, self._engines)
+        on_loss = partial(self._lose, place)
+        self._reaper = self._reaper or Reaper(self._environ)
+        place.process = WorkerProcess(self._reaper, self._machine, slots, idle, on_loss)
+        cpus = [cpu for number in place.slots for cpu in self._cpus[number]]
+        if cpus:
+            system.pin(place.process.pid, cpus)
+        return place.process
 
-    def _lose(self, share: _Share, what: str) -> None:
-        share.process = None
-        share.deaths += 1
-        self._notify(f"warning: a worker process {what}; its unfinished games are played again")
+    def _lose(self, place: _Place, what: str) -> None:
+        place.process = None
+        place.deaths += 1
+        self.emit(RunWarning(f"a worker process {what}; its unfinished games are played again"))

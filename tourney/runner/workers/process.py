@@ -9,9 +9,9 @@ from typing import Any
 from tourney import system
 from tourney.engines.process.reaper import Reaper
 from tourney.errors import RunError
+from tourney.runner.pool import SlotLost
 from tourney.runner.workers.link import Link
 from tourney.runner.workers.memory import OUT_OF_MEMORY
-from tourney.runner.workers.messages import Setup
 
 PING_INTERVAL = 2.0
 # Silence is counted in pings, not seconds: the time for which we were suspended is not its fault.
@@ -19,15 +19,17 @@ _SILENT_PINGS = 15
 _EXIT_GRACE = 5.0
 
 
-class WorkerLost(Exception):
-    """The process ended before it had answered."""
-
-
 class WorkerProcess:
     def __init__(
-        self, reaper: Reaper, setup: Setup, slots: int, idle: int, on_loss: Callable[[str], None]
+        self,
+        reaper: Reaper,
+        machine: str | None,
+        slots: int,
+        idle: int,
+        on_loss: Callable[[str], None],
     ) -> None:
         """`on_loss` is told what happened, if the process ends without being asked to."""
+        self.known: set[str] = set()  # the identities of the engines that have played there
         self._reaper, self._on_loss = reaper, on_loss
         self._loop = asyncio.get_running_loop()
         self._numbers = itertools.count()
@@ -36,7 +38,7 @@ class WorkerProcess:
         self._closing = False
         self._silence = 0
         self._link = Link(self._receive, self._end)
-        self._link.send((setup, slots, idle))
+        self._link.send((machine, slots, idle))
         try:
             with contextlib.ExitStack() as theirs, contextlib.ExitStack() as ours:
                 their_reading, writing = system.open_pipe()
@@ -58,8 +60,7 @@ class WorkerProcess:
     def alive(self) -> bool:
         return not self._ended.is_set()
 
-    def tell(self, method: str, *arguments: object) -> int:
-        """Makes a request whose answer does not matter. Requests are begun in order."""
+    def _tell(self, method: str, *arguments: object) -> int:
         number = next(self._numbers)
         self._link.send((number, method, arguments))
         return number
@@ -67,8 +68,8 @@ class WorkerProcess:
     async def ask(self, method: str, *arguments: object) -> Any:
         """Calls a method of `Worker` in the process. Cancelling this cancels that."""
         if not self.alive:
-            raise WorkerLost
-        number = self.tell(method, *arguments)
+            raise SlotLost
+        number = self._tell(method, *arguments)
         self._waiting[number] = self._loop.create_future()
         try:
             answer = await self._waiting[number]
@@ -96,7 +97,8 @@ class WorkerProcess:
         self._resolve(*message)
 
     def _resolve(self, number: int, answer: object) -> None:
-        if (waiter := self._waiting.get(number)) and not waiter.done():
+        waiter = self._waiting.get(number)
+        if waiter and not waiter.done():
             waiter.set_result(answer)
 
     def _ping(self) -> None:
@@ -105,7 +107,7 @@ class WorkerProcess:
             self._end("does not answer")
             return
         if self._silence > 1:
-            self.tell("ping")
+            self._tell("ping")
         self._timer = self._loop.call_later(PING_INTERVAL, self._ping)
 
     def _end(self, what: str = "has died") -> None:
@@ -118,6 +120,6 @@ class WorkerProcess:
         if self._child.wait() == OUT_OF_MEMORY:
             what = "ran out of memory"
         for number in self._waiting:
-            self._resolve(number, WorkerLost())
+            self._resolve(number, SlotLost())
         if not self._closing:
             self._on_loss(what)

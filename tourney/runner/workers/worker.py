@@ -10,69 +10,58 @@ from collections.abc import Sequence
 from typing import Any
 
 from tourney import system
-from tourney.engines.identity.guard import KnownEngine
-from tourney.engines.process.traffic import Traffic
+from tourney.engines.check.engine_check import check_engine
+from tourney.engines.identity.guard import EngineSetup
 from tourney.errors import EngineUnavailable, RunError, StartError, TourneyError
 from tourney.games.registry import game_type
 from tourney.log import journal
 from tourney.log.game_records import LoggedGame
 from tourney.play.host import Host
-from tourney.play.job import Job
+from tourney.runner.pool import Fixture, PlayedGame
 from tourney.runner.workers.link import Link
 from tourney.runner.workers.memory import exit_if_out_of_memory
-from tourney.runner.workers.messages import PlayedGame, Setup
 
 
 class Worker:
     """Its public methods are the requests that a parent may make."""
 
-    def __init__(self, setup: Setup, slots: int, idle: int) -> None:
-        with system.one_numpy_thread():  # rsshogi imports it
-            game_type(setup.conditions.rules)
-        gc.freeze()  # what is imported stays, so collections need not look at it
-        traffic = Traffic(setup.traffic) if setup.traffic else None
-        self.host = Host(
-            setup.engines,
-            setup.conditions,
-            slots,
-            traffic,
-            idle=idle,
-            live=setup.live,
-            alone=slots == 1,
-        )
-        self._machine, self._rules = setup.machine, setup.conditions.rules
+    def __init__(self, machine: str | None, slots: int, idle: int) -> None:
+        self.machine = machine
+        self.host = Host(idle, alone=slots == 1)
 
-    async def play(self, job: Job, cpus: Sequence[int]) -> PlayedGame:
-        began = time.perf_counter()
-        outcome = await self.host.play(job, cpus)
-        record = LoggedGame.of(job, outcome, time.perf_counter() - began, self._machine)
-        openings = tuple(recipe.make(self._rules) for recipe in job.recipes)
+    async def play(self, fixture: Fixture, cpus: Sequence[int]) -> PlayedGame:
+        for setup in fixture.setups:
+            self._add(setup)
+        job, began = fixture.job, time.perf_counter()
+        outcome = await self.host.play(job, fixture.identities, fixture.live, cpus)
+        record = LoggedGame.of(job, outcome, time.perf_counter() - began, self.machine)
+        rules = self.host.pools[fixture.identities[0]].conditions.rules
+        openings = tuple(recipe.make(rules) for recipe in job.recipes)
         return PlayedGame(record, journal.encode(record.as_json()), openings)
 
-    async def add_engines(self, engines: Sequence[KnownEngine]) -> None:
-        self.host.add_engines(engines)
-
-    async def speed(self) -> float | None:
-        """The nodes a second of the first engine that plays on a clock."""
-        from tourney.engines.check.engine_check import check_engine
-
-        specs = (engine.spec for engine in self.host.pool.engines.values())
-        spec = next((spec for spec in specs if spec.limits.timed), None)
+    async def measure(self, setup: EngineSetup) -> float | None:
+        self._add(setup)
         try:
-            return (await check_engine(self.host.pool, spec)).speed if spec else None
+            return (await check_engine(self.host.pools[setup.identity], setup.engine.spec)).speed
         except StartError:
             return None  # its first game will say why
 
     async def ping(self) -> None:
         pass
 
+    def _add(self, setup: EngineSetup) -> None:
+        with system.one_numpy_thread():  # rsshogi imports it
+            game_type(setup.conditions.rules)
+        if not self.host.pools:
+            gc.freeze()  # what is imported stays, so collections need not look at it
+        self.host.add(setup)
+
 
 class _Server:
     def __init__(self) -> None:
         self._ended = asyncio.Event()
         self._link = Link(self._receive, self._ended.set)
-        self._worker: Worker | Exception | None = None
-        self._machine: str | None = None
+        self._worker: Worker | None = None
         self._requests: dict[int, asyncio.Task[None]] = {}
 
     async def serve(self, reading: object, writing: object) -> None:
@@ -82,7 +71,7 @@ class _Server:
         for request in self._requests.values():
             request.cancel()
         await asyncio.gather(*self._requests.values(), return_exceptions=True)
-        if isinstance(self._worker, Worker):
+        if self._worker:
             await self._worker.host.close()
         # The parent takes the closing of the pipe to mean that this process has ended.
         os._exit(0)
@@ -91,12 +80,7 @@ class _Server:
         if message is None:
             self._ended.set()
         elif self._worker is None:
-            self._machine = message[0].machine
-            try:
-                self._worker = Worker(*message)
-            except Exception as error:
-                exit_if_out_of_memory(error)
-                self._worker = error
+            self._worker = Worker(*message)
         elif message[1]:
             request = self._requests[message[0]] = asyncio.create_task(self._answer(*message))
             request.add_done_callback(lambda _: self._forget(message[0]))
@@ -110,8 +94,6 @@ class _Server:
 
     async def _answer(self, number: int, method: str, arguments: Sequence[object]) -> None:
         try:
-            if isinstance(self._worker, Exception):
-                raise self._worker
             answer = await getattr(self._worker, method)(*arguments)
         except Exception as error:
             exit_if_out_of_memory(error)
@@ -119,8 +101,9 @@ class _Server:
         self._link.send((number, answer))
 
     def _for_parent(self, error: Exception) -> Exception:
+        assert self._worker
         if isinstance(error, EngineUnavailable):
-            return EngineUnavailable(error.engine, error.cause, self._machine)
+            return EngineUnavailable(error.engine, error.cause, self._worker.machine)
         if isinstance(error, TourneyError | OSError):
             return RunError(str(error))
         return RuntimeError(f"in a worker process:\n{traceback.format_exc()}")

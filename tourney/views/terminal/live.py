@@ -1,6 +1,6 @@
 """Shows a run as it goes.
 
-`notify` and `show` are called on the loop that keeps the games' clocks, so they only hand over.
+`emit` is called on the loop that begins the games, so it only hands over.
 All writing is done by one thread, which alone waits on a slow or stopped terminal or pipe.
 """
 
@@ -12,7 +12,8 @@ from typing import Self
 from rich.console import Console
 from rich.live import Live
 
-from tourney.runner.progress import Progress
+from tourney.events import Message, RunWarning
+from tourney.runner.progress import Began, Event, Progress
 from tourney.views.terminal.frame import Screen, draw
 from tourney.views.terminal.messages import print_message
 from tourney.views.warnings import ChangedSetting, warnings
@@ -24,7 +25,7 @@ _FIRST_LINE, _LONGEST_GAP = 2.0, 600.0
 class Display:
     def __init__(self, console: Console) -> None:
         self._console = console
-        self._notices: deque[str] = deque()
+        self._messages: deque[Message] = deque()
         self._latest: deque[Progress] = deque(maxlen=1)
         self._news, self._closing = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._work, name="display", daemon=True)
@@ -36,37 +37,38 @@ class Display:
             redirect_stderr=False,
         )
         self._next_line = _FIRST_LINE
-        self._shown: type | None = None  # the kind of result
+        self._has_shown = False  # any progress of the latest run
 
     def __enter__(self) -> Self:
         self._thread.start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        """Waits until every notice is written."""
+        """Waits until every message is written."""
         self._closing.set()
         self._news.set()
         self._thread.join()
         with contextlib.suppress(OSError):
-            self._write_notices()
+            self._write_messages()
 
-    def notify(self, text: str) -> None:
-        self._notices.append(text)
+    def emit(self, event: Event) -> None:
+        """Progress replaces any that has not been drawn yet."""
+        match event:
+            case Began():
+                self._has_shown, self._next_line = False, _FIRST_LINE
+            case Progress():
+                for warning in () if self._has_shown else warnings(event.standings):
+                    if isinstance(warning, ChangedSetting):
+                        self._messages.append(RunWarning(str(warning)))
+                self._has_shown = True
+                self._latest.append(event)
+            case _:
+                self._messages.append(event)
         self._news.set()
 
     def wants_progress(self, elapsed: float) -> bool:
-        """A pipe gets few lines, and standings that nobody reads are not worth working out."""
-        return self._console.is_interactive or not self._shown or elapsed >= self._next_line
-
-    def show(self, progress: Progress) -> None:
-        """Replaces any progress that has not been drawn yet."""
-        standings = progress.standings
-        if type(standings) is not self._shown:  # the first, or a tuning's closing match
-            self._shown, self._next_line = type(standings), _FIRST_LINE
-            changes = (each for each in warnings(standings) if isinstance(each, ChangedSetting))
-            self._notices.extend(f"warning: {each}" for each in changes)
-        self._latest.append(progress)
-        self._news.set()
+        """A pipe gets few lines."""
+        return self._console.is_interactive or not self._has_shown or elapsed >= self._next_line
 
     def _work(self) -> None:
         # A terminal that has hung up, or a full disk under nohup, must not disturb the games.
@@ -82,15 +84,16 @@ class Display:
             self._news.wait()
             self._news.clear()
             closing = self._closing.is_set()
-            self._write_notices()
+            self._write_messages()
             if self._latest:
                 self._draw(self._latest.pop())
                 self._closing.wait(_PAUSE)
 
-    def _write_notices(self) -> None:
-        while self._notices:
-            text = self._notices.popleft()
-            print_message(self._console, text, "yellow" if text.startswith("warning") else None)
+    def _write_messages(self) -> None:
+        while self._messages:
+            message = self._messages.popleft()
+            style = "yellow" if isinstance(message, RunWarning) else None
+            print_message(self._console, str(message), style)
 
     def _draw(self, progress: Progress) -> None:
         console = self._console

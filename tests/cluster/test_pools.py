@@ -1,6 +1,7 @@
-"""One suite for the local executor and the cluster's."""
+"""One suite for the local pool and the cluster's."""
 
 import asyncio
+import contextlib
 import os
 import uuid
 from dataclasses import replace
@@ -8,10 +9,23 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from tests.helpers import MOCK, gather, known, mock, play, unchecked_field, write_config
+from tests.helpers import (
+    MOCK,
+    Heard,
+    fixture_of,
+    gather,
+    logged,
+    mock,
+    play,
+    setups_of,
+    unchecked_field,
+    write_config,
+)
+from tests.runner.fakes import fake_tournament
 from tests.tools.programs import program
 from tourney import system
 from tourney.cluster.access import ClusterAccess
+from tourney.engines.identity.guard import EngineSetup
 from tourney.errors import EngineUnavailable
 from tourney.games.registry import start_position
 from tourney.games.rules import Opening, Reason
@@ -19,7 +33,9 @@ from tourney.log import journal
 from tourney.log.live_games import read_live_games
 from tourney.openings.lookahead import OpeningRecipe
 from tourney.play.job import Job
-from tourney.runner.executor import LocalExecutor, SlotLost
+from tourney.runner.pool import PoolUser, SlotLost
+from tourney.runner.run import run
+from tourney.runner.workers.pool import LocalPool
 
 pytestmark = pytest.mark.slow
 
@@ -48,6 +64,46 @@ def workers():
     return processes("tourney.runner.workers.worker_main")
 
 
+def new_pool(kind, slots):
+    return LocalPool(slots, 2) if kind == "local" else ClusterAccess(workers=1).new_pool(slots, 1)
+
+
+def setups_in(config):
+    return {
+        e.name: EngineSetup(e.known, config.conditions) for e in unchecked_field(config).engines
+    }
+
+
+@pytest.mark.parametrize("kind", ["local", "cluster"])
+@pytest.mark.parametrize("when", ["in turn", "at once"])
+def test_two_tournaments_share_a_pool_and_an_engine(tmp_path, kind, when):
+    """Each has another engine called "new", and its own name for the one that they share."""
+    told = tmp_path / "told"
+    keys = {"ranking": {"sorter": "round-robin", "rounds": 3}, "adjudication": {"max_plies": 30}}
+    shared = "--record", told, "--resign-at", 5
+    weak = [mock("new", "--resign-at", 2), mock("base", *shared)]
+    strong = [mock("new"), mock("main", *shared)]
+    paths = [write_config(tmp_path, weak, "weak.toml", **keys)]
+    paths.append(write_config(tmp_path, strong, "strong.toml", **keys))
+
+    async def play_one(path, pool):
+        async with fake_tournament(path, pool) as tournament:
+            return await run(tournament, pool, Heard())
+
+    async def main():
+        async with contextlib.aclosing(new_pool(kind, 1)) as pool:
+            if when == "at once":
+                return await asyncio.gather(*(play_one(path, pool) for path in paths))
+            return [await play_one(path, pool) for path in paths]
+
+    assert [fault for _, fault in system.run(main())] == [None, None]
+    winners = [[g["first" if g["score"] else "second"] for g in logged(path)] for path in paths]
+    assert winners == [["base"] * 6, ["new"] * 6]
+    processes = told.read_text().split("usi\n")  # a cluster's worker first starts one to confirm it
+    assert processes[-1].count("usinewgame") == 12
+    assert not list(tmp_path.glob("logs/*/live-*"))
+
+
 @pytest.mark.parametrize("kind", ["local", "cluster"])
 def test_the_contract(tmp_path, kind, monkeypatch):
     monkeypatch.setenv("TEST_MARK", uuid.uuid4().hex)
@@ -60,9 +116,8 @@ def test_the_contract(tmp_path, kind, monkeypatch):
         mock("slow", "--sleep", 600),
     ]
     path = write_config(tmp_path, field, adjudication={"max_plies": 12})
-    config, inputs = gather(path)
-    ready = unchecked_field(config)
-    fingerprint = ready.known[1].fingerprint
+    config, _ = gather(path)
+    setups = setups_in(config)
     config.log.mkdir(parents=True)
     opening = Opening(start_position(config.conditions.rules), (), 0)
     expected = play(*config.engines[:2], "shogi")
@@ -70,16 +125,14 @@ def test_the_contract(tmp_path, kind, monkeypatch):
     said = []
 
     async def main():
-        if kind == "local":
-            executor = LocalExecutor(config, ready, 2, 1, said.append)
-        else:
-            executor = await ClusterAccess(workers=1).open(config, inputs, ready, 2, 1, said.append)
+        pool, user = new_pool(kind, 2), PoolUser(setups.values, config.log, Heard(said).emit)
 
         def game(slot, second, **more):
-            return executor.play(executor.slots()[slot], Job("a", second, 0, opening, **more))
+            job = Job("a", second, 0, opening, **more)
+            return pool.play(pool.slots()[slot], fixture_of(job, setups, config.log))
 
-        try:
-            await until(lambda: len(executor.slots()) == 2)
+        async with contextlib.aclosing(pool), pool.used_by(user):
+            await until(lambda: len(pool.slots()) == 2)
             for record, line, _ in await asyncio.gather(game(0, "b"), game(1, "b")):
                 assert tuple(record.moves.split()) == expected.moves
                 assert (record.reason, record.worker) == (expected.ending.reason, machine)
@@ -109,7 +162,8 @@ def test_the_contract(tmp_path, kind, monkeypatch):
 
             late = replace(config.engines[1], name="late")
             absent = replace(late, name="absent", command=str(tmp_path / "absent"))
-            executor.set_engines([*ready.known, *known(late, absent, fingerprint=fingerprint)])
+            fingerprint = setups["b"].engine.fingerprint
+            setups.update(setups_of((late, absent), config.conditions, fingerprint=fingerprint))
             with pytest.raises(EngineUnavailable, match="no program") as caught:
                 await game(1, "absent")
             assert (caught.value.engine, caught.value.worker) == ("absent", machine)
@@ -125,8 +179,6 @@ def test_the_contract(tmp_path, kind, monkeypatch):
             assert "its unfinished games are played again" in said[-1]
             await until(lambda: not engines())
             assert not (await game(1, "b")).record.forfeit
-        finally:
-            await executor.close()
         await until(lambda: not engines() and not workers())
         assert not list(config.log.glob("live-*"))
 
@@ -135,29 +187,26 @@ def test_the_contract(tmp_path, kind, monkeypatch):
 
 @pytest.mark.parametrize("engine", ["comes back", "leaves the field"])
 def test_a_worker_that_was_left_out_gets_a_second_chance(tmp_path, cluster, monkeypatch, engine):
-    monkeypatch.setattr("tourney.cluster.executor._RETRY_INTERVAL", 0.1)
+    monkeypatch.setattr("tourney.cluster.pool._RETRY_INTERVAL", 0.1)
     script = program(tmp_path / "mine")
     path = write_config(tmp_path, [mock("a"), {"name": "b", "command": str(script)}])
-    config, inputs = gather(path)
-    ready = unchecked_field(config)
+    config, _ = gather(path)
+    setups = setups_in(config)
     away = script.rename(tmp_path / "away")
     cluster.worker("late")
     said = []
 
     async def main():
-        executor = await ClusterAccess(cluster.address).open(
-            config, inputs, ready, None, 1, said.append
-        )
-        try:
+        pool = ClusterAccess(cluster.address).new_pool(None, 1)
+        user = PoolUser(setups.values, config.log, Heard(said).emit)
+        async with contextlib.aclosing(pool), pool.used_by(user):
             await until(lambda: any("late is left out" in line for line in said))
-            assert not executor.slots()
+            assert not pool.slots()
             if engine == "comes back":
                 away.rename(script)
             else:
-                executor.set_engines(ready.known[:1])
-            await until(executor.slots)
-        finally:
-            await executor.close()
+                del setups["b"]
+            await until(pool.slots)
 
     system.run(main())
     assert sum("is left out" in line for line in said) == 1

@@ -1,0 +1,136 @@
+"""Where games are played: the slots of this machine or of a cluster.
+
+A pool belongs to no tournament. Any number may play on it, one after another or at once.
+"""
+
+import asyncio
+import contextlib
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable, Sequence, Set
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from tourney.engines.identity.guard import EngineSetup
+from tourney.events import Emit, Message
+from tourney.games.rules import Opening
+from tourney.log.game_records import LoggedGame
+from tourney.play.job import Job
+from tourney.play.live import remove_live_files
+
+
+class Slot(NamedTuple):
+    """Room for one game at a time."""
+
+    worker: str | None  # None on the runner's own machine
+    number: int
+
+
+class SlotLost(Exception):
+    """The game was not finished, through no fault of an engine's. It is to be played again."""
+
+
+class Fixture(NamedTuple):
+    """A job, with all that a machine needs to play it."""
+
+    job: Job
+    identities: tuple[str, str]  # of its first engine and its second
+    setups: tuple[EngineSetup, ...]  # of those two, unless the receiver has them
+    live: str | None  # the folder in which the game is published while it lasts
+
+    @classmethod
+    def of(cls, job: Job, first: EngineSetup, second: EngineSetup, live: str | None) -> "Fixture":
+        return cls(job, (first.identity, second.identity), (first, second), live)
+
+    def without(self, known: Set[str]) -> "Fixture":
+        """For a receiver that has played games with these identities."""
+        return self._replace(setups=tuple(s for s in self.setups if s.identity not in known))
+
+
+class PlayedGame(NamedTuple):
+    """A finished game. The worker encodes it, so its length costs the coordinator nothing."""
+
+    record: LoggedGame
+    line: bytes  # the record as the journal holds it
+    openings: tuple[Opening | None, ...] = ()  # one for each of the job's recipes
+
+
+@dataclass(frozen=True, eq=False)
+class PoolUser:
+    """A tournament, as a pool sees it."""
+
+    engines: Callable[[], Sequence[EngineSetup]]  # its field, which may change
+    log: Path
+    emit: Emit
+
+
+class Pool(ABC):
+    """Whoever makes one closes it. It starts nothing until a tournament has games for it."""
+
+    capacity: int  # the most slots that there can ever be
+
+    def __init__(self) -> None:
+        self.users: list[PoolUser] = []
+        self.logs: set[Path] = set()  # of all that have played here
+        self._started = False
+        self._starting = asyncio.Lock()
+        self._turns: defaultdict[Slot, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    @contextlib.asynccontextmanager
+    async def used_by(self, user: PoolUser) -> AsyncIterator[None]:
+        """Raises RunError if the pool cannot start."""
+        self.users.append(user)
+        self.logs.add(user.log)
+        try:
+            async with self._starting:
+                if not self._started:
+                    await self.start()
+                    self._started = True
+            yield
+        finally:
+            self.users.remove(user)
+
+    def share_of(self, user: PoolUser) -> Sequence[Slot]:
+        """The slots are dealt out among the users. With too few, they take turns at one."""
+        slots, place = self.slots(), self.users.index(user)
+        if not slots:
+            return slots
+        return slots[place % len(slots) :: len(self.users)]
+
+    async def play(self, slot: Slot, fixture: Fixture) -> PlayedGame:
+        """Raises SlotLost, EngineUnavailable or RunError. Cancelling it stops the game.
+
+        It waits for any game that another user has in the slot.
+        """
+        async with self._turns[slot]:
+            return await self.play_now(slot, fixture)
+
+    def emit(self, message: Message) -> None:
+        """What happens to the pool concerns all its users."""
+        for user in self.users:
+            user.emit(message)
+
+    async def aclose(self) -> None:
+        await self.stop()
+        for log in self.logs:
+            remove_live_files(log)
+
+    def speed(self, worker: str) -> float | None:
+        """A worker's nodes a second, if known."""
+        return None
+
+    @abstractmethod
+    def slots(self) -> Sequence[Slot]:
+        """The slots that there are now. Raises RunError if there can be none again."""
+
+    @abstractmethod
+    async def play_now(self, slot: Slot, fixture: Fixture) -> PlayedGame:
+        """`play`, in a slot that is free."""
+
+    @abstractmethod
+    async def start(self) -> None: ...
+
+    @abstractmethod
+    async def stop(self) -> None:
+        """Also called if `start` has failed, or was never called."""

@@ -1,0 +1,233 @@
+"""The tournament of a ranking or a test: a sorter reads the games, and says what it wants next."""
+
+import asyncio
+import contextlib
+import math
+from collections import Counter
+from collections.abc import AsyncIterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from tourney.errors import RunError, TourneyError
+from tourney.events import Notice, RunWarning
+from tourney.log.decoder import Record
+from tourney.log.game_records import LoggedGame
+from tourney.log.records import Absent, LoggedBatch, LoggedWarning
+from tourney.log.state import LogState
+from tourney.log.streams import pairing_of
+from tourney.ranking.assumptions import start_sorter
+from tourney.ranking.goal import Pair
+from tourney.ranking.obstacles import LEAST_FAULTS
+from tourney.runner import capacity
+from tourney.runner.assignment import Agenda, RankingAssigner
+from tourney.runner.field import Field
+from tourney.runner.progress import Activity, Pace, Progress, ProgressEstimator
+from tourney.runner.recorder import Recorder
+from tourney.runner.setup import Setup
+from tourney.runner.tournament import Result, Tournament
+from tourney.standings.builder import StandingsBuilder
+from tourney.standings.conclusion import conclude, end_of
+
+_LOOK_GROWTH = 10
+"""Between looks at whether the goal is out of reach, flaws grow by one part in this many."""
+
+
+@dataclass(frozen=True)
+class NewBatches:
+    """They must be on the disk before the sorter is asked again."""
+
+    records: tuple[LoggedBatch, ...]
+
+
+@dataclass(frozen=True)
+class Finished:
+    read: Mapping[Pair, int]  # the rounds that the sorter read
+
+
+class SessionSorter:
+    """The sorter of the log's latest session. It runs in a thread, and changes only itself."""
+
+    def __init__(self, log: LogState, pace: Pace) -> None:
+        self._log, self._pace = log, pace
+        self.builder = builder = StandingsBuilder(log)
+        max_games = builder.session.ranking.max_games
+        self._max_games = math.inf if max_games is None else max_games
+        played = builder.played()
+        self._head_start = Counter(played.head_start)
+        self._unread_games = log.head_start_games - 2 * self._head_start.total()
+        self._driver = start_sorter(builder.question, played, self._rounds_left)
+        self._logged_batches = len(self._driver.batches)
+        self._unusual_before = log.unusual_rounds
+        self._unusual_at_next_look = LEAST_FAULTS // 2
+        self._finished: Finished | None = None
+
+    def ask(self, records: Sequence[Record], activity: Activity) -> Agenda | NewBatches | Finished:
+        """`records` are those that the log has gained since the last call."""
+        builder, driver = self.builder, self._driver
+        games = (record for record in records if isinstance(record, LoggedGame))
+        builder.refresh({pairing_of(game.first, game.second) for game in games})
+        if self._finished:
+            return self._finished
+        away = activity.unavailable
+        unavailable = {i for i, name in enumerate(builder.names) if name in away} if away else ()
+        requests = driver.advance(max(1, activity.slots), unavailable)
+        batches = driver.batches[self._logged_batches :]
+        self._logged_batches += len(batches)
+        if batches:
+            return NewBatches(tuple(LoggedBatch.of(each, builder.all_names) for each in batches))
+        if not requests:  # a short fixed schedule reads less than the log already held
+            self._finished = Finished(Counter(driver.read) | self._head_start)
+        elif self._is_out_of_reach(activity.slots):
+            self._finished = Finished(builder.rounds())
+        return self._finished or Agenda(builder.names, tuple(requests))
+
+    def _is_out_of_reach(self, slots: int) -> bool:
+        """A fixed schedule is played out, and a run that follows its config may get a new field."""
+        if self.builder.question.method.rounds or self.builder.session.follow:
+            return False
+        unusual = self._log.unusual_rounds - self._unusual_before
+        # One mishap can spoil a round in every slot, and says nothing about the rounds to come.
+        if unusual < max(self._unusual_at_next_look, 2 * slots):
+            return False
+        self._unusual_at_next_look = unusual + 1 + unusual // _LOOK_GROWTH
+        return bool(self.builder.conclusion().obstacles)
+
+    def _rounds_left(self, read: int) -> float:
+        used = self._unread_games + 2 * read
+        unread = self._log.totals.games - used
+        return min(self._max_games - used, unread + self._pace.games_left()) / 2
+
+
+class FieldWatcher(Protocol):
+    """What makes engines join and leave a run."""
+
+    def changes(self, run: "RankingTournament") -> AsyncIterator[Field]:
+        """It is resumed when the new field is playing."""
+
+    def last_look(self, run: "RankingTournament") -> None:
+        """Logs what has changed too late to join or leave."""
+
+
+@dataclass(frozen=True)
+class _Change:
+    field: Field
+    made: asyncio.Event
+
+
+class RankingTournament(Tournament):
+    assigner: RankingAssigner
+
+    def __init__(self, setup: Setup, recorder: Recorder, watcher: FieldWatcher | None = None):
+        super().__init__(setup, recorder)
+        self._watcher = watcher
+        self._change: _Change | None = None
+        self._absent: Mapping[str, str] = {}
+        self._read: Mapping[Pair, int] | None = None  # once the sorter has finished
+
+    @property
+    def finished(self) -> bool:
+        return not (self.assigner.wants_games or self._change or self.setup.options.follow)
+
+    def set_absent(self, engines: Mapping[str, str]) -> None:
+        """By name, why each listed engine does not play. While any does not, no goal is met."""
+        if engines != self._absent:
+            self._absent = engines
+            self.recorder.write(Absent(engines=dict(engines)))
+
+    async def begin(self) -> None:
+        budget = self.setup.config.max_games
+        self._write_session()
+        self.set_absent(self.field.absent)
+        self._write_setup_warnings()
+        await self._start_sorter()
+        max_games = math.inf if budget is None else budget
+        self.assigner = RankingAssigner(self.log, self._openings(), max_games)
+        await self._ask_sorter(Activity(slots=self.slots or 1))
+        if self.assigner.spent and self.assigner.wants_games:
+            text = (
+                f"no game will be played: the log has {self.log.totals.games:,} games, and the "
+                f"budget is {budget:,}. Raise max_games, or give --max-games"
+            )
+            self.emit(Notice(text))
+
+    async def watch(self) -> None:
+        if not self._watcher:
+            return
+        async for field in self._watcher.changes(self):
+            self.assigner.engines &= set(field.names)
+            self._change = _Change(field, asyncio.Event())
+            await self._change.made.wait()
+
+    async def advance(self, activity: Activity) -> None:
+        """Engines that leave finish their games before the field changes."""
+        change, staying = self._change, self.assigner.engines
+        if not change or any({job.first, job.second} - staying for job in activity.playing):
+            await self._ask_sorter(activity)
+            return
+        # A session needs two engines. With fewer, nothing is played until the next change.
+        if len(change.field.engines) >= 2:
+            await self._change_field(change.field)
+        await self._ask_sorter(activity)
+        self._change = None
+        change.made.set()
+
+    def progress(self, activity: Activity) -> Progress:
+        waiting = self.setup.options.follow and not self.assigner.wants_games
+        return self._estimator.progress(activity, waiting)
+
+    async def conclude(self, interrupted: bool, fault: TourneyError | None) -> Result:
+        recorder, read = self.recorder, self._read
+        try:
+            if self._watcher:
+                self._watcher.last_look(self)
+            await recorder.flush()
+        except RunError as error:
+            fault = fault or error
+        standings = conclude(self.log, read, read is None and bool(interrupted or fault))
+        standings = replace(standings, folder=self.setup.config.log)
+        if not fault:
+            try:
+                recorder.write(end_of(standings, read))
+                await recorder.flush()
+                return Result(standings)
+            except RunError as error:
+                fault = error
+        warning = LoggedWarning(kind="stopped", text=f"the run was stopped: {fault}")
+        with contextlib.suppress(RunError):
+            recorder.write(warning)
+        warnings = (*standings.logged_warnings, warning)
+        return Result(replace(standings, logged_warnings=warnings), fault)
+
+    async def _change_field(self, field: Field) -> None:
+        """Gives up the slots that the machine cannot carry with the new engines."""
+        self.assigner.agenda, self._read = Agenda(), None
+        await self.recorder.flush()
+        self.field, self.engines = field, self.setup.engine_setups(field)
+        if self.slots:
+            for text in capacity.lowering(field, self.slots):
+                self.emit(RunWarning(text))
+            self.slots = capacity.carried(field, self.slots)
+        self._write_session(same_run=True)
+        await self._start_sorter()
+        self.assigner.resume()
+
+    async def _start_sorter(self) -> None:
+        await self.recorder.flush()
+        self._sorter = await asyncio.to_thread(SessionSorter, self.log, self.pace)
+        self._estimator = ProgressEstimator(self._sorter.builder, self.pace)
+
+    async def _ask_sorter(self, activity: Activity) -> None:
+        """It hears only of synced games, and no round begins before its batch is synced."""
+        while True:
+            records = await self.recorder.flush()
+            answer = await asyncio.to_thread(self._sorter.ask, records, activity)
+            match answer:
+                case NewBatches():
+                    for batch in answer.records:
+                        self.recorder.write(batch)
+                case Agenda():
+                    self.assigner.agenda = answer
+                    return
+                case Finished():
+                    self.assigner.agenda, self._read = Agenda(), answer.read
+                    return

@@ -1,0 +1,111 @@
+"""What a run needs from whatever decides its games: a ranking, which may be a test, or a tuning."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Set
+from typing import NamedTuple, Protocol
+
+from tourney.errors import TourneyError
+from tourney.events import Emit, Message, RunWarning
+from tourney.log.session import Session
+from tourney.openings.lookahead import OpeningRequests
+from tourney.openings.sequences import OpeningSequences
+from tourney.play.job import Job
+from tourney.runner import preflight
+from tourney.runner.pool import Slot
+from tourney.runner.progress import Activity, Pace, Progress
+from tourney.runner.recorder import Recorder
+from tourney.runner.setup import Setup
+from tourney.standings.kinds import LoggedStandings
+
+
+class Result(NamedTuple):
+    """Of a run that has begun. One that a fault has ended still has standings."""
+
+    standings: LoggedStandings
+    fault: TourneyError | None = None
+
+
+class Assigner(Protocol):
+    """Says which game a free slot plays. It does no I/O."""
+
+    @property
+    def wants_games(self) -> bool:
+        """False once the tournament has its answer, even if it waits for a new question."""
+
+    @property
+    def engines(self) -> Set[str]:
+        """Those that it may still ask for."""
+
+    @property
+    def spent(self) -> bool:
+        """True ends the run when the games in progress have finished."""
+
+    def take(self, slot: Slot, slots: int, avoid: Set[str]) -> Job | None:
+        """The next game for one of so many slots, with none of the engines in `avoid`."""
+
+    def give_back(self, slot: Slot, job: Job | None) -> None:
+        """Takes back a game that has no result, and all else that was promised to the slot."""
+
+    def waiting_slots(self) -> Set[Slot]:
+        """Those that have been promised the second game of a round."""
+
+
+class Tournament(ABC):
+    """One whose log is open. Only the event loop changes it.
+
+    `begin`, `advance`, `progress` and `conclude` are called one at a time, and never cancelled. So
+    the log's state stands still while one of them has a thread compute from it.
+    """
+
+    assigner: Assigner  # once it has begun
+
+    def __init__(self, setup: Setup, recorder: Recorder) -> None:
+        self.setup, self.recorder, self.log = setup, recorder, recorder.log
+        self.field, self.slots = setup.field, setup.slots  # it uses no more of a pool's slots
+        self.engines = setup.engine_setups(setup.field)
+        self.pace = Pace(self.log, setup.deadline)
+        self.opening_requests = OpeningRequests()
+        self.listener: Emit = lambda _: None
+
+    def emit(self, message: Message) -> None:
+        """Tells the user. A warning is also kept in the log."""
+        self.listener(message)
+        if isinstance(message, RunWarning):
+            self.recorder.write_warning(message)
+
+    @property
+    def finished(self) -> bool:
+        """True ends the run at once, and stops the games in progress."""
+        return not self.assigner.wants_games
+
+    @abstractmethod
+    async def begin(self) -> None:
+        """Writes the run's first session."""
+
+    @abstractmethod
+    async def advance(self, activity: Activity) -> None:
+        """Flushes the recorder, and lets the assigner hand out what is wanted after that."""
+
+    @abstractmethod
+    def progress(self, activity: Activity) -> Progress:
+        """Called in a thread."""
+
+    async def watch(self) -> None:  # noqa: B027
+        """Runs beside the games, and is cancelled when they end."""
+
+    @abstractmethod
+    async def conclude(self, interrupted: bool, fault: TourneyError | None) -> Result: ...
+
+    def _openings(self) -> OpeningSequences:
+        setup = self.setup
+        return preflight.openings_of(setup.config, setup.inputs, self.emit, self.opening_requests)
+
+    def _write_session(self, **more: object) -> Session:
+        fields = {"concurrency": self.slots, **more}
+        session = self.setup.new_session(self.log, self.field).model_copy(update=fields)
+        self.recorder.write(session)
+        return session
+
+    def _write_setup_warnings(self) -> None:
+        for warning in self.setup.warnings:
+            self.recorder.write_warning(warning)
