@@ -1,6 +1,6 @@
 import pytest
 
-from tourney.config import checkpoints
+from tourney.config.families import checkpoint_numbers
 from tourney.config.loading import from_table
 from tourney.engines import locate
 from tourney.engines.limits import Limits
@@ -81,7 +81,7 @@ def test_braces_mean_nothing_outside_a_family(load):
     ],
 )
 def test_checkpoint_numbers(paths, numbers):
-    assert checkpoints.numbers(paths) == numbers
+    assert checkpoint_numbers(paths) == numbers
 
 
 @pytest.mark.parametrize(

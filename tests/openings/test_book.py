@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from tests.helpers import gzip_in_pieces
 from tourney.errors import InputError
-from tourney.games import book_tree
+from tourney.games import book_syntax
 from tourney.games.registry import start_position
 from tourney.games.rules import Rules
 from tourney.openings import book_formats
@@ -177,7 +177,7 @@ def test_polyglot(load, monkeypatch):
         (START, "d2d4"),
         (START, "e2e4"),
     ]
-    monkeypatch.setattr(book_tree, "MAX_POSITIONS", 2)
+    monkeypatch.setattr(book_syntax, "MAX_POSITIONS", 2)
     assert lines(load("a.bin", content)) == [(START, "d2d4 d7d5"), (START, "e2e4")]
 
 

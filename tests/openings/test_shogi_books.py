@@ -172,7 +172,7 @@ def test_a_time_after_the_closing_word_of_an_unfinished_csa_record(load):
 
 
 def test_a_book_too_wide_to_follow_to_its_end_is_still_read_as_lines(load, monkeypatch):
-    monkeypatch.setattr("tourney.games.book_tree.MAX_POSITIONS", 3)
+    monkeypatch.setattr("tourney.games.book_syntax.MAX_POSITIONS", 3)
     monkeypatch.setattr("tourney.games.shogi.yaneuraou_book.MANY_POSITIONS", 2)
     moves = ["7g7f", "3c3d", "2g2f", "8c8d", "2f2e", "8d8e", "6i7h", "4a3b"]
     content = yaneuraou({" ".join(moves[:n]): move for n, move in enumerate(moves)})

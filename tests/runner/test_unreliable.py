@@ -18,7 +18,7 @@ from tourney.log import journal
 from tourney.runner import outages, scheduler
 from tourney.runner.pool import PlayedGame
 from tourney.standings.reading import read_standings
-from tourney.system import scheduling
+from tourney.system import processes
 from tourney.tools.verify import verify
 from tourney.tools.void import void_rounds
 from tourney.views import wording
@@ -266,12 +266,12 @@ def test_a_game_that_a_signal_cut_short_is_played_again(tmp_path, sent, excuse):
 @posix
 def test_a_stop_is_noticed_after_the_process_has_been_continued():
     with psutil.Popen(["sleep", "60"]) as child:
-        assert not scheduling.was_continued(child.pid)
+        assert not processes.was_continued(child.pid)
         child.suspend()
-        wait_for(lambda: scheduling.is_stopped(child.pid))
+        wait_for(lambda: processes.is_stopped(child.pid))
         child.resume()
-        assert scheduling.was_continued(child.pid)
-        assert not scheduling.was_continued(child.pid)
+        assert processes.was_continued(child.pid)
+        assert not processes.was_continued(child.pid)
         child.kill()
 
 
@@ -281,7 +281,7 @@ def test_time_spent_waiting_for_a_cpu_is_measured():
     try:
         for child in busy:
             child.cpu_affinity([min(os.sched_getaffinity(0))])
-        wait_for(lambda: sum(scheduling.cpu_waits(busy[0].pid).values()) > 0.05, 20)
+        wait_for(lambda: sum(processes.cpu_waits(busy[0].pid).values()) > 0.05, 20)
     finally:
         for child in busy:
             child.kill()

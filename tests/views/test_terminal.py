@@ -26,7 +26,7 @@ from tourney.text.safe import printable
 from tourney.views import wording
 from tourney.views.formatting import confidence, shorten
 from tourney.views.json_output import as_json
-from tourney.views.terminal.messages import print_message
+from tourney.views.terminal.standings import print_message
 
 SURE = "with at least 95% confidence"
 RANGES = "and each engine's rank is in its range"

@@ -6,8 +6,8 @@ from collections.abc import Awaitable, Callable, Iterable
 from typing import TypeVar
 
 from tourney.api.item_tournament import Call, ItemTournament
-from tourney.api.loops import refuse_running_loop
 from tourney.api.results import Ranking
+from tourney.errors import InputError
 from tourney.runner.task_pool import TaskPool
 
 T = TypeVar("T")
@@ -33,7 +33,7 @@ def rank(
     while call := tournament.begin():
         answer = compare(*tournament.arguments(call))
         if inspect.isawaitable(answer):
-            refuse_running_loop("await tourney.rank_async() instead")
+            _refuse_running_loop()
             return asyncio.run(_overlap(tournament, compare, {call: answer}))
         tournament.record(call, answer)
     return tournament.ranking()
@@ -74,3 +74,12 @@ async def _overlap(
                 tournament.record(call, answer)
     finally:
         await pool.cancel()
+
+
+def _refuse_running_loop() -> None:
+    """We cannot run an event loop from inside another, as in a notebook."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return
+    raise InputError("an event loop is already running here: await tourney.rank_async() instead")

@@ -11,7 +11,7 @@ import click
 
 from tourney.cli import local_time, output
 from tourney.ranking.methods import ORACLES, SORTERS
-from tourney.text.encodings import encoding_named
+from tourney.text.files import encoding_named
 
 F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path)

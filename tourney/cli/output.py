@@ -17,8 +17,7 @@ from tourney.events import Message, RunWarning
 from tourney.ranking.goal import GOAL_MET, State
 from tourney.standings.kinds import LoggedStandings, Ranked, Standings, Tested, Tuned
 from tourney.views.json_output import as_json
-from tourney.views.terminal.messages import print_message
-from tourney.views.terminal.standings import print_standings
+from tourney.views.terminal.standings import print_message, print_standings
 from tourney.views.warnings import FileNotice, Finding, warnings
 
 

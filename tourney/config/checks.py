@@ -10,7 +10,7 @@ from tourney.config.schema import ConfigFile
 from tourney.config.validation import engine_label
 from tourney.games.registry import GAME_NAMES, game_type
 from tourney.games.rules import Rules
-from tourney.text.suggestions import did_you_mean
+from tourney.text.phrases import did_you_mean
 
 
 def absent_engine_problems(config: Config) -> Iterator[str]:

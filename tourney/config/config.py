@@ -7,8 +7,16 @@ from pathlib import Path
 from tourney.config.schema import TunedOptionSection
 from tourney.engines.conditions import Conditions
 from tourney.engines.spec import EngineSpec
-from tourney.openings.settings import OpeningSettings
 from tourney.ranking.settings import RankingSettings, RatingSettings
+
+
+@dataclass(frozen=True)
+class OpeningSettings:
+    seed: int = 1
+    book: Path | None = None
+    plies: int | None = None
+    repeat: bool = False
+    swap: bool = True  # a round's second game has the colours swapped
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,16 @@
 """From `[each]` and the `[[engine]]` sections to one spec an engine, with families expanded."""
 
+import glob
 import itertools
 import math
+import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
-from tourney.config import checkpoints
 from tourney.config.config import FamilyMember
 from tourney.config.schema import MAX_ENGINES, MAX_NAME, ConfigFile, EngineSection, LimitsSection
 from tourney.config.validation import engine_label
@@ -16,14 +18,15 @@ from tourney.engines.limits import Limits
 from tourney.engines.locate import resolve
 from tourney.engines.spec import EngineSpec, RemoteBuild
 from tourney.errors import InputError
+from tourney.text.phrases import did_you_mean
 from tourney.text.safe import one_line
-from tourney.text.suggestions import did_you_mean
 
 CHECKPOINT = "checkpoint"
 # `[each]`, families and placeholders multiply a config, so what it expands to has a limit too.
 _MAX_EXPANDED = 16_000_000  # characters
 _VALUE_COST = 32  # what a value counts for, besides its characters
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+_DIGITS = re.compile(r"([0-9]+)")
 
 
 @dataclass(frozen=True)
@@ -124,10 +127,10 @@ class _Family:
         self._check_placeholders(section)
         self._files: Mapping[str, int] = {"": 0}  # each with its number
         if section.files:
-            paths = checkpoints.matches(section.files, self._folder, MAX_ENGINES + 1)
+            paths = _matches(section.files, self._folder, MAX_ENGINES + 1)
             if not paths and not growing:
                 raise InputError(f"files: {section.files!r} matches nothing in {self._folder}")
-            self._files = dict(zip(paths, checkpoints.numbers(paths), strict=True))
+            self._files = dict(zip(paths, checkpoint_numbers(paths), strict=True))
         self._count = len(self._files) * math.prod(map(len, section.sweep.values()))
         if self._count > room:
             key = "files" if len(self._files) > 1 else "sweep"
@@ -218,3 +221,25 @@ class _Family:
                 for build in spec.elsewhere
             ),
         )
+
+
+def _matches(pattern: str, folder: Path, most: int) -> list[str]:
+    """Up to `most` paths in natural order: from `folder`, unless the pattern is absolute."""
+    pattern = os.path.expanduser(pattern.replace("\\", "/"))  # noqa: PTH111
+    found = glob.iglob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207 (takes any path)
+    return sorted({Path(path).as_posix() for path in islice(found, most)}, key=_natural_key)
+
+
+def checkpoint_numbers(paths: Sequence[str]) -> list[int]:
+    """The first number in the paths that tells them all apart, or else each one's place."""
+    found = [[int(digits) for digits in _DIGITS.findall(path)] for path in paths]
+    if len(found) == 1:
+        return found[0][-1:] or [1]
+    columns = (list(column) for column in zip(*found, strict=False))
+    places = list(range(1, len(paths) + 1))
+    return next((column for column in columns if len(set(column)) == len(paths)), places)
+
+
+def _natural_key(path: str) -> tuple[list[str | int], str]:
+    parts = _DIGITS.split(path.casefold())
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)], path

@@ -11,7 +11,7 @@ from tourney.config.checks import (
     limit_problems,
     tune_problems,
 )
-from tourney.config.config import Config, TuneSettings
+from tourney.config.config import Config, OpeningSettings, TuneSettings
 from tourney.config.families import ExpandedEngine, expand
 from tourney.config.ranking import TOP_LEVEL_OVERRIDES, checked_overrides, ranking_settings
 from tourney.config.schema import (
@@ -26,7 +26,6 @@ from tourney.engines.conditions import Conditions, ScoreRule
 from tourney.engines.locate import resolve
 from tourney.errors import GoalError, InputError
 from tourney.games.rules import Rules
-from tourney.openings.settings import OpeningSettings
 from tourney.ranking.settings import SORTER_KEYS, RatingSettings
 
 

@@ -17,7 +17,7 @@ from tourney.engines.limits import TimeControl
 from tourney.games.rules import GameName, Impasse
 from tourney.ranking.goal import Assumption, ForfeitRule
 from tourney.ranking.methods import SORTERS
-from tourney.text.suggestions import did_you_mean
+from tourney.text.phrases import did_you_mean
 
 MAX_ENGINES = 1000
 MAX_SLOTS = 4096

@@ -9,8 +9,8 @@ from pydantic_core import ErrorDetails
 
 from tourney.config.schema import MAX_ENGINES, SECTIONS, ConfigFile, Table, TunedOptionSection
 from tourney.errors import InputError
+from tourney.text.phrases import did_you_mean
 from tourney.text.safe import excerpt
-from tourney.text.suggestions import did_you_mean
 
 Location = tuple[int | str, ...]
 _MOST_FAULTS = 2 * MAX_ENGINES

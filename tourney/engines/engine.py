@@ -1,5 +1,6 @@
 """One running engine, as the game loop and the check see it. `protocols/` has the subclasses."""
 
+import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,13 +10,14 @@ from tourney.engines.conditions import Conditions
 from tourney.engines.limits import Clock
 from tourney.engines.masking import Mask
 from tourney.engines.options import EngineOptions
-from tourney.engines.process.child import Awaited, Process
+from tourney.engines.process.child import Awaited, Process, decode
 from tourney.engines.process.stopwatch import Stopwatch
 from tourney.engines.spec import EngineSpec
 from tourney.games.record import MoveInfo
 from tourney.games.rules import Claim, Ending, Side
 
 STOP_TIMEOUT = 10.0
+_STDERR_TURNS = 3  # of the event loop, by which stderr may be behind
 
 
 @dataclass(slots=True)
@@ -107,3 +109,9 @@ class Engine(ABC):
     async def _ask(self, text: str, answer: Awaited) -> list[str]:
         self.process.send(text)
         return await self.process.expect(answer, self._now() + self._conditions.startup_timeout)
+
+    async def _reply(self) -> str:
+        """What it has said to the last commands, with the end of its stderr, and masked."""
+        for _ in range(_STDERR_TURNS):
+            await asyncio.sleep(0)
+        return "\n".join((self.mask(decode(self.process.output)), *self.process.stderr(self.mask)))

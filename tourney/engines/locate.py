@@ -11,7 +11,7 @@ from pathlib import Path
 from tourney.engines.spec import EngineSpec
 from tourney.errors import StartError
 from tourney.system import GAMES_FOLDERS, program_names
-from tourney.text.suggestions import did_you_mean
+from tourney.text.phrases import did_you_mean
 
 BUILTIN = "builtin"
 # Logs know the built-in engine by this. A test of its moves guards that it stays the same engine.

@@ -8,8 +8,7 @@ from tourney.games.chess.pgn_results import read_pgn_results
 from tourney.games.imported_result import ImportedResult, OmittedGame
 from tourney.games.shogi.csa_reader import read_csa_results
 from tourney.games.shogi.kif_reader import read_kif_results
-from tourney.text.encodings import JAPANESE, WESTERN
-from tourney.text.files import Blocks, format_of, read_blocks
+from tourney.text.files import JAPANESE, WESTERN, Blocks, format_of, read_blocks
 
 _Reader = Callable[[Path, Blocks], Iterator[ImportedResult | OmittedGame]]
 

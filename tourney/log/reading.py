@@ -13,8 +13,7 @@ from tourney.log.reader import JournalReader
 from tourney.log.records import Void
 from tourney.log.session import Session
 from tourney.log.state import LogState
-from tourney.text.phrases import listed
-from tourney.text.suggestions import did_you_mean
+from tourney.text.phrases import did_you_mean, listed
 
 _ENDINGS = (*(reason.value for reason in Reason), FORFEIT)
 

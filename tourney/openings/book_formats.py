@@ -10,9 +10,9 @@ from tourney.errors import FileError
 from tourney.games.book_syntax import BookFormat, BookSyntax, join_entry
 from tourney.games.registry import GAME_NAMES, game_type
 from tourney.games.rules import Rules
-from tourney.text.encodings import JAPANESE
 from tourney.text.files import (
     ARCHIVES,
+    JAPANESE,
     files_under,
     format_of,
     numbered_lines,

@@ -4,7 +4,7 @@ import asyncio
 
 from tourney.engines.engine import Engine
 from tourney.games.rules import Excuse, Reason
-from tourney.system import scheduling
+from tourney.system import processes
 
 _EXIT_POLLS, _EXIT_PAUSE = 20, 0.01  # a process's pipes close a moment before it has a status
 _LEAST_WAIT = 0.1  # of its thinking time
@@ -15,8 +15,8 @@ class Interference:
 
     def __init__(self, engine: Engine) -> None:
         self._process, self._limits = engine.process, engine.spec.limits
-        scheduling.was_continued(self._process.pid)
-        self._waits = scheduling.cpu_waits(self._process.pid) if self._limits.timed else {}
+        processes.was_continued(self._process.pid)
+        self._waits = processes.cpu_waits(self._process.pid) if self._limits.timed else {}
 
     async def excuse(self, reason: Reason, thinking: float) -> Excuse | None:
         """For its forfeit, after so many seconds of searching in the game."""
@@ -25,11 +25,11 @@ class Interference:
             return Excuse.KILLED if await self._was_killed() else None
         if reason not in (Reason.TIME, Reason.HANG):
             return None
-        if scheduling.was_continued(pid) or scheduling.is_stopped(pid):
+        if processes.was_continued(pid) or processes.is_stopped(pid):
             return Excuse.STOPPED
         if reason is Reason.HANG:
             return None
-        waits = scheduling.cpu_waits(pid).items()
+        waits = processes.cpu_waits(pid).items()
         waited = max((now - self._waits.get(thread, 0) for thread, now in waits), default=0)
         starved = waited > max(self._limits.time_margin / 2, _LEAST_WAIT * thinking)
         return Excuse.STARVED if starved else None
@@ -38,6 +38,6 @@ class Interference:
         for _ in range(_EXIT_POLLS):
             status = self._process.exit_status
             if status is not None:
-                return scheduling.was_killed(status)
+                return processes.was_killed(status)
             await asyncio.sleep(_EXIT_PAUSE)
         return False

@@ -1,9 +1,10 @@
-"""Looking at processes, and starting Python ones."""
+"""Looking at processes and at what the system has done to them, and starting Python ones."""
 
 import contextlib
 import os
+import signal
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import psutil
@@ -13,6 +14,11 @@ _BOOTSTRAP = (
     "import os, runpy, sys; sys.path[:] = sys.argv.pop(1).split(os.pathsep); "
     "runpy.run_module(sys.argv.pop(1), run_name='__main__')"
 )
+_FROM_OUTSIDE = [
+    getattr(signal, name)
+    for name in ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT")
+    if hasattr(signal, name)
+]
 
 
 def python_command(module: str, *args: str) -> list[str]:
@@ -66,3 +72,46 @@ def files_being_written() -> set[Path]:
         with contextlib.suppress(psutil.Error, OSError, KeyError):
             files.update(Path(file.path) for file in process.open_files() if file.mode != "r")
     return files
+
+
+def was_killed(exit_status: int) -> bool:
+    """Whether a signal that another program sends ended it, or the program behind a shell."""
+    if sys.platform == "win32":  # where the one who ends a process chooses its status
+        return exit_status in (signal.SIGTERM, 0xC000013A)
+    return -exit_status in _FROM_OUTSIDE or exit_status - 128 in _FROM_OUTSIDE
+
+
+def was_continued(pid: int) -> bool:
+    """Whether a child of ours has been stopped and continued since the last call."""
+    with contextlib.suppress(OSError):
+        if sys.platform == "linux":
+            return os.waitid(os.P_PID, pid, os.WCONTINUED | os.WNOHANG) is not None
+    return False
+
+
+def is_stopped(pid: int) -> bool:
+    """Whether it is, or one of its descendants."""
+    for process in family(pid):
+        with contextlib.suppress(psutil.Error):
+            if process.status() == psutil.STATUS_STOPPED:
+                return True
+    return False
+
+
+def cpu_waits(pid: int) -> dict[str, float]:
+    """The seconds that each thread of it and its descendants has waited to run. Only on Linux."""
+    waits = {}
+    for thread in _threads(str(pid)):
+        with contextlib.suppress(OSError, IndexError, ValueError):
+            waits[thread.name] = int((thread / "schedstat").read_text().split()[1]) / 1e9
+    return waits
+
+
+def _threads(pid: str) -> Iterator[Path]:
+    """Unlike psutil, this does not read through all of the machine's processes."""
+    with contextlib.suppress(OSError):
+        for thread in Path("/proc", pid, "task").iterdir():
+            yield thread
+            with contextlib.suppress(OSError):
+                for child in (thread / "children").read_text().split():
+                    yield from _threads(child)

@@ -1,6 +1,7 @@
-"""Counts, lists and durations in words."""
+"""Counts, lists, durations and suggestions in words."""
 
-from collections.abc import Sequence
+import difflib
+from collections.abc import Iterable, Sequence
 
 
 def count(number: int, noun: str) -> str:
@@ -20,3 +21,10 @@ def duration(seconds: float) -> str:
     if hours >= 48:
         return f"{hours / 24:,.0f} days"
     return f"{hours} h {minutes:02} min" if hours else f"{minutes} min"
+
+
+def did_you_mean(word: str, known: Iterable[str], likeness: float = 0.6) -> str:
+    """A clause to append to a message, or nothing."""
+    by_lower_case = {name.lower(): name for name in known}
+    near = difflib.get_close_matches(word.lower(), by_lower_case, 1, likeness)
+    return f"; did you mean {by_lower_case[near[0]]!r}?" if near else ""

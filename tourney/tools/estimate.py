@@ -25,16 +25,24 @@ from tourney.play.host import Host, max_idle
 from tourney.play.job import Job
 from tourney.ranking.assumptions import certify
 from tourney.ranking.certificate import Certificate
+from tourney.ranking.forecast.sprt import (
+    SprtForecast,
+    forecast_sprt,
+    game_deviation,
+    logistic_hypotheses,
+)
 from tourney.ranking.games_needed import Forecast, can_forecast, easier_goals, forecast
-from tourney.ranking.goal import Goal, pair_of
+from tourney.ranking.goal import ForfeitRule, Goal, pair_of
 from tourney.ranking.methods import Method
 from tourney.ranking.settings import RankingSettings
-from tourney.tools.estimate_sprt import SprtEstimate, estimate_sprt
+from tourney.ranking.sprt import Sprt, SprtState
+from tourney.simulation.random_results import round_odds
 from tourney.tools.target import find_log
 
 DEFAULT_GAP = 50  # Elo between neighbours, when nothing is known
 _TYPICAL_MOVES = 65  # by each side
 _SAMPLE_SECONDS = 5
+_ENOUGH_ROUNDS = 20  # to judge the candidate, and the spread of the results, by the log
 
 
 @dataclass(frozen=True)
@@ -44,6 +52,16 @@ class Estimate:
     method: Method
     scheduled: int | None  # the games left in a fixed schedule
     forecasts: tuple[tuple[Goal, Forecast], ...]  # the goal as set, then easier ones
+    games_per_hour: float | None
+    slots: int
+
+
+@dataclass(frozen=True)
+class SprtEstimate:
+    test: Sprt
+    state: SprtState
+    forecasts: dict[str, SprtForecast]  # by what each supposes; none once the test has decided
+    guessed_draw_rate: float | None  # None if the spread of the results comes from the log
     games_per_hour: float | None
     slots: int
 
@@ -81,7 +99,7 @@ def estimate(
         seconds = _seconds_a_game(config)
     if test := settings.method.sprt:
         usual = game_type(rules).typical_draw_rate
-        return estimate_sprt(test, settings.forfeits, log, names, elo, usual, seconds, slots)
+        return _estimate_sprt(test, settings.forfeits, log, names, elo, usual, seconds, slots)
 
     certificate = _certificate(log, names, settings)
     k, known = len(names), can_forecast(certificate)
@@ -171,3 +189,34 @@ async def _time_some_games(config: Config) -> float | None:
     finally:
         await host.close()
     return sum(times) / len(times) if times else None
+
+
+def _estimate_sprt(
+    test: Sprt,
+    forfeits: ForfeitRule,
+    log: LogState,
+    names: Sequence[str],
+    elo: Sequence[float] | None,
+    typical_draw_rate: float,
+    seconds_a_game: float | None,
+    slots: int,
+) -> SprtEstimate:
+    candidate, baseline = names
+    state = test.decide(log.results(candidate, baseline, forfeits))
+    score = log.match_score(candidate, baseline)
+    known = score.rounds >= _ENOUGH_ROUNDS
+    guess = round_odds(0.5, typical_draw_rate).tolist()
+    deviation = game_deviation(score.pentanomial if known else guess)
+    h0, h1 = logistic_hypotheses(test, deviation)
+    leads = {"as under H0": h0, "halfway": (h0 + h1) / 2, "as under H1": h1}
+    if elo is not None:
+        leads["as guessed"] = elo[0] - elo[1]
+    if known and score.elo is not None:
+        leads["as measured so far"] = score.elo
+    forecasts = {
+        label: forecast_sprt(test, state.llr, deviation, lead)
+        for label, lead in leads.items()
+        if not state.decision
+    }
+    rate = 3600 * slots / seconds_a_game if seconds_a_game else None
+    return SprtEstimate(test, state, forecasts, None if known else typical_draw_rate, rate, slots)

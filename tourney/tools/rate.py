@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
@@ -16,9 +16,7 @@ from tourney.ranking.goal import Pair
 from tourney.ranking.settings import RatingSettings
 from tourney.standings.rated import Rated
 from tourney.standings.table import tabulate
-from tourney.text.phrases import count, listed
-from tourney.text.suggestions import did_you_mean
-from tourney.tools.rating.aliases import check_aliases, resolve_aliases
+from tourney.text.phrases import count, did_you_mean, listed
 from tourney.tools.rating.copies import Contents, find_copies, lookalikes
 from tourney.tools.rating.sources import find_sources, read_source
 from tourney.tools.rating.tally import Tally
@@ -52,9 +50,9 @@ def rate(
             warnings.append("there are more warnings than these" if is_last else text)
             notify(warnings[-1])
 
-    check_aliases(options.aliases)
+    _check_aliases(options.aliases)
     tally = _tally_without_copies(find_sources(paths, warn), options, warn)
-    rated_as = resolve_aliases(options.aliases, tally.players, warn)
+    rated_as = _resolve_aliases(options.aliases, tally.players, warn)
     totals, left_out = _totals(tally, rated_as)
     names = tuple(sorted(totals.players()))
     for doubt in _doubts(names, tally.variants):
@@ -170,3 +168,39 @@ def _variant(written: str) -> str:
 def _title(paths: Sequence[Path]) -> str:
     first = paths[0] if paths[0].name not in ("", "..") else paths[0].resolve()
     return (first.name or str(first)) + (f" and {len(paths) - 1} more" if len(paths) > 1 else "")
+
+
+def _check_aliases(aliases: Sequence[str]) -> None:
+    for alias in aliases:
+        if not _splits(alias):
+            raise InputError(f"--alias {alias!r}: write the two names as OLD=NEW")
+
+
+def _resolve_aliases(
+    aliases: Sequence[str], players: Collection[str], warn: Callable[[str], None]
+) -> dict[str, str]:
+    """The name under which each player is rated. An alias may lead to another."""
+    known = {*players, *(new for alias in aliases for _, new in _splits(alias))}
+    renamed: dict[str, str] = {}
+    for alias in aliases:
+        # A name may itself hold "=", as in "toga-Hash=16".
+        old, new = next((s for s in reversed(_splits(alias)) if s[0] in known), _splits(alias)[0])
+        if old not in known:
+            warn(f"--alias: {old!r} played none of these games{did_you_mean(old, players)}")
+        elif old != new and renamed.setdefault(old, new) != new:
+            raise InputError(f"--alias: {old!r} cannot be both {renamed[old]!r} and {new!r}")
+    return {name: _final_name(name, renamed) for name in players}
+
+
+def _splits(alias: str) -> list[tuple[str, str]]:
+    signs = (at for at, character in enumerate(alias) if character == "=")
+    pairs = ((alias[:at].strip(), alias[at + 1 :].strip()) for at in signs)
+    return [(old, new) for old, new in pairs if old and new]
+
+
+def _final_name(name: str, renamed: dict[str, str]) -> str:
+    for _ in range(len(renamed) + 1):
+        if name not in renamed:
+            return name
+        name = renamed[name]
+    raise InputError(f"--alias: the aliases of {name!r} lead back to it")

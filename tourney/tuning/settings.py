@@ -11,7 +11,7 @@ from tourney.engines.options import Option
 from tourney.engines.spec import EngineSpec
 from tourney.errors import InputError
 from tourney.log.session import LoggedTunedOption, LoggedTuning
-from tourney.text.suggestions import did_you_mean
+from tourney.text.phrases import did_you_mean
 from tourney.tuning.spsa import default_rate
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.views.support import write_log
+from tourney.views.web.access import AllowedHosts
 from tourney.views.web.app import create_app
-from tourney.views.web.hosts import AllowedHosts
 from tourney.views.web.watcher import LogWatcher
 
 

@@ -21,7 +21,7 @@ from tourney.standings.reading import read_standings
 from tourney.text.safe import printable
 from tourney.tuning.status import read_tuning
 from tourney.views.json_output import as_json
-from tourney.views.web.hosts import AllowedHosts
+from tourney.views.web.access import AllowedHosts
 from tourney.views.web.live_boards import pace
 
 PAGES = ("/", "/games", "/report", "/report.html", "/api/status")

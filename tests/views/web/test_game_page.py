@@ -9,8 +9,7 @@ from tests.views.web.support import BISHOPS, MATE, chess_records, words
 from tourney.games.record import MoveInfo
 from tourney.games.rules import Rules, Side
 from tourney.log.game_records import game_id
-from tourney.views.web.game_page import score_text
-from tourney.views.web.turning_point import turning_point
+from tourney.views.web.game_page import score_text, turning_point
 
 
 def plies(page):

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from tourney.cli import options, output
+from tourney.tools.estimate import SprtEstimate
 from tourney.tools.estimate import estimate as make_estimate
-from tourney.tools.estimate_sprt import SprtEstimate
 from tourney.views.terminal import planning
 
 

@@ -28,7 +28,7 @@ from tourney.engines.pool import EnginePool
 from tourney.engines.spec import EngineSpec
 from tourney.errors import StartError
 from tourney.games.registry import game_type
-from tourney.text.suggestions import did_you_mean
+from tourney.text.phrases import did_you_mean
 
 THREAD_OPTIONS = ("Threads", "Thread", "USI_Threads", "ThreadNum", "UCT_Threads")
 HASH_OPTIONS = ("Hash", "USI_Hash")

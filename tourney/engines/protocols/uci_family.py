@@ -11,7 +11,6 @@ from tourney.engines.engine import STOP_TIMEOUT, Engine, SearchResult
 from tourney.engines.limits import Clock, OwnClockLimits
 from tourney.engines.options import Option
 from tourney.engines.process.child import EngineFault
-from tourney.engines.protocols.reply import reply_of
 from tourney.engines.protocols.uci_text import highest, parse_option, read_search, readings
 from tourney.games.registry import start_position
 from tourney.games.rules import Claim, Ending, Reason, Side
@@ -138,7 +137,7 @@ class UciFamilyEngine(Engine):
         settings = self._set_up(start, options)
         await self._ask(settings + commands, b"readyok")
         if settings or self.options.reply is None:
-            self.options.reply = await reply_of(self)
+            self.options.reply = await self._reply()
 
     def _set_up(self, start: str, options: Mapping[str, str]) -> str:
         """Notes where the game starts, and returns the `setoption` lines that it needs."""

@@ -9,6 +9,7 @@ import asyncio
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from enum import Enum, auto
 from functools import partial
 
 import chess
@@ -20,8 +21,6 @@ from tourney.engines.options import Option
 from tourney.engines.process.child import Awaited, EngineFault, Process, decode
 from tourney.engines.process.stopwatch import Stopwatch
 from tourney.engines.protocols import xboard_text as text
-from tourney.engines.protocols.reply import reply_of
-from tourney.engines.protocols.xboard_book import BookSwitch, book_switch
 from tourney.engines.protocols.xboard_edit import before_double_step, edit_commands
 from tourney.engines.protocols.xboard_limits import clock_commands, limit_commands, move_now_after
 from tourney.engines.spec import EngineSpec
@@ -43,6 +42,24 @@ _ACCEPTED = frozenset(
 )
 _OWN_BOOK = "OwnBook"
 _RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
+
+
+class BookSwitch(Enum):
+    """A way to turn off an engine's own book, which goes with the name that it gives itself.
+
+    The protocol has none, and a guess can do harm: to Sjeng, `book` means "build a book".
+    """
+
+    BOOK_OFF = auto()  # the command `book off`, which lasts
+    TOGGLE = auto()  # the command `book`, which is answered by `book on` or `book off`
+    SETBOARD = auto()  # it has no book in a position that was set up
+
+
+_BOOK_SWITCHES = {
+    "HoiChess": BookSwitch.BOOK_OFF,
+    "Phalanx": BookSwitch.TOGGLE,
+    "Sjeng": BookSwitch.SETBOARD,
+}
 
 
 class XBoardEngine(Engine):
@@ -82,7 +99,7 @@ class XBoardEngine(Engine):
         self._start, self._board = start, None
         await self._tell(lines)
         if changes or self.options.reply is None:
-            self.options.reply = await reply_of(self)
+            self.options.reply = await self._reply()
 
     async def search(
         self, moves: Sequence[str], side: Side, clocks: Sequence[Clock], timeout: float
@@ -222,7 +239,7 @@ class XBoardEngine(Engine):
         """As an option with UCI's name, if there is a known way to turn the book off."""
         if self.options.get(_OWN_BOOK):
             return
-        self._book_switch = book_switch(self.features.get("myname", ""))
+        self._book_switch = _BOOK_SWITCHES.get(self.features.get("myname", "").partition(" ")[0])
         if self._book_switch is BookSwitch.TOGGLE:  # its arguments may have turned the book off
             await self._tell(["book", "book"])
             self._book_is_on = re.findall(rb"book (on|off)", self.process.output)[-1:] != [b"off"]

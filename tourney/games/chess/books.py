@@ -11,8 +11,14 @@ import chess
 import chess.polyglot
 
 from tourney.errors import FileError
-from tourney.games.book_syntax import BookFormat, BookSyntax, EntryShape, OpeningBounds, join_entry
-from tourney.games.book_tree import book_lines
+from tourney.games.book_syntax import (
+    BookFormat,
+    BookSyntax,
+    EntryShape,
+    OpeningBounds,
+    book_lines,
+    join_entry,
+)
 from tourney.games.chess.pgn_reader import RESULT, PgnGame, read_games
 from tourney.games.chess.variants import find_variant
 from tourney.games.rules import Rules

@@ -4,7 +4,7 @@ import chess
 import chess.variant
 
 from tourney.games.rules import Rules
-from tourney.text.suggestions import did_you_mean
+from tourney.text.phrases import did_you_mean
 
 
 def _squeezed(name: str) -> str:

@@ -17,8 +17,7 @@ from tourney.games.shogi.kif_reader import scan_kif
 from tourney.games.shogi.referee import START
 from tourney.games.shogi.scanned_game import Lines, ScannedGame
 from tourney.games.shogi.yaneuraou_book import read_yaneuraou_book
-from tourney.text.encodings import JAPANESE
-from tourney.text.files import numbered_lines, read_blocks
+from tourney.text.files import JAPANESE, numbered_lines, read_blocks
 from tourney.text.safe import excerpt
 
 _KIF_MOVE = re.compile(

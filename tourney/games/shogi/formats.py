@@ -7,7 +7,7 @@ from tourney.games.record import GameRecord, RecordFormat
 from tourney.games.shogi.csa_writer import write_csa
 from tourney.games.shogi.kif_writer import write_kif
 from tourney.games.shogi.referee import START
-from tourney.text.encodings import JAPANESE
+from tourney.text.files import JAPANESE
 
 
 def _write_sfen(record: GameRecord, _event: str) -> str:

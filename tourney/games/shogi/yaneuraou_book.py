@@ -12,12 +12,10 @@ from pathlib import Path
 from rsshogi.core import Board
 
 from tourney.errors import FileError
-from tourney.games.book_syntax import join_entry
-from tourney.games.book_tree import DEFAULT_PLIES, book_lines
+from tourney.games.book_syntax import DEFAULT_PLIES, book_lines, join_entry
 from tourney.games.rules import Rules
 from tourney.games.shogi.referee import START, legal_move
-from tourney.text.encodings import JAPANESE
-from tourney.text.files import numbered_lines, read_blocks
+from tourney.text.files import JAPANESE, numbered_lines, read_blocks
 from tourney.text.safe import excerpt
 
 # Books also list moves that they have found to be bad.

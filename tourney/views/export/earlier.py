@@ -17,8 +17,7 @@ from tourney.games.rules import GameName
 from tourney.log.game_records import LoggedGame
 from tourney.log.journal import NAME
 from tourney.log.reading import LoggedGames
-from tourney.text.encodings import JAPANESE, WESTERN
-from tourney.text.files import read_blocks
+from tourney.text.files import JAPANESE, WESTERN, read_blocks
 from tourney.tools.output_files import Loss, has_content
 from tourney.views.export.formats import formats_of
 

@@ -8,7 +8,7 @@ import chess.svg
 
 from tourney.games.chess.variants import new_board
 from tourney.games.rules import Rules, Side
-from tourney.views.notation.frames import Frame, Notation, Square, as_entry
+from tourney.views.notation import Frame, Notation, Square, as_entry
 
 
 def _square(square: chess.Square) -> Square:

@@ -6,7 +6,7 @@ from rsshogi.core import Board, Move
 
 from tourney.games.rules import Rules
 from tourney.games.shogi.referee import ShogiReferee
-from tourney.views.notation.frames import Frame, Notation, Square, as_entry
+from tourney.views.notation import Frame, Notation, Square, as_entry
 
 
 def _square(usi: str) -> Square:

@@ -20,9 +20,7 @@ from tourney.views import cells, wording
 from tourney.views.formatting import shorten, shorten_apart
 from tourney.views.next_step import next_step
 from tourney.views.notation import notation
-from tourney.views.report import conditions, explanation, families, forfeits, plots, proof, tables
-from tourney.views.report.engine_table import engine_table
-from tourney.views.report.repeat import config_lines
+from tourney.views.report import explanation, families, forfeits, plots, proof, repeat, tables
 from tourney.views.warnings import FileNotice, warnings
 from tourney.views.wording.assumptions import ASSUMPTIONS
 from tourney.views.wording.tuned import options_line
@@ -54,15 +52,13 @@ def environment(*packages: str) -> jinja2.Environment:
     # A section works out its own content, so that a page pays only for the sections that it has.
     environment.globals |= {
         "cells": cells,
-        "conditions": conditions,
-        "config_lines": config_lines,
         "command_line": command_line,
-        "engine_table": engine_table,
         "explanation": explanation,
         "families": families,
         "forfeits": forfeits,
         "plots": plots,
         "proof": proof,
+        "repeat": repeat,
         "tables": tables,
         "most_detailed": MOST_DETAILED,
         "served": False,

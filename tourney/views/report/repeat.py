@@ -1,6 +1,7 @@
-"""A config that repeats a run, rebuilt from its log."""
+"""A config that repeats a run, rebuilt from its log, and the facts that no config states."""
 
 import re
+from datetime import UTC, datetime
 from typing import Any
 
 from pydantic import BaseModel
@@ -11,8 +12,10 @@ from tourney.log.records import Facts
 from tourney.log.session import Session
 from tourney.text.safe import printable
 from tourney.text.toml import assignment
+from tourney.views.formatting import shorten
 
 Table = dict[str, Any]
+_WIDEST = 300
 
 
 def config_lines(session: Session) -> list[str]:
@@ -98,3 +101,20 @@ def _without_point(value: object) -> object:
 def _escaped(toml: str) -> str:
     """The page would show these characters in escapes that TOML cannot read."""
     return "".join(c if c.isprintable() else f"\\U{ord(c):08X}" for c in toml)
+
+
+def run_facts(session: Session) -> dict[str, str]:
+    facts = {
+        "openings": session.book or "random, from the seed",
+        "book fingerprint": session.conditions.book,
+        "games at once": session.concurrency or "a cluster",
+        "machine": session.machine,
+        "tourney": session.tourney,
+        "last started": f"{datetime.fromtimestamp(session.time, UTC):%Y-%m-%d %H:%M} UTC",
+    }
+    return {key: shorten(str(value), _WIDEST) for key, value in facts.items() if value}
+
+
+def engine_facts(engine: LoggedEngine) -> dict[str, str]:
+    facts = {"calls itself": engine.title, "fingerprint": engine.identity.binary}
+    return {key: shorten(str(value), _WIDEST) for key, value in facts.items() if value}

@@ -1,18 +1,22 @@
 """The contents of the report's tables."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from tourney.games.rules import FORFEITS
 from tourney.ranking.arrays import Bools
 from tourney.standings.table import Row, Table
 from tourney.views import cells
+from tourney.views.formatting import quantity, seconds
 from tourney.views.report.plots import ticks
 
 _SHADES = (0.01, 0.04, 0.1, 0.2, 0.35)  # how far from an even score each shade begins
 _LOS_SHADES = (0.1, 0.25, 0.4, 0.45, 0.49)
 _MOST_ENDINGS = 25
 _EDGE = 3.0  # keeps the outermost marks of a bar whole
+_UNKNOWN = "–"
+
+Figure = tuple[str, dict[str, str]]  # its text, and the filter that selects its games
 
 
 @dataclass(frozen=True)
@@ -103,3 +107,37 @@ def endings(table: Table) -> list[tuple[str | None, int, bool]]:
     if rest:
         shown.append((None, rest, False))
     return shown
+
+
+@dataclass(frozen=True)
+class EngineTable:
+    headings: list[str]
+    rows: list[tuple[str, list[Figure]]]
+    has_searches: bool
+
+
+def engine_table(standings: Table, rows: Sequence[Row], sides: Sequence[str]) -> EngineTable:
+    """Results, scores by colour and means of searches. A column with no figure is left out."""
+    columns: dict[str, list[Figure]] = {}
+
+    def add(
+        heading: str, values: Sequence[float | None], show: Callable[[float], str], **games: str
+    ) -> bool:
+        if is_known := any(value is not None for value in values):
+            columns[heading] = [(_UNKNOWN if n is None else show(n), games) for n in values]
+        return is_known
+
+    add("Wins", [row.results.wins for row in rows], "{:,}".format, result="won")
+    add("Draws", [row.results.draws for row in rows], "{:,}".format, result="drawn")
+    add("Losses", [row.results.losses for row in rows], "{:,}".format, result="lost")
+    percent = "{:.1%}".format
+    add(sides[0], [row.as_first.score for row in rows], percent, colour="first")
+    add(sides[1], [row.as_second.score for row in rows], percent, colour="second")
+    searches = [standings.searches_of(row) for row in rows]
+    known = [
+        add("Depth", [each.mean_depth for each in searches], "{:.1f}".format),
+        add("Nodes a second", [each.nps for each in searches], quantity),
+        add("Time a move", [each.seconds_per_move for each in searches], seconds),
+    ]
+    figures = [(row.name, [each[n] for each in columns.values()]) for n, row in enumerate(rows)]
+    return EngineTable(list(columns), figures, any(known))

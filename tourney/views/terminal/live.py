@@ -15,7 +15,7 @@ from rich.live import Live
 from tourney.events import Message, RunWarning
 from tourney.runner.progress import Began, Event, Progress
 from tourney.views.terminal.frame import Screen, draw
-from tourney.views.terminal.messages import print_message
+from tourney.views.terminal.standings import print_message
 from tourney.views.warnings import ChangedSetting, warnings
 
 _PAUSE = 0.25  # seconds between frames, at least

@@ -10,8 +10,7 @@ from tourney.ranking.settings import RankingSettings
 from tourney.simulation.simulator import Simulation
 from tourney.standings.tested import OUTCOMES
 from tourney.text.phrases import count, duration
-from tourney.tools.estimate import Estimate
-from tourney.tools.estimate_sprt import SprtEstimate
+from tourney.tools.estimate import Estimate, SprtEstimate
 from tourney.views.wording import tested
 from tourney.views.wording.assumptions import ASSUMPTIONS
 

@@ -14,12 +14,17 @@ from tourney.views import cells, wording
 from tourney.views.formatting import shorten
 from tourney.views.next_step import next_step
 from tourney.views.terminal import tuned
-from tourney.views.terminal.messages import print_message
 from tourney.views.warnings import FileNotice, warnings
 
 _COLOURS = {"good": "green", "bad": "red", "open": "yellow"}
 _NARROWEST_NAME, _USUAL_NAME = 8, 16
 _LOS_CELL = 5
+
+
+def print_message(console: Console, text: str, style: str | None = None) -> None:
+    """Lines are left for the terminal to wrap, so that a path can be copied whole."""
+    lines = (printable(line.expandtabs(4)) for line in text.split("\n"))
+    console.print(Text("\n".join(lines), style or ""), soft_wrap=True)
 
 
 def print_standings(standings: Standings, console: Console, *, los: bool = False) -> None:

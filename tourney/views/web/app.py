@@ -15,8 +15,8 @@ from tourney.views.export.games import formats_for, write_game
 from tourney.views.json_output import as_json
 from tourney.views.report import render_report
 from tourney.views.web import pages
+from tourney.views.web.access import AllowedHosts
 from tourney.views.web.game_page import principal_variation
-from tourney.views.web.hosts import AllowedHosts
 from tourney.views.web.log_view import LogView
 from tourney.views.web.watcher import LogWatcher
 

@@ -12,8 +12,8 @@ from tourney.games.registry import read_opening, start_position
 from tourney.games.rules import Rules
 from tourney.openings.random_moves import as_opening
 from tourney.ranking.arrays import Bools
+from tourney.text.phrases import did_you_mean
 from tourney.text.safe import excerpt
-from tourney.text.suggestions import did_you_mean
 from tourney.views.notation import notation
 from tourney.views.web.game_index import FIRST_MOVES, NOBODY, REASONS, GameIndex
 

@@ -1,19 +1,24 @@
-"""What a game's page shows of each ply, and the graph of the scores."""
+"""What a game's page shows of each ply, the graph of the scores, and the move that turned it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 
 from tourney.games.record import GameRecord, MoveInfo
 from tourney.games.rules import FORFEITS, Rules, Side
 from tourney.log.live_games import LiveGame
 from tourney.views.formatting import quantity, seconds
-from tourney.views.notation import line_of, notation
-from tourney.views.notation.frames import Frame
+from tourney.views.notation import Frame, line_of, notation
 from tourney.views.report.plots import Scale, Tick, polyline, ticks
-from tourney.views.web.turning_point import turning_point
 
 Game = GameRecord | LiveGame
 _Y = Scale(1, 0, inset=2)  # the first side's expected points
+_LEAST_GAIN = 0.05  # of the expected points, in a game that was won
+_LEAST_RECOVERY = 0.2  # in a draw
+
+# For each ply: who moved, and the first side's expected points by the mover's score, if any.
+Estimates = Sequence[tuple[Side, float | None]]
 
 
 @dataclass(frozen=True)
@@ -116,3 +121,35 @@ def _x_ticks(plies: list[Ply]) -> list[Tick]:
     x_of = {ply.frame.number: ply.x for ply in reversed(plies[1:])}
     numbers = ticks(min(x_of), max(x_of), 6) if x_of else []
     return [(x_of[number], str(number)) for number in numbers if number in x_of]
+
+
+def turning_point(estimates: Estimates, winner: Side | None) -> int | None:
+    """The place in `estimates` of the move that cost its side most, for good.
+
+    In a draw that is the move that gave up an advantage. Engines scale their scores differently,
+    so a score is compared only with the same engine's.
+    """
+    if winner is None:
+        recoveries = [_largest_gain(estimates, side, judge, 0.5) for side in Side for judge in Side]
+        gain, ply = max(recoveries)
+        return ply if gain >= _LEAST_RECOVERY else None
+    for judge in (winner, winner.other):
+        gain, ply = _largest_gain(estimates, winner, judge, 1.0)
+        if gain >= _LEAST_GAIN:
+            return ply
+    return None
+
+
+def _largest_gain(estimates: Estimates, side: Side, judge: Side, cap: float) -> tuple[float, int]:
+    """The most that `side` gained and kept between two of `judge`'s scores, and on which move."""
+    scored = [
+        (ply, min(cap, 1 - points if side else points))
+        for ply, (mover, points) in enumerate(estimates)
+        if mover is judge and points is not None
+    ]
+    kept = list(accumulate((points for _, points in reversed(scored)), min))[::-1]
+    gains = [
+        (after - before, ply - 1 if judge is side else earlier)
+        for ((earlier, before), (ply, _)), after in zip(pairwise(scored), kept[1:], strict=True)
+    ]
+    return max(gains, default=(0.0, 0))

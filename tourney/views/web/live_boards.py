@@ -8,8 +8,7 @@ from tourney.games.rules import Rules, Side
 from tourney.log.live_games import LiveGame
 from tourney.standings.judged import Judged
 from tourney.text.phrases import duration
-from tourney.views.notation import notation
-from tourney.views.notation.frames import Frame
+from tourney.views.notation import Frame, notation
 from tourney.views.web.game_index import GameIndex
 from tourney.views.web.game_page import score_text
 

@@ -13,9 +13,8 @@ from waitress import wasyncore
 from waitress.server import create_server
 
 from tourney.errors import InputError
-from tourney.views.web.access_token import require_token
+from tourney.views.web.access import AllowedHosts, is_loopback, require_token
 from tourney.views.web.app import create_app
-from tourney.views.web.hosts import AllowedHosts, is_loopback
 from tourney.views.web.pages import compile_templates
 from tourney.views.web.watcher import LogWatcher
 
