@@ -4,21 +4,14 @@ These names are the whole public API. They load on first use, since every built-
 imports this package too.
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from tourney.api import (
-        Entry,
-        Game,
-        Ranking,
-        TourneyError,
-        rank,
-        rank_async,
-        read,
-        read_games,
-        run,
-        run_async,
-    )
+    from tourney.api.items import rank, rank_async
+    from tourney.api.results import Entry, Game, Ranking
+    from tourney.api.tournaments import read, read_games, run, run_async
+    from tourney.errors import TourneyError
 
 __all__ = [
     "Entry",
@@ -37,6 +30,6 @@ __all__ = [
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module 'tourney' has no attribute {name!r}")
-    from tourney import api
-
-    return getattr(api, name)
+    homes = ("errors", "api.results", "api.items", "api.tournaments")
+    modules = (import_module(f"tourney.{home}") for home in homes)
+    return next(getattr(module, name) for module in modules if hasattr(module, name))

@@ -56,7 +56,7 @@ class Examiner:
         self._emit = emit
         self._offers: dict[str, tuple[Option, ...] | StartError] = {}
         self._found: dict[str, Examination | StartError] = {}
-        self._verdicts: dict[tuple[str, str], bool] = {}
+        self._answers: dict[tuple[str, str], bool] = {}
 
     async def offered_options(
         self, specs: Sequence[EngineSpec], conditions: Conditions
@@ -85,9 +85,9 @@ class Examiner:
         keys = {spec.name: _key(spec, conditions) for spec in specs}
         new = {keys[spec.name]: spec for spec in specs if keys[spec.name] not in self._found}
         if new:
-            rounds = _Rounds(list(new.values()), conditions, self._emit)
-            await rounds.run({new[keys[name]].name for name in in_full if keys[name] in new})
-            self._found |= {key: rounds.results[spec.name] for key, spec in new.items()}
+            passes = _Passes(list(new.values()), conditions, self._emit)
+            await passes.run({new[keys[name]].name for name in in_full if keys[name] in new})
+            self._found |= {key: passes.results[spec.name] for key, spec in new.items()}
         return {name: self._found[key] for name, key in keys.items()}
 
     async def repeatable(
@@ -120,15 +120,15 @@ class Examiner:
         conditions: Conditions,
     ) -> set[str]:
         by_key = [((question, _key(spec, conditions)), spec, found) for spec, found in engines]
-        new = {key: (spec, found) for key, spec, found in by_key if key not in self._verdicts}
+        new = {key: (spec, found) for key, spec, found in by_key if key not in self._answers}
 
         async def answer(pool: EnginePool, key: tuple[str, str]) -> None:
-            self._verdicts[key] = await ask(pool, *new[key])
+            self._answers[key] = await ask(pool, *new[key])
 
         if new:
             async with _plain_pool(conditions) as pool:
                 await _in_lanes([pool] * _lanes(len(new)), new, answer)
-        return {spec.name for key, spec, _ in by_key if self._verdicts[key]}
+        return {spec.name for key, spec, _ in by_key if self._answers[key]}
 
 
 class _Lane:
@@ -172,7 +172,7 @@ class _Lane:
         self._model = None
 
 
-class _Rounds:
+class _Passes:
     """First the full checks, then one engine of each kind, then the others of its kind."""
 
     def __init__(self, specs: Sequence[EngineSpec], conditions: Conditions, emit: Emit) -> None:

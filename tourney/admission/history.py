@@ -1,9 +1,7 @@
 """The engines that have played in a log, and whether a listed engine is still one of them."""
 
 import itertools
-import json
 import os
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
@@ -19,9 +17,9 @@ from tourney.engines.spec import EngineSpec
 from tourney.games.rules import Rules
 from tourney.log.logged_engine import LoggedEngine
 from tourney.log.state import LogState
+from tourney.text.toml import as_typed, assignment
 
 _OTHER_FINGERPRINT = "its binary, script or network file has changed"
-_BARE_KEY, _BARE_VALUE = "[A-Za-z0-9_-]+", "true|false|0|-?[1-9][0-9]*"
 
 
 class History:
@@ -105,13 +103,7 @@ def other_options(
 
 
 def _inline(options: Mapping[str, str]) -> str:
-    """As they are written in a config."""
-
-    def quoted(text: str, bare: str) -> str:
-        return text if re.fullmatch(bare, text) else json.dumps(text, ensure_ascii=False)
-
-    pairs = ((quoted(k, _BARE_KEY), quoted(v, _BARE_VALUE)) for k, v in options.items())
-    return ", ".join(f"{name} = {value}" for name, value in pairs)
+    return ", ".join(assignment(name, as_typed(value)) for name, value in options.items())
 
 
 def newer_unrecorded(spec: EngineSpec, found: Examination, since: float) -> list[str]:

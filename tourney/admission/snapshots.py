@@ -99,7 +99,7 @@ def current_copy(spec: EngineSpec, log: Path) -> Copy:
         sorted(unnamed.items()),
         [(subfolder, str(path)) for subfolder, path, _ in sources],
     )
-    name = hashlib.sha256(ascii(origin).encode()).hexdigest()[:16]
+    name = locate.short_digest(origin)
     folder = log.absolute() / FOLDER / name
 
     def faithful_copy() -> Copy | None:

@@ -4,8 +4,9 @@ import math
 import re
 import time
 from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
@@ -13,7 +14,7 @@ from tourney.cli import local_time, output
 from tourney.ranking.methods import ORACLES, SORTERS
 from tourney.text.files import encoding_named
 
-F = TypeVar("F", bound=Callable[..., Any])
+_Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 PATH = click.Path(path_type=Path)
 FILE = click.Path(path_type=Path, exists=True, dir_okay=False)
 
@@ -33,53 +34,8 @@ forfeits = click.option(
 concurrency = click.option("--concurrency", type=int, help="Games at once.")
 
 
-def _together(*options: Callable[[F], F]) -> Callable[[F], F]:
-    def decorate(command: F) -> F:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
-
-
-def goal(command: F) -> F:
-    decorate: Callable[[F], F] = _together(
-        click.option("--delta", type=float, help="Chance that any certified statement is false."),
-        click.option("--margin", type=float, help="Elo within which either order will do."),
-        click.option("--agreement", type=float, help="Share of all pairs to settle."),
-        click.option("--top", type=int, help="Settle only this many first places."),
-        click.option("--assume", metavar="NAME", help="no-cycles, or elo for fewer games."),
-        click.option("--precision", type=float, help="Stop when every Elo is known to ± this."),
-    )
-    return decorate(command)
-
-
-def method(command: F) -> F:
-    decorate: Callable[[F], F] = _together(
-        click.option("--sorter", metavar="NAME", help=f"One of {', '.join(SORTERS)}."),
-        click.option("--oracle", metavar="NAME", help=f"For pac: {' or '.join(ORACLES)}."),
-        click.option("--rounds", type=int, help="Rounds a pair, for round-robin or gauntlet."),
-        click.option("--elo0", type=float, help="For sprt: the Elo gain under H0."),
-        click.option("--elo1", type=float, help="For sprt: the Elo gain under H1."),
-        click.option("--alpha", type=float, help="For sprt: chance of a false H1."),
-        click.option("--beta", type=float, help="For sprt: chance of a false H0."),
-        click.option("--model", metavar="NAME", help="For sprt: normalized or logistic Elo."),
-        click.option("--max-games", type=int, help="Stop at this many games in all."),
-    )
-    return decorate(command)
-
-
-def session(command: F) -> F:
-    """The flags of every command that plays games into a log."""
-    decorate: Callable[[F], F] = _together(
-        concurrency,
-        click.option("--fresh", is_flag=True, help="Start again; the old log moves to old-*."),
-        click.option("--log", type=PATH, metavar="DIR", help="The log folder to use."),
-        click.option("--max-time", metavar="TIME", help="Stop after this long, such as 8h."),
-        click.option("--until", metavar="HH:MM", callback=parse_until, help="Stop at this time."),
-        click.option("--traffic", is_flag=True, help="Log all engine traffic in the log folder."),
-    )
-    return decorate(command)
+def _together(*options: _Decorator) -> _Decorator:
+    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
 
 
 def parse_past(context: click.Context, flag: click.Parameter, text: str | None) -> float | None:
@@ -128,3 +84,37 @@ def parse_encoding(context: click.Context, flag: click.Parameter, text: str | No
 def check_one_format(json: bool, los: bool, format: str | None) -> None:
     if format and (json or los):
         raise click.UsageError(f"--format cannot go with {'--json' if json else '--los'}")
+
+
+goal = _together(
+    click.option("--delta", type=float, help="Chance that any certified statement is false."),
+    click.option("--margin", type=float, help="Elo within which either order will do."),
+    click.option("--agreement", type=float, help="Share of all pairs to settle."),
+    click.option("--top", type=int, help="Settle only this many first places."),
+    click.option("--assume", metavar="NAME", help="no-cycles, or elo for fewer games."),
+    click.option("--precision", type=float, help="Stop when every Elo is known to ± this."),
+)
+
+
+method = _together(
+    click.option("--sorter", metavar="NAME", help=f"One of {', '.join(SORTERS)}."),
+    click.option("--oracle", metavar="NAME", help=f"For pac: {' or '.join(ORACLES)}."),
+    click.option("--rounds", type=int, help="Rounds a pair, for round-robin or gauntlet."),
+    click.option("--elo0", type=float, help="For sprt: the Elo gain under H0."),
+    click.option("--elo1", type=float, help="For sprt: the Elo gain under H1."),
+    click.option("--alpha", type=float, help="For sprt: chance of a false H1."),
+    click.option("--beta", type=float, help="For sprt: chance of a false H0."),
+    click.option("--model", metavar="NAME", help="For sprt: normalized or logistic Elo."),
+    click.option("--max-games", type=int, help="Stop at this many games in all."),
+)
+
+
+# The flags of every command that plays games into a log.
+session = _together(
+    concurrency,
+    click.option("--fresh", is_flag=True, help="Start again; the old log moves to old-*."),
+    click.option("--log", type=PATH, metavar="DIR", help="The log folder to use."),
+    click.option("--max-time", metavar="TIME", help="Stop after this long, such as 8h."),
+    click.option("--until", metavar="HH:MM", callback=parse_until, help="Stop at this time."),
+    click.option("--traffic", is_flag=True, help="Log all engine traffic in the log folder."),
+)

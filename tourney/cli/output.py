@@ -53,6 +53,10 @@ def emit(message: Message) -> None:
     tell(str(message), "yellow" if isinstance(message, RunWarning) else None)
 
 
+def warn(text: object) -> None:
+    tell(f"warning: {text}", "yellow")
+
+
 def say_json(data: object) -> None:
     with contextlib.suppress(BrokenPipeError):
         print(json.dumps(data, indent=2), flush=True)
@@ -75,7 +79,7 @@ def _show_as(format: str, standings: Standings) -> None:
         sys.stdout.flush()
     for warning in warnings(standings) if format == "csv" else ():
         if not isinstance(warning, FileNotice):
-            tell(f"warning: {warning}", "yellow")
+            warn(warning)
 
 
 def write_report(standings: Standings, path: Path, reads: Sequence[Path] = ()) -> None:
@@ -104,7 +108,7 @@ def show_ending(standings: LoggedStandings, json: bool) -> None:
             raise
     for warning in warnings(standings) if json and not isinstance(standings, Tuned) else ():
         if isinstance(warning, Finding):
-            tell(f"warning: {warning}", "yellow")
+            warn(warning)
     tell(note, "dim")
 
 

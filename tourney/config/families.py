@@ -51,7 +51,8 @@ def expand(file: ConfigFile, folder: Path, growing: bool) -> tuple[list[Expanded
             problems.append(f"{label}, command: missing")
         try:
             room = MAX_ENGINES - len(engines) - (len(file.engine) - index - 1)
-            family = _Family(engine, section, room, growing) if _is_family(section) else None
+            is_family = section.sweep or section.files
+            family = _Family(engine, section, room, growing) if is_family else None
             size += family.size() if family else _size(spec, 0)
             if size > _MAX_EXPANDED:
                 limit = f"{_MAX_EXPANDED // 10**6} MB"
@@ -66,10 +67,6 @@ def merged_options(shared: Mapping[str, str], own: Mapping[str, str]) -> dict[st
     """Option names are the same in any letter case."""
     replaced = {name.lower() for name in own}
     return {name: value for name, value in shared.items() if name.lower() not in replaced} | {**own}
-
-
-def _is_family(section: EngineSection) -> bool:
-    return bool(section.sweep or section.files)
 
 
 def _with_defaults(own: EngineSection, each: EngineSection) -> EngineSection:

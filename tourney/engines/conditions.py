@@ -1,4 +1,4 @@
-"""What is the same for every game of a tournament."""
+"""The rules, the adjudication and the timeouts."""
 
 from dataclasses import dataclass
 

@@ -53,11 +53,16 @@ class Limits:
         return bool(self.tc or self.byoyomi or self.movetime)
 
     @property
+    def per_move(self) -> float:
+        """Its byoyomi or movetime, or 0."""
+        return self.byoyomi or self.movetime or 0.0
+
+    @property
     def seconds_per_move(self) -> float:
         """About what a move may take early in a game. 0 without a clock."""
         control = self.tc or TimeControl(0)
         share = control.base / (control.moves or _MOVES_LEFT) + control.increment
-        return share + (self.byoyomi or self.movetime or 0)
+        return share + self.per_move
 
     @property
     def kinds(self) -> tuple[str, ...]:
@@ -98,13 +103,12 @@ class Clock:
 
     def allowance(self) -> float:
         """The seconds after which this move loses on time."""
-        per_move = self.limits.byoyomi or self.limits.movetime or 0.0
-        return self.left + self._advance + per_move + self.limits.time_margin
+        return self.left + self._advance + self.limits.per_move + self.limits.time_margin
 
     def spend(self, seconds: float) -> None:
         after = self.control.increment - self._advance
         self.left += self._advance - seconds
-        if self.limits.byoyomi or self.limits.movetime:
+        if self.limits.per_move:
             self.left = max(0.0, self.left)
         # Otherwise an overdraft stays, or the margin would be extra time on every move.
         self.left += after

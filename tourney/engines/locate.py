@@ -137,13 +137,6 @@ def fingerprint(spec: EngineSpec) -> str:
     return hashlib.sha256(" ".join([program, *more]).encode()).hexdigest() if more else program
 
 
-def fingerprint_if_found(spec: EngineSpec) -> str | None:
-    try:
-        return fingerprint(spec)
-    except StartError:
-        return None
-
-
 def file_digest(path: Path) -> str:
     try:
         status = path.stat()
@@ -156,3 +149,8 @@ def file_digest(path: Path) -> str:
 def _digest_of_version(path: Path, *version: int) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def short_digest(value: object, digits: int = 16) -> str:
+    """Of plain data. Logs hold these."""
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:digits]

@@ -9,7 +9,7 @@ from tourney.log.state import LogState
 from tourney.log.totals import Pairing
 from tourney.ranking.assumptions import certify
 from tourney.ranking.conclusion import Conclusion
-from tourney.ranking.goal import Pair, State, pair_of
+from tourney.ranking.goal import ForfeitRule, Pair, State, pair_of
 from tourney.ranking.played import Batch, Played
 from tourney.ranking.settings import Question
 from tourney.standings.flaws import blank_scores, flaws_of
@@ -18,12 +18,40 @@ from tourney.standings.kinds import Ranked, Tested
 from tourney.standings.table import tabulate
 
 
-class StandingsBuilder:
-    """The engines of the log's latest session, numbered in the config's order.
+class NumberedLog:
+    """A log's streams and batches, with these engines numbered in their order.
 
     Those that have left are numbered after them. They still count in the union bound, or dropping
     an engine after the fact would lower the bar.
     """
+
+    def __init__(self, log: LogState, names: Iterable[str], rule: ForfeitRule | None) -> None:
+        self.log, self.names, self._rule = log, tuple(names), rule
+        self.all_names = (*self.names, *sorted(log.players.difference(self.names)))
+        self.streams: dict[Pair, bytearray] = {}
+        self._index = {name: i for i, name in enumerate(self.all_names)}
+        self._batches: list[Batch] = []
+        self.refresh(log.streams)
+
+    def pair(self, names: Pairing) -> Pair | None:
+        one, other = self._index.get(names[0]), self._index.get(names[1])
+        return None if one is None or other is None else pair_of(one, other)
+
+    def refresh(self, pairings: Iterable[Pairing]) -> None:
+        """Takes in what the log has gained on these pairings."""
+        for pair in filter(None, map(self.pair, pairings)):
+            stream = self.streams.setdefault(pair, bytearray())
+            one, other = self.all_names[pair[0]], self.all_names[pair[1]]
+            stream += self.log.results(one, other, self._rule, len(stream))
+
+    def batches(self) -> list[Batch]:
+        new = self.log.batches[len(self._batches) :]
+        self._batches += [logged.batch(self._index) for logged in new]
+        return self._batches
+
+
+class StandingsBuilder(NumberedLog):
+    """For the engines and the goal of the log's latest session."""
 
     def __init__(
         self,
@@ -41,10 +69,8 @@ class StandingsBuilder:
         self._another_goal = session is not None
         session = session or log.session
         assert session
-        self.log, self.session = log, session
-        self._rule = None if as_scored else session.settings.forfeits
-        self.names = tuple(session.engines)
-        self.all_names = (*self.names, *sorted(log.players.difference(self.names)))
+        super().__init__(log, session.engines, None if as_scored else session.settings.forfeits)
+        self.session = session
         anchor = session.ratings.anchor
         self.question = Question(
             self.names,
@@ -53,25 +79,10 @@ class StandingsBuilder:
             session.conditions.seed,
             None if anchor is None else self.names.index(anchor),
         )
-        self.streams: dict[Pair, bytearray] = {}
-        self._index = {name: i for i, name in enumerate(self.all_names)}
-        self._batches: list[Batch] = []
         self._certificate = certify(len(self.names), self.question.goal)
-        self.refresh(log.streams)
         if only is not None:
             for pair in self._ranked_pairs():
                 del self.streams[pair][only.get(pair, 0) :]
-
-    def pair(self, names: Pairing) -> Pair | None:
-        one, other = self._index.get(names[0]), self._index.get(names[1])
-        return None if one is None or other is None else pair_of(one, other)
-
-    def refresh(self, pairings: Iterable[Pairing]) -> None:
-        """Takes in what the log has gained on these pairings."""
-        for pair in filter(None, map(self.pair, pairings)):
-            stream = self.streams.setdefault(pair, bytearray())
-            one, other = self.all_names[pair[0]], self.all_names[pair[1]]
-            stream += self.log.results(one, other, self._rule, len(stream))
 
     def played(self) -> Played:
         """For a sorter. Its streams grow with each `refresh`."""
@@ -80,7 +91,7 @@ class StandingsBuilder:
         head_start = {pair: count for pair, count in starts if count and pair and pair[1] < k}
         ends = ((self.pair(names), stream.begun) for names, stream in log.streams.items())
         begun = {pair: count for pair, count in ends if pair}
-        return Played(self.streams, tuple(self._all_batches()), head_start, begun)
+        return Played(self.streams, tuple(self.batches()), head_start, begun)
 
     def rounds(self) -> dict[Pair, int]:
         """How long each stream among the field is."""
@@ -88,13 +99,8 @@ class StandingsBuilder:
 
     def conclusion(self, finished: bool = False) -> Conclusion:
         """It holds until the next `refresh`."""
-        batches = self._all_batches()
+        batches = self.batches()
         return Conclusion(self.question, self.streams, batches, finished, self._certificate)
-
-    def _all_batches(self) -> list[Batch]:
-        new = self.log.batches[len(self._batches) :]
-        self._batches += [logged.batch(self._index) for logged in new]
-        return self._batches
 
     def pairings(self) -> list[Pairing]:
         """Those among the field that have begun."""

@@ -8,49 +8,12 @@ import sys
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
-from tourney.system.cpus import (
-    CAN_PIN,
-    core_count,
-    cpus_by_preference,
-    one_numpy_thread,
-    pin,
-    usable_cpus,
-)
-from tourney.system.direct_reading import Wait, waiting_directly
-from tourney.system.links import link_or_copy
-from tourney.system.processes import (
-    CAN_COUNT_RUNNABLE,
-    cpu_seconds,
-    family,
-    files_being_written,
-    has_written,
-    python_command,
-    runnable_threads,
-)
+from tourney.system import cpus, direct_reading, links, processes
 
 if sys.platform == "win32":
     from tourney.system import windows as _native
 else:
     from tourney.system import posix as _native
-
-__all__ = [
-    "CAN_COUNT_RUNNABLE",
-    "CAN_PIN",
-    "Wait",
-    "core_count",
-    "cpu_seconds",
-    "cpus_by_preference",
-    "family",
-    "files_being_written",
-    "has_written",
-    "link_or_copy",
-    "one_numpy_thread",
-    "pin",
-    "python_command",
-    "runnable_threads",
-    "usable_cpus",
-    "waiting_directly",
-]
 
 T = TypeVar("T")
 
@@ -60,6 +23,23 @@ STOP_SIGNALS = tuple(
     for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
     if hasattr(signal, name)
 )
+CAN_PIN = cpus.CAN_PIN
+core_count = cpus.core_count
+cpus_by_preference = cpus.cpus_by_preference
+one_numpy_thread = cpus.one_numpy_thread
+pin = cpus.pin
+usable_cpus = cpus.usable_cpus
+Wait = direct_reading.Wait
+waiting_directly = direct_reading.waiting_directly
+link_or_copy = links.link_or_copy
+CAN_COUNT_RUNNABLE = processes.CAN_COUNT_RUNNABLE
+cpu_seconds = processes.cpu_seconds
+family = processes.family
+files_being_written = processes.files_being_written
+has_written = processes.has_written
+python_command = processes.python_command
+runnable_threads = processes.runnable_threads
+
 MAX_POOL_PROCESSES = _native.MAX_POOL_PROCESSES
 OWN_GROUP = _native.OWN_GROUP
 ProcessGroups = _native.ProcessGroups

@@ -1,5 +1,6 @@
 """Writes TOML as people write a config."""
 
+import re
 from decimal import Decimal
 
 
@@ -17,3 +18,10 @@ def assignment(key: str, value: object) -> str:
         return table.add(tomlkit.ws(" "))
 
     return tomlkit.dumps({key: inline(value)}).rstrip()
+
+
+def as_typed(option: str) -> object:
+    """An option's value as a config has it, from the text that the engine is sent."""
+    if re.fullmatch(r"0|-?[1-9][0-9]{0,14}", option):
+        return int(option)
+    return {"true": True, "false": False}.get(option, option)

@@ -16,8 +16,7 @@ from tourney.engines.limits import Limits
 from tourney.errors import EngineUnavailable, InputError
 from tourney.games.registry import game_type
 from tourney.log import journal
-from tourney.log.reader import JournalReader
-from tourney.log.reading import read_state
+from tourney.log.reading import read_log
 from tourney.log.session import LoggedRanking
 from tourney.log.state import LogState
 from tourney.openings.sequences import OpeningSequences
@@ -32,11 +31,12 @@ from tourney.ranking.forecast.sprt import (
     logistic_hypotheses,
 )
 from tourney.ranking.games_needed import Forecast, can_forecast, easier_goals, forecast
-from tourney.ranking.goal import ForfeitRule, Goal, pair_of
+from tourney.ranking.goal import ForfeitRule, Goal
 from tourney.ranking.methods import Method
 from tourney.ranking.settings import RankingSettings
 from tourney.ranking.sprt import Sprt, SprtState
 from tourney.simulation.random_results import round_odds
+from tourney.standings.builder import NumberedLog
 from tourney.tools.target import find_log
 
 DEFAULT_GAP = 50  # Elo between neighbours, when nothing is known
@@ -70,7 +70,7 @@ def estimate(
     target: Path, overrides: Mapping[str, object], elo: Sequence[float] | None = None
 ) -> Estimate | SprtEstimate:
     config = None if target.is_dir() or target.name == journal.NAME else load(target, overrides)
-    log = read_state(JournalReader(config.log if config else find_log(target)))
+    log = read_log(config.log if config else find_log(target))
     session = log.session
     if (config and config.tune) or (session and session.tuning):
         raise InputError(
@@ -130,14 +130,12 @@ def _amended(
 
 
 def _certificate(log: LogState, names: Sequence[str], settings: RankingSettings) -> Certificate:
-    """The engines that have left are numbered last, and may still be common opponents."""
-    goal = replace(settings.goal, share=log.delta_share(names, follow=False))
-    everyone = [*names, *sorted(log.players.difference(names))]
-    index = {name: i for i, name in enumerate(everyone)}
-    pairs = {pair_of(index[a], index[b]) for a, b in log.streams if a in index and b in index}
-    streams = {(i, j): log.results(everyone[i], everyone[j], settings.forfeits) for i, j in pairs}
-    batches = [logged.batch(index) for logged in log.batches]
-    return certify(len(names), replace(goal, field=len(everyone)), streams, batches)
+    numbered, share = (
+        NumberedLog(log, names, settings.forfeits),
+        log.delta_share(names, follow=False),
+    )
+    goal = replace(settings.goal, share=share, field=len(numbered.all_names))
+    return certify(len(names), goal, numbered.streams, numbered.batches())
 
 
 def _goals(goal: Goal, k: int) -> list[Goal]:
@@ -159,7 +157,7 @@ def _seconds_a_game(config: Config) -> float | None:
 
 
 def _thinking_time(limits: Limits) -> float:
-    seconds = _TYPICAL_MOVES * (limits.byoyomi or limits.movetime or 0)
+    seconds = _TYPICAL_MOVES * limits.per_move
     if tc := limits.tc:
         periods = max(1, _TYPICAL_MOVES / tc.moves) if tc.moves else 1
         seconds += 0.9 * (tc.base * periods + _TYPICAL_MOVES * tc.increment)

@@ -6,14 +6,13 @@ Even that is kept if the command reads it or if it is a tournament's opening boo
 import contextlib
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from glob import escape
 from pathlib import Path
 from typing import BinaryIO
 
 from tourney.config.loading import ConfigSource
-from tourney.config.toml_file import log_of, read_table
 from tourney.errors import InputError, TourneyError
 from tourney.log import journal
 from tourney.log.reader import JournalReader
@@ -21,6 +20,7 @@ from tourney.log.session import Session
 from tourney.openings.book_formats import book_files
 from tourney.text.files import format_of, read_text
 from tourney.text.writing import is_stream, replacing
+from tourney.tools.target import find_log
 
 _NOT_FOR_REPORTS = (".jsonl", ".pgn", ".kif", ".kifu", ".csa")
 _JOURNAL = re.compile(rb'.{0,30}"format":"tourney-journal"')
@@ -70,22 +70,15 @@ class OutputFiles:
         books = {session.book.lower() for _, session in self._sessions if session.book}
         return "named as the opening book" if names & books else None
 
-    @cached_property
-    def _logs(self) -> list[Path]:
-        folders = []
+    def _logs(self) -> Iterator[Path]:
         for path in self._reads:
-            if path.is_dir():
-                folders.append(path)
-            elif path.name == journal.NAME:
-                folders.append(path.parent)
-            elif _is_config(path):
+            if path.is_dir() or path.name == journal.NAME or _is_config(path):
                 with contextlib.suppress(InputError):
-                    folders.append(log_of(path, read_table(path).get("log")))
-        return [folder for folder in folders if (folder / journal.NAME).is_file()]
+                    yield find_log(path)
 
     @cached_property
     def _sessions(self) -> list[tuple[Path, Session]]:
-        return [(log, each) for log in self._logs for each in JournalReader(log).skim(Session)]
+        return [(log, each) for log in self._logs() for each in JournalReader(log).skim(Session)]
 
     @cached_property
     def _used(self) -> dict[tuple[int, int] | None, str]:

@@ -8,7 +8,7 @@ from tourney.log import journal
 from tourney.log.folder import is_running
 from tourney.log.game_records import LoggedGame
 from tourney.log.reader import JournalReader
-from tourney.log.reading import read_state
+from tourney.log.reading import read_log
 from tourney.log.session import Session
 from tourney.log.state import LogState
 from tourney.ranking.goal import State
@@ -44,7 +44,7 @@ def status_of(folder: Path, log: LogState, state: TuningState) -> Tuned:
 def with_match(status: Tuned) -> Tuned:
     if status.rounds_left or not (status.match_folder / journal.NAME).exists():
         return status
-    log = read_state(JournalReader(status.match_folder))
+    log = read_log(status.match_folder)
     if not log.session:
         return status
     tuned, start = log.session.engines

@@ -52,7 +52,7 @@ def export(
             Filters(engines, pair, endings, ids, lost_by),
             encoding=encoding,
             reads=[target],
-            warn=lambda text: output.tell(f"warning: {text}", "yellow"),
+            warn=output.warn,
         )
         if path or not written:
             output.tell(f"Wrote {count(written, 'game')}" + (f" to {path}" if path else ""))

@@ -56,7 +56,7 @@ def rate(
         files,
         RatingSettings(anchor=anchor, anchor_elo=anchor_elo or 0, advantage=advantage),
         RateOptions(aliases, min_games, since.date() if since else None, encoding),
-        lambda text: output.tell(f"warning: {text}", "yellow"),
+        output.warn,
     )
     if path:
         output.write_report(standings, path, [*files, *find_sources(files, lambda _: None)])

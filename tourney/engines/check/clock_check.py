@@ -35,19 +35,15 @@ async def clock_finding(runner: TrialRunner, first: Trial) -> ClockFinding | Non
     limits = runner.spec.limits
     if not limits.timed or limits.nodes or limits.depth or not first.finished:
         return None
-    if _per_move(limits):
+    if limits.per_move:
         return await _lost_fraction(runner) or await _unused_time_per_move(runner, first)
     warning = await _clock_spent_at_once(runner, first) or await _unused_clock(runner, first)
     return ClockFinding(warning) if warning else None
 
 
-def _per_move(limits: Limits) -> float:
-    return limits.byoyomi or limits.movetime or 0.0
-
-
 async def _lost_fraction(runner: TrialRunner) -> ClockFinding | None:
     """For an XBoard engine that can be told a fraction only as a time control of one move."""
-    own, given = runner.spec.limits, _per_move(runner.spec.limits)
+    own, given = runner.spec.limits, runner.spec.limits.per_move
     if not has_fraction(runner.spec) or isinstance(own, WholeSecondLimits):
         return None
     seconds = min(given, 0.5)
@@ -64,8 +60,8 @@ async def _lost_fraction(runner: TrialRunner) -> ClockFinding | None:
 
 async def _unused_time_per_move(runner: TrialRunner, first: Trial) -> ClockFinding | None:
     """An engine that is as quick at any limit loses nothing by this one, so it is not refused."""
-    own, given = runner.spec.limits, _per_move(runner.spec.limits)
-    if first.seconds >= _LITTLE * _per_move(first.limits):
+    own, given = runner.spec.limits, runner.spec.limits.per_move
+    if first.seconds >= _LITTLE * first.limits.per_move:
         return None
     seconds = min(given, _LONGEST_PER_MOVE)
     used = await _mean_time(runner, seconds)

@@ -37,7 +37,7 @@ async def cpus_wanted(runner: TrialRunner) -> float | None:
     own = runner.spec.limits
     if not own.timed:
         return None
-    if own.byoyomi or own.movetime:
+    if own.per_move:
         short, long = per_move_limits(own, _SHORT_MOVE), shortened(own, _LONG_MOVE)
     else:
         short, long = replace(own, tc=_SHORT_CLOCK), replace(own, tc=_LONG_CLOCK)

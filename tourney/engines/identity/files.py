@@ -1,7 +1,6 @@
 """From what an engine was seen to do with files, to those that make it the engine that it is."""
 
 import contextlib
-import hashlib
 import re
 import sys
 from collections import defaultdict
@@ -104,7 +103,7 @@ class EngineFiles:
         always = {label: _combined(early[label]) for label in labels[:MOST_LABELS]}
         if len(labels) > MOST_LABELS:
             rest = [f"{label} {_combined(early[label])}" for label in labels[MOST_LABELS:]]
-            always["one of its many other files"] = SMALL + _hashed(rest)
+            always["one of its many other files"] = SMALL + locate.short_digest(sorted(rest))
         labels = sorted(late.keys() - early.keys())[:MOST_LABELS]
         sometimes = {label: _combined(late[label]) for label in labels}
         written = {self._labels.of(path) for path in self._written if not package_of(path)}
@@ -266,8 +265,4 @@ def _combined(digests: Collection[str]) -> str:
     if len(digests) == 1:
         return next(iter(digests))
     is_small = all(each.startswith(SMALL) for each in digests)
-    return SMALL * is_small + _hashed(digests)
-
-
-def _hashed(texts: Collection[str]) -> str:
-    return hashlib.sha256(ascii(sorted(texts)).encode()).hexdigest()[:16]
+    return SMALL * is_small + locate.short_digest(sorted(digests))

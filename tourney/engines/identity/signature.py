@@ -6,13 +6,13 @@ plays at random, from whatever seed, has none.
 
 import asyncio
 import contextlib
-import hashlib
 import math
 import time
 
 from tourney.engines.check.engine_check import ready_engine
 from tourney.engines.check.trial import TrialRunner
 from tourney.engines.limits import Limits
+from tourney.engines.locate import short_digest
 from tourney.engines.pool import EnginePool
 from tourney.engines.spec import EngineSpec
 from tourney.errors import StartError
@@ -35,10 +35,6 @@ def _limits(spec: EngineSpec) -> Limits:
     return Limits(depth=_DEPTH, nodes=None if spec.protocol == "xboard" else _NODES)
 
 
-def _digest(value: object, digits: int) -> str:
-    return hashlib.sha256(ascii(value).encode()).hexdigest()[:digits]
-
-
 async def take(runner: TrialRunner) -> str | None:
     """Of a new process, as `QUESTIONS:ANSWERS`. None if it does not finish the searches."""
     limits = _limits(runner.spec)
@@ -52,7 +48,7 @@ async def take(runner: TrialRunner) -> str | None:
             return None
         questions.append((position.start, position.moves, limits.nodes, limits.depth))
         answers.append((trial.move, trial.score, trial.nodes))
-    return f"{_digest(questions, 8)}:{_digest(answers, 16)}"
+    return f"{short_digest(questions, 8)}:{short_digest(answers)}"
 
 
 async def repeats(pool: EnginePool, spec: EngineSpec, signature: str, taken_at: float) -> bool:

@@ -1,6 +1,5 @@
 """Where an engine's files are on this machine, to tell cheaply whether it may have changed."""
 
-import hashlib
 import os
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
@@ -82,4 +81,4 @@ def names_in(folder: str, ignored: tuple[str, ...]) -> str:
         names = sorted(name for name in os.listdir(folder) if not name.endswith(ignored))  # noqa: PTH208
     except OSError:
         names = []
-    return hashlib.sha256(ascii(names).encode()).hexdigest()[:_DIGITS]
+    return locate.short_digest(names)

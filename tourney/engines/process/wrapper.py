@@ -4,8 +4,6 @@ We cannot tell which of a wrapper's children is the engine. So it counts as gone
 written something has exited, and the rest then do no work and give no answer.
 """
 
-import contextlib
-
 import psutil
 
 from tourney import system
@@ -33,17 +31,10 @@ class Wrapped:
             return False
         if self._busy_at is not None and now - self._busy_at < _IDLE:
             return False
-        before, self._work = self._work, self._cpu_seconds()
+        before, self._work = self._work, system.cpu_seconds(system.family(self._pid))
         idle = self._busy_at is not None and self._work == before
         self._busy_at = now
         return idle
-
-    def _cpu_seconds(self) -> float:
-        total = 0.0
-        for process in system.family(self._pid):
-            with contextlib.suppress(psutil.Error):
-                total += sum(process.cpu_times()[:2])
-        return total
 
 
 def _alive(process: psutil.Process) -> bool:

@@ -46,7 +46,7 @@ class UsiEngine(UciFamilyEngine):
         if own.control.increment:
             black, white = first.control.increment, second.control.increment
             return f"{words} binc {milliseconds(black)} winc {milliseconds(white)}"
-        return f"{words} byoyomi {milliseconds(own.limits.byoyomi or own.limits.movetime or 0)}"
+        return f"{words} byoyomi {milliseconds(own.limits.per_move)}"
 
     def _implied_options(self, start: str) -> dict[str, str]:
         conditions = self._conditions

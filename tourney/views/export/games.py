@@ -11,7 +11,7 @@ from typing import BinaryIO
 from tourney.errors import InputError
 from tourney.games.record import GameRecord, RecordFormat
 from tourney.games.registry import GAME_NAMES
-from tourney.games.rules import GameName, Rules
+from tourney.games.rules import GameName
 from tourney.text.phrases import listed
 from tourney.tools.output_files import OutputFiles
 from tourney.views.export.earlier import EarlierExports
@@ -19,11 +19,6 @@ from tourney.views.export.formats import formats_of
 from tourney.views.export.selection import Filters, Selection
 
 _Games = Iterable[tuple[GameRecord, str]]  # each with its event
-
-
-def formats_for(rules: Rules) -> list[str]:
-    """The formats that can hold a game under these rules."""
-    return list(formats_of(rules.game))
 
 
 def write_game(format: str, game: GameRecord, event: str) -> bytes:
@@ -120,8 +115,12 @@ def _to_folder(
 
 
 def _file_of(folder: Path, form: RecordFormat, game_id: str) -> Path:
+    return folder / file_name(game_id, form.name)
+
+
+def file_name(game_id: str, format: str) -> str:
     """A log may come from anyone, and its ids must not lead out of the folder."""
-    return folder / f"{re.sub(r'[^0-9A-Za-z-]', '_', game_id)}.{form.name}"
+    return f"{re.sub(r'[^0-9A-Za-z-]', '_', game_id)}.{format}"
 
 
 def _text(form: RecordFormat, game: GameRecord, event: str) -> str:

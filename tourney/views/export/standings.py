@@ -26,7 +26,7 @@ def as_csv(standings: Standings) -> bytes:
         error = round(row.error, 2) if cells.has_error(row) else None
         score = round(row.points / row.games, 4) if row.games else None
         results = (row.games, *row.results, row.points, score, cells.forfeits(row))
-        ranks = (row.rank_best, row.rank_worst) if _has_ranks(standings) else (None, None)
+        ranks = (row.rank_best, row.rank_worst) if isinstance(standings, Ranked) else (None, None)
         figures = (elo, error, *results, *ranks, groups.get(row.index, 1))
         lines.append(spreadsheet.csv_line((place, row.name, *figures)))
     return "".join(lines).encode(spreadsheet.ENCODING)
@@ -41,12 +41,8 @@ def as_markdown(standings: Standings) -> bytes:
     return ("\n\n".join(paragraphs) + "\n").encode()
 
 
-def _has_ranks(standings: Standings) -> bool:
-    return isinstance(standings, Ranked)
-
-
 def _table(standings: Standings) -> Iterator[str]:
-    rank: cells.Columns = {"Rank": cells.ranks} if _has_ranks(standings) else {}
+    rank: cells.Columns = {"Rank": cells.ranks} if isinstance(standings, Ranked) else {}
     columns = cells.group_column(standings) | rank | cells.columns(standings)
     yield f"| # | Engine | {' | '.join(columns)} |"
     yield "| ---: | :--- |" + " ---: |" * len(columns)

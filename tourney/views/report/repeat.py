@@ -1,20 +1,17 @@
 """A config that repeats a run, rebuilt from its log, and the facts that no config states."""
 
-import re
 from datetime import UTC, datetime
-from typing import Any
 
 from pydantic import BaseModel
 
-from tourney.config.schema import SECTIONS, ConfigFile, EngineSection
+from tourney.config.schema import SECTIONS, ConfigFile, EngineSection, Table
 from tourney.log.logged_engine import LoggedEngine
 from tourney.log.records import Facts
 from tourney.log.session import Session
 from tourney.text.safe import printable
-from tourney.text.toml import assignment
+from tourney.text.toml import as_typed, assignment
 from tourney.views.formatting import shorten
 
-Table = dict[str, Any]
 _WIDEST = 300
 
 
@@ -24,10 +21,12 @@ def config_lines(session: Session) -> list[str]:
     if all(engine.get("limits") == engines[0].get("limits") for engine in engines):
         for keys in engines:
             table["limits"] = keys.pop("limits", {})
-    lines = _assignments({key: value for key, value in table.items() if not _is_table(value)})
+    lines = _assignments(
+        {key: value for key, value in table.items() if not isinstance(value, dict)}
+    )
     pieces = session.conditions.tablebase_pieces
     for name, section in table.items():
-        if _is_table(section) and section:
+        if isinstance(section, dict) and section:
             lines += ["", f"[{name}]", *_assignments(section)]
         if name == "adjudication" and pieces and "syzygy" not in section:
             lines.append(f"# syzygy named the folders of tables for up to {pieces} pieces")
@@ -54,16 +53,8 @@ def _engine_table(name: str, engine: LoggedEngine) -> Table:
     table = _nested({"name": name, "command": engine.command} | engine.config_keys, EngineSection)
     table.pop("env", None)
     if "options" in table:
-        table["options"] = {name: _as_typed(value) for name, value in table["options"].items()}
+        table["options"] = {name: as_typed(value) for name, value in table["options"].items()}
     return table
-
-
-def _as_typed(option: object) -> object:
-    """The log has each option as the text that the engine is sent."""
-    text = str(option)
-    if re.fullmatch(r"0|-?[1-9][0-9]{0,14}", text):
-        return int(text)
-    return {"true": True, "false": False}.get(text, option)
 
 
 def _nested(keys: Facts, schema: type[BaseModel]) -> Table:
@@ -79,10 +70,6 @@ def _nested(keys: Facts, schema: type[BaseModel]) -> Table:
         else:
             table[outer] = value
     return table
-
-
-def _is_table(value: object) -> bool:
-    return isinstance(value, dict)
 
 
 def _assignments(table: Table) -> list[str]:

@@ -1,6 +1,5 @@
 """The URLs. Each answers only GET, and none takes the path of a file."""
 
-import re
 from collections.abc import Callable
 from importlib.resources import files
 from typing import Any
@@ -11,7 +10,8 @@ from werkzeug.exceptions import HTTPException
 from tourney.errors import TourneyError
 from tourney.games.record import GameRecord
 from tourney.log.live_games import LiveGame, read_live_games
-from tourney.views.export.games import formats_for, write_game
+from tourney.views.export.formats import formats_of
+from tourney.views.export.games import file_name, write_game
 from tourney.views.json_output import as_json
 from tourney.views.report import render_report
 from tourney.views.web import pages
@@ -168,9 +168,9 @@ def _add_games(app: Flask, watcher: LogWatcher) -> None:
     @app.get("/games/<game_id>/record.<format>")
     def record(game_id: str, format: str) -> Response:
         view, found, _ = find(game_id)
-        if not isinstance(found, GameRecord) or format not in formats_for(view.rules):
+        if not isinstance(found, GameRecord) or format not in formats_of(view.rules.game):
             abort(404, "The game has no record in that format.")
-        name = f"{re.sub(r'[^0-9A-Za-z-]', '_', found.id)}.{format}"
+        name = file_name(found.id, format)
         return _download(write_game(format, found, view.standings.title), name)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from tourney.errors import InputError
 from tourney.games.registry import read_opening, start_position
 from tourney.games.rules import Rules
+from tourney.log.game_records import FORFEIT
 from tourney.openings.random_moves import as_opening
 from tourney.ranking.arrays import Bools
 from tourney.text.phrases import did_you_mean
@@ -21,7 +22,6 @@ RESULTS = {"won": (2,), "drawn": (1,), "lost": (0,), "decisive": (0, 2)}  # in h
 COLOURS = ("first", "second")
 # In half-points of both games.
 ROUNDS = {"swept": (0, 4), "won": (4,), "ahead": (3,), "level": (2,), "behind": (1,), "lost": (0,)}
-FORFEIT = "forfeit"
 
 _LONGEST_OPENING = 2000  # characters
 

@@ -12,16 +12,17 @@ from markupsafe import Markup
 
 from tourney.errors import InputError
 from tourney.games.record import GameRecord
+from tourney.log.game_records import FORFEIT
 from tourney.log.live_games import LiveGame, read_live_games
 from tourney.ranking.goal import State
 from tourney.standings.judged import Judged
 from tourney.standings.kinds import Ranked, Tested, Tuned
 from tourney.text.commands import command_line
 from tourney.views import cells, report
-from tourney.views.export.games import formats_for
+from tourney.views.export.formats import formats_of
 from tourney.views.notation import notation
 from tourney.views.report import forfeits
-from tourney.views.web.game_filter import FORFEIT, GameFilter
+from tourney.views.web.game_filter import GameFilter
 from tourney.views.web.game_list import game_list, place_in_list, winner_of
 from tourney.views.web.game_page import game_page
 from tourney.views.web.live_boards import live_board, pace, pairs_in_play
@@ -189,5 +190,5 @@ def game(
         tuned=tuned,
         winner_of=winner_of,
         forfeit=forfeit,
-        formats=[name for name in formats_for(rules) if name not in _NOT_RECORDS],
+        formats=[name for name in formats_of(rules.game) if name not in _NOT_RECORDS],
     )
