@@ -171,3 +171,8 @@ def test_a_tunings_log_shows_the_tuning(client_for, folder):
     assert {client.get(path).status_code for path in PAGES} == {200}
     for path in ("/", "/report", "/report.html"):
         assert "Skill from 50 to 50" in words(client.get(path).text)
+
+
+def test_the_first_page_shows_a_round_that_was_won_by_an_engine_that_has_left(client_for):
+    records = [session("ABC"), game("C", "A", 0, 1), game("A", "C", 0, 0), session("AB")]
+    assert "C won both" in words(client_for(records).get("/").text)

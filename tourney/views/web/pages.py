@@ -39,10 +39,10 @@ def _render(template: str, view: LogView, **values: Any) -> str:
         "title": view.standings.title,
         "rules": view.rules,
         "style": notation(view.rules),
-        "short": view.short,
+        "short": view.short,  # unlike the report's, these include engines that have left
         "restart": command_line("serve", view.folder.absolute()),
     }
-    return _TEMPLATES.get_template(template).render(common | values)
+    return _TEMPLATES.get_template(template).render(values | common)
 
 
 def compile_templates() -> None:
