@@ -29,7 +29,7 @@ from tourney.engines.identity.guard import EngineSetup
 from tourney.errors import EngineUnavailable
 from tourney.games.registry import start_position
 from tourney.games.rules import Opening, Reason
-from tourney.log import journal
+from tourney.log.decoder import decode_game
 from tourney.log.live_games import read_live_games
 from tourney.openings.lookahead import OpeningRecipe
 from tourney.play.job import Job
@@ -133,10 +133,10 @@ def test_the_contract(tmp_path, kind, monkeypatch):
 
         async with contextlib.aclosing(pool), pool.used_by(user):
             await until(lambda: len(pool.slots()) == 2)
-            for record, line, _ in await asyncio.gather(game(0, "b"), game(1, "b")):
+            for line, _ in await asyncio.gather(game(0, "b"), game(1, "b")):
+                record = decode_game(line)
                 assert tuple(record.moves.split()) == expected.moves
                 assert (record.reason, record.worker) == (expected.ending.reason, machine)
-                assert line == journal.encode(record.as_json())
             warm = engines()
             recipe = OpeningRecipe(None, 4, (1, 2))
             played = await game(0, "b", options=((("Skill", "7"),), ()), recipes=(recipe,))
@@ -150,11 +150,11 @@ def test_the_contract(tmp_path, kind, monkeypatch):
             endless.cancel()
             await until(lambda: not engines() - warm)
 
-            record = (await game(0, "bad")).record
+            record = decode_game((await game(0, "bad")).line)
             assert (record.reason, record.forfeit.engine) == (Reason.CRASH, "bad")
 
             broken.touch()
-            assert (await game(0, "b")).record.forfeit.excuse == "outage"
+            assert decode_game((await game(0, "b")).line).forfeit.excuse == "outage"
             with pytest.raises(EngineUnavailable) as caught:
                 await game(0, "b")
             assert (caught.value.engine, caught.value.worker) == ("b", machine)
@@ -167,7 +167,7 @@ def test_the_contract(tmp_path, kind, monkeypatch):
             with pytest.raises(EngineUnavailable, match="no program") as caught:
                 await game(1, "absent")
             assert (caught.value.engine, caught.value.worker) == ("absent", machine)
-            assert tuple((await game(1, "late")).record.moves.split()) == expected.moves
+            assert tuple(decode_game((await game(1, "late")).line).moves.split()) == expected.moves
 
             warm = engines()
             endless = asyncio.create_task(game(1, "slow"))
@@ -178,7 +178,7 @@ def test_the_contract(tmp_path, kind, monkeypatch):
                 await endless
             assert "its unfinished games are played again" in said[-1]
             await until(lambda: not engines())
-            assert not (await game(1, "b")).record.forfeit
+            assert not decode_game((await game(1, "b")).line).forfeit
         await until(lambda: not engines() and not workers())
         assert not list(config.log.glob("live-*"))
 

@@ -1,10 +1,11 @@
 import pytest
 
 from tests.helpers import OLD_LOGS
+from tests.views.support import game, log_of_results
 from tourney.games.record import MATE, MoveInfo
 from tourney.games.rules import Ending, Reason, Side
 from tourney.log import searches
-from tourney.log.reading import read_games, read_log
+from tourney.log.reading import read_log
 from tourney.play.job import Outcome, ThinkingTime
 
 MOVES = ("7g7f", "3c3d", "8h2b+", "3a2b", "B*4e")
@@ -35,16 +36,18 @@ def test_totals_go_to_the_side_that_moved_and_can_be_taken_back():
     assert (b.mean_depth, b.nps, b.seconds_per_move) == (None, None, None)
 
 
-@pytest.mark.parametrize("name", ["v1-chess", "v1-shogi"])
-def test_an_old_log_has_depths_and_times_but_no_speed(name):
-    games = list(read_games(OLD_LOGS / name))
-    engine = games[0].first
-    own = [
-        info
-        for game in games
-        for ply, (_, info) in enumerate(game.moves_with_info())
-        if info and (game.first, game.second)[game.mover(ply)] == engine
-    ]
-    found = read_log(OLD_LOGS / name).searches[engine]
-    assert (found.moves, found.micros) == (len(own), 1000 * sum(info.millis for info in own))
-    assert (found.depth, found.nps) == (sum(info.depth or 0 for info in own), None)
+def test_an_old_log_has_depths_and_times_but_no_speed(tmp_path):
+    lines = (OLD_LOGS / "v1-chess" / "journal.jsonl").read_bytes().splitlines(keepends=True)
+    (tmp_path / "journal.jsonl").write_bytes(b"".join(lines[:3]))  # up to its first game
+    totals = read_log(tmp_path).searches
+    white, black = totals["Expert"], totals["Random"]
+    assert (white.moves, white.mean_depth, white.nps) == (5, 3, None)
+    assert white.micros == 1000 * (133 + 72 + 69 + 67 + 49)
+    assert black.micros == 1000 * (155 + 72 + 68 + 56 + 70)
+
+
+def test_an_old_games_searches_begin_with_the_side_to_move_after_its_opening():
+    record = game("A", "B", 0, 1.0, kind="shogi", notes="31/5/250 -20//1200")
+    totals = log_of_results("AB", records=[record], game="shogi").searches
+    assert (totals["A"].micros, totals["A"].mean_depth) == (1_200_000, None)
+    assert (totals["B"].micros, totals["B"].mean_depth) == (250_000, 5)

@@ -51,7 +51,7 @@ class FakePool(Pool):
         record = LoggedGame.of(
             job, _lost_by(Side(loser == job.second), job, reason), 0.01, slot.worker
         )
-        return PlayedGame(record, journal.encode(record.as_json()))
+        return PlayedGame(journal.encode(record.as_json()))
 
     async def stop(self):
         self.closed = True

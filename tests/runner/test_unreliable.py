@@ -15,6 +15,7 @@ from tests.views.support import decoded, ended, forfeit, game, log_of_results, w
 from tests.views.support import session as session_record
 from tourney.games.rules import Excuse, Reason
 from tourney.log import journal
+from tourney.log.decoder import decode_game
 from tourney.runner import outages, scheduler
 from tourney.runner.pool import PlayedGame
 from tourney.standings.reading import read_standings
@@ -53,11 +54,11 @@ class Excusing(FakePool):
         return loser, Reason.CRASH if fails else Reason.RESIGNATION
 
     async def play_now(self, slot, fixture):
-        record = (await super().play_now(slot, fixture)).record
+        record = decode_game((await super().play_now(slot, fixture)).line)
         if record.forfeit:
             excused = replace(record.forfeit, excuse=Excuse(self.excuse), cause="it does not start")
             record = replace(record, forfeit=excused)
-        return PlayedGame(record, journal.encode(record.as_json()))
+        return PlayedGame(journal.encode(record.as_json()))
 
 
 @pytest.fixture

@@ -22,6 +22,7 @@ from tourney.engines.process import stopwatch
 from tourney.engines.spec import EngineSpec
 from tourney.games.registry import start_position
 from tourney.games.rules import Opening, Rules
+from tourney.log.decoder import decode_game
 from tourney.play.job import Job
 from tourney.runner.pool import Slot
 from tourney.simulation import parallel
@@ -163,4 +164,4 @@ def test_a_dask_worker_plays_although_its_loop_cannot_open_pipes():
             await hosted.close()
 
     with asyncio.Runner(loop_factory=NoPipes) as runner:
-        assert runner.run(main()).finished[7].record.reason == "max_plies"
+        assert decode_game(runner.run(main()).finished[7].line).reason == "max_plies"

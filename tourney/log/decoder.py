@@ -23,7 +23,7 @@ Record = (
 )
 
 _TYPES: dict[str, TypeAdapter[Any]] = {kind.TYPE: TypeAdapter(kind) for kind in get_args(Record)}
-_read_game = _TYPES[LoggedGame.TYPE].validator.validate_json
+_GAME = _TYPES[LoggedGame.TYPE].validator
 
 
 def line_start(record_type: str) -> bytes:
@@ -32,6 +32,15 @@ def line_start(record_type: str) -> bytes:
 
 
 _GAME_START = line_start(LoggedGame.TYPE)
+
+
+def decode_game(line: bytes) -> LoggedGame:
+    """For a line in today's format."""
+    try:
+        game: LoggedGame = _GAME.validate_json(line)
+    except ValidationError:  # this parser is the faster, but refuses text that was not valid UTF-8
+        game = _GAME.validate_python(json.loads(line))
+    return game
 
 
 class Decoder:
@@ -43,10 +52,7 @@ class Decoder:
     def decode(self, line: bytes) -> Record:
         """Raises LookupError, TypeError, ValueError or the like for what is no record."""
         if line.startswith(_GAME_START):
-            try:
-                return self._upgrade.game(_read_game(line))
-            except ValidationError:
-                pass  # pydantic's parser is faster, but refuses text that was not valid UTF-8
+            return self._upgrade.game(decode_game(line))
         fields = json.loads(line)
         if fields["type"] not in _TYPES:
             raise ValueError(f"there is no record of type {fields['type']!r}")

@@ -240,9 +240,9 @@ class LogState:
         offsets = [
             offset
             for one, other, numbers in void.rounds
-            if (stream := self.streams.get(pairing_of(one, other)))
+            if pairing_of(one, other) in self.streams
             for number in numbers
-            for offset in stream.remove(number)
+            for offset in self.streams[pairing_of(one, other)].remove(number)
         ]
         starts, ids = [session.offset for session in self.sessions], set()
         for offset, game in zip(offsets, reader.games_at(offsets), strict=True):

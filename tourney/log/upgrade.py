@@ -31,9 +31,9 @@ class Upgrade:
 
     def session(self, fields: dict[str, Any]) -> Session:
         self._is_old = fields.get("format", 1) < 3
-        session = Session.model_validate(
-            fields | self._filled_in(fields) if self._is_old else fields
-        )
+        if self._is_old:
+            fields = fields | self._filled_in(fields)
+        session = Session.model_validate(fields)
         self._rules = session.rules
         return session
 
@@ -58,7 +58,8 @@ class Upgrade:
 
     def game(self, game: LoggedGame) -> LoggedGame:
         if game.searched is None and self._rules:
-            game = replace(game, searched=_search_totals(game, self._rules))
+            # Nobody else has this game yet, and a copy would take a tenth of a replay's time.
+            object.__setattr__(game, "searched", _search_totals(game, self._rules))
         if game.forfeit and game.forfeit.engine in self._masks:
             game = replace(game, forfeit=_masked(game.forfeit, self._masks[game.forfeit.engine]))
         return game

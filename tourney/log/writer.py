@@ -11,6 +11,7 @@ from typing import IO
 
 from tourney.errors import JournalChanged, RunError
 from tourney.log.decoder import line_start
+from tourney.log.folder import new_subfolder
 from tourney.log.journal import HEADERS, MAX_LINE, NAME, is_sealed
 from tourney.log.records import LoggedBatch
 
@@ -129,7 +130,8 @@ class JournalWriter:
                     os.fsync(file.fileno())
 
     def _check_size(self) -> None:
-        if (size := self._file.seek(0, os.SEEK_END)) != self._size:
+        size = self._file.seek(0, os.SEEK_END)
+        if size != self._size:
             what = "shortened" if size < self._size else "changed"
             raise JournalChanged(f"another program {what} {self.path} during the run")
 
@@ -163,3 +165,27 @@ class JournalWriter:
             yield
         except OSError as error:
             raise RunError(f"cannot write {self.path}: {error.strerror}") from error
+
+
+def rescue(writer: JournalWriter) -> Path:
+    """Saves what is left of a journal that another program deleted or overwrote.
+
+    Returns the new journal's folder: the old one if its place is free, or else a subfolder.
+    """
+    folder = writer.path.parent
+    try:
+        subfolder = new_subfolder(folder, "rescued")
+        with (subfolder / NAME).open("xb") as file:
+            file.write(HEADERS[-1] + b"\n")
+            file.writelines(writer.surviving_lines())
+            file.flush()
+            os.fsync(file.fileno())
+        writer.close()
+        if writer.path.exists() and writer.path.stat().st_size:
+            folder = subfolder
+        else:
+            (subfolder / NAME).replace(writer.path)
+            subfolder.rmdir()
+    except OSError as error:
+        raise RunError(f"cannot write in {folder}: {error.strerror}") from error
+    return folder

@@ -15,7 +15,6 @@ from typing import NamedTuple
 from tourney.engines.identity.guard import EngineSetup
 from tourney.events import Emit, Message
 from tourney.games.rules import Opening
-from tourney.log.game_records import LoggedGame
 from tourney.play.job import Job
 from tourney.play.live import remove_live_files
 
@@ -49,10 +48,9 @@ class Fixture(NamedTuple):
 
 
 class PlayedGame(NamedTuple):
-    """A finished game. The worker encodes it, so its length costs the coordinator nothing."""
+    """A finished game. The worker encodes it, which takes longer than decoding it."""
 
-    record: LoggedGame
-    line: bytes  # the record as the journal holds it
+    line: bytes  # its record as the journal holds it
     openings: tuple[Opening | None, ...] = ()  # one for each of the job's recipes
 
 

@@ -11,8 +11,9 @@ from tourney import system
 from tourney.admission.admit import Purpose
 from tourney.config.loading import ConfigSource
 from tourney.errors import InputError, JournalChanged, RunError, TourneyError
-from tourney.log.rescue import rescue
+from tourney.log.reading import read_log
 from tourney.log.state import LogState
+from tourney.log.writer import rescue
 from tourney.runner import identity, preflight
 from tourney.runner.departures import Departures
 from tourney.runner.field import Field, admit_field
@@ -127,14 +128,15 @@ def _fate_of_games(tournament: Tournament) -> str:
 def _rescue(tournament: Tournament) -> str:
     games, setup = tournament.log.totals.games, tournament.setup
     try:
-        saved = rescue(tournament.recorder.writer)
+        folder = rescue(tournament.recorder.writer)
+        saved = read_log(folder).totals.games
     except TourneyError as error:
         return f"Its {count(games, 'game')} could not be saved: {error}"
-    which, lost = f"All {saved.games:,}", ""
-    if saved.games < games:
-        which = f"{saved.games:,} of the {games:,}"
+    which, lost = f"All {saved:,}", ""
+    if saved < games:
+        which = f"{saved:,} of the {games:,}"
         lost = " The others are lost, and will be played again."
     again = same_command(setup.options.fresh)
-    if saved.folder != setup.config.log:
-        again += f", adding `{command_words('--log', saved.folder)}`"
-    return f"{which} games were saved in {saved.folder}.{lost} To continue, run {again}."
+    if folder != setup.config.log:
+        again += f", adding `{command_words('--log', folder)}`"
+    return f"{which} games were saved in {folder}.{lost} To continue, run {again}."

@@ -12,6 +12,7 @@ from dataclasses import replace
 
 from tourney.errors import EngineUnavailable, RunError
 from tourney.games.rules import Excuse
+from tourney.log.decoder import decode_game
 from tourney.log.game_records import Unfinished
 from tourney.log.records import WorkerJoined
 from tourney.play.job import Job
@@ -138,16 +139,17 @@ class Scheduler:
             self._known_workers.add(slot.worker)
             joined = WorkerJoined(name=slot.worker, speed=self._pool.speed(slot.worker))
             self._recorder.write(joined)
-        now, forfeit = time.monotonic(), game.record.forfeit
+        record = decode_game(game.line)
+        now, forfeit = time.monotonic(), record.forfeit
         if forfeit and forfeit.excuse is Excuse.OUTAGE:
             outage = EngineUnavailable(forfeit.engine, forfeit.cause or "", slot.worker)
             self._outages.engine_failed(slot, outage, now)
-        if forfeit and forfeit.excuse and self._replays[game.record.id] < _MOST_REPLAYS:
-            self._replays[game.record.id] += 1
-            self._recorder.write(Unfinished(**vars(game.record)))
+        if forfeit and forfeit.excuse and self._replays[record.id] < _MOST_REPLAYS:
+            self._replays[record.id] += 1
+            self._recorder.write(Unfinished(**vars(record)))
             self._give_back(slot, job)
             return slot
-        self._recorder.write(game.record, game.line)
+        self._recorder.write(record, game.line)
         self._outages.game_finished(slot, now)
         self._stalls.game_finished(now - began, now)
         self._blocked_since = None

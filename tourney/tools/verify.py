@@ -139,7 +139,8 @@ class _Rounds:
         opening = hash((pairing, game.start, game.moves[: len(game.moves) - len(game.move_infos)]))
         user = 2 * game.round + leg if session.conditions.keep_colours else game.round
         if not session.conditions.keep_colours:
-            if (other := self._halves.pop((pairing, game.round), None)) is not None:
+            other = self._halves.pop((pairing, game.round), None)
+            if other is not None:
                 same = other == opening
                 return None if same else "its opening is not that of its round's other game"
             self._halves[pairing, game.round] = opening

@@ -13,6 +13,7 @@ from tourney.engines.conditions import Conditions
 from tourney.errors import RunError
 from tourney.games.registry import start_position
 from tourney.games.rules import Opening, Reason, Rules
+from tourney.log.decoder import decode_game
 from tourney.play.host import max_idle
 from tourney.play.job import Job
 from tourney.runner.pool import PoolUser, Slot, SlotLost
@@ -79,7 +80,7 @@ def test_a_frozen_worker_is_replaced(monkeypatch):
         with monkeypatch.context() as patch, pytest.raises(SlotLost):
             patch.setattr(process, "PING_INTERVAL", 0.01)
             await workers.play(*GAME)
-        assert (await workers.play(*GAME)).record.reason == Reason.MAX_PLIES
+        assert decode_game((await workers.play(*GAME)).line).reason == Reason.MAX_PLIES
 
     (said,) = with_pool(use)
     assert "does not answer" in said

@@ -37,7 +37,7 @@ class Worker:
         record = LoggedGame.of(job, outcome, time.perf_counter() - began, self.machine)
         rules = self.host.pools[fixture.identities[0]].conditions.rules
         openings = tuple(recipe.make(rules) for recipe in job.recipes)
-        return PlayedGame(record, journal.encode(record.as_json()), openings)
+        return PlayedGame(journal.encode(record.as_json()), openings)
 
     async def measure(self, setup: EngineSetup) -> float | None:
         self._add(setup)
