@@ -332,8 +332,8 @@ def test_a_run_without_a_trace_forgets_no_file(tmp_path, monkeypatch):
 
 @traced
 def test_an_engine_goes_untraced_only_if_it_cannot_start_under_a_trace(tmp_path):
-    (tmp_path / "down").write_bytes(b"once")
-    assert first_time(tmp_path, scripted(tmp_path, "", "--down", "down")).logged.files.traced
+    fails_once = "f = open('starts', 'a'); f.write('x'); f.tell() == 2 and sys.exit(1); f.close()"
+    assert first_time(tmp_path, scripted(tmp_path, fails_once)).logged.files.traced
     refuses = "f'Seccomp_filters:\\t{N}' in open('/proc/self/status').read() or sys.exit(1)"
     status = Path("/proc/self/status").read_text()
     filters = status.partition("Seccomp_filters:")[2].split()[0]
