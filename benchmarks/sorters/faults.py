@@ -171,7 +171,7 @@ def _grow(follow: bool, number: int) -> tuple[float, bool]:
     for k in range(2, 11):
         share = shares.share_for(k, played=k > 2, expects_more=follow)
         shares.begin_field(k, share)
-        shares.count_players(k)
+        shares.count_engines(k)
         streams = {p: source.results(p, 0, _ROUNDS_A_FIELD) for p in combinations(range(k), 2)}
         bounds = certify(k, Goal(_DELTA, share=share), streams).bounds()
         false |= bool((2 * mu[:k, :k] - 1 < -np.tanh(bounds * LOGIT_PER_ELO / 2)).any())

@@ -202,7 +202,7 @@ def test_a_field_that_shrinks_and_grows_again_is_tested_no_more_loosely():
     growth = FieldGrowth()
     growth.begin_field(10, 1.0)
     for size in range(2, 11):
-        growth.count_players(size)
+        growth.count_engines(size)
         growth.begin_field(size, growth.share_for(size, played=True, expects_more=False))
     assert growth.error(0.05) == 0.05
 
@@ -212,7 +212,7 @@ def grown(sizes, follow):
     for number, (before, size) in enumerate(itertools.pairwise([0, *sizes])):
         share = growth.share_for(size, played=number > 0, expects_more=follow)
         growth.begin_field(size, share)
-        growth.count_players(size)
+        growth.count_engines(size)
         each_pair = np.exp(-Goal(share=share).threshold(size))
         error += (pair_count(size) - pair_count(before)) * each_pair
     return error, growth.error(0.05)
@@ -229,7 +229,7 @@ def test_the_stated_error_covers_every_pair_that_was_ever_tested(sizes):
 def test_a_field_that_does_not_grow_keeps_its_share():
     growth = FieldGrowth()
     growth.begin_field(4, growth.share_for(4, played=False, expects_more=True))
-    growth.count_players(4)
+    growth.count_engines(4)
     assert growth.share_for(4, played=True, expects_more=False) == pytest.approx(1 / 3)
 
 
@@ -237,9 +237,9 @@ def test_a_pair_that_is_later_tested_at_a_higher_level_counts_at_that_level():
     """Ten engines began, and three of them played before the others left."""
     growth = FieldGrowth()
     growth.begin_field(10, 1)
-    growth.count_players(3)
+    growth.count_engines(3)
     growth.begin_field(3, 1)  # three pairs at δ/3 each
     growth.begin_field(4, 0.6)  # and three more at δ/10
-    growth.count_players(4)
+    growth.count_engines(4)
     assert growth.error(0.05) == 0.065
     assert growth.error(0.9) == 1

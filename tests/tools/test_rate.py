@@ -101,7 +101,7 @@ def test_a_damaged_file_costs_only_what_follows_the_damage(saved, tmp_path):
     ids=range(3),
 )
 def test_mistakes(saved, monkeypatch, name, content, words):
-    monkeypatch.setattr(tally, "MAX_PLAYERS", 5)
+    monkeypatch.setattr(tally, "MAX_RATED", 5)
     with pytest.raises(InputError, match=words):
         rated(saved(content, name=name))
 

@@ -10,7 +10,7 @@ import pytest
 from tests.helpers import needs, tourney
 from tests.tools.programs import SUFFIX, posix, program
 from tourney.engines import locate
-from tourney.tools.unnamed_programs import is_script
+from tourney.tools.unnamed_programs import is_compiled
 
 TALK = r"""
 #include <stdio.h>
@@ -161,4 +161,4 @@ def test_an_engine_that_lives_in_a_library_is_found(project):
 )
 def test_all_that_is_not_compiled_is_a_script(tmp_path, name, start, script):
     (tmp_path / name).write_bytes(start)
-    assert is_script(tmp_path / name) == script
+    assert is_compiled(tmp_path / name) != script

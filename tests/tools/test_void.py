@@ -11,7 +11,7 @@ from tourney.cli.local_time import past_moment
 from tourney.errors import InputError
 from tourney.games.rules import Reason
 from tourney.log.folder import locked
-from tourney.standings.reading import LogFollower, read_standings
+from tourney.standings.reading import GrowingLog, read_standings
 from tourney.tools.verify import verify
 from tourney.tools.void import void_rounds
 from tourney.views import wording
@@ -68,7 +68,7 @@ def test_whole_rounds_are_played_again_in_place_and_give_the_log_that_had_no_fau
     clean, config = (config_for(tmp_path, name=f"{n}.toml", **keys) for n in ("clean", "faulty"))
     expected = as_json(fake_run(clean, FakePool(LADDER)))
     fake_run(config, forfeiting("B", Reason.TIME, lambda j: j.round in (1, 4) and j.first == "B"))
-    folder, follower = journal_of(config).parent, LogFollower(journal_of(config).parent)
+    folder, follower = journal_of(config).parent, GrowingLog(journal_of(config).parent)
     assert len(list(follower.read())) == 38
     follower.standings(running=False)
 

@@ -111,7 +111,7 @@ def log_of_results(names, results=(), records=(), **settings):
             totals.scores[other, one][as_second] += n
             for each in (as_first, as_second):
                 totals.endings["repetition" if each == 1 else "checkmate"] += n
-        log.players.update((one, other))
+        log.counted_engines.update((one, other))
         totals.games += 2 * len(rounds)
     for record in records:
         log.add(decoded(record, decoder))
@@ -166,7 +166,7 @@ def estimated(games):
     totals = GameTotals()
     for first, second, score in games:
         totals.add(first, second, score, "normal")
-    names = tuple(sorted(totals.players()))
+    names = tuple(sorted(totals.engines()))
     table = tabulate(totals, names, RatingSettings())
     return Rated(**vars(table), title="other.pgn", left_out={}, file_warnings=())
 

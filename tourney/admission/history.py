@@ -34,7 +34,7 @@ class History:
     @classmethod
     def of(cls, log: LogState) -> "History":
         """An engine whose games have all been voided may be changed."""
-        played = log.totals.players()
+        played = log.totals.engines()
         engines = {name: engine for name, engine in log.engines.items() if name in played}
         return cls(engines, max(session.last_game_time for session in log.sessions))
 

@@ -282,4 +282,4 @@ SECTIONS: dict[str, type[Section]] = {
     "elsewhere": ElsewhereSection,
     "tune": TuneSection,
 }
-Table = dict[str, Any]
+TomlTable = dict[str, Any]

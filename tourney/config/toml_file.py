@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from tourney.config.schema import MAX_ENGINES, Table
+from tourney.config.schema import MAX_ENGINES, TomlTable
 from tourney.engines.locate import resolve
 from tourney.errors import FileError, InputError
 from tourney.text.files import read_text
@@ -35,7 +35,7 @@ _TOKEN = re.compile(
 )
 
 
-def read_table(path: Path) -> Table:
+def read_table(path: Path) -> TomlTable:
     text = read_text(path)
     refuse_oversized(text, path)
     try:
@@ -46,10 +46,10 @@ def read_table(path: Path) -> Table:
         raise InputError(f"{path}: {error}{_syntax_hint(text, str(error))}") from error
 
 
-def normalized(table: Mapping[str, Any], path: Path) -> Table:
+def normalized(table: Mapping[str, Any], path: Path) -> TomlTable:
     """A copy made of dicts and lists, with our own keys in lower case."""
     try:
-        copy: Table = _normalized(table, path)
+        copy: TomlTable = _normalized(table, path)
     except RecursionError as error:
         raise InputError(f"{path}: nested too deeply") from error
     engines = copy.get("engine")

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from tourney.config.schema import MAX_ENGINES, SECTIONS, ConfigFile, Table, TunedOptionSection
+from tourney.config.schema import MAX_ENGINES, SECTIONS, ConfigFile, TomlTable, TunedOptionSection
 from tourney.errors import InputError
 from tourney.text.phrases import did_you_mean
 from tourney.text.safe import excerpt
@@ -16,7 +16,7 @@ Location = tuple[int | str, ...]
 _MOST_FAULTS = 2 * MAX_ENGINES
 
 
-def validate(table: Table) -> tuple[ConfigFile, dict[Location, str]]:
+def validate(table: TomlTable) -> tuple[ConfigFile, dict[Location, str]]:
     """The config without its faulty keys, so that the rest can be checked too, and their faults."""
     problems: dict[Location, str] = {}
     while True:
@@ -32,7 +32,7 @@ def validate(table: Table) -> tuple[ConfigFile, dict[Location, str]]:
             _prune(table, error["loc"])
 
 
-def _prune(table: Table, location: Location) -> None:
+def _prune(table: TomlTable, location: Location) -> None:
     """Removes a faulty value. An engine stays, with no command, so that others keep their place."""
     match location:
         case ("engine", int(index)):

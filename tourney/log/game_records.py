@@ -37,7 +37,7 @@ class LoggedForfeit:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Played:
+class GameTry:
     """One try at a game. `searches.py` explains `notes`, `pvs` and `searched`."""
 
     TYPE: ClassVar[str]
@@ -80,13 +80,13 @@ class Played:
         return {self.reason, FORFEIT} if self.forfeit else {self.reason}
 
 
-class Unfinished(Played):
+class Unfinished(GameTry):
     """A try that was cut short, after which the game is played again."""
 
     TYPE = "unfinished"
 
 
-class LoggedGame(Played):
+class LoggedGame(GameTry):
     TYPE = "game"
 
     @classmethod

@@ -83,18 +83,18 @@ class LoggedBatch(TypedRecord):
 
     @classmethod
     def of(cls, batch: Batch, names: Sequence[str]) -> Self:
-        items = sorted({item for pair in batch.rounds for item in pair})
-        place = {item: n for n, item in enumerate(items)}
+        numbers = sorted({number for pair in batch.rounds for number in pair})
+        place = {number: n for n, number in enumerate(numbers)}
         return cls(
-            engines=[names[item] for item in items],
+            engines=[names[number] for number in numbers],
             rounds=[(place[i], place[j], *span) for (i, j), span in batch.rounds.items()],
             known=batch.known,
             stalled=list(batch.stalled),
         )
 
     def batch(self, index: Mapping[str, int]) -> Batch:
-        items = [index[name] for name in self.engines]
-        rounds = {pair_of(items[i], items[j]): (first, n) for i, j, first, n in self.rounds}
+        numbers = [index[name] for name in self.engines]
+        rounds = {pair_of(numbers[i], numbers[j]): (first, n) for i, j, first, n in self.rounds}
         return Batch(rounds, self.known, tuple(self.stalled))
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from tourney.games.rules import Excuse
 from tourney.log.credits import Attempt
 from tourney.log.decoder import Record
-from tourney.log.game_records import LoggedGame, Played, Unfinished
+from tourney.log.game_records import GameTry, LoggedGame, Unfinished
 from tourney.log.logged_engine import LoggedEngine
 from tourney.log.reader import JournalReader
 from tourney.log.records import Absent, End, LoggedBatch, LoggedWarning, Void, WorkerJoined
@@ -56,7 +56,7 @@ class LogState:
         self.absent: dict[str, str] = {}  # of that run: listed engines that cannot play, and why
         self.sessions: list[SessionTotals] = []
         self.engines: dict[str, LoggedEngine] = {}  # all that there have been
-        self.players: set[str] = set()  # all that have had a game, even voided, or are in a batch
+        self.counted_engines: set[str] = set()  # with a game, even a voided one, or in a batch
         self.growth = FieldGrowth()
         self.batches: list[LoggedBatch] = []
         self.workers: defaultdict[str, WorkerTotals] = defaultdict(WorkerTotals)
@@ -124,8 +124,8 @@ class LogState:
 
     def delta_share(self, names: Iterable[str], follow: bool) -> float:
         """The part of δ for a new session of these engines."""
-        size = len(self.players.union(names))
-        return self.growth.share_for(size, played=bool(self.players), expects_more=follow)
+        size = len(self.counted_engines.union(names))
+        return self.growth.share_for(size, played=bool(self.counted_engines), expects_more=follow)
 
     def _begin(self, session: Session, offset: int) -> None:
         if not (self.session and self._sorter_can_continue and session.continues(self.session)):
@@ -136,7 +136,9 @@ class LogState:
             self.warnings, self.absent = outages[-_KEPT_OUTAGES:], {}
         self._sorter_can_continue = True
         self.engines |= session.engines
-        self.growth.begin_field(len(self.players.union(session.engines)), session.delta_share)
+        self.growth.begin_field(
+            len(self.counted_engines.union(session.engines)), session.delta_share
+        )
         self.sessions.append(
             SessionTotals(
                 offset,
@@ -166,11 +168,11 @@ class LogState:
                 raise ValueError("the batch has a round that was already played or planned")
             self._planned[names] = first + count
         self.batches.append(batch)
-        self._add_players(batch.engines)
+        self._count_engines(batch.engines)
 
-    def _add_players(self, names: Iterable[str]) -> None:
-        self.players.update(names)
-        self.growth.count_players(len(self.players))
+    def _count_engines(self, names: Iterable[str]) -> None:
+        self.counted_engines.update(names)
+        self.growth.count_engines(len(self.counted_engines))
 
     def _add_game(self, game: LoggedGame, offset: int) -> bool:
         stream, leg = self._stream_of(game), game.place_in_round
@@ -182,7 +184,7 @@ class LogState:
         before = stream.unusual_count
         stream.add(game.round, leg, half_points, int(game.opening, 16), offset, self._marks(game))
         self.unusual_rounds += stream.unusual_count - before
-        self._add_players((game.first, game.second))
+        self._count_engines((game.first, game.second))
         self.sessions[-1].last_game_time = game.time
         self.longest_game = max(self.longest_game, game.seconds)
         self.end = None
@@ -199,7 +201,7 @@ class LogState:
         offender = pairing_of(game.first, game.second).index(forfeit.engine)
         stream.add_attempt(game.round, game.place_in_round, Attempt(offender, forfeit.excuse))
 
-    def _stream_of(self, game: Played) -> Stream:
+    def _stream_of(self, game: GameTry) -> Stream:
         engines = self.session.engines if self.session else {}
         if game.first == game.second or game.first not in engines or game.second not in engines:
             raise ValueError("the game names an engine that is not in this run")

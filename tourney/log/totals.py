@@ -54,6 +54,6 @@ class GameTotals:
             for names in [names for names, counts in table.items() if not any(counts)]:
                 del table[names]
 
-    def players(self) -> set[str]:
+    def engines(self) -> set[str]:
         # The list is made in one step, so another thread may add games meanwhile.
         return {name for names in list(self.scores) for name in names}

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from tourney.errors import FileError, InputError, located
 from tourney.games.registry import game_type, read_opening
 from tourney.games.rules import OpeningBuilder, Rules
-from tourney.openings.book_formats import EntryBatch, read_batches
+from tourney.openings.book_formats import EntryBlock, read_entries
 from tourney.openings.book_screen import screen
 from tourney.openings.seeded_random import shuffled_index
 from tourney.text.safe import excerpt
@@ -32,14 +32,14 @@ _LONGEST_EXCHANGE = 6  # plies
 class Book:
     """The distinct entries of a file or a folder, in its order."""
 
-    def __init__(self, path: Path, rules: Rules, batches: Iterable[EntryBatch]) -> None:
+    def __init__(self, path: Path, rules: Rules, blocks: Iterable[EntryBlock]) -> None:
         self.path = path
         self._rules = rules
         self._blob = bytearray()  # a line for each entry
         self._line_numbers = array("I")
         offsets, hashes = array("q", [0]), array("q")
         self._files: list[tuple[int, Path]] = []  # each with the row of its first entry
-        for file, numbers, entries in batches:
+        for file, numbers, entries in blocks:
             if not entries:
                 continue
             if not self._files or self._files[-1][1] != file:
@@ -141,7 +141,7 @@ def _first_occurrences(hashes: NDArray[np.int64]) -> NDArray[np.uint32]:
 
 def load_book(path: Path, rules: Rules, plies: int | None) -> Book:
     """Lines of moves are cut to `plies`. Mistakes in single entries are left to `validate`."""
-    book = Book(path, rules, read_batches(path, rules, plies))
+    book = Book(path, rules, read_entries(path, rules, plies))
     if plies is None:
         _refuse_whole_games(book, rules)
     return book

@@ -27,24 +27,24 @@ _COMMENT = re.compile(r"[#;]|//|^\s*%")
 _LAST_WORDS = {"resign", "win", "draw", "rep_draw", "toryo", "sennichite"}
 
 
-class EntryBatch(NamedTuple):
+class EntryBlock(NamedTuple):
     path: Path
     line_numbers: Sequence[int]
     entries: Sequence[str]
 
 
-def read_batches(path: Path, rules: Rules, plies: int | None) -> Iterator[EntryBatch]:
+def read_entries(path: Path, rules: Rules, plies: int | None) -> Iterator[EntryBlock]:
     """`path` is a file or a folder."""
     files = book_files(path, rules)
     _refuse_if_huge(path, files)
     for file in files:
         if form := _format(file, rules):
             rows = iter(form.read(file, rules, plies))
-            while batch := list(islice(rows, 1000)):
-                yield EntryBatch(file, [line for line, _ in batch], [entry for _, entry in batch])
+            while some := list(islice(rows, 1000)):
+                yield EntryBlock(file, [line for line, _ in some], [entry for _, entry in some])
         else:
             for number, block in read_blocks(file):
-                yield _line_batch(file, number, block, game_type(rules).books, plies)
+                yield _line_entries(file, number, block, game_type(rules).books, plies)
 
 
 def book_files(path: Path, rules: Rules) -> list[Path]:
@@ -121,18 +121,18 @@ def _first_lines(path: Path) -> tuple[int, tuple[str, str]]:
     return 0, (first, "")
 
 
-def _line_batch(
+def _line_entries(
     path: Path, number: int, block: str, syntax: BookSyntax, plies: int | None
-) -> EntryBatch:
+) -> EntryBlock:
     entries = syntax.tidy_line.findall(block)
     numbers = range(number, number + len(entries))
     if all(entries):
-        return EntryBatch(path, numbers, entries)
+        return EntryBlock(path, numbers, entries)
     entries = [
         tidy or _entry(line, syntax, plies)
         for tidy, line in zip(entries, block.split("\n"), strict=False)
     ]
-    return EntryBatch(path, list(compress(numbers, entries)), list(filter(None, entries)))
+    return EntryBlock(path, list(compress(numbers, entries)), list(filter(None, entries)))
 
 
 def _entry(line: str, syntax: BookSyntax, plies: int | None) -> str:

@@ -33,7 +33,7 @@ class FieldGrowth:
         self._level = share / pair_count(size)
         self._levels = [max(level, self._level) for level in self._levels]
 
-    def count_players(self, engines: int) -> None:
+    def count_engines(self, engines: int) -> None:
         """So many engines have now had a game."""
         self._levels += [self._level] * (engines - len(self._levels))
 

@@ -27,7 +27,7 @@ class NumberedLog:
 
     def __init__(self, log: LogState, names: Iterable[str], rule: ForfeitRule | None) -> None:
         self.log, self.names, self._rule = log, tuple(names), rule
-        self.all_names = (*self.names, *sorted(log.players.difference(self.names)))
+        self.all_names = (*self.names, *sorted(log.counted_engines.difference(self.names)))
         self.streams: dict[Pair, bytearray] = {}
         self._index = {name: i for i, name in enumerate(self.all_names)}
         self._batches: list[Batch] = []

@@ -10,7 +10,7 @@ from tourney.standings.table import Row, Table
 
 @dataclass(frozen=True)
 class Rated(Table):
-    """Groups of players that never met are listed one after another, each with its own places."""
+    """Groups of engines that never met are listed one after another, each with its own places."""
 
     title: str
     left_out: Mapping[str, int]  # games, by words that say why

@@ -26,13 +26,13 @@ def read_standings(
     folder: Path, margin: float | None = None, top: int | None = None
 ) -> Ranked | Tested:
     """With a `margin` or `top`, for that goal instead of the run's."""
-    running, follower = is_running(folder), LogFollower(folder)
-    deque(follower.log.replay(follower.reader), maxlen=0)
-    if not follower.log.session:
+    running, growing = is_running(folder), GrowingLog(folder)
+    deque(growing.log.replay(growing.reader), maxlen=0)
+    if not growing.log.session:
         raise no_log(folder)
     if margin is None and top is None:
-        return follower.standings(running)
-    return replace(_for_another_goal(follower.log, running, margin, top), folder=folder)
+        return growing.standings(running)
+    return replace(_for_another_goal(growing.log, running, margin, top), folder=folder)
 
 
 def _for_another_goal(
@@ -53,7 +53,7 @@ def _for_another_goal(
     return standings.with_forecast(builder.conclusion())
 
 
-class LogFollower:
+class GrowingLog:
     """Reads a log as it grows, in one thread at a time, until `reader.replaced()` is true."""
 
     def __init__(self, folder: Path) -> None:

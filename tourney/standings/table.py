@@ -22,7 +22,7 @@ Scores = dict[tuple[int, int], tuple[int, int, int]]  # by (first, second): wins
 _MANY_FORFEITS = 0.1  # of an engine's games
 
 
-class Results(NamedTuple):
+class Wdl(NamedTuple):
     wins: int = 0
     draws: int = 0
     losses: int = 0
@@ -36,8 +36,8 @@ class Results(NamedTuple):
         """From 0 to 1."""
         return (self.wins + self.draws / 2) / self.games if self.games else None
 
-    def plus(self, wins: int, draws: int, losses: int) -> Results:
-        return Results(self.wins + wins, self.draws + draws, self.losses + losses)
+    def plus(self, wins: int, draws: int, losses: int) -> Wdl:
+        return Wdl(self.wins + wins, self.draws + draws, self.losses + losses)
 
 
 @dataclass(frozen=True)
@@ -48,13 +48,13 @@ class Row:
     rank_worst: int
     elo: float
     error: float  # half of the 95% interval
-    as_first: Results  # as White or sente
-    as_second: Results
+    as_first: Wdl  # as White or sente
+    as_second: Wdl
     forfeits: Mapping[str, int]  # by cause
     forfeits_matter: bool  # they have shaped its place
 
     @property
-    def results(self) -> Results:
+    def results(self) -> Wdl:
         return self.as_first.plus(*self.as_second)
 
     @property
@@ -80,10 +80,10 @@ class Table:
     endings: Mapping[str, int]
     forfeits: Mapping[ForfeitKind, int]  # among these engines
 
-    def results(self, one: int, other: int) -> Results:
+    def results(self, one: int, other: int) -> Wdl:
         """Of one engine against another, with both colours."""
         losses, draws, wins = self.scores.get((other, one), (0, 0, 0))
-        return Results(*self.scores.get((one, other), ())).plus(wins, draws, losses)
+        return Wdl(*self.scores.get((one, other), ())).plus(wins, draws, losses)
 
     def forfeit_causes(self) -> Counter[str]:
         return sum((Counter(row.forfeits) for row in self.rows), Counter())
@@ -127,7 +127,7 @@ def tabulate(
     anchor = (names.index(settings.anchor), settings.anchor_elo) if settings.anchor else None
     rated = _without(scores, _indexed(blank, names)) if blank else scores
     ratings = fit(k, rated, anchor=anchor, advantage=settings.advantage, rounds=rounds)
-    as_first, as_second = [Results()] * k, [Results()] * k
+    as_first, as_second = [Wdl()] * k, [Wdl()] * k
     for (first, second), (wins, draws, losses) in scores.items():
         as_first[first] = as_first[first].plus(wins, draws, losses)
         as_second[second] = as_second[second].plus(losses, draws, wins)

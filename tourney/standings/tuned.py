@@ -16,7 +16,7 @@ if TYPE_CHECKING:  # `rate` starts faster without them
     from tourney.log.records import LoggedWarning
     from tourney.log.session import LoggedTuning, Session
 
-Outcome = Literal["better", "worse", "unclear", "unchanged", "unchecked"]
+TuningOutcome = Literal["better", "worse", "unclear", "unchanged", "unchecked"]
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Tuned(Table):
         return not self.rounds_left and not self.needs_match
 
     @property
-    def outcome(self) -> Outcome:
+    def outcome(self) -> TuningOutcome:
         """Only a match that was played to its end counts: one that stops when ahead is biased."""
         if self.complete and self.unchanged:
             return "unchanged"

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from tourney.config.schema import Table
+from tourney.config.schema import TomlTable
 from tourney.engines.locate import resolve
 from tourney.errors import InputError
 from tourney.text.files import read_text
@@ -34,7 +34,7 @@ class _Entry(BaseModel, extra="allow"):
     restart: str = "auto"
 
 
-def read_engines(path: Path, notify: Callable[[str], None]) -> list[Table]:
+def read_engines(path: Path, notify: Callable[[str], None]) -> list[TomlTable]:
     """The UCI and XBoard engines, as `[[engine]]` tables. `notify` hears what is left out."""
     try:
         entries = TypeAdapter(list[_Entry]).validate_python(json.loads(read_text(path)))
@@ -53,7 +53,7 @@ def read_engines(path: Path, notify: Callable[[str], None]) -> list[Table]:
     return tables
 
 
-def _table(entry: _Entry, folder: Path, notify: Callable[[str], None]) -> Table:
+def _table(entry: _Entry, folder: Path, notify: Callable[[str], None]) -> TomlTable:
     cwd = resolve(folder, entry.workingDirectory).absolute()
     command, *args = _words(entry.command, cwd)
     if "/" in command or "\\" in command or resolve(cwd, command).exists():

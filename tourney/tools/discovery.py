@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tourney.config.schema import Table
+from tourney.config.schema import TomlTable
 from tourney.engines import locate
 from tourney.engines.check.detection import (
     WELL_KNOWN,
@@ -66,7 +66,7 @@ Answer = dict[GameName, EngineInfo] | str  # what a program plays, or why it pla
 
 async def discover(
     given: Sequence[str], game: GameName | None, folder: Path, notify: Callable[[str], None]
-) -> tuple[GameName, list[Table]]:
+) -> tuple[GameName, list[TomlTable]]:
     """The game that most of the engines play, and those engines, for a config in `folder`."""
     candidates, passed_over = _candidates(given)
     answers = dict(await map_concurrently(_ask_candidate, candidates, _AT_ONCE))
@@ -92,7 +92,7 @@ async def discover(
     titles = [info.title[:_LONGEST_TITLE].strip() for info in found.values()]
     names = distinct_names([program.command for program in found], titles)
     return game, [
-        {"name": name, **engine_table(program, info, folder, game)}
+        {"name": name, **engine_section(program, info, folder, game)}
         for name, (program, info) in zip(names, found.items(), strict=True)
     ]
 
@@ -169,8 +169,8 @@ def distinct_names(commands: Sequence[str], titles: Sequence[str]) -> list[str]:
     return names
 
 
-def engine_table(program: Program, info: EngineInfo, folder: Path, game: GameName) -> Table:
-    table: Table = {"command": program.command}
+def engine_section(program: Program, info: EngineInfo, folder: Path, game: GameName) -> TomlTable:
+    table: TomlTable = {"command": program.command}
     if path := program.path:
         home = folder.absolute()
         path = path.relative_to(home) if path.is_relative_to(home) else path
@@ -218,7 +218,7 @@ def _in_own_folder(program: Program, given: Sequence[str]) -> bool:
 
 def _why_not_start(unnamed: _Unnamed) -> str | None:
     try:
-        if unnamed_programs.is_script(unnamed.file):
+        if not unnamed_programs.is_compiled(unnamed.file):
             return "it is a script"
         is_installed = unnamed.program.path is None
         if is_installed or unnamed_programs.speaks_a_protocol(unnamed.file, unnamed.project):

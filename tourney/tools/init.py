@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from tourney.config.schema import Table
+from tourney.config.schema import TomlTable
 from tourney.engines.locate import BUILTIN
 from tourney.errors import InputError
 from tourney.games.rules import GameName
@@ -39,7 +39,7 @@ def refuse_overwrite(path: Path) -> None:
 
 
 def write(
-    path: Path, game: GameName, engines: Sequence[Table], notify: Callable[[str], None]
+    path: Path, game: GameName, engines: Sequence[TomlTable], notify: Callable[[str], None]
 ) -> None:
     engines = [dict(engine) for engine in engines]
     if len(engines) < 2:
@@ -64,5 +64,5 @@ def write(
         raise InputError(f"cannot write {path}: {error.strerror}") from error
 
 
-def _section(engine: Table) -> str:
+def _section(engine: TomlTable) -> str:
     return "\n[[engine]]\n" + "".join(f"{assignment(*item)}\n" for item in engine.items())

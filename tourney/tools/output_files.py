@@ -60,13 +60,13 @@ class OutputFiles:
         names = {path.name.lower(), real.name.lower()}
         if names & {journal.NAME, "journal.lock"} or any(n.endswith(".toml") for n in names):
             return "named as a journal or a config"
-        identity = _identity(real)
-        if identity is None or not real.is_file():
+        file_id = _file_id(real)
+        if file_id is None or not real.is_file():
             return None
         if role := _role_by_content(real):
             return role
-        if identity in self._used:
-            return self._used[identity]
+        if file_id in self._used:
+            return self._used[file_id]
         books = {session.book.lower() for _, session in self._sessions if session.book}
         return "named as the opening book" if names & books else None
 
@@ -96,9 +96,9 @@ class OutputFiles:
         for path in filter(_is_config, [*files, *logged, *nearby]):
             with contextlib.suppress(TourneyError):
                 used.update(dict.fromkeys(_book_files(path), "the opening book"))
-        identities = {_identity(path): role for path, role in used.items()}
-        identities.pop(None, None)
-        return identities
+        roles = {_file_id(path): role for path, role in used.items()}
+        roles.pop(None, None)
+        return roles
 
 
 def has_content(path: Path) -> bool:
@@ -124,7 +124,7 @@ def _unless_a_report(path: Path) -> str | None:
     return "is not a report that tourney wrote"
 
 
-def _identity(path: Path) -> tuple[int, int] | None:
+def _file_id(path: Path) -> tuple[int, int] | None:
     """The same for all names of a file, through symbolic and hard links."""
     try:
         status = path.stat()

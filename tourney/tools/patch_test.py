@@ -15,7 +15,7 @@ from tourney.admission.ready import ReadyEngine
 from tourney.admission.settings import plain_identity
 from tourney.config.config import Config
 from tourney.config.loading import ConfigSource
-from tourney.config.schema import RankingSection, Table
+from tourney.config.schema import RankingSection, TomlTable
 from tourney.config.toml_file import read_table
 from tourney.config.validation import validate
 from tourney.engines import locate, secrets, side_files
@@ -41,7 +41,7 @@ from tourney.tools import discovery
 from tourney.tools.discovery import Program
 
 _HYPOTHESES = {"elo0": 0, "elo1": 5}
-_USUAL_LIMITS: dict[str, Table] = {
+_USUAL_LIMITS: dict[str, TomlTable] = {
     "chess": {"tc": "10+0.1"},
     "shogi": {"byoyomi": 1.0, "time_margin": 1.0},
 }
@@ -112,7 +112,9 @@ async def run_test(test: PatchTest, options: RunOptions, events: Sink) -> Result
         return await run_alone(RankingTournament(*opened), events)
 
 
-async def _detected(commands: Sequence[str], game: GameName | None) -> tuple[GameName, list[Table]]:
+async def _detected(
+    commands: Sequence[str], game: GameName | None
+) -> tuple[GameName, list[TomlTable]]:
     programs = [Program(command) for command in commands]
     answers = await discovery.examine(programs)
     game = game or discovery.commonest_game(answers)
@@ -121,13 +123,13 @@ async def _detected(commands: Sequence[str], game: GameName | None) -> tuple[Gam
         if isinstance(answer, str) or game not in answer:
             problems.append(f"{program.command}: {discovery.why_not(answer, game)}")
         else:
-            tables.append(discovery.engine_table(program, answer[game], Path(), game))
+            tables.append(discovery.engine_section(program, answer[game], Path(), game))
     if problems:
         raise InputError(*dict.fromkeys(problems))
     return game, tables
 
 
-def _from_config(commands: Sequence[str], table: Table) -> list[Table]:
+def _from_config(commands: Sequence[str], table: TomlTable) -> list[TomlTable]:
     """Each is the name of one of the config's engines, or else a program."""
     sections = table.get("engine")
     sections = [s for s in sections if isinstance(s, dict)] if isinstance(sections, list) else []
@@ -139,14 +141,14 @@ def _from_config(commands: Sequence[str], table: Table) -> list[Table]:
     return tables
 
 
-def _named(commands: Sequence[str], engines: Sequence[Table]) -> list[Table]:
+def _named(commands: Sequence[str], engines: Sequence[TomlTable]) -> list[TomlTable]:
     names = discovery.distinct_names(commands, [engine.get("name", "") for engine in engines])
     if names[0] == names[1]:
         names = ["candidate", "baseline"]
     return [engine | {"name": name} for engine, name in zip(engines, names, strict=True)]
 
 
-def _set_limits(table: Table, flags: Table) -> None:
+def _set_limits(table: TomlTable, flags: TomlTable) -> None:
     """Limits given as flags replace all those of the config, apart from `time_margin`."""
     sections = [table, table.get("each"), *table["engine"]]
     limited = [s for s in sections if isinstance(s, dict) and isinstance(s.get("limits"), dict)]
@@ -162,7 +164,7 @@ def _set_limits(table: Table, flags: Table) -> None:
             section["limits"] = {**flags, "time_margin": margin}
 
 
-def _set_test(table: Table) -> None:
+def _set_test(table: TomlTable) -> None:
     """Of the config's `[ranking]`, only the test's keys, the budget and `forfeits` apply."""
     ranking = table.get("ranking", {})
     if isinstance(ranking, dict):

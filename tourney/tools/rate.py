@@ -17,7 +17,7 @@ from tourney.ranking.settings import RatingSettings
 from tourney.standings.rated import Rated
 from tourney.standings.table import tabulate
 from tourney.text.phrases import count, did_you_mean, listed
-from tourney.tools.rating.copies import Contents, find_copies, lookalikes
+from tourney.tools.rating.copies import FileGames, find_copies, lookalikes
 from tourney.tools.rating.sources import find_sources, read_source
 from tourney.tools.rating.tally import Tally
 
@@ -30,7 +30,7 @@ _UNDECODED = re.compile(r"\\x[89a-f][0-9a-f]|[ÂÃÅÐ][^\x00-\x7fÀ-ÿ]")
 @dataclass(frozen=True)
 class RateOptions:
     aliases: Sequence[str] = ()  # each OLD=NEW
-    min_games: int = 0  # a player with fewer is rated, but not listed
+    min_games: int = 0  # an engine with fewer is rated, but not listed
     since: date | None = None
     encoding: str | None = None
 
@@ -52,9 +52,9 @@ def rate(
 
     _check_aliases(options.aliases)
     tally = _tally_without_copies(find_sources(paths, warn), options, warn)
-    rated_as = _resolve_aliases(options.aliases, tally.players, warn)
+    rated_as = _resolve_aliases(options.aliases, tally.engines, warn)
     totals, left_out = _totals(tally, rated_as)
-    names = tuple(sorted(totals.players()))
+    names = tuple(sorted(totals.engines()))
     for doubt in _doubts(names, tally.variants):
         warn(doubt)
     if left_out:
@@ -102,7 +102,7 @@ def _tally_without_copies(
 
 def _tally(
     sources: Sequence[Path], options: RateOptions
-) -> tuple[Tally, list[Contents], list[str]]:
+) -> tuple[Tally, list[FileGames], list[str]]:
     """Also returns what each file holds, and the warnings."""
     warnings: list[str] = []
 
@@ -143,7 +143,7 @@ def _rounds(
 
 
 def _doubts(names: Sequence[str], variants: set[str]) -> Iterator[str]:
-    """Signs that one player has two names, or that the games are not comparable."""
+    """Signs that one engine has two names, or that the games are not comparable."""
     undecoded = [name for name in names if _UNDECODED.search(name)]
     if undecoded:
         yield f"some letters of {listed(undecoded)} cannot be read; --encoding names the encoding"
@@ -177,19 +177,19 @@ def _check_aliases(aliases: Sequence[str]) -> None:
 
 
 def _resolve_aliases(
-    aliases: Sequence[str], players: Collection[str], warn: Callable[[str], None]
+    aliases: Sequence[str], engines: Collection[str], warn: Callable[[str], None]
 ) -> dict[str, str]:
-    """The name under which each player is rated. An alias may lead to another."""
-    known = {*players, *(new for alias in aliases for _, new in _splits(alias))}
+    """The name under which each engine is rated. An alias may lead to another."""
+    known = {*engines, *(new for alias in aliases for _, new in _splits(alias))}
     renamed: dict[str, str] = {}
     for alias in aliases:
         # A name may itself hold "=", as in "toga-Hash=16".
         old, new = next((s for s in reversed(_splits(alias)) if s[0] in known), _splits(alias)[0])
         if old not in known:
-            warn(f"--alias: {old!r} played none of these games{did_you_mean(old, players)}")
+            warn(f"--alias: {old!r} played none of these games{did_you_mean(old, engines)}")
         elif old != new and renamed.setdefault(old, new) != new:
             raise InputError(f"--alias: {old!r} cannot be both {renamed[old]!r} and {new!r}")
-    return {name: _final_name(name, renamed) for name in players}
+    return {name: _final_name(name, renamed) for name in engines}
 
 
 def _splits(alias: str) -> list[tuple[str, str]]:

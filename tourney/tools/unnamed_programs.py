@@ -22,11 +22,10 @@ _MOST_FILES = 20_000
 _MOST_BYTES = 2_000_000_000
 
 
-def is_script(program: Path) -> bool:
-    """Anything but a compiled program."""
+def is_compiled(program: Path) -> bool:
     with program.open("rb") as file:
-        is_compiled = _COMPILED.match(file.read(4))
-    return not is_compiled or program.suffix.lower() in _BATCH_FILES
+        magic = _COMPILED.match(file.read(4))
+    return bool(magic) and program.suffix.lower() not in _BATCH_FILES
 
 
 def speaks_a_protocol(program: Path, project: Path) -> bool:

@@ -33,11 +33,11 @@ class Verification:
 
 
 def verify(folder: Path) -> Verification:
-    log, reader, rounds = LogState(), JournalReader(folder), _Rounds()
+    log, reader, rounds = LogState(), JournalReader(folder), _RoundOpenings()
     problems: list[str] = []
     # Once a damaged game's line is deleted, claims that counted it fail until another run ends.
     outdated: list[str] = []
-    terms = _Terms()
+    fixed = _FixedSettings()
     try:
         for record in log.replay(reader):
             where = f"line {reader.line}"
@@ -45,7 +45,7 @@ def verify(folder: Path) -> Verification:
                 with reader.checking():
                     game = record.unpacked(log.session)
                 found = (
-                    terms.problem(game, log.session)
+                    fixed.problem(game, log.session)
                     or _game_problem(game, record, log.session)
                     or rounds.problem(game, record.place_in_round, log.session)
                 )
@@ -54,10 +54,10 @@ def verify(folder: Path) -> Verification:
                         f"{where}, game {game.id} ({game.first} - {game.second}): {found}"
                     )
             elif isinstance(record, Void):
-                terms.forget_voided(log)
+                fixed.forget_voided(log)
                 rounds.forget(record)
                 if not log.totals.games:  # the seed and the book may then change
-                    rounds = _Rounds()
+                    rounds = _RoundOpenings()
             elif isinstance(record, End):
                 outdated = [f"{where}: {claim}" for claim in _false_claims(log, record)]
                 if record.games <= log.totals.games:
@@ -101,7 +101,7 @@ def _in_order(due: End, order: list[str], names: Sequence[str], summary: Summary
     return due.model_copy(update={"order": order, "ranks": ranks, "settled_pairs": settled})
 
 
-class _Terms:
+class _FixedSettings:
     """All games of a log share their conditions, and all games of an engine its identity."""
 
     def __init__(self) -> None:
@@ -121,13 +121,13 @@ class _Terms:
 
     def forget_voided(self, log: LogState) -> None:
         """An engine with no game left may be changed, and so may a log with none."""
-        played = log.totals.players()
+        played = log.totals.engines()
         self._identities = {k: v for k, v in self._identities.items() if k in played}
         if not log.totals.games:
             self._conditions = None
 
 
-class _Rounds:
+class _RoundOpenings:
     """A round's games share an opening if they swap colours, and a pairing's rounds do not."""
 
     def __init__(self) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tourney.errors import InputError
 from tourney.log.folder import locked
-from tourney.log.game_records import Played
+from tourney.log.game_records import GameTry
 from tourney.log.journal import encode
 from tourney.log.reader import JournalReader
 from tourney.log.reading import known_ending, no_log, require_engines
@@ -41,7 +41,7 @@ def void_rounds(
     """
     ending = known_ending(ending) if ending is not None else None
 
-    def chosen(game: Played) -> bool:
+    def chosen(game: GameTry) -> bool:
         return (
             engine in (game.first, game.second)
             and (ending is None or (ending in game.endings and game.offender in (None, engine)))
@@ -52,7 +52,7 @@ def void_rounds(
         log, reader = LogState(), JournalReader(folder)
         found: set[tuple[Pairing, int]] = set()
         for record in log.replay(reader):
-            if isinstance(record, Played) and chosen(record):
+            if isinstance(record, GameTry) and chosen(record):
                 found.add((pairing_of(record.first, record.second), record.round))
             elif isinstance(record, Void):
                 for one, other, numbers in record.rounds:

@@ -24,16 +24,14 @@ def verify(target: Path) -> Exit:
 
 
 def _verified(folder: Path) -> Exit:
-    verdict = verify_log(folder)
-    for problem in verdict.problems:
+    found = verify_log(folder)
+    for problem in found.problems:
         output.say(f"FAILED: {problem}")
-    if verdict.problems:
+    if found.problems:
         return Exit.FAULT
-    output.say(f"Verified: all {verdict.games:,} games follow the rules, and every claim holds.")
-    if verdict.voided_games:
-        output.say(f"The log also holds {verdict.voided_games:,} voided games, which do not count.")
-    if verdict.on_trust:
-        output.say(
-            f"The results of {verdict.on_trust:,} games rest on tablebases, not checked here."
-        )
+    output.say(f"Verified: all {found.games:,} games follow the rules, and every claim holds.")
+    if found.voided_games:
+        output.say(f"The log also holds {found.voided_games:,} voided games, which do not count.")
+    if found.on_trust:
+        output.say(f"The results of {found.on_trust:,} games rest on tablebases, not checked here.")
     return Exit.DONE

@@ -1,1 +1,1 @@
-"""The parts of `rate`: finding the games, counting them, and renaming players."""
+"""The parts of `rate`: finding the games, counting them, and leaving out copies."""

@@ -22,7 +22,7 @@ def game_hash(game: ImportedResult) -> int:
     return hash((_HEAD(game), game.last_moves))
 
 
-class Contents:
+class FileGames:
     """A file's games, each as a hash of its head and a hash of its moves."""
 
     def __init__(self, path: Path) -> None:
@@ -41,7 +41,7 @@ class Contents:
         last = games[-1]
         self.is_cut = last.game == "chess" and not last.last_moves.endswith(("1-0", "0-1", "1/2"))
 
-    def is_part_of(self, other: "Contents", at: int) -> bool:
+    def is_part_of(self, other: "FileGames", at: int) -> bool:
         whole = len(self) - self.is_cut
         if self.heads != other.heads[at : at + len(self)]:
             return False
@@ -55,13 +55,13 @@ class Contents:
         return has_long_games or len(different) >= _FEWEST_DIFFERENT
 
 
-def find_copies(files: Sequence[Contents]) -> dict[Contents, Contents]:
+def find_copies(files: Sequence[FileGames]) -> dict[FileGames, FileGames]:
     """Each copy, with the file that has its games. Of two equal files, the first is kept."""
     telling = [file for file in files if _size(file) >= _ENOUGH_AT_START]
     first_games = {(file.heads[0], file.moves[0]) for file in telling}
     # Where each of those games is in the files that are kept.
-    starts = defaultdict[tuple[int, int], list[tuple[Contents, int]]](list)
-    insides = defaultdict[tuple[int, int], list[tuple[Contents, int]]](list)
+    starts = defaultdict[tuple[int, int], list[tuple[FileGames, int]]](list)
+    insides = defaultdict[tuple[int, int], list[tuple[FileGames, int]]](list)
     copies = {}
     for file in sorted(telling, key=lambda file: (-len(file), file.is_cut)):
         first = file.heads[0], file.moves[0]
@@ -76,9 +76,9 @@ def find_copies(files: Sequence[Contents]) -> dict[Contents, Contents]:
     return copies
 
 
-def lookalikes(files: Sequence[Contents]) -> Iterator[tuple[Contents, Contents]]:
+def lookalikes(files: Sequence[FileGames]) -> Iterator[tuple[FileGames, FileGames]]:
     """Each file of several games that equals an earlier one but is too short to tell, with that."""
-    seen: dict[bytes, Contents] = {}
+    seen: dict[bytes, FileGames] = {}
     for file in files:
         if len(file) > 1 and _size(file) < _ENOUGH_AT_START:
             earlier = seen.setdefault(file.heads.tobytes() + file.moves.tobytes(), file)
@@ -86,5 +86,5 @@ def lookalikes(files: Sequence[Contents]) -> Iterator[tuple[Contents, Contents]]
                 yield file, earlier
 
 
-def _size(file: Contents) -> int:
+def _size(file: FileGames) -> int:
     return len(file) + file.plies

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from tourney.errors import FileError, InputError, located
 from tourney.games.imported_result import ImportedResult, Omission, OmittedGame
-from tourney.tools.rating.copies import Contents, game_hash
+from tourney.tools.rating.copies import FileGames, game_hash
 
-MAX_PLAYERS = 5000
-_BATCH = 1000
+MAX_RATED = 5000
+_AT_ONCE = 1000
 _MOST_WAITING = 200_000  # games whose round lacks its other game; past this they stay single
 _OUR_ID = re.compile(r"[0-9a-f]{12}-\d+[ab]")
 _DATE = re.compile(r"\s*([0-9]{4})(?![0-9])(?:[-./年] ?([0-9]{1,2})(?:[-./月] ?([0-9]{1,2}))?)?")
@@ -31,32 +31,32 @@ class Tally:
         self.games: Counter[Key] = Counter()
         # By the names of a round's later game, and the half-points of the first of those.
         self.rounds: Counter[tuple[str, str, int]] = Counter()
-        self.players: set[str] = set()
+        self.engines: set[str] = set()
         self.variants: set[str] = set()
         self.left_out: Counter[Omission] = Counter()
         self._since, self._warn = since, warn
-        self._most_players = MAX_PLAYERS + aliases
+        self._most_engines = MAX_RATED + aliases
         self._waiting: dict[tuple[str, str, str], float] = {}
         self._known_games: set[int] = set()
         self._kinds: set[str] = set()
 
     def add_file(
         self, path: Path, results: Iterator[ImportedResult | OmittedGame], *, alone: bool
-    ) -> Contents:
+    ) -> FileGames:
         """A file that is `alone` is not compared with others, which saves time."""
-        before, contents = self.left_out.copy(), Contents(path)
+        before, held = self.left_out.copy(), FileGames(path)
         readable, is_empty = self._sound_games(path, results), True
-        while batch := list(islice(readable, _BATCH)):
+        while games := list(islice(readable, _AT_ONCE)):
             is_empty = False
             if not alone:
-                contents.add(batch)
-            self._add(path, batch)
+                held.add(games)
+            self._add(path, games)
         left_out = self.left_out - before
         if repeated := left_out[Omission.REPEATED]:
             self._warn(f"{path}: {repeated:,} of its games were read before, and are counted once")
         if is_empty and not left_out:
             self._warn(f"{path}: holds no games")
-        return contents
+        return held
 
     def _sound_games(
         self, path: Path, results: Iterator[ImportedResult | OmittedGame]
@@ -82,14 +82,14 @@ class Tally:
         known = len(self.games)
         self.games.update(map(itemgetter(slice(5)), games))
         for kind, first, second, _, _ in islice(reversed(self.games), len(self.games) - known):
-            self.players.update((first, second))
+            self.engines.update((first, second))
             self._kinds.add(kind)
         self.variants.update(map(attrgetter("variant"), games))
         if len(self._kinds) > 1:
             kinds = " and ".join(sorted(self._kinds))
             raise InputError(f"{path}: {kinds} games cannot be rated together")
-        if len(self.players) > self._most_players:
-            raise InputError(f"{path}: more than the limit of {MAX_PLAYERS:,} players")
+        if len(self.engines) > self._most_engines:
+            raise InputError(f"{path}: more than the limit of {MAX_RATED:,} players")
         self._pair(games)
         if len(self._waiting) > _MOST_WAITING:
             self._waiting.clear()

@@ -33,23 +33,23 @@ class Selection:
             raise InputError("--pair takes two different engines")
         self.session = self._check_against_log()
         self.is_one_game = len(self._ids) == 1
-        self.players: set[str] = set()  # of the games given out so far
+        self.names: set[str] = set()  # of the games given out so far
 
     def games(self, searches: bool) -> Iterator[tuple[GameRecord, str]]:
         """Each game with its tournament's title, in the order in which they finished."""
         for game in self._games:
             if not self._games.is_voided and self._is_wanted(game):
-                self.players.update((game.first, game.second))
+                self.names.update((game.first, game.second))
                 yield self._games.unpacked(game, searches), self._games.session.title
                 if self.is_one_game:
                     return
 
     def _is_wanted(self, game: LoggedGame) -> bool:
-        players = {game.first, game.second}
+        names = {game.first, game.second}
         loser = {0.0: game.first, 1.0: game.second}.get(game.score)
         return (
-            (not self._engines or bool(players & self._engines))
-            and (not self._pair or players == self._pair)
+            (not self._engines or bool(names & self._engines))
+            and (not self._pair or names == self._pair)
             and (not self._endings or bool(game.endings & self._endings))
             and (not self._ids or game.id in self._ids)
             and (not self._losers or loser in self._losers)

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from pydantic import BaseModel
 
-from tourney.config.schema import SECTIONS, ConfigFile, EngineSection, Table
+from tourney.config.schema import SECTIONS, ConfigFile, EngineSection, TomlTable
 from tourney.log.logged_engine import LoggedEngine
 from tourney.log.records import Facts
 from tourney.log.session import Session
@@ -17,7 +17,7 @@ _WIDEST = 300
 
 def config_lines(session: Session) -> list[str]:
     table = _nested(_run_keys(session), ConfigFile)
-    engines = [_engine_table(name, engine) for name, engine in session.engines.items()]
+    engines = [_engine_section(name, engine) for name, engine in session.engines.items()]
     if all(engine.get("limits") == engines[0].get("limits") for engine in engines):
         for keys in engines:
             table["limits"] = keys.pop("limits", {})
@@ -49,7 +49,7 @@ def _run_keys(session: Session) -> Facts:
     return keys | {f"ratings.{key}": value for key, value in ratings.items()}
 
 
-def _engine_table(name: str, engine: LoggedEngine) -> Table:
+def _engine_section(name: str, engine: LoggedEngine) -> TomlTable:
     table = _nested({"name": name, "command": engine.command} | engine.config_keys, EngineSection)
     table.pop("env", None)
     if "options" in table:
@@ -57,9 +57,9 @@ def _engine_table(name: str, engine: LoggedEngine) -> Table:
     return table
 
 
-def _nested(keys: Facts, schema: type[BaseModel]) -> Table:
+def _nested(keys: Facts, schema: type[BaseModel]) -> TomlTable:
     """Dotted keys as tables, without those that a log has and a config has not."""
-    table: Table = {}
+    table: TomlTable = {}
     for key, value in keys.items():
         outer, dot, inner = key.partition(".")
         known = outer not in SECTIONS or not dot or inner in SECTIONS[outer].model_fields
@@ -72,7 +72,7 @@ def _nested(keys: Facts, schema: type[BaseModel]) -> Table:
     return table
 
 
-def _assignments(table: Table) -> list[str]:
+def _assignments(table: TomlTable) -> list[str]:
     return [_escaped(assignment(key, _without_point(value))) for key, value in table.items()]
 
 

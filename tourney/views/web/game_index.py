@@ -16,7 +16,7 @@ FIRST_MOVES = 12  # the plies by which an opening can be searched
 REASONS: dict[str, int] = {reason: number for number, reason in enumerate(Reason)}
 NOBODY = -1
 
-_BATCH = 4096
+_MOST_PENDING = 4096
 _COLUMNS = {
     "offset": np.dtype(np.int64),  # in the journal
     "id": np.dtype(np.int64),  # its hash
@@ -63,7 +63,7 @@ class IndexBuilder:
     def __init__(self) -> None:
         self._columns = {name: np.empty(0, kind) for name, kind in _COLUMNS.items()}
         self._size = 0  # the columns are longer, and an index shares their first rows
-        self._batch: list[tuple[Any, ...]] = []
+        self._pending: list[tuple[Any, ...]] = []
         self._engines = defaultdict[str, int](count().__next__)
         self._moves = defaultdict[str, int](count(1).__next__)
         self._rounds = count()
@@ -79,7 +79,7 @@ class IndexBuilder:
         if game.start == usual_start:
             texts = game.moves.split(maxsplit=FIRST_MOVES)[:FIRST_MOVES]
             moves = (*map(self._moves.__getitem__, texts), *_NO_MOVES[len(texts) :])
-        self._batch.append(
+        self._pending.append(
             (
                 offset,
                 hash(game.id),
@@ -94,7 +94,7 @@ class IndexBuilder:
                 moves,
             )
         )
-        if len(self._batch) >= _BATCH:
+        if len(self._pending) >= _MOST_PENDING:
             self._flush()
 
     def remove(self, offsets: Collection[int]) -> None:
@@ -112,10 +112,10 @@ class IndexBuilder:
         return GameIndex(columns, dict(self._engines), dict(self._moves))
 
     def _flush(self) -> None:
-        start, end = self._size, self._size + len(self._batch)
-        for name, values in zip(_COLUMNS, zip(*self._batch, strict=True), strict=False):
+        start, end = self._size, self._size + len(self._pending)
+        for name, values in zip(_COLUMNS, zip(*self._pending, strict=True), strict=False):
             if len(old := self._columns[name]) < end:
                 self._columns[name] = np.empty(2 * end, _COLUMNS[name])
                 self._columns[name][:start] = old[:start]
             self._columns[name][start:end] = values
-        self._size, self._batch = end, []
+        self._size, self._pending = end, []

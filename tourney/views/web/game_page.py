@@ -12,7 +12,7 @@ from tourney.views.formatting import quantity, seconds
 from tourney.views.notation import Frame, line_of, notation
 from tourney.views.report.plots import Scale, Tick, polyline, ticks
 
-Game = GameRecord | LiveGame
+ShownGame = GameRecord | LiveGame
 _Y = Scale(1, 0, inset=2)  # the first side's expected points
 _LEAST_GAIN = 0.05  # of the expected points, in a game that was won
 _LEAST_RECOVERY = 0.2  # in a draw
@@ -39,7 +39,7 @@ class GamePage:
     y_ticks: list[Tick]
 
 
-def game_page(rules: Rules, game: Game) -> GamePage:
+def game_page(rules: Rules, game: ShownGame) -> GamePage:
     style = notation(rules)
     frames = list(style.frames(rules, game.start, game.moves, 0))
     opening = max(0, len(game.moves) - len(game.move_infos))
@@ -67,7 +67,7 @@ def game_page(rules: Rules, game: Game) -> GamePage:
     return GamePage(plies, min(opening, len(plies) - 1), turning, lines, _x_ticks(plies), y_ticks)
 
 
-def principal_variation(rules: Rules, game: Game, ply: int) -> list[tuple[str, Frame]]:
+def principal_variation(rules: Rules, game: ShownGame, ply: int) -> list[tuple[str, Frame]]:
     """The legal moves of the PV of the search that chose move `ply`, each with its name."""
     search = ply - 1 - (len(game.moves) - len(game.move_infos))
     if ply < 1 or not 0 <= search < len(game.move_infos):

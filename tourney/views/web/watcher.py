@@ -1,4 +1,4 @@
-"""One thread follows the log and makes views, so that no request waits for long.
+"""One thread reads the log as it grows and makes views, so that no request waits for long.
 
 It works only when a request asks, or seldom, so a server that nobody looks at costs nearly nothing.
 """
@@ -16,7 +16,7 @@ from tourney.log.folder import is_running
 from tourney.log.game_records import LoggedGame
 from tourney.log.records import Void
 from tourney.log.session import Session
-from tourney.standings.reading import LogFollower
+from tourney.standings.reading import GrowingLog
 from tourney.tuning.status import read_tuning
 from tourney.views.web.game_index import IndexBuilder
 from tourney.views.web.log_view import LogView
@@ -79,7 +79,7 @@ class LogWatcher:
 
     def _read(self) -> LogView | TourneyError | None:
         try:
-            if self._builder.follower.reader.replaced():
+            if self._builder.growing.reader.replaced():
                 self._builder = _ViewBuilder(self.folder)
             return self._builder.view()
         except TourneyError as error:
@@ -95,7 +95,7 @@ class _ViewBuilder:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self.cost = 0.0  # seconds of CPU that the latest standings took
-        self.follower, self._index = LogFollower(folder), IndexBuilder()
+        self.growing, self._index = GrowingLog(folder), IndexBuilder()
         self._sessions: list[tuple[int, Session]] = []
         self._margins: list[tuple[int, float]] = []
         self._latest: LogView | None = None
@@ -116,11 +116,11 @@ class _ViewBuilder:
         # A tuning's closing match has a log of its own, which grows while this one does not.
         if not self._latest or running != self._running or (is_tuning and running):
             began = time.thread_time()
-            follower, folder = self.follower, self._folder
-            standings = read_tuning(folder) if is_tuning else follower.standings(running)
+            growing, folder = self.growing, self._folder
+            standings = read_tuning(folder) if is_tuning else growing.standings(running)
             index, sessions = self._index.index(), tuple(self._sessions)
             margins = tuple(self._margins)
-            self._latest = LogView(folder, follower.reader, standings, index, sessions, margins)
+            self._latest = LogView(folder, growing.reader, standings, index, sessions, margins)
             self._running, self.cost = running, time.thread_time() - began
         return self._latest
 
@@ -131,8 +131,8 @@ class _ViewBuilder:
             return 0.0
 
     def _read(self) -> None:
-        log = self.follower.log
-        for offset, record in self.follower.read():
+        log = self.growing.log
+        for offset, record in self.growing.read():
             self._offset, self._latest = offset, None
             if isinstance(record, LoggedGame):
                 self._index.add(record, offset, self._usual_start)
@@ -149,7 +149,7 @@ class _ViewBuilder:
         self._next_sample = max(games + 2, games * _SAMPLE_STEP)
         began = time.thread_time()
         if self._sampling_seconds < 1 + _SAMPLE_SHARE * began:
-            margin = self.follower.builder().conclusion().summary.certified_margin
+            margin = self.growing.builder().conclusion().summary.certified_margin
             if margin is not None:
                 self._margins.append((games, margin))
             self._sampling_seconds += time.thread_time() - began

@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 from tourney.ranking.goal import State
-from tourney.standings.tuned import Outcome, Tuned
+from tourney.standings.tuned import Tuned, TuningOutcome
 from tourney.text.commands import same_command
 from tourney.text.phrases import count
 from tourney.text.safe import printable
@@ -11,7 +11,7 @@ from tourney.text.toml import assignment
 from tourney.tuning.spsa import as_text
 from tourney.views.wording.common import Tone, Wording, match_elo, match_result
 
-_HEADLINES: dict[Outcome, tuple[str, Tone]] = {
+_HEADLINES: dict[TuningOutcome, tuple[str, Tone]] = {
     "better": ("Better", "good"),
     "worse": ("Worse", "bad"),
     "unclear": ("Not shown to be better", "open"),
