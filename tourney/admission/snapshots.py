@@ -170,7 +170,8 @@ def _sources(spec: EngineSpec) -> Iterator[_Source]:
     values += ((_option_subfolder(name), value) for name, value in spec.options.items())
     has_script = "-m" in spec.args
     for subfolder, value in values:
-        if (named := locate.named_path(spec, value)) and (files := locate.parts(spec, value)):
+        named, files = locate.named_path(spec, value), locate.parts(spec, value)
+        if named and files:
             source = named.absolute()
             has_script |= subfolder.startswith("arg") and locate.is_script(source)
             files += (path for path in unnamed if path.is_relative_to(source))

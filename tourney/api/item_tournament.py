@@ -76,9 +76,8 @@ class ItemTournament(Generic[T]):
     def begin(self) -> Call | None:
         """The comparison to make next, if one is worth beginning now."""
         requests = [] if self.finished else self._sorter_driver.advance(self.concurrency)
-        if self._budget < 1 or not (
-            request := most_behind(requests, self._begun, self.concurrency)
-        ):
+        request = most_behind(requests, self._begun, self.concurrency)
+        if self._budget < 1 or not request:
             return None
         self._budget -= 1
         self._begun[request.pair] += 1
@@ -132,7 +131,8 @@ class ItemTournament(Generic[T]):
         for cycle in summary.cycles:
             chain = " beats ".join(str(self._items[i]) for i in (*cycle, cycle[0]))
             yield {"kind": "cycle", "text": f"Cycle: {chain}. Each of these results is certified."}
-        if (fit := summary.fit) and fit.failed:
+        fit = summary.fit
+        if fit and fit.failed:
             one, other = (self._items[i] for i in fit.worst_pair)
             text = (
                 f"The comparisons contradict the Elo model (χ² test, p = {fit.p_value:.1g}). {one} "

@@ -94,7 +94,8 @@ async def run_async(
 
 def read(target: ConfigLike) -> Ranking[str]:
     """The standings of a config's log or of a log folder, also while it is running."""
-    if is_tuning(folder := _log_of(target)):
+    folder = _log_of(target)
+    if is_tuning(folder):
         raise InputError(f"{folder} holds a tuning, which has no ranking; see `tourney status`")
     return _ranking(read_standings(folder))
 
@@ -127,7 +128,8 @@ def _start(
     config: ConfigLike, fresh: bool, follow: bool, settings: Mapping[str, Setting]
 ) -> BackgroundRun:
     overrides = dict(settings)
-    if isinstance(log := overrides.get("log"), str | PathLike):
+    log = overrides.get("log")
+    if isinstance(log, str | PathLike):
         overrides["log"] = str(Path(log).absolute())
     source = _source(config)
     options = RunOptions(overrides, fresh, follow=follow)

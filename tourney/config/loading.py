@@ -65,7 +65,8 @@ def from_table(
     """See `ConfigSource.load`."""
     table = normalized(table, path)
     given = checked_overrides(overrides or {})
-    if "sorter" in given and isinstance(ranking := table.get("ranking"), dict):
+    ranking = table.get("ranking")
+    if "sorter" in given and isinstance(ranking, dict):
         # The keys of the file's own sorter go with it.
         old, new = (str(keys.get("sorter")).lower() for keys in (ranking, given))
         for key in set(SORTER_KEYS.get(old, ())) - set(SORTER_KEYS.get(new, ())):

@@ -104,7 +104,8 @@ def named_path(spec: EngineSpec, value: str) -> Path | None:
 
 def parts(spec: EngineSpec, value: str) -> list[Path]:
     """The script, the network, or a folder's networks, that an argument or option value names."""
-    if not (path := named_path(spec, value)):
+    path = named_path(spec, value)
+    if not path:
         return []
     if os.path.isfile(path):  # noqa: PTH113
         is_checkpoint = path.name == Path(spec.checkpoint or "").name

@@ -85,8 +85,9 @@ class EngineOptions:
             for name, value in table.items():
                 wanted[name.lower()] = self.get(name) or Option(name, "string"), value
         for name in self._sent:
-            if name not in wanted and (option := self.get(name)):
-                wanted[name] = option, option.default
+            known = self.get(name)
+            if known and name not in wanted:
+                wanted[name] = known, known.default
         changes = []
         for name, (option, value) in wanted.items():
             value = option.spelled(value)

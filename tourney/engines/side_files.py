@@ -32,7 +32,8 @@ def find(spec: EngineSpec) -> Iterator[tuple[str, Path]]:
     program = locate.find(spec.command, spec.folder)
     for home in dict.fromkeys((locate.working_folder(spec).absolute(), program.parent)):
         fixed = {}
-        if os.path.isfile(file := home / _ENGINE_OPTIONS):  # noqa: PTH113
+        file = home / _ENGINE_OPTIONS
+        if os.path.isfile(file):  # noqa: PTH113
             yield _ENGINE_OPTIONS, file
             fixed = {name.lower(): value for name, value in _read_options(file).items()}
         default = "" if any(name in chosen for name in _NETWORK_OPTIONS) else "eval"

@@ -94,7 +94,8 @@ class Stream:
         for number, _ in self.copied_rounds():
             counts[self.results[number]] -= 1
         for (number, leg), game in self.early.items():
-            if leg and (other := self.early.get((number, 0))):
+            other = self.early.get((number, 0))
+            if leg and other:
                 counts[game.half_points + other.half_points] += 1
         return counts
 

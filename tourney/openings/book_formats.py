@@ -57,7 +57,8 @@ def book_files(path: Path, rules: Rules) -> list[Path]:
     syntax = game_type(rules).books
     extensions = {*syntax.line_extensions, *syntax.unread_formats, *ARCHIVES}
     extensions.update(*(form.extensions for form in syntax.formats))
-    if files := [file for file in files_under(path) if format_of(file) in extensions]:
+    files = [file for file in files_under(path) if format_of(file) in extensions]
+    if files:
         return files
     raise FileError(path, None, f"this folder holds no book in {syntax.format_names}")
 

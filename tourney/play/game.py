@@ -69,7 +69,8 @@ class GameRunner:
         on_clock = [clock.limits.timed for clock in clocks]
         verdict, unread_seconds = None, 0.0
         while True:
-            if ending := referee.ending() or (tablebase and tablebase(referee)) or verdict:
+            ending = referee.ending() or (tablebase and tablebase(referee)) or verdict
+            if ending:
                 return ending
             if len(moves) >= self._max_plies:
                 return Ending.draw(Reason.MAX_PLIES)
@@ -93,7 +94,8 @@ class GameRunner:
                         spent, f"took {spent:.3f} s of the {allowed:.3f} s that it had"
                     )
                 clocks[side].spend(spent)
-            if result.claim or (move := referee.play(result.move)) is None:
+            move = None if result.claim else referee.play(result.move)
+            if move is None:
                 return self._not_a_move(engine, result)
             moves.append(move)
             self._unread.append(result.read_info)
@@ -118,7 +120,8 @@ class GameRunner:
         self._detail = engine.mask(result.move)[:80] or "an answer without a move"
         if result.claim == "win":
             engine.reusable = False  # gpsusi crashes in the search after a declaration
-        if result.claim and (verdict := self._referee.claim(result.claim)):
+        verdict = self._referee.claim(result.claim) if result.claim else None
+        if verdict:
             return verdict
         self.failed = self._referee.turn
         return Ending.loss(self.failed, Reason.ILLEGAL_MOVE)
@@ -127,5 +130,6 @@ class GameRunner:
         if self._referee.ending():
             return
         ahead = new_referee(self._conditions.rules, self._referee.position())
-        if (reply := ahead.play(expected)) and not ahead.ending():
+        reply = ahead.play(expected)
+        if reply and not ahead.ending():
             engine.ponder(self.moves, reply, side, self._clocks)

@@ -64,7 +64,8 @@ def prepare(
 ) -> PatchTest:
     """`programs` are the candidate and the baseline. `settings` is a config for all the rest."""
     limits = {key: value for key, value in limits.items() if value is not None}
-    if faults := validate({"limits": dict(limits)})[1]:
+    faults = validate({"limits": dict(limits)})[1]
+    if faults:
         raise InputError(*(fault.replace("limits.", "--", 1) for fault in faults.values()))
     table = read_table(settings) if settings else {}
     if "byoyomi" in limits:

@@ -17,7 +17,8 @@ def verify(target: Path) -> Exit:
     """Replay every game and recompute the certificate."""
     folder = find_log(target)
     status = _verified(folder)
-    if status is Exit.DONE and is_tuning(folder) and (tuning := read_tuning(folder)).match:
+    tuning = read_tuning(folder) if status is Exit.DONE and is_tuning(folder) else None
+    if tuning and tuning.match:
         output.say("The closing match:")
         return _verified(tuning.match_folder)
     return status

@@ -62,7 +62,8 @@ def main() -> None:
             case ["isready"]:
                 say("readyok")
             case ["setoption", "name", "SkillFile", "value", *_]:
-                if (path := line.partition(" value ")[2].strip()) not in ("", "<empty>"):
+                path = line.partition(" value ")[2].strip()
+                if path not in ("", "<empty>"):
                     options["Skill"] = _read_skill(path)
             case ["setoption", "name", name, "value", value]:
                 options[name] = value

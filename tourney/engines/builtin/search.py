@@ -145,7 +145,8 @@ class Search:
             for depth in range(1, min(self._budget.depth, _MAX_DEPTH) + 1):
                 best, top = moves[0], -2 * MATE
                 for move in moves:
-                    if (value := self._after(move, depth, top, 2 * MATE)) > top:
+                    value = self._after(move, depth, top, 2 * MATE)
+                    if value > top:
                         best, top = move, value
                 moves.insert(0, moves.pop(moves.index(best)))
                 line = f"depth {depth} score cp {material + top}"

@@ -78,7 +78,8 @@ async def detect_protocols(spec: EngineSpec) -> dict[GameName, EngineInfo]:
         for task in tasks.values():
             task.cancel()
         await asyncio.wait(tasks.values())
-    if found := {game: info for game, info in reversed(answers) if isinstance(info, EngineInfo)}:
+    found = {game: info for game, info in reversed(answers) if isinstance(info, EngineInfo)}
+    if found:
         return found
     raise StartError(f"it answers none of `uci`, `usi` and `xboard`: {answers[0][1]}")
 

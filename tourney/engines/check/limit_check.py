@@ -36,7 +36,8 @@ async def limit_objection(runner: TrialRunner) -> str | None:
         trial = await runner.search(limits, WATCH)
     if trial.crash:
         return f"fails in a search at {runner.spec.limits}: {trial.crash}"
-    if fault := _overrun(trial) or _lateness(trial) or _shortfall(trial):
+    fault = _overrun(trial) or _lateness(trial) or _shortfall(trial)
+    if fault:
         return _objection(runner, trial, fault)
     if not trial.finished:
         trial = await runner.search(smallest(limits), SHORT_SEARCH_WAIT)
@@ -44,7 +45,8 @@ async def limit_objection(runner: TrialRunner) -> str | None:
             return _objection(runner, trial, trial.crash or _NO_MOVE)
     for revealing in _revealing(limits):
         trial = await runner.search(revealing, WATCH / 2)
-        if fault := _overrun(trial) or _shortfall(trial):
+        fault = _overrun(trial) or _shortfall(trial)
+        if fault:
             return _objection(runner, trial, fault)
     return None
 

@@ -194,7 +194,8 @@ class Process(asyncio.Protocol):
         It returns None as soon as the event loop is needed: at the stopwatch's next tick, or when
         another pipe has something, or the answer is not a plain line. `expect` then takes over.
         """
-        if not (wait := self._wait):
+        wait = self._wait
+        if not wait:
             self.send(text)
             return None
         data, watch, readable = text.encode(), self._watch, self._readable
@@ -209,8 +210,10 @@ class Process(asyncio.Protocol):
             return None
         while (seconds := watch.free_until - perf_counter()) > 0 and wait(seconds, 2) == readable:
             self.output = output = output + os.read(readable[0][0], READ_SIZE)
-            if (at := output.find(word)) >= 0:
-                if not (line := _PLAIN_LINE.match(output, at)) or line[1] != word:
+            at = output.find(word)
+            if at >= 0:
+                line = _PLAIN_LINE.match(output, at)
+                if not line or line[1] != word:
                     break
                 self.answered_at = watch.now()
                 if self._wrapped:

@@ -157,7 +157,8 @@ class UciFamilyEngine(Engine):
         return line.encode(option.encoding, "replace").decode(errors="surrogateescape") + "\n"
 
     def _position_after(self, moves: Sequence[str]) -> str:
-        if new := moves[self._known :]:
+        new = moves[self._known :]
+        if new:
             self._position += (" " if self._known else " moves ") + " ".join(new)
             self._known = len(moves)
         return self._position

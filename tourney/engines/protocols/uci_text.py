@@ -20,7 +20,8 @@ def readings(line: bytes, legacy_encodings: Sequence[str]) -> list[tuple[str, st
     A line that is not UTF-8 is read in each legacy encoding, so that a config can name the option
     whichever is right.
     """
-    if "\ufffd" not in (text := decode(line)):
+    text = decode(line)
+    if "\ufffd" not in text:
         return [(text, "utf-8")]
     texts = [(line.decode(encoding, "replace"), encoding) for encoding in legacy_encodings]
     return sorted(texts, key=lambda reading: "\ufffd" in reading[0])
@@ -28,7 +29,8 @@ def readings(line: bytes, legacy_encodings: Sequence[str]) -> list[tuple[str, st
 
 def parse_option(line: str) -> Option | None:
     line = " ".join(filter(None, re.split(r"[ \t\r]", line)))
-    if not (found := _OPTION.fullmatch(line) or _UNKNOWN_TYPE.fullmatch(line)):
+    found = _OPTION.fullmatch(line) or _UNKNOWN_TYPE.fullmatch(line)
+    if not found:
         return None
     name, kind, rest = found.groups()
     if kind in ("string", "filename"):
@@ -84,7 +86,8 @@ def _last_score(output: bytes) -> tuple[int | None, Bound | None, bytes]:
     while (at := output.rfind(b" score ", 0, end)) >= 0:
         end = output.rfind(b"\n", 0, at) + 1
         line = output[end : output.find(b"\n", at)].partition(b" string ")[0]
-        if not (found := _SCORE.search(line)) or _SIDE_LINE.search(line):
+        found = _SCORE.search(line)
+        if not found or _SIDE_LINE.search(line):
             continue
         kind, sign, digits = found.groups()
         if kind == b"cp" and digits:

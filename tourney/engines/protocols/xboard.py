@@ -125,17 +125,20 @@ class XBoardEngine(Engine):
         process.send("\n".join(lines) + "\n")
         answer = await self._answer(began + timeout, move_now_after(clocks[side]))
         seconds = process.answered_at - began
-        if not (found := text.MOVE.match(answer)):
+        found = text.MOVE.match(answer)
+        if not found:
             if text.is_resignation(answer, board.turn):
                 return _claim(answer, "resign", seconds)
             left = timeout - seconds if clocks[side].limits.timed else _MOVE_AFTER_CLAIM_WAIT
-            if text.REFUSAL.match(answer) or not (found := await self._move_after_claim(left)):
+            found = None if text.REFUSAL.match(answer) else await self._move_after_claim(left)
+            if not found:
                 return _claim(answer, "win", seconds)
             seconds = process.answered_at - began
 
         output, millis = decode(process.output), round(seconds * 1000)
         info = text.read_search(output, board, millis, self._conditions.log_pvs)
-        if not (move := text.parse_move(board, found[1])):
+        move = text.parse_move(board, found[1])
+        if not move:
             return SearchResult(found[1], lambda: info, seconds)
         board.push(move)
         self._known = len(moves) + 1
@@ -211,7 +214,8 @@ class XBoardEngine(Engine):
         replies = []
         for name, value in text.features(decode(self.process.output)):
             self.features[name] = value
-            if option := name == "option" and text.parse_option(value):
+            option = name == "option" and text.parse_option(value)
+            if option:
                 self.options.add(option)
             known = option if name == "option" else name in _ACCEPTED or value == "0"
             replies.append(f"{'accepted' if known else 'rejected'} {name}\n")
@@ -320,7 +324,8 @@ class XBoardEngine(Engine):
             await self.process.expect(pong, self._now() + self._conditions.startup_timeout)
         else:
             await asyncio.sleep(_PAUSE_FOR_PING)
-            if (gone := self.process.expect(pong, math.inf)).done():
+            gone = self.process.expect(pong, math.inf)
+            if gone.done():
                 await gone  # raises, as the engine has exited
             gone.cancel()
 

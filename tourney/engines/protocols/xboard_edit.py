@@ -14,7 +14,8 @@ def before_double_step(position: chess.Board) -> tuple[chess.Board, list[chess.M
     board, moves = position.copy(stack=False), []
     if board.ep_square is not None and board.has_legal_en_passant():
         step = 8 if board.turn else -8
-        moves.append(push := chess.Move(board.ep_square + step, board.ep_square - step))
+        push = chess.Move(board.ep_square + step, board.ep_square - step)
+        moves.append(push)
         board.set_piece_at(push.from_square, board.remove_piece_at(push.to_square))
         board.fullmove_number = max(1, board.fullmove_number - board.turn)
         board.turn = not board.turn

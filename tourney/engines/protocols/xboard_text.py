@@ -36,7 +36,8 @@ def features(output: str) -> Iterator[tuple[str, str]]:
 
 def parse_option(text: str) -> Option | None:
     """Reads the value of an `option` feature."""
-    if not (found := _OPTION.fullmatch(text.strip())):
+    found = _OPTION.fullmatch(text.strip())
+    if not found:
         return None
     name, kind, rest = found.groups()
     if kind in ("button", "save", "reset"):
@@ -111,7 +112,8 @@ def _pv(board: chess.Board, text: str) -> tuple[str, ...]:
     board, moves = board.copy(stack=False), []
     for word in text.split()[: 2 * LONGEST_PV]:
         if not _NOT_A_MOVE.fullmatch(word):
-            if not (move := parse_move(board, word.rpartition(".")[2])):
+            move = parse_move(board, word.rpartition(".")[2])
+            if not move:
                 break
             moves.append(move.uci())
             board.push(move)

@@ -39,9 +39,11 @@ _SHAPE = EntryShape(
 
 def _read_pgn(path: Path, rules: Rules, plies: int | None) -> Iterator[tuple[int, str]]:
     for game in read_games(path, read_blocks(path)):
-        if mistake := game.bad_tag or game.open_comment:
+        mistake = game.bad_tag or game.open_comment
+        if mistake:
             raise FileError(path, *mistake)
-        if problem := _wrong_variant(game.tags.get("variant", ""), rules.variant):
+        problem = _wrong_variant(game.tags.get("variant", ""), rules.variant)
+        if problem:
             raise FileError(path, game.line, problem)
         yield from _entries(game, plies)
 

@@ -98,7 +98,8 @@ def _result(game: PgnGame) -> ImportedResult | OmittedGame:
     if isinstance(verdict, OmittedGame):
         return verdict
     tail = game.movetext.rstrip()[-_LONGEST_TAIL:]
-    if closing := _CLOSING_RESULT.search(tail, max(len(tail) - 16, 0)):
+    closing = _CLOSING_RESULT.search(tail, max(len(tail) - 16, 0))
+    if closing:
         tail = tail[: closing.start()]
     return ImportedResult(
         "chess",

@@ -89,7 +89,8 @@ def _position(board: Board) -> Iterator[str]:
         yield f"P{rank + 1}" + "".join(_cell(board, square) for square in squares)
     for sign, color in zip(_SIGNS, (Color.BLACK, Color.WHITE), strict=True):
         hand = board.hand_counts(color)
-        if pieces := "".join(f"00{_PIECES[kind]}" * hand[kind] for kind in "RBGSNLP"):
+        pieces = "".join(f"00{_PIECES[kind]}" * hand[kind] for kind in "RBGSNLP")
+        if pieces:
             yield f"P{sign}{pieces}"
 
 

@@ -69,7 +69,8 @@ def _search(board: Board, move: str, info: MoveInfo, mover: Side) -> Iterator[st
     elif info.score is not None:
         yield f"*評価値={sentes_score(info.score, mover)}"
     line = continuation(board.to_sfen(), move, info)
-    if pv := "".join(reply.to_ki2(before) or "" for before, reply in line):
+    pv = "".join(reply.to_ki2(before) or "" for before, reply in line)
+    if pv:
         yield f"*読み筋={pv}"
     if info.depth is not None:
         yield f"*深さ={info.depth}"

@@ -52,7 +52,8 @@ class Tally:
                 held.add(games)
             self._add(path, games)
         left_out = self.left_out - before
-        if repeated := left_out[Omission.REPEATED]:
+        repeated = left_out[Omission.REPEATED]
+        if repeated:
             self._warn(f"{path}: {repeated:,} of its games were read before, and are counted once")
         if is_empty and not left_out:
             self._warn(f"{path}: holds no games")
@@ -120,7 +121,8 @@ class Tally:
                 round_ = id_[:-1]
             if not round_:
                 continue
-            if (other := waiting.pop((second, first, round_), None)) is None:
+            other = waiting.pop((second, first, round_), None)
+            if other is None:
                 waiting[first, second, round_] = score
             else:
                 rounds.append((first, second, int(2 * (score + 1 - other))))

@@ -69,7 +69,8 @@ def export_games(
     except OSError as error:
         where = error.filename or output or "to standard output"
         raise InputError(f"cannot write {where}: {error.strerror}") from error
-    if names := [name for name in sorted(selection.names) if not _can_encode(name, encoding)]:
+    names = [name for name in sorted(selection.names) if not _can_encode(name, encoding)]
+    if names:
         remedy = "--format kifu" if format == "kif" else "--encoding utf-8"
         warn(
             f"letters of {listed(names)} that {encoding} lacks became escapes; {remedy} keeps them"

@@ -39,7 +39,8 @@ class AllowedHosts:
 
     def __contains__(self, header: str) -> bool:
         """Any port will do, since a tunnel may change it."""
-        if not (name := _name(header)):
+        name = _name(header)
+        if not name:
             return False
         is_address = _address(name) is not None
         return is_loopback(name) or name in self._names or (self._is_public and is_address)

@@ -131,12 +131,14 @@ def _add_standings(app: Flask, watcher: LogWatcher) -> None:
 def _add_games(app: Flask, watcher: LogWatcher) -> None:
     def find(game_id: str) -> tuple[LogView, GameRecord | LiveGame, int | None]:
         view = _ready(watcher.recent())
-        if (row := view.index.find(game_id)) is None:
+        row = view.index.find(game_id)
+        if row is None:
             for live in read_live_games(view.folder):
                 if live.id == game_id:
                     return view, live, None
             view = _ready(watcher.current(_NEW_GAME_PATIENCE))  # it may have just ended
-            if (row := view.index.find(game_id)) is None:
+            row = view.index.find(game_id)
+            if row is None:
                 abort(404, "The log has no such game. It may have been interrupted or voided.")
         return view, view.game(row), row
 

@@ -35,7 +35,8 @@ def serving(folder: Path) -> Iterator[str]:
     ) as process:
         assert process.stdin and process.stdout
         try:
-            if not (url := process.stdout.readline().strip()):
+            url = process.stdout.readline().strip()
+            if not url:
                 raise RunError("the web server did not start")
             yield url
             process.stdin.close()

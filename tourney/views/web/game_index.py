@@ -114,7 +114,8 @@ class IndexBuilder:
     def _flush(self) -> None:
         start, end = self._size, self._size + len(self._pending)
         for name, values in zip(_COLUMNS, zip(*self._pending, strict=True), strict=False):
-            if len(old := self._columns[name]) < end:
+            old = self._columns[name]
+            if len(old) < end:
                 self._columns[name] = np.empty(2 * end, _COLUMNS[name])
                 self._columns[name][:start] = old[:start]
             self._columns[name][start:end] = values
