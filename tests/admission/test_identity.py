@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import shlex
 import shutil
 import subprocess
@@ -23,7 +24,6 @@ from tourney.engines.identity.guard import OTHER_SEARCHES, confirm
 from tourney.engines.identity.system_files import SystemFiles
 from tourney.errors import StartError
 from tourney.games.rules import Rules
-from tourney.system import tracing
 from tourney.tools.verify import verify
 
 pytestmark = pytest.mark.slow
@@ -39,7 +39,7 @@ def quickly(monkeypatch):
 
 @pytest.fixture
 def untraced(monkeypatch):
-    monkeypatch.setattr(tracing, "_machine", lambda: None)
+    monkeypatch.setattr(platform, "machine", lambda: "untraceable")
 
 
 def write(path, text, age=0):
@@ -324,7 +324,7 @@ def test_a_run_without_a_trace_forgets_no_file(tmp_path, monkeypatch):
     engine = scripted(tmp_path, "open('weights').read()")
     ready = first_time(tmp_path, engine)
     with monkeypatch.context() as patch:
-        patch.setattr(tracing, "_machine", lambda: None)
+        patch.setattr(platform, "machine", lambda: "untraceable")
         (ready,) = admit_all(tmp_path, [engine], [ready])
     write(tmp_path / "weights", "22")
     assert changes(tmp_path, engine, ready) == ["weights has changed"]

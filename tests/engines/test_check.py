@@ -99,7 +99,7 @@ def test_a_value_that_the_engine_rejects_in_words_is_refused(ending, line, refus
 def test_a_large_sweep_shares_processes_and_still_has_every_value_checked(tmp_path, monkeypatch):
     monkeypatch.setattr(examiner, "_PROGRESS_INTERVAL", 0)
     monkeypatch.setattr(examiner, "FULL_CHECKS", 1)
-    monkeypatch.setattr(examiner, "_AT_ONCE", 1)
+    monkeypatch.setattr(system, "core_count", lambda: 1)
     told, said = tmp_path / "told", []
     offered = ["--option=Threads type spin default 1 min 1 max 59", "--option=Net type string"]
     specs = [

@@ -18,7 +18,7 @@ from tourney.ranking.goal import GOAL_MET, State
 from tourney.standings.kinds import LoggedStandings, Ranked, Standings, Tested, Tuned
 from tourney.views.json_output import as_json
 from tourney.views.terminal.standings import print_message, print_standings
-from tourney.views.warnings import FileNotice, Finding, warnings
+from tourney.views.warnings import FileWarning, Finding, warnings
 
 
 class Exit(IntEnum):
@@ -78,7 +78,7 @@ def _show_as(format: str, standings: Standings) -> None:
         sys.stdout.buffer.write(FORMATS[format](standings))
         sys.stdout.flush()
     for warning in warnings(standings) if format == "csv" else ():
-        if not isinstance(warning, FileNotice):
+        if not isinstance(warning, FileWarning):
             warn(warning)
 
 

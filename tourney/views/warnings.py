@@ -52,11 +52,11 @@ class ChangedSetting(Finding):
     """A setting decided results of earlier runs, and has changed. A run says so as it begins."""
 
 
-class Notice(StandingsWarning):
+class PrintedWarning(StandingsWarning):
     """A run printed it when it arose, and logged it."""
 
 
-class FileNotice(StandingsWarning):
+class FileWarning(StandingsWarning):
     """`rate` printed it as it read a file."""
 
 
@@ -66,8 +66,8 @@ def warnings(standings: Standings) -> list[StandingsWarning]:
         case Ranked() | Tested():
             return list(_of_judged(standings))
         case Rated():
-            notices = (FileNotice("records", printable(text)) for text in standings.file_warnings)
-            return [*_shaped_places(standings), *_unlinked_groups(standings), *notices]
+            of_files = (FileWarning("records", printable(text)) for text in standings.file_warnings)
+            return [*_shaped_places(standings), *_unlinked_groups(standings), *of_files]
         case Tuned():
             return list(_of_tuned(standings))
 
@@ -86,11 +86,13 @@ def _of_judged(judged: Judged) -> Iterator[StandingsWarning]:
     if judged.state is not State.RUNNING:
         yield from _unlinked_groups(judged)
     yield from _unequal_workers(judged)
-    yield from (Notice(each.kind, _as_sentence(each.text)) for each in judged.logged_warnings)
+    yield from (
+        PrintedWarning(each.kind, _as_sentence(each.text)) for each in judged.logged_warnings
+    )
 
 
 def _of_tuned(tuned: Tuned) -> Iterator[StandingsWarning]:
-    yield from (Notice(each.kind, printable(each.text)) for each in tuned.logged_warnings)
+    yield from (PrintedWarning(each.kind, printable(each.text)) for each in tuned.logged_warnings)
     causes = tuned.forfeit_causes()
     if causes:
         games = count(causes.total(), "game")
@@ -293,9 +295,9 @@ def _unequal_workers(judged: Judged) -> Iterator[Finding]:
         )
 
 
-def _as_sentence(notice: str) -> str:
+def _as_sentence(printed: str) -> str:
     """Of an engine's last lines, which are indented, it keeps those from standard error."""
-    lines = (line for line in notice.splitlines() if line[:4] != "    " or line[4:5] == "!")
+    lines = (line for line in printed.splitlines() if line[:4] != "    " or line[4:5] == "!")
     text = "\n".join(lines).replace("\n    ! ", ", saying: ", 1).replace("\n    ! ", " ")
     text = printable(" ".join(text.split()))
     return text[:1].upper() + text[1:] + "." * (not text.endswith("."))

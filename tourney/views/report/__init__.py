@@ -21,7 +21,7 @@ from tourney.views.formatting import shorten, shorten_apart
 from tourney.views.next_step import next_step
 from tourney.views.notation import notation
 from tourney.views.report import explanation, families, forfeits, plots, proof, repeat, tables
-from tourney.views.warnings import FileNotice, warnings
+from tourney.views.warnings import FileWarning, warnings
 from tourney.views.wording.assumptions import ASSUMPTIONS
 from tourney.views.wording.tuned import options_line
 
@@ -48,7 +48,7 @@ def environment(*packages: str) -> jinja2.Environment:
     )
     environment.filters |= {"thousands": "{:,}".format, "count": count, "cut": shorten}
     environment.filters["as_text"] = as_text
-    environment.tests |= {"of_a_file": lambda warning: isinstance(warning, FileNotice)}
+    environment.tests |= {"of_a_file": lambda warning: isinstance(warning, FileWarning)}
     # A section works out its own content, so that a page pays only for the sections that it has.
     environment.globals |= {
         "cells": cells,

@@ -14,7 +14,7 @@ from tourney.views import cells, wording
 from tourney.views.formatting import shorten
 from tourney.views.next_step import next_step
 from tourney.views.terminal import tuned
-from tourney.views.warnings import FileNotice, warnings
+from tourney.views.warnings import FileWarning, warnings
 
 _COLOURS = {"good": "green", "bad": "red", "open": "yellow"}
 _NARROWEST_NAME, _USUAL_NAME = 8, 16
@@ -63,7 +63,7 @@ def print_standings(standings: Standings, console: Console, *, los: bool = False
         case _:
             assert_never(standings)
     for warning in warnings(standings):
-        if not isinstance(warning, FileNotice):  # the legend counts those games
+        if not isinstance(warning, FileWarning):  # the legend counts those games
             paragraph(f"Warning: {warning.text}", "yellow")
         if warning.command:
             print_message(console, f"    {warning.command}")
