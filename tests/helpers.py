@@ -27,9 +27,9 @@ from tourney.engines.conditions import Conditions
 from tourney.engines.identity.guard import EngineSetup, KnownEngine
 from tourney.engines.limits import Limits
 from tourney.engines.locate import search_path
-from tourney.engines.pool import EnginePool, EngineProcesses
 from tourney.engines.process.stopwatch import FINE_TICK
 from tourney.engines.spec import EngineSpec
+from tourney.engines.starter import EngineProcesses, EngineStarter
 from tourney.events import Message
 from tourney.games.registry import start_position
 from tourney.games.rules import Opening, Rules
@@ -133,7 +133,7 @@ def checked(spec, rules=None):
     """What the check before a run finds."""
 
     async def main():
-        pool = EnginePool(Conditions(rules or Rules("chess")), EngineProcesses(FINE_TICK))
+        pool = EngineStarter(Conditions(rules or Rules("chess")), EngineProcesses(FINE_TICK))
         try:
             return await check_engine(pool, spec)
         finally:

@@ -5,7 +5,7 @@ import contextlib
 import math
 import time
 from collections import defaultdict
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -21,9 +21,8 @@ from tourney.engines.conditions import Conditions
 from tourney.engines.identity import signature
 from tourney.engines.identity.observer import Observation, Observer
 from tourney.engines.options import Option, parse_integer
-from tourney.engines.pool import EnginePool, EngineProcesses
-from tourney.engines.process.stopwatch import COARSE_TICK
 from tourney.engines.spec import EngineSpec
+from tourney.engines.starter import EngineStarter, plain_starter
 from tourney.errors import StartError
 from tourney.events import Emit, Notice
 
@@ -67,15 +66,15 @@ class Examiner:
             groups[_handshake_key(spec, conditions)].append(spec)
         offers = {}
 
-        async def greet(pool: EnginePool, key: str) -> None:
+        async def greet(starter: EngineStarter, key: str) -> None:
             for spec in groups[key]:
                 known = self._offers.get(key)
                 if known is None or (isinstance(known, StartError) and spec.checkpoint):
-                    self._offers[key] = await _offered(pool, spec)
+                    self._offers[key] = await _offered(starter, spec)
                 offers[spec.name] = self._offers[key]
 
-        async with _plain_pool(conditions) as pool:
-            await _in_lanes([pool] * _lanes(len(groups)), groups, greet)
+        async with plain_starter(conditions) as starter:
+            await _in_lanes([starter] * _lanes(len(groups)), groups, greet)
         return offers
 
     async def examine(
@@ -95,9 +94,9 @@ class Examiner:
     ) -> set[str]:
         """The names of those whose signatures come again in a second process."""
 
-        async def repeats(pool: EnginePool, spec: EngineSpec, found: Examination) -> bool:
+        async def repeats(starter: EngineStarter, spec: EngineSpec, found: Examination) -> bool:
             assert found.signature
-            return await signature.repeats(pool, spec, found.signature, found.observation.time)
+            return await signature.repeats(starter, spec, found.signature, found.observation.time)
 
         return await self._those("repeats", repeats, engines, conditions)
 
@@ -106,28 +105,28 @@ class Examiner:
     ) -> set[str]:
         """The names of those whose signatures come again too often for chance."""
 
-        async def lasts(pool: EnginePool, spec: EngineSpec, found: Examination) -> bool:
+        async def lasts(starter: EngineStarter, spec: EngineSpec, found: Examination) -> bool:
             assert found.signature
-            return await signature.is_lasting(pool, spec, found.signature)
+            return await signature.is_lasting(starter, spec, found.signature)
 
         return await self._those("lasts", lasts, engines, conditions)
 
     async def _those(
         self,
         question: str,
-        ask: Callable[[EnginePool, EngineSpec, Examination], Awaitable[bool]],
+        ask: Callable[[EngineStarter, EngineSpec, Examination], Awaitable[bool]],
         engines: Iterable[tuple[EngineSpec, Examination]],
         conditions: Conditions,
     ) -> set[str]:
         by_key = [((question, _key(spec, conditions)), spec, found) for spec, found in engines]
         new = {key: (spec, found) for key, spec, found in by_key if key not in self._answers}
 
-        async def answer(pool: EnginePool, key: tuple[str, str]) -> None:
-            self._answers[key] = await ask(pool, *new[key])
+        async def answer(starter: EngineStarter, key: tuple[str, str]) -> None:
+            self._answers[key] = await ask(starter, *new[key])
 
         if new:
-            async with _plain_pool(conditions) as pool:
-                await _in_lanes([pool] * _lanes(len(new)), new, answer)
+            async with plain_starter(conditions) as starter:
+                await _in_lanes([starter] * _lanes(len(new)), new, answer)
         return {spec.name for key, spec, _ in by_key if self._answers[key]}
 
 
@@ -248,21 +247,12 @@ def _lanes(items: int) -> int:
     return min(_AT_ONCE, system.core_count(), items)
 
 
-@contextlib.asynccontextmanager
-async def _plain_pool(conditions: Conditions) -> AsyncIterator[EnginePool]:
-    pool = EnginePool(conditions, EngineProcesses(COARSE_TICK))
+async def _offered(starter: EngineStarter, spec: EngineSpec) -> tuple[Option, ...] | StartError:
     try:
-        yield pool
-    finally:
-        await pool.close()
-
-
-async def _offered(pool: EnginePool, spec: EngineSpec) -> tuple[Option, ...] | StartError:
-    try:
-        engine = await pool.launch(spec)
+        engine = await starter.launch(spec)
     except StartError as error:
         return error
-    pool.discard(engine)
+    starter.discard(engine)
     return tuple(engine.options)
 
 

@@ -9,11 +9,11 @@ from pathlib import Path
 from tourney import system
 from tourney.engines.check.engine_check import outage
 from tourney.engines.engine import Engine
-from tourney.engines.identity.guard import EngineSetup, GuardedPool
-from tourney.engines.pool import EngineProcesses
+from tourney.engines.identity.guard import EngineSetup, GuardedStarter
 from tourney.engines.process.child import Process
 from tourney.engines.process.stopwatch import COARSE_TICK, FINE_TICK
 from tourney.engines.process.traffic import Traffic
+from tourney.engines.starter import EngineProcesses
 from tourney.errors import EngineUnavailable, StartError
 from tourney.games.chess.tablebase import Tablebase
 from tourney.games.rules import Excuse, Reason
@@ -40,7 +40,7 @@ class Host:
         `alone` says that the event loop has nothing to do but play one game at a time.
         """
         system.allow_many_files()
-        self.pools: dict[str, GuardedPool] = {}  # by identity
+        self.starters: dict[str, GuardedStarter] = {}  # by identity
         self._alone = alone
         self._processes = EngineProcesses(COARSE_TICK, idle)
         self._unavailable: dict[str, str] = {}  # by identity, why its last start or check failed
@@ -55,9 +55,9 @@ class Host:
             self._tablebases[syzygy] = Tablebase([Path(folder) for folder in syzygy])
         if path and path not in self._traffic:
             self._traffic[path] = Traffic(path)
-        if setup.identity not in self.pools:
+        if setup.identity not in self.starters:
             traffic = self._traffic[path] if path else None
-            self.pools[setup.identity] = GuardedPool(setup, self._processes, traffic)
+            self.starters[setup.identity] = GuardedStarter(setup, self._processes, traffic)
         if setup.engine.spec.limits.timed:
             self._processes.watch.tick = FINE_TICK
 
@@ -76,7 +76,7 @@ class Host:
                 cause = await self._check_again(identity)
                 if cause:
                     raise EngineUnavailable(name, cause)
-        conditions = self.pools[identities[0]].conditions
+        conditions = self.starters[identities[0]].conditions
         probe = self._tablebases[conditions.syzygy].probe if conditions.syzygy else None
         engines: list[Engine] = []
         try:
@@ -136,15 +136,15 @@ class Host:
 
     async def _acquire(self, name: str, identity: str, start: str, options: OptionValues) -> Engine:
         try:
-            return await self.pools[identity].acquire(start, dict(options))
+            return await self.starters[identity].acquire(start, dict(options))
         except StartError as error:
             self._unavailable[identity] = cause = f"it does not start: {error}"
             raise EngineUnavailable(name, cause) from error
 
     async def _check_again(self, identity: str) -> str | None:
         """Why the engine is not working, if it is not."""
-        pool = self.pools[identity]
-        cause = await outage(pool, pool.known.spec, pool.known.failed_trial)
+        starter = self.starters[identity]
+        cause = await outage(starter, starter.known.spec, starter.known.failed_trial)
         had_failed = self._unavailable.pop(identity, None)
         if cause:
             self._unavailable[identity] = cause

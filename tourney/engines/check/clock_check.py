@@ -87,7 +87,7 @@ async def _unused_time_per_move(runner: TrialRunner, first: Trial) -> ClockFindi
 async def _mean_time(runner: TrialRunner, seconds: float) -> float:
     """At this time for each move. The searches end once the mean cannot be little."""
     limits = per_move_limits(runner.spec.limits, seconds)
-    later = game_type(runner.pool.conditions.rules).trial_positions.later
+    later = game_type(runner.starter.conditions.rules).trial_positions.later
     times: list[float] = []
     for position in later[:_POSITIONS]:
         times.append((await runner.search(limits, WATCH, position=position)).seconds)

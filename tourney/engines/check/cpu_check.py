@@ -69,7 +69,7 @@ async def _usage(runner: TrialRunner, limits: Limits) -> _Usage | None:
     pid = (await runner.new_game()).process.pid
     before = system.cpu_seconds(system.family(pid))
     looks: list[tuple[float, int]] = []
-    looking = asyncio.create_task(_look_at_threads(pid, runner.pool.watch, looks))
+    looking = asyncio.create_task(_look_at_threads(pid, runner.starter.watch, looks))
     began = time.perf_counter()
     try:
         trial = await runner.search(limits, WATCH)
@@ -77,7 +77,7 @@ async def _usage(runner: TrialRunner, limits: Limits) -> _Usage | None:
         looking.cancel()
     if not trial.finished:
         return None
-    end, edge = runner.pool.watch.now(), _EDGES * trial.seconds
+    end, edge = runner.starter.watch.now(), _EDGES * trial.seconds
     middle = [count for at, count in looks if edge <= end - at <= trial.seconds - edge]
     seconds = time.perf_counter() - began
     return _Usage(seconds, max(0.0, system.cpu_seconds(system.family(pid)) - before), middle)

@@ -9,10 +9,9 @@ from tourney.engines import locate
 from tourney.engines.check.engine_check import BOOK_OPTIONS, THREAD_OPTIONS
 from tourney.engines.conditions import Conditions
 from tourney.engines.engine import Engine
-from tourney.engines.pool import EnginePool, EngineProcesses
 from tourney.engines.process.child import EngineFault
-from tourney.engines.process.stopwatch import COARSE_TICK
 from tourney.engines.spec import EngineSpec
+from tourney.engines.starter import plain_starter
 from tourney.errors import StartError
 from tourney.games.rules import GameName, Rules
 from tourney.system import is_program
@@ -86,21 +85,17 @@ async def detect_protocols(spec: EngineSpec) -> dict[GameName, EngineInfo]:
 
 async def _engine_info(spec: EngineSpec, game: GameName, protocol: str) -> EngineInfo | str:
     """Or why it does not speak this protocol."""
-    pool = EnginePool(
-        Conditions(Rules(game), startup_timeout=_STARTUP), EngineProcesses(COARSE_TICK)
-    )
     try:
-        engine = await pool.launch(replace(spec, protocol=protocol))
-        try:
-            if not await engine.wait_for_answer():
-                return "no answer"
-        finally:
-            pool.discard(engine)
-        return EngineInfo(engine.title, _fair_options(engine, game), protocol)
+        async with plain_starter(Conditions(Rules(game), startup_timeout=_STARTUP)) as starter:
+            engine = await starter.launch(replace(spec, protocol=protocol))
+            try:
+                if not await engine.wait_for_answer():
+                    return "no answer"
+            finally:
+                starter.discard(engine)
+            return EngineInfo(engine.title, _fair_options(engine, game), protocol)
     except (StartError, EngineFault) as error:
         return str(error)
-    finally:
-        await pool.close()
 
 
 def _fair_options(engine: Engine, game: GameName) -> dict[str, int | bool]:

@@ -24,8 +24,8 @@ from tourney.engines.check.trial import TrialRunner
 from tourney.engines.engine import Engine
 from tourney.engines.limits import Limits, OwnClockLimits, WholeSecondLimits
 from tourney.engines.options import Option
-from tourney.engines.pool import EnginePool
 from tourney.engines.spec import EngineSpec
+from tourney.engines.starter import EngineStarter
 from tourney.errors import StartError
 from tourney.games.registry import game_type
 from tourney.text.phrases import did_you_mean
@@ -72,18 +72,18 @@ class CheckResult:
         return self.searches_soundly and self.form is Limits
 
 
-async def check_engine(pool: EnginePool, spec: EngineSpec) -> CheckResult:
+async def check_engine(starter: EngineStarter, spec: EngineSpec) -> CheckResult:
     """Raises StartError if the engine does not start at all."""
-    with contextlib.closing(TrialRunner(pool, await ready_engine(pool, spec))) as runner:
+    with contextlib.closing(TrialRunner(starter, await ready_engine(starter, spec))) as runner:
         return await check_running(runner)
 
 
 async def check_running(runner: TrialRunner) -> CheckResult:
     """For an engine from `ready_engine`. The runner stays open."""
     engine, spec = await runner.engine(), runner.spec
-    found = _examine(runner.pool, engine, spec, _memory(engine))
+    found = _examine(runner.starter, engine, spec, _memory(engine))
     if not found.objections:
-        found = found.objecting(*await rejections(runner.pool, engine))
+        found = found.objecting(*await rejections(runner.starter, engine))
     if engine.missing_features() and not spec.force:
         return found  # a search would only fail for the same reason
     found = await _try_searches(runner, found)
@@ -124,7 +124,7 @@ async def check_briefly(runner: TrialRunner) -> CheckResult | None:
     engine = await runner.engine()
     if complaints(engine) or has_fraction(runner.spec):
         return None
-    found = _examine(runner.pool, engine, runner.spec, _memory(engine))
+    found = _examine(runner.starter, engine, runner.spec, _memory(engine))
     return found if await answers(runner) else None
 
 
@@ -135,8 +135,8 @@ class BriefCheck:
     one before only in amounts, of its limit or of options, is tried in the same process.
     """
 
-    def __init__(self, pool: EnginePool) -> None:
-        self._pool = pool
+    def __init__(self, starter: EngineStarter) -> None:
+        self._pool = starter
         self._runner: TrialRunner | None = None
         self._engine: Engine | None = None
         self._memory = 0
@@ -173,24 +173,26 @@ class BriefCheck:
         return self._runner, self._engine
 
 
-async def outage(pool: EnginePool, spec: EngineSpec, failed_trial: bool = False) -> str | None:
+async def outage(
+    starter: EngineStarter, spec: EngineSpec, failed_trial: bool = False
+) -> str | None:
     """Checks an engine again during a run, in a new process. Says why it fails, if it does.
 
     An engine that had already failed its trial before the run only has to start.
     """
     try:
-        with contextlib.closing(TrialRunner(pool, await ready_engine(pool, spec))) as runner:
+        with contextlib.closing(TrialRunner(starter, await ready_engine(starter, spec))) as runner:
             objection = None if failed_trial else await objection_in_a_run(runner)
     except StartError as error:
         return f"it does not start: {error}"
     return objection and f"it {objection}"
 
 
-async def ready_engine(pool: EnginePool, spec: EngineSpec) -> Engine:
+async def ready_engine(starter: EngineStarter, spec: EngineSpec) -> Engine:
     """A new process, ready for a `TrialRunner`. Raises StartError."""
-    engine = await pool.launch(spec)
+    engine = await starter.launch(spec)
     try:
-        await pool.ready(engine, game_type(pool.conditions.rules).test_opening.start)
+        await starter.ready(engine, game_type(starter.conditions.rules).test_opening.start)
     except StartError as error:  # a wrong option is the likeliest cause
         raise StartError("; ".join([*_option_objections(engine, spec), str(error)])) from error
     return engine
@@ -208,7 +210,7 @@ def _same_but_for_values(engine: Engine, spec: EngineSpec) -> bool:
     )
 
 
-def _examine(pool: EnginePool, engine: Engine, spec: EngineSpec, memory: int) -> CheckResult:
+def _examine(starter: EngineStarter, engine: Engine, spec: EngineSpec, memory: int) -> CheckResult:
     """What can be told without a search."""
     fixed = {
         name.lower(): setting
@@ -226,7 +228,7 @@ def _examine(pool: EnginePool, engine: Engine, spec: EngineSpec, memory: int) ->
     book = next((name for name in BOOK_OPTIONS if value(name) == "true"), None)
     if "no_book" in value("BookFile"):
         book = None
-    elif number("BookDepth") and pool.conditions.rules.game == "shogi":
+    elif number("BookDepth") and starter.conditions.rules.game == "shogi":
         book = book or "BookDepth"
     overridden = (
         f"takes {name} = {engine.mask(value(name))} from its {fixed[name.lower()][1]}, "

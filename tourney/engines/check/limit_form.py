@@ -64,7 +64,7 @@ async def _drops_fraction_of_increment(runner: TrialRunner) -> bool:
     A search's length varies severalfold, so positions are tried until the answer is clear.
     """
     evidence = 1.0  # the product of each position's ratio, over 2
-    for position in game_type(runner.pool.conditions.rules).trial_positions.later:
+    for position in game_type(runner.starter.conditions.rules).trial_positions.later:
         nearly = await runner.search(Limits(tc=_NEARLY_WHOLE), WATCH, position=position)
         whole = nearly
         if nearly.seconds < _USES_INCREMENT:
@@ -77,8 +77,8 @@ async def _drops_fraction_of_increment(runner: TrialRunner) -> bool:
 
 async def _moves_when_told(runner: TrialRunner) -> bool:
     """In a search so long that it cannot end by itself just then."""
-    opening = game_type(runner.pool.conditions.rules).test_opening
-    side = new_referee(runner.pool.conditions.rules, opening.start).turn
+    opening = game_type(runner.starter.conditions.rules).test_opening
+    side = new_referee(runner.starter.conditions.rules, opening.start).turn
     engine = await runner.new_game()
     try:
         await engine.search((), side, [Clock(_LONG, increment_first=False)] * 2, _BEFORE_TOLD)

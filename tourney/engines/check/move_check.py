@@ -20,7 +20,7 @@ _NODES_IF_UNKNOWN = 1000
 
 async def move_objection(runner: TrialRunner, first: Trial) -> str | None:
     """`first` is the search in which it kept its limit. The text begins with a verb."""
-    game = game_type(runner.pool.conditions.rules)
+    game = game_type(runner.starter.conditions.rules)
     positions, quick = game.trial_positions, _cut_short(runner, first)
     later = _spread(positions.later)
     if first.finished and not first.move:
@@ -34,7 +34,7 @@ async def move_objection(runner: TrialRunner, first: Trial) -> str | None:
 
 def book_warning(runner: TrialRunner) -> str | None:
     """After `move_objection`, for an engine that has no option for a book."""
-    positions = game_type(runner.pool.conditions.rules).trial_positions
+    positions = game_type(runner.starter.conditions.rules).trial_positions
     moved = [trial for trial in runner.trials if trial.move]
     in_openings = [trial.depth for trial in moved if trial.position in positions.openings]
     later = [trial.depth for trial in moved if trial.position in positions.later]
@@ -60,9 +60,9 @@ def _cut_short(runner: TrialRunner, first: Trial) -> Limits:
 async def _in_later_positions(
     runner: TrialRunner, quick: Limits, positions: list[Opening], level: bool
 ) -> str | None:
-    deadline = runner.pool.watch.now() + _BUDGET
+    deadline = runner.starter.watch.now() + _BUDGET
     for count, position in enumerate(positions):
-        if count >= _LEAST_POSITIONS and runner.pool.watch.now() > deadline:
+        if count >= _LEAST_POSITIONS and runner.starter.watch.now() > deadline:
             break
         trial = await runner.search(quick, WATCH, position=position)
         if _is_silent(trial):
@@ -151,7 +151,7 @@ async def _moves_at_a_depth(runner: TrialRunner, quick: Limits, position: Openin
 
 
 def _named(runner: TrialRunner, position: Opening) -> str:
-    referee = new_referee(runner.pool.conditions.rules, position.start)
+    referee = new_referee(runner.starter.conditions.rules, position.start)
     for move in position.moves:
         referee.play(move)
     return f'the position "{referee.position()}"'

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from tourney.engines.engine import Engine
-from tourney.engines.pool import EnginePool
+from tourney.engines.starter import EngineStarter
 from tourney.errors import StartError
 from tourney.games.registry import game_type
 
@@ -42,7 +42,7 @@ def _wording(line: str, options: Mapping[str, str]) -> str:
     return " ".join(re.findall(r"[^\W\d]+(?:'t)?", line))
 
 
-async def rejections(pool: EnginePool, engine: Engine) -> list[str]:
+async def rejections(starter: EngineStarter, engine: Engine) -> list[str]:
     """Those of its `complaints` that its options cause. Each text begins with a verb.
 
     This may start the engine again.
@@ -55,7 +55,7 @@ async def rejections(pool: EnginePool, engine: Engine) -> list[str]:
     ]
     if not said or not changed:
         return []
-    usual = await _complaints_with(pool, engine, defaults)
+    usual = await _complaints_with(starter, engine, defaults)
     found = []
     for wording, line in said.items():
         named = [name for name in changed if _names(line, name)]
@@ -72,15 +72,15 @@ def _defaults(engine: Engine) -> dict[str, str]:
 
 
 async def _complaints_with(
-    pool: EnginePool, engine: Engine, options: Mapping[str, str]
+    starter: EngineStarter, engine: Engine, options: Mapping[str, str]
 ) -> dict[str, str] | None:
     """None if the engine does not start with these options."""
     try:
-        other = await pool.launch(replace(engine.spec, options=options))
-        await pool.ready(other, game_type(pool.conditions.rules).test_opening.start)
+        other = await starter.launch(replace(engine.spec, options=options))
+        await starter.ready(other, game_type(starter.conditions.rules).test_opening.start)
     except StartError:
         return None
-    pool.discard(other)
+    starter.discard(other)
     return complaints(other)
 
 

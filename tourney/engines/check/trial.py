@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from tourney.engines.engine import Engine
 from tourney.engines.limits import Clock, Limits
-from tourney.engines.pool import EnginePool, failure_message
 from tourney.engines.process.child import EngineFault
+from tourney.engines.starter import EngineStarter, failure_message
 from tourney.games.registry import game_type, new_referee
 from tourney.games.rules import Opening, Reason
 
@@ -40,12 +40,12 @@ class Trial:
 class TrialRunner:
     """Takes an engine that is ready for a game, and replaces it whenever it fails."""
 
-    def __init__(self, pool: EnginePool, engine: Engine) -> None:
+    def __init__(self, starter: EngineStarter, engine: Engine) -> None:
         self.spec = engine.spec
         self.speed: float | None = None  # nodes a second
         self.trials: list[Trial] = []
-        self.pool = pool
-        self._opening = game_type(pool.conditions.rules).test_opening
+        self.starter = starter
+        self._opening = game_type(starter.conditions.rules).test_opening
         self._engine: Engine | None = engine
         self._ready_for: str | None = self._opening.start  # None once it has searched
         self._warm = False
@@ -65,7 +65,7 @@ class TrialRunner:
 
     def close(self) -> None:
         if self._engine:
-            self.pool.discard(self._engine)
+            self.starter.discard(self._engine)
             self._engine = None
 
     async def new_game(
@@ -75,10 +75,10 @@ class TrialRunner:
         start = start or self._opening.start
         engine, self._engine = self._engine, None
         if engine and not engine.can_play_again():
-            self.pool.discard(engine)
+            self.starter.discard(engine)
             engine = None
-        engine = engine or await self.pool.launch(self.spec)
-        await self.pool.ready(engine, start, options)
+        engine = engine or await self.starter.launch(self.spec)
+        await self.starter.ready(engine, start, options)
         self._engine, self._ready_for = engine, start
         return engine
 
@@ -101,7 +101,7 @@ class TrialRunner:
         if not engine or self._ready_for != position.start:
             engine = await self.new_game(start=position.start)
         self._ready_for = None
-        referee = new_referee(self.pool.conditions.rules, position.start)
+        referee = new_referee(self.starter.conditions.rules, position.start)
         line = [*position.moves, *[self._answer or ""] * other_side]
         moves = list(filter(None, map(referee.play, line)))
         side, first = referee.turn, engine.increment_first
@@ -109,13 +109,13 @@ class TrialRunner:
         clocks[side] = Clock(limits, increment_first=first)
         allowed = clocks[side].allowance() if limits.timed else None
 
-        began, result, crash = self.pool.watch.now(), None, None
+        began, result, crash = self.starter.watch.now(), None, None
         try:
             result = await engine.search(moves, side, clocks, wait + (allowed or 0))
         except EngineFault as fault:
             if fault.reason is Reason.CRASH:
                 crash = await failure_message(engine, str(fault))
-        seconds = result.seconds if result else self.pool.watch.now() - began
+        seconds = result.seconds if result else self.starter.watch.now() - began
         nodes, depth = engine.progress()
         move, score, bad_answer = None, None, None
         if result:

@@ -15,9 +15,9 @@ from tourney.engines.identity import signature
 from tourney.engines.identity.contents import Contents
 from tourney.engines.identity.observer import Observer
 from tourney.engines.identity.stamps import Stamps
-from tourney.engines.pool import EnginePool, EngineProcesses
 from tourney.engines.process.traffic import Traffic
 from tourney.engines.spec import EngineSpec
+from tourney.engines.starter import EngineProcesses, EngineStarter
 from tourney.errors import StartError
 
 OTHER_SEARCHES = "its searches of fixed positions give other results"
@@ -85,7 +85,7 @@ async def confirm(engine: KnownEngine, conditions: Conditions) -> KnownEngine:
     return replace(engine, contents=contents, stamps=stamps.without(contents.written))
 
 
-class GuardedPool(EnginePool):
+class GuardedStarter(EngineStarter):
     """Starts the processes of one engine, and only as it was admitted."""
 
     def __init__(

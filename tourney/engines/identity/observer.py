@@ -26,10 +26,10 @@ from tourney.engines.identity.files import (
 from tourney.engines.identity.labels import real
 from tourney.engines.identity.stamps import Stamps
 from tourney.engines.identity.system_files import SystemFiles
-from tourney.engines.pool import EnginePool, EngineProcesses
 from tourney.engines.process.child import EngineFault
 from tourney.engines.process.stopwatch import FINE_TICK
 from tourney.engines.spec import EngineSpec
+from tourney.engines.starter import EngineProcesses, EngineStarter
 from tourney.errors import StartError
 from tourney.games.rules import Ending, Reason, Side
 from tourney.system.tracing import Trace
@@ -50,8 +50,8 @@ class Observation:
     system: SystemFiles
 
 
-class Observer(EnginePool):
-    """A pool whose engines are traced. It is for one engine at a time, and never for games."""
+class Observer(EngineStarter):
+    """A starter whose engines are traced. It is for one engine at a time, and never for games."""
 
     def __init__(self, conditions: Conditions) -> None:
         super().__init__(conditions, EngineProcesses(FINE_TICK))

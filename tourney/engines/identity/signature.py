@@ -13,8 +13,8 @@ from tourney.engines.check.engine_check import ready_engine
 from tourney.engines.check.trial import TrialRunner
 from tourney.engines.limits import Limits
 from tourney.engines.locate import short_digest
-from tourney.engines.pool import EnginePool
 from tourney.engines.spec import EngineSpec
+from tourney.engines.starter import EngineStarter
 from tourney.errors import StartError
 from tourney.games.registry import game_type
 
@@ -38,7 +38,7 @@ def _limits(spec: EngineSpec) -> Limits:
 async def take(runner: TrialRunner) -> str | None:
     """Of a new process, as `QUESTIONS:ANSWERS`. None if it does not finish the searches."""
     limits = _limits(runner.spec)
-    later = game_type(runner.pool.conditions.rules).trial_positions.later
+    later = game_type(runner.starter.conditions.rules).trial_positions.later
     questions, answers = [], []
     for position in (later[place] for place in _PLACES):
         trial = await runner.search(limits, _WAIT, position=position)
@@ -51,10 +51,12 @@ async def take(runner: TrialRunner) -> str | None:
     return f"{short_digest(questions, 8)}:{short_digest(answers)}"
 
 
-async def repeats(pool: EnginePool, spec: EngineSpec, signature: str, taken_at: float) -> bool:
+async def repeats(
+    starter: EngineStarter, spec: EngineSpec, signature: str, taken_at: float
+) -> bool:
     """`taken_at` is by the wall clock."""
     await asyncio.sleep(min(1, math.floor(taken_at) + 1.01 - time.time()))
-    return await _of_new_process(pool, spec) == signature
+    return await _of_new_process(starter, spec) == signature
 
 
 def contradicts(recorded: str | None, now: str | None) -> bool:
@@ -64,18 +66,18 @@ def contradicts(recorded: str | None, now: str | None) -> bool:
     return recorded != now and recorded.partition(":")[0] == now.partition(":")[0]
 
 
-async def is_lasting(pool: EnginePool, spec: EngineSpec, signature: str) -> bool:
+async def is_lasting(starter: EngineStarter, spec: EngineSpec, signature: str) -> bool:
     """Whether the engine gives this signature so often that it cannot be chance."""
     for _ in range(_WITNESSES):
-        again, _ = await asyncio.gather(_of_new_process(pool, spec), asyncio.sleep(_PAUSE))
+        again, _ = await asyncio.gather(_of_new_process(starter, spec), asyncio.sleep(_PAUSE))
         if again != signature:
             return False
     return True
 
 
-async def _of_new_process(pool: EnginePool, spec: EngineSpec) -> str | None:
+async def _of_new_process(starter: EngineStarter, spec: EngineSpec) -> str | None:
     try:
-        with contextlib.closing(TrialRunner(pool, await ready_engine(pool, spec))) as runner:
+        with contextlib.closing(TrialRunner(starter, await ready_engine(starter, spec))) as runner:
             return await take(runner)
     except StartError:
         return None

@@ -35,14 +35,14 @@ class Worker:
         job, began = fixture.job, time.perf_counter()
         outcome = await self.host.play(job, fixture.identities, fixture.live, cpus)
         record = LoggedGame.of(job, outcome, time.perf_counter() - began, self.machine)
-        rules = self.host.pools[fixture.identities[0]].conditions.rules
+        rules = self.host.starters[fixture.identities[0]].conditions.rules
         openings = tuple(recipe.make(rules) for recipe in job.recipes)
         return PlayedGame(journal.encode(record.as_json()), openings)
 
     async def measure(self, setup: EngineSetup) -> float | None:
         self._add(setup)
         try:
-            return (await check_engine(self.host.pools[setup.identity], setup.engine.spec)).speed
+            return (await check_engine(self.host.starters[setup.identity], setup.engine.spec)).speed
         except StartError:
             return None  # its first game will say why
 
@@ -52,7 +52,7 @@ class Worker:
     def _add(self, setup: EngineSetup) -> None:
         with system.one_numpy_thread():  # rsshogi imports it
             game_type(setup.conditions.rules)
-        if not self.host.pools:
+        if not self.host.starters:
             gc.freeze()  # what is imported stays, so collections need not look at it
         self.host.add(setup)
 

@@ -1,22 +1,26 @@
 """Starts and ends engines' processes, and keeps a bounded number of them alive between games."""
 
 import asyncio
+import contextlib
 import errno
 import os
-from collections.abc import Awaitable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Mapping
+from importlib import import_module
 
 from tourney.engines import locate
 from tourney.engines.conditions import Conditions
 from tourney.engines.engine import Engine
 from tourney.engines.process.child import EngineFault, Process
 from tourney.engines.process.reaper import Reaper
-from tourney.engines.process.stopwatch import Stopwatch
+from tourney.engines.process.stopwatch import COARSE_TICK, Stopwatch
 from tourney.engines.process.traffic import Traffic
-from tourney.engines.protocols.registry import engine_class
 from tourney.engines.spec import EngineSpec
 from tourney.errors import StartError
+from tourney.games.registry import game_type
+from tourney.games.rules import Rules
 
 _QUIT_GRACE = 0.5
+_CLASSES = {"uci": "UciEngine", "usi": "UsiEngine", "xboard": "XBoardEngine"}
 
 
 class EngineProcesses:
@@ -66,7 +70,7 @@ class EngineProcesses:
             self.reaper.close()
 
 
-class EnginePool:
+class EngineStarter:
     """Starts engines under one tournament's conditions."""
 
     def __init__(
@@ -90,7 +94,7 @@ class EnginePool:
             raise StartError(
                 f"cannot run {locate.argv(spec)[0]}: {error.strerror}{hint}"
             ) from error
-        engine = engine_class(spec, self.conditions.rules)(
+        engine = _engine_class(spec, self.conditions.rules)(
             spec, self.conditions, process, self.watch
         )
         await self._prepare(engine, engine.start())
@@ -126,3 +130,21 @@ async def failure_message(engine: Engine, what: str) -> str:
     await asyncio.sleep(0)  # stderr may be one turn of the event loop behind
     conversation, stderr = engine.last_lines()
     return "\n    ".join([what, *conversation[-8:], *(f"! {line}" for line in stderr[-8:])])
+
+
+@contextlib.asynccontextmanager
+async def plain_starter(conditions: Conditions) -> AsyncIterator[EngineStarter]:
+    """For engines that play no game."""
+    starter = EngineStarter(conditions, EngineProcesses(COARSE_TICK))
+    try:
+        yield starter
+    finally:
+        await starter.close()
+
+
+def _engine_class(spec: EngineSpec, rules: Rules) -> type[Engine]:
+    """A protocol's module is imported only if it is needed."""
+    protocol = spec.protocol or game_type(rules).protocol
+    module = import_module(f"tourney.engines.protocols.{protocol}")
+    found: type[Engine] = getattr(module, _CLASSES[protocol])
+    return found
