@@ -19,7 +19,7 @@ from tests.tools.programs import program
 from tourney import system
 from tourney.admission.ready import Unfit
 from tourney.engines.conditions import Conditions
-from tourney.engines.identity import signature
+from tourney.engines.identity import own_writes, signature
 from tourney.engines.identity.guard import OTHER_SEARCHES, confirm
 from tourney.engines.identity.system_files import SystemFiles
 from tourney.errors import StartError
@@ -201,6 +201,36 @@ def test_what_it_writes_is_no_change(tmp_path, can_trace, request):
     assert changes(tmp_path, engine, ready) == []
     write(tmp_path / "notes.md", "nothing that it reads")
     assert at_next_start(ready.known) is None
+
+
+SAVES_IN_LONG_GAMES = """
+import io
+[open(name).read() for name in ('cache', 'learnt') if os.path.exists(name)]
+class Input(io.TextIOWrapper):
+    def __next__(self):
+        line = super().__next__()
+        if len(line.partition(' moves ')[2].split()) in (41, 42):
+            [open(name, 'a').write(line) for name in ('cache', 'learnt')]
+        return line
+sys.stdin = Input(sys.stdin.buffer)
+"""
+
+
+@traced
+def test_what_it_writes_only_in_games_is_no_change(tmp_path, monkeypatch):
+    monkeypatch.setattr(own_writes, "_SECONDS_A_GAME", 600)
+    monkeypatch.setattr(own_writes, "_MOST_PLIES", 50)
+    write(tmp_path / "weights", "1")
+    write(tmp_path / "cache", "")
+    engine = scripted(tmp_path, f"open('weights').read(){SAVES_IN_LONG_GAMES}")
+    ready = first_time(tmp_path, engine)
+    assert "cache" not in ready.logged.files.written
+    write(tmp_path / "cache", "from a game")
+    write(tmp_path / "learnt", "a new file")
+    assert at_next_start(ready.known) is None
+    assert changes(tmp_path, engine, ready) == []
+    write(tmp_path / "weights", "22")
+    assert changes(tmp_path, engine, ready) == ["weights has changed"]
 
 
 def test_a_moved_folder_and_a_touched_file_are_no_change(tmp_path):

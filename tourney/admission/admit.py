@@ -14,8 +14,8 @@ from tourney.config.config import Config
 from tourney.config.families import merged_options
 from tourney.engines import locate
 from tourney.engines.identity import signature
-from tourney.engines.identity.contents import Contents
 from tourney.engines.identity.guard import OTHER_SEARCHES, KnownEngine
+from tourney.engines.identity.own_writes import written_in_games
 from tourney.engines.spec import EngineSpec
 from tourney.errors import StartError
 from tourney.events import Emit, Notice
@@ -97,6 +97,7 @@ class _Admission:
         await self._for_each(self._recall_options)
         await self._choose_options()
         await self._examine()
+        await self._find_own_writes()
         await self._for_each(self._recognise)
         await self._compare_searches()
         await self._for_each(self._judge)
@@ -217,6 +218,17 @@ class _Admission:
             else:
                 applicant.found = result
 
+    async def _find_own_writes(self) -> None:
+        """Of the engines that differ from their logs only in files that they find by themselves."""
+        for applicant in self._applicants:
+            found = applicant.found
+            assert found
+            if history.differs_in_found_files(applicant.versions.values(), found):
+                written = await written_in_games(applicant.spec, self._terms.config.conditions)
+                contents = found.observation.contents.writing(written)
+                observation = replace(found.observation, contents=contents)
+                applicant.found = replace(found, observation=observation)
+
     def _recognise(self, applicant: _Applicant) -> None:
         """Keeps the versions that have its settings and files."""
         assert applicant.found
@@ -274,7 +286,7 @@ class _Admission:
 
         contents = found.observation.contents
         if earlier and earlier.files:
-            contents = contents.continuing(Contents(written=earlier.files.written))
+            contents = contents.writing(earlier.files.written)
         recorded = earlier.signature if earlier else None
         taken_signature = found.signature if listed_name in repeatable else recorded
         limits = found.check.conveyed(applicant.spec.limits)

@@ -72,6 +72,14 @@ def changes(logged: LoggedEngine, spec: EngineSpec, found: Examination) -> Itera
         yield from side_files.changes(logged.side_files, side_files.digests(spec))
 
 
+def differs_in_found_files(versions: Iterable[LoggedEngine], found: Examination) -> bool:
+    """Whether some versions have its fingerprint, and none of those has all its files."""
+    contents = found.observation.contents.sealed()
+    alike = [each.files for each in versions if each.identity.binary == found.fingerprint]
+    differences = [known and any(known.changes_to(contents)) for known in alike]
+    return contents.traced and bool(differences) and all(differences)
+
+
 def other_options(
     logged: LoggedEngine,
     spec: EngineSpec,

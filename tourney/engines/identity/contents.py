@@ -39,6 +39,10 @@ class Contents:
         sometimes = {k: v for k, v in others if k not in always and k not in written}
         return Contents(always, sometimes, written, self.traced)
 
+    def writing(self, labels: tuple[str, ...]) -> "Contents":
+        """With these files known to be written by the engine itself."""
+        return self.continuing(Contents(written=labels))
+
     def changes_to(self, new: "Contents") -> Iterator[str]:
         """A file that only has another name or place is no change. Both are sealed, or neither."""
         before, now = self.digests, new.digests

@@ -1,6 +1,7 @@
 """Keeps an engine that has changed since it was admitted from playing under its name."""
 
 import asyncio
+import contextlib
 import hashlib
 import weakref
 from collections.abc import Mapping
@@ -8,12 +9,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
+from tourney.engines import locate
 from tourney.engines.check.trial import TrialRunner
 from tourney.engines.conditions import Conditions
 from tourney.engines.engine import Engine
 from tourney.engines.identity import signature
 from tourney.engines.identity.contents import Contents
 from tourney.engines.identity.observer import Observer
+from tourney.engines.identity.own_writes import written_in_games
 from tourney.engines.identity.stamps import Stamps
 from tourney.engines.process.traffic import Traffic
 from tourney.engines.spec import EngineSpec
@@ -62,6 +65,29 @@ async def confirm(engine: KnownEngine, conditions: Conditions) -> KnownEngine:
     """
     if engine.stamps == Stamps():
         return engine
+    try:
+        return await _confirm(engine, conditions)
+    except StartError:
+        known = await _with_own_writes(engine, conditions)
+        if known is engine:
+            raise
+    return await _confirm(known, conditions)
+
+
+async def _with_own_writes(engine: KnownEngine, conditions: Conditions) -> KnownEngine:
+    """The same object if it writes no more files in games than was known."""
+    if not engine.contents or not engine.contents.traced:
+        return engine
+    with contextlib.suppress(StartError):
+        if await asyncio.to_thread(locate.fingerprint, engine.spec) == engine.fingerprint:
+            written = await written_in_games(engine.spec, conditions)
+            if not set(written) <= set(engine.contents.written):
+                stamps = engine.stamps and engine.stamps.without(written)
+                return replace(engine, contents=engine.contents.writing(written), stamps=stamps)
+    return engine
+
+
+async def _confirm(engine: KnownEngine, conditions: Conditions) -> KnownEngine:
     await _check_files(engine)
     if engine.stamps and not await asyncio.to_thread(engine.stamps.may_load_others):
         return engine

@@ -26,7 +26,7 @@ _PLACES = (0, 3, -1)  # of the trial positions
 _WITNESSES, _PAUSE = 8, 0.4
 
 
-def _limits(spec: EngineSpec) -> Limits:
+def short_limits(spec: EngineSpec) -> Limits:
     """The kinds that the check holds it to, or else both, since an engine may know only one."""
     own = spec.limits
     if own.nodes or own.depth:
@@ -37,8 +37,9 @@ def _limits(spec: EngineSpec) -> Limits:
 
 async def take(runner: TrialRunner) -> str | None:
     """Of a new process, as `QUESTIONS:ANSWERS`. None if it does not finish the searches."""
-    limits = _limits(runner.spec)
+    limits = short_limits(runner.spec)
     later = game_type(runner.starter.conditions.rules).trial_positions.later
+    limits = short_limits(runner.spec)
     questions, answers = [], []
     for position in (later[place] for place in _PLACES):
         trial = await runner.search(limits, _WAIT, position=position)
