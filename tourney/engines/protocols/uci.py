@@ -1,9 +1,11 @@
 """The Universal Chess Interface."""
 
 from collections.abc import Mapping
+from typing import ClassVar
 
 from tourney.engines.limits import Clock
 from tourney.engines.protocols.uci_family import UciFamilyEngine, milliseconds
+from tourney.games.rules import Claim
 
 
 class UciEngine(UciFamilyEngine):
@@ -12,6 +14,7 @@ class UciEngine(UciFamilyEngine):
     position_word = "fen"
     ponder_option = "Ponder"
     legacy_encodings = ("cp1252", "cp932")
+    claims: ClassVar[Mapping[str, Claim]] = {"resign": "resign"}  # not in UCI, but plain enough
 
     async def new_game(self, start: str, options: Mapping[str, str]) -> None:
         await self._get_ready(start, options, "ucinewgame\nisready\n")
