@@ -189,6 +189,18 @@ def test_rounds_that_the_opening_decided_do_not_show_a_patch_to_be_harmless(note
     assert standings.state == state
 
 
+@pytest.mark.parametrize("notes", ["//1 //1", "0/1/1 0/1/1"])
+@pytest.mark.parametrize(
+    ("back_rank", "state"), [("rnb1kbnr", "unreliable"), ("rnbqkbnr", "decided")]
+)
+def test_without_scores_the_material_shows_a_decided_opening(notes, back_rank, state):
+    test = {"sorter": "sprt", "elo0": -10, "elo1": 0, "model": "logistic"}
+    start = f"{back_rank}/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
+    games = rounds(300, (1.0, 1.0), notes=notes, start=start)
+    standings = ended("AB", records=games, conditions={"openings.file": "ab"}, **test)
+    assert standings.state == state
+
+
 @pytest.mark.parametrize(
     ("excuse", "state"), [(None, "certified"), ("outage", "certified"), ("killed", "unreliable")]
 )

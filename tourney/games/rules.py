@@ -135,6 +135,9 @@ class OpeningBuilder(Protocol[M]):
     def identity(self) -> str:
         """The position without its move counters."""
 
+    def material_lead(self) -> int:
+        """The first side's, in pawns."""
+
     def material_won(self) -> int:
         """How far the moves have raised the first side's lead in material, in pawns."""
 

@@ -3,10 +3,11 @@
 import hashlib
 import time
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from tourney.games.record import GameRecord
-from tourney.games.registry import game_type
+from tourney.games.registry import game_type, read_opening
 from tourney.games.rules import Excuse, Reason, Rules
 from tourney.log import searches
 from tourney.play.job import Job, Outcome
@@ -149,16 +150,27 @@ class LoggedGame(GameTry):
         return (self.opening_plies + second_starts) % 2
 
     def was_won_from_the_start(self, rules: Rules) -> bool:
-        """Whether the engines' first searches, if they gave scores, had the winner winning."""
+        """Whether the engines' first searches, or else the material, had the winner winning."""
         if self.score == 0.5:
             return False
         scores, least = searches.first_scores(self.notes), _WINNING[rules.game]
+        if not any(scores):  # an engine with no evaluation gives no score, or always 0
+            return _material_lead(rules, self.start) * (1 if self.score == 1 else -1) >= least
         given = [(ply, score) for ply, score in enumerate(scores) if score is not None]
-        if not given or abs(given[0][1]) < least:
+        if abs(given[0][1]) < least:
             return False
         winner_began = (self.first_to_search(rules) == 0) == (self.score == 1)
         signs = (1, -1) if winner_began else (-1, 1)
         return all(signs[ply] * score >= least for ply, score in given)
+
+
+@lru_cache(maxsize=1024)
+def _material_lead(rules: Rules, start: str) -> int:
+    """The first side's, in centipawns."""
+    try:
+        return 100 * read_opening(rules, start).material_lead()
+    except ValueError:
+        return 0
 
 
 def _word_count(text: str) -> int:

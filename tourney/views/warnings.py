@@ -221,7 +221,7 @@ def _blank_games(judged: Judged) -> Iterator[Finding]:
     if flaws.foregone:
         yield Finding(
             "decided_openings",
-            f"In {count(flaws.foregone, 'round')} each engine won the side that both scored as "
+            f"In {count(flaws.foregone, 'round')} each engine won the side that was "
             "winning from the start. Such rounds are no evidence.",
         )
 

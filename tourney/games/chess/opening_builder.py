@@ -34,6 +34,9 @@ class ChessOpeningBuilder(ChessReferee):
     def identity(self) -> str:
         return self.board.epd(shredder=True)
 
+    def material_lead(self) -> int:
+        return _lead(self.board)
+
     def material_won(self) -> int:
         return _lead(self.board) - _lead(self._first)
 

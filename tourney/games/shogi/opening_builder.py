@@ -26,6 +26,9 @@ class ShogiOpeningBuilder(ShogiReferee):
     def identity(self) -> str:
         return self.position().rpartition(" ")[0]
 
+    def material_lead(self) -> int:
+        return _lead(self.position())
+
     def material_won(self) -> int:
         return _lead(self.position()) - _lead(self.start)
 
