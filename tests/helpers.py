@@ -186,7 +186,7 @@ def unchecked_field(config):
         logged = LoggedEngine(identity=facts, command=spec.command)
         return ReadyEngine(spec, KnownEngine(spec, fingerprint), check, logged)
 
-    return Field(tuple(map(ready, config.engines)), config.conditions, config.ratings, {}, ())
+    return Field(tuple(map(ready, config.engines)), config.ratings, {}, ())
 
 
 def journal_of(config):

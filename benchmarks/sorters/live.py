@@ -80,7 +80,7 @@ class LiveRun:
             if again := [entry for entry in self._cut_off if self._can_play(entry[0])]:
                 self._cut_off.remove(again[-1])
                 self._begin(*again[-1])
-            elif request := most_behind(requests, self.begun, self._slots):
+            elif request := most_behind(requests, self.begun.__getitem__, self._slots):
                 self._begin(request.pair, self.begun[request.pair])
                 self.begun[request.pair] += 1
             else:

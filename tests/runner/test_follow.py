@@ -9,7 +9,7 @@ import tourney
 from tests.admission.support import scripted
 from tests.helpers import journal_of, logged, mock, wait_for, write_config
 from tourney.config.loading import ConfigSource
-from tourney.runner import departures, file_watch, follow
+from tourney.runner import file_watch, follow
 from tourney.runner.file_watch import ConfigWatch, FileWatch
 from tourney.tools.verify import verify
 
@@ -24,7 +24,6 @@ def family(*args, **keys):
 @pytest.fixture(autouse=True)
 def quickly(monkeypatch):
     monkeypatch.setattr(file_watch, "SETTLE_SECONDS", 0.2)
-    monkeypatch.setattr(departures, "POLL_SECONDS", 0.05)
     monkeypatch.setattr(follow, "POLL_SECONDS", 0.05)
 
 

@@ -51,7 +51,7 @@ def test_retries_come_one_at_a_time_at_growing_intervals():
         while tracked.to_avoid(ONE, now):
             now += 1
         pauses.append(now - began)
-        assert tracked.game_began(ONE, JOB)
+        tracked.game_began(ONE, JOB)
         assert (tracked.to_avoid(TWO, now), tracked.to_avoid(REMOTE, now)) == ({"A"}, set())
         tracked.engine_failed(ONE, FAILURE, now)
     assert pauses == [1, 2, 4, 8, 16, 32, 64, 128, 256, 300, 300]

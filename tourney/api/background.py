@@ -40,8 +40,11 @@ class BackgroundRun:
     def wants_progress(self, elapsed: float) -> bool:
         return True
 
-    def new_standings(self) -> Standings | None:
-        """The latest, if they have not been taken yet."""
+    def news(self, cancel: threading.Event | asyncio.Event | None) -> Standings | None:
+        """The latest standings, unless they have been taken. Stops the run if `cancel` is set."""
+        if cancel and cancel.is_set():
+            self.stop()
+            return None
         return self._latest.pop().standings if self._latest else None
 
     def wait(self, seconds: float) -> bool:

@@ -76,7 +76,7 @@ class ItemTournament(Generic[T]):
     def begin(self) -> Call | None:
         """The comparison to make next, if one is worth beginning now."""
         requests = [] if self.finished else self._sorter_driver.advance(self.concurrency)
-        request = most_behind(requests, self._begun, self.concurrency)
+        request = most_behind(requests, self._begun.__getitem__, self.concurrency)
         if self._budget < 1 or not request:
             return None
         self._budget -= 1

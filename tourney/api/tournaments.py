@@ -54,9 +54,8 @@ def run(
     background = _start(config, fresh, follow, settings)
     try:
         while not background.wait(_POLL):
-            if cancel and cancel.is_set():
-                background.stop()
-            elif progress and (standings := background.new_standings()):
+            standings = background.news(cancel)
+            if progress and standings:
                 progress(_ranking(standings))
     finally:
         background.close()
@@ -80,9 +79,8 @@ async def run_async(
     try:
         while not background.wait(0):
             await asyncio.sleep(_POLL)
-            if cancel and cancel.is_set():
-                background.stop()
-            elif progress and (standings := background.new_standings()):
+            standings = background.news(cancel)
+            if progress and standings:
                 answer = progress(await asyncio.to_thread(_ranking, standings))
                 if inspect.isawaitable(answer):
                     await answer

@@ -21,13 +21,15 @@ class Adjudicator:
         if score is None or bound not in (None, proving):
             self._lead = self._level = 0
             return None
-        if rule := self._resign:
+        rule = self._resign
+        if rule:
             sign = 1 if (score > 0) == (mover is Side.FIRST) else -1
             streak = max(0, self._lead * sign) + 1 if abs(score) >= rule.score else 0
             self._lead = streak * sign
             if streak >= 2 * rule.moves and plies >= 2 * rule.after:
                 return Ending(float(sign > 0), Reason.ADJUDICATED_WIN)
-        if rule := self._draw:
+        rule = self._draw
+        if rule:
             self._level = self._level + 1 if abs(score) <= rule.score and not bound else 0
             if self._level >= 2 * rule.moves and plies >= 2 * rule.after:
                 return Ending.draw(Reason.ADJUDICATED_DRAW)

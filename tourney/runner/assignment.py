@@ -7,7 +7,7 @@ Rounds are begun in order on each stream: first what the sorter expects to read,
 import math
 from array import array
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -30,17 +30,13 @@ class OpeningSource(Protocol):
     def sequence(self, name_a: str, name_b: str, used: Sequence[int], /) -> Iterator[Opening]: ...
 
 
-class RoundsBegun(Protocol):
-    def get(self, pair: Pair, default: int, /) -> int: ...
-
-
 def most_behind(
-    requests: Sequence[RoundRequest], begun: RoundsBegun, slots: int
+    requests: Sequence[RoundRequest], begun: Callable[[Pair], int], slots: int
 ) -> RoundRequest | None:
     """The request with the smallest share of its rounds begun. Past 1, that is playing ahead."""
     reach, best, least = _AHEAD * slots, None, math.inf
     for request in requests:
-        rounds = begun.get(request.pair, 0)
+        rounds = begun(request.pair)
         if rounds < (request.limit or request.upto + request.upto // 4 + reach):
             share = request.priority + (rounds - request.read) / (request.upto - request.read)
             if share < least:
@@ -145,13 +141,16 @@ class RankingAssigner:
     def _new(
         self, slot: Slot, slots: int, allowed: Callable[[Pairing], bool], avoid: Set[str]
     ) -> list[Job]:
-        agenda = self.agenda
-        requests, begun = agenda.requests, _BegunByPair(agenda, self._begun)
+        agenda, requests = self.agenda, self.agenda.requests
+
+        def begun(pair: Pair) -> int:
+            return self._begun.get(agenda.pairing(pair), 0)
+
         if avoid or len(self.engines) < len(agenda.names):
             requests = tuple(each for each in requests if allowed(agenda.pairing(each.pair)))
         pair, stayed = self._stay.get(slot, (None, _STAY))
         may_stay = stayed < _STAY and len(agenda.names) > _LARGE_FIELD
-        lacking = (r for r in requests if r.pair == pair and begun.get(r.pair, 0) < r.upto)
+        lacking = (r for r in requests if r.pair == pair and begun(r.pair) < r.upto)
         request = next(lacking, None) if may_stay else None
         if not request:
             request, stayed = most_behind(requests, begun, slots), 0
@@ -176,11 +175,3 @@ class RankingAssigner:
             return [Job(first, second, number, next(openings), leg=leg) for leg in (0, 1)]
         opening = next(openings)
         return [Job(one, other, number, opening), Job(other, one, number, opening)]
-
-
-class _BegunByPair:
-    def __init__(self, agenda: Agenda, begun: Mapping[Pairing, int]) -> None:
-        self._agenda, self._begun = agenda, begun
-
-    def get(self, pair: Pair, default: int, /) -> int:
-        return self._begun.get(self._agenda.pairing(pair), default)

@@ -10,7 +10,6 @@ from tourney.admission.examiner import Examiner
 from tourney.admission.ready import Broken, Changed, Incomplete, ReadyEngine, Refusal, Unfit
 from tourney.config.config import Config
 from tourney.config.families import CHECKPOINT
-from tourney.engines.conditions import Conditions
 from tourney.errors import InputError
 from tourney.events import Emit
 from tourney.ranking.settings import RatingSettings
@@ -23,7 +22,6 @@ _MOST_NAMED = 10
 @dataclass(frozen=True)
 class Field:
     engines: tuple[ReadyEngine, ...]  # in the config's order
-    conditions: Conditions
     ratings: RatingSettings
     absent: Mapping[str, str]  # listed engines that cannot play, and why
     warnings: tuple[str, ...]
@@ -31,16 +29,7 @@ class Field:
     @classmethod
     def of(cls, terms: Terms, engines: Sequence[ReadyEngine], absent: Mapping[str, str]) -> "Field":
         warnings = tuple(_warnings(engines))
-        return cls((), terms.config.conditions, terms.config.ratings, absent, warnings).with_only(
-            engines
-        )
-
-    def with_only(self, engines: Sequence[ReadyEngine]) -> "Field":
-        """If the anchor is not among them, ratings are relative to the mean."""
-        ratings = self.ratings
-        if ratings.anchor not in {engine.name for engine in engines}:
-            ratings = replace(ratings, anchor=None, anchor_elo=0)
-        return replace(self, engines=tuple(engines), ratings=ratings)
+        return cls(tuple(engines), terms.config.ratings, absent, warnings)
 
     def warning(self, *texts: str) -> "Field":
         return replace(self, warnings=(*self.warnings, *texts))

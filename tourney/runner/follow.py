@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import functools
+import os
 import time
 from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -17,7 +18,7 @@ from tourney.engines.identity.guard import KnownEngine, confirm
 from tourney.engines.spec import EngineSpec
 from tourney.errors import InputError, StartError
 from tourney.events import Emit, Notice, RunWarning
-from tourney.runner import departures, identity
+from tourney.runner import identity
 from tourney.runner.field import Field, lost_checkpoints, options_set, refusal_of
 from tourney.runner.file_watch import ConfigWatch, FileWatch, Version, version_of
 from tourney.runner.ranking import RankingTournament
@@ -72,7 +73,7 @@ class _Look:
 
 
 class Follower:
-    """Reads the config again and again. Only engines and ratings are taken from later readings.
+    """For --follow: reads the config again and again. Only engines and ratings may change.
 
     An engine that changes leaves the field, and is admitted again once its files are complete.
     The tables here are by the engines' names in the config.
@@ -278,7 +279,7 @@ class Follower:
         for engine in before.engines:
             listed = engine.listed
             if listed.checkpoint and not stamp_of(Path(listed.folder, listed.checkpoint)):
-                departures.say_deleted(run, [engine.name])
+                _say_deleted(run, engine.name)
             elif engine.name not in staying:
                 left = f"engine {engine.name!r} has left the field; its games stay in the log"
                 run.emit(Notice(left))
@@ -287,7 +288,7 @@ class Follower:
         options = options_set(joined)
         if options:
             run.emit(Notice(options))
-        departures.warn_of_new_candidate(run, now)
+        _warn_of_new_candidate(run, now)
         for warning in now.warnings:
             self._warn_once(run, warning)
 
@@ -295,3 +296,40 @@ class Follower:
         if text not in self._said:
             self._said.add(text)
             run.emit(RunWarning(text))
+
+
+class Departures:
+    """For a run that takes in no new engines: a deleted checkpoint still leaves it."""
+
+    async def changes(self, run: RankingTournament) -> AsyncIterator[Field]:
+        while True:
+            await asyncio.sleep(POLL_SECONDS)
+            deleted = await asyncio.to_thread(_deleted, run)
+            staying = [engine for engine in run.field.engines if engine.name not in deleted]
+            if deleted and len(staying) >= 2:
+                for name in deleted:
+                    _say_deleted(run, name)
+                smaller = replace(run.field, engines=tuple(staying))
+                _warn_of_new_candidate(run, smaller)
+                yield smaller
+
+    def last_look(self, run: RankingTournament) -> None:
+        for name in _deleted(run):
+            run.emit(RunWarning(f"engine {name!r} is ranked, although its checkpoint was deleted"))
+
+
+def _deleted(run: RankingTournament) -> list[str]:
+    members = run.setup.config.members
+    files = ((engine.name, members.get(engine.listed.name)) for engine in run.field.engines)
+    return [name for name, m in files if m and m.file and not os.path.exists(m.file)]  # noqa: PTH110
+
+
+def _say_deleted(run: RankingTournament, name: str) -> None:
+    left = f"engine {name!r} has left the field, since its checkpoint was deleted"
+    run.emit(RunWarning(f"{left}; its games stay in the log"))
+
+
+def _warn_of_new_candidate(run: RankingTournament, field: Field) -> None:
+    is_gauntlet = run.setup.config.ranking.method.name == "gauntlet"
+    if is_gauntlet and len(field.engines) >= 2 and field.names[0] != run.field.names[0]:
+        run.emit(RunWarning(f"{field.names[0]!r} is now listed first, so it runs the gauntlet"))

@@ -1,22 +1,14 @@
-"""Describes a run for its log, and refuses to mix games that were played on different terms."""
+"""A run's conditions as its log has them. Games that were played on other terms are never mixed."""
 
-import platform
-import time
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict
-from importlib.metadata import version
 
-from tourney import system
 from tourney.admission.admit import Purpose, Terms
 from tourney.admission.history import History
-from tourney.admission.ready import ReadyEngine
 from tourney.config.config import Config
 from tourney.errors import InputError, OtherTerms
 from tourney.games.registry import game_type
-from tourney.log.records import set_only
-from tourney.log.session import LoggedConditions, LoggedRanking, LoggedRatings, Session
+from tourney.log.session import LoggedConditions, Session
 from tourney.log.state import LogState
-from tourney.ranking.settings import RatingSettings
 from tourney.runner.preflight import ResolvedInputs
 
 
@@ -51,35 +43,6 @@ def condition_changes(logged: Session, config: Config, inputs: ResolvedInputs) -
     if old.book != new.book:
         yield "the opening book has changed"
     yield from old.changes_to(new.model_copy(update={"book": old.book}))
-
-
-def new_session(
-    config: Config,
-    inputs: ResolvedInputs,
-    engines: Sequence[ReadyEngine],
-    ratings: RatingSettings,
-    previous: Session | None,
-    max_time: float | None,
-    delta_share: float,
-) -> Session:
-    conditions = logged_conditions(config, inputs, previous)
-    as_written = dict(config.keys_as_written)
-    if config.openings.plies != conditions.plies:
-        as_written["openings.plies"] = config.openings.plies
-    return Session(
-        time=round(time.time(), 3),
-        tourney=version("tourney"),
-        title=config.title or config.path.stem,
-        machine=f"{platform.system()} {platform.machine()}, {len(system.usable_cpus())} CPUs",
-        book=config.openings.book.name if config.openings.book else None,
-        book_size=len(inputs.book) if inputs.book else None,
-        conditions=conditions,
-        engines={engine.name: engine.logged for engine in engines},
-        ranking=LoggedRanking.of(config.ranking, config.max_games, max_time),
-        delta_share=delta_share,
-        ratings=LoggedRatings(**asdict(ratings)),
-        as_written=set_only(as_written) or None,
-    )
 
 
 def terms_of(config: Config, inputs: ResolvedInputs, log: LogState, purpose: Purpose) -> Terms:

@@ -56,12 +56,9 @@ class Outages:
         failed = Counter(o.engine for o in self._current.values() if o.pause > _FIRST_PAUSE)
         return frozenset(engine for engine, places in failed.items() if places >= workers)
 
-    def game_began(self, slot: Slot, job: Job) -> bool:
-        """Returns whether the game tries an engine again."""
-        keys = self._current.keys() & {(slot.worker, job.first), (slot.worker, job.second)}
-        for key in keys:
+    def game_began(self, slot: Slot, job: Job) -> None:
+        for key in self._current.keys() & {(slot.worker, job.first), (slot.worker, job.second)}:
             self._current[key] = replace(self._current[key], trying=slot)
-        return bool(keys)
 
     def game_finished(self, slot: Slot, now: float) -> None:
         for key, outage in list(self._current.items()):

@@ -15,9 +15,8 @@ from tourney.log.reading import read_log
 from tourney.log.state import LogState
 from tourney.log.writer import rescue
 from tourney.runner import identity, preflight
-from tourney.runner.departures import Departures
 from tourney.runner.field import Field, admit_field
-from tourney.runner.follow import Follower
+from tourney.runner.follow import Departures, Follower
 from tourney.runner.pool import Pool
 from tourney.runner.progress import Began, Sink
 from tourney.runner.ranking import RankingTournament

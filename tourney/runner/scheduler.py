@@ -31,7 +31,6 @@ _SHORTEST_PAUSE, _LONGEST_PAUSE, _PAUSE_SHARE = 0.04, 0.5, 0.025
 _PROGRESS_PAUSE = 1.0
 _PROGRESS_SHARE = 0.02  # of the run's time
 _MOST_REPLAYS = 2  # of one game in a run; then its forfeit stands, whatever the excuse
-_NOBODY: frozenset[str] = frozenset()
 
 
 class Scheduler:
@@ -47,10 +46,9 @@ class Scheduler:
         self._playing: dict[Slot, Job] = {}
         self._bookkeeping: asyncio.Task[None] | None = None
         self._next_bookkeeping = self._next_progress = 0.0
-        self._advanced_with = 0, _NOBODY  # the slots and the unavailable engines
+        self._advanced_with = 0, frozenset[str]()  # the slots and the unavailable engines
         self._known_workers: set[str] = set()
         self._outages = Outages(emit)
-        self._retries: set[Slot] = set()  # whose games are trying an engine again
         self._replays: Counter[str] = Counter()  # by game
         self._blocked_since: float | None = None  # since when outages have left nothing to play
         self._last_try_made = False
@@ -85,7 +83,6 @@ class Scheduler:
         tournament, deadline = self._tournament, self._tournament.setup.deadline
         for slot in self._tasks.results():
             del self._playing[slot]
-            self._retries.discard(slot)
         if self._bookkeeping and self._bookkeeping.done():
             self._bookkeeping.result()
             self._bookkeeping = None
@@ -111,12 +108,11 @@ class Scheduler:
         if outages:
             outages.keep_only({slot.worker for slot in slots}, assigner.engines)
         for slot in sorted(free, key=lambda slot: slot not in waiting):
-            avoid = outages.to_avoid(slot, now) if outages else _NOBODY
+            avoid = outages.to_avoid(slot, now)
             job = assigner.take(slot, len(slots), avoid) if self._tasks.free else None
             if job:
                 self._playing[slot] = job
-                if outages and outages.game_began(slot, job):
-                    self._retries.add(slot)
+                outages.game_began(slot, job)
                 await self._tasks.spawn(self._play(slot, job))
 
     async def _play(self, slot: Slot, job: Job) -> Slot:
@@ -162,7 +158,8 @@ class Scheduler:
     def _watch(self, slots: int, behind: bool) -> None:
         """Warns of a stall. Raises RunError if outages have blocked the run for too long."""
         now, wanted = time.monotonic(), self._assigner.wants_games
-        blocked = wanted and bool(self._outages) and self._playing.keys() <= self._retries
+        retries = {outage.trying for outage in self._outages.current()}
+        blocked = wanted and bool(retries) and self._playing.keys() <= retries
         if blocked or not wanted:
             self._stalls.restart(now)
         self._stalls.check(now, len(self._playing), slots)
@@ -183,7 +180,7 @@ class Scheduler:
         now = time.monotonic()
         show = now >= self._next_progress
         due = len(self._playing) < len(slots) or now >= self._next_bookkeeping
-        away = _NOBODY
+        away = frozenset[str]()
         if self._outages:
             away = self._outages.unavailable(len({slot.worker for slot in slots}))
         changed = self._advanced_with != (len(slots), away)

@@ -4,19 +4,23 @@ import asyncio
 import contextlib
 import dataclasses
 import os
+import platform
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
+from importlib.metadata import version
 from pathlib import Path
 from typing import Protocol
 
+from tourney import system
 from tourney.config.config import Config
 from tourney.engines.identity.guard import EngineSetup
 from tourney.errors import InputError
 from tourney.events import Emit, Notice, SetupWarning
 from tourney.log.folder import TRAFFIC, locked, move_to_old
 from tourney.log.reader import JournalReader
-from tourney.log.session import Session
+from tourney.log.records import set_only
+from tourney.log.session import LoggedRanking, LoggedRatings, Session
 from tourney.log.state import LogState
 from tourney.log.writer import JournalWriter
 from tourney.runner import capacity, identity, preflight
@@ -83,21 +87,35 @@ class Setup:
         traffic = self.config.log / TRAFFIC if self.options.traffic else None
         return {e.name: EngineSetup(e.known, conditions, pieces, traffic) for e in field.engines}
 
-    def new_session(self, log: LogState, field: Field) -> Session:
-        config, options = self.config, self.options
+    def new_session(self, log: LogState, field: Field, slots: int | None) -> Session:
+        config, book, options = self.config, self.inputs.book, self.options
+        conditions = identity.logged_conditions(config, self.inputs, log.session)
+        as_written = dict(config.keys_as_written)
+        if config.openings.plies != conditions.plies:
+            as_written["openings.plies"] = config.openings.plies
+        ratings = field.ratings
+        if ratings.anchor not in field.names:  # they are then relative to the mean
+            ratings = replace(ratings, anchor=None, anchor_elo=0)
         max_time = self.deadline and max(0.001, round(self.deadline - time.time(), 3))
-        share = log.delta_share(field.names, options.follow)
-        session = identity.new_session(
-            config, self.inputs, field.engines, field.ratings, log.session, max_time, share
-        )
-        return session.model_copy(
-            update={
-                "move_timeout": config.conditions.move_timeout,
-                "config": _config_from_log(config),
-                "fresh": options.fresh,
-                "follow": options.follow,
-                "flags": _flags(options.overrides),
-            }
+        return Session(
+            time=round(time.time(), 3),
+            tourney=version("tourney"),
+            title=config.title or config.path.stem,
+            machine=f"{platform.system()} {platform.machine()}, {len(system.usable_cpus())} CPUs",
+            concurrency=slots,
+            book=config.openings.book.name if config.openings.book else None,
+            book_size=len(book) if book else None,
+            move_timeout=config.conditions.move_timeout,
+            config=_config_from_log(config),
+            flags=_flags(options.overrides),
+            fresh=options.fresh,
+            follow=options.follow,
+            conditions=conditions,
+            engines={engine.name: engine.logged for engine in field.engines},
+            ranking=LoggedRanking.of(config.ranking, config.max_games, max_time),
+            delta_share=log.delta_share(field.names, options.follow),
+            ratings=LoggedRatings(**asdict(ratings)),
+            as_written=set_only(as_written) or None,
         )
 
 

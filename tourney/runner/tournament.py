@@ -100,9 +100,10 @@ class Tournament(ABC):
         setup = self.setup
         return preflight.openings_of(setup.config, setup.inputs, self.emit, self.opening_requests)
 
-    def _write_session(self, **more: object) -> Session:
-        fields = {"concurrency": self.slots, **more}
-        session = self.setup.new_session(self.log, self.field).model_copy(update=fields)
+    def _write_session(self, **changes: object) -> Session:
+        session = self.setup.new_session(self.log, self.field, self.slots).model_copy(
+            update=changes
+        )
         self.recorder.write(session)
         return session
 

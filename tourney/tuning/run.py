@@ -1,7 +1,6 @@
 """A tuning from beginning to end: the SPSA rounds, then a match against the starting values."""
 
 import asyncio
-import contextlib
 from dataclasses import replace
 
 from tourney.admission.admit import Purpose, with_options
@@ -17,11 +16,10 @@ from tourney.log.streams import pairing_of
 from tourney.ranking.goal import State
 from tourney.runner import identity, preflight
 from tourney.runner.field import Field, admit_field
-from tourney.runner.pool import Pool
 from tourney.runner.progress import Activity, Progress, Sink
 from tourney.runner.ranking import RankingTournament
 from tourney.runner.recorder import Recorder
-from tourney.runner.run import Execute, run
+from tourney.runner.run import Execute, run_alone
 from tourney.runner.setup import RunOptions, Setup, open_log
 from tourney.runner.tournament import Result, Tournament
 from tourney.standings.tuned import Tuned
@@ -94,24 +92,24 @@ def run_tuning(source: ConfigSource, options: RunOptions, events: Sink, execute:
         return field
 
     async def main() -> Result:
-        async with (
-            open_log(config, inputs, admit, options, events.emit) as (setup, recorder),
-            contextlib.aclosing(setup.new_pool()) as pool,
-        ):
-            status, fault = await run(TuningTournament(setup, recorder), pool, events)
+        async with open_log(config, inputs, admit, options, events.emit) as (setup, recorder):
+            status, fault = await run_alone(TuningTournament(setup, recorder), events)
             assert isinstance(status, Tuned)
             if fault or status.rounds_left or not status.needs_match:
                 return Result(status, fault)
             task = asyncio.current_task()
             if task and task.cancelling():  # perhaps only after the last round
                 return Result(replace(status, state=State.INTERRUPTED))
-            return await _play_match(setup, status, pool, events)
+            return await _play_match(setup, status, events)
 
     return execute(main())
 
 
-async def _play_match(setup: Setup, status: Tuned, pool: Pool, events: Sink) -> Result:
-    """Its length is fixed beforehand and its games took no part in tuning, so it has no bias."""
+async def _play_match(setup: Setup, status: Tuned, events: Sink) -> Result:
+    """Its length is fixed beforehand and its games took no part in tuning, so it has no bias.
+
+    It has a pool of its own, so that the tuning's idle processes hold no memory that it needs.
+    """
     tuning, engine = status.tuning, setup.field.engines[0]
     engines = (
         _with_values(engine, "tuned", status.values),
@@ -138,7 +136,7 @@ async def _play_match(setup: Setup, status: Tuned, pool: Pool, events: Sink) -> 
     events.emit(Notice(f"tuning is over; the tuned values now play the starting ones, in {games}"))
     try:
         async with open_log(config, setup.inputs, admit, options, events.emit) as opened:
-            match, fault = await run(RankingTournament(*opened), pool, events)
+            match, fault = await run_alone(RankingTournament(*opened), events)
         interrupted = match.state is State.INTERRUPTED and not fault
     except asyncio.CancelledError:
         interrupted, fault = True, None

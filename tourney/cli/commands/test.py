@@ -5,10 +5,8 @@ from pathlib import Path
 
 import click
 
-from tourney.cli import options, output, signals
-from tourney.cli.cluster_options import with_cluster
+from tourney.cli import options, output, playing, signals
 from tourney.cli.output import Exit
-from tourney.cluster.access import ClusterAccess
 from tourney.runner.setup import RunOptions
 from tourney.tools.patch_test import prepare, run_test
 from tourney.views.terminal.live import Display
@@ -38,17 +36,13 @@ _LIMITS = ("tc", "byoyomi", "movetime", "nodes", "depth")
 @options.forfeits
 @options.as_json
 @options.session
-@with_cluster
+@playing.with_settings
 def test(
     candidate: str,
     baseline: str,
     config: Path | None,
     json: bool,
-    fresh: bool,
-    log: Path | None,
-    until: float | None,
-    traffic: bool,
-    cluster: ClusterAccess | None,
+    settings: RunOptions,
     **flags: object,
 ) -> Exit:
     """Test whether one engine is stronger than another, by an SPRT.
@@ -57,13 +51,8 @@ def test(
     the test, and a changed engine starts a new one.
     """
     limits = {key: flags.pop(key) for key in _LIMITS}
-    overrides = flags | {"log": log and str(log.absolute())}
-    ready = prepare((candidate, baseline), config, limits, overrides, signals.execute, output.emit)
+    ready = prepare((candidate, baseline), config, limits, flags, signals.execute, output.emit)
     output.tell(f"the log of this test is {os.path.normpath(ready.config.log)}")
-    settings = RunOptions({}, fresh, until, traffic, cluster)
     with Display(output.console(stderr=True)) as display:
-        standings, fault = signals.execute(run_test(ready, settings, display))
-    output.show_ending(standings, json)
-    if fault:
-        raise fault
-    return output.exit_status(standings, if_failed=Exit.FAILED)
+        result = signals.execute(run_test(ready, settings, display))
+    return playing.end(result, json, if_failed=Exit.FAILED)

@@ -1,4 +1,4 @@
-"""The flags that say where games are played."""
+"""What the commands that play games share: where and how they play, and how they end."""
 
 import functools
 from collections.abc import Callable
@@ -7,12 +7,15 @@ from typing import Any
 
 import click
 
-from tourney.cli import options
+from tourney.cli import options, output
+from tourney.cli.output import Exit
 from tourney.cluster.access import ClusterAccess
+from tourney.runner.setup import RunOptions
+from tourney.runner.tournament import Result
 
 
-def with_cluster(command: Callable[..., Any]) -> Callable[..., Any]:
-    """The command is given them all as `cluster`, which is None for this machine alone."""
+def with_settings(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds the cluster's flags, and turns those and `options.session`'s into `settings`."""
 
     @click.option(
         "--workers", type=click.IntRange(1, 512), help="Play in this many local processes."
@@ -30,6 +33,10 @@ def with_cluster(command: Callable[..., Any]) -> Callable[..., Any]:
         tls_cert: Path | None,
         tls_key: Path | None,
         insecure: bool,
+        fresh: bool,
+        until: float | None,
+        traffic: bool,
+        log: Path | None,
         **others: object,
     ) -> Any:
         access = ClusterAccess(cluster, workers, tls_ca_file, tls_cert, tls_key, insecure)
@@ -37,6 +44,16 @@ def with_cluster(command: Callable[..., Any]) -> Callable[..., Any]:
             raise click.UsageError("use either --cluster or --workers")
         if cluster is None and access != ClusterAccess(workers=workers):
             raise click.UsageError("--tls-* and --insecure go with --cluster")
-        return command(cluster=access if access != ClusterAccess() else None, **others)
+        elsewhere = access if access != ClusterAccess() else None
+        settings = RunOptions({}, fresh, until, traffic, elsewhere)
+        return command(settings=settings, log=log and str(log.absolute()), **others)
 
     return joined
+
+
+def end(result: Result, json: bool, if_failed: Exit = Exit.DONE) -> Exit:
+    """Shows the standings, and then raises any fault."""
+    output.show_ending(result.standings, json)
+    if result.fault:
+        raise result.fault
+    return output.exit_status(result.standings, if_failed)
