@@ -13,7 +13,7 @@ from itertools import repeat
 from tourney.games.record import Bound, MoveInfo
 from tourney.play.job import Outcome
 
-_MARKS: dict[Bound | None, str] = {None: "", "lower": ">", "upper": "<"}
+_MARKS: dict[Bound, str] = {"lower": ">", "upper": "<"}
 _BOUNDS = {mark: bound for bound, mark in _MARKS.items()}
 
 
@@ -51,9 +51,12 @@ def first_scores(notes: str) -> list[int | None]:
 
 
 def _note(info: MoveInfo) -> str:
-    score = "" if info.score is None else f"{_MARKS[info.bound]}{info.score}"
-    note = f"{score}/{'' if info.depth is None else info.depth}/{info.millis}"
-    return note if info.nodes is None else f"{note}/{info.nodes}"
+    score = "" if info.score is None else info.score
+    mark = _MARKS[info.bound] if info.bound and info.score is not None else ""
+    depth = "" if info.depth is None else info.depth
+    if info.nodes is None:
+        return f"{mark}{score}/{depth}/{info.millis}"
+    return f"{mark}{score}/{depth}/{info.millis}/{info.nodes}"
 
 
 def _pv_text(info: MoveInfo, move: str) -> str:
