@@ -74,8 +74,9 @@ def assert_noticed(folder, engine, change, expected):
         ("import search", {}, "search.py", "search.py"),
         ("open(os.environ['W']).read()", {"env": {"W": "a/w"}}, "a/w", "the file in env.W"),
         ("os.system('cat a/params.ini >/dev/null')", {}, "a/params.ini", "a/params.ini"),
+        ("os.close(os.open('w.db', os.O_RDWR | os.O_CREAT))", {}, "w.db", "w.db"),
     ],
-    ids=["default network", "module", "env", "child process"],
+    ids=["default network", "module", "env", "child process", "as SQLite opens it"],
 )
 def test_a_file_that_it_loads(tmp_path, first, keys, file, label):
     write(tmp_path / file, "x = 1", age=10)
@@ -194,7 +195,8 @@ def test_what_it_writes_is_no_change(tmp_path, can_trace, request):
     write(tmp_path / "learnt.dat", "")
     first = (
         "known = open('learnt.dat').read(); open('learnt.dat', 'w').write(known + 'x')\n"
-        "open(f'run-{os.getpid()}.txt', 'w').write('started')"
+        "open(f'run-{os.getpid()}.txt', 'w').write('started')\n"
+        "import tempfile; _, name = tempfile.mkstemp(); open(name).read(); os.remove(name)"
     )
     engine = scripted(tmp_path, first, "--record", "told", limits={"byoyomi": 5})
     ready = first_time(tmp_path, engine)

@@ -95,10 +95,12 @@ def _filter(machine: _Machine) -> bytes:
     return b"".join(struct.pack("HBBI", *instruction) for instruction in program)
 
 
-def _use_of(flags: int) -> Use:
+def _use_of(flags: int, path: str) -> Use:
     if flags & _PATH_ONLY:
         return Use.LOOK
-    if flags & (os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND):
+    if flags & (os.O_WRONLY | os.O_TRUNC | os.O_APPEND):
+        return Use.WRITE
+    if flags & os.O_CREAT and not stamp_of(path):  # SQLite gives this flag even to read
         return Use.WRITE
     return Use.UPDATE if flags & os.O_RDWR else Use.READ
 
@@ -189,6 +191,6 @@ class Trace:
             link = "cwd" if is_working else f"fd/{folder % 2**32}"
             path = f"{Path(f'/proc/{thread}/{link}').readlink()}/{path}"
         is_file = path.startswith("/dev/shm/") or not path.startswith(_NOT_FILES)
-        key = path, call.use or _use_of(flags)
+        key = path, call.use or _use_of(flags, path)
         if path and is_file and key not in self._uses:
             self._uses[key] = stamp_of(path)
