@@ -39,7 +39,7 @@ from tourney.log.reading import read_log
 from tourney.log.state import LogState
 from tourney.play.host import Host, max_idle
 from tourney.play.job import Job
-from tourney.runner import identity, preflight
+from tourney.runner import preflight
 from tourney.runner.field import Field, admit_field
 from tourney.runner.pool import Fixture
 from tourney.runner.progress import Progress
@@ -172,7 +172,7 @@ def admitted(path, overrides=None, notify=lambda _: None, purpose=Purpose.RUN, f
     """The field of a config, as a run admits it to the config's log."""
     config, inputs = gather(path, overrides, notify)
     log = LogState() if fresh else read_log(config.log)
-    terms = identity.terms_of(config, inputs, log, purpose)
+    terms = preflight.terms_of(config, inputs, log, purpose)
     return system.run(admit_field(terms, lambda each: notify(str(each))))
 
 

@@ -28,7 +28,7 @@ from tourney.events import Notice, RunWarning
 from tourney.log.reading import read_log
 from tourney.log.state import LogState
 from tourney.ranking.goal import State
-from tourney.runner import identity
+from tourney.runner import preflight
 from tourney.runner.pool import SlotLost
 from tourney.runner.run import run
 from tourney.standings.reading import read_standings
@@ -152,7 +152,7 @@ def test_kept_colours_are_said_verified_and_not_reversed(tmp_path):
     assert_sound(config)
     reversed_ = gathered(config_for(tmp_path, "AB", openings={"swap": False}))
     with pytest.raises(InputError, match="changes their colours"):
-        identity.terms_of(*reversed_, read_log(journal_of(config).parent), Purpose.RUN)
+        preflight.terms_of(*reversed_, read_log(journal_of(config).parent), Purpose.RUN)
 
 
 @pytest.mark.slow

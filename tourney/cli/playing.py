@@ -11,7 +11,7 @@ from tourney.cli import options, output
 from tourney.cli.output import Exit
 from tourney.cluster.access import ClusterAccess
 from tourney.runner.setup import RunOptions
-from tourney.runner.tournament import Result
+from tourney.runner.tournament import RunResult
 
 
 def with_settings(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -51,7 +51,7 @@ def with_settings(command: Callable[..., Any]) -> Callable[..., Any]:
     return joined
 
 
-def end(result: Result, json: bool, if_failed: Exit = Exit.DONE) -> Exit:
+def end(result: RunResult, json: bool, if_failed: Exit = Exit.DONE) -> Exit:
     """Shows the standings, and then raises any fault."""
     output.show_ending(result.standings, json)
     if result.fault:

@@ -16,7 +16,7 @@ class OpeningSettings:
     book: Path | None = None
     plies: int | None = None
     repeat: bool = False
-    swap: bool = True  # a round's second game has the colours swapped
+    keep_colours: bool = False  # in a round's second game
 
 
 @dataclass(frozen=True)

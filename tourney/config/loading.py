@@ -119,7 +119,9 @@ def _resolve(path: Path, file: ConfigFile, engines: Sequence[ExpandedEngine]) ->
             log_pvs=file.log_pvs,
             use_move_number=adjudication.use_move_number,
         ),
-        openings=OpeningSettings(file.seed, book, openings.plies, openings.repeat, openings.swap),
+        openings=OpeningSettings(
+            file.seed, book, openings.plies, openings.repeat, keep_colours=not openings.swap
+        ),
         ranking=ranking_settings(RankingSection()),
         ratings=RatingSettings(**dict(file.ratings)),
         max_games=file.ranking.max_games,

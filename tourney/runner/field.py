@@ -13,7 +13,7 @@ from tourney.config.families import CHECKPOINT
 from tourney.errors import InputError
 from tourney.events import Emit
 from tourney.ranking.settings import RatingSettings
-from tourney.runner import identity
+from tourney.runner import preflight
 from tourney.text.phrases import listed
 
 _MOST_NAMED = 10
@@ -73,7 +73,7 @@ def refusal_of(config: Config, refusals: Mapping[str, Refusal], ready: int) -> I
         remedy = "Undo that to continue, or give a changed engine a new name to rank it anew"
         if any(spec.checkpoint and spec.name in refusals for spec in config.engines):
             remedy += " (--follow does so by itself)"
-        error = identity.other_terms(config, list(_about_engines(changes, ": ")), remedy)
+        error = preflight.other_terms(config, list(_about_engines(changes, ": ")), remedy)
         return InputError(*problems, *error.problems) if problems else error
     return InputError(*problems)
 

@@ -18,7 +18,7 @@ from tourney.engines.identity.guard import KnownEngine, confirm
 from tourney.engines.spec import EngineSpec
 from tourney.errors import InputError, StartError
 from tourney.events import Emit, Notice, RunWarning
-from tourney.runner import identity
+from tourney.runner import preflight
 from tourney.runner.field import Field, lost_checkpoints, options_set, refusal_of
 from tourney.runner.file_watch import ConfigWatch, FileWatch, Version, version_of
 from tourney.runner.ranking import RankingTournament
@@ -159,7 +159,7 @@ class Follower:
 
     def _colour_orders(self, run: RankingTournament) -> list[tuple[str, str]]:
         """Who has moved first against whom, or will, if colours are kept."""
-        if run.setup.config.openings.swap:
+        if not run.setup.config.openings.keep_colours:
             return []
         return [*combinations(run.field.names, 2), *run.log.totals.scores]
 
@@ -185,7 +185,7 @@ class Follower:
 
     def _checked(self, source: ConfigSource, orders: Sequence[tuple[str, str]]) -> Config:
         config = self._load(source)
-        for change in identity.colour_changes(config, self._terms.history, orders):
+        for change in preflight.colour_changes(config, self._terms.history, orders):
             raise InputError(change)
         return config
 

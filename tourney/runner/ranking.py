@@ -24,7 +24,7 @@ from tourney.runner.field import Field
 from tourney.runner.progress import Activity, Pace, Progress, ProgressEstimator
 from tourney.runner.recorder import Recorder
 from tourney.runner.setup import Setup
-from tourney.runner.tournament import Result, Tournament
+from tourney.runner.tournament import RunResult, Tournament
 from tourney.standings.builder import StandingsBuilder
 from tourney.standings.conclusion import conclude, end_of
 
@@ -175,7 +175,7 @@ class RankingTournament(Tournament):
         waiting = self.setup.options.follow and not self.assigner.wants_games
         return self._estimator.progress(activity, waiting)
 
-    async def conclude(self, interrupted: bool, fault: TourneyError | None) -> Result:
+    async def conclude(self, interrupted: bool, fault: TourneyError | None) -> RunResult:
         recorder, read = self.recorder, self._read
         try:
             if self._watcher:
@@ -189,14 +189,14 @@ class RankingTournament(Tournament):
             try:
                 recorder.write(end_of(standings, read))
                 await recorder.flush()
-                return Result(standings)
+                return RunResult(standings)
             except RunError as error:
                 fault = error
         warning = LoggedWarning(kind="stopped", text=f"the run was stopped: {fault}")
         with contextlib.suppress(RunError):
             recorder.write(warning)
         warnings = (*standings.logged_warnings, warning)
-        return Result(replace(standings, logged_warnings=warnings), fault)
+        return RunResult(replace(standings, logged_warnings=warnings), fault)
 
     async def _change_field(self, field: Field) -> None:
         """Gives up the slots that the machine cannot carry with the new engines."""

@@ -14,7 +14,7 @@ from tourney.errors import InputError, JournalChanged, RunError, TourneyError
 from tourney.log.reading import read_log
 from tourney.log.state import LogState
 from tourney.log.writer import rescue
-from tourney.runner import identity, preflight
+from tourney.runner import preflight
 from tourney.runner.field import Field, admit_field
 from tourney.runner.follow import Departures, Follower
 from tourney.runner.pool import Pool
@@ -23,7 +23,7 @@ from tourney.runner.ranking import RankingTournament
 from tourney.runner.scheduler import Scheduler
 from tourney.runner.setup import RunOptions, open_log
 from tourney.runner.task_pool import uninterrupted
-from tourney.runner.tournament import Result, Tournament
+from tourney.runner.tournament import RunResult, Tournament
 from tourney.text.commands import command_line, command_words, same_command
 from tourney.text.phrases import count
 
@@ -36,7 +36,7 @@ class Execute(Protocol):
     def __call__(self, main: Coroutine[Any, Any, T], /) -> T: ...
 
 
-async def run(tournament: Tournament, pool: Pool, events: Sink) -> Result:
+async def run(tournament: Tournament, pool: Pool, events: Sink) -> RunResult:
     """Cancelling it stops the games, and it then returns the standings so far."""
     tournament.listener = events.emit
     events.emit(Began())
@@ -54,10 +54,10 @@ async def run(tournament: Tournament, pool: Pool, events: Sink) -> Result:
         return result
     explained = RunError(f"{result.fault}\n{_fate_of_games(tournament)}")
     explained.__cause__ = result.fault
-    return Result(result.standings, explained)
+    return RunResult(result.standings, explained)
 
 
-async def run_alone(tournament: Tournament, events: Sink) -> Result:
+async def run_alone(tournament: Tournament, events: Sink) -> RunResult:
     """On a pool of its own."""
     async with contextlib.aclosing(tournament.setup.new_pool()) as pool:
         return await run(tournament, pool, events)
@@ -65,7 +65,7 @@ async def run_alone(tournament: Tournament, events: Sink) -> Result:
 
 def run_ranking(
     source: Path | ConfigSource, options: RunOptions, events: Sink, execute: Execute = system.run
-) -> Result:
+) -> RunResult:
     """Starts or continues a config's tournament."""
     source = ConfigSource(source) if isinstance(source, Path) else source
     follower = Follower(source, options, events.emit) if options.follow else None
@@ -84,11 +84,11 @@ def run_ranking(
     async def admit(log: LogState) -> Field:
         if follower:
             return await follower.first_field(
-                identity.terms_of(config, inputs, log, Purpose.FOLLOW)
+                preflight.terms_of(config, inputs, log, Purpose.FOLLOW)
             )
-        return await admit_field(identity.terms_of(config, inputs, log, Purpose.RUN), events.emit)
+        return await admit_field(preflight.terms_of(config, inputs, log, Purpose.RUN), events.emit)
 
-    async def main() -> Result:
+    async def main() -> RunResult:
         async with open_log(config, inputs, admit, options, events.emit) as (setup, recorder):
             return await run_alone(RankingTournament(setup, recorder, watcher), events)
 

@@ -23,7 +23,7 @@ from tourney.log.records import set_only
 from tourney.log.session import LoggedRanking, LoggedRatings, Session
 from tourney.log.state import LogState
 from tourney.log.writer import JournalWriter
-from tourney.runner import capacity, identity, preflight
+from tourney.runner import capacity, preflight
 from tourney.runner.field import Field, options_set
 from tourney.runner.pool import Pool
 from tourney.runner.preflight import ResolvedInputs
@@ -89,7 +89,7 @@ class Setup:
 
     def new_session(self, log: LogState, field: Field, slots: int | None) -> Session:
         config, book, options = self.config, self.inputs.book, self.options
-        conditions = identity.logged_conditions(config, self.inputs, log.session)
+        conditions = preflight.logged_conditions(config, self.inputs, log.session)
         as_written = dict(config.keys_as_written)
         if config.openings.plies != conditions.plies:
             as_written["openings.plies"] = config.openings.plies

@@ -18,7 +18,7 @@ from tourney.runner.setup import Setup
 from tourney.standings.kinds import LoggedStandings
 
 
-class Result(NamedTuple):
+class RunResult(NamedTuple):
     """Of a run that has begun. One that a fault has ended still has standings."""
 
     standings: LoggedStandings
@@ -94,7 +94,7 @@ class Tournament(ABC):
         """Runs beside the games, and is cancelled when they end."""
 
     @abstractmethod
-    async def conclude(self, interrupted: bool, fault: TourneyError | None) -> Result: ...
+    async def conclude(self, interrupted: bool, fault: TourneyError | None) -> RunResult: ...
 
     def _openings(self) -> OpeningSequences:
         setup = self.setup

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 import psutil
 
-from tourney.system.processes import family
+from tourney.system.processes import process_tree
 
 CAN_PIN = hasattr(psutil.Process, "cpu_affinity")
 
@@ -66,7 +66,7 @@ def _is_second_thread(cpu: int) -> bool:
 
 def pin(pid: int, cpus: Sequence[int]) -> None:
     """Keeps every thread of a process and of its descendants on these CPUs."""
-    for process in family(pid):
+    for process in process_tree(pid):
         with contextlib.suppress(psutil.Error, OSError):
             if sys.platform == "linux":  # where affinity belongs to a thread
                 for thread in process.threads():

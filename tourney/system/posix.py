@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     import asyncio
 
 from tourney.system.forks import keep_from_forks, no_forks
-from tourney.system.processes import family, python_command
+from tourney.system.processes import process_tree, python_command
 
 MAX_POOL_PROCESSES = sys.maxsize
 # For Popen, so that the terminal's Ctrl-C does not reach the child. A session of its own would do
@@ -113,7 +113,7 @@ def _kill_all(mark: str, groups: Iterable[int]) -> None:
     killed: set[int] = set()
     found = {*groups, *_marked(mark)}
     while found:
-        for process in [member for pid in found for member in family(pid)]:
+        for process in [member for pid in found for member in process_tree(pid)]:
             # The watcher of a child of ours must live, to end that child's own children.
             with contextlib.suppress(psutil.Error):
                 if _MODULE not in process.cmdline():

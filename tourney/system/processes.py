@@ -27,7 +27,7 @@ def python_command(module: str, *args: str) -> list[str]:
     return [sys.executable, "-P", "-c", _BOOTSTRAP, path, module, *args]
 
 
-def family(pid: int) -> list[psutil.Process]:
+def process_tree(pid: int) -> list[psutil.Process]:
     """A process and its descendants; none if it has gone."""
     try:
         process = psutil.Process(pid)
@@ -91,7 +91,7 @@ def was_continued(pid: int) -> bool:
 
 def is_stopped(pid: int) -> bool:
     """Whether it is, or one of its descendants."""
-    for process in family(pid):
+    for process in process_tree(pid):
         with contextlib.suppress(psutil.Error):
             if process.status() == psutil.STATUS_STOPPED:
                 return True

@@ -29,14 +29,14 @@ from tourney.log.session import Session
 from tourney.log.state import LogState
 from tourney.log.upgrade import earlier_facts
 from tourney.ranking.methods import SPRT_KEYS
-from tourney.runner import identity, preflight
+from tourney.runner import preflight
 from tourney.runner.field import Field, admit_field
 from tourney.runner.preflight import ResolvedInputs
 from tourney.runner.progress import Sink
 from tourney.runner.ranking import RankingTournament
 from tourney.runner.run import Execute, run_alone
 from tourney.runner.setup import RunOptions, open_log
-from tourney.runner.tournament import Result
+from tourney.runner.tournament import RunResult
 from tourney.tools import discovery
 from tourney.tools.discovery import Program
 
@@ -90,7 +90,7 @@ def prepare(
     return PatchTest(replace(config, title=title, log=log), inputs)
 
 
-async def run_test(test: PatchTest, options: RunOptions, events: Sink) -> Result:
+async def run_test(test: PatchTest, options: RunOptions, events: Sink) -> RunResult:
     """Continues the test in its log, unless that was of other engines or on other terms."""
     config, inputs, emit = test.config, test.inputs, events.emit
     examiner = Examiner(emit)
@@ -98,7 +98,7 @@ async def run_test(test: PatchTest, options: RunOptions, events: Sink) -> Result
     async def admit(log: LogState) -> Field:
         if log.session and log.totals.games:
             _refuse_another_kind(config, log.session)
-        terms = identity.terms_of(config, inputs, log, Purpose.TEST)
+        terms = preflight.terms_of(config, inputs, log, Purpose.TEST)
         field = await admit_field(terms, emit, examiner)
         return field.warning(*_warnings(*field.engines))
 
@@ -180,7 +180,7 @@ def _log_of(config: Config, inputs: ResolvedInputs, title: str) -> Path:
     """Named by the settings and by the files that they name, so each such test keeps its own."""
 
     def named(hide: Callable[[Identity], Facts]) -> Path:
-        facts: list[object] = [identity.logged_conditions(config, inputs).facts()]
+        facts: list[object] = [preflight.logged_conditions(config, inputs).facts()]
         for spec in config.engines:
             try:
                 own = hide(plain_identity(spec, locate.fingerprint(spec)))

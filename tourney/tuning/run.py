@@ -14,14 +14,14 @@ from tourney.log.reader import JournalReader
 from tourney.log.state import LogState
 from tourney.log.streams import pairing_of
 from tourney.ranking.goal import State
-from tourney.runner import identity, preflight
+from tourney.runner import preflight
 from tourney.runner.field import Field, admit_field
 from tourney.runner.progress import Activity, Progress, Sink
 from tourney.runner.ranking import RankingTournament
 from tourney.runner.recorder import Recorder
 from tourney.runner.run import Execute, run_alone
 from tourney.runner.setup import RunOptions, Setup, open_log
-from tourney.runner.tournament import Result, Tournament
+from tourney.runner.tournament import RunResult, Tournament
 from tourney.standings.tuned import Tuned
 from tourney.text.phrases import count
 from tourney.tuning.jobs import TuningAssigner
@@ -61,7 +61,7 @@ class TuningTournament(Tournament):
         elapsed = self.pace.elapsed()
         return Progress(status, (), activity.slots, elapsed, hourly, left, activity.outages)
 
-    async def conclude(self, interrupted: bool, fault: TourneyError | None) -> Result:
+    async def conclude(self, interrupted: bool, fault: TourneyError | None) -> RunResult:
         try:
             await self.advance(Activity())
         except RunError as error:
@@ -69,13 +69,15 @@ class TuningTournament(Tournament):
         status = with_match(self._status())
         if interrupted and not fault:
             status = replace(status, state=State.INTERRUPTED)
-        return Result(status, fault)
+        return RunResult(status, fault)
 
     def _status(self) -> Tuned:
         return status_of(self.setup.config.log, self.log, self._state)
 
 
-def run_tuning(source: ConfigSource, options: RunOptions, events: Sink, execute: Execute) -> Result:
+def run_tuning(
+    source: ConfigSource, options: RunOptions, events: Sink, execute: Execute
+) -> RunResult:
     """Starts or continues it."""
     config, problems = source.load(options.overrides, growing=True)
     if not config.tune and not problems:
@@ -86,26 +88,26 @@ def run_tuning(source: ConfigSource, options: RunOptions, events: Sink, execute:
     inputs = preflight.resolve_inputs(config, problems, events.emit)
 
     async def admit(log: LogState) -> Field:
-        terms = identity.terms_of(config, inputs, log, Purpose.RUN)
+        terms = preflight.terms_of(config, inputs, log, Purpose.RUN)
         field = await admit_field(terms, events.emit)
         resolve_tuning(config, field.engines[0])  # a mistake is refused before anything is written
         return field
 
-    async def main() -> Result:
+    async def main() -> RunResult:
         async with open_log(config, inputs, admit, options, events.emit) as (setup, recorder):
             status, fault = await run_alone(TuningTournament(setup, recorder), events)
             assert isinstance(status, Tuned)
             if fault or status.rounds_left or not status.needs_match:
-                return Result(status, fault)
+                return RunResult(status, fault)
             task = asyncio.current_task()
             if task and task.cancelling():  # perhaps only after the last round
-                return Result(replace(status, state=State.INTERRUPTED))
+                return RunResult(replace(status, state=State.INTERRUPTED))
             return await _play_match(setup, status, events)
 
     return execute(main())
 
 
-async def _play_match(setup: Setup, status: Tuned, events: Sink) -> Result:
+async def _play_match(setup: Setup, status: Tuned, events: Sink) -> RunResult:
     """Its length is fixed beforehand and its games took no part in tuning, so it has no bias.
 
     It has a pool of its own, so that the tuning's idle processes hold no memory that it needs.
@@ -128,7 +130,7 @@ async def _play_match(setup: Setup, status: Tuned, events: Sink) -> Result:
 
     async def admit(log: LogState) -> Field:
         """The engine has been admitted to the tuning, and its values name the match's log."""
-        terms = identity.terms_of(config, setup.inputs, log, Purpose.RUN)
+        terms = preflight.terms_of(config, setup.inputs, log, Purpose.RUN)
         return Field.of(terms, engines, {})
 
     options = replace(setup.options, fresh=False, until=setup.deadline)
@@ -143,7 +145,7 @@ async def _play_match(setup: Setup, status: Tuned, events: Sink) -> Result:
     except InputError as error:
         interrupted, fault = False, error
     state = State.INTERRUPTED if interrupted else State.BUDGET
-    return Result(replace(with_match(status), state=state), fault)
+    return RunResult(replace(with_match(status), state=state), fault)
 
 
 def _with_values(engine: ReadyEngine, name: str, values: Values) -> ReadyEngine:

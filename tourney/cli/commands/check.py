@@ -8,7 +8,7 @@ from tourney.admission.admit import Purpose
 from tourney.cli import options, output, signals
 from tourney.config.loading import ConfigSource
 from tourney.log.reading import read_log
-from tourney.runner import capacity, identity, preflight
+from tourney.runner import capacity, preflight
 from tourney.runner.field import admit_field
 from tourney.runner.setup import say_setup
 from tourney.tuning.settings import resolve_tuning
@@ -22,7 +22,7 @@ def check(config: Path, whole_book: bool) -> None:
     """Validate a config, its book and each engine, without playing."""
     checked, problems = ConfigSource(config).load()
     inputs = preflight.resolve_inputs(checked, problems, output.emit, whole_book=whole_book)
-    terms = identity.terms_of(checked, inputs, read_log(checked.log), Purpose.CHECK)
+    terms = preflight.terms_of(checked, inputs, read_log(checked.log), Purpose.CHECK)
     field = signals.execute(admit_field(terms, output.emit))
     if checked.tune:
         resolve_tuning(checked, field.engines[0])

@@ -20,7 +20,7 @@ _LONG_ENOUGH = 0.1  # seconds of a search
 _BRIEF_SEARCHES = 5
 _RESERVE = 4  # times the work of a brief search, since others take longer
 _INTERVAL = 0.004  # seconds between looks at its threads
-_LOOKS_A_FAMILY = 20  # since finding its processes is slow
+_LOOKS_A_TREE = 20  # since finding its processes is slow
 _EDGES = 0.25  # of a search at each end, in which even an engine that sleeps reads and writes
 _NEARLY_ALWAYS = 10  # a thread that searches is idle in fewer than one look in so many
 
@@ -67,7 +67,7 @@ def _busy(usages: list[_Usage]) -> float:
 
 async def _usage(runner: TrialRunner, limits: Limits) -> _Usage | None:
     pid = (await runner.new_game()).process.pid
-    before = system.cpu_seconds(system.family(pid))
+    before = system.cpu_seconds(system.process_tree(pid))
     looks: list[tuple[float, int]] = []
     looking = asyncio.create_task(_look_at_threads(pid, runner.starter.watch, looks))
     began = time.perf_counter()
@@ -80,12 +80,12 @@ async def _usage(runner: TrialRunner, limits: Limits) -> _Usage | None:
     end, edge = runner.starter.watch.now(), _EDGES * trial.seconds
     middle = [count for at, count in looks if edge <= end - at <= trial.seconds - edge]
     seconds = time.perf_counter() - began
-    return _Usage(seconds, max(0.0, system.cpu_seconds(system.family(pid)) - before), middle)
+    return _Usage(seconds, max(0.0, system.cpu_seconds(system.process_tree(pid)) - before), middle)
 
 
 async def _look_at_threads(pid: int, watch: Stopwatch, looks: list[tuple[float, int]]) -> None:
     while system.CAN_COUNT_RUNNABLE:
-        family = system.family(pid)
-        for _ in range(_LOOKS_A_FAMILY):
+        processes = system.process_tree(pid)
+        for _ in range(_LOOKS_A_TREE):
             await asyncio.sleep(_INTERVAL)
-            looks.append((watch.now(), system.runnable_threads(family)))
+            looks.append((watch.now(), system.runnable_threads(processes)))

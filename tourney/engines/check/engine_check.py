@@ -255,7 +255,7 @@ def _masked(engine: Engine, option: Option) -> Option:
 
 def _memory(engine: Engine) -> int:
     total = 0
-    for process in system.family(engine.process.pid):
+    for process in system.process_tree(engine.process.pid):
         with contextlib.suppress(psutil.Error):
             total += process.memory_info().rss
     return total

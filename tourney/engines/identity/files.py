@@ -41,7 +41,7 @@ class Processes:
     @classmethod
     def of(cls, pid: int, *, with_maps: bool) -> "Processes":
         programs, mapped, held, writing = set(), set(), set(), set()
-        for process in system.family(pid):
+        for process in system.process_tree(pid):
             with contextlib.suppress(psutil.Error, OSError, KeyError, RuntimeError):
                 programs.add(real(process.exe()))
                 if with_maps and hasattr(process, "memory_maps"):

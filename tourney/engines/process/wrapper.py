@@ -13,7 +13,7 @@ _IDLE = 1.0  # seconds
 
 class Wrapped:
     def __init__(self, pid: int) -> None:
-        self.children = list(filter(system.has_written, system.family(pid)[1:]))
+        self.children = list(filter(system.has_written, system.process_tree(pid)[1:]))
         self._pid = pid
         self._asked = False
         self._busy_at: float | None = None
@@ -31,7 +31,7 @@ class Wrapped:
             return False
         if self._busy_at is not None and now - self._busy_at < _IDLE:
             return False
-        before, self._work = self._work, system.cpu_seconds(system.family(self._pid))
+        before, self._work = self._work, system.cpu_seconds(system.process_tree(self._pid))
         idle = self._busy_at is not None and self._work == before
         self._busy_at = now
         return idle
