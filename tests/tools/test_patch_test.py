@@ -32,6 +32,7 @@ def test_it_is_continued_until_the_candidate_is_rebuilt(tmp_path):
     program(tmp_path / "patch", "--only", "usi", "--resign-at", 2)
     assert tested(4, "--log", journal.parent)["sprt"]["wins"] == 0
     assert len(list(journal.parent.glob("old-*"))) == 1
+    assert b'"fresh":true' not in journal.read_bytes()  # or its advice would be to drop --fresh
     assert tested(3, "--log", journal.parent, "--nodes", 50, "--max-games", 0)["games"] == 0
     assert len(list(journal.parent.glob("old-*"))) == 2
 

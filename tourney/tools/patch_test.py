@@ -110,7 +110,9 @@ async def run_test(test: PatchTest, options: RunOptions, events: Sink) -> RunRes
             emit(Notice(f"this is a new test, since the one in its log differs: {changes}"))
             anew = replace(options, fresh=True)
             opened = await stack.enter_async_context(open_log(config, inputs, admit, anew, emit))
-        return await run_alone(RankingTournament(*opened), events)
+        setup, recorder = opened
+        as_typed = replace(setup, options=options)  # for the words on how to continue
+        return await run_alone(RankingTournament(as_typed, recorder), events)
 
 
 async def _detected(
