@@ -75,7 +75,7 @@ def warnings(standings: Standings) -> list[StandingsWarning]:
 def _of_judged(judged: Judged) -> Iterator[StandingsWarning]:
     for name, cause in judged.absent.items():
         cause = shorten(" ".join(cause.split()), _LONGEST_CAUSE).rstrip(".")
-        yield Finding("absent", f"{printable(name)} is listed, and is not ranked: {cause}.")
+        yield Finding("absent", f"{printable(name)} is not ranked: {cause}.")
     yield from _contradictions(judged)
     yield from _changed_settings(judged)
     yield from _decided_by_forfeits(judged)
