@@ -16,7 +16,7 @@ from tourney.games.registry import start_position
 from tourney.games.rules import Ending, Opening, Reason, Rules, Side
 from tourney.play.host import max_idle
 from tourney.play.job import Job
-from tourney.system import CAN_PIN, family, usable_cpus
+from tourney.system import CAN_PIN, process_tree, usable_cpus
 
 GOOD = mock_spec("good")
 CAPPED = Ending(0.5, Reason.MAX_PLIES)
@@ -255,7 +255,7 @@ def engines_alive_after(specs, pairs, cpus=()):
                 await host.play(Job(first, second, 0, Opening(start_position(rules), (), 0)), cpus)
             await asyncio.sleep(0.7)
 
-            mocks = [p for p in family(os.getpid()) if MOCK in p.cmdline()]
+            mocks = [p for p in process_tree(os.getpid()) if MOCK in p.cmdline()]
             return [[os.sched_getaffinity(t.id) for t in p.threads()] if cpus else p for p in mocks]
         finally:
             await host.close()
