@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import math
 from collections import Counter
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -60,12 +60,22 @@ class SessionSorter:
         self._unusual_before = log.unusual_rounds
         self._unusual_at_next_look = LEAST_FAULTS // 2
         self._finished: Finished | None = None
+        self._answered_for: tuple[int, Set[str]] | None = None  # slots, and unavailable engines
+
+    def has_news(self, records: Sequence[Record], activity: Activity) -> bool:
+        """Whether `ask` could give another answer. It reads only whole rounds, in their order."""
+        return self._answered_for != (activity.slots, activity.unavailable) or any(
+            game.round < len(self._log.streams[pairing_of(game.first, game.second)].results)
+            for game in records
+            if isinstance(game, LoggedGame)
+        )
 
     def ask(self, records: Sequence[Record], activity: Activity) -> Agenda | NewBatches | Finished:
         """`records` are those that the log has gained since the last call."""
         builder, driver = self.builder, self._driver
         games = (record for record in records if isinstance(record, LoggedGame))
         builder.refresh({pairing_of(game.first, game.second) for game in games})
+        self._answered_for = activity.slots, activity.unavailable
         if self._finished:
             return self._finished
         away = activity.unavailable
@@ -74,6 +84,7 @@ class SessionSorter:
         batches = driver.batches[self._logged_batches :]
         self._logged_batches += len(batches)
         if batches:
+            self._answered_for = None
             return NewBatches(tuple(LoggedBatch.of(each, builder.all_names) for each in batches))
         if not requests:  # a short fixed schedule reads less than the log already held
             self._finished = Finished(Counter(driver.read) | self._head_start)
@@ -220,6 +231,8 @@ class RankingTournament(Tournament):
         """It hears only of synced games, and no round begins before its batch is synced."""
         while True:
             records = await self.recorder.flush()
+            if not self._sorter.has_news(records, activity):
+                return
             answer = await asyncio.to_thread(self._sorter.ask, records, activity)
             match answer:
                 case NewBatches():
