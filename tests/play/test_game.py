@@ -266,9 +266,8 @@ def engines_alive_after(specs, pairs, cpus=()):
 @pytest.mark.slow
 def test_idle_processes_are_capped():
     names = [str(number) for number in range(14)]
-    alive = engines_alive_after(
-        list(map(mock_spec, names)), zip(names[::2], names[1::2], strict=True)
-    )
+    specs = [mock_spec(name, env={"N": name}) for name in names]  # or they would share processes
+    alive = engines_alive_after(specs, zip(names[::2], names[1::2], strict=True))
     assert len(alive) == max_idle(1)
 
 
