@@ -100,7 +100,9 @@ def test_an_endless_line_forfeits_in_bounded_memory(monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("text", ["e2e5", "0000", "a1a1", "(none)", "}[Result", "win", ""])
+@pytest.mark.parametrize(
+    "text", ["e2e5", "0000", "a1a1", "(none)", "}[Result", "win", "resign", ""]
+)
 def test_a_bad_move_loses_and_stays_out_of_the_moves(text):
     outcome = play(mock_spec("bad", "--fault", "say", "--say", text, "--at", 1), GOOD)
     assert (outcome.ending, outcome.moves) == (Ending(0, Reason.ILLEGAL_MOVE), ())
@@ -108,8 +110,9 @@ def test_a_bad_move_loses_and_stays_out_of_the_moves(text):
 
 
 @pytest.mark.slow
-def test_a_uci_engine_may_resign():
-    outcome = play(mock_spec("a", "--fault", "say", "--say", "resign", "--at", 1), GOOD)
+def test_a_uci_engine_that_is_behind_may_resign():
+    resigns = "--fault", "say", "--say", "resign", "--at", 2
+    outcome = play(mock_spec("a", "--info", "score cp -500", *resigns), GOOD)
     assert (outcome.ending, outcome.forfeit) == (Ending(0, Reason.RESIGNATION), None)
 
 

@@ -37,6 +37,7 @@ class Engine(ABC):
     """
 
     increment_first: ClassVar[bool] = False  # whether a move may spend its own increment
+    has_resignation: ClassVar[bool] = True  # if not, one is believed only of a side that is behind
 
     def __init__(
         self, spec: EngineSpec, conditions: Conditions, process: Process, watch: Stopwatch

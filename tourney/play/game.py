@@ -1,13 +1,14 @@
 """The game loop, for every game and protocol. An engine's fault is a result, not an exception."""
 
 import asyncio
+import contextlib
 from collections.abc import Callable
 
 from tourney.engines.conditions import Conditions
 from tourney.engines.engine import Engine, SearchResult
 from tourney.engines.process.child import EngineFault
 from tourney.games.record import MoveInfo
-from tourney.games.registry import new_referee
+from tourney.games.registry import new_referee, read_opening
 from tourney.games.rules import FORFEITS, Ending, Opening, Reason, Referee, Side
 from tourney.play.adjudication import Adjudicator
 from tourney.play.interference import Interference
@@ -16,6 +17,7 @@ from tourney.play.job import Forfeit, Outcome, ThinkingTime
 # A search leaves the CPU's caches cold, so reading one move's output costs as much as reading six
 # in a row. The output of quick moves is therefore kept until they have taken this long together.
 _UNREAD_SECONDS = 0.1
+_BEHIND = -100  # centipawns
 
 Probe = Callable[[Referee], Ending | None]
 
@@ -121,10 +123,19 @@ class GameRunner:
         if result.claim == "win":
             engine.reusable = False  # gpsusi crashes in the search after a declaration
         verdict = self._referee.claim(result.claim) if result.claim else None
-        if verdict:
+        if verdict and (engine.has_resignation or self._is_behind(result)):
             return verdict
         self.failed = self._referee.turn
         return Ending.loss(self.failed, Reason.ILLEGAL_MOVE)
+
+    def _is_behind(self, result: SearchResult) -> bool:
+        """Whether the side to move is, by its last two searches or by the material."""
+        self._read_infos()
+        leads = [info.score or 0 for info in (result.read_info(), *self.move_infos[-2:-1])]
+        with contextlib.suppress(ValueError):
+            lead = read_opening(self._conditions.rules, self._referee.position()).material_lead()
+            leads.append(100 * (lead if self._referee.turn == Side.FIRST else -lead))
+        return min(leads) <= _BEHIND
 
     def _ponder(self, engine: Engine, side: Side, expected: str) -> None:
         if self._referee.ending():

@@ -14,7 +14,8 @@ class UciEngine(UciFamilyEngine):
     position_word = "fen"
     ponder_option = "Ponder"
     legacy_encodings = ("cp1252", "cp932")
-    claims: ClassVar[Mapping[str, Claim]] = {"resign": "resign"}  # not in UCI, but plain enough
+    claims: ClassVar[Mapping[str, Claim]] = {"resign": "resign"}
+    has_resignation = False
 
     async def new_game(self, start: str, options: Mapping[str, str]) -> None:
         await self._get_ready(start, options, "ucinewgame\nisready\n")
