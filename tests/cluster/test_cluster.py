@@ -123,7 +123,7 @@ def test_own_workers_do_not_wait_for_an_engine_that_no_longer_starts(tmp_path):
     with running(config, "--workers", 1) as run:
         wait_for(lambda: logged(config))
         (tmp_path / "mine.py").write_text("")
-        assert "its program changed" in run.finish(1)[1]
+        assert "mine.py (argument 1) has changed" in run.finish(1)[1]
 
 
 @posix
