@@ -34,7 +34,7 @@ NEWEST = "open(max(glob.glob('nets/*'), key=os.path.getmtime)).read()"
 @pytest.fixture(autouse=True)
 def quickly(monkeypatch):
     monkeypatch.setattr(signature, "_PAUSE", 0)
-    monkeypatch.setattr(signature, "_WITNESSES", 3)
+    monkeypatch.setattr(signature, "WITNESSES", 3)
 
 
 @pytest.fixture

@@ -106,7 +106,7 @@ def test_a_large_sweep_shares_processes_and_still_has_every_value_checked(tmp_pa
         mock_spec(str(n), "--record", told, *offered, options={"Threads": str(n), "Net": net})
         for n, net in enumerate(["a"] * 58 + ["b"] * 2, 1)
     ]
-    found = system.run(examiner.Examiner(Heard(said).emit).examine(specs, Conditions(SHOGI)))
+    found = system.run(examiner.examine(specs, Conditions(SHOGI), Heard(said).emit))
     assert [result.check.threads for result in found.values()] == list(range(1, 61))
     assert [name for name, result in found.items() if result.check.objections] == ["60"]
     lines = told.read_text(encoding="utf-8").splitlines()

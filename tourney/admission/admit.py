@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
-from tourney.admission import fairness, history, settings, snapshots
-from tourney.admission.examiner import Examination, Examiner
+from tourney.admission import examiner, fairness, history, settings, snapshots
+from tourney.admission.examiner import Examination
 from tourney.admission.fairness import FairOptions
 from tourney.admission.history import History
 from tourney.admission.ready import Broken, Changed, Incomplete, ReadyEngine, Refusal, Unfit
@@ -67,24 +67,15 @@ class _Applicant:
 
 
 async def admit(
-    specs: Sequence[EngineSpec],
-    terms: Terms,
-    emit: Emit,
-    examiner: Examiner | None = None,
+    specs: Sequence[EngineSpec], terms: Terms, emit: Emit
 ) -> dict[str, ReadyEngine | Refusal]:
-    """By listed name. An engine that `examiner` has seen is not started again."""
-    return await _Admission(specs, terms, emit, examiner or Examiner(emit)).run()
+    """By listed name."""
+    return await _Admission(specs, terms, emit).run()
 
 
 class _Admission:
-    def __init__(
-        self,
-        specs: Sequence[EngineSpec],
-        terms: Terms,
-        emit: Emit,
-        examiner: Examiner,
-    ) -> None:
-        self._terms, self._emit, self._examiner = terms, emit, examiner
+    def __init__(self, specs: Sequence[EngineSpec], terms: Terms, emit: Emit) -> None:
+        self._terms, self._emit, self._conditions = terms, emit, terms.config.conditions
         self._follows = terms.purpose is Purpose.FOLLOW
         self._all = [_Applicant(spec, spec, terms.history.versions(spec.name)) for spec in specs]
 
@@ -174,9 +165,7 @@ class _Admission:
     async def _choose_options(self) -> None:
         terms = self._terms
         asked = [each for each in self._applicants if not each.fair or each.played_with]
-        offers = await self._examiner.offered_options(
-            [a.spec for a in asked], terms.config.conditions
-        )
+        offers = await examiner.offered_options([each.spec for each in asked], self._conditions)
         offered, defaults = {}, []
 
         def read_offer(applicant: _Applicant) -> None:
@@ -210,7 +199,7 @@ class _Admission:
         applicants = self._applicants
         signed = {a.spec.name for a in applicants if any(e.signature for e in a.versions.values())}
         specs = [each.spec for each in applicants]
-        results = await self._examiner.examine(specs, self._terms.config.conditions, signed)
+        results = await examiner.examine(specs, self._conditions, self._emit, signed)
         for applicant in applicants:
             result = results[applicant.spec.name]
             if isinstance(result, StartError):
@@ -224,7 +213,7 @@ class _Admission:
             found = applicant.found
             assert found
             if history.differs_in_found_files(applicant.versions.values(), found):
-                written = await written_in_games(applicant.spec, self._terms.config.conditions)
+                written = await written_in_games(applicant.spec, self._conditions)
                 contents = found.observation.contents.writing(written)
                 observation = replace(found.observation, contents=contents)
                 applicant.found = replace(found, observation=observation)
@@ -245,7 +234,7 @@ class _Admission:
             return [name for name, e in versions if not signature.contradicts(e.signature, now)]
 
         doubted = [each for each in self._applicants if each.versions and not agreeing(each)]
-        changed = await self._examiner.lasting(_examined(doubted), self._terms.config.conditions)
+        changed = await self._signing_again(doubted, signature.WITNESSES)
         for applicant in self._applicants:
             if applicant.spec.name in changed:
                 applicant.changes = [OTHER_SEARCHES]
@@ -267,10 +256,13 @@ class _Admission:
             recorded = applicant.logged.signature if applicant.logged else None
             return bool(now) and recorded != now and not signature.contradicts(recorded, now)
 
-        applicants = (
-            filter(needs_one, self._applicants) if self._terms.purpose is not Purpose.CHECK else ()
-        )
-        return await self._examiner.repeatable(_examined(applicants), self._terms.config.conditions)
+        if self._terms.purpose is Purpose.CHECK:
+            return set()
+        return await self._signing_again(filter(needs_one, self._applicants), times=1)
+
+    async def _signing_again(self, applicants: Iterable[_Applicant], times: int) -> set[str]:
+        examined = [(each.spec, each.found) for each in applicants if each.found]
+        return await examiner.signing_again(examined, self._conditions, times)
 
     def _ready(self, applicant: _Applicant, repeatable: set[str]) -> ReadyEngine:
         found, earlier, listed_name = applicant.found, applicant.logged, applicant.listed.name
@@ -329,10 +321,6 @@ class _Admission:
             family=LoggedFamily(name=member.family, values=dict(member.values)) if member else None,
             as_written=settings.as_written(applicant.listed, identity),
         )
-
-
-def _examined(applicants: Iterable[_Applicant]) -> list[tuple[EngineSpec, Examination]]:
-    return [(each.spec, each.found) for each in applicants if each.found]
 
 
 def _objections(applicant: _Applicant) -> tuple[str, ...]:

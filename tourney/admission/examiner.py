@@ -12,11 +12,14 @@ from typing import TypeVar
 from tourney import system
 from tourney.engines import locate
 from tourney.engines.check.engine_check import (
-    BriefCheck,
     CheckResult,
+    can_become,
     check_briefly,
     check_running,
+    ready_engine,
 )
+from tourney.engines.check.option_check import complaints
+from tourney.engines.check.trial import TrialRunner
 from tourney.engines.conditions import Conditions
 from tourney.engines.identity import signature
 from tourney.engines.identity.observer import Observation, Observer
@@ -48,86 +51,50 @@ class Examination:
         return self.observation.signature if self.in_full and self.check.threads == 1 else None
 
 
-class Examiner:
-    """It remembers what it found, so engines that differ only in name are started once."""
+async def offered_options(
+    specs: Sequence[EngineSpec], conditions: Conditions
+) -> dict[str, tuple[Option, ...] | StartError]:
+    """By name, from a handshake. Engines that differ only in a checkpoint share one."""
+    groups = defaultdict(list)
+    for spec in specs:
+        groups[_handshake_key(spec, conditions)].append(spec)
+    offers = {}
 
-    def __init__(self, emit: Emit) -> None:
-        self._emit = emit
-        self._offers: dict[str, tuple[Option, ...] | StartError] = {}
-        self._found: dict[str, Examination | StartError] = {}
-        self._answers: dict[tuple[str, str], bool] = {}
+    async def greet(starter: EngineStarter, group: list[EngineSpec]) -> None:
+        offer = None
+        for spec in group:
+            if offer is None or (isinstance(offer, StartError) and spec.checkpoint):
+                offer = await _offered(starter, spec)
+            offers[spec.name] = offer
 
-    async def offered_options(
-        self, specs: Sequence[EngineSpec], conditions: Conditions
-    ) -> dict[str, tuple[Option, ...] | StartError]:
-        """By name, from a handshake. Engines that differ only in a checkpoint share one."""
-        groups = defaultdict(list)
-        for spec in specs:
-            groups[_handshake_key(spec, conditions)].append(spec)
-        offers = {}
+    await _with_starter(conditions, groups.values(), greet)
+    return offers
 
-        async def greet(starter: EngineStarter, key: str) -> None:
-            for spec in groups[key]:
-                known = self._offers.get(key)
-                if known is None or (isinstance(known, StartError) and spec.checkpoint):
-                    self._offers[key] = await _offered(starter, spec)
-                offers[spec.name] = self._offers[key]
 
-        async with plain_starter(conditions) as starter:
-            await _in_lanes([starter] * _lanes(len(groups)), groups, greet)
-        return offers
+async def examine(
+    specs: Sequence[EngineSpec], conditions: Conditions, emit: Emit, in_full: Collection[str] = ()
+) -> dict[str, Examination | StartError]:
+    """By name. Of a large field only a sample, and those named, get the full check."""
+    distinct = {_key(spec): spec for spec in specs}
+    stand_in = {spec.name: distinct[_key(spec)].name for spec in specs}
+    passes = _Passes(list(distinct.values()), conditions, emit)
+    await passes.run({stand_in[name] for name in in_full})
+    return {name: passes.results[other] for name, other in stand_in.items()}
 
-    async def examine(
-        self, specs: Sequence[EngineSpec], conditions: Conditions, in_full: Collection[str] = ()
-    ) -> dict[str, Examination | StartError]:
-        """By name. Of a large field only a sample, and those named, get the full check."""
-        keys = {spec.name: _key(spec, conditions) for spec in specs}
-        new = {keys[spec.name]: spec for spec in specs if keys[spec.name] not in self._found}
-        if new:
-            passes = _Passes(list(new.values()), conditions, self._emit)
-            await passes.run({new[keys[name]].name for name in in_full if keys[name] in new})
-            self._found |= {key: passes.results[spec.name] for key, spec in new.items()}
-        return {name: self._found[key] for name, key in keys.items()}
 
-    async def repeatable(
-        self, engines: Iterable[tuple[EngineSpec, Examination]], conditions: Conditions
-    ) -> set[str]:
-        """The names of those whose signatures come again in a second process."""
+async def signing_again(
+    engines: Sequence[tuple[EngineSpec, Examination]], conditions: Conditions, times: int
+) -> set[str]:
+    """The names of those whose signatures come again in so many new processes."""
+    distinct = {_key(spec): (spec, found.observation) for spec, found in engines}
+    answers = {}
 
-        async def repeats(starter: EngineStarter, spec: EngineSpec, found: Examination) -> bool:
-            assert found.signature
-            return await signature.repeats(starter, spec, found.signature, found.observation.time)
+    async def ask(starter: EngineStarter, key: str) -> None:
+        spec, seen = distinct[key]
+        answers[key] = await signature.comes_again(starter, spec, seen.signature, seen.time, times)
 
-        return await self._those("repeats", repeats, engines, conditions)
-
-    async def lasting(
-        self, engines: Iterable[tuple[EngineSpec, Examination]], conditions: Conditions
-    ) -> set[str]:
-        """The names of those whose signatures come again too often for chance."""
-
-        async def lasts(starter: EngineStarter, spec: EngineSpec, found: Examination) -> bool:
-            assert found.signature
-            return await signature.is_lasting(starter, spec, found.signature)
-
-        return await self._those("lasts", lasts, engines, conditions)
-
-    async def _those(
-        self,
-        question: str,
-        ask: Callable[[EngineStarter, EngineSpec, Examination], Awaitable[bool]],
-        engines: Iterable[tuple[EngineSpec, Examination]],
-        conditions: Conditions,
-    ) -> set[str]:
-        by_key = [((question, _key(spec, conditions)), spec, found) for spec, found in engines]
-        new = {key: (spec, found) for key, spec, found in by_key if key not in self._answers}
-
-        async def answer(starter: EngineStarter, key: tuple[str, str]) -> None:
-            self._answers[key] = await ask(starter, *new[key])
-
-        if new:
-            async with plain_starter(conditions) as starter:
-                await _in_lanes([starter] * _lanes(len(new)), new, answer)
-        return {spec.name for key, spec, _ in by_key if self._answers[key]}
+    await _with_starter(conditions, distinct, ask)
+    return {spec.name for spec, _ in engines if answers[_key(spec)]}
 
 
 class _Lane:
@@ -135,8 +102,9 @@ class _Lane:
 
     def __init__(self, conditions: Conditions) -> None:
         self.observer = Observer(conditions)
-        self._shared = BriefCheck(self.observer)
-        self._model: Examination | None = None  # of the engines that share a process now
+        self._shared: TrialRunner | None = None
+        self._model: Examination | None = None  # of the engines that share that process
+        self._harmless: set[str] = set()  # complaints of engines that then passed the full check
 
     async def in_full(self, spec: EngineSpec) -> Examination:
         self._stop_sharing()
@@ -153,10 +121,16 @@ class _Lane:
 
     async def like(self, model: Examination, spec: EngineSpec) -> Examination:
         """For an engine that differs from `model` only in numbers, and so may share a process."""
-        if self._model is not model:
-            self._stop_sharing()
-            self._model = model
-        check = await self._shared.check(spec)
+        check, said = None, set[str]()
+        with contextlib.suppress(StartError):
+            runner = await self._share(model, spec)
+            said = set(complaints(await runner.engine()))
+            check = await check_briefly(runner, self._harmless)
+        if check is None:
+            found = await self.in_full(spec)
+            if not found.check.objections:
+                self._harmless |= said
+            return found
         if self.observer.loaded_more_than(model.observation):
             return await self.briefly(spec)
         return replace(model, check=check, in_full=False)
@@ -165,10 +139,22 @@ class _Lane:
         self._stop_sharing()
         await self.observer.close()
 
+    async def _share(self, model: Examination, spec: EngineSpec) -> TrialRunner:
+        shared = self._shared
+        if shared and self._model is model and can_become(await shared.engine(), spec):
+            shared.spec = spec
+            await shared.new_game(spec.options)
+            return shared
+        self._stop_sharing()
+        shared = TrialRunner(self.observer, await ready_engine(self.observer, spec))
+        self._shared, self._model = shared, model
+        return shared
+
     def _stop_sharing(self) -> None:
-        self._shared.close()
+        if self._shared:
+            self._shared.close()
+        self._shared = None
         self.observer.forget()
-        self._model = None
 
 
 class _Passes:
@@ -243,6 +229,16 @@ async def _in_lanes(
             group.create_task(work_through(lane))
 
 
+async def _with_starter(
+    conditions: Conditions,
+    items: Collection[T],
+    work: Callable[[EngineStarter, T], Awaitable[None]],
+) -> None:
+    if items:
+        async with plain_starter(conditions) as starter:
+            await _in_lanes([starter] * _lanes(len(items)), items, work)
+
+
 def _lanes(items: int) -> int:
     return min(_AT_ONCE, system.core_count(), items)
 
@@ -256,8 +252,9 @@ async def _offered(starter: EngineStarter, spec: EngineSpec) -> tuple[Option, ..
     return tuple(engine.options)
 
 
-def _key(spec: EngineSpec, conditions: Conditions) -> str:
-    return repr((replace(spec, name="", force=False, elsewhere=()), conditions))
+def _key(spec: EngineSpec) -> str:
+    """The same for engines that differ only in name, which are started once."""
+    return repr(replace(spec, name="", force=False, elsewhere=()))
 
 
 def _handshake_key(spec: EngineSpec, conditions: Conditions) -> str:

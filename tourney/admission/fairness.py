@@ -15,7 +15,7 @@ Amounts = Mapping[str, int]  # by the keys of `_AMOUNTS`
 
 # The names of each amount's options, and the least that is chosen if any engine's default allows.
 _AMOUNTS = {"hash": (HASH_OPTIONS, 16), "threads": (THREAD_OPTIONS, 1)}
-_MOST_NAMED = 4
+_MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -80,9 +80,7 @@ def uneven(amounts_by_engine: Mapping[str, Amounts]) -> Iterable[str]:
 
 
 def _some(names: Sequence[str]) -> str:
-    shown = [repr(name) for name in names[:_MOST_NAMED]]
-    more = len(names) - len(shown)
-    return listed([*shown, f"{more:,} more"] if more else shown)
+    return listed([repr(name) for name in names], _MOST_NAMED)
 
 
 def _chosen(spec: EngineSpec) -> set[str]:

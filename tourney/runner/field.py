@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 from tourney.admission import fairness, snapshots
 from tourney.admission.admit import Terms, admit
-from tourney.admission.examiner import Examiner
 from tourney.admission.ready import Broken, Changed, Incomplete, ReadyEngine, Refusal, Unfit
 from tourney.config.config import Config
 from tourney.config.families import CHECKPOINT
@@ -39,12 +38,12 @@ class Field:
         return [engine.name for engine in self.engines]
 
 
-async def admit_field(terms: Terms, emit: Emit, examiner: Examiner | None = None) -> Field:
+async def admit_field(terms: Terms, emit: Emit) -> Field:
     """All of the config's engines. Raises InputError with all that is refused.
 
     One whose network has been deleted is absent, and the others can play without it.
     """
-    results = await admit(terms.config.engines, terms, emit, examiner)
+    results = await admit(terms.config.engines, terms, emit)
     ready = [result for result in results.values() if isinstance(result, ReadyEngine)]
     refusals = {name: each for name, each in results.items() if not isinstance(each, ReadyEngine)}
     if len(ready) < 2 or not all(isinstance(each, Incomplete) for each in refusals.values()):

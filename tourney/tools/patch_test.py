@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tourney.admission.admit import Purpose
-from tourney.admission.examiner import Examiner
 from tourney.admission.ready import ReadyEngine
 from tourney.admission.settings import plain_identity
 from tourney.config.config import Config
@@ -93,13 +92,12 @@ def prepare(
 async def run_test(test: PatchTest, options: RunOptions, events: Sink) -> RunResult:
     """Continues the test in its log, unless that was of other engines or on other terms."""
     config, inputs, emit = test.config, test.inputs, events.emit
-    examiner = Examiner(emit)
 
     async def admit(log: LogState) -> Field:
         if log.session and log.totals.games:
             _refuse_another_kind(config, log.session)
         terms = preflight.terms_of(config, inputs, log, Purpose.TEST)
-        field = await admit_field(terms, emit, examiner)
+        field = await admit_field(terms, emit)
         return field.warning(*_warnings(*field.engines))
 
     async with contextlib.AsyncExitStack() as stack:

@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
 
 import psutil
@@ -81,7 +81,7 @@ async def check_engine(starter: EngineStarter, spec: EngineSpec) -> CheckResult:
 async def check_running(runner: TrialRunner) -> CheckResult:
     """For an engine from `ready_engine`. The runner stays open."""
     engine, spec = await runner.engine(), runner.spec
-    found = _examine(runner.starter, engine, spec, _memory(engine))
+    found = _examine(runner, engine)
     if not found.objections:
         found = found.objecting(*await rejections(runner.starter, engine))
     if engine.missing_features() and not spec.force:
@@ -119,58 +119,18 @@ async def _try_searches(runner: TrialRunner, found: CheckResult) -> CheckResult:
     return replace(found, cpus=await cpus_wanted(runner))
 
 
-async def check_briefly(runner: TrialRunner) -> CheckResult | None:
-    """Examines the options and makes one very short search. None at any sign of trouble."""
-    engine = await runner.engine()
-    if complaints(engine) or has_fraction(runner.spec):
-        return None
-    found = _examine(runner.starter, engine, runner.spec, _memory(engine))
-    return found if await answers(runner) else None
+async def check_briefly(
+    runner: TrialRunner, harmless: Set[str] = frozenset()
+) -> CheckResult | None:
+    """Examines the options and makes one very short search. None at any sign of trouble.
 
-
-class BriefCheck:
-    """For engines of a large field whose program has already passed `check_engine`.
-
-    Each has its options examined and makes one very short search. An engine that differs from the
-    one before only in amounts, of its limit or of options, is tried in the same process.
+    It is for an engine whose program has passed the full check, with these `complaints`.
     """
-
-    def __init__(self, starter: EngineStarter) -> None:
-        self._pool = starter
-        self._runner: TrialRunner | None = None
-        self._engine: Engine | None = None
-        self._memory = 0
-        self._harmless: set[str] = set()  # complaints of engines that then passed the full check
-
-    async def check(self, spec: EngineSpec) -> CheckResult:
-        """Falls back on `check_engine` at any sign of trouble."""
-        said: set[str] = set()
-        with contextlib.suppress(StartError):
-            runner, engine = await self._ready(spec)
-            said = set(complaints(engine))
-            found = _examine(self._pool, engine, spec, self._memory)
-            if said <= self._harmless and not has_fraction(spec) and await answers(runner):
-                return found
-        self.close()
-        found = await check_engine(self._pool, spec)
-        if not found.objections:
-            self._harmless |= said
-        return found
-
-    def close(self) -> None:
-        if self._runner:
-            self._runner.close()
-        self._runner = self._engine = None
-
-    async def _ready(self, spec: EngineSpec) -> tuple[TrialRunner, Engine]:
-        if self._runner and self._engine and _same_but_for_values(self._engine, spec):
-            self._engine = await self._runner.new_game(spec.options)
-        else:
-            self.close()
-            self._engine = await ready_engine(self._pool, spec)
-            self._runner = TrialRunner(self._pool, self._engine)
-            self._memory = _memory(self._engine)
-        return self._runner, self._engine
+    engine = await runner.engine()
+    if complaints(engine).keys() - harmless or has_fraction(runner.spec):
+        return None
+    found = _examine(runner, engine)
+    return found if await answers(runner) else None
 
 
 async def outage(
@@ -198,7 +158,8 @@ async def ready_engine(starter: EngineStarter, spec: EngineSpec) -> Engine:
     return engine
 
 
-def _same_but_for_values(engine: Engine, spec: EngineSpec) -> bool:
+def can_become(engine: Engine, spec: EngineSpec) -> bool:
+    """Whether they differ only in values that a running process can be given."""
     running = engine.spec
     alike = replace(running, name=spec.name, force=spec.force, options=spec.options)
     if replace(alike, limits=spec.limits) != spec or running.limits.kinds != spec.limits.kinds:
@@ -210,8 +171,9 @@ def _same_but_for_values(engine: Engine, spec: EngineSpec) -> bool:
     )
 
 
-def _examine(starter: EngineStarter, engine: Engine, spec: EngineSpec, memory: int) -> CheckResult:
+def _examine(runner: TrialRunner, engine: Engine) -> CheckResult:
     """What can be told without a search."""
+    spec = runner.spec
     fixed = {
         name.lower(): setting
         for name, setting in side_files.fixed_options(spec).items()
@@ -228,7 +190,7 @@ def _examine(starter: EngineStarter, engine: Engine, spec: EngineSpec, memory: i
     book = next((name for name in BOOK_OPTIONS if value(name) == "true"), None)
     if "no_book" in value("BookFile"):
         book = None
-    elif number("BookDepth") and starter.conditions.rules.game == "shogi":
+    elif number("BookDepth") and runner.starter.conditions.rules.game == "shogi":
         book = book or "BookDepth"
     overridden = (
         f"takes {name} = {engine.mask(value(name))} from its {fixed[name.lower()][1]}, "
@@ -240,7 +202,7 @@ def _examine(starter: EngineStarter, engine: Engine, spec: EngineSpec, memory: i
         title=engine.title,
         options=tuple(_masked(engine, option) for option in engine.options),
         threads=number(*THREAD_OPTIONS) or 1,
-        memory=max(memory, number(*HASH_OPTIONS) << 20),
+        memory=max(_memory(engine), number(*HASH_OPTIONS) << 20),
         own_book=book,
         objections=(*_option_objections(engine, spec), *overridden),
         warnings=(),

@@ -97,8 +97,8 @@ async def _confirm(engine: KnownEngine, conditions: Conditions) -> KnownEngine:
         known = engine.contents or found.contents
         changes = list(known.changes_to(found.contents))
         if not changes and signature.contradicts(engine.signature, found.signature):
-            assert found.signature
-            if await signature.is_lasting(observer, engine.spec, found.signature):
+            taken, times = found.signature, signature.WITNESSES
+            if await signature.comes_again(observer, engine.spec, taken, found.time, times):
                 changes.append(OTHER_SEARCHES)
     finally:
         await observer.close()

@@ -23,7 +23,7 @@ _WAIT = 2.0  # seconds for each search
 _PLACES = (0, 3, -1)  # of the trial positions
 # Processes that must all give the same other signature to show a change, and the least seconds
 # between their starts. An engine that picks one of two ways to play does that 1 time in 512.
-_WITNESSES, _PAUSE = 8, 0.4
+WITNESSES, _PAUSE = 8, 0.4
 
 
 def short_limits(spec: EngineSpec) -> Limits:
@@ -37,7 +37,6 @@ def short_limits(spec: EngineSpec) -> Limits:
 
 async def take(runner: TrialRunner) -> str | None:
     """Of a new process, as `QUESTIONS:ANSWERS`. None if it does not finish the searches."""
-    limits = short_limits(runner.spec)
     later = game_type(runner.starter.conditions.rules).trial_positions.later
     limits = short_limits(runner.spec)
     questions, answers = [], []
@@ -52,14 +51,6 @@ async def take(runner: TrialRunner) -> str | None:
     return f"{short_digest(questions, 8)}:{short_digest(answers)}"
 
 
-async def repeats(
-    starter: EngineStarter, spec: EngineSpec, signature: str, taken_at: float
-) -> bool:
-    """`taken_at` is by the wall clock."""
-    await asyncio.sleep(min(1, math.floor(taken_at) + 1.01 - time.time()))
-    return await _of_new_process(starter, spec) == signature
-
-
 def contradicts(recorded: str | None, now: str | None) -> bool:
     """Whether the same searches gave other answers, which may yet be chance."""
     if not recorded or not now:
@@ -67,11 +58,15 @@ def contradicts(recorded: str | None, now: str | None) -> bool:
     return recorded != now and recorded.partition(":")[0] == now.partition(":")[0]
 
 
-async def is_lasting(starter: EngineStarter, spec: EngineSpec, signature: str) -> bool:
-    """Whether the engine gives this signature so often that it cannot be chance."""
-    for _ in range(_WITNESSES):
-        again, _ = await asyncio.gather(_of_new_process(starter, spec), asyncio.sleep(_PAUSE))
-        if again != signature:
+async def comes_again(
+    starter: EngineStarter, spec: EngineSpec, signature: str | None, taken_at: float, times: int
+) -> bool:
+    """Whether so many new processes all give it. `taken_at` is by the wall clock."""
+    next_start = math.floor(taken_at) + 1.01
+    for _ in range(times):
+        await asyncio.sleep(min(1, next_start - time.time()))
+        next_start = time.time() + _PAUSE
+        if await _of_new_process(starter, spec) != signature:
             return False
     return True
 
