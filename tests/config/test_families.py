@@ -1,7 +1,7 @@
 import pytest
 
 from tourney.config.families import checkpoint_numbers
-from tourney.config.loading import from_table
+from tourney.config.loading import ConfigSource
 from tourney.engines import locate
 from tourney.engines.limits import Limits
 
@@ -17,7 +17,7 @@ def load(tmp_path):
 
     def load(*engines, growing=False, **keys):
         table = {"limits": {"depth": 1}, "engine": engines, **keys}
-        config, problems = from_table(table, tmp_path / "t.toml", growing=growing)
+        config, problems = ConfigSource(tmp_path / "t.toml", table).load(growing=growing)
         return "\n".join(problems) or config
 
     return load

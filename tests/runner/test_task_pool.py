@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from tourney.runner.task_pool import TaskPool, map_concurrently
+from tourney.runner.task_pool import TaskPool
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -60,18 +60,3 @@ def test_a_jobs_exception_is_raised():
 
     with pytest.raises(KeyError, match="ours"):
         asyncio.run(main())
-
-
-def test_a_map_keeps_its_order_and_its_bound():
-    running, peaks = set(), []
-
-    async def square(number):
-        running.add(number)
-        peaks.append(len(running))
-        for _ in range(20 - 2 * number):
-            await asyncio.sleep(0)
-        running.remove(number)
-        return number**2
-
-    assert asyncio.run(map_concurrently(square, range(9), 3)) == [n**2 for n in range(9)]
-    assert max(peaks) == 3

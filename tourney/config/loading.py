@@ -44,8 +44,42 @@ class ConfigSource:
         `overrides` replaces `concurrency`, `log` and keys of `[ranking]`. In a `growing` field more
         engines may come, so it is no mistake to have too few.
         """
-        table = read_table(self.path) if self.table is None else self.table
-        return from_table(table, self.path, overrides, growing=growing)
+        path = self.path
+        table = read_table(path) if self.table is None else normalized(self.table, path)
+        given = checked_overrides(overrides or {})
+        ranking = table.get("ranking")
+        if "sorter" in given and isinstance(ranking, dict):
+            # The keys of the file's own sorter go with it.
+            old, new = (str(keys.get("sorter")).lower() for keys in (ranking, given))
+            for key in set(SORTER_KEYS.get(old, ())) - set(SORTER_KEYS.get(new, ())):
+                ranking.pop(key, None)
+        for key, value in given.items():
+            section = table if key in TOP_LEVEL_OVERRIDES else table.setdefault("ranking", {})
+            if isinstance(section, dict):
+                section[key] = value
+        file, faults = validate(table)
+        engines, family_problems = expand(file, path.parent.absolute(), growing)
+        config = _resolve(path, file, engines)
+
+        # A key with a mistake of its own has been dropped, so the checks that read it are skipped.
+        dropped = {part for location in faults for part in location}
+        problems = [*faults.values(), *family_problems, *field_problems(config)]
+        if file.tune and "tune" not in dropped:
+            problems += tune_problems(file, len(engines))
+            config = _for_tuning(config, file.tune)
+        if not (growing or family_problems or file.tune or dropped & {"sweep", "files", "tune"}):
+            problems += absent_engine_problems(config)
+        if "game" not in dropped:
+            problems += game_problems(file)
+        if not dropped & {"limits", "game"}:
+            problems += limit_problems(config, engines)
+        if "ranking" not in dropped and (growing or len(config.engines) >= 2):
+            try:
+                config = replace(config, ranking=ranking_settings(file.ranking))
+                config.ranking.check(max(2, len(config.engines)))
+            except GoalError as error:
+                problems.append(f"ranking: {error}")
+        return config, [f"{path}: {problem}" for problem in dict.fromkeys(problems)]
 
 
 def load(path: Path, overrides: Mapping[str, object] | None = None) -> Config:
@@ -53,51 +87,6 @@ def load(path: Path, overrides: Mapping[str, object] | None = None) -> Config:
     if problems:
         raise InputError(*problems)
     return config
-
-
-def from_table(
-    table: Mapping[str, object],
-    path: Path,
-    overrides: Mapping[str, object] | None = None,
-    *,
-    growing: bool = False,
-) -> tuple[Config, list[str]]:
-    """See `ConfigSource.load`."""
-    table = normalized(table, path)
-    given = checked_overrides(overrides or {})
-    ranking = table.get("ranking")
-    if "sorter" in given and isinstance(ranking, dict):
-        # The keys of the file's own sorter go with it.
-        old, new = (str(keys.get("sorter")).lower() for keys in (ranking, given))
-        for key in set(SORTER_KEYS.get(old, ())) - set(SORTER_KEYS.get(new, ())):
-            ranking.pop(key, None)
-    for key, value in given.items():
-        section = table if key in TOP_LEVEL_OVERRIDES else table.setdefault("ranking", {})
-        if isinstance(section, dict):
-            section[key] = value
-    file, faults = validate(table)
-    engines, family_problems = expand(file, path.parent.absolute(), growing)
-    config = _resolve(path, file, engines)
-
-    # A key with a mistake of its own has been dropped, so the checks that read it are skipped.
-    dropped = {part for location in faults for part in location}
-    problems = [*faults.values(), *family_problems, *field_problems(config)]
-    if file.tune and "tune" not in dropped:
-        problems += tune_problems(file, len(engines))
-        config = _for_tuning(config, file.tune)
-    if not (growing or family_problems or file.tune or dropped & {"sweep", "files", "tune"}):
-        problems += absent_engine_problems(config)
-    if "game" not in dropped:
-        problems += game_problems(file)
-    if not dropped & {"limits", "game"}:
-        problems += limit_problems(config, engines)
-    if "ranking" not in dropped and (growing or len(config.engines) >= 2):
-        try:
-            config = replace(config, ranking=ranking_settings(file.ranking))
-            config.ranking.check(max(2, len(config.engines)))
-        except GoalError as error:
-            problems.append(f"ranking: {error}")
-    return config, [f"{path}: {problem}" for problem in dict.fromkeys(problems)]
 
 
 def _resolve(path: Path, file: ConfigFile, engines: Sequence[ExpandedEngine]) -> Config:

@@ -65,7 +65,7 @@ _SECRET_FORMS = (
 
 def logged(settings: Settings) -> dict[str, Any]:
     """A config's settings as a log may hold them."""
-    return {key: _replaced(key, value, _seal_of) for key, value in settings.items()}
+    return {key: _replaced(key, value, seal_of) for key, value in settings.items()}
 
 
 def shown(settings: Settings) -> dict[str, Any]:
@@ -184,7 +184,7 @@ def digest_of(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="surrogateescape")).hexdigest()[:12]
 
 
-def _seal_of(secret: str) -> str:
+def seal_of(secret: str) -> str:
     return seal_of_digest(digest_of(secret))
 
 

@@ -5,13 +5,12 @@ Its `spawn` swallows a cancellation if it has to wait, so we spawn only into a f
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, Generic, TypeVar
 
 from asyncio_pool import AioPool
 
 T = TypeVar("T")
-Item = TypeVar("Item")
 
 
 async def uninterrupted(work: Awaitable[T]) -> T:
@@ -70,27 +69,3 @@ class TaskPool(Generic[T]):
         self._running.discard(future)
         self._finished.append(future)
         self._on_finish()
-
-
-async def map_concurrently(
-    work: Callable[[Item], Coroutine[Any, Any, T]], items: Sequence[Item], at_once: int
-) -> list[T]:
-    """The results in the order of the items. An exception cancels the other jobs."""
-
-    async def numbered(number: int) -> tuple[int, T]:
-        return number, await work(items[number])
-
-    finished, begun = asyncio.Event(), 0
-    pool: TaskPool[tuple[int, T]] = TaskPool(at_once, finished.set)
-    results: dict[int, T] = {}
-    try:
-        while len(results) < len(items):
-            while pool.free and begun < len(items):
-                await pool.spawn(numbered(begun))
-                begun += 1
-            await finished.wait()
-            finished.clear()
-            results.update(pool.results())
-    finally:
-        await pool.cancel()
-    return [results[number] for number in range(len(items))]

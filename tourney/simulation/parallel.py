@@ -6,15 +6,13 @@ import signal
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from typing import TypeVar
 
 from tourney import system
 
 T = TypeVar("T")
-
-_THREAD_SETTINGS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")
 
 
 def spread(
@@ -41,7 +39,7 @@ def _mapper(work: Callable[[int], T], count: int, processes: int) -> Iterator[It
     pool = ProcessPoolExecutor(processes, context, _start_worker, (parent,))
     # On an error `our_end` closes first, so the pool does not wait for the work in hand.
     with parent, pool, our_end:
-        with _inherited_settings():
+        with system.one_numpy_thread(), system.interrupts_blocked():  # workers inherit both
             futures = [pool.submit(work, number) for number in range(count)]
         yield (future.result() for future in futures)
         pool.shutdown()
@@ -58,15 +56,3 @@ def _start_worker(parent: Connection) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
-
-
-@contextmanager
-def _inherited_settings() -> Iterator[None]:
-    """Workers started here keep numpy to one thread, and ignore Ctrl-C even while they start."""
-    with ExitStack() as undo:
-        for name in _THREAD_SETTINGS:
-            if name not in os.environ:
-                os.environ[name] = "1"
-                undo.callback(os.environ.pop, name)
-        undo.enter_context(system.interrupts_blocked())
-        yield

@@ -81,12 +81,10 @@ def one_numpy_thread() -> Iterator[None]:
 
     The setting is taken back, since engines must not inherit it.
     """
-    name = "OPENBLAS_NUM_THREADS"
-    if name in os.environ:
-        yield
-        return
-    os.environ[name] = "1"
+    unset = {"OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"} - os.environ.keys()
+    os.environ.update(dict.fromkeys(unset, "1"))
     try:
         yield
     finally:
-        del os.environ[name]
+        for name in unset:
+            del os.environ[name]

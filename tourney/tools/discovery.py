@@ -21,7 +21,6 @@ from tourney.engines.limits import Limits
 from tourney.engines.spec import EngineSpec
 from tourney.errors import InputError, StartError
 from tourney.games.rules import GameName
-from tourney.runner.task_pool import map_concurrently
 from tourney.text.commands import command_line
 from tourney.tools import unnamed_programs
 
@@ -69,7 +68,8 @@ async def discover(
 ) -> tuple[GameName, list[TomlTable]]:
     """The game that most of the engines play, and those engines, for a config in `folder`."""
     candidates, passed_over = _candidates(given)
-    answers = dict(await map_concurrently(_ask_candidate, candidates, _AT_ONCE))
+    turns = asyncio.Semaphore(_AT_ONCE)
+    answers = dict(await asyncio.gather(*(_ask_candidate(each, turns) for each in candidates)))
     game = game or commonest_game(list(answers.values()))
     found: dict[Program, EngineInfo] = {}
     left_out = []
@@ -97,11 +97,7 @@ async def discover(
     ]
 
 
-async def examine(programs: Sequence[Program]) -> list[Answer]:
-    return await map_concurrently(_ask, programs, _AT_ONCE)
-
-
-async def _ask(program: Program) -> Answer:
+async def ask(program: Program) -> Answer:
     cwd = str(program.path.parent) if program.path else "."
     return await _detect(
         EngineSpec(program.command, program.command, Limits(), args=program.args, cwd=cwd)
@@ -115,15 +111,18 @@ async def _detect(spec: EngineSpec) -> Answer:
         return str(error)
 
 
-async def _ask_candidate(candidate: Program | _Unnamed) -> tuple[Program, Answer]:
+async def _ask_candidate(
+    candidate: Program | _Unnamed, turns: asyncio.Semaphore
+) -> tuple[Program, Answer]:
     """Most engines answer with no other file, which saves copying their folder."""
-    if isinstance(candidate, Program):
-        return candidate, await _ask(candidate)
-    answer = await _ask_in_a_copy(candidate, with_files=False)
-    if not isinstance(answer, str):
-        return candidate.program, answer
-    answer = await _ask_in_a_copy(candidate, with_files=True)
-    return replace(candidate.program, own_folder=True), answer
+    async with turns:
+        if isinstance(candidate, Program):
+            return candidate, await ask(candidate)
+        answer = await _ask_in_a_copy(candidate, with_files=False)
+        if not isinstance(answer, str):
+            return candidate.program, answer
+        answer = await _ask_in_a_copy(candidate, with_files=True)
+        return replace(candidate.program, own_folder=True), answer
 
 
 async def _ask_in_a_copy(unnamed: _Unnamed, *, with_files: bool) -> Answer:

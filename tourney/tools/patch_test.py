@@ -1,5 +1,6 @@
 """Makes the config of `tourney test`: an SPRT between two programs."""
 
+import asyncio
 import contextlib
 import hashlib
 import json
@@ -117,7 +118,7 @@ async def _detected(
     commands: Sequence[str], game: GameName | None
 ) -> tuple[GameName, list[TomlTable]]:
     programs = [Program(command) for command in commands]
-    answers = await discovery.examine(programs)
+    answers = await asyncio.gather(*map(discovery.ask, programs))
     game = game or discovery.commonest_game(answers)
     tables, problems = [], []
     for program, answer in zip(programs, answers, strict=True):

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from tourney.engines import secrets
 
 SMALL = "small-"  # begins the digest of a file that could be guessed from it, such as a password
-_AS_SECRET = "env.file"
 MOST_LABELS = 100  # of each kind, since every session record has them
 
 
@@ -60,10 +59,7 @@ class Contents:
 
 
 def _sealed(digests: Mapping[str, str]) -> dict[str, str]:
-    def seal(digest: str) -> str:
-        return str(secrets.logged({_AS_SECRET: digest})[_AS_SECRET])
-
-    return {label: seal(d) if d.startswith(SMALL) else d for label, d in digests.items()}
+    return {label: secrets.seal_of(d) if d.startswith(SMALL) else d for label, d in digests.items()}
 
 
 def _same(one: str, other: str) -> bool:

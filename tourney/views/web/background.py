@@ -15,17 +15,13 @@ from tourney import system
 from tourney.errors import RunError
 
 _LAST_REFRESH = 2.5  # seconds in which an open page fetches the final standings
-_MAIN = (
-    "import sys; sys.path[:0] = sys.argv[2:]; "
-    f"from {__name__} import serve_until_input_ends as main; main(sys.argv[1])"
-)
 
 
 @contextlib.contextmanager
 def serving(folder: Path) -> Iterator[str]:
     """Gives the URL. The log need not exist yet."""
     with subprocess.Popen(
-        [sys.executable, "-P", "-c", _MAIN, str(folder.absolute()), *sys.path],
+        system.python_command(__name__, str(folder.absolute())),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
@@ -46,7 +42,7 @@ def serving(folder: Path) -> Iterator[str]:
             process.kill()
 
 
-def serve_until_input_ends(folder: str) -> None:
+def _serve_until_input_ends(folder: str) -> None:
     from tourney.views.web.server import Server
 
     system.lower_priority()
@@ -56,3 +52,7 @@ def serve_until_input_ends(folder: str) -> None:
     if time.monotonic() - server.last_request < _LAST_REFRESH:
         time.sleep(_LAST_REFRESH)
     server.close()
+
+
+if __name__ == "__main__":
+    _serve_until_input_ends(sys.argv[1])
