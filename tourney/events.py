@@ -36,5 +36,11 @@ class OutageWarning(RunWarning):
     kind = "outage"
 
 
+class StopWarning(RunWarning):
+    """A fault has ended the run."""
+
+    kind = "stopped"
+
+
 Message = Notice | RunWarning
 Emit = Callable[[Message], None]

@@ -15,7 +15,7 @@ from tests.views.support import game, session, write_log
 from tourney.errors import InputError
 from tourney.log import journal
 from tourney.log.reader import JournalReader
-from tourney.log.reading import read_games, read_state
+from tourney.log.reading import read_games, read_log
 from tourney.log.writer import JournalWriter
 from tourney.ranking import methods
 from tourney.standings.reading import read_standings
@@ -129,7 +129,7 @@ def test_todays_defaults_and_checks_play_no_part(monkeypatch):
     monkeypatch.setattr(methods, "default_margin", lambda _: 5.0)
     monkeypatch.setattr(methods, "check", lambda *_: pytest.fail("a config's check was run"))
     folder = OLD_LOGS / "v1-chess-ladder"
-    assert read_state(JournalReader(folder)).session.settings.goal.margin == 10
+    assert read_log(folder).session.settings.goal.margin == 10
     assert verify(folder).problems == ()
 
 

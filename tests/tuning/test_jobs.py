@@ -8,7 +8,7 @@ import pytest
 from tests.views.support import decoded, game, session
 from tourney.games.rules import Opening
 from tourney.runner.pool import Slot
-from tourney.tuning.jobs import TuningAssigner
+from tourney.tuning.run import TuningAssigner
 from tourney.tuning.spsa import default_rate
 from tourney.tuning.state import TuningState
 

@@ -22,14 +22,10 @@ def no_log(folder: Path) -> InputError:
     return InputError(f"there is no log in {folder} yet; `tourney run` starts one")
 
 
-def read_state(reader: JournalReader) -> LogState:
-    log = LogState()
-    deque(log.replay(reader), maxlen=0)
-    return log
-
-
 def read_log(folder: Path) -> LogState:
-    return read_state(JournalReader(folder))
+    log = LogState()
+    deque(log.replay(JournalReader(folder)), maxlen=0)
+    return log
 
 
 class LoggedGames:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from tourney.events import OutageWarning
 from tourney.games.rules import Excuse
 from tourney.log.credits import Attempt
 from tourney.log.decoder import Record
@@ -132,7 +133,7 @@ class LogState:
             self._restart_sorter()
         self.session, self.end = session, None
         if not session.same_run:  # an outage's games were played again, and still count
-            outages = [warning for warning in self.warnings if warning.kind == "outage"]
+            outages = [each for each in self.warnings if each.kind == OutageWarning.kind]
             self.warnings, self.absent = outages[-_KEPT_OUTAGES:], {}
         self._sorter_can_continue = True
         self.engines |= session.engines

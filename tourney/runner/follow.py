@@ -120,7 +120,7 @@ class Follower:
         )
         if len(self._playing) < 2 or not all(can_wait):
             raise refusal_of(self._latest.config, refusals, len(self._playing))
-        field = self._field()
+        field = Field.of(self._terms, self._engines(), {})
         self._said.update(field.warnings)
         return replace(field, absent=self._absent(field)).warning(*lost_checkpoints(terms))
 
@@ -138,7 +138,7 @@ class Follower:
             for name, refusal in refusals.items():
                 self._warn_once(run, f"engine {name!r} could not join: {refusal.cause}")
             if joined or [engine.name for engine in self._engines()] != sent.names:
-                field = await asyncio.to_thread(self._field)
+                field = await asyncio.to_thread(Field.of, self._terms, self._engines(), {})
                 self._announce(run, sent, field, joined)
                 sent = field
                 yield field
@@ -253,9 +253,6 @@ class Follower:
             self._playing[name].engine for name in self._latest.entries if name in self._playing
         ]
 
-    def _field(self) -> Field:
-        return Field.of(self._terms, self._engines(), {})
-
     def _absent(self, ranked: Field) -> Mapping[str, str]:
         """Wherever the field that is being ranked differs from what the user has."""
         in_field = {engine.listed.name: engine.name for engine in ranked.engines}
@@ -330,6 +327,6 @@ def _say_deleted(run: RankingTournament, name: str) -> None:
 
 
 def _warn_of_new_candidate(run: RankingTournament, field: Field) -> None:
-    is_gauntlet = run.setup.config.ranking.method.name == "gauntlet"
+    is_gauntlet = run.setup.config.ranking.method.sorter.has_candidate
     if is_gauntlet and len(field.engines) >= 2 and field.names[0] != run.field.names[0]:
         run.emit(RunWarning(f"{field.names[0]!r} is now listed first, so it runs the gauntlet"))

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from tourney.errors import RunError, TourneyError
-from tourney.events import Notice, RunWarning
+from tourney.events import Notice, RunWarning, StopWarning
 from tourney.log.decoder import Record
 from tourney.log.game_records import LoggedGame
 from tourney.log.records import Absent, LoggedBatch, LoggedWarning
@@ -203,7 +203,7 @@ class RankingTournament(Tournament):
                 return RunResult(standings)
             except RunError as error:
                 fault = error
-        warning = LoggedWarning(kind="stopped", text=f"the run was stopped: {fault}")
+        warning = LoggedWarning(kind=StopWarning.kind, text=f"the run was stopped: {fault}")
         with contextlib.suppress(RunError):
             recorder.write(warning)
         warnings = (*standings.logged_warnings, warning)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
+from tourney.events import StopWarning
 from tourney.ranking.goal import GOAL_MET, Goal, State
 from tourney.standings.flaws import Flaws, Unreliable
 from tourney.standings.table import Row, Table
@@ -80,7 +81,7 @@ class Judged(Table):
 
     @property
     def stopped_by_fault(self) -> bool:
-        return any(warning.kind == "stopped" for warning in self.logged_warnings)
+        return any(warning.kind == StopWarning.kind for warning in self.logged_warnings)
 
     @property
     def book_ran_out(self) -> bool:

@@ -1,6 +1,8 @@
 """A tuning from beginning to end: the SPSA rounds, then a match against the starting values."""
 
 import asyncio
+from collections import deque
+from collections.abc import Iterator, Set
 from dataclasses import replace
 
 from tourney.admission.admit import Purpose, with_options
@@ -10,12 +12,16 @@ from tourney.config.ranking import ranking_settings
 from tourney.config.schema import RankingSection
 from tourney.errors import InputError, RunError, TourneyError
 from tourney.events import Notice
+from tourney.games.rules import Opening
 from tourney.log.reader import JournalReader
+from tourney.log.session import Session
 from tourney.log.state import LogState
 from tourney.log.streams import pairing_of
+from tourney.play.job import Job, OptionValues
 from tourney.ranking.goal import State
 from tourney.runner import preflight
 from tourney.runner.field import Field, admit_field
+from tourney.runner.pool import Slot
 from tourney.runner.progress import Activity, Progress, Sink
 from tourney.runner.ranking import RankingTournament
 from tourney.runner.recorder import Recorder
@@ -24,11 +30,76 @@ from tourney.runner.setup import RunOptions, Setup, open_log
 from tourney.runner.tournament import RunResult, Tournament
 from tourney.standings.tuned import Tuned
 from tourney.text.phrases import count
-from tourney.tuning.jobs import TuningAssigner
 from tourney.tuning.settings import refuse_other_options, resolve_tuning
-from tourney.tuning.spsa import Values, as_text, starting_values
+from tourney.tuning.spsa import Spsa, Values, as_text, starting_values
 from tourney.tuning.state import TuningState
 from tourney.tuning.status import status_of, with_match
+
+# Rounds that are played at the same time learn nothing from each other, so their number is limited.
+_SHARE_AT_ONCE = 0.1
+_ALWAYS_AT_ONCE = 8
+
+
+class TuningAssigner:
+    def __init__(
+        self, session: Session, state: TuningState, openings: Iterator[Opening], first_round: int
+    ) -> None:
+        """`openings` starts with that of `first_round`. All rounds before it are complete."""
+        assert session.tuning
+        self._state, self._rounds = state, session.tuning.rounds
+        self._spsa = Spsa(session.tuning, session.conditions.seed)
+        self._plus, self._minus = session.engines
+        self._upcoming = enumerate(openings, first_round)
+        self._begun = len(state.completed)
+        self._most_at_once = max(_ALWAYS_AT_ONCE, _SHARE_AT_ONCE * self._rounds)
+        self._queue: deque[Job] = deque()
+
+    @property
+    def wants_games(self) -> bool:
+        return len(self._state.completed) < self._rounds
+
+    @property
+    def engines(self) -> Set[str]:
+        return {self._plus, self._minus}
+
+    @property
+    def spent(self) -> bool:
+        return False
+
+    def take(self, slot: Slot, slots: int, avoid: Set[str]) -> Job | None:
+        if avoid:
+            return None
+        at_once = self._begun - len(self._state.completed)
+        if not self._queue and self._begun < self._rounds and at_once < self._most_at_once:
+            self._begun += 1
+            self._queue.extend(self._next_round())
+        return self._queue.popleft() if self._queue else None
+
+    def give_back(self, slot: Slot, job: Job | None) -> None:
+        if job:
+            self._queue.appendleft(job)
+
+    def waiting_slots(self) -> Set[Slot]:
+        return frozenset()
+
+    def _next_round(self) -> list[Job]:
+        """The games that the next round lacks."""
+        state = self._state
+        number, opening = next(item for item in self._upcoming if item[0] not in state.completed)
+        half = state.half_rounds.get(number)
+        if half:
+            plus, minus = half.options
+        else:
+            plus, minus = map(_option_values, self._spsa.sides(state.values, number))
+        jobs = [
+            Job(self._plus, self._minus, number, opening, options=(plus, minus)),
+            Job(self._minus, self._plus, number, opening, options=(minus, plus)),
+        ]
+        return [jobs[half.plus_moved_first]] if half else jobs
+
+
+def _option_values(values: Values) -> OptionValues:
+    return tuple((name, as_text(value)) for name, value in values.items())
 
 
 class TuningTournament(Tournament):
