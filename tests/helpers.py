@@ -137,7 +137,7 @@ def checked(spec, rules=None):
         try:
             return await check_engine(pool, spec)
         finally:
-            await pool.close()
+            await pool.aclose()
 
     return system.run(main())
 

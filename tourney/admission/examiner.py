@@ -137,7 +137,7 @@ class _Lane:
 
     async def close(self) -> None:
         self._stop_sharing()
-        await self.observer.close()
+        await self.observer.aclose()
 
     async def _share(self, model: Examination, spec: EngineSpec) -> TrialRunner:
         shared = self._shared

@@ -18,19 +18,16 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-import psutil
-
 from tourney import system
 from tourney.admission.ready import ReadyEngine
 from tourney.engines import locate, side_files
-from tourney.engines.options import parse_integer
 from tourney.engines.spec import EngineSpec, RemoteBuild
 from tourney.errors import StartError
 
 FOLDER = "snapshots"
 _PROGRAM = "program"
 _MOST_LINKS = 200  # a folder with more files is not the engine's own
-_PARTIAL = ".partial-"  # and the id of the process that is writing it
+_PARTIAL = ".partial"
 
 # A subfolder, the file or folder that it stands for, and the files to copy.
 _Source = tuple[str, Path, list[Path]]
@@ -120,11 +117,10 @@ def current_copy(spec: EngineSpec, log: Path) -> Copy:
 
 
 def _write_folder(folder: Path, sources: Sequence[_Source], log: Path) -> None:
+    """The log is locked, so a partial copy can only be left over from a run that was killed."""
+    partial = folder.with_name(_PARTIAL)
     for leftover in folder.parent.glob(f"{_PARTIAL}*"):
-        pid = parse_integer(leftover.name.removeprefix(_PARTIAL))
-        if pid is None or pid == os.getpid() or not psutil.pid_exists(pid):
-            shutil.rmtree(leftover, ignore_errors=True)
-    partial = folder.with_name(f"{_PARTIAL}{os.getpid()}")
+        shutil.rmtree(leftover, ignore_errors=True)
     try:
         partial.mkdir(parents=True)
         for subfolder, source, files in sources:

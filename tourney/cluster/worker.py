@@ -12,8 +12,9 @@ import tempfile
 import threading
 import time
 from collections import deque
-from collections.abc import Collection, Coroutine, Mapping, Sequence
+from collections.abc import Collection, Coroutine, Iterator, Mapping, Sequence
 from concurrent.futures import Future
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -21,10 +22,11 @@ from typing import Any, NamedTuple, TypeVar
 import dask.config
 
 from tourney import system
-from tourney.cluster.builds import check_tables, find_build
-from tourney.engines.identity.guard import EngineSetup
-from tourney.errors import EngineUnavailable, StartError
+from tourney.engines import locate
+from tourney.engines.identity.guard import EngineSetup, KnownEngine
+from tourney.errors import EngineUnavailable, StartError, TourneyError
 from tourney.events import Message
+from tourney.games.chess.tablebase import Tablebase
 from tourney.play.live import LIVE_FILES
 from tourney.runner.pool import Fixture, PlayedGame, PoolUser, Slot, SlotLost
 from tourney.runner.workers.pool import LocalPool
@@ -154,12 +156,12 @@ class HostedPool:
     async def _check_tables(self, setup: EngineSetup) -> None:
         tables = setup.conditions.syzygy, setup.tablebase_pieces
         if setup.conditions.syzygy and tables not in self._tables:
-            await asyncio.to_thread(check_tables, *tables)
+            await asyncio.to_thread(_check_tables, *tables)
             self._tables.add(tables)
 
     async def _find(self, setup: EngineSetup) -> None:
         if setup.identity not in self._found:
-            self._found[setup.identity] = await asyncio.to_thread(find_build, setup)
+            self._found[setup.identity] = await asyncio.to_thread(_find_build, setup)
 
     def _finish(self, serial: int, game: "asyncio.Task[PlayedGame]") -> None:
         del self._games[serial]
@@ -184,6 +186,47 @@ class HostedPool:
         while time.monotonic() < self._renewed + LEASE:
             await asyncio.sleep(self._renewed + LEASE - time.monotonic())
         await release(self._token, self._worker)
+
+
+def _find_build(setup: EngineSetup) -> EngineSetup:
+    """The runner's own build, or one listed under `elsewhere`. Raises StartError if none is here.
+
+    The rest of an engine's identity is confirmed when it first starts.
+    """
+    failures = []
+    for build in _builds_of(setup.engine):
+        spec = build.spec if Path(build.spec.folder).is_dir() else replace(build.spec, folder=".")
+        try:
+            locate.working_folder(spec)
+            found = locate.fingerprint(spec)
+            if found == build.fingerprint:
+                return replace(setup, engine=replace(build, spec=spec))
+            failures.append(f"{spec.command} has another fingerprint, {found}")
+        except StartError as error:
+            failures.append(str(error))
+    raise StartError("; ".join(dict.fromkeys(failures)))
+
+
+def _check_tables(folders: tuple[str, ...], pieces: int | None) -> None:
+    """Raises StartError unless they are here, for so many pieces."""
+    try:
+        tables = Tablebase([Path(folder) for folder in folders])
+    except (TourneyError, ValueError) as error:
+        raise StartError(str(error)) from error
+    tables.close()
+    if tables.pieces != pieces:
+        raise StartError(f"its Syzygy tables are for {tables.pieces} pieces")
+
+
+def _builds_of(engine: KnownEngine) -> Iterator[KnownEngine]:
+    unseen = replace(engine, stamps=None)
+    yield unseen
+    for other in engine.spec.elsewhere:
+        spec = replace(engine.spec, command=other.command, cwd=other.cwd or engine.spec.cwd)
+        build = replace(unseen, spec=spec)
+        if other.fingerprint:
+            build = replace(build, fingerprint=other.fingerprint, contents=None, signature=None)
+        yield build
 
 
 def engine_environment(worker: Any) -> dict[str, str]:

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import errno
 import os
-from collections.abc import AsyncIterator, Awaitable, Mapping
+from collections.abc import Awaitable, Mapping
 from importlib import import_module
 
 from tourney.engines import locate
@@ -109,7 +109,7 @@ class EngineStarter:
     def discard(self, engine: Engine, grace: float = 0) -> None:
         self._processes.discard(engine, grace)
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         await self._processes.close()
 
     async def _prepare(self, engine: Engine, step: Awaitable[None]) -> None:
@@ -132,14 +132,9 @@ async def failure_message(engine: Engine, what: str) -> str:
     return "\n    ".join([what, *conversation[-8:], *(f"! {line}" for line in stderr[-8:])])
 
 
-@contextlib.asynccontextmanager
-async def plain_starter(conditions: Conditions) -> AsyncIterator[EngineStarter]:
+def plain_starter(conditions: Conditions) -> contextlib.AbstractAsyncContextManager[EngineStarter]:
     """For engines that play no game."""
-    starter = EngineStarter(conditions, EngineProcesses(COARSE_TICK))
-    try:
-        yield starter
-    finally:
-        await starter.close()
+    return contextlib.aclosing(EngineStarter(conditions, EngineProcesses(COARSE_TICK)))
 
 
 def _engine_class(spec: EngineSpec, rules: Rules) -> type[Engine]:

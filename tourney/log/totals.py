@@ -55,5 +55,4 @@ class GameTotals:
                 del table[names]
 
     def engines(self) -> set[str]:
-        # The list is made in one step, so another thread may add games meanwhile.
-        return {name for names in list(self.scores) for name in names}
+        return {name for names in self.scores for name in names}

@@ -91,8 +91,7 @@ async def _confirm(engine: KnownEngine, conditions: Conditions) -> KnownEngine:
     await _check_files(engine)
     if engine.stamps and not await asyncio.to_thread(engine.stamps.may_load_others):
         return engine
-    observer = Observer(conditions)
-    try:
+    async with contextlib.aclosing(Observer(conditions)) as observer:
         found, _ = await observer.observe(engine.spec, _no_check)
         known = engine.contents or found.contents
         changes = list(known.changes_to(found.contents))
@@ -100,8 +99,6 @@ async def _confirm(engine: KnownEngine, conditions: Conditions) -> KnownEngine:
             taken, times = found.signature, signature.WITNESSES
             if await signature.comes_again(observer, engine.spec, taken, found.time, times):
                 changes.append(OTHER_SEARCHES)
-    finally:
-        await observer.close()
     if changes:
         when = "since the run began" if engine.stamps else "on this machine"
         raise StartError(f"it is another engine {when}: {'; '.join(changes)}")

@@ -88,9 +88,9 @@ class Observer(EngineStarter):
         while self._traces:
             self._traces.pop().close()
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         self.forget()
-        await super().close()
+        await super().aclose()
 
     def command_line(self, spec: EngineSpec) -> list[str]:
         """The built-in engine loads only our own files, and those that its options name."""

@@ -25,13 +25,11 @@ _MOST_PLIES = 400
 
 async def written_in_games(spec: EngineSpec, conditions: Conditions) -> tuple[str, ...]:
     """Their labels. Only a trace tells the engine's writes from those of other programs."""
-    observer = Observer(conditions)
     try:
-        found, _ = await observer.observe(spec, _play_both_sides)
+        async with contextlib.aclosing(Observer(conditions)) as observer:
+            found, _ = await observer.observe(spec, _play_both_sides)
     except StartError:
         return ()
-    finally:
-        await observer.close()
     return found.contents.written if found.contents.traced else ()
 
 
