@@ -1,5 +1,6 @@
 from types import SimpleNamespace
 
+import distributed  # noqa: F401 (a worker has its defaults loaded)
 import pytest
 
 from tourney.cluster.worker import engine_environment
