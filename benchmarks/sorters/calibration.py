@@ -81,7 +81,7 @@ def _check_forecast(k: int, goal: Goal, seed: int, number: int) -> list[tuple[fl
         question = Question(matrix.names, Method("frontier"), goal, seed)
         driver = start_sorter(question, Played(streams))
         play(driver, streams, RandomResults(matrix.mu, DRAW_RATE, number), rounds)
-        return certify(k, goal, cut(streams, driver.read, k), driver.batches)
+        return certify(k, goal, cut(streams, driver.read, k), driver.choices)
 
     total = after(None).rounds.total()
     stages = [(total, forecast(certify(k, goal), elo=elo, draw_rate=DRAW_RATE))]

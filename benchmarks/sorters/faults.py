@@ -15,12 +15,12 @@ from tourney.log.credits import Attempt, Leg, round_result
 from tourney.ranking.arrays import Floats
 from tourney.ranking.assumptions import certify, start_sorter
 from tourney.ranking.goal import Goal, Pair
-from tourney.ranking.growth import FieldGrowth
 from tourney.ranking.methods import Method
 from tourney.ranking.obstacles import obstacles
 from tourney.ranking.played import Played
 from tourney.ranking.ratings import LOGIT_PER_ELO
 from tourney.ranking.settings import Question
+from tourney.ranking.shares import FieldGrowth, first_shares
 from tourney.ranking.sprt import Sprt
 from tourney.simulation.matrix import from_elo
 from tourney.simulation.parallel import spread
@@ -127,7 +127,7 @@ def play(case: Case, number: int) -> tuple[Verdict, int]:
         rounds = sum(map(len, streams.values()))
         if rounds >= next_look:
             next_look = _LOOK_GROWTH * rounds
-            certificate.update(streams, driver.batches)
+            certificate.update(streams, driver.choices)
             if obstacles(question, certificate, streams):
                 return "unreliable", 2 * rounds
         for request in requests:
@@ -167,15 +167,16 @@ def _grow(follow: bool, number: int) -> tuple[float, bool]:
     """The stated chance of error at the end, and whether any bound was ever false."""
     elo = 30.01 * np.arange(10)
     mu = from_elo(elo.tolist()).mu
-    source, shares, false = RandomResults(mu, _DRAW_RATE, SEED + number), FieldGrowth(), False
+    source, growth, false = RandomResults(mu, _DRAW_RATE, SEED + number), FieldGrowth(), False
+    first = first_shares(Method("frontier"), _GOAL, 2, expects_more=follow)
     for k in range(2, 11):
-        share = shares.share_for(k, played=k > 2, expects_more=follow)
-        shares.begin_field(k, share)
-        shares.count_engines(k)
+        shares = growth.shares_for(k, first, is_first_field=k == 2)
+        growth.begin_field(k, shares)
+        growth.count_engines(k)
         streams = {p: source.results(p, 0, _ROUNDS_A_FIELD) for p in combinations(range(k), 2)}
-        bounds = certify(k, Goal(_DELTA, share=share), streams).bounds()
+        bounds = certify(k, Goal(_DELTA, shares=shares), streams).bounds()
         false |= bool((2 * mu[:k, :k] - 1 < -np.tanh(bounds * LOGIT_PER_ELO / 2)).any())
-    return shares.error(_DELTA), false
+    return growth.error(_DELTA), false
 
 
 def _share(runs: list[tuple[Verdict, int]], verdict: Verdict) -> float:

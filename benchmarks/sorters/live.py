@@ -11,7 +11,7 @@ from tourney.ranking.certificate import Certificate
 from tourney.ranking.drivers.protocol import Driver
 from tourney.ranking.goal import Goal, Pair
 from tourney.ranking.methods import Method
-from tourney.ranking.played import Batch, Played
+from tourney.ranking.played import Choice, Played
 from tourney.ranking.settings import Question
 from tourney.ranking.sorters.streams import RoundRequest
 from tourney.runner.assignment import most_behind
@@ -53,13 +53,13 @@ class LiveRun:
         self.sorter = self.new_sorter()
         self._certificate = certify(len(self.mu), goal)
 
-    def new_sorter(self, batches: Sequence[Batch] = ()) -> Driver:
+    def new_sorter(self, choices: Sequence[Choice] = ()) -> Driver:
         question = Question(self._names, self._method, self.goal, self._seed)
-        return start_sorter(question, Played(self._streams, batches, begun=dict(self.begun)))
+        return start_sorter(question, Played(self._streams, choices, begun=dict(self.begun)))
 
     def certificate(self) -> Certificate:
         """Of every round that is in, as `status` would show it."""
-        if self.sorter.batches:
+        if self.goal.assume == "elo":
             return self.sorter.certificate
         self._certificate.update(self._streams)
         return self._certificate
@@ -103,7 +103,7 @@ class LiveRun:
         lost = [(pair, number) for _, pair, number in self._running] + self._cut_off
         self._cut_off = [(pair, number) for pair, number in lost if number < self.begun[pair]]
         self._running = []
-        self.sorter = self.new_sorter(self.sorter.batches)
+        self.sorter = self.new_sorter(self.sorter.choices)
         self._certificate = certify(len(self.mu), self.goal)
 
     def _can_play(self, pair: Pair) -> bool:

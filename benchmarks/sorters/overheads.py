@@ -44,7 +44,7 @@ def measure(matrix: Matrix, method: Method, goal: Goal, games: int, seed: int) -
         run.play_a_round(requests)
 
     before = time.process_time()
-    run.new_sorter(run.sorter.batches).advance()
+    run.new_sorter(run.sorter.choices).advance()
     replay = time.process_time() - before
     read = sum(run.sorter.read.values())
     return Cost(2 * run.begun.total(), 2 * read, sum(pauses), max(pauses), replay)

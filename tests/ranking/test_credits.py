@@ -12,12 +12,12 @@ from tourney.ranking.conclusion import Conclusion
 from tourney.ranking.evidence import couples
 from tourney.ranking.evidence.betting import edge
 from tourney.ranking.goal import Goal, pair_count
-from tourney.ranking.growth import FieldGrowth
 from tourney.ranking.methods import Method
 from tourney.ranking.obstacles import obstacles
 from tourney.ranking.played import Batch
 from tourney.ranking.results import BLANK, FOREGONE, Result, estimated, mirrored
 from tourney.ranking.settings import Question
+from tourney.ranking.shares import FieldGrowth
 from tourney.ranking.sprt import Sprt
 
 WON, DRAWN, LOST = Leg(2), Leg(1), Leg(0)

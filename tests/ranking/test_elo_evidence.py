@@ -122,7 +122,7 @@ def test_missing_rounds_before_a_batch_count_as_losses():
 def test_the_claims_do_not_depend_on_when_the_results_came():
     table = Table(from_elo([0, 60, 120, 130]).mu, FRONTIER, ELO).play(exactly, turns=40)
     table.sorter_driver.advance()
-    afresh = certify(4, ELO, table.streams, table.sorter_driver.batches)
+    afresh = certify(4, ELO, table.streams, table.sorter_driver.choices)
     assert np.isfinite(afresh.bounds()).any()
     assert np.array_equal(afresh.bounds(), table.sorter_driver.certificate.bounds())
 
@@ -131,13 +131,13 @@ def test_the_certificate_goes_on_when_an_engine_with_voided_rounds_is_out_of_ord
     table = Table(from_elo([0, 100, 200, 100]).mu, FRONTIER, ELO).play(exactly, turns=6)
     for pair in [(0, 3), (1, 3), (2, 3)]:
         table.streams.get(pair, bytearray()).clear()
-    played = Played(table.streams, table.sorter_driver.batches)
+    played = Played(table.streams, table.sorter_driver.choices)
     driver = start_sorter(Question("abcd", FRONTIER, ELO), played)
     while wanted := [r for r in driver.advance(1, {3}) if 3 not in r.pair]:
         for pair, length in exactly(wanted):
             stream = table.streams.setdefault(pair, bytearray())
             stream += table.results_source.results(pair, len(stream), length)
-    afresh = certify(4, ELO, table.streams, driver.batches).summary()
+    afresh = certify(4, ELO, table.streams, driver.choices).summary()
     assert all(afresh.settled[pair] for pair in combinations(range(3), 2))
 
 

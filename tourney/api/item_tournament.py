@@ -4,6 +4,7 @@ import math
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Generic, NamedTuple, TypeVar
 
 from tourney.api.results import Entry, Ranking
@@ -19,9 +20,10 @@ from tourney.ranking.methods import SORTERS
 from tourney.ranking.played import Played, cut
 from tourney.ranking.ratings import UNKNOWN_ERROR
 from tourney.ranking.settings import Question, RatingSettings
-from tourney.ranking.summary import Summary
+from tourney.ranking.shares import first_shares
 from tourney.runner.assignment import most_behind
 from tourney.standings.table import Row, tabulate
+from tourney.views.wording.assumptions import misfit
 
 T = TypeVar("T")
 _SCORES = (0, 0.5, 1)
@@ -65,7 +67,8 @@ class ItemTournament(Generic[T]):
         # The bare seed would give the very numbers that a caller with the same seed draws.
         self._coin = random.Random(f"which item comes first {seed}")
         asked = ranking_settings(ranking)
-        self._question = Question(self._names, asked.method, asked.goal, seed)
+        goal = replace(asked.goal, shares=first_shares(asked.method, asked.goal, len(items)))
+        self._question = Question(self._names, asked.method, goal, seed)
         played = Played(self._streams)
         self._sorter_driver = start_sorter(self._question, played, lambda read: budget - read)
 
@@ -103,7 +106,7 @@ class ItemTournament(Generic[T]):
     def ranking(self) -> Ranking[T]:
         question, driver = self._question, self._sorter_driver
         streams = cut(self._streams, driver.read, question.k) if self.finished else self._streams
-        conclusion = Conclusion(question, streams, driver.batches, self.finished)
+        conclusion = Conclusion(question, streams, driver.choices, self.finished)
         summary, sprt, state = conclusion.summary, conclusion.sprt, conclusion.state
         rows = tabulate(self._totals, self._names, RatingSettings(), summary).rows
         games = 0 if state in GOAL_MET else conclusion.games_needed
@@ -114,11 +117,11 @@ class ItemTournament(Generic[T]):
             summary.settled_pairs,
             summary.total_pairs,
             sprt.decision if sprt else None,
-            assume=question.goal.assume,
+            assume=conclusion.certificate.goal.assume,
             certified_margin=conclusion.certified_margin,
             # A forecast counts two games to a round, and here a round is one comparison.
             games_needed=None if games is None else math.ceil(games / 2),
-            warnings=tuple(self._warnings(summary)),
+            warnings=tuple(self._warnings(conclusion)),
         )
 
     def _entry(self, row: Row) -> Entry[T]:
@@ -127,15 +130,10 @@ class ItemTournament(Generic[T]):
             item, row.rank_best, row.rank_worst, row.elo, row.games, 0, error, *row.results
         )
 
-    def _warnings(self, summary: Summary) -> Iterator[dict[str, str]]:
+    def _warnings(self, conclusion: Conclusion) -> Iterator[dict[str, str]]:
+        summary = conclusion.summary
         for cycle in summary.cycles:
             chain = " beats ".join(str(self._items[i]) for i in (*cycle, cycle[0]))
             yield {"kind": "cycle", "text": f"Cycle: {chain}. Each of these results is certified."}
-        fit = summary.fit
-        if fit and fit.failed:
-            one, other = (self._items[i] for i in fit.worst_pair)
-            text = (
-                f"The comparisons contradict the Elo model (χ² test, p = {fit.p_value:.1g}). {one} "
-                f"scores {fit.score:.1%} against {other}, where it predicts {fit.expected:.1%}."
-            )
-            yield {"kind": "elo_misfit", "text": text}
+        if conclusion.is_withdrawn:
+            yield {"kind": "elo_misfit", "text": misfit(list(map(str, self._items)), summary.fit)}

@@ -10,9 +10,11 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import BaseModel, ConfigDict, Field, model_serializer
 
 from tourney.engines import secrets
-from tourney.ranking.goal import pair_of
-from tourney.ranking.played import Batch
+from tourney.ranking.evidence.betting import BETS
+from tourney.ranking.goal import Pair, pair_of
+from tourney.ranking.played import Batch, Choice, Stake, Withdrawal
 
+Amount = Annotated[float, Field(gt=0, le=1)]
 Count = Annotated[int, Field(ge=0, lt=2**63)]
 Facts = dict[str, Any]
 
@@ -80,22 +82,70 @@ class LoggedBatch(TypedRecord):
     rounds: list[tuple[Count, Count, Count, Count]]  # two of those by place, first round, count
     known: Count
     stalled: list[Count] = []
+    distances: list[tuple[Count, Count, Annotated[int, Field(ge=1, le=2)]]] | None = None
+    stakes: list[tuple[Count, Count, Amount]] | None = None
 
     @classmethod
     def of(cls, batch: Batch, names: Sequence[str]) -> Self:
-        numbers = sorted({number for pair in batch.rounds for number in pair})
-        place = {number: n for n, number in enumerate(numbers)}
+        engines = sorted({engine for pair in (*batch.rounds, *batch.stakes) for engine in pair})
+        place = {engine: n for n, engine in enumerate(engines)}
         return cls(
-            engines=[names[number] for number in numbers],
+            engines=[names[engine] for engine in engines],
             rounds=[(place[i], place[j], *span) for (i, j), span in batch.rounds.items()],
             known=batch.known,
             stalled=list(batch.stalled),
+            distances=[(place[i], place[j], d) for (i, j), d in batch.distances.items()] or None,
+            stakes=[(place[i], place[j], a) for (i, j), a in batch.stakes.items()] or None,
         )
 
-    def batch(self, index: Mapping[str, int]) -> Batch:
-        numbers = [index[name] for name in self.engines]
-        rounds = {pair_of(numbers[i], numbers[j]): (first, n) for i, j, first, n in self.rounds}
-        return Batch(rounds, self.known, tuple(self.stalled))
+    def choices(self, index: Mapping[str, int]) -> list[Choice]:
+        def pair(i: int, j: int) -> Pair:
+            return pair_of(index[self.engines[i]], index[self.engines[j]])
+
+        rounds = {pair(i, j): (first, count) for i, j, first, count in self.rounds}
+        distances = {pair(i, j): distance for i, j, distance in self.distances or ()}
+        stakes = {pair(i, j): amount for i, j, amount in self.stakes or ()}
+        return [Batch(rounds, self.known, tuple(self.stalled), distances, stakes)]
+
+
+class LoggedStakes(TypedRecord):
+    """Parts of δ for direct evidence: two engines, a bet, its first round, and the amount."""
+
+    TYPE = "stakes"
+
+    stakes: list[tuple[str, str, Annotated[int, Field(ge=0, lt=len(BETS))], Count, Amount]]
+
+    def choices(self, index: Mapping[str, int]) -> list[Choice]:
+        return [
+            Stake(pair_of(index[one], index[other]), bet, start, amount)
+            for one, other, bet, start, amount in self.stakes
+        ]
+
+
+class LoggedWithdrawal(TypedRecord):
+    """The games contradicted the Elo model. Only direct evidence counts from here on."""
+
+    TYPE = "withdrawal"
+
+    def choices(self, index: Mapping[str, int]) -> list[Choice]:
+        return [Withdrawal()]
+
+
+LoggedChoice = LoggedBatch | LoggedStakes | LoggedWithdrawal
+
+
+def logged_choices(choices: Sequence[Choice], names: Sequence[str]) -> list[LoggedChoice]:
+    records: list[LoggedChoice] = []
+    stakes = []
+    for choice in choices:
+        match choice:
+            case Batch():
+                records.append(LoggedBatch.of(choice, names))
+            case Stake((i, j), bet, start, amount):
+                stakes.append((names[i], names[j], bet, start, amount))
+            case Withdrawal():
+                records.append(LoggedWithdrawal())
+    return [*records, LoggedStakes(stakes=stakes)] if stakes else records
 
 
 class LoggedWarning(TypedRecord):

@@ -14,7 +14,7 @@ from tourney.games.rules import GameName, Impasse, Rules
 from tourney.log.journal import VERSION
 from tourney.log.logged_engine import LoggedEngine
 from tourney.log.records import Count, Facts, Fields, Fixed, TypedRecord, set_only
-from tourney.ranking.goal import Assumption, ForfeitRule, Goal
+from tourney.ranking.goal import Assumption, ForfeitRule, Goal, Shares
 from tourney.ranking.methods import Method
 from tourney.ranking.settings import RankingSettings, RatingSettings
 from tourney.ranking.sprt import Sprt
@@ -171,7 +171,7 @@ class Session(TypedRecord):
     conditions: LoggedConditions
     engines: Annotated[dict[str, LoggedEngine], Field(min_length=2)]  # in the config's order
     ranking: LoggedRanking
-    delta_share: Annotated[float, Field(gt=0, le=1)] = 1.0  # the part of δ that this field uses
+    shares: Shares = Shares()
     ratings: LoggedRatings
     tuning: LoggedTuning | None = None
     as_written: Facts | None = None  # config keys that `conditions` shortens or leaves out
@@ -181,6 +181,11 @@ class Session(TypedRecord):
     def _check_references(self) -> Self:
         if self.ratings.anchor is not None and self.ratings.anchor not in self.engines:
             raise ValueError("the anchor is not one of the engines")
+        shares = self.shares
+        parts = shares.pairs, shares.stakes, shares.leader
+        are_parts = shares.pairs > 0 and min(parts) >= 0 and sum(parts) <= 1 + 1e-9
+        if not (are_parts and 0 < shares.pooled <= 1):
+            raise ValueError("the shares of delta do not add up")
         if self.settings.method.sprt and len(self.engines) != 2:
             raise ValueError("an SPRT has two engines")
         return self
@@ -202,7 +207,7 @@ class Session(TypedRecord):
     @cached_property
     def settings(self) -> RankingSettings:
         settings = self.ranking.settings()
-        return replace(settings, goal=replace(settings.goal, share=self.delta_share))
+        return replace(settings, goal=replace(settings.goal, shares=self.shares))
 
     @property
     def config_keys(self) -> Facts:

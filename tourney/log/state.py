@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from tourney.events import OutageWarning
@@ -12,15 +12,26 @@ from tourney.log.decoder import Record
 from tourney.log.game_records import GameTry, LoggedGame, Unfinished
 from tourney.log.logged_engine import LoggedEngine
 from tourney.log.reader import JournalReader
-from tourney.log.records import Absent, End, LoggedBatch, LoggedWarning, Void, WorkerJoined
+from tourney.log.records import (
+    Absent,
+    End,
+    LoggedBatch,
+    LoggedChoice,
+    LoggedStakes,
+    LoggedWarning,
+    LoggedWithdrawal,
+    Void,
+    WorkerJoined,
+)
 from tourney.log.searches import EngineSearches
 from tourney.log.session import Session
 from tourney.log.streams import Marks, Stream, pairing_of
 from tourney.log.totals import ForfeitKind, GameTotals, Pairing, forfeit_kind
-from tourney.ranking.goal import ForfeitRule
-from tourney.ranking.growth import FieldGrowth
+from tourney.ranking.goal import ForfeitRule, Shares
 from tourney.ranking.match_score import MatchScore, match_score
 from tourney.ranking.results import estimated, mirrored
+from tourney.ranking.settings import RankingSettings
+from tourney.ranking.shares import FieldGrowth, first_shares
 
 _KEPT_FORFEITS, _KEPT_OUTAGES = 50, 10
 
@@ -59,7 +70,7 @@ class LogState:
         self.engines: dict[str, LoggedEngine] = {}  # all that there have been
         self.counted_engines: set[str] = set()  # with a game, even a voided one, or in a batch
         self.growth = FieldGrowth()
-        self.batches: list[LoggedBatch] = []
+        self.choices: list[LoggedChoice] = []
         self.workers: defaultdict[str, WorkerTotals] = defaultdict(WorkerTotals)
         self.recent_forfeits: deque[LoggedGame] = deque(maxlen=_KEPT_FORFEITS)
         self.written_twice: list[str] = []  # ids of games whose second record was not counted
@@ -71,7 +82,12 @@ class LogState:
         # Where the log stood when the sorter last started afresh.
         self.head_start: dict[Pairing, int] = {}
         self.head_start_games = 0
+        self.seen: dict[Pairing, int] = {}  # the rounds up to the last that had a game, or a batch
         self._sorter_can_continue = False
+        self._first_field: set[str] = set()
+        self._batches: list[LoggedBatch] = []
+        self._staked: set[tuple[Pairing, int]] = set()  # with the bet
+        self._unstaked = 1.0
         self._planned: Counter[Pairing] = Counter()  # where each pairing's latest batch ends
 
     def replay(self, reader: JournalReader) -> Iterator[Record]:
@@ -97,6 +113,10 @@ class LogState:
                 self.end = record
             case LoggedBatch():
                 self._add_batch(record)
+            case LoggedStakes():
+                self._add_stakes(record)
+            case LoggedWithdrawal():
+                self.choices.append(record)
             case LoggedWarning():
                 if record not in self.warnings:
                     self.warnings.append(record)
@@ -123,10 +143,11 @@ class LogState:
         splits = self.streams[pairing_of(one, other)].splits(len(results)) if results else 0
         return match_score(results, splits)
 
-    def delta_share(self, names: Iterable[str], follow: bool) -> float:
-        """The part of δ for a new session of these engines."""
-        size = len(self.counted_engines.union(names))
-        return self.growth.share_for(size, played=bool(self.counted_engines), expects_more=follow)
+    def shares(self, names: Collection[str], settings: RankingSettings, follow: bool) -> Shares:
+        """How δ is divided in a new session of these engines."""
+        first = first_shares(settings.method, settings.goal, len(names), expects_more=follow)
+        field = self.counted_engines.union(names)
+        return self.growth.shares_for(len(field), first, is_first_field=field == self._first_field)
 
     def _begin(self, session: Session, offset: int) -> None:
         if not (self.session and self._sorter_can_continue and session.continues(self.session)):
@@ -137,9 +158,9 @@ class LogState:
             self.warnings, self.absent = outages[-_KEPT_OUTAGES:], {}
         self._sorter_can_continue = True
         self.engines |= session.engines
-        self.growth.begin_field(
-            len(self.counted_engines.union(session.engines)), session.delta_share
-        )
+        if not self.counted_engines:
+            self._first_field = set(session.engines)
+        self.growth.begin_field(len(self.counted_engines.union(session.engines)), session.shares)
         self.sessions.append(
             SessionTotals(
                 offset,
@@ -153,11 +174,13 @@ class LogState:
     def _restart_sorter(self) -> None:
         self.head_start = {names: len(stream.results) for names, stream in self.streams.items()}
         self.head_start_games = self.totals.games
+        begun = Counter({names: stream.begun for names, stream in self.streams.items()})
+        self.seen = begun | self._planned
 
     def _add_batch(self, batch: LoggedBatch) -> None:
         """Its evidence is valid only if it was planned before any of its rounds was played."""
-        number = len(self.batches)
-        least = self.batches[-1].known if number else 0
+        number = len(self._batches)
+        least = self._batches[-1].known if number else 0
         if not least <= batch.known <= number or any(n >= number for n in batch.stalled):
             raise ValueError("the batch refers to one that was not planned before it")
         if len(self.engines.keys() & batch.engines) != len(batch.engines):
@@ -168,8 +191,25 @@ class LogState:
             if i == j or first < max(begun, self._planned[names]):
                 raise ValueError("the batch has a round that was already played or planned")
             self._planned[names] = first + count
-        self.batches.append(batch)
+        self._spend(amount for _, _, amount in batch.stakes or ())
+        self.choices.append(batch)
+        self._batches.append(batch)
         self._count_engines(batch.engines)
+
+    def _add_stakes(self, record: LoggedStakes) -> None:
+        for one, other, bet, _, _ in record.stakes:
+            key = pairing_of(one, other), bet
+            if one == other or not self.engines.keys() >= {one, other} or key in self._staked:
+                raise ValueError("the stake is on no pair of this log, or on a bet that has one")
+            self._staked.add(key)
+            self._count_engines((one, other))
+        self._spend(stake[-1] for stake in record.stakes)
+        self.choices.append(record)
+
+    def _spend(self, amounts: Iterable[float]) -> None:
+        self._unstaked -= sum(amounts)
+        if self._unstaked < -1e-9:
+            raise ValueError("the stakes add up to more than their share of delta")
 
     def _count_engines(self, names: Iterable[str]) -> None:
         self.counted_engines.update(names)

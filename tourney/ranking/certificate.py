@@ -8,7 +8,7 @@ from tourney.ranking.arrays import Floats
 from tourney.ranking.evidence.counts import strengths
 from tourney.ranking.evidence.protocol import Evidence
 from tourney.ranking.goal import Goal, Pair
-from tourney.ranking.played import Batch, Streams
+from tourney.ranking.played import Batch, Choice, Streams
 from tourney.ranking.summary import Summary, summarise, summarise_tightly
 
 
@@ -24,19 +24,19 @@ class Certificate:
         self._field = max(k, goal.field or 0)
         self.rounds: Counter[Pair] = Counter()
         """How many of each pair's rounds have been added."""
-        self._batches = 0
+        self._choices = 0
         self._strength: Floats | None = None
         self._working: Summary | None = None
 
-    def update(self, streams: Streams, batches: Sequence[Batch] = ()) -> set[Pair]:
-        """Take in what the streams and the list of all batches have gained since the last call.
+    def update(self, streams: Streams, choices: Sequence[Choice] = ()) -> set[Pair]:
+        """Take in what the streams and the list of all choices have gained since the last call.
 
         A batch must be given no later than its first round. Returns the pairs that have grown.
         """
-        for batch in batches[self._batches :]:
-            self.evidence.add_batch(batch)
-            self._batches += 1
-            if batch.stalled:
+        for choice in choices[self._choices :]:
+            self.evidence.add_choice(choice)
+            self._choices += 1
+            if not isinstance(choice, Batch) or choice.stalled:
                 self._working = None
         rounds = self.rounds
         grown = {pair for pair, stream in streams.items() if len(stream) > rounds.get(pair, 0)}
@@ -98,7 +98,8 @@ class Certificate:
         claims = self.evidence.infer(self.bounds(), self.goal.margin)
         placed = self.evidence.counts.table[: self.k].sum(axis=(1, 2)) > 0
         summary = summarise_tightly(claims, self.goal, self.strength(), placed)
-        return replace(summary, fit=self.evidence.fit())
+        fit = self.evidence.fit()
+        return replace(summary, fit=fit, disproved=summary.disproved or bool(fit and fit.failed))
 
     def working_summary(self) -> Summary:
         """From the rough bounds, in the order that settles the most pairs."""

@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from tourney.ranking.assumptions import certify
 from tourney.ranking.certificate import Certificate
+from tourney.ranking.evidence.fit_test import elo_fit_test
 from tourney.ranking.games_needed import can_forecast, easier_goals, forecast
 from tourney.ranking.goal import GOAL_MET, Goal, Pair, State
 from tourney.ranking.obstacles import obstacles
-from tourney.ranking.played import Batch, Streams
+from tourney.ranking.played import Choice, Streams, Withdrawal
 from tourney.ranking.results import are_plain, scores
 from tourney.ranking.settings import Question
+from tourney.ranking.spot_checks import SpotChecks
 from tourney.ranking.sprt import SprtState
 from tourney.ranking.summary import Summary
 
@@ -32,21 +34,46 @@ class Conclusion:
 
     question: Question
     streams: Streams
-    batches: Sequence[Batch] = ()
+    choices: Sequence[Choice] = ()
     finished: bool = False
     """Whether the sorter has."""
     at_hand: Certificate | None = None
     """One that has taken in some or all of these rounds, and no others."""
 
     @cached_property
+    def _judged(self) -> tuple[Certificate, Summary]:
+        k, goal, certificate = self.question.k, self.question.goal, self.at_hand
+        if not certificate:
+            certificate = certify(k, goal, None, self.choices)
+        certificate.update(self.streams, self.choices)
+        summary = certificate.summary()
+        if summary.disproved:  # before the sorter has noticed
+            certificate = certify(k, goal, self.streams, [Withdrawal()])
+            summary = certificate.summary()
+        if certificate.goal.assume != goal.assume:
+            summary = replace(summary, fit=elo_fit_test(certificate.table, certificate.strength()))
+        return certificate, summary
+
+    @property
     def certificate(self) -> Certificate:
-        certificate = self.at_hand or certify(self.question.k, self.question.goal)
-        certificate.update(self.streams, self.batches)
-        return certificate
+        """Its goal has the assumption that the claims rest on."""
+        return self._judged[0]
+
+    @property
+    def summary(self) -> Summary:
+        return self._judged[1]
+
+    @property
+    def is_withdrawn(self) -> bool:
+        """Whether the games have contradicted the question's assumption."""
+        return self.certificate.goal.assume != self.question.goal.assume
 
     @cached_property
-    def summary(self) -> Summary:
-        return self.certificate.summary()
+    def suspect_pairs(self) -> list[Pair]:
+        """Those whose spot checks looked wrong when the sorter was cut short of finishing them."""
+        if self.finished or not self.summary.met or self.certificate.evidence.pools:
+            return []
+        return SpotChecks.of(self.certificate, self.summary).suspect
 
     @cached_property
     def sprt(self) -> SprtState | None:
@@ -70,7 +97,7 @@ class Conclusion:
         if state is not State.BUDGET or self._is_plain:
             return state
         as_scored = {pair: scores(bytes(stream)) for pair, stream in self.streams.items()}
-        unchecked = Conclusion(self.question, as_scored, self.batches, self.finished)
+        unchecked = Conclusion(self.question, as_scored, self.choices, self.finished)
         return State.UNRELIABLE if self.obstacles or unchecked.state in GOAL_MET else state
 
     @cached_property
@@ -87,7 +114,7 @@ class Conclusion:
         if self.sprt:
             return None
         scheduled = self.question.method.scheduled(self.question.k, self.certificate.rounds)
-        return scheduled or self._games_to(self.question.goal)
+        return scheduled or self._games_to(self.certificate.goal)
 
     def easier_goals(self) -> tuple[EasierGoal, ...]:
         """Those that would save enough games to be worth showing."""
@@ -95,7 +122,7 @@ class Conclusion:
             return ()
         most = math.inf if self.games_needed is None else _WORTH_SHOWING * self.games_needed
         found = []
-        for setting, goal in easier_goals(self.question.goal, self.question.k).items():
+        for setting, goal in easier_goals(self.certificate.goal, self.question.k).items():
             games = self._games_to(goal)
             if games is not None and games < most:
                 found.append(EasierGoal(setting, getattr(goal, setting), math.ceil(games)))
@@ -111,7 +138,7 @@ class Conclusion:
             return State.DECIDED if self.sprt.decision else State.BUDGET
         if precision:
             return State.PRECISE if precision.finished(self.certificate) else State.BUDGET
-        if self.summary.met:
+        if self.summary.met and not self.suspect_pairs:
             return State.CERTIFIED
         return State.CYCLE if self.finished and self.summary.cycles else State.BUDGET
 

@@ -32,11 +32,24 @@ GOAL_MET = (State.CERTIFIED, State.PRECISE, State.DECIDED)
 
 
 @dataclass(frozen=True)
+class Shares:
+    """How δ is divided. It is chosen before the first game, and logged."""
+
+    pairs: float = 1.0
+    """Divided evenly among all pairs."""
+    stakes: float = 0.0
+    """Handed out to the pairs that turn out to need it."""
+    leader: float = 0.0
+    """For the claim that an engine is within some margin of the best one."""
+    pooled: float = 1.0
+    """The part of `pairs` that pooled evidence uses. The rest is for when it is withdrawn."""
+
+
+@dataclass(frozen=True)
 class Goal:
     """Which pairs to settle, and how surely.
 
     `field` is the number of engines that the union bound counts, if more than are being ranked.
-    `share` is the part of δ that this field may use, where the rest is for a field that grows.
     """
 
     delta: float = 0.05
@@ -46,12 +59,16 @@ class Goal:
     field: int | None = None
     assume: Assumption = "no-cycles"
     precision: float | None = None
-    share: float = 1.0
+    shares: Shares = Shares()
 
     def threshold(self, k: int) -> float:
         """The log-evidence that certifies a claim: log 1/α, with δ shared among all pairs."""
         pairs = max(1, pair_count(max(k, self.field or 0)))
-        return math.log(pairs) - math.log(self.delta) - math.log(self.share)
+        return math.log(pairs) - math.log(self.delta) - math.log(self.shares.pairs)
+
+    def likely_threshold(self, k: int) -> float:
+        """For planning: as if the stakes were divided evenly too."""
+        return self.threshold(k) - math.log1p(self.shares.stakes / self.shares.pairs)
 
     def places(self, k: int) -> int:
         """How many of the first places matter."""

@@ -31,6 +31,8 @@ class Question:
     seed: int = 0
     anchor: int | None = None
     """The engine that `precision` is measured from."""
+    by_the_clock: bool = False
+    """Whether the budget depends on how long the games take."""
 
     @property
     def k(self) -> int:

@@ -42,6 +42,8 @@ class Summary:
     """i is certified not weaker than j by more than so many Elo. Infinite if there is no bound."""
     certified_margin: int | None
     """The largest bound of an upper engine on a lower, rounded up. With `top`, of the top alone."""
+    disproved: bool
+    """The games contradict an assumption that all the evidence rests on."""
     unplaced: tuple[int, ...] = ()
     """The engines that have completed no round. They come last in `order`."""
     fit: FitTest | None = None
@@ -115,5 +117,6 @@ def _summary(claims: Claims, goal: Goal, order: list[int]) -> Summary:
             for component in graphs.components(claims.on_cycle)
         ),
         bounds=claims.bounds,
+        disproved=disproved,
         certified_margin=math.ceil(margin) if math.isfinite(margin) and not disproved else None,
     )

@@ -12,7 +12,7 @@ from tourney.errors import RunError, TourneyError
 from tourney.events import Notice, RunWarning, StopWarning
 from tourney.log.decoder import Record
 from tourney.log.game_records import LoggedGame
-from tourney.log.records import Absent, LoggedBatch, LoggedWarning
+from tourney.log.records import Absent, LoggedChoice, LoggedWarning, logged_choices
 from tourney.log.state import LogState
 from tourney.log.streams import pairing_of
 from tourney.ranking.assumptions import start_sorter
@@ -33,10 +33,10 @@ _LOOK_GROWTH = 10
 
 
 @dataclass(frozen=True)
-class NewBatches:
+class NewChoices:
     """They must be on the disk before the sorter is asked again."""
 
-    records: tuple[LoggedBatch, ...]
+    records: tuple[LoggedChoice, ...]
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class SessionSorter:
         self._head_start = Counter(played.head_start)
         self._unread_games = log.head_start_games - 2 * self._head_start.total()
         self._driver = start_sorter(builder.question, played, self._rounds_left)
-        self._logged_batches = len(self._driver.batches)
+        self._logged_choices = len(self._driver.choices)
         self._unusual_before = log.unusual_rounds
         self._unusual_at_next_look = LEAST_FAULTS // 2
         self._finished: Finished | None = None
@@ -70,7 +70,7 @@ class SessionSorter:
             if isinstance(game, LoggedGame)
         )
 
-    def ask(self, records: Sequence[Record], activity: Activity) -> Agenda | NewBatches | Finished:
+    def ask(self, records: Sequence[Record], activity: Activity) -> Agenda | NewChoices | Finished:
         """`records` are those that the log has gained since the last call."""
         builder, driver = self.builder, self._driver
         games = (record for record in records if isinstance(record, LoggedGame))
@@ -81,11 +81,11 @@ class SessionSorter:
         away = activity.unavailable
         unavailable = {i for i, name in enumerate(builder.names) if name in away} if away else ()
         requests = driver.advance(max(1, activity.slots), unavailable)
-        batches = driver.batches[self._logged_batches :]
-        self._logged_batches += len(batches)
-        if batches:
+        choices = driver.choices[self._logged_choices :]
+        self._logged_choices += len(choices)
+        if choices:
             self._answered_for = None
-            return NewBatches(tuple(LoggedBatch.of(each, builder.all_names) for each in batches))
+            return NewChoices(tuple(logged_choices(choices, builder.all_names)))
         if not requests:  # a short fixed schedule reads less than the log already held
             self._finished = Finished(Counter(driver.read) | self._head_start)
         elif self._is_out_of_reach(activity.slots):
@@ -228,16 +228,16 @@ class RankingTournament(Tournament):
         self._estimator = ProgressEstimator(self._sorter.builder, self.pace)
 
     async def _ask_sorter(self, activity: Activity) -> None:
-        """It hears only of synced games, and no round begins before its batch is synced."""
+        """It hears only of synced games, and no round begins before its choices are synced."""
         while True:
             records = await self.recorder.flush()
             if not self._sorter.has_news(records, activity):
                 return
             answer = await asyncio.to_thread(self._sorter.ask, records, activity)
             match answer:
-                case NewBatches():
-                    for batch in answer.records:
-                        self.recorder.write(batch)
+                case NewChoices():
+                    for record in answer.records:
+                        self.recorder.write(record)
                 case Agenda():
                     self.assigner.agenda = answer
                     return

@@ -113,7 +113,7 @@ class Setup:
             conditions=conditions,
             engines={engine.name: engine.logged for engine in field.engines},
             ranking=LoggedRanking.of(config.ranking, config.max_games, max_time),
-            delta_share=log.delta_share(field.names, options.follow),
+            shares=log.shares(field.names, config.ranking, options.follow),
             ratings=LoggedRatings(**asdict(ratings)),
             as_written=set_only(as_written) or None,
         )

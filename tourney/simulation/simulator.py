@@ -21,6 +21,7 @@ from tourney.ranking.methods import Method, check
 from tourney.ranking.played import Played, cut
 from tourney.ranking.ratings import LOGIT_PER_ELO
 from tourney.ranking.settings import Question
+from tourney.ranking.shares import first_shares
 from tourney.ranking.sprt import Sprt
 from tourney.ranking.summary import Summary, summarise
 from tourney.simulation.matrix import Matrix
@@ -89,6 +90,7 @@ def simulate(
     # The SPRT, the fixed schedules and precision are defined on rounds of two games, drawn or not.
     in_rounds = draw_rate > 0 or method.sprt is not None or bool(method.rounds or goal.precision)
     rate = draw_rate if in_rounds else None
+    goal = replace(goal, shares=first_shares(method, goal, len(matrix.mu)))
     work = partial(_run, matrix.mu, replace(method, top_up=top_up), goal, rate, max_games, seed)
     done = spread(work, runs, processes, on_run)
     games = [run.games for run in done]
@@ -164,7 +166,7 @@ def _run(
         return _Run(games, bool(right < needed), needed / pair_count(k), finished)
 
     read = cut(streams, driver.read, k)
-    conclusion = Conclusion(question, read, driver.batches, finished, driver.certificate)
+    conclusion = Conclusion(question, read, driver.choices, finished, driver.certificate)
     if method.sprt and conclusion.sprt:
         h1 = conclusion.sprt.decision == "H1"
         wrong = finished and _misjudged(method.sprt, float(mu[0, 1]), draw_rate, h1)
@@ -197,16 +199,14 @@ def play(
         return rounds
 
     while requests := driver.advance():
-        missing = {
-            request.pair: rounds
-            for request in requests
-            if (rounds := request.upto - len(streams.setdefault(request.pair, bytearray()))) > 0
-        }
-        # What is read does not depend on what is there, so generous helpings only save time.
-        helpings = [
-            rounds if driver.batches else max(rounds, len(streams[pair]) // 2 + 64)
-            for pair, rounds in missing.items()
-        ]
+        missing, helpings = {}, []
+        for request in requests:
+            length = len(streams.setdefault(request.pair, bytearray()))
+            if length < request.upto:
+                missing[request.pair] = request.upto - length
+                # What is read does not depend on what is there, so generous helpings save time.
+                generous = max(request.upto, length + length // 2 + 64)
+                helpings.append(min(generous, request.limit or generous) - length)
         if supplied + sum(helpings) <= limit:
             supplied += sum(map(extend, missing, helpings))
             continue

@@ -7,10 +7,10 @@ from dataclasses import replace
 from tourney.log.session import Session
 from tourney.log.state import LogState
 from tourney.log.totals import Pairing
-from tourney.ranking.assumptions import certify
+from tourney.ranking.assumptions import certify, goal_in_force
 from tourney.ranking.conclusion import Conclusion
 from tourney.ranking.goal import ForfeitRule, Pair, State, pair_of
-from tourney.ranking.played import Batch, Played
+from tourney.ranking.played import Choice, Played
 from tourney.ranking.settings import Question
 from tourney.standings.flaws import blank_scores, flaws_of
 from tourney.standings.judged import Judged
@@ -19,7 +19,7 @@ from tourney.standings.table import tabulate
 
 
 class NumberedLog:
-    """A log's streams and batches, with these engines numbered in their order.
+    """A log's streams and choices, with these engines numbered in their order.
 
     Those that have left are numbered after them. They still count in the union bound, or dropping
     an engine after the fact would lower the bar.
@@ -30,7 +30,8 @@ class NumberedLog:
         self.all_names = (*self.names, *sorted(log.counted_engines.difference(self.names)))
         self.streams: dict[Pair, bytearray] = {}
         self._index = {name: i for i, name in enumerate(self.all_names)}
-        self._batches: list[Batch] = []
+        self._choices: list[Choice] = []
+        self._records = 0  # of those
         self.refresh(log.streams)
 
     def pair(self, names: Pairing) -> Pair | None:
@@ -44,10 +45,11 @@ class NumberedLog:
             one, other = self.all_names[pair[0]], self.all_names[pair[1]]
             stream += self.log.results(one, other, self._rule, len(stream))
 
-    def batches(self) -> list[Batch]:
-        new = self.log.batches[len(self._batches) :]
-        self._batches += [logged.batch(self._index) for logged in new]
-        return self._batches
+    def choices(self) -> list[Choice]:
+        for record in self.log.choices[self._records :]:
+            self._choices += record.choices(self._index)
+            self._records += 1
+        return self._choices
 
 
 class StandingsBuilder(NumberedLog):
@@ -78,6 +80,7 @@ class StandingsBuilder(NumberedLog):
             replace(session.settings.goal, field=len(self.all_names)),
             session.conditions.seed,
             None if anchor is None else self.names.index(anchor),
+            by_the_clock=session.ranking.max_time is not None,
         )
         self._certificate = certify(len(self.names), self.question.goal)
         if only is not None:
@@ -91,7 +94,8 @@ class StandingsBuilder(NumberedLog):
         head_start = {pair: count for pair, count in starts if count and pair and pair[1] < k}
         ends = ((self.pair(names), stream.begun) for names, stream in log.streams.items())
         begun = {pair: count for pair, count in ends if pair}
-        return Played(self.streams, tuple(self.batches()), head_start, begun)
+        seen = {pair: count for names, count in log.seen.items() if (pair := self.pair(names))}
+        return Played(self.streams, tuple(self.choices()), head_start, begun, seen)
 
     def rounds(self) -> dict[Pair, int]:
         """How long each stream among the field is."""
@@ -99,8 +103,10 @@ class StandingsBuilder(NumberedLog):
 
     def conclusion(self, finished: bool = False) -> Conclusion:
         """It holds until the next `refresh`."""
-        batches = self.batches()
-        return Conclusion(self.question, self.streams, batches, finished, self._certificate)
+        choices = self.choices()
+        if self._certificate.goal != goal_in_force(self.question.goal, choices):
+            self._certificate = certify(len(self.names), self.question.goal, None, choices)
+        return Conclusion(self.question, self.streams, choices, finished, self._certificate)
 
     def pairings(self) -> list[Pairing]:
         """Those among the field that have begun."""
@@ -134,6 +140,8 @@ class StandingsBuilder(NumberedLog):
             certified_margin=margin,
             threshold=threshold,
             streams=streams,
+            staked=conclusion.certificate.evidence.staked(),
+            suspect_pairs=tuple(conclusion.suspect_pairs),
             another_goal=self._another_goal,
         )
 
@@ -148,7 +156,9 @@ class StandingsBuilder(NumberedLog):
             state=state,
             session=session,
             summary=summary,
-            error=log.growth.error(self.question.goal.delta),
+            goal=conclusion.certificate.goal,
+            is_withdrawn=conclusion.is_withdrawn,
+            error=log.growth.error(self.question.goal.delta, withdrawn=conclusion.is_withdrawn),
             has_common_opponents=evidence.pools,
             departed=self.all_names[len(names) : counted],
             longest_stream=max(lengths, default=0),

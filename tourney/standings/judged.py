@@ -41,6 +41,8 @@ class Judged(Table):
     state: State
     session: Session
     summary: Summary
+    goal: Goal  # with the assumption that the claims rest on
+    is_withdrawn: bool  # the games contradicted the session's assumption
     error: float  # the chance, at most, that any statement about this log is or was false
     has_common_opponents: bool  # whose games are evidence on a pair too
     departed: tuple[str, ...]  # engines that have left, and still count as such
@@ -74,10 +76,6 @@ class Judged(Table):
     @property
     def title(self) -> str:
         return self.session.title
-
-    @property
-    def goal(self) -> Goal:
-        return self.session.settings.goal
 
     @property
     def stopped_by_fault(self) -> bool:

@@ -17,6 +17,7 @@ from tourney.standings.table import Row
 
 if TYPE_CHECKING:
     from tourney.ranking.conclusion import Conclusion, EasierGoal
+    from tourney.ranking.evidence.betting import Staked
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +25,8 @@ class Ranked(Judged):
     certified_margin: float | None  # as in `Conclusion`
     threshold: float  # the log of the evidence that certifies
     streams: Mapping[Pair, bytes]  # a round a byte, as in ranking/results.py
+    staked: Mapping[tuple[int, int], Staked]  # for one engine against another
+    suspect_pairs: tuple[Pair, ...]  # as in `Conclusion`
     another_goal: bool  # than the one that the games were played for
     easier_goals: tuple[EasierGoal, ...] = ()
 

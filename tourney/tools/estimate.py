@@ -130,12 +130,10 @@ def _amended(
 
 
 def _certificate(log: LogState, names: Sequence[str], settings: RankingSettings) -> Certificate:
-    numbered, share = (
-        NumberedLog(log, names, settings.forfeits),
-        log.delta_share(names, follow=False),
-    )
-    goal = replace(settings.goal, share=share, field=len(numbered.all_names))
-    return certify(len(names), goal, numbered.streams, numbered.batches())
+    numbered = NumberedLog(log, names, settings.forfeits)
+    shares = log.shares(names, settings, follow=False)
+    goal = replace(settings.goal, shares=shares, field=len(numbered.all_names))
+    return certify(len(names), goal, numbered.streams, numbered.choices())
 
 
 def _goals(goal: Goal, k: int) -> list[Goal]:

@@ -20,7 +20,7 @@ from tourney.text.phrases import count, listed
 from tourney.text.safe import printable
 from tourney.views import cells
 from tourney.views.formatting import confidence, shorten
-from tourney.views.wording.assumptions import ASSUMPTIONS
+from tourney.views.wording.assumptions import ASSUMPTIONS, misfit
 from tourney.views.wording.judged import excuses
 
 if TYPE_CHECKING:
@@ -262,14 +262,8 @@ def _contradictions(judged: Judged) -> Iterator[Finding]:
         yield Finding("cycle", text)
     if len(cycles) > _MOST_OF_A_KIND:
         yield Finding("cycle", f"There are {len(cycles):,} such cycles in all.")
-    if fit and fit.failed:
-        one, other = (printable((judged.names + judged.departed)[i]) for i in fit.worst_pair)
-        yield Finding(
-            "elo_misfit",
-            f"The games contradict the Elo model (χ² test, p = {fit.p_value:.1g}), which the "
-            f"verdict assumes. {one} scores {fit.score:.1%} against {other}, where the ratings "
-            f'predict {fit.expected:.1%}. With assume = "no-cycles" no claim rests on the model.',
-        )
+    if judged.is_withdrawn:
+        yield Finding("elo_misfit", misfit([printable(name) for name in judged.names], fit))
 
 
 def _unlinked_groups(table: Table) -> Iterator[Finding]:

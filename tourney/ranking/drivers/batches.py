@@ -11,13 +11,19 @@ import numpy as np
 
 from tourney.ranking.certificate import Certificate
 from tourney.ranking.drivers.protocol import RoundsLeft, planner_for
+from tourney.ranking.evidence.fit_test import NEAR
 from tourney.ranking.goal import Pair
-from tourney.ranking.played import Batch, Played
+from tourney.ranking.played import Batch, Played, unstaked
 from tourney.ranking.settings import Question
 from tourney.ranking.sorters.frontier.common_opponents import CommonOpponents
+from tourney.ranking.sorters.frontier.stakes import pooled_stakes
 from tourney.ranking.sorters.planner import Situation
 from tourney.ranking.sorters.streams import RoundRequest
 
+_STAKES_GROWTH = 1.5
+"""Of the rounds, between two batches that have stakes."""
+_ROUNDS_TO_JUDGE = 8
+"""Of an engine, before its rating says which others are near."""
 _ROUNDS_A_SLOT = 5
 """Kept planned. Most are there for the rounds that end while a long one holds up their stream."""
 
@@ -26,9 +32,10 @@ class BatchDriver:
     def __init__(
         self, question: Question, played: Played, certificate: Certificate, rounds_left: RoundsLeft
     ) -> None:
-        streams, batches, begun = played.streams, played.batches, played.begun
+        streams, begun = played.streams, played.begun
+        batches = [choice for choice in played.choices if isinstance(choice, Batch)]
         self.order: tuple[int, ...] | None = None
-        self.batches = list(batches)
+        self.choices, self._batches = list(played.choices), batches
         self.certificate = certificate
         self._planner = planner_for(question) or CommonOpponents()
         self._streams, self._rounds_left = streams, rounds_left
@@ -47,9 +54,10 @@ class BatchDriver:
         self._lacking: dict[Pair, int] = {}
         """For the pairs of the field, the planned rounds without a result."""
         self._requests: dict[Pair, RoundRequest] = {}
+        self._next_stakes = 0.0
         self._checked = False
         """The goal has been checked since the last batch was completed."""
-        certificate.update(streams, batches)
+        certificate.update(streams, self.choices)
         self._refresh(self._ends)
 
     @property
@@ -66,7 +74,7 @@ class BatchDriver:
         return requests
 
     def _wanted(self, slots: int, unavailable: Collection[int]) -> list[RoundRequest]:
-        self._refresh(self.certificate.update(self._streams, self.batches))
+        self._refresh(self.certificate.update(self._streams, self.choices))
         if not self._checked and self._planner.finished(self.certificate):
             return []
         self._checked = True
@@ -82,7 +90,7 @@ class BatchDriver:
         rounds, k = self.certificate.rounds, self.certificate.k
         wanted: dict[Pair, RoundRequest] = {}
         for number, pairs in list(self._unfinished.items()):
-            planned, before = self.batches[number].rounds, len(pairs)
+            planned, before = self._batches[number].rounds, len(pairs)
             for pair in [p for p in min(changed, planned, key=len) if p in pairs and p in changed]:
                 first, count = planned[pair]
                 if rounds[pair] >= first + count:
@@ -123,12 +131,30 @@ class BatchDriver:
         rounds = {pair: (self._ends.get(pair, 0), counts[pair]) for pair in sorted(counts)}
         self._unbatched = {}
         self._ends |= {pair: first + count for pair, (first, count) in rounds.items()}
-        batch = Batch(rounds, *self._known_and_stalled(unavailable))
-        self._unfinished[len(self.batches)] = dict.fromkeys(rounds)
-        self.batches.append(batch)
-        self.certificate.update({}, self.batches)
+        known, stalled = self._known_and_stalled(unavailable)
+        batch = Batch(rounds, known, stalled, self._distances(rounds), self._stakes(left))
+        self._unfinished[len(self._batches)] = dict.fromkeys(rounds)
+        self._batches.append(batch)
+        self.choices.append(batch)
+        self.certificate.update({}, self.choices)
         self._refresh(rounds)
         return True
+
+    def _stakes(self, budget: float) -> dict[Pair, float]:
+        rounds = self.certificate.rounds.total()
+        if not self.certificate.goal.shares.stakes or rounds <= self._next_stakes:
+            return {}
+        self._next_stakes = _STAKES_GROWTH * rounds
+        return pooled_stakes(self.certificate, unstaked(self.choices), max(budget, 0))
+
+    def _distances(self, pairs: Collection[Pair]) -> dict[Pair, int]:
+        k, strength = self.certificate.k, self.certificate.strength().tolist()
+        is_known = (self.certificate.table.sum(axis=(1, 2)) >= _ROUNDS_TO_JUDGE).tolist()
+        distances = dict.fromkeys(pairs, 2)
+        for i, j in pairs:
+            if j < k and is_known[i] and is_known[j]:
+                distances[i, j] = min(2, int(abs(strength[i] - strength[j]) / NEAR))
+        return {pair: distance for pair, distance in distances.items() if distance}
 
     def _known_and_stalled(self, unavailable: Collection[int]) -> tuple[int, tuple[int, ...]]:
         """A batch stalls when all the rounds that it lacks are of engines that cannot play."""
@@ -138,8 +164,8 @@ class BatchDriver:
             for number, pairs in self._unfinished.items()
             if any(j < k and i not in unavailable and j not in unavailable for i, j in pairs)
         }
-        known = self.batches[-1].known if self.batches else 0
-        while known < len(self.batches) and known not in awaited:
+        known = self._batches[-1].known if self._batches else 0
+        while known < len(self._batches) and known not in awaited:
             known += 1
         stalled = sorted(n for n in self._unfinished.keys() - awaited - self._stalled if n < known)
         self._stalled.update(stalled)

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from tourney.ranking.certificate import Certificate
 from tourney.ranking.goal import Pair
-from tourney.ranking.played import Batch, Played
+from tourney.ranking.played import Choice, Played
 from tourney.ranking.settings import Question
 from tourney.ranking.sorters.planner import Planner
 from tourney.ranking.sorters.round_robin import RoundRobin
@@ -20,19 +20,21 @@ class Driver(Protocol):
 
     order: tuple[int, ...] | None
     """The sorter's output, strongest first, once it has finished."""
-    certificate: Certificate
-    """It has taken in nothing but what has been read."""
 
     def __init__(
         self, question: Question, played: Played, certificate: Certificate, rounds_left: RoundsLeft
     ) -> None: ...
 
     @property
+    def certificate(self) -> Certificate:
+        """It has taken in nothing but what has been read."""
+
+    @property
     def read(self) -> Mapping[Pair, int]:
         """How far each stream among the field has been read."""
 
     @property
-    def batches(self) -> Sequence[Batch]:
+    def choices(self) -> Sequence[Choice]:
         """All so far. Log the new ones after `advance`, before beginning any round."""
 
     def advance(self, slots: int = 1, unavailable: Collection[int] = ()) -> list[RoundRequest]:

@@ -12,12 +12,13 @@ from typing import Any
 from tourney.ranking.certificate import Certificate
 from tourney.ranking.drivers.protocol import RoundsLeft, planner_for
 from tourney.ranking.evidence.direct import DirectEvidence
-from tourney.ranking.goal import Goal, Pair
+from tourney.ranking.goal import Goal, Pair, Shares
 from tourney.ranking.methods import Method
-from tourney.ranking.played import Batch, Played, Streams, cut
+from tourney.ranking.played import Played, Streams, cut
 from tourney.ranking.settings import Question
 from tourney.ranking.sorters.comparisons import Comparisons
-from tourney.ranking.sorters.frontier.sorter import frontier
+from tourney.ranking.sorters.frontier.sorter import frontier, spot_check
+from tourney.ranking.sorters.frontier.stakes import DirectStakes
 from tourney.ranking.sorters.planner import Planner, Situation
 from tourney.ranking.sorters.streams import RoundRequest, StreamReader
 from tourney.ranking.sprt import Sprt, SprtTracker
@@ -27,13 +28,13 @@ _LAST = 10**9
 
 
 class StreamDriver:
-    batches: Sequence[Batch] = ()
-
     def __init__(
         self, question: Question, played: Played, certificate: Certificate, rounds_left: RoundsLeft
     ) -> None:
         self.order: tuple[int, ...] | None = None
-        self.certificate = certificate
+        self.certificate, self.choices = certificate, list(played.choices)
+        self._unseen = dict(played.seen)
+        """Each pair's first round that can have had no effect on the sorter, if it is unread."""
         self._question, self._played, self._rounds_after = question, played, rounds_left
         self._reader = StreamReader(played.streams, question.method.rounds)
         self._sorter: Coroutine[Any, Any, Sequence[int]] | None = None
@@ -51,7 +52,20 @@ class StreamDriver:
                 self._requests = self._sorter.send(None)
             except StopIteration as finished:
                 self.order, self._requests = tuple(finished.value), []
-        return self._requests + self._requests_without(unavailable)
+        requests = self._requests + self._requests_without(unavailable)
+        return self._limited(requests, slots) if self._question.by_the_clock else requests
+
+    def _limited(self, requests: list[RoundRequest], slots: int) -> list[RoundRequest]:
+        """The clock tells how long the unread rounds took, so stakes must start after them all."""
+        limited = []
+        for request in requests:
+            limit = request.limit or request.upto * 9 // 8 + 1 + 2 * slots // len(requests)
+            self._unseen[request.pair] = max(limit, self._unseen.get(request.pair, 0))
+            limited.append(replace(request, limit=limit))
+        return limited
+
+    def _first_unseen(self, pair: Pair) -> int:
+        return max(self._unseen.get(pair, 0), self.read.get(pair, 0))
 
     def _requests_without(self, unavailable: Collection[int]) -> list[RoundRequest]:
         """Most sorters wait for all their pairs, so another one ranks the engines that can play."""
@@ -68,6 +82,7 @@ class StreamDriver:
     async def _sort(self) -> Sequence[int]:
         question, reader, certificate = self._question, self._reader, self.certificate
         method, k = question.method, question.k
+        certificate.update({}, self.choices)
         if method.sprt:
             return await self._test(method.sprt)
         if method.rounds and method.sorter.pairs:
@@ -85,7 +100,8 @@ class StreamDriver:
         planner = planner_for(question)
         if planner:
             return await self._carry_out(planner)
-        return await frontier(reader, certificate, self._rounds_left)
+        stakes = DirectStakes(certificate, self.choices, self._first_unseen)
+        return await frontier(reader, certificate, stakes, self._rounds_left)
 
     async def _test(self, test: Sprt) -> list[int]:
         """The candidate, engine 0, comes first if the test accepts H1."""
@@ -103,16 +119,17 @@ class StreamDriver:
         read, certificate = self._reader.read, self.certificate
         while not planner.finished(certificate):
             more = planner.plan(certificate, Situation(read, left=self._rounds_left()))
-            lengths = {pair: read.get(pair, 0) + rounds for pair, rounds in more.items()}
-            await self._reader.read_to(lengths, certificate.add)
-        return certificate.summary().order
+            await self._reader.read_to(self._reader.ends(more), certificate.add)
+        if self._question.precision:
+            return certificate.summary().order
+        return (await spot_check(self._reader, certificate)).order
 
     def _head_start_meets_goal(self) -> bool:
         k, played = self._question.k, self._played
         if not played.head_start:
             return False
-        certificate = _empty_certificate(k, self._question.goal)
-        certificate.update(cut(played.streams, played.head_start, k))
+        certificate = direct_certificate(k, self._question.goal)
+        certificate.update(cut(played.streams, played.head_start, k), played.choices)
         return certificate.summary().met
 
     def _rounds_left(self) -> float:
@@ -127,11 +144,11 @@ class _Subfield:
         self._streams: dict[Pair, bytes | bytearray] = {}
         self._renumber()
         top = question.goal.top
-        goal = replace(question.goal, top=top and min(top, len(engines)))
+        goal = replace(question.goal, top=top and min(top, len(engines)), shares=Shares())
         self._driver = StreamDriver(
             Question([question.names[engine] for engine in engines], Method("frontier"), goal),
             Played(self._streams, head_start={p: len(s) for p, s in self._streams.items()}),
-            _empty_certificate(len(engines), goal),
+            direct_certificate(len(engines), goal),
             lambda _: math.inf,
         )
 
@@ -152,5 +169,5 @@ class _Subfield:
                 self._streams[number[i], number[j]] = stream
 
 
-def _empty_certificate(k: int, goal: Goal) -> Certificate:
+def direct_certificate(k: int, goal: Goal) -> Certificate:
     return Certificate(k, goal, DirectEvidence(k, goal))

@@ -5,11 +5,14 @@ A round's result is x in {-1, -1/2, 0, 1/2, 1}. The evidence that its mean excee
     E = Σ weight · Π (1 + bet · (x + ε))
 
 over a fixed set of bets. Otherwise E is a nonnegative supermartingale, which ever reaches 1/α
-with probability at most α. docs/guarantee.md has the proof.
+with probability at most α. A stake adds a term to the sum, whose product begins at a later round.
+docs/guarantee.md has the proof.
 """
 
 import math
+from collections.abc import Iterable
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,7 +31,6 @@ WEIGHTS: Floats = np.concatenate(
 _LOG_WEIGHTS = np.log(WEIGHTS)
 _ONE_HOT = np.eye(6)[:, :5]
 """By half-points. The last row is for a blank."""
-_BLOCK = 8192
 
 
 def edge(elo: float) -> float:
@@ -36,10 +38,44 @@ def edge(elo: float) -> float:
     return math.tanh(elo * LOGIT_PER_ELO / 2)
 
 
-def log_evidence(counts: Floats | Ints, margin: float = 0.0) -> Floats:
+class Staked(NamedTuple):
+    """The stakes on one engine of a pair, by bet. The arrays may have rows, for several engines."""
+
+    log_weights: Floats
+    before: Floats
+    """The five counts when each started."""
+
+    @classmethod
+    def of(cls, credited: bytes, stakes: Iterable[tuple[int, int, float]]) -> "Staked":
+        """From each stake's bet, start and weight. Those that start after these rounds are out."""
+        staked = cls(np.full(len(BETS), -np.inf), np.zeros((len(BETS), 5)))
+        for bet, start, weight in stakes:
+            if start < len(credited):
+                staked.log_weights[bet] = math.log(weight)
+                staked.before[bet] = count_results(credited[:start])
+        return staked
+
+    def as_weights(self, log_factors: Floats, rounds: Floats) -> Floats:
+        """The log of each bet's whole weight after so many rounds, as if it were from the start."""
+        missed = np.einsum("...kr,...rk->...k", self.before, log_factors)
+        has_started = self.before.sum(axis=-1) < rounds[..., None]
+        return np.logaddexp(_LOG_WEIGHTS, np.where(has_started, self.log_weights - missed, -np.inf))
+
+
+UNSTAKED = Staked.of(b"", ())
+
+
+def log_factors(margin: float) -> Floats:
+    """By result and bet."""
+    return np.log1p(np.outer(OUTCOMES + edge(margin), BETS))
+
+
+def log_evidence(counts: Floats | Ints, margin: float = 0.0, staked: Staked = UNSTAKED) -> Floats:
     """log E that the pair's first is stronger, or within `margin`, for each row of five counts."""
-    growth = np.log1p(np.outer(OUTCOMES + edge(margin), BETS))
-    return mix(np.asarray(counts, dtype=np.float64) @ growth)
+    rows, factors = np.asarray(counts, dtype=np.float64), log_factors(margin)
+    if staked is UNSTAKED:
+        return mix(rows @ factors)
+    return mix(rows @ factors, staked.as_weights(factors, rows.sum(axis=-1)))
 
 
 def count_results(results: bytes) -> Ints:
@@ -52,7 +88,9 @@ def running_counts(results: bytes) -> Floats:
     return _ONE_HOT.take(np.frombuffer(results, np.uint8), axis=0).cumsum(axis=0)
 
 
-def trace(results: bytes, margin: float, points: int = 100) -> tuple[Ints, Floats]:
+def trace(
+    results: bytes, margin: float, points: int = 100, staked: Staked = UNSTAKED
+) -> tuple[Ints, Floats]:
     """The log-evidence for the pair's first at about `points` prefixes, from none to all.
 
     Each stretch is shown by its highest point, so a chart crosses the threshold if the evidence
@@ -63,7 +101,7 @@ def trace(results: bytes, margin: float, points: int = 100) -> tuple[Ints, Float
     cuts = np.unique(np.linspace(0, len(results), max(2, points - 1)).astype(int)).tolist()
     for start, end in pairwise(cuts):
         running = counts + running_counts(results[start:end])
-        stretch = log_evidence(running, margin)
+        stretch = log_evidence(running, margin, staked)
         counts, peak = running[-1], int(stretch.argmax())
         shown = sorted({peak, end - start - 1}) if end == len(results) else [peak]
         rounds += [start + at + 1 for at in shown]
@@ -71,43 +109,32 @@ def trace(results: bytes, margin: float, points: int = 100) -> tuple[Ints, Float
     return np.array(rounds), np.array(values)
 
 
-class Crossings:
-    """Finds where a stream first certifies each of a pair's four claims.
-
-    They are: first stronger, second stronger, first within the margin, second within the margin.
-    """
+class Crossing:
+    """Finds where a stream first certifies that its engine is within a margin."""
 
     def __init__(self, margin: float, threshold: float) -> None:
-        epsilon = edge(margin)
-        payoffs = np.stack([OUTCOMES, -OUTCOMES, epsilon + OUTCOMES, epsilon - OUTCOMES])
-        self._threshold = threshold
-        self._log_growth = np.log1p(payoffs[:, :, None] * BETS)
-        self._sums = payoffs.T
-        # log(1 + u) <= u - u²/2c while u <= c - 1, so log E <= c·S²/2V, where S and V are the sums
-        # of the payoffs and of their squares. That rules most prefixes out without an exponential.
-        self._floors = payoffs.T**2 * 2 * threshold / (1 + BETS[0] * (1 + epsilon))
+        self._margin, self._threshold = margin, threshold
+        self._payoffs, self._factors = OUTCOMES + edge(margin), log_factors(margin)
+        # log(1 + u) <= u - u²/2c while u <= c - 1, so no bet's log-product is above c·S²/2V, where
+        # S and V are the sums of the payoffs and of their squares. That rules most prefixes out.
+        self._floors = self._payoffs**2 * 2 / (1 + BETS[0] * (1 + edge(margin)))
 
-    def find(self, counts: Floats, results: bytes, pending: list[int]) -> dict[int, int]:
-        """For each pending claim that `results` certify, how many of them it takes."""
-        found: dict[int, int] = {}
-        for start in range(0, len(results), _BLOCK):
-            running = counts + running_counts(results[start : start + _BLOCK])
-            sums = running @ self._sums
-            possible = sums * np.abs(sums) > running @ self._floors
-            live = possible.any(axis=0).tolist()
-            for claim in pending:
-                if live[claim] and claim not in found:
-                    rows = possible[:, claim].nonzero()[0]
-                    reached = mix(running[rows] @ self._log_growth[claim]) >= self._threshold
-                    if reached.any():
-                        found[claim] = start + int(rows[reached.argmax()]) + 1
-            counts = running[-1]
-        return found
+    def find(self, running: Floats, staked: Staked = UNSTAKED) -> int | None:
+        """The first of these rows of five counts that does, counted from 1."""
+        needed = self._threshold
+        if staked is not UNSTAKED:
+            needed -= float(mix(np.zeros(1), staked.as_weights(self._factors, running[-1].sum())))
+        sums = running @ self._payoffs
+        rows = np.flatnonzero(np.maximum(sums, 0) * sums >= running @ self._floors * needed)
+        if not len(rows):
+            return None
+        reached = log_evidence(running[rows], self._margin, staked) >= self._threshold
+        return int(rows[reached.argmax()]) + 1 if reached.any() else None
 
 
-def mix(log_wealth: Floats) -> Floats:
+def mix(log_wealth: Floats, log_weights: Floats = _LOG_WEIGHTS) -> Floats:
     """log E, from the log of each bet's product along the last axis."""
-    weighted = log_wealth + _LOG_WEIGHTS
+    weighted = log_wealth + log_weights
     peak = weighted.max(axis=-1)
     mixed: Floats = peak + np.log(np.exp(weighted - peak[..., None]).sum(axis=-1))
     return mixed

@@ -11,6 +11,7 @@ round stands for 0, and takes the weight from its observations.
 """
 
 from collections.abc import Mapping
+from types import MappingProxyType
 
 import numpy as np
 
@@ -39,12 +40,17 @@ WEIGHTS: Floats = _KINDS[:, 1]
 
 
 def observations(
-    rounds: Mapping[Pair, tuple[bytes, int]], k: int, *, voided: bool = False
+    rounds: Mapping[Pair, tuple[bytes, int]],
+    k: int,
+    distances: Mapping[Pair, int] = MappingProxyType({}),
+    *,
+    voided: bool = False,
 ) -> tuple[Ints, Floats]:
     """The ordered pairs that a batch observes, as i·k + j, and their counts of each kind.
 
     `rounds` gives each pair's results in the batch, and how many were planned. A missing round
-    counts as a loss for whichever engine a claim would favour, unless it was `voided`.
+    counts as a loss for whichever engine a claim would favour, unless it was `voided`. See `Batch`
+    for the `distances`.
     """
     from scipy.sparse import csr_array
 
@@ -61,20 +67,23 @@ def observations(
     turn = np.tile(np.arange(len(result)) - np.repeat(planned.cumsum() - planned, planned), 2)
     engine, opponent = np.append(first, second), np.append(second, first)
     own, opponents = np.append(result, mirrored), np.append(mirrored, result)
+    distance = np.tile(np.repeat([distances.get(pair, 0) for pair in rounds], planned), 2)
     if voided:
-        kept = own != _MISSING
-        turn, engine, opponent, own, opponents = np.stack([turn, engine, opponent, own, opponents])[
-            :, kept
-        ]
+        fields = np.stack([turn, engine, opponent, own, opponents, distance])
+        turn, engine, opponent, own, opponents, distance = fields[:, own != _MISSING]
 
     # Two rounds form a couple when they have the same opponent and the same turn.
     ones, meeting = np.ones(len(own)), turn * k + opponent
-    shape = (_SYMBOLS * k, k * int(planned.max()))
-    towards = csr_array((ones, (_SYMBOLS * engine + own, meeting)), shape)
-    onwards = csr_array((ones, (meeting, _SYMBOLS * engine + opponents)), shape[::-1])
+    turns = k * int(planned.max())
+    # A near round leads on to any that is not far, and one that is less near only to a near one.
+    rows, columns = _SYMBOLS * engine + own, meeting + turns * (distance == 1)
+    towards = csr_array((ones * (distance < 2), (rows, columns)), (_SYMBOLS * k, 2 * turns))
+    allowed = np.append(distance < 2, distance == 0).astype(np.float64)
+    rows, columns = np.append(meeting, meeting + turns), np.tile(_SYMBOLS * engine + opponents, 2)
+    onwards = csr_array((allowed, (rows, columns)), (2 * turns, _SYMBOLS * k))
     couples = (towards @ onwards).tocoo()
     (i, a), (j, b) = np.divmod(couples.row, _SYMBOLS), np.divmod(couples.col, _SYMBOLS)
-    distinct = i != j
+    distinct = (i != j) & (couples.data > 0)
 
     cells = np.append((i * k + j)[distinct], engine * k + opponent)
     outcome = np.append((_SYMBOLS * (1 + a) + b)[distinct], own)

@@ -5,22 +5,23 @@ For each ordered pair and each margin of a fixed list, the evidence is a product
 batch, and follows from the pair's observations in earlier batches (see elo_bets.py).
 """
 
+import math
 from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
 
 from tourney.ranking import graphs
-from tourney.ranking.arrays import Floats, Ints
+from tourney.ranking.arrays import Bools, Floats, Ints
 from tourney.ranking.evidence import couples
-from tourney.ranking.evidence.betting import BETS, OUTCOMES, count_results, mix
+from tourney.ranking.evidence.betting import BETS, OUTCOMES, Staked, count_results, mix
 from tourney.ranking.evidence.bounds import tighten
 from tourney.ranking.evidence.counts import Counts, Sums, strengths
 from tourney.ranking.evidence.elo_bets import EDGES, MARGINS, MOMENTS, bets
 from tourney.ranking.evidence.fit_test import FitTest, elo_fit_test
 from tourney.ranking.evidence.protocol import Claims, by_transitivity
 from tourney.ranking.goal import MAX_MARGIN, Goal, Pair
-from tourney.ranking.played import Batch
+from tourney.ranking.played import Batch, Choice
 from tourney.ranking.results import credits_of
 
 _PAIRS_AT_ONCE = 1024
@@ -38,7 +39,10 @@ class EloEvidence:
 
     def __init__(self, k: int, goal: Goal) -> None:
         self._k, self._present = max(k, goal.field or 0), k
-        self._threshold = goal.threshold(k)
+        self._threshold = goal.threshold(k) - math.log(goal.shares.pooled)
+        self._stakes_weight = goal.delta * goal.shares.stakes * math.exp(self._threshold)
+        leader = goal.delta * goal.shares.leader
+        self._leader_threshold = math.log((self._k - 1) / leader) if leader else math.inf
         self.pools = self._k > 2
         self._streams: defaultdict[Pair, bytearray] = defaultdict(bytearray)
         self._batches: list[Batch] = []
@@ -62,7 +66,7 @@ class EloEvidence:
         return replace(claims, bounds=chained, within=within)
 
     def _start_again(self) -> None:
-        self._products = _Products(self._k, self._threshold)
+        self._products = _Products(self._k, self._threshold, self._leader_threshold)
         self._counted = 0
         self._used: defaultdict[Pair, int] = defaultdict(int)
         """How much of each stream is in the products, with the rounds that were missing."""
@@ -78,11 +82,12 @@ class EloEvidence:
         """A batch counts only as a whole."""
         self.add(pair, results)
 
-    def add_batch(self, batch: Batch) -> None:
-        known = self._batches[-1].known if self._batches else 0
-        self._stalled.update(number for number in batch.stalled if number >= known)
-        self._not_awaited.update(batch.stalled)
-        self._batches.append(batch)
+    def add_choice(self, choice: Choice) -> None:
+        if isinstance(choice, Batch):
+            known = self._batches[-1].known if self._batches else 0
+            self._stalled.update(number for number in choice.stalled if number >= known)
+            self._not_awaited.update(choice.stalled)
+            self._batches.append(choice)
 
     @property
     def counts(self) -> Counts:
@@ -93,10 +98,27 @@ class EloEvidence:
         return self._counts
 
     def bounds(self) -> Floats:
+        """An engine that is within some margin of the best, whichever that is, is so of all."""
         self._catch_up()
-        return self._products.bounds.copy()
+        bounds = self._products.bounds.copy()
+        if self._leader_threshold < np.inf:
+            np.minimum(bounds, self.leader_bounds().max(axis=1)[:, None], out=bounds)
+            np.fill_diagonal(bounds, np.inf)
+        return bounds
 
     rough_bounds = bounds
+
+    def leader_bounds(self) -> Floats:
+        """Only the last step of a chain, to the best, may be one of the leader's."""
+        self._catch_up()
+        products = self._products
+        chained = graphs.shortest_paths(products.bounds, MAX_MARGIN)
+        last_steps = np.minimum(products.leader_bounds, chained)
+        bounds: Floats = np.array([(row[:, None] + last_steps).min(axis=0) for row in chained])
+        return bounds
+
+    def staked(self) -> dict[tuple[int, int], Staked]:
+        return {}
 
     def log_evidence(self, margin: float) -> Floats:
         self._catch_up()
@@ -137,6 +159,8 @@ class EloEvidence:
         self._products.learn(batch.known, self._stalled)
         starts = {pair: first for pair, (first, _) in batch.rounds.items()}
         self._count_unbatched(starts, voided=voided)
+        for pair, amount in batch.stakes.items() if self._stakes_weight else ():
+            self._products.add_stake(pair, amount * self._stakes_weight)
         rounds = {}
         for pair, (first, count) in batch.rounds.items():
             if first < self._used[pair]:
@@ -145,7 +169,8 @@ class EloEvidence:
             if count:
                 rounds[pair] = bytes(self._streams[pair][first : first + count]), count
         if rounds:
-            self._products.multiply(number, *couples.observations(rounds, self._k, voided=voided))
+            observed = couples.observations(rounds, self._k, batch.distances, voided=voided)
+            self._products.multiply(number, *observed)
 
     def _count_unbatched(self, ends: dict[Pair, int], *, voided: bool = False) -> None:
         rounds = {}
@@ -162,8 +187,9 @@ class EloEvidence:
 class _Products:
     """The evidence for every ordered pair i·k + j and every margin."""
 
-    def __init__(self, k: int, threshold: float) -> None:
-        self._k, self._threshold = k, threshold
+    def __init__(self, k: int, threshold: float, leader_threshold: float) -> None:
+        self._k, self._threshold, self._leader_threshold = k, threshold, leader_threshold
+        self.leader_bounds = np.full((k, k), np.inf)
         self.bounds = np.full((k, k), np.inf)
         self.log_evidence: Floats = np.zeros((k * k, len(MARGINS)))
         """Infinite once it has reached the threshold."""
@@ -187,6 +213,10 @@ class _Products:
             if number not in stalled:
                 total[pairs] += moments
         return total
+
+    def add_stake(self, pair: Pair, weight: float) -> None:
+        cells = [pair[0] * self._k + pair[1], pair[1] * self._k + pair[0]]
+        self.log_evidence[cells] = np.logaddexp(self.log_evidence[cells], math.log(weight))
 
     def multiply(self, number: int, pairs: Ints, counts: Floats) -> None:
         """By a batch's observations: `counts` has how many of each kind each pair has."""
@@ -233,11 +263,17 @@ class _Products:
         self.bounds[both] = bounds
 
     def _certify(self, pairs: Ints) -> None:
-        """A margin is certified once its evidence, and that of every wider one, has sufficed."""
         evidence = self.log_evidence[pairs]
         reached = evidence >= self._threshold
         self.log_evidence[pairs] = np.where(reached, np.inf, evidence)
-        reached |= self.bounds.flat[pairs][:, None] <= MARGINS
-        certified = np.logical_and.accumulate(reached[:, ::-1], axis=1).sum(axis=1)
-        least = np.append(np.inf, MARGINS[::-1])[certified]
-        self.bounds.flat[pairs] = np.minimum(self.bounds.flat[pairs], least)
+        _lower(self.bounds, pairs, reached)
+        if self._leader_threshold < np.inf:
+            _lower(self.leader_bounds, pairs, evidence >= self._leader_threshold)
+
+
+def _lower(bounds: Floats, pairs: Ints, reached: Bools) -> None:
+    """A margin is certified once its evidence, and that of every wider one, has sufficed."""
+    reached = reached | (bounds.flat[pairs][:, None] <= MARGINS)
+    certified = np.logical_and.accumulate(reached[:, ::-1], axis=1).sum(axis=1)
+    least = np.append(np.inf, MARGINS[::-1])[certified]
+    bounds.flat[pairs] = np.minimum(bounds.flat[pairs], least)

@@ -1,4 +1,4 @@
-"""A χ² test of whether the pairs' scores fit the Elo model. It can only warn, never confirm."""
+"""A χ² test of whether the pairs' scores fit the Elo model. It can deny it, never confirm it."""
 
 from dataclasses import dataclass
 
@@ -7,12 +7,15 @@ import numpy as np
 from tourney.ranking.arrays import Floats
 from tourney.ranking.evidence.betting import OUTCOMES
 from tourney.ranking.goal import Pair
+from tourney.ranking.ratings import LOGIT_PER_ELO
 
-_LEVEL = 0.01
-"""Stricter than the usual 5%, because the test is repeated as the games come in."""
+NEAR = 75 * LOGIT_PER_ELO
+"""The model is assumed only of engines that seem to be this close."""
+_TESTED = 2 * NEAR
+"""The widest gap that a couple spans."""
+_LEVEL = 0.0005
+"""The test is repeated as the games come in, and a false alarm costs many games."""
 _MIN_ROUNDS = 10
-_MIN_UPSETS = 4.0
-"""The points that the weaker of a pair must be expected to take for χ² to describe it."""
 _PRIOR_ROUNDS = 30
 """How many of a pair's own rounds weigh as much as the field's, in estimating its variance."""
 
@@ -41,8 +44,9 @@ def elo_fit_test(table: Floats, strength: Floats) -> FitTest | None:
     rounds, mean = table.sum(axis=2), np.tanh((strength[:, None] - strength) / 2)
     # A pair that should be one-sided and is not is the clearest misfit, so it stays in.
     own = table @ OUTCOMES / np.maximum(rounds, 1)
-    upsets = rounds * (1 - np.minimum(np.abs(mean), np.abs(own)))
-    first, second = np.nonzero(np.triu((rounds >= _MIN_ROUNDS) & (upsets >= _MIN_UPSETS)))
+    lead = np.minimum(np.abs(mean), np.abs(own))
+    is_tested = (lead <= np.tanh(_TESTED / 2)) & (rounds >= _MIN_ROUNDS)
+    first, second = np.nonzero(np.triu(is_tested))
     if len(first) < 3:
         return None
     n, mean, own = rounds[first, second], mean[first, second], own[first, second]

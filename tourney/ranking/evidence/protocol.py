@@ -1,5 +1,6 @@
 """What every kind of evidence gives, and what follows from it if there are no cycles."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -7,10 +8,11 @@ import numpy as np
 
 from tourney.ranking import graphs
 from tourney.ranking.arrays import Bools, Floats
+from tourney.ranking.evidence.betting import Staked
 from tourney.ranking.evidence.counts import Counts, Sums
 from tourney.ranking.evidence.fit_test import FitTest
 from tourney.ranking.goal import Goal, Pair
-from tourney.ranking.played import Batch
+from tourney.ranking.played import Choice
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +25,7 @@ class Claims:
     bounds: Floats
     on_cycle: Bools
     disproved: bool = False
-    """The games deny what all the evidence rests on, so more of them cannot help."""
+    """The games deny what all the evidence rests on, so it must be withdrawn."""
 
     @property
     def firm(self) -> Bools:
@@ -67,8 +69,8 @@ class Evidence(Protocol):
     def add_until_claim(self, pair: Pair, results: bytes) -> int | None:
         """Append results up to the first that certifies something new; say how many that took."""
 
-    def add_batch(self, batch: Batch) -> None:
-        """It must be given no later than its first round."""
+    def add_choice(self, choice: Choice) -> None:
+        """Those for another kind of evidence are ignored. A batch comes before its rounds."""
 
     @property
     def counts(self) -> Counts: ...
@@ -78,6 +80,12 @@ class Evidence(Protocol):
 
     def rough_bounds(self) -> Floats:
         """As `bounds`, or quicker: it need tell only which are 0, and which within the goal's."""
+
+    def leader_bounds(self) -> Floats:
+        """As `rough_bounds`, or less: i's bound on j if j is the best. They only steer."""
+
+    def staked(self) -> Mapping[tuple[int, int], Staked]:
+        """The stakes for i against j that have started."""
 
     def log_evidence(self, margin: float) -> Floats:
         """For each i and j, that i is within this margin of j, as it stands now."""

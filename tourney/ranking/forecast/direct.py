@@ -45,7 +45,9 @@ def likely_rounds(
         gap = np.abs(gap) * np.sign(place - place[:, None])
         prices = price_claims(summary, goal, sums, gap, noise)[1]
         rounds = plan.cheapest(prices, goal.pairs_needed(k)).rounds
-        totals.append(_with_luck(rounds[rounds > 0], goal.threshold(k), rng, 400 // len(fields)))
+        totals.append(
+            _with_luck(rounds[rounds > 0], goal.likely_threshold(k), rng, 400 // len(fields))
+        )
     return np.concatenate(totals) * (_DRAWN_FIELDS if guess is None else 1.0)
 
 

@@ -53,6 +53,10 @@ class StreamReader:
                 return True
         return False
 
+    def ends(self, more: Mapping[Pair, int]) -> dict[Pair, int]:
+        """How far each stream will have been read after so many more rounds."""
+        return {pair: self.read.get(pair, 0) + rounds for pair, rounds in more.items()}
+
     def history(self, pair: Pair) -> bytes:
         """Everything read from the stream so far."""
         return bytes(self._streams.get(pair, b"")[: self.read.get(pair, 0)])

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tourney.ranking import graphs
-from tourney.ranking.evidence.betting import trace
+from tourney.ranking.evidence.betting import UNSTAKED, trace
 from tourney.ranking.goal import Pair, pair_of
 from tourney.ranking.results import credits_of
 from tourney.standings.ranked import Ranked
@@ -115,7 +115,10 @@ def _pair_chart(ranked: Ranked, upper: Row, lower: Row) -> Chart:
     i, j = upper.index, lower.index
     results = credits_of(ranked.streams[pair_of(i, j)])[i > j]
     allowances = {"near": margin, "beats": 0.0} if margin else {"beats": 0.0}
-    curves = {kind: trace(results, allowance, _POINTS) for kind, allowance in allowances.items()}
+    staked = ranked.staked.get((i, j), UNSTAKED)
+    curves = {
+        kind: trace(results, allowance, _POINTS, staked) for kind, allowance in allowances.items()
+    }
     if summary.direct[j, i]:
         state = "proved the other way round"
     elif summary.stronger[i, j]:

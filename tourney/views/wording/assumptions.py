@@ -1,8 +1,9 @@
 """All that the views say which depends on what the certificate assumes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from tourney.ranking.evidence.fit_test import FitTest
 from tourney.ranking.goal import Assumption
 from tourney.ranking.summary import Summary
 from tourney.standings.judged import Judged
@@ -30,8 +31,6 @@ def _explain_no_cycles(summary: Summary) -> str:
 def _explain_elo(summary: Summary) -> str:
     if not summary.fit:
         fit = "These games cannot test it yet."
-    elif summary.fit.failed:
-        fit = "A test of fit finds that the games contradict it."
     else:
         fit = "A test of fit finds nothing against it, which does not prove it."
     return (
@@ -41,14 +40,20 @@ def _explain_elo(summary: Summary) -> str:
 
 
 def _elo_caveats(judged: Judged) -> list[str]:
-    summary, caveats = judged.summary, []
-    if summary.cycles or (summary.fit and summary.fit.failed):
-        caveats.append("But the games contradict the Elo model")
-    if judged.book_ran_out:
-        caveats.append(
-            "This needs the same ratings on the book's lines and on those that extended it"
+    if not (judged.book_ran_out and judged.has_common_opponents):
+        return []
+    return ["This needs the same ratings on the book's lines and on those that extended it"]
+
+
+def misfit(names: Sequence[str], fit: FitTest | None) -> str:
+    text = "The games contradicted the Elo model"
+    if fit:
+        one, other = (names[i] for i in fit.worst_pair)
+        text += (
+            f": {one} scores {fit.score:.1%} against {other}, where the ratings predict "
+            f"{fit.expected:.1%}"
         )
-    return caveats if judged.has_common_opponents else []
+    return f"{text}. The pooled claims are withdrawn, and each pair stands on its own games."
 
 
 ASSUMPTIONS: dict[Assumption, AssumptionWording] = {

@@ -11,6 +11,7 @@ import numpy as np
 from tourney.ranking import graphs
 from tourney.ranking.arrays import Bools, Floats
 from tourney.ranking.certificate import Certificate
+from tourney.ranking.evidence.fit_test import NEAR
 from tourney.ranking.goal import Pair, pair_of
 from tourney.ranking.ratings import LOGIT_PER_ELO
 from tourney.ranking.sorters.planner import Situation
@@ -19,8 +20,9 @@ from tourney.ranking.summary import Summary
 _LEVEL = 0.5
 """The pairs whose bound is above this share of the worst bound are played first."""
 _WIDEST_LEVEL = 200
-_REACH = 120 * LOGIT_PER_ELO
-"""The largest estimated gap at which two engines play for the sake of other pairs."""
+_REACH, _MOST_REACH = 0.5, 1.6 * NEAR
+"""Engines play for the sake of other pairs if they are near, or further apart by this share of the
+widest bound."""
 _GROWTH = 0.02
 """A batch's rounds, as a share of those that its pairs have played. Evidence counts only at the
 end of a batch, so larger ones waste games."""
@@ -45,7 +47,10 @@ class CommonOpponents:
         total = sum(situation.planned.values())
         left = situation.left if situation.left >= 1 else np.inf
         most = min(left, max(2 * certificate.k, _MOST_PAIRS * total, situation.least))
-        pairs = _pairs(doubtful, strength, int(most))
+        widest = np.minimum(summary.bounds, summary.bounds.T)[doubtful].max() * LOGIT_PER_ELO
+        reach = min(NEAR + _REACH * widest, _MOST_REACH)
+        last_place = np.sort(strength)[-certificate.goal.places(certificate.k)]
+        pairs = _pairs(doubtful, strength, reach, last_place - reach, int(most))
         depth = 1 + _DEPTH * max(situation.planned.values(), default=0) ** 0.5
         played = sum(situation.planned.get(pair, 0) for pair in pairs)
         each = max(min(_GROWTH * played / len(pairs), depth), situation.least / len(pairs))
@@ -55,6 +60,11 @@ class CommonOpponents:
 def _doubtful(summary: Summary, certificate: Certificate, available: Bools | None) -> Bools:
     """The open pairs to work on now, in both directions."""
     wanted, bounds = summary.open.copy(), summary.bounds
+    if certificate.goal.top == 1 and certificate.goal.shares.leader:
+        k = certificate.k
+        bounds = np.minimum(bounds, certificate.evidence.leader_bounds()[:k, :k])
+        lacking = wanted & (bounds > certificate.goal.margin)
+        wanted = lacking if lacking.any() else wanted
     if available is not None:
         wanted &= available & available[:, None]
     if certificate.goal.agreement < 1 and wanted.any():
@@ -67,13 +77,17 @@ def _doubtful(summary: Summary, certificate: Certificate, available: Bools | Non
     return wanted | wanted.T
 
 
-def _pairs(doubtful: Bools, strength: Floats, most: int) -> list[Pair]:
-    """Up to `most` pairs within the groups, the nearest in the order first."""
+def _pairs(doubtful: Bools, strength: Floats, reach: float, least: float, most: int) -> list[Pair]:
+    """Up to `most` pairs within the groups, the nearest in the order first.
+
+    Engines weaker than `least` are too far from the places in question to be of use as opponents.
+    """
     order = np.argsort(-strength, kind="stable")
     group = graphs.groups(doubtful)[order]
     order, group = order[np.argsort(group, kind="stable")], np.sort(group)
     doubtful, strength = doubtful[np.ix_(order, order)], strength[order]
-    chosen = (group[:, None] == group) & (np.abs(strength[:, None] - strength) <= _REACH)
+    chosen = (group[:, None] == group) & (np.abs(strength[:, None] - strength) <= reach)
+    chosen &= strength >= least
     # However far away they are, each engine plays its nearest doubtful opponent on either side.
     below = np.triu(doubtful)
     upper, lower = np.flatnonzero(below.any(axis=1)), np.flatnonzero(below.any(axis=0))

@@ -15,7 +15,7 @@ def price_claims(
 ) -> tuple[list[int], Prices]:
     """The order that looks cheapest to certify, and its prices, if the gaps in logits are `gap`."""
     k = len(gap)
-    drift, threshold = np.tanh(gap / 2), goal.threshold(k)
+    drift, threshold = np.tanh(gap / 2), goal.likely_threshold(k)
     # In a cycle some pair is certified against the order, and games cannot mend that.
     decided = summary.stronger | summary.direct.T
     stronger = sums.rounds_needed(drift, noise, 0.0, threshold) * ~decided

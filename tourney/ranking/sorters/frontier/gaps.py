@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tourney.ranking.arrays import Floats
+from tourney.ranking.arrays import Floats, Ints
 from tourney.ranking.evidence.betting import OUTCOMES
 from tourney.ranking.results import LEAST_GAIN
 
@@ -16,6 +16,7 @@ RESIDUAL, RESIDUAL_PER_GAP = 0.1, 0.15
 """The standard deviation of a pair's residual, in logits, and its growth with the gap."""
 _FIELD_SPREAD = 3.0
 """The prior standard deviation of a rating, in logits."""
+_SPREADS = np.geomspace(0.01, _FIELD_SPREAD, 24)
 _PRIOR_ROUNDS = 8
 """How many of a pair's own rounds weigh as much as the field's, in guessing its variance."""
 _MIXTURE_COST = 2.2
@@ -100,3 +101,27 @@ class Gaps:
         own = self.covariance.diagonal()
         of_fit = own[:, None] + own - 2 * self.covariance
         return np.sqrt(self.residual + (1 - self.trust) ** 2 * of_fit)
+
+    def draw(self, first: Ints, second: Ints, draws: int, rng: np.random.Generator) -> Floats:
+        """Gaps of these pairs that the results leave possible, a row for each draw.
+
+        Estimates are more spread out than the truth, and most of all in a close field. So each draw
+        takes a spread of the field that fits them, and moves them together by it.
+        """
+        rating = self.rating - self.rating.mean()
+        shared = self.covariance.mean(axis=0)
+        errors = self.covariance.diagonal() - 2 * shared + shared.mean()
+        variances = _SPREADS[:, None] ** 2 + errors
+        fit = -(rating**2 / variances + np.log(variances)).sum(axis=1) / 2
+        chances = np.exp(fit - fit.max())
+        spread = rng.choice(_SPREADS, (draws, 1), p=chances / chances.sum())
+        kept = spread**2 / (spread**2 + errors)
+        drawn = kept * rating + np.sqrt(kept * errors) * rng.standard_normal((draws, len(rating)))
+        # Close engines differ in style by no more than they do in strength.
+        style = np.minimum(spread / (2 * RESIDUAL), 1) ** 2
+        trust = self.trust[first, second]
+        doubt = style * self.residual[first, second] / (1 - trust + style * trust)
+        trust = style * trust / (1 - trust + style * trust)
+        gap = trust * self.own[first, second] + (1 - trust) * (drawn[:, first] - drawn[:, second])
+        gaps: Floats = gap + np.sqrt(doubt) * rng.standard_normal(gap.shape)
+        return gaps

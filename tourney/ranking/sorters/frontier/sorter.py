@@ -5,7 +5,7 @@ Wider margins are certified on the way, so that a run has a good answer wherever
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -14,7 +14,9 @@ from tourney.ranking.goal import Pair, pair_of
 from tourney.ranking.sorters.frontier.allocation import Aim, even_round, share_out
 from tourney.ranking.sorters.frontier.gaps import Gaps, PairSums
 from tourney.ranking.sorters.frontier.outlook import Costs, Outlook
+from tourney.ranking.sorters.frontier.stakes import DirectStakes
 from tourney.ranking.sorters.streams import StreamReader
+from tourney.ranking.spot_checks import SpotChecks
 from tourney.ranking.summary import Summary
 
 _GROWTH = 0.1
@@ -34,27 +36,44 @@ _SWISS_ROUNDS = 12
 
 
 async def frontier(
-    reader: StreamReader, certificate: Certificate, rounds_left: Callable[[], float]
-) -> list[int]:
+    reader: StreamReader,
+    certificate: Certificate,
+    stakes: DirectStakes,
+    rounds_left: Callable[[], float],
+) -> Sequence[int]:
     start = sum(reader.read.values())
     detours: Counter[Pair] = Counter()
     await _first_rounds(reader, certificate)
     while True:
         outlook, left = Outlook(certificate), rounds_left()
         budget = left if left >= 1 else math.inf
-        aim, costs = (Aim.GOAL, {}) if outlook.summary.met else _choose(outlook, budget, detours)
+        for_goal = {} if outlook.summary.met else outlook.cheapest()
+        aim, costs = _choose(outlook, for_goal, budget, detours) if for_goal else (Aim.GOAL, {})
         if not costs:
-            summary = certificate.summary()
+            summary = await spot_check(reader, certificate)
             aim, costs = Aim.GOAL, {} if summary.met else _leftovers(summary)
             if not costs:
-                return list(summary.order)
+                return summary.order
 
         size = min(_GROWTH * (sum(reader.read.values()) - start), budget / 4)
         more = share_out(outlook, aim, costs, size, budget)
         if aim is Aim.WIDER_MARGIN:
             detours.update(more)
-        lengths = {pair: reader.read.get(pair, 0) + rounds for pair, rounds in more.items()}
-        await reader.read_to(lengths, certificate.add_until_claim)
+        ends = reader.ends(more)
+        stakes.make(outlook, for_goal, ends, budget)
+        await reader.read_to(ends, certificate.add_until_claim)
+
+
+async def spot_check(reader: StreamReader, certificate: Certificate) -> Summary:
+    """If the goal is met, until the checks are over or have found a cycle."""
+    start = certificate.rounds.total()
+    while certificate.working_summary().met:
+        checks = SpotChecks.of(certificate, certificate.working_summary())
+        more = checks.next_rounds(certificate, certificate.rounds.total() - start)
+        if not more:
+            break
+        await reader.read_to(reader.ends(more), certificate.add_until_claim)
+    return certificate.summary()
 
 
 async def _first_rounds(reader: StreamReader, certificate: Certificate) -> None:
@@ -64,15 +83,16 @@ async def _first_rounds(reader: StreamReader, certificate: Certificate) -> None:
         if played.mean() >= _SWISS_ROUNDS:
             return
         more = even_round(played, Gaps.fit(PairSums.of(certificate.table)).rating)
-        await reader.read_to({pair: reader.read.get(pair, 0) + 1 for pair in more}, certificate.add)
+        await reader.read_to(reader.ends(more), certificate.add)
 
 
-def _choose(outlook: Outlook, budget: float, detours: Counter[Pair]) -> tuple[Aim, Costs]:
+def _choose(
+    outlook: Outlook, for_goal: Costs, budget: float, detours: Counter[Pair]
+) -> tuple[Aim, Costs]:
     """What to aim for now. `detours` are the rounds that were played for wider margins."""
     goal, spendable = outlook.goal, _CAUTION * budget
-    for_goal = outlook.cheapest()
     k, affordable = len(outlook.summary.order), sum(for_goal.values()) <= spendable
-    may_widen = bool(for_goal) and goal.agreement == 1 and (affordable or goal.margin > 0)
+    may_widen = goal.agreement == 1 and (affordable or goal.margin > 0)
     wider = _wider(outlook, spendable) if may_widen else {}
     if wider and (not affordable or _is_small_detour(outlook, wider, for_goal, budget, detours)):
         return Aim.WIDER_MARGIN, wider
