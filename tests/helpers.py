@@ -156,6 +156,9 @@ def ladder(*args):
 
 
 def write_config(folder, engines, name="t.toml", **keys):
+    """Mocks are versions of one engine. With `assume` set to None, a run would pool them."""
+    ranking = {"assume": "no-cycles", **keys.get("ranking", {})}
+    keys["ranking"] = {key: value for key, value in ranking.items() if value is not None}
     path = Path(folder, name)
     table = {"game": "shogi", "concurrency": 2, "limits": {"depth": 1}, **keys, "engine": engines}
     path.write_text(tomli_w.dumps(table), encoding="utf-8")

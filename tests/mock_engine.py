@@ -15,6 +15,7 @@ from pathlib import Path
 PROBE_POSITIONS = ("r1bq1rk1/1pp1bpp1", "8/5pk1/8/r7", "ln1gk2nl/1r1s1sg2")
 
 parser = argparse.ArgumentParser()
+parser.add_argument("--title", default="Mock")
 parser.add_argument("--fault", default="", help="several may be given with commas")
 parser.add_argument("--at", type=int, default=2, help="on which of its moves in a game")
 parser.add_argument("--chance", type=float, default=1, help="that the fault strikes in a game")
@@ -202,7 +203,7 @@ class Mock:
                 case ["uci" | "usi" as dialect] if args.only in (None, dialect):
                     self.dialect = dialect
                     Position(dialect, ["startpos"])  # imports its rules off the clock
-                    say("id name Mock")
+                    say(f"id name {args.title}")
                     for option in args.option:
                         say(f"option name {option}".encode(args.encoding))
                     say(f"{self.dialect}ok")

@@ -243,6 +243,22 @@ def _lanes(items: int) -> int:
     return min(_AT_ONCE, system.core_count(), items)
 
 
+async def titles(specs: Sequence[EngineSpec], conditions: Conditions) -> dict[str, str]:
+    """By name, what each calls itself. It is empty for one that does not start."""
+    by_key = {_handshake_key(spec, conditions): spec for spec in specs}
+    found = dict.fromkeys(by_key, "")
+
+    async def greet(starter: EngineStarter, key: str) -> None:
+        with contextlib.suppress(StartError):
+            engine = await starter.launch(by_key[key])
+            starter.discard(engine)
+            found[key] = engine.title
+
+    async with plain_starter(conditions) as starter:
+        await _in_lanes([starter] * _lanes(len(by_key)), by_key, greet)
+    return {spec.name: found[_handshake_key(spec, conditions)] for spec in specs}
+
+
 async def _offered(starter: EngineStarter, spec: EngineSpec) -> tuple[Option, ...] | StartError:
     try:
         engine = await starter.launch(spec)

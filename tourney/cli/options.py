@@ -91,7 +91,11 @@ goal = _together(
     click.option("--margin", type=float, help="Elo within which either order will do."),
     click.option("--agreement", type=float, help="Share of all pairs to settle."),
     click.option("--top", type=int, help="Settle only this many first places."),
-    click.option("--assume", metavar="NAME", help="no-cycles, or elo for fewer games."),
+    click.option(
+        "--assume",
+        metavar="NAME",
+        help="no-cycles, or elo for fewer games: the default for versions of one engine.",
+    ),
     click.option("--precision", type=float, help="Stop when every Elo is known to ± this."),
 )
 

@@ -53,6 +53,7 @@ class Config:
     concurrency: int | None  # None to fit the machine
     affinity: bool
     recovery_timeout: float
+    assume_is_given: bool = False  # or else each session chooses, and `ranking` has no say
     members: Mapping[str, FamilyMember] = field(default_factory=dict)  # by engine name
     snapshots: frozenset[str] = frozenset()  # the names of the engines that play from a copy
     # What the report needs to repeat a run, and the fields above lose as files are found.

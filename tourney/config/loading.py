@@ -118,6 +118,7 @@ def _resolve(path: Path, file: ConfigFile, engines: Sequence[ExpandedEngine]) ->
         concurrency=file.concurrency,
         affinity=file.affinity,
         recovery_timeout=file.timeouts.recovery,
+        assume_is_given="assume" in file.ranking.model_fields_set,
         members={engine.spec.name: engine.member for engine in engines if engine.member},
         snapshots=frozenset(engine.spec.name for engine in engines if engine.snapshot),
         keys_as_written=_keys_as_written(file),

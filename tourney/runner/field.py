@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from tourney.admission import fairness, snapshots
 from tourney.admission.admit import Terms, admit
 from tourney.admission.ready import Broken, Changed, Incomplete, ReadyEngine, Refusal, Unfit
+from tourney.admission.versions import Entrant
 from tourney.config.config import Config
 from tourney.config.families import CHECKPOINT
 from tourney.errors import InputError
@@ -36,6 +37,14 @@ class Field:
     @property
     def names(self) -> list[str]:
         return [engine.name for engine in self.engines]
+
+    def entrants(self) -> list[Entrant]:
+        return [_entrant(engine) for engine in self.engines]
+
+
+def _entrant(engine: ReadyEngine) -> Entrant:
+    family = engine.logged.family
+    return Entrant(engine.listed, engine.logged.title, family.name if family else None)
 
 
 async def admit_field(terms: Terms, emit: Emit) -> Field:

@@ -23,7 +23,7 @@ from tourney.log.records import set_only
 from tourney.log.session import LoggedRanking, LoggedRatings, Session
 from tourney.log.state import LogState
 from tourney.log.writer import JournalWriter
-from tourney.runner import capacity, preflight
+from tourney.runner import assumption, capacity, preflight
 from tourney.runner.field import Field, options_set
 from tourney.runner.pool import Pool
 from tourney.runner.preflight import ResolvedInputs
@@ -87,8 +87,16 @@ class Setup:
         traffic = self.config.log / TRAFFIC if self.options.traffic else None
         return {e.name: EngineSetup(e.known, conditions, pieces, traffic) for e in field.engines}
 
-    def new_session(self, log: LogState, field: Field, slots: int | None) -> Session:
+    def new_session(
+        self, log: LogState, field: Field, slots: int | None, emit: Emit, same_run: bool
+    ) -> Session:
         config, book, options = self.config, self.inputs.book, self.options
+        chosen = assumption.choose(
+            config, log, field.names, field.entrants, follow=options.follow, same_run=same_run
+        )
+        if chosen.reason:
+            emit(Notice(chosen.reason))
+        ranking = chosen.applied_to(config.ranking)
         conditions = preflight.logged_conditions(config, self.inputs, log.session)
         as_written = dict(config.keys_as_written)
         if config.openings.plies != conditions.plies:
@@ -110,10 +118,11 @@ class Setup:
             flags=_flags(options.overrides),
             fresh=options.fresh,
             follow=options.follow,
+            same_run=same_run,
             conditions=conditions,
             engines={engine.name: engine.logged for engine in field.engines},
-            ranking=LoggedRanking.of(config.ranking, config.max_games, max_time),
-            shares=log.shares(field.names, config.ranking, options.follow),
+            ranking=LoggedRanking.of(ranking, config.max_games, max_time),
+            shares=log.shares(field.names, ranking, options.follow),
             ratings=LoggedRatings(**asdict(ratings)),
             as_written=set_only(as_written) or None,
         )

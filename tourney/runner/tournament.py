@@ -100,10 +100,9 @@ class Tournament(ABC):
         setup = self.setup
         return preflight.openings_of(setup.config, setup.inputs, self.emit, self.opening_requests)
 
-    def _write_session(self, **changes: object) -> Session:
-        session = self.setup.new_session(self.log, self.field, self.slots).model_copy(
-            update=changes
-        )
+    def _write_session(self, same_run: bool = False, **more: object) -> Session:
+        session = self.setup.new_session(self.log, self.field, self.slots, self.emit, same_run)
+        session = session.model_copy(update=more)
         self.recorder.write(session)
         return session
 

@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tourney import system
+from tourney.admission.examiner import titles
+from tourney.admission.versions import Entrant
 from tourney.config.config import Config
 from tourney.config.loading import load
 from tourney.config.ranking import checked_overrides
@@ -35,6 +37,7 @@ from tourney.ranking.goal import ForfeitRule, Goal
 from tourney.ranking.methods import Method
 from tourney.ranking.settings import RankingSettings
 from tourney.ranking.sprt import Sprt, SprtState
+from tourney.runner import assumption
 from tourney.simulation.random_results import round_odds
 from tourney.standings.builder import NumberedLog
 from tourney.tools.target import find_log
@@ -77,7 +80,9 @@ def estimate(
             "a tuning plays tune.games and then tune.match_games: it needs no estimate"
         )
     if config:
-        names, settings = [spec.name for spec in config.engines], config.ranking
+        names = [spec.name for spec in config.engines]
+        chosen = assumption.choose(config, log, names, lambda: _entrants(config))
+        settings = chosen.applied_to(config.ranking)
         rules = config.conditions.rules
     elif session:
         names, rules = list(session.engines), session.rules
@@ -119,6 +124,12 @@ def estimate(
         3600 * slots / seconds if seconds else None,
         slots,
     )
+
+
+def _entrants(config: Config) -> list[Entrant]:
+    reported = system.run(titles(config.engines, config.conditions))
+    families = {name: member.family for name, member in config.members.items()}
+    return [Entrant(spec, reported[spec.name], families.get(spec.name)) for spec in config.engines]
 
 
 def _amended(

@@ -16,7 +16,7 @@ game = "{game}"
 
 [ranking]
 # margin = 10        # Elo: engines closer than this may stand either way round
-# assume = "elo"     # far fewer games, if the engines follow the Elo model
+# assume = "elo"     # far fewer games; the default for versions of one engine, else "no-cycles"
 # max_time = "8h"    # stop here, and say what has been proved so far
 
 [limits]

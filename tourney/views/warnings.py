@@ -121,8 +121,9 @@ def _changed_settings(judged: Judged) -> Iterator[ChangedSetting]:
     how = f"by a hang when timeouts.move was {values}; it is now {limit:g}"
     yield from _losses("timeout_changed", judged, stricter, Reason.HANG, how)
     dropped = {one.assume for one, later in pairwise(judged.sessions) if one.assume != later.assume}
+    has_fallback = judged.session.shares.pooled < 1  # a share of δ for the direct evidence
     for name, assumption in ASSUMPTIONS.items():
-        if name in dropped and assumption.when_dropped:
+        if name in dropped and assumption.when_dropped and not has_fallback:
             yield ChangedSetting("assumption_changed", assumption.when_dropped)
     if judged.timed and now.concurrency:
         yield from _changed_concurrency(judged, now.concurrency)

@@ -43,7 +43,8 @@ def _run_keys(session: Session) -> Facts:
         ranking = {key: value for key, value in ranking.items() if key not in ("delta", "margin")}
         ranking |= vars(test)
     else:
-        ranking |= {"delta": session.settings.goal.delta, "margin": session.settings.goal.margin}
+        goal = session.settings.goal
+        ranking |= {"delta": goal.delta, "margin": goal.margin, "assume": goal.assume}
     keys |= {f"ranking.{key}": value for key, value in ranking.items()}
     ratings = session.ratings.model_dump(exclude_defaults=True)
     return keys | {f"ratings.{key}": value for key, value in ratings.items()}
