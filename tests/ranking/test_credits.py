@@ -11,13 +11,13 @@ from tourney.ranking.assumptions import certify
 from tourney.ranking.conclusion import Conclusion
 from tourney.ranking.evidence import couples
 from tourney.ranking.evidence.betting import edge
-from tourney.ranking.goal import Goal, pair_count
+from tourney.ranking.goal import Goal, Shares, pair_count
 from tourney.ranking.methods import Method
 from tourney.ranking.obstacles import obstacles
 from tourney.ranking.played import Batch
 from tourney.ranking.results import BLANK, FOREGONE, Result, estimated, mirrored
 from tourney.ranking.settings import Question
-from tourney.ranking.shares import FieldGrowth
+from tourney.ranking.shares import FieldGrowth, first_shares
 from tourney.ranking.sprt import Sprt
 
 WON, DRAWN, LOST = Leg(2), Leg(1), Leg(0)
@@ -198,22 +198,27 @@ def test_rounds_that_the_opening_decided_stay_in_the_estimates_and_copies_do_not
     assert Conclusion(precise, {(0, 1): bytes([FOREGONE.byte] * 500)}).state == "unreliable"
 
 
+def next_shares(growth, size, follow=False):
+    first = first_shares(Method("round-robin"), Goal(), size, expects_more=follow)
+    return growth.shares_for(size, first, is_first_field=False)
+
+
 def test_a_field_that_shrinks_and_grows_again_is_tested_no_more_loosely():
     growth = FieldGrowth()
-    growth.begin_field(10, 1.0)
+    growth.begin_field(10, Shares())
     for size in range(2, 11):
         growth.count_engines(size)
-        growth.begin_field(size, growth.share_for(size, played=True, expects_more=False))
+        growth.begin_field(size, next_shares(growth, size))
     assert growth.error(0.05) == 0.05
 
 
 def grown(sizes, follow):
     growth, error = FieldGrowth(), 0.0
-    for number, (before, size) in enumerate(itertools.pairwise([0, *sizes])):
-        share = growth.share_for(size, played=number > 0, expects_more=follow)
-        growth.begin_field(size, share)
+    for before, size in itertools.pairwise([0, *sizes]):
+        shares = next_shares(growth, size, follow)
+        growth.begin_field(size, shares)
         growth.count_engines(size)
-        each_pair = np.exp(-Goal(share=share).threshold(size))
+        each_pair = np.exp(-Goal(shares=shares).threshold(size))
         error += (pair_count(size) - pair_count(before)) * each_pair
     return error, growth.error(0.05)
 
@@ -228,18 +233,30 @@ def test_the_stated_error_covers_every_pair_that_was_ever_tested(sizes):
 
 def test_a_field_that_does_not_grow_keeps_its_share():
     growth = FieldGrowth()
-    growth.begin_field(4, growth.share_for(4, played=False, expects_more=True))
+    growth.begin_field(4, next_shares(growth, 4, follow=True))
     growth.count_engines(4)
-    assert growth.share_for(4, played=True, expects_more=False) == pytest.approx(1 / 3)
+    assert next_shares(growth, 4).pairs == pytest.approx(1 / 3)
 
 
 def test_a_pair_that_is_later_tested_at_a_higher_level_counts_at_that_level():
     """Ten engines began, and three of them played before the others left."""
     growth = FieldGrowth()
-    growth.begin_field(10, 1)
+    growth.begin_field(10, Shares())
     growth.count_engines(3)
-    growth.begin_field(3, 1)  # three pairs at δ/3 each
-    growth.begin_field(4, 0.6)  # and three more at δ/10
+    growth.begin_field(3, Shares())  # three pairs at δ/3 each
+    growth.begin_field(4, Shares(0.6))  # and three more at δ/10
     growth.count_engines(4)
     assert growth.error(0.05) == 0.065
     assert growth.error(0.9) == 1
+
+
+def test_stakes_and_the_leaders_share_count_toward_the_stated_error_as_the_field_grows():
+    growth, first = FieldGrowth(), Shares(1 / 3, stakes=0.5, leader=1 / 6)
+    growth.begin_field(3, first)
+    growth.count_engines(3)
+    assert growth.error(0.05) == 0.05
+    shares = growth.shares_for(4, Shares(), is_first_field=False)
+    assert (shares.stakes, shares.leader) == (0.5, 0)
+    growth.begin_field(4, shares)
+    growth.count_engines(4)
+    assert growth.error(0.05) == 0.056  # three more pairs, at δ / (18·(1 + ln 4/3)²) each

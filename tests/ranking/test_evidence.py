@@ -8,8 +8,10 @@ from tests.ranking.support import DRAWS, LOSSES, WINS
 from tourney.ranking.assumptions import certify
 from tourney.ranking.evidence.betting import (
     BETS,
+    UNSTAKED,
     WEIGHTS,
-    Crossings,
+    Crossing,
+    Staked,
     count_results,
     edge,
     log_evidence,
@@ -105,10 +107,11 @@ def test_the_quick_screen_never_misses_a_crossing(margin):
     for _ in range(60):
         results = rng.choice(5, 400, p=rng.dirichlet([0.6] * 5)).astype(np.uint8).tobytes()
         running = running_counts(results)
-        sides = product((0, margin), (running, running[:, ::-1]))
-        reached = [log_evidence(counts, m) >= 4 for m, counts in sides]
-        expected = {claim: hit.argmax() + 1 for claim, hit in enumerate(reached) if hit.any()}
-        assert Crossings(margin, 4).find(np.zeros(5), results, [0, 1, 2, 3]) == expected
+        staked = Staked.of(results, [(bet, int(rng.integers(99)), 30.0) for bet in (0, 4)])
+        for stakes in (UNSTAKED, staked):
+            reached = log_evidence(running, margin, stakes) >= 4
+            expected = reached.argmax() + 1 if reached.any() else None
+            assert Crossing(margin, 4).find(running, stakes) == expected
 
 
 @pytest.mark.parametrize("draws", [0, 8190, 16_380])
@@ -123,7 +126,7 @@ def test_a_crossing_is_found_where_the_definition_has_it(draws):
 
 def test_a_narrow_lead_crosses_as_soon_as_the_definition_says():
     results = (bytes([3, 1]) * 3 + bytes([3])) * 1200
-    needed = Crossings(0, 60).find(np.zeros(5), results, [0])[0]
+    needed = Crossing(0, 60).find(running_counts(results))
     assert by_definition(results[:needed]) >= math.exp(60)
     assert all(by_definition(results[: needed - n]) < math.exp(60) for n in range(1, 8))
 

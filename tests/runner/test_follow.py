@@ -181,7 +181,7 @@ def test_after_a_rebuild_a_new_checkpoint_plays(tmp_path):
         (tmp_path / "c.ckpt").write_text("2")
         wait_for(lambda: waits_with(config, ["a@2", "b@2", "c"], 8))
     sessions = logged(config, "session")
-    assert sessions[-1]["delta_share"] < sessions[0]["delta_share"] < 1
+    assert sessions[-1]["shares"]["pairs"] < sessions[0]["shares"]["pairs"] < 1
 
 
 @pytest.mark.slow

@@ -232,10 +232,13 @@ def test_the_verdict_of_an_old_log_allows_for_the_engines_that_joined():
 @pytest.mark.parametrize(("follow", "confidence"), [(True, "95%"), (False, "94.4%")])
 def test_a_field_that_grows_states_its_true_confidence(tmp_path, follow, confidence):
     first = "AB"
-    records = [session_record(first) | {"delta_share": 1 / 3 if follow else 1}, *rounds(1, (1, 0))]
+    records = [
+        session_record(first) | {"shares": {"pairs": 1 / 3 if follow else 1}},
+        *rounds(1, (1, 0)),
+    ]
     log = log_of_results("AB", records=records)
-    share = log.delta_share(LADDER, follow=False)
-    records += [session_record("ABC") | {"delta_share": share}, game("B", "C", 0, 1.0)]
+    shares = log.shares(LADDER, log.session.settings, follow=False)
+    records += [session_record("ABC") | {"shares": vars(shares)}, game("B", "C", 0, 1.0)]
     records += [game("C", "B", 0, 0.0), *rounds(30, (1.0, 0.0))[2:]]
     verdict = wording.verdict(read_standings(write_log(tmp_path, records)))
     assert f"at least {confidence} confidence" in verdict

@@ -54,7 +54,8 @@ class SpotChecks:
         # Rounds that are no evidence must not keep a check going for ever.
         played = np.array([certificate.rounds[pair] for pair in pairs])
         may_go_on = played < _MOST * certificate.rounds.total()
-        looks_wrong = may_go_on & ((evidence < 0) | (lead[upper, lower] < 0))
+        is_behind = (evidence < 0) | (lead[upper, lower] < 0)
+        looks_wrong = may_go_on & is_behind & (played > 0)
         is_open = looks_wrong | (may_go_on & (evidence < _PASSES))
         return cls(_chosen(pairs, is_open), _chosen(pairs, looks_wrong))
 
