@@ -6,7 +6,7 @@ from typing import Any, get_args
 from pydantic import TypeAdapter, ValidationError
 
 from tourney.log.game_records import LoggedGame, Unfinished
-from tourney.log.records import Absent, End, LoggedChoice, LoggedWarning, Void, WorkerJoined
+from tourney.log.records import Absent, Deal, End, LoggedChoice, LoggedWarning, Void, WorkerJoined
 from tourney.log.session import Session
 from tourney.log.upgrade import Upgrade
 
@@ -15,6 +15,7 @@ Record = (
     | LoggedGame
     | Unfinished
     | LoggedChoice
+    | Deal
     | WorkerJoined
     | LoggedWarning
     | Absent

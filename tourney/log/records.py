@@ -148,6 +148,18 @@ def logged_choices(choices: Sequence[Choice], names: Sequence[str]) -> list[Logg
     return [*records, LoggedStakes(stakes=stakes)] if stakes else records
 
 
+_Line = tuple[Count, Annotated[str, Field(pattern="^[0-9a-f]{1,16}$")]]  # a place and a key
+
+
+class Deal(TypedRecord):
+    """Openings that no other round has, for planned rounds. It is on the disk before they begin."""
+
+    TYPE = "deal"
+
+    # Two engines, the number of their first opening here, and the openings.
+    pairings: list[tuple[str, str, Count, Annotated[list[_Line], Field(min_length=1)]]]
+
+
 class LoggedWarning(TypedRecord):
     """A warning that was printed during a run, and cannot be worked out from its games."""
 

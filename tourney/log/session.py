@@ -216,6 +216,10 @@ class Session(TypedRecord):
         swap = {"openings.swap": False} if self.conditions.keep_colours else {}
         return keys | (self.as_written or {}) | swap
 
+    def opening_number(self, round_number: int, leg: int) -> int:
+        """Among its pairing's. Where colours are kept, each game has an opening of its own."""
+        return 2 * round_number + leg if self.conditions.keep_colours else round_number
+
     def with_goal(self, **settings: object) -> "Session":
         """The same run, asked another question."""
         fields = self.model_dump()

@@ -8,12 +8,14 @@ from dataclasses import dataclass, field
 from tourney.events import OutageWarning
 from tourney.games.rules import Excuse
 from tourney.log.credits import Attempt
+from tourney.log.dealt import DealtOpenings
 from tourney.log.decoder import Record
 from tourney.log.game_records import GameTry, LoggedGame, Unfinished
 from tourney.log.logged_engine import LoggedEngine
 from tourney.log.reader import JournalReader
 from tourney.log.records import (
     Absent,
+    Deal,
     End,
     LoggedBatch,
     LoggedChoice,
@@ -71,6 +73,7 @@ class LogState:
         self.counted_engines: set[str] = set()  # with a game, even a voided one, or in a batch
         self.growth = FieldGrowth()
         self.choices: list[LoggedChoice] = []
+        self.dealt = DealtOpenings()
         self.workers: defaultdict[str, WorkerTotals] = defaultdict(WorkerTotals)
         self.recent_forfeits: deque[LoggedGame] = deque(maxlen=_KEPT_FORFEITS)
         self.written_twice: list[str] = []  # ids of games whose second record was not counted
@@ -117,6 +120,8 @@ class LogState:
                 self._add_stakes(record)
             case LoggedWithdrawal():
                 self.choices.append(record)
+            case Deal():
+                self._add_deal(record)
             case LoggedWarning():
                 if record not in self.warnings:
                     self.warnings.append(record)
@@ -152,6 +157,8 @@ class LogState:
     def _begin(self, session: Session, offset: int) -> None:
         if not (self.session and self._sorter_can_continue and session.continues(self.session)):
             self._restart_sorter()
+        if self.session and self.session.conditions != session.conditions and not self.totals.games:
+            self.dealt = DealtOpenings()  # those were of another book or seed
         self.session, self.end = session, None
         if not session.same_run:  # an outage's games were played again, and still count
             outages = [each for each in self.warnings if each.kind == OutageWarning.kind]
@@ -206,6 +213,21 @@ class LogState:
         self._spend(stake[-1] for stake in record.stakes)
         self.choices.append(record)
 
+    def _add_deal(self, deal: Deal) -> None:
+        for one, other, first, lines in deal.pairings:
+            planned = self._planned[pairing_of(one, other)]
+            if first + len(lines) > self._opening_number(planned, 0):
+                raise ValueError("it deals an opening to a round that no batch has planned")
+        self.dealt.add_deal(deal)
+
+    def _opening_number(self, round_number: int, leg: int) -> int:
+        return self.session.opening_number(round_number, leg) if self.session else 0
+
+    def _add_opening(self, game: GameTry) -> None:
+        """Either game of a round decides the openings of both."""
+        last = self._opening_number(game.round, 1)
+        self.dealt.add_game(pairing_of(game.first, game.second), last, int(game.opening, 16))
+
     def _spend(self, amounts: Iterable[float]) -> None:
         self._unstaked -= sum(amounts)
         if self._unstaked < -1e-9:
@@ -224,6 +246,7 @@ class LogState:
         half_points = round(2 * (game.score if game.first < game.second else 1 - game.score))
         before = stream.unusual_count
         stream.add(game.round, leg, half_points, int(game.opening, 16), offset, self._marks(game))
+        self._add_opening(game)
         self.unusual_rounds += stream.unusual_count - before
         self._count_engines((game.first, game.second))
         self.sessions[-1].last_game_time = game.time
@@ -241,6 +264,7 @@ class LogState:
             raise ValueError("it does not say why the game is played again")
         offender = pairing_of(game.first, game.second).index(forfeit.engine)
         stream.add_attempt(game.round, game.place_in_round, Attempt(offender, forfeit.excuse))
+        self._add_opening(game)
 
     def _stream_of(self, game: GameTry) -> Stream:
         engines = self.session.engines if self.session else {}

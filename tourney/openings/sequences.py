@@ -1,12 +1,13 @@
-"""Each pairing's stream of openings.
+"""Each pairing's stream of openings, and the one from which pooled rounds are dealt theirs.
 
 Round n's opening depends only on the seed, the two names and n. It may be worked out from the keys
 of the earlier rounds, since those depend on nothing else, but never by making those rounds again.
+A dealt opening is known by its place in the stream and its key.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import count
+from itertools import count, islice
 from typing import Any, Protocol
 
 from tourney.errors import FileError, InputError
@@ -22,6 +23,7 @@ RANDOM_PLIES = 8
 _EXTRA_PLIES = 2  # added to a book's line
 _TRIES_PER_LENGTH = 4
 _TRIES_FROM_BOOK = 64  # a book of forced lines or bare endings can run out of continuations too
+_MOST_TRIES = 10_000  # to find a dealt opening again
 
 _SHORTEST_MOVE = len(" e4")
 
@@ -53,7 +55,7 @@ class OpeningSequences:
         """`plies` is the length of random openings: a book was cut when it was loaded."""
         self._rules = rules
         self._book = book
-        self._seed = seed
+        self._seed, self._dealing_seed = seed, stable_hash(seed)
         self._plies = RANDOM_PLIES if plies is None else plies
         self._repeat = repeat
         self._emit = emit
@@ -76,6 +78,48 @@ class OpeningSequences:
         openings = self._sequence(pairing, len(used), set() if self._repeat else set(used))
         return map(self._within_limit, openings)
 
+    def to_deal(self, start: int, used: set[int]) -> Iterator[tuple[int, Opening]]:
+        """From this place on, the openings whose keys are not `used`, each with its place."""
+        seed, size = self._dealing_seed, len(self._book or ())
+        ahead = Lookahead(self._opening_requests, self._dealt_recipe)
+        for place in count(start):
+            if self._book is not None and place >= size:
+                self._say_book_ran_out(self._book, "The pairings together have")
+            opening = ahead.take(place)
+            if self._book is not None and place < size:
+                opening = opening or self._from_book(self._book, seed, place)
+            elif not opening or opening.key in used:
+                opening = self._first_unused(SeededRandom(seed, place), used)
+            if opening and opening.key not in used:
+                used.add(opening.key)
+                yield place, self._within_limit(opening)
+
+    def dealt(self, place: int, key: int) -> Opening:
+        """The one that `to_deal` gave."""
+        seed = self._dealing_seed
+        tries: Iterable[Opening | None]
+        if self._book is not None and place < len(self._book):
+            tries = [self._from_book(self._book, seed, place)]
+        else:
+            tries = islice(self._candidates(SeededRandom(seed, place)), _MOST_TRIES)
+        for opening in tries:
+            if opening and opening.key == key:
+                return opening
+        raise InputError("the log has dealt an opening that its book and seed do not give")
+
+    def _dealt_recipe(self, place: int) -> OpeningRecipe:
+        from_book = self._book_recipe(self._dealing_seed, place) if self._book else None
+        return from_book or self._first_recipe(self._dealing_seed, place)
+
+    def _first_unused(self, rng: SeededRandom, used: set[int]) -> Opening:
+        return next(each for each in self._candidates(rng) if each.key not in used)
+
+    def _say_book_ran_out(self, book: Book, who_has: str) -> None:
+        self._say_once(
+            f"{who_has} used every opening in {book.path.name}, so the book's lines "
+            "are now extended with random moves. A larger book avoids this."
+        )
+
     def _within_limit(self, opening: Opening) -> Opening:
         """Openings grow longer when new positions become scarce."""
         plies = len(opening.moves)
@@ -96,16 +140,12 @@ class OpeningSequences:
                     used.add(opening.key)
                     number += 1
                     yield opening
-            self._say_once(
-                f"A pairing has used every opening in {self._book.path.name}, so the book's lines "
-                "are now extended with random moves. A larger book avoids this."
-            )
+            self._say_book_ran_out(self._book, "A pairing has")
         ahead = Lookahead(self._opening_requests, partial(self._first_recipe, pairing))
         for round_ in count(number):
             opening = ahead.take(round_)
             if not opening or opening.key in used:
-                rng = SeededRandom(pairing, round_)
-                opening = next(each for each in self._candidates(rng) if each.key not in used)
+                opening = self._first_unused(SeededRandom(pairing, round_), used)
             if not self._repeat:
                 used.add(opening.key)
             yield opening

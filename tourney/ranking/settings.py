@@ -33,6 +33,8 @@ class Question:
     """The engine that `precision` is measured from."""
     by_the_clock: bool = False
     """Whether the budget depends on how long the games take."""
+    shares_openings: bool = False
+    """Whether different pairs may play the same openings. Their rounds then form no couples."""
 
     @property
     def k(self) -> int:

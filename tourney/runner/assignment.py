@@ -5,29 +5,23 @@ Rounds are begun in order on each stream: first what the sorter expects to read,
 """
 
 import math
-from array import array
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence, Set
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
-from typing import Protocol
 
-from tourney.games.rules import Opening
 from tourney.log.state import LogState
 from tourney.log.streams import Stream, pairing_of
 from tourney.log.totals import Pairing
 from tourney.play.job import Job
 from tourney.ranking.goal import Pair
 from tourney.ranking.sorters.streams import RoundRequest
+from tourney.runner.dealer import Dealer, OpeningSource
 from tourney.runner.pool import Slot
 
 # In a large field the next pair's engines are rarely running, so a slot stays a while with its own.
 _LARGE_FIELD = 8
 _STAY = 8  # rounds
 _AHEAD = 8  # rounds a slot: with no bound, one hung game would let the others spend the budget
-
-
-class OpeningSource(Protocol):
-    def sequence(self, name_a: str, name_b: str, used: Sequence[int], /) -> Iterator[Opening]: ...
 
 
 def most_behind(
@@ -50,18 +44,24 @@ class Agenda:
 
     names: tuple[str, ...] = ()
     requests: tuple[RoundRequest, ...] = ()
+    pooled: bool = False  # then no two of its rounds may share an opening
 
     def pairing(self, pair: Pair) -> Pairing:
         return pairing_of(self.names[pair[0]], self.names[pair[1]])
+
+    def to_deal(self) -> dict[Pairing, int]:
+        """How many rounds of each pairing must have their openings before any is begun."""
+        requests = self.requests if self.pooled else ()
+        return {self.pairing(each.pair): each.limit or each.upto for each in requests}
 
 
 class RankingAssigner:
     def __init__(self, log: LogState, openings: OpeningSource, max_games: float) -> None:
         self.agenda = Agenda()
-        self._log, self._openings, self._max_games = log, openings, max_games
+        self.dealer = Dealer(log, openings)
+        self._log, self._max_games = log, max_games
         self._promised = log.totals.games  # those of the log, and those given to a slot since
         self._begun = {pairing: len(stream.results) for pairing, stream in log.streams.items()}
-        self._sequences: dict[Pairing, Iterator[Opening]] = {}
         self._owed: dict[Pairing, deque[list[Job]]] = {}  # missing from rounds already begun
         self._second: dict[Slot, Job] = {}
         self._stay: dict[Slot, tuple[Pair, int]] = {}
@@ -72,7 +72,7 @@ class RankingAssigner:
         assert self._log.session
         self.engines: Set[str] = frozenset(self._log.session.engines)
         for pairing, stream in self._log.streams.items():
-            if stream.early and pairing not in self._sequences and self.engines >= {*pairing}:
+            if stream.early and not self.dealer.has_begun(pairing) and self.engines >= {*pairing}:
                 self._resume(pairing, stream)
 
     def take(self, slot: Slot, slots: int, avoid: Set[str] = frozenset()) -> Job | None:
@@ -108,6 +108,10 @@ class RankingAssigner:
 
     def waiting_slots(self) -> Set[Slot]:
         return self._second.keys()
+
+    def begun(self) -> dict[Pairing, int]:
+        """How many rounds of each pairing, with or without a result."""
+        return dict(self._begun)
 
     @property
     def wants_games(self) -> bool:
@@ -163,15 +167,9 @@ class RankingAssigner:
         (one, other), number = pairing, self._begun.get(pairing, 0)
         session = self._log.session
         assert session
-        if pairing not in self._sequences:
-            keep = session.conditions.keep_colours
-            used = self._log.streams[pairing].openings(both_legs=keep) if number else array("q")
-            sequence = self._openings.sequence(one, other, used[: number * (2 if keep else 1)])
-            self._sequences[pairing] = sequence
-        openings = self._sequences[pairing]
+        openings = self.dealer.next_round(pairing)
         self._begun[pairing] = number + 1
         if session.conditions.keep_colours:  # the same opening would then make the same game twice
             first, second = sorted(pairing, key=list(session.engines).index)
-            return [Job(first, second, number, next(openings), leg=leg) for leg in (0, 1)]
-        opening = next(openings)
-        return [Job(one, other, number, opening), Job(other, one, number, opening)]
+            return [Job(first, second, number, openings[leg], leg=leg) for leg in (0, 1)]
+        return [Job(one, other, number, openings[0]), Job(other, one, number, openings[0])]

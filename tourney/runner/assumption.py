@@ -12,6 +12,11 @@ from tourney.ranking.settings import RankingSettings
 Entrants = Callable[[], Sequence[Entrant]]
 """The field. It is called only if the choice depends on it, since it may have to start engines."""
 
+_NO_COUPLES = (
+    "with openings.repeat, pairings share openings, so games against common opponents are no "
+    "evidence on a pair; turn it off in a new log to need fewer games"
+)
+
 
 @dataclass(frozen=True)
 class Chosen:
@@ -33,7 +38,9 @@ def choose(
 ) -> Chosen:
     """For a session of the engines with these names."""
     if config.assume_is_given:
-        return Chosen(config.ranking.goal.assume)
+        assume = config.ranking.goal.assume
+        is_moot = assume == "elo" and config.openings.repeat and not same_run
+        return Chosen(assume, _NO_COUPLES if is_moot else None)
     if not (log.session and (log.counted_engines or same_run)):
         may_grow = follow or any(member.file for member in config.members.values())
         return _for_new_log(config, entrants) if may_grow or len(names) > 2 else Chosen("no-cycles")

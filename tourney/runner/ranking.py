@@ -90,7 +90,11 @@ class SessionSorter:
             self._finished = Finished(Counter(driver.read) | self._head_start)
         elif self._is_out_of_reach(activity.slots):
             self._finished = Finished(builder.rounds())
-        return self._finished or Agenda(builder.names, tuple(requests))
+        return self._finished or Agenda(builder.names, tuple(requests), self._pools())
+
+    def _pools(self) -> bool:
+        goal = self._driver.certificate.goal
+        return goal.assume == "elo" and not self.builder.question.shares_openings
 
     def _is_out_of_reach(self, slots: int) -> bool:
         """A fixed schedule is played out, and a run that follows its config may get a new field."""
@@ -228,7 +232,7 @@ class RankingTournament(Tournament):
         self._estimator = ProgressEstimator(self._sorter.builder, self.pace)
 
     async def _ask_sorter(self, activity: Activity) -> None:
-        """It hears only of synced games, and no round begins before its choices are synced."""
+        """It hears only of synced games, and no round begins before its records are synced."""
         while True:
             records = await self.recorder.flush()
             if not self._sorter.has_news(records, activity):
@@ -239,8 +243,11 @@ class RankingTournament(Tournament):
                     for record in answer.records:
                         self.recorder.write(record)
                 case Agenda():
-                    self.assigner.agenda = answer
-                    return
+                    deal = self.assigner.dealer.deal(answer.to_deal())
+                    if not deal:
+                        self.assigner.agenda = answer
+                        return
+                    self.recorder.write(deal)
                 case Finished():
                     self.assigner.agenda, self._read = Agenda(), answer.read
                     return

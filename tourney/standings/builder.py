@@ -81,6 +81,7 @@ class StandingsBuilder(NumberedLog):
             session.conditions.seed,
             None if anchor is None else self.names.index(anchor),
             by_the_clock=session.ranking.max_time is not None,
+            shares_openings=session.conditions.repeat,
         )
         self._certificate = certify(len(self.names), self.question.goal)
         if only is not None:
@@ -151,6 +152,7 @@ class StandingsBuilder(NumberedLog):
         ratings, blank = session.ratings.settings(), blank_scores(log, pairings)
         counted = len(evidence.counts.table)
         lengths = (len(stream) for pair, stream in self.streams.items() if pair[1] < counted)
+        per_round = 2 if session.conditions.keep_colours else 1
         return Judged(
             **vars(tabulate(log.totals, names, ratings, summary, self._all_rounds(), blank)),
             state=state,
@@ -161,7 +163,7 @@ class StandingsBuilder(NumberedLog):
             error=log.growth.error(self.question.goal.delta, withdrawn=conclusion.is_withdrawn),
             has_common_opponents=evidence.pools,
             departed=self.all_names[len(names) : counted],
-            longest_stream=max(lengths, default=0),
+            lines_used=max(log.dealt.places_played, per_round * max(lengths, default=0)),
             schedule_is_complete=self.question.method.scheduled(len(names), self.rounds()) == 0,
             flaws=flaws_of(log, pairings),
             absent=dict(log.absent),

@@ -46,7 +46,7 @@ class Judged(Table):
     error: float  # the chance, at most, that any statement about this log is or was false
     has_common_opponents: bool  # whose games are evidence on a pair too
     departed: tuple[str, ...]  # engines that have left, and still count as such
-    longest_stream: int  # in rounds, of all that count
+    lines_used: int  # by one pairing, or by all together where they were dealt
     schedule_is_complete: bool
     flaws: Flaws
     absent: Mapping[str, str]  # listed engines that cannot play, and why
@@ -86,9 +86,7 @@ class Judged(Table):
         session = self.session
         if not session.book_size or session.conditions.repeat:
             return False
-        return (
-            self.longest_stream * (2 if session.conditions.keep_colours else 1) > session.book_size
-        )
+        return self.lines_used > session.book_size
 
     @property
     def timed(self) -> bool:

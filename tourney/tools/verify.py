@@ -8,10 +8,11 @@ from pathlib import Path
 from tourney.errors import DamagedLog
 from tourney.games.record import GameRecord
 from tourney.games.rules import Reason
+from tourney.log.dealt import DealtOpenings
 from tourney.log.game_records import LoggedGame, game_id
 from tourney.log.logged_engine import Identity
 from tourney.log.reader import JournalReader
-from tourney.log.records import End, PastEnd, Void
+from tourney.log.records import Deal, End, PastEnd, Void
 from tourney.log.session import LoggedConditions, Session
 from tourney.log.state import LogState
 from tourney.log.streams import pairing_of
@@ -37,7 +38,7 @@ def verify(folder: Path) -> Verification:
     problems: list[str] = []
     # Once a damaged game's line is deleted, claims that counted it fail until another run ends.
     outdated: list[str] = []
-    fixed = _FixedSettings()
+    fixed, deals = _FixedSettings(), _Deals(log)
     try:
         for record in log.replay(reader):
             where = f"line {reader.line}"
@@ -48,11 +49,16 @@ def verify(folder: Path) -> Verification:
                     fixed.problem(game, log.session)
                     or _game_problem(game, record, log.session)
                     or rounds.problem(game, record.place_in_round, log.session)
+                    or deals.problem(game, record, log.session)
                 )
                 if found:
                     problems.append(
                         f"{where}, game {game.id} ({game.first} - {game.second}): {found}"
                     )
+            elif isinstance(record, Deal):
+                problems += (f"{where}: {problem}" for problem in deals.repeats(record))
+            elif isinstance(record, Session):
+                deals = deals if deals.dealt is log.dealt else _Deals(log)
             elif isinstance(record, Void):
                 fixed.forget_voided(log)
                 rounds.forget(record)
@@ -136,8 +142,8 @@ class _RoundOpenings:
 
     def problem(self, game: GameRecord, leg: int, session: Session) -> str | None:
         pairing = pairing_of(game.first, game.second)
-        opening = hash((pairing, game.start, game.moves[: len(game.moves) - len(game.move_infos)]))
-        user = 2 * game.round + leg if session.conditions.keep_colours else game.round
+        opening = hash((pairing, _opening(game)))
+        user = session.opening_number(game.round, leg)
         if not session.conditions.keep_colours:
             other = self._halves.pop((pairing, game.round), None)
             if other is not None:
@@ -153,6 +159,38 @@ class _RoundOpenings:
         for one, other, numbers in void.rounds:
             for number in numbers:
                 self._halves.pop((pairing_of(one, other), number), None)
+
+
+class _Deals:
+    """A dealt opening is played in its round, and was not played or dealt before."""
+
+    def __init__(self, log: LogState) -> None:
+        self.dealt: DealtOpenings = log.dealt
+        self._keys: set[int] = set()
+        self._users: dict[int, Pairing] = {}  # by a hash of a dealt opening's moves
+
+    def repeats(self, deal: Deal) -> Iterator[str]:
+        for one, other, _, lines in deal.pairings:
+            for _, key in lines:
+                if int(key, 16) in self._keys:
+                    yield f"{one} - {other} is dealt an opening that another round has"
+                self._keys.add(int(key, 16))
+
+    def problem(self, game: GameRecord, record: LoggedGame, session: Session) -> str | None:
+        pairing, key = pairing_of(game.first, game.second), int(record.opening, 16)
+        self._keys.add(key)
+        line = self.dealt.line(pairing, session.opening_number(game.round, record.place_in_round))
+        if not line:
+            return None
+        if line.key != key:
+            return "its opening is not the one that was dealt to it"
+        if self._users.setdefault(hash(_opening(game)), pairing) != pairing:
+            return "it repeats an opening of another pairing, although their evidence is pooled"
+        return None
+
+
+def _opening(game: GameRecord) -> tuple[str, tuple[str, ...]]:
+    return game.start, game.moves[: len(game.moves) - len(game.move_infos)]
 
 
 def _game_problem(game: GameRecord, record: LoggedGame, session: Session) -> str | None:

@@ -237,7 +237,7 @@ def _weakened_guarantee(judged: Judged) -> Iterator[Finding]:
     if judged.book_ran_out:
         yield Finding(
             "book_ran_out",
-            f"Some pairings used up the book's {count(judged.session.book_size or 0, 'line')}, "
+            f"The games used up the book's {count(judged.session.book_size or 0, 'line')}, "
             "and went on with lines extended by random moves. The verdict assumes that the engines "
             "compare in the same way on both kinds. A larger book avoids this.",
         )

@@ -39,6 +39,7 @@ class BatchDriver:
         self.certificate = certificate
         self._planner = planner_for(question) or CommonOpponents()
         self._streams, self._rounds_left = streams, rounds_left
+        self._forms_couples = not question.shares_openings
         self._ends = {pair: batch.end(pair) for batch in batches for pair in batch.rounds}
         lengths = {pair: max(len(stream), begun.get(pair, 0)) for pair, stream in streams.items()}
         self._unbatched = {
@@ -151,7 +152,7 @@ class BatchDriver:
         k, strength = self.certificate.k, self.certificate.strength().tolist()
         is_known = (self.certificate.table.sum(axis=(1, 2)) >= _ROUNDS_TO_JUDGE).tolist()
         distances = dict.fromkeys(pairs, 2)
-        for i, j in pairs:
+        for i, j in pairs if self._forms_couples else ():
             if j < k and is_known[i] and is_known[j]:
                 distances[i, j] = min(2, int(abs(strength[i] - strength[j]) / NEAR))
         return {pair: distance for pair, distance in distances.items() if distance}
