@@ -105,9 +105,9 @@ class RunStopped(Exception):
 
 
 @contextlib.asynccontextmanager
-async def fake_tournament(path, pool, watcher=None, follow=False, **overrides):
+async def fake_tournament(path, pool, watcher=None, follow=False, keep_going=False, **overrides):
     config, inputs = gathered(path, **overrides)
-    options = RunOptions(overrides, follow=follow)
+    options = RunOptions(overrides, follow=follow, keep_going=keep_going)
 
     async def admit(log):
         return unchecked_field(config)

@@ -38,6 +38,7 @@ def run(
     *,
     fresh: bool = False,
     follow: bool = False,
+    keep_going: bool = False,
     progress: Callable[[Ranking[str]], object] | None = None,
     cancel: threading.Event | None = None,
     **settings: Setting,
@@ -51,7 +52,7 @@ def run(
     """
     if inspect.iscoroutinefunction(progress):
         raise InputError("progress is async, which needs `await tourney.run_async(...)`")
-    background = _start(config, fresh, follow, settings)
+    background = _start(config, fresh, follow, keep_going, settings)
     try:
         while not background.wait(_POLL):
             standings = background.news(cancel)
@@ -67,6 +68,7 @@ async def run_async(
     *,
     fresh: bool = False,
     follow: bool = False,
+    keep_going: bool = False,
     progress: Callable[[Ranking[str]], object] | None = None,
     cancel: threading.Event | asyncio.Event | None = None,
     **settings: Setting,
@@ -75,7 +77,7 @@ async def run_async(
 
     Cancelling the task stops the games and closes the log before CancelledError is raised.
     """
-    background = _start(config, fresh, follow, settings)
+    background = _start(config, fresh, follow, keep_going, settings)
     try:
         while not background.wait(0):
             await asyncio.sleep(_POLL)
@@ -123,14 +125,14 @@ def _log_of(target: ConfigLike) -> Path:
 
 
 def _start(
-    config: ConfigLike, fresh: bool, follow: bool, settings: Mapping[str, Setting]
+    config: ConfigLike, fresh: bool, follow: bool, keep_going: bool, settings: Mapping[str, Setting]
 ) -> BackgroundRun:
     overrides = dict(settings)
     log = overrides.get("log")
     if isinstance(log, str | PathLike):
         overrides["log"] = str(Path(log).absolute())
     source = _source(config)
-    options = RunOptions(overrides, fresh, follow=follow)
+    options = RunOptions(overrides, fresh, follow=follow, keep_going=keep_going)
 
     def work(events: Sink, execute: Execute) -> Standings:
         try:

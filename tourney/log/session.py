@@ -167,6 +167,7 @@ class Session(TypedRecord):
     flags: dict[str, str | int | float] = Field(default_factory=dict)  # given over the file's
     fresh: bool = False
     follow: bool = False
+    keep_going: bool = False  # past the goal, to narrow the margin
     same_run: bool = False  # as the previous session, with another field
     conditions: LoggedConditions
     engines: Annotated[dict[str, LoggedEngine], Field(min_length=2)]  # in the config's order
@@ -228,7 +229,8 @@ class Session(TypedRecord):
     def continues(self, earlier: "Session") -> bool:
         """Whether the sorter can repeat its steps through the earlier run and go on from there.
 
-        Under a time budget its plans follow the wall clock, so they cannot be repeated.
+        Under a time budget its plans follow the wall clock, so they cannot be repeated. Nor can
+        the moments at which `keep_going` narrowed the margin.
         """
         return (
             self.tourney == earlier.tourney
@@ -237,4 +239,5 @@ class Session(TypedRecord):
             and self.ranking.max_games == earlier.ranking.max_games
             and not self.ranking.max_time
             and not earlier.ranking.max_time
+            and not (self.keep_going or earlier.keep_going)
         )

@@ -135,7 +135,7 @@ class ProgressEstimator:
         builder = self._builder
         games, budget = builder.log.totals.games, builder.session.ranking.max_games
         began = time.monotonic()
-        if began >= self._next_forecast:
+        if began >= self._next_forecast and not builder.session.keep_going:
             needed = builder.conclusion().games_needed
             self._games_at_goal = math.inf if needed is None else games + needed
             self._next_forecast = began + (time.monotonic() - began) / _FORECAST_SHARE

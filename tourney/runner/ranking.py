@@ -15,9 +15,14 @@ from tourney.log.game_records import LoggedGame
 from tourney.log.records import Absent, LoggedChoice, LoggedWarning, logged_choices
 from tourney.log.state import LogState
 from tourney.log.streams import pairing_of
+from tourney.log.totals import Pairing
 from tourney.ranking.assumptions import start_sorter
+from tourney.ranking.drivers.protocol import RoundsLeft
 from tourney.ranking.goal import Pair
+from tourney.ranking.narrowing import next_margin
 from tourney.ranking.obstacles import LEAST_FAULTS
+from tourney.ranking.played import Played
+from tourney.ranking.settings import Question
 from tourney.runner import capacity
 from tourney.runner.assignment import Agenda, RankingAssigner
 from tourney.runner.field import Field
@@ -55,8 +60,7 @@ class SessionSorter:
         played = builder.played()
         self._head_start = Counter(played.head_start)
         self._unread_games = log.head_start_games - 2 * self._head_start.total()
-        self._driver = start_sorter(builder.question, played, self._rounds_left)
-        self._logged_choices = len(self._driver.choices)
+        self._start(builder.question, played, self._rounds_left)
         self._unusual_before = log.unusual_rounds
         self._unusual_at_next_look = LEAST_FAULTS // 2
         self._finished: Finished | None = None
@@ -69,6 +73,34 @@ class SessionSorter:
             for game in records
             if isinstance(game, LoggedGame)
         )
+
+    @property
+    def has_narrowed(self) -> bool:
+        return self._goal != self.builder.question.goal
+
+    def narrow(self, begun: Mapping[Pairing, int]) -> bool:
+        """Once it has finished, takes up a narrower margin if it can. So many rounds were begun.
+
+        The new sorter is told no budget, or it would give up the margin for the most pairs.
+        """
+        builder = self.builder
+        margin = next_margin(self._goal, self._driver.certificate.summary())
+        if margin is None or self._driver.order is None:
+            return False
+        played = builder.played()
+        in_run = {builder.pair(names): rounds for names, rounds in begun.items()}
+        seen = Counter({pair: rounds for pair, rounds in in_run.items() if pair})
+        seen |= Counter(played.seen) | Counter(played.begun)
+        played = replace(played, head_start=builder.rounds(), seen=seen)
+        question = replace(builder.question, goal=replace(self._goal, margin=margin))
+        self._head_start, self._finished = Counter(played.head_start), None
+        self._start(question, played, lambda _: math.inf)
+        return True
+
+    def _start(self, question: Question, played: Played, rounds_left: RoundsLeft) -> None:
+        self._goal = question.goal
+        self._driver = start_sorter(question, played, rounds_left)
+        self._logged_choices = len(self._driver.choices)
 
     def ask(self, records: Sequence[Record], activity: Activity) -> Agenda | NewChoices | Finished:
         """`records` are those that the log has gained since the last call."""
@@ -157,6 +189,9 @@ class RankingTournament(Tournament):
         await self._start_sorter()
         max_games = math.inf if budget is None else budget
         self.assigner = RankingAssigner(self.log, self._openings(), max_games)
+        if self.setup.options.keep_going and budget is None and not self.setup.deadline:
+            text = "there is no budget, so the run goes on until you stop it with Ctrl-C"
+            self.emit(Notice(f"{text}, or the exact order is proved"))
         await self._ask_sorter(Activity(slots=self.slots or 1))
         if self.assigner.spent and self.assigner.wants_games:
             text = (
@@ -231,6 +266,13 @@ class RankingTournament(Tournament):
         self._sorter = await asyncio.to_thread(SessionSorter, self.log, self.pace)
         self._estimator = ProgressEstimator(self._sorter.builder, self.pace)
 
+    async def _narrow(self) -> bool:
+        is_first_step = not self._sorter.has_narrowed
+        narrows = await asyncio.to_thread(self._sorter.narrow, self.assigner.begun())
+        if narrows and is_first_step and not self._absent:
+            self.emit(Notice("the goal is met; going on to narrow the margin"))
+        return narrows
+
     async def _ask_sorter(self, activity: Activity) -> None:
         """It hears only of synced games, and no round begins before its records are synced."""
         while True:
@@ -249,5 +291,7 @@ class RankingTournament(Tournament):
                         return
                     self.recorder.write(deal)
                 case Finished():
+                    if self.setup.options.keep_going and await self._narrow():
+                        continue
                     self.assigner.agenda, self._read = Agenda(), answer.read
                     return

@@ -14,6 +14,7 @@ from tourney.errors import InputError, JournalChanged, RunError, TourneyError
 from tourney.log.reading import read_log
 from tourney.log.state import LogState
 from tourney.log.writer import rescue
+from tourney.ranking.narrowing import why_not_narrow
 from tourney.runner import preflight
 from tourney.runner.field import Field, admit_field
 from tourney.runner.follow import Departures, Follower
@@ -77,6 +78,9 @@ def run_ranking(
     if config.tune:
         command = command_line("tune", source.path)
         raise InputError(f"{source.path} has a [tune] section, so it is run with `{command}`")
+    obstacle = why_not_narrow(config.ranking) if options.keep_going else None
+    if obstacle:
+        problems.append(f"--keep-going narrows the margin, but {obstacle}")
     inputs = preflight.resolve_inputs(config, problems, events.emit)
     has_checkpoints = any(spec.checkpoint for spec in config.engines)
     watcher = follower or (Departures() if has_checkpoints else None)

@@ -56,6 +56,7 @@ class RunOptions:
     traffic: bool = False
     cluster: Cluster | None = None
     follow: bool = False  # take in new engines, and wait for them once the goal is met
+    keep_going: bool = False  # narrow the margin once the goal is met
 
     def deadline(self, config: Config, began: float) -> float | None:
         ends = self.until, config.max_time and began + config.max_time
@@ -118,6 +119,7 @@ class Setup:
             flags=_flags(options.overrides),
             fresh=options.fresh,
             follow=options.follow,
+            keep_going=options.keep_going,
             same_run=same_run,
             conditions=conditions,
             engines={engine.name: engine.logged for engine in field.engines},

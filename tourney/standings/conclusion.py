@@ -19,9 +19,13 @@ def conclude(log: LogState, read: Mapping[Pair, int] | None, interrupted: bool) 
 
 
 def _ended(builder: StandingsBuilder, finished: bool, interrupted: bool) -> Ranked | Tested:
-    if interrupted:
+    """A run that goes on past its goal may be stopped at any time after that."""
+    if interrupted and not builder.session.keep_going:
         return builder.standings(State.INTERRUPTED)
-    return with_final_state(builder, finished)
+    standings = with_final_state(builder, finished)
+    if interrupted and standings.state not in GOAL_MET:
+        return builder.standings(State.INTERRUPTED)
+    return standings
 
 
 def with_final_state(builder: StandingsBuilder, finished: bool) -> Ranked | Tested:

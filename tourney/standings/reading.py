@@ -18,7 +18,7 @@ from tourney.log.streams import pairing_of
 from tourney.log.totals import Pairing
 from tourney.ranking.goal import State
 from tourney.standings.builder import StandingsBuilder
-from tourney.standings.conclusion import restate, with_final_state
+from tourney.standings.conclusion import conclude, restate, with_final_state
 from tourney.standings.kinds import Ranked, Tested
 
 
@@ -84,6 +84,8 @@ class GrowingLog:
         log = self.log
         if log.end and log.end.games == log.totals.games and not running:
             return replace(restate(log, log.end), folder=self.folder)
+        if log.session and log.session.keep_going and not running:
+            return replace(conclude(log, None, interrupted=True), folder=self.folder)
         builder, state = self.builder(), State.RUNNING if running else State.INTERRUPTED
         conclusion = builder.conclusion()
         standings = builder.standings(state, conclusion).with_forecast(conclusion)

@@ -115,6 +115,8 @@ def _continuing_command(judged: Judged) -> str | None:
         words += [f"--{key.replace('_', '-')}", value]
     if session.follow:
         words.append("--follow")
+    if session.keep_going:
+        words.append("--keep-going")
     return printable(command_line("run", _config(judged.folder, session.config), *words))
 
 
