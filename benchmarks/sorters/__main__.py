@@ -21,6 +21,7 @@ from benchmarks.sorters import (
     fields,
     overheads,
     papers,
+    premises,
 )
 from benchmarks.sorters.bench import Bench, Rows
 from benchmarks.sorters.plot import plot
@@ -33,6 +34,8 @@ TABLES: dict[str, Callable[[Bench], Rows]] = {
     "close-held-out": partial(close_fields.margins, fields.close_held_out, 5),
     "precision": close_fields.precision,
     "error-rates": error_rates.error_rates,
+    "premises": premises.premises,
+    "spot-checks": premises.spot_check_costs,
     "fault-errors": faults.fault_errors,
     "fault-costs": faults.fault_costs,
     "growth": faults.growth,

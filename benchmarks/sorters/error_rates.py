@@ -11,6 +11,7 @@ from tourney.ranking.evidence.betting import edge
 from tourney.ranking.goal import Assumption, Goal
 from tourney.ranking.methods import Method
 from tourney.ranking.ratings import LOGIT_PER_ELO
+from tourney.ranking.shares import first_shares
 from tourney.ranking.summary import Summary
 from tourney.simulation.matrix import from_elo
 from tourney.simulation.parallel import spread
@@ -33,6 +34,7 @@ class Case:
     """During the first half of the run."""
     assumes_late: bool = False
     """The assumption is made only after the first kill."""
+    top: int | None = None
     has_outage: bool = False
     """The strongest engine cannot play during the middle third of the run."""
 
@@ -43,14 +45,16 @@ _UPSETS_FIRST = (1, 1, 1, 0.1, 0.1)
 CASES = {
     "two engines, a near tie": replace(_TIES, elo=(0, 0.01)),
     "two engines, just over the margin": replace(_OVER_THE_MARGIN, elo=(0, _OVER)),
-    "the same, ten times as long": replace(_OVER_THE_MARGIN, elo=(0, _OVER), rounds=6000),
     "near ties": _TIES,
+    "the same, five times as long": replace(_TIES, rounds=3000),
+    "one near tie, which gets all the stakes": replace(_TIES, elo=(0, 0.01, 300), rounds=3000),
     "gaps just over the margin": Case((0, 0.01, _OVER + 0.01, _OVER + 0.02)),
-    "the same gaps, played to the end": _OVER_THE_MARGIN,
-    "far opponents": replace(_OVER_THE_MARGIN, elo=(-400, 0, _OVER, 500)),
-    "decisive rounds finish first": replace(_OVER_THE_MARGIN, pace=(0.1, 0.3, 1, 0.3, 0.1)),
-    "upsets finish first": replace(_OVER_THE_MARGIN, pace=_UPSETS_FIRST),
-    "the same, with 3 kills": replace(_OVER_THE_MARGIN, pace=_UPSETS_FIRST, kills=3),
+    "`top = 1`, and four just over the margin behind": Case((_OVER, 0, 0, 0, 0), top=1),
+    "`top = 1`, and near ties": replace(_TIES, top=1),
+    "gaps just over the margin, played to the end": _OVER_THE_MARGIN,
+    "the same, with upsets finishing first and 3 kills": replace(
+        _OVER_THE_MARGIN, pace=_UPSETS_FIRST, kills=3
+    ),
     "the same, with `assume` set after the first kill": replace(
         _OVER_THE_MARGIN, pace=_UPSETS_FIRST, kills=3, assumes_late=True
     ),
@@ -62,25 +66,30 @@ CASES = {
 
 
 def error_rates(bench: Bench) -> Rows:
-    yield ["case", "default: any claim", "its margin", "assuming Elo: any claim", "its margin"]
+    yield ["case", "direct: any claim", "its margin", "pooled: any claim", "its margin"]
     for name, case in CASES.items():
         row = [name]
         for assume in ("no-cycles", "elo"):
             if case.assumes_late and assume != "elo":
                 row += ["", ""]
                 continue
-            runs = spread(partial(errors, case, assume), bench.runs(200), None, None)
+            runs = spread(partial(errors, case, assume), bench.runs(100), None, None)
             row += [f"{share:.1%}" for share in np.mean(runs, axis=0)]
         yield row
 
 
 def errors(case: Case, assume: Assumption, number: int) -> tuple[bool, bool]:
     """Whether any claim was ever false, and whether the certified margin ever was."""
-    goal = Goal(DELTA, case.margin, assume=assume)
+    method = Method(case.sorter, rounds=case.rounds if case.sorter == "round-robin" else None)
+    first = Goal(
+        DELTA, case.margin, top=case.top, assume="no-cycles" if case.assumes_late else assume
+    )
+    first = replace(first, shares=first_shares(method, first, len(case.elo)))
+    goal = replace(first, assume=assume)
     run = LiveRun(
         from_elo(case.elo),
-        Method(case.sorter, rounds=case.rounds if case.sorter == "round-robin" else None),
-        replace(goal, assume="no-cycles") if case.assumes_late else goal,
+        method,
+        first,
         slots=_SLOTS,
         draw_rate=0.5,
         seed=SEED + number,
@@ -109,5 +118,5 @@ def errors(case: Case, assume: Assumption, number: int) -> tuple[bool, bool]:
 
 
 def _margin_is_false(summary: Summary, run: LiveRun) -> bool:
-    leads = np.triu(2 * run.mu[np.ix_(summary.order, summary.order)] - 1)
+    leads = np.triu(2 * run.mu[np.ix_(summary.order, summary.order)] - 1)[: run.goal.top]
     return summary.certified_margin is not None and leads.min() < -edge(summary.certified_margin)

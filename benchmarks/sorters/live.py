@@ -61,7 +61,7 @@ class LiveRun:
         """Of every round that is in, as `status` would show it."""
         if self.goal.assume == "elo":
             return self.sorter.certificate
-        self._certificate.update(self._streams)
+        self._certificate.update(self._streams, self.sorter.choices)
         return self._certificate
 
     def requests(self) -> list[RoundRequest]:

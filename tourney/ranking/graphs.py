@@ -6,6 +6,9 @@ import numpy as np
 
 from tourney.ranking.arrays import Bools, Floats, Ints
 
+_SMALL = 64
+"""For so few engines, making a sparse graph takes longer than all the work on a dense one."""
+
 
 def closure(edges: Bools) -> Bools:
     """Where a path leads."""
@@ -42,13 +45,18 @@ def closure_and_links(edges: Bools) -> tuple[Bools, Bools]:
 
 def shortest_paths(lengths: Floats, limit: float) -> Floats:
     """The least total length from i to j, or infinity if that is over `limit`."""
+    if len(lengths) <= _SMALL:
+        paths = lengths.copy()
+        np.fill_diagonal(paths, 0)
+        for via in range(len(paths)):
+            np.minimum(paths, paths[:, via, None] + paths[via], out=paths)
+        return np.where(paths <= limit, paths, np.inf)
     from scipy.sparse import csgraph, csr_array
 
     first, second = np.argwhere(np.isfinite(lengths)).T.astype(np.int32)  # as scipy < 1.15 needs
     # Built from its entries, a sparse graph keeps the edges of length 0.
     graph = csr_array((lengths[first, second], (first, second)), lengths.shape)
-    paths: Floats = csgraph.dijkstra(graph, limit=limit)
-    return paths
+    return np.asarray(csgraph.dijkstra(graph, limit=limit), np.float64)
 
 
 def components(together: Bools) -> list[list[int]]:
@@ -91,7 +99,5 @@ def topological(edges: Bools, strength: Floats) -> list[int]:
 
 def groups(edges: Bools) -> Ints:
     """A label for each engine, shared with all that edges link it to, in either direction."""
-    from scipy.sparse import csgraph, csr_array
-
-    labels: Ints = csgraph.connected_components(csr_array(edges), directed=False)[1]
-    return labels
+    joined = closure(edges | edges.T | np.eye(len(edges), dtype=bool))
+    return joined.argmax(axis=1).astype(np.int64)

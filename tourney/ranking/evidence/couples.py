@@ -23,6 +23,9 @@ from tourney.ranking.results import BLANK, credits_of
 _MISSING = BLANK + 1
 """Stands for a planned round that has no result."""
 _SYMBOLS = _MISSING + 1
+_MOST_DENSE_WORK = 4_000_000
+_Entries = tuple[Floats, tuple[Ints, Ints]]
+"""A matrix, as its values with their rows and columns."""
 
 
 def _kinds() -> tuple[Floats, Floats]:
@@ -52,8 +55,6 @@ def observations(
     counts as a loss for whichever engine a claim would favour, unless it was `voided`. See `Batch`
     for the `distances`.
     """
-    from scipy.sparse import csr_array
-
     planned = np.array([count for _, count in rounds.values()])
     sides = [
         [credited.ljust(count, bytes([_MISSING])) for credited in credits_of(results)]
@@ -76,19 +77,33 @@ def observations(
     ones, meeting = np.ones(len(own)), turn * k + opponent
     turns = k * int(planned.max())
     # A near round leads on to any that is not far, and one that is less near only to a near one.
-    rows, columns = _SYMBOLS * engine + own, meeting + turns * (distance == 1)
-    towards = csr_array((ones * (distance < 2), (rows, columns)), (_SYMBOLS * k, 2 * turns))
+    towards = ones * (distance < 2), (_SYMBOLS * engine + own, meeting + turns * (distance == 1))
     allowed = np.append(distance < 2, distance == 0).astype(np.float64)
-    rows, columns = np.append(meeting, meeting + turns), np.tile(_SYMBOLS * engine + opponents, 2)
-    onwards = csr_array((allowed, (rows, columns)), (2 * turns, _SYMBOLS * k))
-    couples = (towards @ onwards).tocoo()
-    (i, a), (j, b) = np.divmod(couples.row, _SYMBOLS), np.divmod(couples.col, _SYMBOLS)
-    distinct = (i != j) & (couples.data > 0)
+    ends = np.tile(_SYMBOLS * engine + opponents, 2)
+    onwards = allowed, (np.append(meeting, meeting + turns), ends)
+    starts, ends, couples = _product(towards, onwards, _SYMBOLS * k, 2 * turns)
+    (i, a), (j, b) = np.divmod(starts, _SYMBOLS), np.divmod(ends, _SYMBOLS)
+    distinct = (i != j) & (couples > 0)
 
     cells = np.append((i * k + j)[distinct], engine * k + opponent)
     outcome = np.append((_SYMBOLS * (1 + a) + b)[distinct], own)
     pairs, row = np.unique(cells, return_inverse=True)
-    amounts = np.append(couples.data[distinct], ones)
+    amounts = np.append(couples[distinct], ones)
     width = len(_MEMBERSHIP)
     counts = np.bincount(width * row + outcome, amounts, width * len(pairs)).reshape(-1, width)
     return pairs, counts @ _MEMBERSHIP
+
+
+def _product(left: _Entries, right: _Entries, outer: int, inner: int) -> tuple[Ints, Ints, Floats]:
+    """The rows, columns and values of the product of two matrices."""
+    if outer * outer * inner <= _MOST_DENSE_WORK:
+        one, other = np.zeros((outer, inner)), np.zeros((inner, outer))
+        np.add.at(one, left[1], left[0])
+        np.add.at(other, right[1], right[0])
+        dense = one @ other
+        rows, columns = np.nonzero(dense)
+        return rows, columns, dense[rows, columns]
+    from scipy.sparse import csr_array
+
+    sparse = (csr_array(left, (outer, inner)) @ csr_array(right, (inner, outer))).tocoo()
+    return sparse.row, sparse.col, sparse.data
