@@ -1,4 +1,4 @@
-"""A χ² test of whether the pairs' scores fit the Elo model. It can deny it, never confirm it."""
+"""Tests whether the pairs' scores fit the Elo model. It can deny that, never confirm it."""
 
 from dataclasses import dataclass
 
@@ -25,6 +25,7 @@ class FitTest:
     statistic: float
     degrees: int
     p_value: float
+    """Of χ² or of the worst pair alone, whichever is less, allowing for both being tried."""
     worst_pair: Pair
     """The pair that is furthest from the model. Its first scores more than the ratings predict."""
     score: float
@@ -42,10 +43,8 @@ def elo_fit_test(table: Floats, strength: Floats) -> FitTest | None:
     from scipy.special import chdtrc
 
     rounds, mean = table.sum(axis=2), np.tanh((strength[:, None] - strength) / 2)
-    # A pair that should be one-sided and is not is the clearest misfit, so it stays in.
     own = table @ OUTCOMES / np.maximum(rounds, 1)
-    lead = np.minimum(np.abs(mean), np.abs(own))
-    is_tested = (lead <= np.tanh(_TESTED / 2)) & (rounds >= _MIN_ROUNDS)
+    is_tested = (np.abs(mean) <= np.tanh(_TESTED / 2)) & (rounds >= _MIN_ROUNDS)
     first, second = np.nonzero(np.triu(is_tested))
     if len(first) < 3:
         return None
@@ -61,18 +60,26 @@ def elo_fit_test(table: Floats, strength: Floats) -> FitTest | None:
     np.fill_diagonal(laplacian, -laplacian.sum(axis=1))
     pull = weight * (own - mean) / slope
     net = np.bincount(first, pull, k) - np.bincount(second, pull, k)
-    shift, _, rank, _ = np.linalg.lstsq(laplacian, net, rcond=1e-10)
-    degrees = len(first) - int(rank)
+    inverse = np.linalg.pinv(laplacian, 1e-10, hermitian=True)
+    shift = inverse @ net
+    leverage = weight * (
+        inverse[first, first] + inverse[second, second] - 2 * inverse[first, second]
+    )
+    degrees = len(first) - round(leverage.sum())
     if degrees < 1:
         return None
     residual = (own - mean - slope * (shift[first] - shift[second])) / np.sqrt(variance)
-    statistic, worst = float(residual @ residual), int(np.abs(residual).argmax())
+    alone = residual**2 / np.maximum(1 - leverage, 1e-6)
+    statistic, worst = float(residual @ residual), int(alone.argmax())
+    p_value = chdtrc(degrees, statistic)
+    if degrees > 1:
+        p_value = min(1, 2 * p_value, 2 * len(first) * chdtrc(1, alone[worst]))
     side = 1 if own[worst] > mean[worst] else -1
     pair = (int(first[worst]), int(second[worst]))
     return FitTest(
         statistic,
         degrees,
-        float(chdtrc(degrees, statistic)),
+        float(p_value),
         pair if side > 0 else (pair[1], pair[0]),
         float(1 + side * own[worst]) / 2,
         float(1 + side * mean[worst]) / 2,

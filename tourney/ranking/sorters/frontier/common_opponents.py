@@ -23,6 +23,8 @@ _WIDEST_LEVEL = 200
 _REACH, _MOST_REACH = 0.5, 1.6 * NEAR
 """Engines play for the sake of other pairs if they are near, or further apart by this share of the
 widest bound."""
+_SUSPECT = 0.02
+"""A run does not end while the test of fit gives a lower p."""
 _GROWTH = 0.02
 """A batch's rounds, as a share of those that its pairs have played. Evidence counts only at the
 end of a batch, so larger ones waste games."""
@@ -37,13 +39,14 @@ This keeps the cost small when an engine leaves, and its planned rounds count ag
 
 class CommonOpponents:
     def finished(self, certificate: Certificate) -> bool:
-        return certificate.has_ended()
+        return certificate.has_ended() and not _suspect(certificate)
 
     def plan(self, certificate: Certificate, situation: Situation) -> dict[Pair, int]:
         summary, strength = certificate.working_summary(), certificate.strength()
         doubtful = _doubtful(summary, certificate, situation.available)
         if not doubtful.any():
-            return {}
+            suspect = filter(situation.can_play, _suspect(certificate))
+            return {p: max(situation.least, 1 + certificate.rounds[p] // 16) for p in suspect}
         total = sum(situation.planned.values())
         left = situation.left if situation.left >= 1 else np.inf
         most = min(left, max(2 * certificate.k, _MOST_PAIRS * total, situation.least))
@@ -55,6 +58,15 @@ class CommonOpponents:
         played = sum(situation.planned.get(pair, 0) for pair in pairs)
         each = max(min(_GROWTH * played / len(pairs), depth), situation.least / len(pairs))
         return dict.fromkeys(pairs, max(1, int(min(each + 0.5, left / len(pairs)))))
+
+
+def _suspect(certificate: Certificate) -> list[Pair]:
+    """The pair that fits the model worst, while more of its rounds may yet show a misfit."""
+    fit, rounds = certificate.evidence.fit(), certificate.rounds
+    if not fit or fit.failed or fit.p_value >= _SUSPECT:
+        return []
+    pair = pair_of(*fit.worst_pair)
+    return [pair] if pair[1] < certificate.k and rounds[pair] < rounds.total() / 2 else []
 
 
 def _doubtful(summary: Summary, certificate: Certificate, available: Bools | None) -> Bools:
