@@ -30,8 +30,9 @@ DOCS = Path(__file__).parents[2] / "docs"
 PAGES = (Path(__file__).with_name("README.md"), DOCS / "games-needed.md")
 PLOT = DOCS / "img" / "games-needed.svg"
 TABLES: dict[str, Callable[[Bench], Rows]] = {
-    "close": partial(close_fields.margins, fields.close, 20),
+    "close": partial(close_fields.margins, fields.close, 10),
     "close-held-out": partial(close_fields.margins, fields.close_held_out, 5),
+    "first-place": close_fields.first_place,
     "precision": close_fields.precision,
     "error-rates": error_rates.error_rates,
     "premises": premises.premises,
@@ -46,7 +47,6 @@ TABLES: dict[str, Callable[[Bench], Rows]] = {
     "budgets": papers.budgets,
     "held-out": papers.held_out,
     "held-out-in-part": papers.held_out_in_part,
-    "ideal": papers.ideal,
     "uncertified": papers.uncertified,
     "top-up": papers.top_up,
     "sprt": calibration.sprt,

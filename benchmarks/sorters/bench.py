@@ -2,25 +2,20 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import cache, partial
-from itertools import count, pairwise
-from statistics import fmean
+from functools import cache
 
 import numpy as np
 
-from tourney.ranking.assumptions import certify
 from tourney.ranking.goal import Goal
 from tourney.ranking.methods import SORTERS, Method
 from tourney.simulation.matrix import Matrix
-from tourney.simulation.parallel import spread
-from tourney.simulation.random_results import RandomResults
 from tourney.simulation.simulator import Simulation, simulate
 
 SEED = 2017
 EXACT = Goal()
 PAPER_SORTERS = tuple(name for name, sorter in SORTERS.items() if sorter.paper)
 RUNS = {
-    "frontier": 400,
+    "frontier": 40,
     "pac": 400,
     "iqs": 100,
     "mallows-mpr": 100,
@@ -28,8 +23,6 @@ RUNS = {
     "plpac-ampr": 20,
     "round-robin": 20,
 }
-_CHUNK = 2048
-
 
 Rows = Iterator[list[str]]
 """A table: its header, and then its rows."""
@@ -63,37 +56,19 @@ class Bench:
         draw_rate: float = 0.0,
         max_games: int | None = None,
         top_up: bool = False,
+        runs: int | None = None,
     ) -> Simulation:
+        """`runs` replaces the sorter's usual number."""
         return self._simulate(
             matrix,
             Method(sorter),
             goal,
-            runs=self.runs(min(most_runs, RUNS[sorter])),
+            runs=self.runs(runs or min(most_runs, RUNS[sorter])),
             seed=SEED,
             draw_rate=draw_rate,
             max_games=max_games,
             top_up=top_up,
         )
-
-    def ideal(self, matrix: Matrix) -> float:
-        """The games that the certificate takes if one knows the order and plays only neighbours."""
-        runs = self.runs(RUNS["frontier"])
-        return fmean(spread(partial(_neighbours_only, matrix), runs, None, None))
-
-
-def _neighbours_only(matrix: Matrix, seed: int) -> int:
-    k = len(matrix.mu)
-    results_source, certificate = RandomResults(matrix.mu, None, seed), certify(k, EXACT)
-    games = 0
-    for pair in pairwise(range(k)):
-        for start in count(0, _CHUNK):
-            used = certificate.add_until_claim(
-                pair, results_source.results(pair, start, start + _CHUNK)
-            )
-            if used is not None:
-                games += start + used
-                break
-    return games
 
 
 def lower_bound(matrix: Matrix, delta: float) -> float:

@@ -3,14 +3,10 @@
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
-
 from benchmarks.sorters import fields
 from benchmarks.sorters.bench import Bench, Rows, cell, figure
 from benchmarks.sorters.fields import CloseField
-from tourney.ranking.evidence.betting import OUTCOMES, edge
 from tourney.ranking.goal import Goal
-from tourney.simulation.random_results import round_odds
 from tourney.simulation.simulator import Simulation
 
 NIGHT = 15_000
@@ -18,33 +14,25 @@ NIGHT = 15_000
 
 
 def margins(chosen: Callable[[], dict[str, CloseField]], runs: int, bench: Bench) -> Rows:
-    yield [
-        *("field", "margin", "games, assuming Elo", "with known gaps", "games, default"),
-        *("a night's margin, assuming Elo", "default"),
-    ]
+    yield ["field", "margin", "games, pooled", "direct", "a night's margin, pooled", "direct"]
     for name, field in chosen().items():
-        run = partial(
-            bench.run, field.matrix, "frontier", most_runs=runs, draw_rate=field.draw_rate
-        )
-        elo, default = Goal(margin=field.margin, assume="elo"), Goal(margin=field.margin)
-        yield [
-            *(name, f"{field.margin:g}", cell(run(elo)), figure(with_known_gaps(field))),
-            cell(run(default, most_runs=5)),
-            *(_margin(run(goal, max_games=NIGHT)) for goal in (elo, default)),
-        ]
+        run = partial(bench.run, field.matrix, "frontier", runs=runs, draw_rate=field.draw_rate)
+        pooled, direct = Goal(margin=field.margin, assume="elo"), Goal(margin=field.margin)
+        games = cell(run(pooled)), cell(run(direct, runs=5))
+        nights = (_margin(run(goal, max_games=NIGHT, runs=5)) for goal in (pooled, direct))
+        yield [name, f"{field.margin:g}", *games, *nights]
+
+
+def first_place(bench: Bench) -> Rows:
+    yield ["field", "margin", "games, pooled"]
+    for name, field in (fields.close() | fields.close_held_out()).items():
+        goal = Goal(margin=field.margin, top=1, assume="elo")
+        result = bench.run(field.matrix, "frontier", goal, runs=12, draw_rate=field.draw_rate)
+        yield [name, f"{field.margin:g}", cell(result)]
 
 
 def _margin(result: Simulation) -> str:
     return "none" if result.mean_margin is None else f"{result.mean_margin:.1f}"
-
-
-def with_known_gaps(field: CloseField) -> float:
-    """The games until all neighbours' evidence reaches the threshold, at its best mean growth."""
-    bets = np.linspace(0, 0.9, 901)
-    gains = np.log1p(np.outer(OUTCOMES + edge(field.margin), bets))
-    scores = field.matrix.mu.diagonal(1)
-    growth = np.array([(round_odds(score, field.draw_rate) @ gains).max() for score in scores])
-    return float(2 * (Goal().threshold(len(field.matrix.mu)) / growth).sum())
 
 
 def precision(bench: Bench) -> Rows:

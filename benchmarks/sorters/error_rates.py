@@ -11,7 +11,6 @@ from tourney.ranking.evidence.betting import edge
 from tourney.ranking.goal import Assumption, Goal
 from tourney.ranking.methods import Method
 from tourney.ranking.ratings import LOGIT_PER_ELO
-from tourney.ranking.shares import first_shares
 from tourney.ranking.summary import Summary
 from tourney.simulation.matrix import from_elo
 from tourney.simulation.parallel import spread
@@ -81,15 +80,11 @@ def error_rates(bench: Bench) -> Rows:
 def errors(case: Case, assume: Assumption, number: int) -> tuple[bool, bool]:
     """Whether any claim was ever false, and whether the certified margin ever was."""
     method = Method(case.sorter, rounds=case.rounds if case.sorter == "round-robin" else None)
-    first = Goal(
-        DELTA, case.margin, top=case.top, assume="no-cycles" if case.assumes_late else assume
-    )
-    first = replace(first, shares=first_shares(method, first, len(case.elo)))
-    goal = replace(first, assume=assume)
+    first = "no-cycles" if case.assumes_late else assume
     run = LiveRun(
         from_elo(case.elo),
         method,
-        first,
+        Goal(DELTA, case.margin, top=case.top, assume=first),
         slots=_SLOTS,
         draw_rate=0.5,
         seed=SEED + number,
@@ -100,7 +95,7 @@ def errors(case: Case, assume: Assumption, number: int) -> tuple[bool, bool]:
     false_claim = false_margin = False
     for look in range(looks):
         if look in kills:
-            run.goal = goal
+            run.goal = replace(run.goal, assume=assume)
             run.kill_and_resume()
         if case.has_outage:
             strongest = int(run.mu.sum(axis=1).argmax())

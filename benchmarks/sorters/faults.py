@@ -75,19 +75,17 @@ COSTS = {
     "two engines 100 Elo apart": Case((100, 0), Goal(margin=10)),
     "two engines 20 Elo apart": Case((20, 0), Goal(margin=10)),
     "two equal engines": Case((0, 0), Goal(margin=10)),
-    "six engines 10 Elo apart, assuming Elo": Case(
-        (0, 30, 20, 10, -10, -20), Goal(margin=10, assume="elo")
-    ),
+    "three engines 10 Elo apart, pooled": Case((0, 10, -10), Goal(margin=10, assume="elo")),
     "the default SPRT, on a gain of 5 Elo": Case((5, 0), Goal(), Sprt(0, 5)),
 }
-_RATES = (0, 0.0001, 0.001, 0.01, 0.05)
+_RATES = (0, 0.001, 0.01, 0.05)
 
 
 def fault_errors(bench: Bench) -> Rows:
     yield ["case", "wrong, as scored", "wrong", "unreliable", "games"]
     for name, case in CASES.items():
-        before = spread(partial(play, replace(case, as_scored=True)), bench.runs(400), None, None)
-        runs = spread(partial(play, case), bench.runs(400), None, None)
+        before = spread(partial(play, replace(case, as_scored=True)), bench.runs(100), None, None)
+        runs = spread(partial(play, case), bench.runs(100), None, None)
         shares = _share(before, "wrong"), _share(runs, "wrong"), _share(runs, "unreliable")
         yield [name, *(f"{share:.1%}" for share in shares), _games(runs)]
 
@@ -98,7 +96,7 @@ def fault_costs(bench: Bench) -> Rows:
         row = [name]
         for rate in _RATES:
             faulty = replace(case, fails=(rate, rate, rate))
-            runs = spread(partial(play, faulty), bench.runs(50), None, None)
+            runs = spread(partial(play, faulty), bench.runs(20), None, None)
             stopped = _share(runs, "unreliable")
             row.append(_games(runs) + f" ({stopped:.0%})" * bool(stopped))
         yield row
@@ -120,9 +118,10 @@ def play(case: Case, number: int) -> tuple[Verdict, int]:
     }
     streams: defaultdict[Pair, bytearray] = defaultdict(bytearray)
     method = Method("sprt", sprt=case.test) if case.test else Method("frontier")
-    question = Question(list(map(str, range(k))), method, case.goal)
+    goal = replace(case.goal, shares=first_shares(method, case.goal, k))
+    question = Question(list(map(str, range(k))), method, goal)
     driver = start_sorter(question, Played(streams))
-    certificate, next_look = certify(k, case.goal), 0.0
+    certificate, next_look = certify(k, goal), 0.0
     while requests := driver.advance():
         rounds = sum(map(len, streams.values()))
         if rounds >= next_look:

@@ -3,6 +3,7 @@
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from tourney.ranking.goal import Goal, Pair
 from tourney.ranking.methods import Method
 from tourney.ranking.played import Choice, Played
 from tourney.ranking.settings import Question
+from tourney.ranking.shares import first_shares
 from tourney.ranking.sorters.streams import RoundRequest
 from tourney.runner.assignment import most_behind
 from tourney.simulation.matrix import Matrix
@@ -36,7 +38,7 @@ class LiveRun:
         seed: int,
         pace: Sequence[float] = (1, 1, 1, 1, 1),
     ) -> None:
-        self.goal = goal
+        self.goal = goal = replace(goal, shares=first_shares(method, goal, len(matrix.mu)))
         self._method, self._slots, self._seed, self._pace = method, slots, seed, pace
         self._names, self._rng = matrix.names, np.random.default_rng(seed)
         shuffled = self._rng.permutation(len(matrix.mu))

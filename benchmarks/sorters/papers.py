@@ -25,7 +25,7 @@ def honda(delta: float, bench: Bench) -> Rows:
             f"{cell(bench.run(matrix, sorter, goal))} ({figure(float(row[sorter]))})"
             for sorter in HONDA_SORTERS
         ]
-        ours = bench.run(matrix, "frontier", goal)
+        ours = bench.run(matrix, "frontier", goal, runs=100 if delta == 0.05 else None)
         ratio = ours.mean_games / float(row["pac"])
         ratios += [ratio] * (name != UNSOUND)
         bound = f"{figure(lower_bound(matrix, delta))} ({figure(float(row['bound']))})"
@@ -81,20 +81,12 @@ def held_out_in_part(bench: Bench) -> Rows:
         yield [name, *(cell(run(sorter)) for sorter in sorters)]
 
 
-def ideal(bench: Bench) -> Rows:
-    yield ["field", "neighbours only", "`frontier` ÷ that"]
-    names = [row["matrix"] for row in fields.published(0.05) if row["matrix"] != UNSOUND]
-    for name, matrix in ({name: fields.stored(name) for name in names} | fields.held_out()).items():
-        games = bench.ideal(matrix)
-        yield [name, figure(games), f"{bench.run(matrix, 'frontier').mean_games / games:.2f}"]
-
-
 def uncertified(bench: Bench) -> Rows:
     yield ["field", "games", "÷ `frontier`", "wrong orders", "`frontier`'s runs with a false bound"]
     stored = {name: fields.stored(name) for name in ("shogi", "puzzle", "arxiv", "sushi")}
     close = {"two engines 5 Elo apart": from_elo([5, 0])}
     for name, matrix in (stored | fields.held_out() | close).items():
-        ours = bench.run(matrix, "frontier")
+        ours = bench.run(matrix, "frontier", runs=100 if name in stored else None)
         games, wrong = practice(matrix, runs := bench.runs(200), SEED)
         ratio = f"{games / ours.mean_games:.2f}"
         yield [name, figure(games), ratio, f"{wrong}/{runs}", f"{ours.wrong_runs}/{ours.runs}"]
