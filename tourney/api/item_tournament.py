@@ -15,6 +15,7 @@ from tourney.errors import InputError
 from tourney.log.totals import GameTotals
 from tourney.ranking.assumptions import start_sorter
 from tourney.ranking.conclusion import Conclusion
+from tourney.ranking.estimates import Bound
 from tourney.ranking.goal import GOAL_MET, Pair
 from tourney.ranking.methods import SORTERS
 from tourney.ranking.played import Played, cut
@@ -126,9 +127,8 @@ class ItemTournament(Generic[T]):
 
     def _entry(self, row: Row) -> Entry[T]:
         item, error = self._items[row.index], row.error if row.error < UNKNOWN_ERROR else None
-        return Entry(
-            item, row.rank_best, row.rank_worst, row.elo, row.games, 0, error, *row.results
-        )
+        ranks, bound = (row.rank_best, row.rank_worst), row.bound or Bound()
+        return Entry(item, *ranks, row.elo, row.games, 0, error, *row.results, *bound)
 
     def _warnings(self, conclusion: Conclusion) -> Iterator[dict[str, str]]:
         summary = conclusion.summary

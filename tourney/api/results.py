@@ -4,8 +4,10 @@ import html
 from dataclasses import dataclass, fields
 from typing import Any, Generic, TypeVar
 
+from tourney.ranking.estimates import Bound
 from tourney.text.phrases import count
 from tourney.text.safe import printable
+from tourney.views.cells import one_sided
 
 T = TypeVar("T")
 _HEADINGS = ("", "Name", "Rank", "Elo", "95%", "Games", "Wins", "Draws", "Losses", "Forfeits")
@@ -23,6 +25,8 @@ class Entry(Generic[T]):
     wins: int = 0
     draws: int = 0
     losses: int = 0
+    elo_at_least: float | None = None  # a 95% bound, where only one-sided results place it
+    elo_at_most: float | None = None
 
 
 @dataclass(frozen=True)
@@ -89,6 +93,8 @@ def _row(place: int, entry: Entry[T]) -> str:
     ranks = "-".join(map(str, sorted({entry.rank_best, entry.rank_worst})))
     error = "" if entry.elo_error is None else f"±{entry.elo_error:.0f}"
     counts = entry.games, entry.wins, entry.draws, entry.losses, entry.forfeits
-    cells = str(place), str(entry.item), ranks, f"{round(entry.elo):+}", error
+    bound = Bound(entry.elo_at_least, entry.elo_at_most)
+    elo = f"{round(entry.elo):+}" if entry.elo_error is not None else one_sided(bound)
+    cells = str(place), str(entry.item), ranks, elo, error
     texts = (*cells, *(f"{number:,}" for number in counts))
     return f"<tr>{''.join(_element('td', text) for text in texts)}</tr>"

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from tourney.ranking.estimates import Bound, least_lead
 from tourney.ranking.ratings import LOGIT_PER_ELO, Z95
 from tourney.ranking.results import BLANK
 
@@ -19,7 +20,8 @@ class MatchScore:
     draws: int
     losses: int
     elo: float | None  # its lead in logistic Elo; None before the first round
-    elo_error: float | None  # half of the 95% interval
+    elo_error: float | None  # half of the 95% interval, or the distance to the bound
+    bound: Bound | None = None  # if one engine won every game
 
     @property
     def rounds(self) -> int:
@@ -51,5 +53,9 @@ def match_score(results: bytes, splits: int) -> MatchScore:
     squares = sum(n * (half_points / 4 - mean) ** 2 for half_points, n in enumerate(counts))
     error = math.sqrt(squares + _PRIOR_ROUNDS / 4) / weight
     elo = math.log(mean / (1 - mean)) / LOGIT_PER_ELO
+    if len(results) in (counts[0], counts[4]):
+        lead = least_lead(2 * len(results))
+        bound = Bound(at_least=lead) if counts[4] else Bound(at_most=-lead)
+        return MatchScore(counts, wins, draws, losses, elo, abs(elo) - lead, bound)
     slope = 1 / (mean * (1 - mean) * LOGIT_PER_ELO)
     return MatchScore(counts, wins, draws, losses, elo, Z95 * slope * error)

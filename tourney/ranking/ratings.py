@@ -11,7 +11,7 @@ from itertools import chain
 
 import numpy as np
 
-from tourney.ranking.arrays import Floats
+from tourney.ranking.arrays import Bools, Floats
 from tourney.ranking.goal import Pair
 from tourney.ranking.rating_model import Covariance, RatingModel
 
@@ -54,14 +54,15 @@ class Ratings:
     @cached_property
     def error(self) -> tuple[float, ...]:
         """95% half-width, against the mean of the engine's group, or against the anchor."""
-        group = self._model.group
         if self._anchor is None:
-            known, variances = np.bincount(group)[group] > 1, np.abs(self._covariance.variances)
-        else:
-            anchor = self._anchor[0]
-            known, variances = group == group[anchor], self._covariance.gap_variances(anchor)
-        errors = np.where(known, Z95 * np.sqrt(variances) / LOGIT_PER_ELO, UNKNOWN_ERROR)
-        return tuple(errors.tolist())
+            return self.error_within_group
+        anchor, group = self._anchor[0], self._model.group
+        return _half_widths(self._covariance.gap_variances(anchor), group == group[anchor])
+
+    @cached_property
+    def error_within_group(self) -> tuple[float, ...]:
+        group = self._model.group
+        return _half_widths(np.abs(self._covariance.variances), np.bincount(group)[group] > 1)
 
     def linked(self, one: int, other: int) -> bool:
         """Whether any chain of games joins the two."""
@@ -108,6 +109,18 @@ def fit(
     return Ratings(model, theta, scatter, anchor, advantage)
 
 
+def fit_rounds(
+    k: int, rounds: Mapping[Pair, Sequence[int]], anchor: tuple[int, float] | None = None
+) -> Ratings:
+    """Fits pentanomial counts alone."""
+    games: dict[tuple[int, int], tuple[int, int, int]] = {}
+    for (i, j), (lost, half_lost, even, half_won, won) in rounds.items():
+        # Only a pair's points and its rounds matter, not which game of a round won them.
+        games[i, j] = (won + half_won, even + half_lost, lost)
+        games[j, i] = (lost + half_lost, even + half_won, won)
+    return fit(k, games, anchor=anchor, rounds=rounds)
+
+
 def strengths(points: Floats) -> Floats:
     """Ratings alone, in logits, from the points that each engine took from each other."""
     games = points + points.T
@@ -116,6 +129,10 @@ def strengths(points: Floats) -> Floats:
         len(points), first, second, points[first, second], games[first, second], False
     )
     return model.solve()[:-1]
+
+
+def _half_widths(variances: Floats, known: Bools) -> tuple[float, ...]:
+    return tuple(np.where(known, Z95 * np.sqrt(variances) / LOGIT_PER_ELO, UNKNOWN_ERROR).tolist())
 
 
 def _table(counts: Mapping[Pair, Sequence[int]], width: int) -> Floats:

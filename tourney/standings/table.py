@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from tourney.log.totals import ForfeitKind, GameTotals, Pairing
+from tourney.ranking.estimates import Bound, Estimates
 from tourney.ranking.goal import Pair
-from tourney.ranking.ratings import Ratings, fit
 
 if TYPE_CHECKING:  # `rate` uses none of these, and importing them would double its start-up
     from tourney.log.searches import EngineSearches
@@ -48,6 +48,7 @@ class Row:
     rank_worst: int
     elo: float
     error: float  # half of the 95% interval
+    bound: Bound | None  # shown in place of those two, if only one-sided results place it
     as_first: Wdl  # as White or sente
     as_second: Wdl
     forfeits: Mapping[str, int]  # by cause
@@ -75,7 +76,7 @@ class Table:
     names: tuple[str, ...]
     rows: tuple[Row, ...]  # strongest first
     scores: Scores
-    ratings: Ratings
+    ratings: Estimates
     anchor: str | None
     endings: Mapping[str, int]
     forfeits: Mapping[ForfeitKind, int]  # among these engines
@@ -126,7 +127,7 @@ def tabulate(
     k, scores = len(names), _indexed(totals.scores, names)
     anchor = (names.index(settings.anchor), settings.anchor_elo) if settings.anchor else None
     rated = _without(scores, _indexed(blank, names)) if blank else scores
-    ratings = fit(k, rated, anchor=anchor, advantage=settings.advantage, rounds=rounds)
+    ratings = Estimates(k, rated, anchor=anchor, advantage=settings.advantage, rounds=rounds)
     as_first, as_second = [Wdl()] * k, [Wdl()] * k
     for (first, second), (wins, draws, losses) in scores.items():
         as_first[first] = as_first[first].plus(wins, draws, losses)
@@ -139,7 +140,8 @@ def tabulate(
     places = fair_places = _places(ratings)
     forfeited = _indexed(totals.forfeited, names)
     if forfeited:
-        fair_places = _places(fit(k, _without(rated, forfeited), advantage=settings.advantage))
+        finished = _without(rated, forfeited)
+        fair_places = _places(Estimates(k, finished, advantage=settings.advantage))
 
     def row(i: int) -> Row:
         count, games = causes[names[i]].total(), as_first[i].games + as_second[i].games
@@ -150,6 +152,7 @@ def tabulate(
             rank_worst=int(summary.rank_worst[i]) if summary else k,
             elo=float(ratings.elo[i]),
             error=float(ratings.error[i]),
+            bound=ratings.bounds.get(i),
             as_first=as_first[i],
             as_second=as_second[i],
             forfeits=dict(causes[names[i]]),
@@ -182,5 +185,5 @@ def _without(scores: Scores, part: Scores) -> Scores:
     return {pair: counts for pair, counts in rest.items() if any(counts)}
 
 
-def _places(ratings: Ratings) -> list[int]:
+def _places(ratings: Estimates) -> list[int]:
     return [int(place) for place in np.argsort(np.argsort(-np.asarray(ratings.elo), kind="stable"))]

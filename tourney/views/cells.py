@@ -1,7 +1,9 @@
 """The figures of an engine's row, as every table shows them."""
 
+import math
 from collections.abc import Callable, Mapping
 
+from tourney.ranking.estimates import Bound
 from tourney.ranking.ratings import UNKNOWN_ERROR
 from tourney.standings.table import Row, Table
 
@@ -37,14 +39,24 @@ def ranks(row: Row) -> str:
 
 
 def elo(row: Row, table: Table) -> str:
-    if not row.games:
-        return "?"
-    return f"{round(row.elo):{'' if table.anchor else '+'}}"
+    sign = "" if table.anchor else "+"
+    if row.bound:
+        return one_sided(row.bound, sign)
+    return f"{round(row.elo):{sign}}" if row.games else "?"
+
+
+def one_sided(bound: Bound, sign: str = "+") -> str:
+    """Rounded toward the weaker claim."""
+    if bound.at_least is not None:
+        return f"> {math.floor(bound.at_least):{sign}}"
+    return "?" if bound.at_most is None else f"< {math.ceil(bound.at_most):{sign}}"
 
 
 def error(row: Row, table: Table) -> str:
-    if row.name == table.anchor:
+    if row.name == table.anchor or row.error == 0:
         return "fixed"
+    if row.bound:
+        return ""
     return f"±{row.error:.0f}" if has_error(row) else "±?"
 
 

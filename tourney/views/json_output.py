@@ -3,6 +3,7 @@
 import math
 from typing import Any, assert_never
 
+from tourney.ranking.estimates import Bound
 from tourney.ranking.goal import State, pair_count
 from tourney.ranking.match_score import MatchScore
 from tourney.standings.judged import Judged
@@ -90,6 +91,7 @@ def _match(score: MatchScore) -> Json:
     return {
         "elo": _number(score.elo, 2),
         "elo_error": _number(score.elo_error, 2),
+        **_bound(score.bound),
         "games": score.games,
         "wins": score.wins,
         "draws": score.draws,
@@ -107,6 +109,7 @@ def _engine(row: Row, standings: Judged | Rated) -> Json:
         "placed": standings.is_placed(row),
         "elo": _number(row.elo, 2),
         "elo_error": _number(row.error, 2) if cells.has_error(row) else None,
+        **_bound(row.bound),
         "games": row.games,
         **row.results._asdict(),
         "score_as_first": _number(row.as_first.score, 4),
@@ -117,6 +120,11 @@ def _engine(row: Row, standings: Judged | Rated) -> Json:
         "forfeits": cells.forfeits(row),
         "forfeits_by_cause": {str(cause): n for cause, n in sorted(row.forfeits.items())},
     }
+
+
+def _bound(bound: Bound | None) -> Json:
+    at_least, at_most = bound or Bound()
+    return {"elo_at_least": _number(at_least, 2), "elo_at_most": _number(at_most, 2)}
 
 
 def _number(value: float | None, digits: int) -> float | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tourney.ranking import ratings
+from tourney.ranking import graphs, ratings
 from tourney.ranking.arrays import Bools, Floats
 from tourney.ranking.certificate import Certificate
 from tourney.ranking.evidence.betting import OUTCOMES
@@ -40,19 +40,15 @@ class Precision:
 
     def errors(self, certificate: Certificate) -> Floats:
         """Half of each engine's 95% interval, as the table of standings gives it."""
-        counts = certificate.counts()
-        games: dict[tuple[int, int], tuple[int, int, int]] = {}
-        for (i, j), (lost, half_lost, even, half_won, won) in counts.items():
-            # Only a pair's points and its rounds matter, not which game of a round won them.
-            games[i, j] = (won + half_won, even + half_lost, lost)
-            games[j, i] = (lost + half_lost, even + half_won, won)
         anchor = None if self.anchor is None else (self.anchor, 0.0)
-        fit = ratings.fit(certificate.k, games, anchor=anchor, rounds=counts)
+        fit = ratings.fit_rounds(certificate.k, certificate.counts(), anchor)
         return np.array(fit.error) if len(fit.groups) == 1 else np.full(certificate.k, np.inf)
 
     def finished(self, certificate: Certificate) -> bool:
         enough = certificate.credited().sum(axis=(1, 2)).min() >= _MIN_ROUNDS
-        if not enough:
+        # Between engines that no points link both ways, an interval is only the prior's.
+        took_points = certificate.table[..., 1:].sum(axis=2) > 0
+        if not (enough and graphs.closure(took_points).all()):
             return False
         widest = (self.errors(certificate) + self.doubts(certificate)).max()
         return bool(widest <= _SAFETY * self.target)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from tourney.ranking.estimates import Bound
 from tourney.standings.kinds import Ranked, Standings
 from tourney.text.safe import printable
 from tourney.views import cells, wording
@@ -11,7 +12,7 @@ from tourney.views.warnings import warnings
 
 _CSV_HEADER = (
     "place,name,elo,elo_error,games,wins,draws,losses,points,score,forfeits,rank_best,rank_worst,"
-    "group\r\n"
+    "group,elo_at_least,elo_at_most\r\n"
 )
 # An underscore between two letters is no markup.
 _MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])")
@@ -27,7 +28,8 @@ def as_csv(standings: Standings) -> bytes:
         score = round(row.points / row.games, 4) if row.games else None
         results = (row.games, *row.results, row.points, score, cells.forfeits(row))
         ranks = (row.rank_best, row.rank_worst) if isinstance(standings, Ranked) else (None, None)
-        figures = (elo, error, *results, *ranks, groups.get(row.index, 1))
+        ends = (end and round(end, 2) for end in row.bound or Bound())
+        figures = (elo, error, *results, *ranks, groups.get(row.index, 1), *ends)
         lines.append(spreadsheet.csv_line((place, row.name, *figures)))
     return "".join(lines).encode(spreadsheet.ENCODING)
 
@@ -47,7 +49,7 @@ def _table(standings: Standings) -> Iterator[str]:
     yield f"| # | Engine | {' | '.join(columns)} |"
     yield "| ---: | :--- |" + " ---: |" * len(columns)
     for row, place in zip(standings.rows, standings.places(), strict=True):
-        figures = " | ".join(cell(row) for cell in columns.values())
+        figures = " | ".join(_text(cell(row)) for cell in columns.values())
         yield f"| {place or '-'} | {_text(row.name)} | {figures} |"
 
 

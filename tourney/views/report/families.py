@@ -8,9 +8,8 @@ from itertools import pairwise
 
 from tourney.standings.judged import Judged
 from tourney.standings.table import Row
-from tourney.views import cells
 from tourney.views.formatting import shorten
-from tourney.views.report.plots import Scale, Tick, polyline, spaced, ticks
+from tourney.views.report.plots import EloMark, Scale, Tick, elo_range, polyline, spaced, ticks
 
 _MOST_FAMILIES, _MOST_PLOTS = 10, 12
 _WIDEST_LABEL = 12
@@ -24,6 +23,7 @@ class Point:
     x: float
     y: float
     interval: tuple[float, float] | None
+    arrow: int  # as in `EloMark`
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,7 @@ class Family:
     y_ticks: list[Tick]
     plots: list[Plot]
     all_plots: int
+    has_arrows: bool
 
 
 def plotted(judged: Judged) -> list[Family]:
@@ -61,19 +62,21 @@ def plotted(judged: Judged) -> list[Family]:
 def _family(judged: Judged, name: str, members: Sequence[_Member]) -> Family:
     option = max(members[0][1], key=lambda key: len({values.get(key) for _, values in members}))
     x_of = _positions(list(dict.fromkeys(values.get(option, "") for _, values in members)))
-    spans = [(row.elo, row.error * cells.has_error(row)) for row, _ in members]
-    low, high = min(elo - e for elo, e in spans) - 1, max(elo + e for elo, e in spans) + 1
+    low, high = elo_range(row for row, _ in members)
     y = Scale(high, low, inset=6)
     points: defaultdict[str, list[Point]] = defaultdict(list)
     for row, values in members:
-        ends = y.at(row.elo + row.error), y.at(row.elo - row.error)
+        mark = EloMark.of(row)
+        if not mark:
+            continue
+        ends = (y.at(mark.elo + mark.error), y.at(mark.elo - mark.error)) if mark.error else None
         others = _assignments({key: text for key, text in values.items() if key != option})
         x = x_of[values.get(option, "")]
-        points[others].append(Point(row, x, y.at(row.elo), ends if cells.has_error(row) else None))
+        points[others].append(Point(row, x, y.at(mark.elo), ends, mark.arrow))
     best, best_values = max(members, key=lambda member: member[0].elo)
     stronger = judged.summary.stronger[best.index]
     plots = [
-        Plot(caption, each, polyline(sorted((point.x, point.y) for point in each)))
+        Plot(caption, each, polyline(sorted((p.x, p.y) for p in each if not p.arrow)))
         for caption, each in points.items()
     ]
     plots.sort(key=lambda plot: all(point.row is not best for point in plot.points))
@@ -90,6 +93,7 @@ def _family(judged: Judged, name: str, members: Sequence[_Member]) -> Family:
         y_ticks=[(y.at(elo), f"{elo}".replace("-", "−")) for elo in ticks(low, high, 5)],
         plots=plots[:_MOST_PLOTS],
         all_plots=len(plots),
+        has_arrows=any(point.arrow for plot in plots for point in plot.points),
     )
 
 

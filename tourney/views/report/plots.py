@@ -7,10 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from tourney.standings.kinds import Ranked, Tested, Tuned
+from tourney.standings.table import Row
 from tourney.tuning.spsa import as_text
+from tourney.views import cells
 
 Tick = tuple[float, str]  # its position and its label
 _LLR_POINTS = 120
+_ARROW_ROOM = 0.15  # of an axis
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,32 @@ class Scale:
             start, end, value = map(math.log, (start, end, value))
         share = (value - start) / (end - start) if start != end else 0.5
         return round(self.inset + (100 - 2 * self.inset) * share, 2)
+
+
+@dataclass(frozen=True)
+class EloMark:
+    """Where a plot shows an engine: a dot with its interval, or an arrow from its bound."""
+
+    elo: float
+    error: float = 0.0
+    arrow: int = 0  # 1 if the rating is above `elo`, and -1 if below
+
+    @classmethod
+    def of(cls, row: Row) -> "EloMark | None":
+        if not row.bound:
+            return cls(row.elo, row.error * cells.has_error(row)) if row.games else None
+        if row.bound.at_least is not None:
+            return cls(row.bound.at_least, arrow=1)
+        return None if row.bound.at_most is None else cls(row.bound.at_most, arrow=-1)
+
+
+def elo_range(rows: Iterable[Row]) -> tuple[float, float]:
+    """Of an axis that holds these engines' marks, with room for the arrows."""
+    marks = list(filter(None, map(EloMark.of, rows)))
+    low = min((mark.elo - mark.error for mark in marks), default=0) - 1
+    high = max((mark.elo + mark.error for mark in marks), default=0) + 1
+    room, arrows = _ARROW_ROOM * max(high - low, 100), {mark.arrow for mark in marks}
+    return low - room * (-1 in arrows), high + room * (1 in arrows)
 
 
 def ticks(low: float, high: float, most: int) -> list[int]:

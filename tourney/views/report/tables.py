@@ -8,7 +8,7 @@ from tourney.ranking.arrays import Bools
 from tourney.standings.table import Row, Table
 from tourney.views import cells
 from tourney.views.formatting import quantity, seconds
-from tourney.views.report.plots import ticks
+from tourney.views.report.plots import elo_range, ticks
 
 _SHADES = (0.01, 0.04, 0.1, 0.2, 0.35)  # how far from an even score each shade begins
 _LOS_SHADES = (0.1, 0.25, 0.4, 0.45, 0.49)
@@ -35,9 +35,7 @@ class Ranges:
 
     def __init__(self, table: Table) -> None:
         self._places = len(table.rows)
-        spans = [(row.elo, row.error * cells.has_error(row)) for row in table.rows if row.games]
-        self._low = min((elo - error for elo, error in spans), default=0) - 1
-        self._high = max((elo + error for elo, error in spans), default=0) + 1
+        self._low, self._high = elo_range(table.rows)
 
     def rank_bar(self, row: Row) -> tuple[float, float]:
         """Its left edge and its width."""

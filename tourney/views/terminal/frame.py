@@ -47,7 +47,8 @@ def _ranked(ranked: Ranked, progress: Progress, screen: Screen) -> tuple[Group, 
     if precision:
         widest = max(ranked.rows, key=lambda row: row.error)
         share = (precision / max(precision, widest.error)) ** 2
-        text = f"widest interval {cells.error(widest, ranked)}, goal ±{precision:g}"
+        interval = cells.error(widest, ranked) or "one-sided"
+        text = f"widest interval {interval}, goal ±{precision:g}"
     elif summary.goal_needed < summary.total_pairs:
         needed = count(summary.goal_needed, "pair")
         text = f"{summary.goal_settled:,} of the goal's {needed} settled"

@@ -29,13 +29,29 @@ class Wording:
         return f"{self.headline}: {self.claim}."
 
 
-def legend(table: Table, gap: Iterator[str]) -> Iterator[str]:
+def legend(table: Table, gap: Iterator[str], intervals: str = "") -> Iterator[str]:
     """How to read the Elo figures. `gap` is what there is to say about two engines."""
-    scale = f"{printable(table.anchor)}, the anchor" if table.anchor else "the mean"
-    yield f"Elo is an estimate, with a 95% interval against {scale}."
+    yield f"Elo is an estimate, with a 95% interval against {_scale(table)}."
+    if intervals:
+        yield intervals
+    if any(row.bound for row in table.rows):
+        yield "Where one side won every game of a link, there is only a bound (< or >)."
     yield from gap
     if table.ratings.advantage is not None:
         yield f"The first move is worth about {round(table.ratings.advantage):+} Elo."
+
+
+def _scale(table: Table) -> str:
+    if table.anchor:
+        return f"{printable(table.anchor)}, the anchor"
+    ratings = table.ratings
+    if not ratings.bounds:
+        return "the mean"
+    rated = {index for group in ratings.groups if len(group) > 1 for index in group}
+    rated.difference_update(ratings.bounds)
+    if len(rated) == 1:
+        return printable(table.names[rated.pop()])
+    return "the mean of those that have one"
 
 
 def estimated_gap(table: Table) -> Iterator[str]:
@@ -47,13 +63,16 @@ def estimated_gap(table: Table) -> Iterator[str]:
 
 
 def match_elo(score: MatchScore) -> str:
+    if score.bound:
+        return f"{cells.one_sided(score.bound)} Elo"
     return f"{score.elo:+z.1f} ±{score.elo_error:.1f} Elo"
 
 
 def match_result(score: MatchScore, opponent: str) -> str:
     losses = f"{score.losses:,} {'loss' if score.losses == 1 else 'losses'}"
     return (
-        f"{match_elo(score)} against {opponent} (95% interval), with {count(score.wins, 'win')}, "
+        f"{match_elo(score)} against {opponent} (95% {'bound' if score.bound else 'interval'}), "
+        f"with {count(score.wins, 'win')}, "
         f"{count(score.draws, 'draw')} and {losses} in {count(score.games, 'game')}, "
         f"pentanomial {list(score.pentanomial)}"
     )

@@ -1,0 +1,190 @@
+"""The Elo figures that a table shows: ratings where the games give them, and else one-sided bounds.
+
+Engines form a tier if each took points from each other, directly or along a chain. All games
+between two tiers went one way, so they bound the gap from one side only. Each group's main tier
+sets its scale, and is fitted to its own games alone. The other tiers get bounds.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from tourney.ranking import graphs
+from tourney.ranking.arrays import Floats, Ints
+from tourney.ranking.goal import Pair
+from tourney.ranking.ratings import LOGIT_PER_ELO, UNKNOWN_ERROR, fit
+
+_SURPRISE = math.log(20)
+"""At a bound, so one-sided a result has a chance of 1 in 20."""
+_LARGEST_DENSE = 200
+"""Up to this many engines, finding the tiers takes less time than importing scipy does."""
+
+
+class Bound(NamedTuple):
+    """A 95% bound on a rating. One end is None, or both if the games give neither."""
+
+    at_least: float | None = None
+    at_most: float | None = None
+
+
+class _Wins(NamedTuple):
+    """The pairings between tiers."""
+
+    winner: Ints
+    loser: Ints
+    games: Floats
+    advantage: Floats  # the winner's from its colour, in Elo
+
+
+class Estimates:
+    def __init__(
+        self,
+        k: int,
+        games: Mapping[tuple[int, int], tuple[int, int, int]],
+        *,
+        anchor: tuple[int, float] | None = None,
+        advantage: bool = False,
+        rounds: Mapping[Pair, Sequence[int]] | None = None,
+    ) -> None:
+        """The arguments are those of `fit`."""
+        self._tier = tier = _tiers(k, games)
+        between = {p: n for p, n in games.items() if tier[p[0]] != tier[p[1]] and any(n)}
+        self._whole = self._inner = fit(k, games, anchor=anchor, advantage=advantage, rounds=rounds)
+        if between:
+            within = {pair: counts for pair, counts in games.items() if pair not in between}
+            self._inner = fit(k, within, anchor=anchor, advantage=advantage, rounds=rounds)
+        self.groups, self.linked = self._whole.groups, self._whole.linked
+        self.advantage = self._inner.advantage
+        self.elo = self._inner.elo
+        """For an engine with a bound, this rests on the prior, and serves only to order it."""
+        self.bounds: dict[int, Bound] = {}
+        """Of the engines outside the main tiers."""
+        self._alone: list[int] = []
+        """The engines that are a main tier by themselves, and so have a rating by definition."""
+        self._anchor = anchor
+        if between:
+            self._place_tiers(games, _wins(between, self.advantage or 0.0))
+
+    @cached_property
+    def error(self) -> Sequence[float]:
+        """95% half-width, against the mean of the main tier, or against the anchor."""
+        errors = np.array(self._inner.error)
+        errors[list(self.bounds)] = UNKNOWN_ERROR
+        if not self._anchor:
+            errors[self._alone] = 0.0
+        return tuple(errors.tolist())
+
+    def los(self, upper: int, lower: int) -> float:
+        ratings = self._inner if self._tier[upper] == self._tier[lower] else self._whole
+        return ratings.los(upper, lower)
+
+    def _place_tiers(self, games: Mapping[Pair, Sequence[int]], wins: _Wins) -> None:
+        """Sets the figures of a field that has games between tiers."""
+        tier, size = self._tier, np.bincount(self._tier)[self._tier]
+        centre = np.bincount(tier, self._whole.elo)[tier] / size
+        inner = np.array(self._inner.elo)
+        own = inner - np.bincount(tier, inner)[tier] / size
+        elo, is_main = own + centre, np.zeros(len(tier), dtype=bool)
+        for group, main in zip(self.groups, self._main_engines(games), strict=True):
+            members = list(group)
+            elo[members] += inner[main] - elo[main]
+            is_main[members] = tier[members] == tier[main]
+            if len(group) > 1 and size[main] == 1:
+                self._alone.append(main)
+        # How far each engine may be from where the games within its tier put it.
+        slack = np.where(size > 1, self._inner.error_within_group, 0.0)
+        if self._anchor:
+            slack = np.where(tier == tier[self._anchor[0]], self._inner.error, slack)
+        losses = _Wins(wins.loser, wins.winner, wins.games, wins.advantage)
+        given = np.where(is_main, elo, np.nan)
+        most = _ceilings(tier, own, slack, given, wins)
+        least = -_ceilings(tier, -own, slack, -given, losses)
+        self.elo = tuple(np.clip(elo, least, most).tolist())
+        for engine in np.flatnonzero(~is_main).tolist():
+            is_on_scale = not self._anchor or self.linked(engine, self._anchor[0])
+            ends = (float(end[engine]) for end in (least, most))
+            known = (end if math.isfinite(end) and is_on_scale else None for end in ends)
+            self.bounds[engine] = Bound(*known)
+
+    def _main_engines(self, games: Mapping[Pair, Sequence[int]]) -> list[int]:
+        """One of each group's main tier: the anchor's, or the largest, or the one most played."""
+        tier, played = self._tier, np.zeros(len(self._tier))
+        for (first, second), counts in games.items():
+            played[tier[first]] += sum(counts)
+            played[tier[second]] += sum(counts)
+        size, elo = np.bincount(tier), self._whole.elo
+        anchor = self._anchor[0] if self._anchor else None
+        return [
+            max(group, key=lambda i: (i == anchor, size[tier[i]], played[tier[i]], -elo[i]))
+            for group in self.groups
+        ]
+
+
+def least_lead(games: int) -> float:
+    """The 95% bound, in Elo, on the lead of an engine that won all of so many games."""
+    return -math.log(math.expm1(_SURPRISE / games)) / LOGIT_PER_ELO
+
+
+def _tiers(k: int, games: Mapping[tuple[int, int], tuple[int, int, int]]) -> Ints:
+    """A label below k for each engine."""
+    scored = [pair for pair, (wins, draws, _) in games.items() if wins or draws]
+    scored += [pair[::-1] for pair, (_, draws, losses) in games.items() if losses or draws]
+    taker, giver = np.array(scored, dtype=np.int32).reshape(-1, 2).T
+    if k > _LARGEST_DENSE:
+        from scipy.sparse import csgraph, csr_array
+
+        graph = csr_array((np.ones(len(taker)), (taker, giver)), (k, k))
+        labels: Ints = csgraph.connected_components(graph, connection="strong")[1]
+        return labels
+    edges = np.eye(k, dtype=bool)
+    edges[taker, giver] = True
+    reach = graphs.closure(edges)
+    first_member: Ints = np.argmax(reach & reach.T, axis=1) if k else np.zeros(0, dtype=np.int64)
+    return first_member
+
+
+def _wins(between: Mapping[Pair, Sequence[int]], advantage: float) -> _Wins:
+    pairs = np.array(list(between), dtype=np.int64)
+    wins, _, losses = np.array(list(between.values()), dtype=np.float64).T
+    winner, loser = np.where(wins[:, None] > 0, pairs, pairs[:, ::-1]).T
+    return _Wins(winner, loser, wins + losses, np.where(wins > 0, advantage, -advantage))
+
+
+def _ceilings(tier: Ints, own: Floats, slack: Floats, given: Floats, wins: _Wins) -> Floats:
+    """The most that each rating can be, from the games lost to those that are `given` or bounded.
+
+    `own` is each rating less its tier's mean. Every `slack` is taken in the loser's favour. Each
+    pass reaches one tier further down.
+    """
+    ceilings = given = np.where(np.isnan(given), np.inf, given + slack)
+    for _ in tier:
+        leads = (own - slack)[wins.loser] - ceilings[wins.winner] - wins.advantage
+        known = np.isfinite(leads) & np.isinf(given[wins.loser])
+        losers, logits = tier[wins.loser[known]], leads[known] * LOGIT_PER_ELO
+        means = _highest_means(len(tier), losers, logits, wins.games[known]) / LOGIT_PER_ELO
+        ceilings, before = np.minimum(given, means[tier] + own + slack), ceilings
+        if np.allclose(ceilings, before):
+            break
+    return ceilings
+
+
+def _highest_means(k: int, tier: Ints, leads: Floats, games: Floats) -> Floats:
+    """For each tier, what added to its `leads` makes the loss of all these games a surprise.
+
+    A game is lost with a chance of at most 1 less the expected score. Newton's method starts where
+    one pairing alone is a surprise, and descends, since the surprise is convex.
+    """
+    means = np.full(k, np.inf)
+    np.minimum.at(means, tier, np.log(np.expm1(_SURPRISE / games)) - leads)
+    has_lost = np.isfinite(means)
+    for _ in range(100):
+        lead = means[tier] + leads
+        surprise = np.logaddexp(0, lead)
+        excess = np.bincount(tier, games * surprise, k)[has_lost] - _SURPRISE
+        if np.all(excess < 1e-9):
+            return means
+        means[has_lost] -= excess / np.bincount(tier, games * np.exp(lead - surprise), k)[has_lost]
+    raise ArithmeticError("a one-sided bound did not converge")
