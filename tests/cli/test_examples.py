@@ -15,7 +15,7 @@ def test_the_first_run_needs_no_system_engine(tmp_path):
     done = tourney("run", shutil.copy(ROOT / "engines.toml", tmp_path))
     rows = [line.split()[1] for line in done.stdout.splitlines() if line[:1].isdigit()]
     assert rows == ["Expert", "Amateur", "Novice", "Random"]
-    assert "Certified: with at least 95% confidence" in done.stdout
+    assert "Certified: Expert is first" in done.stdout
 
 
 @pytest.mark.parametrize(

@@ -87,7 +87,7 @@ def test_a_fault_ends_the_run_with_standings_and_its_cause(tmp_path):
         fake_run(config, FakePool(LADDER, 1, stop_after(7)))
     assert stopped.value.standings.games == len(logged(config)) == 7
     later = read_standings(journal_of(config).parent)
-    assert wording.verdict(later).startswith("Not certified: a fault stopped the run")
+    assert ". A fault stopped the run." in wording.verdict(later)
 
 
 def test_a_spent_budget_is_named_with_its_flag(tmp_path):
@@ -137,7 +137,8 @@ def test_a_precision_ends_as_precise_and_never_as_certified(tmp_path):
     standings = fake_run(config, FakePool(elo))
     assert standings.state is State.PRECISE
     assert max(row.error for row in standings.rows) <= 70
-    assert wording.verdict(standings).startswith("Precise: every Elo estimate is within ±70")
+    assert wording.verdict(standings).startswith("Precise: ")
+    assert "every Elo estimate is within ±70" in wording.verdict(standings)
     assert_sound(config)
 
 

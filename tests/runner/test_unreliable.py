@@ -241,7 +241,7 @@ def test_a_field_that_grows_states_its_true_confidence(tmp_path, follow, confide
     records += [session_record("ABC") | {"shares": vars(shares)}, game("B", "C", 0, 1.0)]
     records += [game("C", "B", 0, 0.0), *rounds(30, (1.0, 0.0))[2:]]
     verdict = wording.verdict(read_standings(write_log(tmp_path, records)))
-    assert f"at least {confidence} confidence" in verdict
+    assert f"({confidence} confidence)" in verdict
 
 
 def mock_process(run, name):
@@ -309,4 +309,6 @@ def test_test_exits_with_3_against_a_baseline_that_fails(tmp_path):
     base = mock("base", "--fault", "say", "--say", "(none)", "--chance", 0.9)
     config = write_config(tmp_path, [mock("patch", "--resign", 0.1), base])
     done = tourney("test", "patch", "base", "--config", config, "--log", tmp_path / "t", expect=3)
-    assert "Undecided: the result is unreliable, because base" in " ".join(done.stdout.split())
+    assert "Undecided: the result is unreliable. That is because base" in " ".join(
+        done.stdout.split()
+    )

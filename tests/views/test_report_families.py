@@ -52,3 +52,13 @@ def test_the_best_value_is_named_on_a_crowded_axis():
 def test_an_engine_without_games_is_not_plotted():
     family, _ = family_of({name: {"checkpoint": str(ord(name))} for name in "ABC"}, chain("AB"))
     assert [point.row.name for point in family.plots[0].points] == ["A", "B"]
+
+
+def test_an_engine_that_lost_every_game_is_an_arrow_from_its_bound():
+    values = {name: {"checkpoint": str(n)} for n, name in enumerate("ABC")}
+    family, page = family_of(values, field("AB", 200, 40) | chain("BC"))
+    a, b, c = family.plots[0].points
+    assert (a.arrow, b.arrow, c.arrow, c.interval) == (0, 0, -1, None)
+    assert b.interval[1] < c.y < 90
+    assert len(family.plots[0].line.split()) == 2
+    assert "<title>C: &lt; -6" in page

@@ -27,13 +27,32 @@ def rounds(*scores):
 def test_the_verdict_starts_with_the_outcome_in_its_own_colour(step, length, headline, tone):
     standings = ended("AB", field("AB", length, step), **SPRT)
     sprt = as_json(standings)["sprt"]
-    start = f"{headline}: A is {standings.score.elo:+.1f} ±"
+    start = f"Estimate: A is {standings.score.elo:+.1f} ±"
+    assert wording.verdict(standings).startswith(f"{headline}: ")
     assert start in unwrapped(printed(standings))
     assert f"pentanomial {sprt['pentanomial']}" in wording.verdict(standings)
     assert f"LLR {sprt['llr']:.2f} (-2.94, 2.94)" in printed(standings)
     assert f'class="callout {tone}"' in render_report(standings)
     assert sprt["verdict"] == headline.lower()
     assert abs(sprt["elo"] - step) < sprt["elo_error"]
+
+
+@pytest.mark.parametrize(
+    ("elo0", "elo1", "score", "first_line"),
+    [
+        (0, 50, 1, "Passed: A is stronger than B (1% error rate)."),
+        (0, 50, 0, "Failed: A does not gain 50 normalized Elo over B (10% error rate)."),
+        (-50, 0, 1, "Passed: A does not lose 50 normalized Elo to B (1% error rate)."),
+        (-50, 0, 0, "Failed: A is weaker than B (10% error rate)."),
+        (10, 60, 1, "Passed: A gains more than 10 normalized Elo over B (1% error rate)."),
+        (-60, -10, 0, "Failed: A loses more than 10 normalized Elo to B (10% error rate)."),
+    ],
+)
+def test_a_decision_claims_only_that_the_other_hypothesis_is_false(elo0, elo1, score, first_line):
+    test = SPRT | {"elo0": elo0, "elo1": elo1, "alpha": 0.01, "beta": 0.1}
+    words = wording.describe(ended("AB", records=rounds(*[(score, score)] * 60), **test))
+    assert words.first_line == first_line
+    assert words.terms.startswith("Estimate: A is > +" if score else "Estimate: A is < -")
 
 
 def test_a_win_and_a_loss_are_not_two_draws():
@@ -59,7 +78,7 @@ def test_games_after_the_decision_are_accounted_for():
 
 def test_half_a_round_gives_no_figures():
     standings = ended("AB", records=rounds((1, 1))[:1], **SPRT)
-    assert wording.verdict(standings).startswith("Undecided: no round is complete.")
+    assert wording.verdict(standings).endswith("No round is complete.")
     assert "1 more waits for an unfinished game" in unwrapped(printed(standings))
     assert as_json(standings)["sprt"]["elo"] is None
 

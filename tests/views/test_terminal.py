@@ -1,4 +1,5 @@
 import json
+import math
 
 import pytest
 from rich.cells import cell_len
@@ -23,81 +24,106 @@ from tests.views.support import (
 )
 from tourney.ranking.goal import State
 from tourney.text.safe import printable
-from tourney.views import wording
+from tourney.views.export.standings import as_csv, as_markdown
 from tourney.views.formatting import confidence, shorten
 from tourney.views.json_output import as_json
+from tourney.views.report import render_report
 from tourney.views.terminal.standings import print_message
 
-SURE = "with at least 95% confidence"
+SURE = "(95% confidence)."
 RANGES = "and each engine's rank is in its range"
 STAR = {("A", other): WINS for other in "BCD"}
+CLOSE = bytes([3, 2, 1, 2, 3] * 20)
 
 
 @pytest.mark.parametrize(
-    ("make", "sentence"),
+    ("make", "first_line", "in_full"),
     [
         (
             lambda: ended("ABC", chain("ABC")),
-            f"Certified: {SURE}, no engine is weaker than one listed below it.",
+            f"Certified: A is first; whole order proved {SURE}",
+            "no engine is weaker than one listed below it.",
         ),
         (
             lambda: ended("AB", chain("AB", EVEN), delta=0.001),
-            "Certified: with at least 99.9% confidence, no engine is more than 3 Elo weaker than "
-            "one listed below it.",
+            "Certified: A is first within 3 Elo (99.9% confidence).",
+            "no engine is more than 3 Elo weaker than one listed below it.",
+        ),
+        (
+            lambda: ended("ABC", chain("ABC", EVEN) | chain("AC", EVEN)),
+            f"Certified: A is first within 2 Elo; order within 2 Elo {SURE}",
+            "no engine is more than 2 Elo weaker than one listed below it.",
         ),
         (
             lambda: ended("ABCD", STAR, top=1),
-            f"Certified: {SURE}, A is not weaker than any other engine.",
+            f"Certified: A is first {SURE}",
+            "A is not weaker than any other engine.",
         ),
         (
             lambda: ended("ABCD", chain("ABC") | {("B", "D"): WINS}, top=2),
-            f"Certified: {SURE}, none of the first 2 engines is weaker than one listed below it.",
+            f"Certified: A is first; top 2 proved {SURE}",
+            "none of the first 2 engines is weaker than one listed below it.",
         ),
         (
             lambda: ended("ABCD", STAR | chain("BC"), agreement=0.6),
-            f"Certified: {SURE}, 4 of the 6 pairs are in the right order (agreement 0.666, "
-            f"Kendall's τ 0.333), {RANGES}.",
+            f"Certified: A is first; 4 of 6 pairs settled {SURE}",
+            f"4 of the 6 pairs are in the right order (agreement 0.666, Kendall's τ 0.333), {RANGES}",
         ),
         (
             lambda: ended("ABCD", STAR),
-            f"Not certified: the budget ended first; {SURE}, 3 of the 6 pairs are in the right "
-            f"order, {RANGES}; any other pair may stand either way round.",
+            f"Not certified: A is first; 3 of 6 pairs settled {SURE}",
+            "The budget ran out. Assumed: no engines beat each other in a cycle.",
         ),
         (
             lambda: going("ABC", chain("AB", EVEN), state=State.INTERRUPTED),
-            f"Not certified: the run was interrupted; {SURE}, 1 of the 3 pairs is in the right "
-            f"order or within 10 Elo, {RANGES}; any other pair may stand either way round.",
+            f"Not certified: A seems first; 1 of 3 pairs settled {SURE}",
+            f"1 of the 3 pairs is in the right order or within 10 Elo, {RANGES}.",
         ),
         (
             lambda: ended("AB", chain("AB", WINS[:2]), sorter="round-robin", rounds=2),
-            "Not certified: the schedule ended first, and no pair is settled, so the order is only "
-            "an estimate.",
+            "Not certified: A seems first, but no pair is settled.",
+            "The schedule is complete.",
         ),
         (
             lambda: going("AB"),
-            "Not certified: the run is still going, and no pair is settled, so the order is only "
-            "an estimate.",
+            "Not certified: no round is complete, so nothing is proved.",
+            "The run is still going.",
         ),
         (
-            lambda: ended(
-                "AB",
-                chain("AB"),
-                book="few.epd",
-                conditions={"openings.repeat": True},
-            ),
-            f"Certified: {SURE}, and only for the 12 openings of few.epd, no engine is weaker than "
-            "one listed below it.",
+            lambda: ended("AB", chain("AB"), book="few.epd", conditions={"openings.repeat": True}),
+            f"Certified: A is first {SURE}",
+            "This holds only for the 12 openings of few.epd.",
         ),
         (
-            lambda: estimated([("A", "B", 1)]),
-            "Estimates only: how these games were paired and stopped is unknown, so there is no "
-            "certificate and no place is guaranteed.",
+            lambda: ended("ABC", chain("ABCA")),
+            f"Not certified: no order fits, as A beats B beats C beats A {SURE}",
+            "More games cannot undo a cycle.",
+        ),
+        (
+            lambda: ended("ABCD", STAR | chain("BCDB")),
+            f"Not certified: A is first, but B beats C beats D beats B {SURE}",
+            "Because of a cycle, each pair stands on its own games alone.",
         ),
     ],
 )
-def test_the_verdict_claims_exactly_what_is_proved(make, sentence):
-    assert sentence == wording.verdict(standings := make())
-    assert sentence in unwrapped(printed(standings))
+def test_the_first_line_claims_exactly_what_is_proved(make, first_line, in_full):
+    shown = printed(make())
+    assert first_line in shown.splitlines()
+    assert in_full in unwrapped(shown.partition(first_line)[2])
+
+
+def test_a_one_sided_result_is_a_bound_and_leaves_the_others_alone():
+    standings = ended("ABC", chain("AB", CLOSE) | chain("BC"))
+    rows = [line.split()[3:5] for line in printed(standings).splitlines()[4:7]]
+    alone = [line.split()[3:5] for line in printed(ended("AB", chain("AB", CLOSE))).splitlines()]
+    assert rows[:2] == alone[4:6]
+    last = as_json(standings)["engines"][2]
+    assert rows[2] == ["<", str(math.ceil(last["elo_at_most"]))]
+    assert (last["elo_error"], last["elo_at_least"]) == (None, None)
+    assert last["elo"] < last["elo_at_most"] < -600
+    assert as_csv(standings).decode().endswith(f",,{last['elo_at_most']}\r\n")
+    assert f"| &lt; {rows[2][1]} |" in as_markdown(standings).decode()
+    assert render_report(standings).count('<line class="one-sided"') == 1
 
 
 def test_a_row_has_the_range_the_estimate_and_the_score():
@@ -110,7 +136,6 @@ def test_a_row_has_the_range_the_estimate_and_the_score():
 def test_a_cycle_is_named_and_no_rank_is_promised():
     shown = unwrapped(printed(ended("ABC", chain("ABCA"))))
     assert "Cycle: A beats B beats C beats A." in shown
-    assert "Not certified: the results form a cycle" in shown
     assert RANGES not in shown
 
 
@@ -196,9 +221,13 @@ def test_json_has_exactly_the_promised_fields():
     }
     assert [engine["name"] for engine in engines] == data["order"]
     assert (engines[2]["elo_error"], engines[2]["placed"]) == (None, False)
-    assert engines[1].pop("elo") < 0 < engines[1].pop("elo_error")
+    assert engines[0]["elo"] > engines[0]["elo_at_least"] > 600
     assert engines[1] == {
         "name": "B",
+        "elo": 0,
+        "elo_error": 0,
+        "elo_at_least": None,
+        "elo_at_most": None,
         "rank_best": 2,
         "rank_worst": 3,
         "games": 121,

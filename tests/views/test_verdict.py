@@ -8,9 +8,20 @@ import pytest
 
 from tests.helpers import journal_of
 from tests.runner.fakes import LADDER, FakePool, config_for, fake_run
-from tests.views.support import chain, ended, field, forfeit, game, printed, unwrapped
+from tests.views.support import (
+    WINS,
+    chain,
+    ended,
+    field,
+    forfeit,
+    game,
+    log_of_results,
+    printed,
+    unwrapped,
+)
 from tourney.errors import InputError
 from tourney.games.rules import Reason
+from tourney.standings.conclusion import conclude
 from tourney.standings.reading import read_standings
 from tourney.views import wording
 from tourney.views.json_output import as_json
@@ -18,16 +29,49 @@ from tourney.views.next_step import next_step
 from tourney.views.warnings import warnings
 
 CLOSE = {"A": 40, "B": 20, "C": 0}
+WITHDRAWN = "The games contradicted the Elo model, so the claims that used it are withdrawn."
 
 
 def test_a_run_short_of_its_goal_states_the_margin_that_it_has():
     standings = ended("ABC", field("ABC", 300, step=5))
     margin = as_json(standings)["certified_margin"]
     assert 10 < margin < 100
-    assert wording.verdict(standings).startswith(
-        "Not certified: the budget ended first. Even so, with at least 95% confidence, no engine "
-        f"is more than {margin} Elo weaker than one listed below it"
+    assert wording.verdict(standings) == (
+        f"Not certified: {standings.rows[0].name} seems first; order proved within {margin} Elo "
+        "(95% confidence). The budget ran out. Assumed: no engines beat each other in a cycle."
     )
+
+
+@pytest.mark.parametrize(("margin", "is_proved"), [(10, False), (100, True)])
+def test_an_engine_is_called_first_only_within_the_goals_margin(margin, is_proved):
+    standings = ended("ABC", field("ABC", 300, step=5), top=1, margin=margin)
+    within = f"within {standings.certified_margin} Elo"
+    claim = f"is first {within}" if is_proved else f"seems first; proved {within} of the best"
+    assert claim in wording.describe(standings).first_line
+
+
+def test_a_spot_check_that_looks_wrong_keeps_the_first_line_from_claiming_the_order():
+    log = log_of_results("ABC", chain("ABC") | chain("CA", WINS[:3]))
+    standings = conclude(log, None, interrupted=False)
+    assert wording.verdict(standings).startswith(
+        "Not certified: A seems first, but a spot check suggests a cycle. The budget ran out. "
+        "The order puts A over C, which their own games do not bear out so far."
+    )
+    assert next_step(standings).text.startswith("More games will settle the check. To continue")
+
+
+def test_the_elo_model_is_called_local_only_where_far_opponents_never_counted(tmp_path):
+    config = config_for(tmp_path, CLOSE, ranking={"assume": "elo"})
+    local = wording.verdict(fake_run(config, FakePool(CLOSE, 8), max_games=40))
+    assert "Assumed: the Elo model, for engines that seem within 75 Elo (150 at most)." in local
+    old = wording.verdict(ended("ABC", field("ABC", 20), assume="elo"))
+    assert "Assumed: the Elo model, for all these engines." in old
+
+
+def test_the_legend_says_what_intervals_cover_only_after_a_certified_stop():
+    results = field("ABC", 300, step=5)
+    assert "about 90%" in wording.describe(ended("ABC", results, margin=100)).legend
+    assert "about 90%" not in wording.describe(ended("ABC", results, precision=30)).legend
 
 
 def test_an_engine_that_has_left_must_fit_the_elo_model_too(tmp_path):
@@ -40,20 +84,20 @@ def test_an_engine_that_has_left_must_fit_the_elo_model_too(tmp_path):
     for names in ("ABC", "AB"):
         standings = fake_run(config_for(tmp_path, names, **keys), FakePool(LADDER, 8, uneven))
         assert "elo_misfit" in {warning.kind for warning in warnings(standings)}
-    assert "if these engines and those that have left follow" in wording.verdict(standings)
-    assert wording.verdict(standings).endswith("But the games contradict the Elo model.")
+    assert WITHDRAWN in wording.verdict(standings)
 
 
 def test_a_margin_that_is_met_is_not_rounded_past_the_goal():
     assert ended("AB", chain("AB", bytes([2] * 1000)), margin=2.5).certified_margin == 2.5
 
 
-def test_the_verdict_names_the_elo_model_and_says_when_it_does_not_fit():
+def test_the_verdict_says_when_the_pooled_claims_are_withdrawn():
     results = chain("ABCA", bytes([3, 2, 2, 1, 3] * 40))
     standings = ended("ABC", results, assume="elo", margin=200)
-    assert "if these engines follow the Elo model" in wording.verdict(standings)
-    assert wording.verdict(standings).endswith("But the games contradict the Elo model.")
-    assert [each.kind for each in warnings(standings)] == ["cycle", "elo_misfit"]
+    assert wording.verdict(standings).endswith(
+        f"{WITHDRAWN} Assumed: no engines beat each other in a cycle."
+    )
+    assert [each.kind for each in warnings(standings)] == ["elo_misfit"]
 
 
 @pytest.mark.parametrize(("rounds", "said"), [(12, False), (13, True)])
@@ -64,16 +108,17 @@ def test_a_book_that_ran_out_is_a_warning_and_under_elo_a_condition(rounds, said
 
 
 def test_kendalls_tau_is_not_claimed_for_pairs_settled_by_the_margin():
-    verdict = wording.verdict(ended("ABC", chain("ABC", bytes([2] * 1500)), agreement=0.6))
-    assert "(agreement 0.666)" in verdict
-    assert "τ" not in verdict
+    words = wording.describe(ended("ABC", chain("ABC", bytes([2] * 1500)), agreement=0.6))
+    assert "(agreement 0.666)" in words.legend
+    assert "τ" not in words.verdict + words.legend
 
 
 def test_repeated_games_are_counted_in_the_verdict():
     games = [game(*names, n, float(names == "AB")) for n in range(10) for names in ("AB", "BA")]
     standings = ended("AB", records=games, conditions={"openings.repeat": True})
     assert wording.verdict(standings).startswith(
-        "Not certified: the result is unreliable, because 18 games repeated an earlier one"
+        "Not certified: A seems first, but the result is unreliable. That is because 18 games "
+        "repeated an earlier one"
     )
     assert as_json(standings)["warnings"][0]["kind"] == "repeated_games"
 
@@ -132,7 +177,7 @@ def test_another_margin_or_top_is_asked_of_the_same_games(tmp_path):
     folder = journal_of(config).parent
     assert read_standings(folder, margin=margin).state == "certified"
     narrower = read_standings(folder, margin=margin - 1)
-    assert "the games so far do not meet this goal" in unwrapped(printed(narrower))
+    assert "The games so far do not meet this goal" in unwrapped(printed(narrower))
     assert read_standings(folder, top=1).certified_margin <= margin
 
 

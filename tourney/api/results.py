@@ -44,7 +44,7 @@ class Ranking(Generic[T]):
     games_needed: int | None = None  # an estimate of the games still to play
     warnings: tuple[dict[str, str], ...] = ()  # each with "kind" and "text"
     sprt: dict[str, Any] | None = None
-    verdict: str = ""  # the sentence that ends the standings
+    verdict: str = ""  # the first line under the standings, and its terms
 
     def __hash__(self) -> int:
         return hash((self.state, self.games, self.entries))

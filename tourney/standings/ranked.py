@@ -52,6 +52,15 @@ class Ranked(Judged):
         return [next(places) if self.is_placed(row) else None for row in self.rows]
 
     @property
+    def first_margin(self) -> float | None:
+        """The most Elo by which the engine listed first may be weaker than another, rounded up."""
+        summary, (first, *others) = self.summary, self.summary.order
+        margin = float(summary.bounds[first, others].max(initial=0.0))
+        if margin <= self.goal.margin:
+            return min(math.ceil(margin), self.goal.margin)
+        return math.ceil(margin) if math.isfinite(margin) else None
+
+    @property
     def by_margin(self) -> Bools:
         """i stands above j, and that is settled only because it is within the margin."""
         place = np.argsort(self.summary.order)

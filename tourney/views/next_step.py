@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tourney.ranking.goal import State
@@ -35,6 +35,13 @@ def next_step(standings: Standings) -> NextStep | None:
 
 
 def _for_ranking(ranked: Ranked) -> NextStep | None:
+    if ranked.state is State.CYCLE:
+        return NextStep(
+            "More games cannot undo a cycle. To rank the others, take one of its engines out of "
+            "the config."
+        )
+    if ranked.suspect_pairs:  # the forecast is only for the goal's pairs, which are settled
+        return _to_continue(replace(ranked, games_needed=None), "More games will settle the check.")
     savings = [
         (f"--{goal.setting} {_plain(goal.value)}", _cost(ranked, goal.games))
         for goal in ranked.easier_goals

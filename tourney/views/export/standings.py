@@ -38,7 +38,7 @@ def as_markdown(standings: Standings) -> bytes:
     words = wording.describe(standings)
     title = f"**{_text(standings.title.strip())}: {_text(words.size)}**"
     doubts = (f"Warning: {warning}" for warning in warnings(standings))
-    notes = [words.legend, *doubts, words.statistic, words.verdict]
+    notes = [*doubts, words.statistic, words.first_line, words.terms, words.legend]
     paragraphs = [title, "\n".join(_table(standings)), *(_text(note) for note in notes if note)]
     return ("\n\n".join(paragraphs) + "\n").encode()
 

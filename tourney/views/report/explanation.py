@@ -47,7 +47,7 @@ def proved(ranked: Ranked) -> Iterator[str]:
         short = shorten_apart(ranked.names, _NAME)
         places = listed([f"{short[row.name]} ({row.rank_best})" for row in fixed], 4)
         yield "Every engine's rank is in its range." + (f" Exact: {places}." if fixed else "")
-    condition = ASSUMPTIONS[goal.assume].condition.format(engines="these engines")
+    condition = ASSUMPTIONS[goal.assume].condition
     yield (
         f"All of this holds at once with at least {confidence(ranked.error)} confidence, "
         f"however often anyone looked and whenever the run stopped{condition}."
@@ -73,7 +73,7 @@ def unproved(ranked: Ranked) -> Iterator[str]:
     yield "The Elo figures and likelihoods of superiority. They are a model's estimates."
     yield "Strength under other limits, openings or options."
     yield "That no two engines are exactly equal: “stronger” strictly means “not weaker”."
-    yield ASSUMPTIONS[ranked.goal.assume].explanation(summary)
+    yield ASSUMPTIONS[ranked.goal.assume].explanation(ranked)
 
 
 @dataclass(frozen=True)

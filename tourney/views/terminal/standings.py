@@ -36,7 +36,6 @@ def print_standings(standings: Standings, console: Console, *, los: bool = False
     def engines(first_columns: cells.Columns) -> None:
         console.print(table(standings, first_columns, standings.rows, console.width, fold=True))
         console.print()
-        paragraph(words.legend, "dim")
         if los:
             paragraph("Likelihood of superiority, row over column, in percent (an estimate):")
             for block in _los_tables(standings, console.width):
@@ -69,14 +68,19 @@ def print_standings(standings: Standings, console: Console, *, los: bool = False
             print_message(console, f"    {warning.command}")
     if words.statistic:
         paragraph(words.statistic)
-    paragraph(words.verdict, _COLOURS[words.tone])
+    paragraph(words.first_line, f"bold {_COLOURS[words.tone]}")
+    if words.terms:
+        paragraph(words.terms)
     if step:
         console.print()
         paragraph(step.text)
         if step.command:
             print_message(console, f"    {step.command}", "bold")
         for flags, cost in step.savings:
-            paragraph(f"With {flags}: {cost}.")
+            paragraph(f"With {flags}: {cost}.", "dim")
+    if words.legend:
+        console.print()
+        paragraph(words.legend, "dim")
 
 
 def rank_column(ranked: Ranked) -> cells.Columns:

@@ -3,18 +3,21 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from tourney.ranking.evidence.fit_test import FitTest
+from tourney.ranking.evidence.fit_test import NEAR, FitTest
 from tourney.ranking.goal import Assumption
-from tourney.ranking.summary import Summary
+from tourney.ranking.ratings import LOGIT_PER_ELO
 from tourney.standings.judged import Judged
+
+_NEAR_ELO = round(NEAR / LOGIT_PER_ELO)
 
 
 @dataclass(frozen=True)
 class AssumptionWording:
-    explanation: Callable[[Summary], str]
+    in_verdict: Callable[[Judged], str]  # a sentence without its full stop
+    explanation: Callable[[Judged], str]  # for the report
     caveats: Callable[[Judged], list[str]] = lambda _: []  # for the end of the verdict
     in_goal: str = ""
-    condition: str = ""  # of every claim, about `{engines}`
+    condition: str = ""  # of every claim
     other_games: str = ""  # that are evidence on a pair, besides its own
     own_games: str = ""  # how an arrow is proved; if so, a pair's evidence can be plotted
     chaining: str = ""  # of claims within the margin
@@ -22,21 +25,44 @@ class AssumptionWording:
     with_kept_colours: str = ""  # a warning
 
 
-def _explain_no_cycles(summary: Summary) -> str:
-    if summary.cycles:
+def _name_no_cycles(judged: Judged) -> str:
+    if judged.summary.cycles:
+        return "Because of a cycle, each pair stands on its own games alone"
+    return "Assumed: no engines beat each other in a cycle"
+
+
+def _explain_no_cycles(judged: Judged) -> str:
+    if judged.summary.cycles:
         return "That any true order exists. The certificate assumes one, and the cycle denies it."
     return "The one assumption: that no engines beat each other in a cycle."
 
 
-def _explain_elo(summary: Summary) -> str:
-    if not summary.fit:
-        fit = "These games cannot test it yet."
-    else:
-        fit = "A test of fit finds nothing against it, which does not prove it."
-    return (
+def _is_local(judged: Judged) -> bool:
+    """A log that set none of δ aside for a withdrawal may have pooled far opponents too."""
+    return judged.goal.shares.pooled < 1
+
+
+def _name_elo(judged: Judged) -> str:
+    engines = "all these engines"
+    if _is_local(judged):
+        engines = f"engines that seem within {_NEAR_ELO} Elo ({2 * _NEAR_ELO} at most)"
+    departed = ", those that have left too" if judged.departed else ""
+    return f"Assumed: the Elo model, for {engines}{departed}"
+
+
+def _explain_elo(judged: Judged) -> str:
+    text = (
         "The one assumption: that each engine has a rating, and that the gap between two ratings "
-        f"gives the expected score. Games against common opponents then count as evidence. {fit}"
+        "gives the expected score. Games against common opponents then count as evidence."
     )
+    if _is_local(judged):
+        text += (
+            f" An opponent counts only if it seemed within {_NEAR_ELO} Elo of one of the two "
+            f"engines, and within {2 * _NEAR_ELO} of the other."
+        )
+    if not judged.summary.fit:
+        return f"{text} These games cannot test the model yet."
+    return f"{text} A test of fit finds nothing against the model, which does not prove it."
 
 
 def _elo_caveats(judged: Judged) -> list[str]:
@@ -58,13 +84,17 @@ def misfit(names: Sequence[str], fit: FitTest | None) -> str:
 
 ASSUMPTIONS: dict[Assumption, AssumptionWording] = {
     "no-cycles": AssumptionWording(
-        _explain_no_cycles, own_games=" by their own games", chaining="; these do not chain"
+        _name_no_cycles,
+        _explain_no_cycles,
+        own_games=" by their own games",
+        chaining="; these do not chain",
     ),
     "elo": AssumptionWording(
+        _name_elo,
         _explain_elo,
         _elo_caveats,
         in_goal=", assuming Elo",
-        condition=", if {engines} follow the Elo model",
+        condition=", if the assumption holds",
         other_games=" and those against common opponents",
         when_dropped='These games were judged with assume = "elo", and later without it. Each way '
         "has its own chance of error, δ, so taking the better of the two answers can double it.",

@@ -17,26 +17,29 @@ Tone = Literal["good", "bad", "open"]
 class Wording:
     headline: str  # the state in a few words
     tone: Tone  # which colour the verdict is shown in
-    claim: str  # what follows the headline, without a last full stop
+    claim: str  # the rest of the verdict's first line, without a full stop
     size: str  # what follows the title
     subject: str  # who played, how much and what for, in whole sentences
     goal: str = ""
     legend: str = ""  # how to read the table
     statistic: str = ""  # what the verdict was read from
+    terms: str = ""  # the sentences under the first line: why it ended, and what limits the claim
+
+    @property
+    def first_line(self) -> str:
+        return f"{self.headline}: {self.claim}."
 
     @property
     def verdict(self) -> str:
-        return f"{self.headline}: {self.claim}."
+        return f"{self.first_line} {self.terms}".rstrip()
 
 
-def legend(table: Table, gap: Iterator[str], intervals: str = "") -> Iterator[str]:
-    """How to read the Elo figures. `gap` is what there is to say about two engines."""
+def legend(table: Table, notes: Iterator[str]) -> Iterator[str]:
+    """How to read the Elo figures. `notes` are what this kind of result adds."""
     yield f"Elo is an estimate, with a 95% interval against {_scale(table)}."
-    if intervals:
-        yield intervals
+    yield from notes
     if any(row.bound for row in table.rows):
-        yield "Where one side won every game of a link, there is only a bound (< or >)."
-    yield from gap
+        yield "A bound (< or >) means that the games which place an engine all went one way."
     if table.ratings.advantage is not None:
         yield f"The first move is worth about {round(table.ratings.advantage):+} Elo."
 
@@ -51,7 +54,7 @@ def _scale(table: Table) -> str:
     rated.difference_update(ratings.bounds)
     if len(rated) == 1:
         return printable(table.names[rated.pop()])
-    return "the mean of those that have one"
+    return "the mean of the engines without a bound"
 
 
 def estimated_gap(table: Table) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from tourney.games.rules import Excuse
 from tourney.ranking.goal import State
-from tourney.standings.flaws import Flaws
+from tourney.standings.flaws import Flaws, Unreliable
 from tourney.standings.judged import Judged
 from tourney.text.phrases import count, listed
 from tourney.text.safe import printable
@@ -23,21 +23,35 @@ _EXCUSES: dict[str, str] = {
 
 
 def wording(
-    judged: Judged, headline: str, tone: Tone, statement: str, goal: str, legend: Iterable[str]
+    judged: Judged,
+    headline: str,
+    tone: Tone,
+    claim: str,
+    terms: Iterable[str],
+    goal: str,
+    legend: Iterable[str],
 ) -> Wording:
+    """Each of `terms` is a sentence without its full stop."""
     rules, games = judged.session.rules, count(judged.games, "game")
     engines = count(len(judged.rows), f"{rules.variant or rules.game} engine")
     notes = list(legend)
     unlisted = judged.games - sum(row.games for row in judged.rows) // 2
     if unlisted:
         notes.append(f"Not in the table: {count(unlisted, 'game')} with engines that have left.")
-    claim = ". ".join([statement, *_caveats(judged)])
     subject = f"{engines}, {games}. Goal: {goal}."
-    return Wording(headline, tone, claim, games, subject, goal, " ".join(notes))
+    sentences = " ".join(f"{sentence}." for sentence in (*terms, *_caveats(judged)))
+    return Wording(headline, tone, claim, games, subject, goal, " ".join(notes), terms=sentences)
 
 
 def _caveats(judged: Judged) -> Iterator[str]:
     """What a reader of the verdict alone must know."""
+    session = judged.session
+    if session.conditions.repeat:
+        openings = count(session.book_size, "opening") if session.book_size else "openings"
+        yield f"This holds only for the {openings} of {printable(session.book or 'the book')}"
+    if session.conditions.keep_colours:
+        side = "sente" if session.rules.game == "shogi" else "White"
+        yield f"This holds only for games in which the engine earlier in the config has {side}"
     pairs = [
         f"{printable(pair.upper.name)} over {printable(pair.lower.name)} "
         f"({pair.forfeits:,} of its {count(pair.losses, 'win')})"
@@ -45,45 +59,33 @@ def _caveats(judged: Judged) -> Iterator[str]:
     ]
     if pairs:
         yield f"Forfeits decided {listed(pairs, _MOST_LISTED)}"
-    if judged.unreliable:
-        if judged.unreliable.out_of_reach:
-            yield "Such games are no evidence"
-            yield "At this rate there are too many for the goal to be reached"
-        elif judged.unreliable.flaws != Flaws():
-            yield "The goal is met only if those games are taken as evidence"
-        if judged.unreliable.withdrawn:
-            yield "The verdict that an earlier version of tourney gave on these games is withdrawn"
     yield from ASSUMPTIONS[judged.goal.assume].caveats(judged)
     if judged.voided_rounds:
         yield f"This leaves out {count(judged.voided_rounds, 'voided round')}"
+    if judged.unreliable and judged.unreliable.withdrawn:
+        yield "The verdict that an earlier version of tourney gave on these games is withdrawn"
 
 
-def scope(judged: Judged) -> str:
-    """What a claim assumes, and to which games it is limited."""
-    session = judged.session
-    engines = "these engines and those that have left" if judged.departed else "these engines"
-    text = ASSUMPTIONS[judged.goal.assume].condition.format(engines=engines)
-    if session.conditions.repeat:
-        openings = count(session.book_size, "opening") if session.book_size else "openings"
-        text += f", and only for the {openings} of {printable(session.book or 'the book')}"
-    if session.conditions.keep_colours:
-        side = "sente" if session.rules.game == "shogi" else "White"
-        text += f", and only for games in which the engine earlier in the config has {side}"
-    return text
-
-
-def why_short(judged: Judged) -> str:
+def why_short(judged: Judged) -> Iterator[str]:
+    """Sentences on why the goal is not met. A cycle is in the verdict's first line."""
     if judged.unreliable:
-        absent = (f"{printable(name)} cannot play" for name in judged.absent)
-        causes = [*absent, *_causes(judged.unreliable.flaws)]
-        return f"the result is unreliable, because {listed(causes, _MOST_LISTED)}"
-    if judged.state is State.BUDGET:
-        return f"the {'schedule' if judged.schedule_is_complete else 'budget'} ended first"
-    if judged.state is State.CYCLE:
-        return "the results form a cycle, which no order fits"
-    if judged.stopped_by_fault:
-        return "a fault stopped the run"
-    return "the run is still going" if judged.state is State.RUNNING else "the run was interrupted"
+        yield from _why_unreliable(judged, judged.unreliable)
+    elif judged.state is State.BUDGET:
+        yield "The schedule is complete" if judged.schedule_is_complete else "The budget ran out"
+    elif judged.state is State.RUNNING:
+        yield "The run is still going"
+    elif judged.state is State.INTERRUPTED:
+        yield "A fault stopped the run" if judged.stopped_by_fault else "The run was interrupted"
+
+
+def _why_unreliable(judged: Judged, unreliable: Unreliable) -> Iterator[str]:
+    absent = (f"{printable(name)} cannot play" for name in judged.absent)
+    yield f"That is because {listed([*absent, *_causes(unreliable.flaws)], _MOST_LISTED)}"
+    if unreliable.out_of_reach:
+        yield "Such games are no evidence"
+        yield "At this rate there are too many for the goal to be reached"
+    elif unreliable.flaws != Flaws():
+        yield "The goal is met only if those games are taken as evidence"
 
 
 def excuses(attempts: Mapping[str, int]) -> Counter[str]:

@@ -6,12 +6,14 @@ import numpy as np
 
 from tourney.ranking.goal import State
 from tourney.standings.ranked import Ranked
-from tourney.text.phrases import count
+from tourney.text.phrases import count, listed
 from tourney.text.safe import printable
 from tourney.views.formatting import confidence, floored
 from tourney.views.wording import common, judged
 from tourney.views.wording.assumptions import ASSUMPTIONS
 
+_LONGEST_CYCLE = 4  # engines, that the first line names
+_MOST_SUSPECTS = 3
 _HEADLINES: dict[State, tuple[str, common.Tone]] = {
     State.CERTIFIED: ("Certified", "good"),
     State.PRECISE: ("Precise", "good"),
@@ -22,35 +24,101 @@ _HEADLINES: dict[State, tuple[str, common.Tone]] = {
 def describe(ranked: Ranked) -> common.Wording:
     headline, tone = _HEADLINES.get(ranked.state, ("Not certified", "open"))
     goal = _goal(ranked) + ASSUMPTIONS[ranked.goal.assume].in_goal
-    return judged.wording(ranked, headline, tone, _statement(ranked), goal, _legend(ranked))
+    claim, terms = _claim(ranked), _terms(ranked)
+    return judged.wording(ranked, headline, tone, claim, terms, goal, _legend(ranked))
 
 
-def _statement(ranked: Ranked) -> str:
-    sure = f"at least {confidence(ranked.error)} confidence{judged.scope(ranked)}"
-    margin, pairs = _margin_claim(ranked), _pairs_claim(ranked)
-    if ranked.state is State.CERTIFIED:
-        claims = [margin] if margin and ranked.goal.agreement == 1 else [pairs, margin]
-        return f"with {sure}, {'; also, '.join(filter(None, claims))}"
+def _claim(ranked: Ranked) -> str:
+    """Who is first, what is proved, and how sure that is."""
+    first, sure = printable(ranked.rows[0].name), f"({confidence(ranked.error)} confidence)"
+    has_leader = ranked.is_placed(ranked.rows[0])
+    if ranked.unreliable:
+        return f"{first} seems first, but " * has_leader + "the result is unreliable"
+    if not has_leader:
+        return "no round is complete, so nothing is proved"
     if ranked.state is State.PRECISE:
-        text = (
-            f"every Elo estimate is within ±{ranked.goal.precision:g}, by 95% intervals that are "
-            "estimates and not certified"
-        )
-        return f"{text}. With {sure}, {margin}" if margin else text
-    why = judged.why_short(ranked)
-    if ranked.another_goal and not ranked.unreliable:
-        why = "the games so far do not meet this goal"
-    settled = ranked.summary.settled_pairs
-    if margin:
-        claim = f"{margin}; {pairs}" if settled else margin
-        return f"{why}. Even so, with {sure}, {claim}"
-    if not settled:
-        link = ". No" if ranked.unreliable else ", and no"
-        return f"{why}{link} pair is settled, so the order is only an estimate"
-    if settled < ranked.summary.total_pairs:
-        pairs += "; any other pair may stand either way round"
-    link = ". Even so," if ranked.unreliable else ";"
-    return f"{why}{link} with {sure}, {pairs}"
+        precision = f"±{ranked.goal.precision:g} (95% intervals)"
+        return f"{first} seems first; every Elo estimate is within {precision}"
+    if ranked.suspect_pairs and ranked.state is not State.CERTIFIED:
+        return f"{first} seems first, but a spot check suggests a cycle"
+    if ranked.summary.cycles and ranked.state is not State.CERTIFIED:
+        return f"{_cycle(ranked)} {sure}"
+    proved = _proved(ranked)
+    if proved is None:
+        return f"{first} seems first, but no pair is settled"
+    return "; ".join(filter(None, [_leader(ranked), proved])) + f" {sure}"
+
+
+def _leader(ranked: Ranked) -> str:
+    """It "is" first only if that is proved, to the goal's margin."""
+    first, behind = printable(ranked.rows[0].name), ranked.first_margin
+    if behind is None or behind > ranked.goal.margin:
+        return f"{first} seems first"
+    return f"{first} is first{_within(behind)}"
+
+
+def _proved(ranked: Ranked) -> str | None:
+    """In a few words. Empty if the leader's place is all, and None if there is nothing."""
+    goal, summary, margin = ranked.goal, ranked.summary, ranked.certified_margin
+    k, behind = len(ranked.rows), ranked.first_margin
+    places = goal.places(k)
+    if behind is not None and 1 in (places, k - 1):
+        return "" if behind <= goal.margin else f"proved within {behind:g} Elo of the best"
+    if margin is not None and (goal.agreement == 1 or margin <= goal.margin):
+        part = f"top {places}" if places < k - 1 else "order" if margin else "whole order"
+        follows_a_margin = behind and behind <= goal.margin
+        return f"{part}{'' if follows_a_margin else ' proved'}{_within(margin)}"
+    if summary.settled_pairs:
+        return f"{summary.settled_pairs:,} of {count(summary.total_pairs, 'pair')} settled"
+    return None
+
+
+def _within(margin: float) -> str:
+    return f" within {margin:g} Elo" if margin else ""
+
+
+def _cycle(ranked: Ranked) -> str:
+    cycle = ranked.summary.cycles[0]
+    chain = " beats ".join(printable(ranked.names[i]) for i in (*cycle, cycle[0]))
+    if len(cycle) > _LONGEST_CYCLE:
+        chain = f"{len(cycle)} engines beat each other in a cycle"
+    if any(ranked.rows[0].index in each for each in ranked.summary.cycles):
+        return f"no order fits, as {chain}"
+    return f"{_leader(ranked)}, but {chain}"
+
+
+def _terms(ranked: Ranked) -> Iterator[str]:
+    if ranked.state is State.PRECISE:
+        yield "The intervals are estimates, and are not certified"
+    elif ranked.another_goal and ranked.state is not State.CERTIFIED and not ranked.unreliable:
+        yield "The games so far do not meet this goal"
+    else:
+        yield from judged.why_short(ranked)
+    if ranked.suspect_pairs:
+        yield _suspicion(ranked)
+    if ranked.is_withdrawn:
+        yield "The games contradicted the Elo model, so the claims that used it are withdrawn"
+    yield ASSUMPTIONS[ranked.goal.assume].in_verdict(ranked)
+
+
+def _suspicion(ranked: Ranked) -> str:
+    ordered = (sorted(pair, key=ranked.summary.order.index) for pair in ranked.suspect_pairs)
+    named = ([printable(ranked.names[engine]) for engine in pair] for pair in ordered)
+    pairs = listed([f"{upper} over {lower}" for upper, lower in named], _MOST_SUSPECTS)
+    return f"The order puts {pairs}, which their own games do not bear out so far"
+
+
+def _in_full(ranked: Ranked) -> Iterator[str]:
+    """What the verdict's first line is short for."""
+    margin, summary = _margin_claim(ranked), ranked.summary
+    claims = [margin] if margin else []
+    margin_says_all = margin and summary.met and ranked.goal.agreement == 1
+    if summary.settled_pairs and not margin_says_all:
+        claims.append(_pairs_claim(ranked))
+    if claims:
+        condition = ", if there is no cycle" if ranked.suspect_pairs else ""
+        sure = f"with at least {confidence(ranked.error)} confidence{condition}"
+        yield f"Proved {sure}: {'; '.join(claims)}."
 
 
 def _margin_claim(ranked: Ranked) -> str | None:
@@ -98,8 +166,15 @@ def _goal(ranked: Ranked) -> str:
 
 
 def _legend(ranked: Ranked) -> Iterator[str]:
+    yield from _in_full(ranked)
     cycles = ranked.summary.cycles
     yield "Rank counts the certified results." if cycles else "Rank is the certified range."
     if not all(map(ranked.is_placed, ranked.rows)):
         yield "An engine that has not completed a round is unplaced."
-    yield from common.legend(ranked, common.estimated_gap(ranked))
+    yield from common.legend(ranked, _about_intervals(ranked))
+
+
+def _about_intervals(ranked: Ranked) -> Iterator[str]:
+    if ranked.state is State.CERTIFIED:  # the benchmark's table `intervals` measures this
+        yield "After a certified stop, only about 90% of such intervals hold."
+    yield from common.estimated_gap(ranked)

@@ -15,8 +15,9 @@ _TONES: dict[str | None, common.Tone] = {"H1": "good", "H0": "bad"}
 def describe(tested: Tested) -> common.Wording:
     headline = tested.outcome.capitalize()
     tone = _TONES.get(tested.decision, "bad" if tested.unreliable else "open")
-    legend = common.legend(tested, _uncounted(tested))
-    wording = judged.wording(tested, headline, tone, _statement(tested), goal(tested.test), legend)
+    legend = [_in_full(tested), *common.legend(tested, _uncounted(tested))]
+    claim, terms = _claim(tested), _terms(tested)
+    wording = judged.wording(tested, headline, tone, claim, terms, goal(tested.test), legend)
     return replace(wording, statistic=llr(tested))
 
 
@@ -33,22 +34,50 @@ def llr(tested: Tested) -> str:
     )
 
 
-def _statement(tested: Tested) -> str:
-    if tested.unreliable and not tested.decision:
-        return judged.why_short(tested)
+def _claim(tested: Tested) -> str:
+    """A decision rejects the other hypothesis, and shows no more than that."""
     test = tested.test
     candidate, baseline = map(printable, tested.names)
-    measured = "no round that counts is complete" if tested.games > 1 else "no round is complete"
-    if tested.score.rounds:
-        measured = f"{candidate} is {common.match_result(tested.score, baseline)}"
+    if tested.decision == "H1":
+        relation, risk = _relation(test.elo0, test.model, is_above=True), test.alpha
+    elif tested.decision == "H0":
+        relation, risk = _relation(test.elo1, test.model, is_above=False), test.beta
+    elif tested.unreliable:
+        return "the result is unreliable"
+    else:
+        return f"the test of {candidate} against {baseline} has reached neither bound"
+    return f"{candidate} {relation} {baseline} ({100 * risk:g}% error rate)"
+
+
+def _relation(elo: float, model: str, *, is_above: bool) -> str:
+    if not elo:
+        return "is stronger than" if is_above else "is weaker than"
+    amount = f"{abs(elo):g} {model} Elo"
+    if elo > 0:
+        return f"gains more than {amount} over" if is_above else f"does not gain {amount} over"
+    return f"does not lose {amount} to" if is_above else f"loses more than {amount} to"
+
+
+def _terms(tested: Tested) -> Iterator[str]:
+    if not tested.decision:
+        yield from judged.why_short(tested)
+    candidate, baseline = map(printable, tested.names)
+    if not tested.score.rounds:
+        yield "No round that counts is complete" if tested.games > 1 else "No round is complete"
+    elif tested.decision or not tested.unreliable:
+        yield f"Estimate: {candidate} is {common.match_result(tested.score, baseline)}"
+
+
+def _in_full(tested: Tested) -> str:
+    test = tested.test
     gain = f"a gain of {test.elo1:g} {test.model} Elo"
     outcome = {
-        "H1": f"The SPRT accepts H1, {gain}, rather than {test.elo0:g}",
-        "H0": f"The SPRT accepts H0: it rejects {gain} in favour of {test.elo0:g}",
-        None: f"The LLR has reached neither bound, and {judged.why_short(tested)}",
+        "H1": f"The SPRT accepts H1, {gain}, rather than {test.elo0:g}. ",
+        "H0": f"The SPRT accepts H0: it rejects {gain} in favour of {test.elo0:g}. ",
+        None: "",
     }[tested.decision]
-    rates = f"α = {test.alpha:g}, β = {test.beta:g}{judged.scope(tested)}"
-    return f"{measured}. {outcome}; this is a test ({rates}), not the ranking certificate"
+    rates = f"α = {test.alpha:g}, β = {test.beta:g}"
+    return f"{outcome}This is a test ({rates}), not the ranking certificate."
 
 
 def _uncounted(tested: Tested) -> Iterator[str]:
