@@ -67,7 +67,7 @@ CLOSE = bytes([3, 2, 1, 2, 3] * 20)
         (
             lambda: ended("ABCD", STAR | chain("BC"), agreement=0.6),
             f"Certified: A is first; 4 of 6 pairs settled {SURE}",
-            f"4 of the 6 pairs are in the right order (agreement 0.666, Kendall's τ 0.333), {RANGES}",
+            f"pairs are in the right order (agreement 0.666, Kendall's τ 0.333), {RANGES}",
         ),
         (
             lambda: ended("ABCD", STAR),

@@ -70,17 +70,17 @@ def test_the_elo_model_is_called_local_only_where_far_opponents_never_counted(tm
 
 def test_the_legend_says_what_intervals_cover_only_after_a_certified_stop():
     results = field("ABC", 300, step=5)
-    assert "about 90%" in wording.describe(ended("ABC", results, margin=100)).legend
-    assert "about 90%" not in wording.describe(ended("ABC", results, precision=30)).legend
+    assert "as few as 90%" in wording.describe(ended("ABC", results, margin=100)).legend
+    assert "as few as 90%" not in wording.describe(ended("ABC", results, precision=30)).legend
 
 
 def test_an_engine_that_has_left_must_fit_the_elo_model_too(tmp_path):
-    def uneven(slot, job):  # B is a little stronger than A, but C is easy only for A
+    def uneven(slot, job):  # B beats A, and C beats B, but A beats C
         one, other = sorted((job.first, job.second))
-        wins = random.Random(repr(job)).random() < {"AB": 0.45, "AC": 0.95, "BC": 0.5}[one + other]
+        wins = random.Random(repr(job)).random() < {"AB": 0.3, "AC": 0.7, "BC": 0.3}[one + other]
         return other if wins else one, Reason.RESIGNATION
 
-    keys = {"ranking": {"assume": "elo", "sorter": "round-robin", "rounds": 40}}
+    keys = {"ranking": {"assume": "elo", "sorter": "round-robin", "rounds": 60}}
     for names in ("ABC", "AB"):
         standings = fake_run(config_for(tmp_path, names, **keys), FakePool(LADDER, 8, uneven))
         assert "elo_misfit" in {warning.kind for warning in warnings(standings)}

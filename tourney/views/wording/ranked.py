@@ -176,5 +176,5 @@ def _legend(ranked: Ranked) -> Iterator[str]:
 
 def _about_intervals(ranked: Ranked) -> Iterator[str]:
     if ranked.state is State.CERTIFIED:  # the benchmark's table `intervals` measures this
-        yield "After a certified stop, only about 90% of such intervals hold."
+        yield "After a certified stop, as few as 90% of such intervals hold."
     yield from common.estimated_gap(ranked)
