@@ -83,10 +83,10 @@ def test_it_opens_whole_with_the_same_standings(name, tmp_path):
         if name == "v1-forfeits":  # an engine with no games now stands last
             for key in ("order", "engines"):
                 printed[key].append(printed[key].pop(1))
-        if standings.ratings.bounds:
-        for engine in printed["engines"]:  # the old figures rested on the prior
-            del engine["elo"], engine["elo_error"]
-    assert_contains(shown, printed)
+        if standings.ratings.bounds:  # the old figures rested on the prior
+            for engine in printed["engines"]:
+                del engine["elo"], engine["elo_error"]
+        assert_contains(shown, printed)
     games = before.count(b'"type":"game"') - 2 * printed.get("voided_rounds", 0)
     assert len(list(read_games(folder))) == games
     assert verify(folder).problems == ()

@@ -309,6 +309,4 @@ def test_test_exits_with_3_against_a_baseline_that_fails(tmp_path):
     base = mock("base", "--fault", "say", "--say", "(none)", "--chance", 0.9)
     config = write_config(tmp_path, [mock("patch", "--resign", 0.1), base])
     done = tourney("test", "patch", "base", "--config", config, "--log", tmp_path / "t", expect=3)
-    assert "Undecided: the result is unreliable. That is because base" in " ".join(
-        done.stdout.split()
-    )
+    assert "Undecided: the result is unreliable.\nThat is because base" in done.stdout
