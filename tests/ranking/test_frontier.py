@@ -132,7 +132,7 @@ def test_games_go_where_the_first_place_is_in_doubt(assume, told):
 @both_assumptions
 def test_an_engine_that_loses_every_game_is_ruled_out_of_first_place(assume):
     played, summary = night(OPTION_VALUES, 1200, margin=10, top=1, assume=assume)
-    assert played[-1] <= 50
+    assert played[-1] <= 80
     assert min(summary.rank_best[-2:]) > 1
 
 

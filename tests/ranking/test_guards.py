@@ -13,6 +13,7 @@ from tourney.ranking.conclusion import Conclusion
 from tourney.ranking.goal import Goal, Shares
 from tourney.ranking.methods import Method
 from tourney.ranking.played import Batch, Withdrawal, cut
+from tourney.ranking.results import FOREGONE, Result
 from tourney.ranking.settings import Question
 from tourney.simulation.matrix import from_elo
 
@@ -96,9 +97,10 @@ def test_most_rings_end_in_a_cycle(sorter, assume):
     assert [concluded(table, method).state for table in tables].count("cycle") >= 4
 
 
-def test_rank_finds_a_ring():
-    mu, dice = ring(120), random.Random(1)
-    ranking = tourney.rank(range(3), lambda a, b: dice.random() < mu[a, b])
+@pytest.mark.parametrize("assume", ["no-cycles", "elo"])
+def test_rank_finds_a_ring(assume):
+    mu, dice = ring(200), random.Random(1)
+    ranking = tourney.rank(range(3), lambda a, b: dice.random() < mu[a, b], assume=assume)
     assert (ranking.state, ranking.warnings[0]["kind"]) == ("cycle", "cycle")
 
 
@@ -118,3 +120,21 @@ def test_a_tie_between_the_ends_of_a_chain_does_not_keep_a_run_going():
     table = Table(mu, FRONTIER, Goal()).play()
     assert concluded(table).state == "certified"
     assert table.rounds() < 2000
+
+
+@pytest.mark.parametrize("result", [Result(0, 0, 0), FOREGONE])
+def test_inferred_pairs_whose_rounds_are_no_evidence_are_not_suspect(result):
+    link, closing = (WINS + DRAWS) * 20, bytes([result.byte]) * 9
+    streams = {(0, 1): link, (1, 2): link, (2, 3): link, (0, 2): closing, (1, 3): closing}
+    assert Conclusion(Question("abcd", FRONTIER, Goal()), streams).state == "certified"
+
+
+def test_suspect_pairs_are_given_up_together():
+    link = (WINS + DRAWS) * 20
+
+    def suspects(rounds):
+        tie = (WINS + LOSSES) * rounds + LOSSES
+        streams = {(0, 1): link, (1, 2): link, (2, 3): link, (0, 2): tie, (1, 3): tie}
+        return Conclusion(Question("abcd", FRONTIER, Goal()), streams).suspect_pairs
+
+    assert (suspects(50), suspects(100)) == ([(0, 2), (1, 3)], [])

@@ -145,3 +145,12 @@ def test_the_leaders_share_counts_only_for_an_engine_that_has_a_bound_on_every_o
     batch, goal = Batch({(0, 1): (0, 12)}), Goal(assume="elo", shares=shares)
     alone = certify(3, goal, {(0, 1): WINS * 12}, [batch]).bounds()
     assert alone[0, 1] == pooled(Shares(0.01), 12)[0, 1] > pooled(shares, 12)[0, 1]
+
+
+def test_a_direct_certificate_stands_when_its_log_begins_to_pool():
+    table = Table(MU, FRONTIER, with_shares(Goal(margin=10), 4)).play(exactly)
+    direct, pooling = (
+        certify(4, replace(table.goal, assume=assume), table.streams, table.sorter_driver.choices)
+        for assume in ("no-cycles", "elo")
+    )
+    assert np.array_equal(np.ceil(direct.bounds()), pooling.bounds())

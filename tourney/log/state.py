@@ -29,7 +29,7 @@ from tourney.log.searches import EngineSearches
 from tourney.log.session import Session
 from tourney.log.streams import Marks, Stream, pairing_of
 from tourney.log.totals import ForfeitKind, GameTotals, Pairing, forfeit_kind
-from tourney.ranking.goal import ForfeitRule, Shares
+from tourney.ranking.goal import ForfeitRule, Goal, Shares
 from tourney.ranking.match_score import MatchScore, match_score
 from tourney.ranking.results import estimated, mirrored
 from tourney.ranking.settings import RankingSettings
@@ -120,6 +120,8 @@ class LogState:
                 self._add_stakes(record)
             case LoggedWithdrawal():
                 self.choices.append(record)
+                self.growth.stop_pooling(withdrawn=True)
+                self._restart_sorter()
             case Deal():
                 self._add_deal(record)
             case LoggedWarning():
@@ -168,6 +170,8 @@ class LogState:
         if not self.counted_engines:
             self._first_field = set(session.engines)
         self.growth.begin_field(len(self.counted_engines.union(session.engines)), session.shares)
+        if self._batches and session.ranking.assume == Goal.assume:
+            self.growth.stop_pooling(withdrawn=False)
         self.sessions.append(
             SessionTotals(
                 offset,
@@ -321,6 +325,8 @@ class LogState:
         kept = (game for game in self.recent_forfeits if game.id not in ids)
         self.recent_forfeits = deque(kept, maxlen=_KEPT_FORFEITS)
         self.voids.append(void)
+        # The misfit may have been in those rounds. If it was not, it is found again.
+        self.choices = [each for each in self.choices if not isinstance(each, LoggedWithdrawal)]
         self.void_offsets.update(offsets)
         self.end, self._sorter_can_continue = None, False
         self._restart_sorter()

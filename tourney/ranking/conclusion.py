@@ -71,7 +71,7 @@ class Conclusion:
     @cached_property
     def suspect_pairs(self) -> list[Pair]:
         """Those whose spot checks looked wrong when the sorter was cut short of finishing them."""
-        if self.finished or not self.summary.met or self.certificate.evidence.pools:
+        if self.finished or not self.summary.met:
             return []
         return SpotChecks.of(self.certificate, self.summary).suspect
 

@@ -42,6 +42,8 @@ class FieldGrowth:
         self._first_size, self._first = 0, Shares()
         self._level = 0.0
         """The chance of error, in units of δ, at which the latest field tests each pair."""
+        self._second_tests = 0.0
+        """Of the pairs' share: what direct evidence has used after pooled had all of it."""
         self._levels: list[float] = []
         """For each engine, the highest level at which its pairs with earlier ones were tested."""
 
@@ -64,6 +66,14 @@ class FieldGrowth:
         self._level = shares.pairs / pair_count(size)
         self._levels = [max(level, self._level) for level in self._levels]
 
+    @property
+    def has_grown(self) -> bool:
+        return len(self._levels) > self._first_size
+
+    def stop_pooling(self, *, withdrawn: bool) -> None:
+        """Because the games contradicted the model, or else because the user chose to."""
+        self._second_tests = max(self._second_tests, _FALLBACK if withdrawn else 1.0)
+
     def count_engines(self, engines: int) -> None:
         """So many engines have now had a game."""
         self._levels += [self._level] * (engines - len(self._levels))
@@ -71,8 +81,8 @@ class FieldGrowth:
     def error(self, delta: float, *, withdrawn: bool = False) -> float:
         """A bound on the chance that any statement was ever false. It is δ, or else rounded up."""
         used = math.fsum(earlier * level for earlier, level in enumerate(self._levels))
-        if withdrawn and self._first.pooled == 1:
-            used *= 1 + _FALLBACK
+        if self._first.pooled == 1:
+            used *= 1 + max(self._second_tests, _FALLBACK * withdrawn)
         used += self._first.stakes + self._first.leader
         if used <= 1 + 1e-9:
             return delta

@@ -18,7 +18,7 @@ _COST = 0.04
 _PASSES = 2.5
 """The log-evidence against a cycle at which a check is over."""
 _MOST = 0.75
-"""A pair with this share of all rounds is checked no more."""
+"""The checks end when the suspect pairs have had this share of all rounds, as near ties may."""
 _SHRINK = 0.6
 """A link's lead is overestimated, since it was certified when it was high."""
 _BETS, _WEIGHTS = np.array([3.5, 1.2]), np.array([0.7, 0.3])
@@ -49,14 +49,15 @@ class SpotChecks:
         )
         reverse = np.maximum(_SHRINK * weaker_link, edge(certificate.goal.margin))
         variance = ((table @ OUTCOMES**2).sum() + 1) / (rounds.sum() + 1)
-        evidence = _log_evidence(table[upper, lower], reverse, variance)
+        # Only the lower engine's credits could certify a cycle.
+        counts = certificate.credited()[lower, upper, ::-1]
+        evidence = _log_evidence(counts, reverse, variance)
         pairs = list(map(pair_of, upper.tolist(), lower.tolist()))
-        # Rounds that are no evidence must not keep a check going for ever.
-        played = np.array([certificate.rounds[pair] for pair in pairs])
-        may_go_on = played < _MOST * certificate.rounds.total()
-        is_behind = (evidence < 0) | (lead[upper, lower] < 0)
-        looks_wrong = may_go_on & is_behind & (played > 0)
-        is_open = looks_wrong | (may_go_on & (evidence < _PASSES))
+        looks_wrong = counts.any(axis=1) & ((evidence < 0) | (counts @ OUTCOMES < 0))
+        is_open = looks_wrong | (evidence < _PASSES)
+        taken = sum(certificate.rounds[pair] for pair in _chosen(pairs, looks_wrong))
+        if taken >= _MOST * certificate.rounds.total():
+            return cls([], [])
         return cls(_chosen(pairs, is_open), _chosen(pairs, looks_wrong))
 
     def next_rounds(self, certificate: Certificate, spent: int) -> dict[Pair, int]:

@@ -12,7 +12,13 @@ from tourney.errors import RunError, TourneyError
 from tourney.events import Notice, RunWarning, StopWarning
 from tourney.log.decoder import Record
 from tourney.log.game_records import LoggedGame
-from tourney.log.records import Absent, LoggedChoice, LoggedWarning, logged_choices
+from tourney.log.records import (
+    Absent,
+    LoggedChoice,
+    LoggedWarning,
+    LoggedWithdrawal,
+    logged_choices,
+)
 from tourney.log.state import LogState
 from tourney.log.streams import pairing_of
 from tourney.log.totals import Pairing
@@ -284,6 +290,8 @@ class RankingTournament(Tournament):
                 case NewChoices():
                     for record in answer.records:
                         self.recorder.write(record)
+                    if LoggedWithdrawal() in answer.records:  # as a resumed run would
+                        await self._start_sorter()
                 case Agenda():
                     deal = self.assigner.dealer.deal(answer.to_deal())
                     if not deal:

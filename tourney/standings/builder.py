@@ -159,6 +159,7 @@ class StandingsBuilder(NumberedLog):
             session=session,
             summary=summary,
             goal=conclusion.certificate.goal,
+            has_grown=log.growth.has_grown,
             is_withdrawn=conclusion.is_withdrawn,
             error=log.growth.error(self.question.goal.delta, withdrawn=conclusion.is_withdrawn),
             has_common_opponents=evidence.pools,

@@ -42,6 +42,7 @@ class Judged(Table):
     session: Session
     summary: Summary
     goal: Goal  # with the assumption that the claims rest on
+    has_grown: bool  # engines were added after the first games
     is_withdrawn: bool  # the games contradicted the session's assumption
     error: float  # the chance, at most, that any statement about this log is or was false
     has_common_opponents: bool  # whose games are evidence on a pair too

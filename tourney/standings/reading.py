@@ -47,7 +47,7 @@ def _for_another_goal(
     session = log.session.with_goal(precision=None, agreement=agreement, **asked)
     session = session.model_copy(update={"flags": session.flags | asked})
     builder = StandingsBuilder(log, session=session)
-    standings = with_final_state(builder, finished=False)
+    standings = with_final_state(builder, finished=bool(log.end and log.end.read is not None))
     if standings.state is State.BUDGET and (running or not log.end):
         standings = replace(standings, state=State.RUNNING if running else State.INTERRUPTED)
     return standings.with_forecast(builder.conclusion())

@@ -86,8 +86,8 @@ def _false_claims(log: LogState, end: End) -> Iterator[str]:
         unchecked.add("certified_margin")
     if {due.state, end.state} == {State.BUDGET, State.UNRELIABLE}:  # neither claims anything
         unchecked.add("state")
-    if isinstance(end, PastEnd) and standings.summary.cycles:
-        unchecked |= {"state", "order", "ranks", "settled_pairs"}
+    if isinstance(end, PastEnd) and (standings.summary.cycles or standings.is_withdrawn):
+        unchecked |= {"state", "order", "ranks", "settled_pairs", "certified_margin"}
     elif isinstance(end, PastEnd):
         due = _in_order(due, end.order, standings.names, standings.summary)
     for key, value in due:

@@ -228,7 +228,7 @@ def _blank_games(judged: Judged) -> Iterator[Finding]:
 
 
 def _weakened_guarantee(judged: Judged) -> Iterator[Finding]:
-    if judged.error > judged.goal.delta:
+    if judged.has_grown and judged.error > judged.goal.delta:
         yield Finding(
             "engines_added",
             f"Engines were added after the first games, so the confidence is "

@@ -7,6 +7,7 @@ batch, and follows from the pair's observations in earlier batches (see elo_bets
 
 import math
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -21,7 +22,7 @@ from tourney.ranking.evidence.elo_bets import EDGES, MARGINS, MOMENTS, bets
 from tourney.ranking.evidence.fit_test import FitTest, elo_fit_test
 from tourney.ranking.evidence.protocol import Claims, by_transitivity
 from tourney.ranking.goal import MAX_MARGIN, Goal, Pair
-from tourney.ranking.played import Batch, Choice
+from tourney.ranking.played import Batch, Choice, Stake
 from tourney.ranking.results import credits_of
 
 _PAIRS_AT_ONCE = 1024
@@ -46,6 +47,7 @@ class EloEvidence:
         self.pools = self._k > 2
         self._streams: defaultdict[Pair, bytearray] = defaultdict(bytearray)
         self._batches: list[Batch] = []
+        self._direct_stakes: defaultdict[Pair, list[tuple[int, int, float]]] = defaultdict(list)
         self._not_awaited: set[int] = set()
         self._stalled: set[int] = set()
         """Those of them that were never complete. The others lack only voided rounds."""
@@ -88,6 +90,9 @@ class EloEvidence:
             self._stalled.update(number for number in choice.stalled if number >= known)
             self._not_awaited.update(choice.stalled)
             self._batches.append(choice)
+        elif isinstance(choice, Stake) and self._stakes_weight and not self._batches:
+            weight = choice.amount * self._stakes_weight
+            self._direct_stakes[choice.pair].append((choice.bet, choice.start, weight))
 
     @property
     def counts(self) -> Counts:
@@ -180,8 +185,18 @@ class EloEvidence:
                 results = self._streams[pair][start:end]
                 rounds[pair] = results, 0 if voided else end - start - len(results)
                 self._used[pair] = end
+        if rounds and not self._counted:
+            self._products.certify_prefixes(rounds, self._staked_before_batches(rounds))
         if rounds:
             self._products.multiply_unbatched(self._counted, rounds)
+
+    def _staked_before_batches(self, pairs: Iterable[Pair]) -> dict[tuple[int, int], Staked]:
+        staked = {}
+        for pair in self._direct_stakes.keys() & pairs:
+            sides = credits_of(bytes(self._streams[pair]))
+            for side, credited in zip((pair, pair[::-1]), sides, strict=True):
+                staked[side] = Staked.of(credited, self._direct_stakes[pair])
+        return staked
 
 
 class _Products:
@@ -239,8 +254,6 @@ class _Products:
         for (i, j), (results, missing) in rounds.items():
             first, second = map(count_results, credits_of(bytes(results)))
             losses = missing * np.eye(5)[0]
-            if not number:
-                self._certify_prefixes((i, j), results, first, second)
             for side, counts in (((i, j), first + losses), ((j, i), second + losses)):
                 before = mix(self._unbatched[side] @ _LOG_FACTORS)
                 self._unbatched[side] += counts
@@ -253,14 +266,17 @@ class _Products:
             (number, np.array(cells), np.array(added) @ couples.ROUND_KINDS @ MOMENTS)
         )
 
-    def _certify_prefixes(self, pair: Pair, results: bytearray, first: Ints, second: Ints) -> None:
-        """The rounds before the first batch certify all that they would with no assumption."""
-        both = np.ix_(pair, pair)
-        bounds, table = self.bounds[both], self._unbatched[both]
-        table[0, 1] += first
-        table[1, 0] += second
-        tighten(bounds, table, {(0, 1): results}, self._threshold)
-        self.bounds[both] = bounds
+    def certify_prefixes(
+        self, rounds: dict[Pair, tuple[bytearray, int]], staked: dict[tuple[int, int], Staked]
+    ) -> None:
+        """The rounds before the first batch certify all that they would as direct evidence."""
+        new, table = (
+            {pair: results for pair, (results, _) in rounds.items()},
+            self._unbatched.copy(),
+        )
+        for (i, j), results in new.items():
+            table[[i, j], [j, i]] += list(map(count_results, credits_of(bytes(results))))
+        tighten(self.bounds, table, new, self._threshold, staked)
 
     def _certify(self, pairs: Ints) -> None:
         evidence = self.log_evidence[pairs]

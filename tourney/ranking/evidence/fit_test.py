@@ -12,7 +12,7 @@ from tourney.ranking.ratings import LOGIT_PER_ELO
 NEAR = 75 * LOGIT_PER_ELO
 """The model is assumed only of engines that seem to be this close."""
 _TESTED = 2 * NEAR
-"""The widest gap that a couple spans."""
+"""The widest gap of a pair whose rounds may be in a couple."""
 _LEVEL = 0.0005
 """The test is repeated as the games come in, and a false alarm costs many games."""
 _MIN_ROUNDS = 10

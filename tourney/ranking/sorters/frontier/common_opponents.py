@@ -15,6 +15,7 @@ from tourney.ranking.evidence.fit_test import NEAR
 from tourney.ranking.goal import Pair, pair_of
 from tourney.ranking.ratings import LOGIT_PER_ELO
 from tourney.ranking.sorters.planner import Situation
+from tourney.ranking.spot_checks import SpotChecks
 from tourney.ranking.summary import Summary
 
 _LEVEL = 0.5
@@ -39,14 +40,14 @@ This keeps the cost small when an engine leaves, and its planned rounds count ag
 
 class CommonOpponents:
     def finished(self, certificate: Certificate) -> bool:
-        return certificate.has_ended() and not _suspect(certificate)
+        return certificate.has_ended() and not _checks(certificate)
 
     def plan(self, certificate: Certificate, situation: Situation) -> dict[Pair, int]:
         summary, strength = certificate.working_summary(), certificate.strength()
         doubtful = _doubtful(summary, certificate, situation.available)
         if not doubtful.any():
-            suspect = filter(situation.can_play, _suspect(certificate))
-            return {p: max(situation.least, 1 + certificate.rounds[p] // 16) for p in suspect}
+            checks = {p: n for p, n in _checks(certificate).items() if situation.can_play(p)}
+            return {pair: max(n, situation.least // len(checks)) for pair, n in checks.items()}
         total = sum(situation.planned.values())
         left = situation.left if situation.left >= 1 else np.inf
         most = min(left, max(2 * certificate.k, _MOST_PAIRS * total, situation.least))
@@ -60,13 +61,19 @@ class CommonOpponents:
         return dict.fromkeys(pairs, max(1, int(min(each + 0.5, left / len(pairs)))))
 
 
-def _suspect(certificate: Certificate) -> list[Pair]:
-    """The pair that fits the model worst, while more of its rounds may yet show a misfit."""
-    fit, rounds = certificate.evidence.fit(), certificate.rounds
-    if not fit or fit.failed or fit.p_value >= _SUSPECT:
-        return []
-    pair = pair_of(*fit.worst_pair)
-    return [pair] if pair[1] < certificate.k and rounds[pair] < rounds.total() / 2 else []
+def _checks(certificate: Certificate) -> dict[Pair, int]:
+    """More rounds of the inferred pairs, or of the pair that may yet show a misfit."""
+    summary, rounds = certificate.working_summary(), certificate.rounds
+    fit = certificate.evidence.fit()
+    if not summary.met or (fit and fit.failed):
+        return {}
+    checks = SpotChecks.of(certificate, summary)
+    more = checks.next_rounds(certificate, spent=sum(rounds[pair] for pair in checks.unfinished))
+    if fit and fit.p_value < _SUSPECT:
+        worst = pair_of(*fit.worst_pair)
+        if worst[1] < certificate.k and rounds[worst] < rounds.total() / 2:
+            more[worst] = 1 + rounds[worst] // 16
+    return more
 
 
 def _doubtful(summary: Summary, certificate: Certificate, available: Bools | None) -> Bools:
