@@ -122,7 +122,6 @@ class SessionSorter:
         choices = driver.choices[self._logged_choices :]
         self._logged_choices += len(choices)
         if choices:
-            self._answered_for = None
             return NewChoices(tuple(logged_choices(choices, builder.all_names)))
         if not requests:  # a short fixed schedule reads less than the log already held
             self._finished = Finished(Counter(driver.read) | self._head_start)
@@ -281,10 +280,10 @@ class RankingTournament(Tournament):
 
     async def _ask_sorter(self, activity: Activity) -> None:
         """It hears only of synced games, and no round begins before its records are synced."""
+        records = await self.recorder.flush()
+        if not self._sorter.has_news(records, activity):
+            return
         while True:
-            records = await self.recorder.flush()
-            if not self._sorter.has_news(records, activity):
-                return
             answer = await asyncio.to_thread(self._sorter.ask, records, activity)
             match answer:
                 case NewChoices():
@@ -299,7 +298,7 @@ class RankingTournament(Tournament):
                         return
                     self.recorder.write(deal)
                 case Finished():
-                    if self.setup.options.keep_going and await self._narrow():
-                        continue
-                    self.assigner.agenda, self._read = Agenda(), answer.read
-                    return
+                    if not (self.setup.options.keep_going and await self._narrow()):
+                        self.assigner.agenda, self._read = Agenda(), answer.read
+                        return
+            records = await self.recorder.flush()
