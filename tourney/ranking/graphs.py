@@ -100,4 +100,4 @@ def topological(edges: Bools, strength: Floats) -> list[int]:
 def groups(edges: Bools) -> Ints:
     """A label for each engine, shared with all that edges link it to, in either direction."""
     joined = closure(edges | edges.T | np.eye(len(edges), dtype=bool))
-    return joined.argmax(axis=1).astype(np.int64)
+    return np.asarray(joined.argmax(axis=1), np.int64)

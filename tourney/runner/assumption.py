@@ -60,7 +60,7 @@ def _for_new_log(config: Config, entrants: Entrants) -> Chosen:
     if not _sorter_can_pool(config):
         return Chosen("no-cycles")
     direct = "each pair stands on its own games"
-    if not config.openings.swap:
+    if config.openings.keep_colours:
         return Chosen("no-cycles", f"{direct}, since openings.swap is off")
     if config.openings.repeat:
         return Chosen("no-cycles", f"{direct}, since openings.repeat is on")
