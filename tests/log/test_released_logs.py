@@ -86,6 +86,7 @@ def test_it_opens_whole_with_the_same_standings(name, tmp_path):
         if standings.ratings.bounds:  # the old figures rested on the prior
             for engine in printed["engines"]:
                 del engine["elo"], engine["elo_error"]
+            printed.get("sprt", {}).pop("elo_error", None)
         assert_contains(shown, printed)
     games = before.count(b'"type":"game"') - 2 * printed.get("voided_rounds", 0)
     assert len(list(read_games(folder))) == games

@@ -80,7 +80,7 @@ def test_games_from_elsewhere_have_no_certificate():
 def test_an_sprt_has_its_own_section_and_no_certificate(rounds):
     page = sections(ended("AB", field("AB", rounds, 80), sorter="sprt", elo0=0, elo1=10))
     assert "(-2.94, 2.94), H0 = 0 and H1 = 10 normalized Elo" in page["sprt"]
-    assert "not the ranking certificate" in page["header"]
+    assert "not the ranking certificate" in page["ranking"]
     assert "ertified" not in " ".join(page.values())
     assert "alpha = 0.05" in page["conditions"]
 
@@ -269,7 +269,8 @@ def test_a_run_that_ends_short_has_its_margin_next_step_and_every_open_pair():
     standings = ended(names, field(names, 150, 5))
     page = sections(standings)
     margin = f"more than {standings.certified_margin:g} Elo weaker than one listed below it"
-    assert margin in page["header"]
+    assert f"proved within {standings.certified_margin:g} Elo" in page["header"]
+    assert margin in page["ranking"]
     assert margin in page["meaning"]
     assert next_step(standings).text in page["next-step"]
     assert all(cost in page["next-step"] for _, cost in next_step(standings).savings)
@@ -293,7 +294,7 @@ def test_an_engine_without_a_round_is_unplaced():
 
 def test_under_the_elo_model_the_assumption_is_explained_and_no_pair_is_drawn_alone():
     page = sections(ended("ABC", chain("ABC"), assume="elo"))
-    assert "if these engines follow the Elo model" in page["meaning"]
+    assert "if the assumption holds" in page["meaning"]
     assert "common opponents" in page["meaning"]
     assert "cycle" not in page["meaning"]
     assert "evidence" not in page

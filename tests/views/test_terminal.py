@@ -104,6 +104,11 @@ CLOSE = bytes([3, 2, 1, 2, 3] * 20)
             f"Not certified: A is first, but B beats C beats D beats B {SURE}",
             "Because of a cycle, each pair stands on its own games alone.",
         ),
+        (
+            lambda: estimated([("A", "B", 1)]),
+            "Estimates only: A seems first, but no place is guaranteed.",
+            "How these games were paired and stopped is unknown, so there is no certificate.",
+        ),
     ],
 )
 def test_the_first_line_claims_exactly_what_is_proved(make, first_line, in_full):

@@ -17,6 +17,7 @@ from tests.views.support import (
     game,
     log_of_results,
     printed,
+    session,
     unwrapped,
 )
 from tourney.errors import InputError
@@ -58,6 +59,11 @@ def test_a_spot_check_that_looks_wrong_keeps_the_first_line_from_claiming_the_or
         "The order puts A over C, which their own games do not bear out so far."
     )
     assert next_step(standings).text.startswith("More games will settle the check. To continue")
+
+
+def test_the_step_after_a_cycle_lets_the_others_be_ranked():
+    assert "take one of its engines out" in next_step(ended("ABC", chain("ABCA"))).text
+    assert ended("ABC", chain("ABCA"), [session("AB")]).state == "certified"
 
 
 def test_the_elo_model_is_called_local_only_where_far_opponents_never_counted(tmp_path):

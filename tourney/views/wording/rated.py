@@ -2,12 +2,10 @@
 
 from tourney.standings.rated import Rated
 from tourney.text.phrases import count
+from tourney.text.safe import printable
 from tourney.views.wording.common import Wording, estimated_gap, legend
 
-_CLAIM = (
-    "how these games were paired and stopped is unknown, so there is no certificate and no place "
-    "is guaranteed"
-)
+_TERMS = "How these games were paired and stopped is unknown, so there is no certificate."
 
 
 def describe(rated: Rated) -> Wording:
@@ -21,4 +19,8 @@ def describe(rated: Rated) -> Wording:
     unlisted = len(rated.names) - len(rated.rows)
     if unlisted:
         notes.append(f"Rated but not listed, for too few games: {count(unlisted, 'player')}.")
-    return Wording("Estimates only", "open", _CLAIM, games, subject, legend=" ".join(notes))
+    claim = "no place is guaranteed"
+    if not rated.group_numbers():
+        claim = f"{printable(rated.rows[0].name)} seems first, but {claim}"
+    text = " ".join(notes)
+    return Wording("Estimates only", "open", claim, games, subject, legend=text, terms=_TERMS)
