@@ -158,7 +158,8 @@ def test_a_new_session_states_the_settings_that_were_left_to_default(name, state
 def test_the_built_in_engine_plays_the_moves_that_its_fingerprint_stands_for(name, tmp_path):
     folder = copied(name, tmp_path)
     logged = {game.id: game.moves for game in tourney.read_games(folder)}
-    tourney.run(folder / f"{name}.toml", fresh=True, sorter="round-robin", rounds=2)
+    as_then = {"assume": "no-cycles"}  # pooled rounds are dealt other openings
+    tourney.run(folder / f"{name}.toml", fresh=True, sorter="round-robin", rounds=2, **as_then)
     again = {game.id: game.moves for game in tourney.read_games(folder)}
     assert len(again.keys() & logged.keys()) >= 4
     assert all(moves == logged.get(id, moves) for id, moves in again.items())

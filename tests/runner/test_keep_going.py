@@ -10,6 +10,7 @@ from tests.helpers import journal_of, ladder, logged, mock, running, wait_for, w
 from tests.helpers import tourney as command
 from tests.runner.fakes import LADDER, FakePool, config_for, fake_run
 from tourney.errors import InputError
+from tourney.games.rules import Reason
 from tourney.runner.ranking import SessionSorter
 from tourney.standings.reading import read_standings
 from tourney.tools.verify import verify
@@ -90,6 +91,19 @@ def test_a_later_sorter_stakes_on_no_round_begun_before_it(tmp_path, monkeypatch
         for one, other, _, start, _ in stakes
     ]
     assert min(leads) >= 0
+
+
+def test_claims_that_are_withdrawn_past_the_goal_must_be_proved_again(tmp_path):
+    def turns_into_a_ring(slot, job):
+        loser = {"AB": "B", "BC": "C", "AC": "A"}["".join(sorted((job.first, job.second)))]
+        return (loser, Reason.RESIGNATION) if said else None
+
+    config, said = config_for(tmp_path, ranking={"assume": "elo", "margin": 300}), []
+    pool = FakePool(EQUAL, 8, turns_into_a_ring)
+    standings = fake_run(config, pool, said, keep_going=True, max_games=600)
+    assert said[0].startswith("the goal is met")
+    assert (standings.is_withdrawn, standings.state) == (True, "cycle")
+    assert_log_agrees(config, standings)
 
 
 @pytest.mark.parametrize(
