@@ -1,7 +1,6 @@
 """`--keep-going`."""
 
 import asyncio
-from collections import Counter
 
 import pytest
 
@@ -11,7 +10,7 @@ from tests.helpers import tourney as command
 from tests.runner.fakes import LADDER, FakePool, config_for, fake_run
 from tourney.errors import InputError
 from tourney.games.rules import Reason
-from tourney.runner.ranking import SessionSorter
+from tourney.ranking.assumptions import start_sorter
 from tourney.standings.reading import read_standings
 from tourney.tools.verify import verify
 
@@ -73,24 +72,18 @@ def test_an_interrupted_run_is_certified_if_its_goal_is_met(tmp_path, assume, ma
     assert_log_agrees(config, standings)
 
 
-def test_a_later_sorter_stakes_on_no_round_begun_before_it(tmp_path, monkeypatch):
-    narrow, steps = SessionSorter.narrow, []
+def test_a_later_sorter_may_stake_on_no_round_that_is_in_progress(tmp_path, monkeypatch):
+    def noting(question, played, rounds_left):
+        given.append(played)
+        return start_sorter(question, played, rounds_left)
 
-    def noting(sorter, begun):
-        steps.append((len(sorter.builder.log.choices), Counter(begun)))
-        return narrow(sorter, begun)
-
-    monkeypatch.setattr(SessionSorter, "narrow", noting)
-    config = config_for(tmp_path, ranking={"margin": 500, "max_games": 800})
+    given = []
+    monkeypatch.setattr("tourney.runner.ranking.start_sorter", noting)
+    config = config_for(tmp_path, ranking={"margin": 500, "max_games": 500})
     fake_run(config, FakePool(EQUAL, 16), keep_going=True)
-    choices = [record["stakes"] for record in logged(config, "stakes")]
-    leads = [
-        start - begun[tuple(sorted((one, other)))]
-        for earlier, begun in steps
-        for stakes in choices[earlier:]
-        for one, other, _, start, _ in stakes
-    ]
-    assert min(leads) >= 0
+    later = [(played, pair) for played in given[1:] for pair in played.head_start]
+    assert all(played.seen[pair] >= played.begun[pair] for played, pair in later)
+    assert any(played.seen[pair] > played.begun[pair] for played, pair in later)
 
 
 def test_claims_that_are_withdrawn_past_the_goal_must_be_proved_again(tmp_path):
