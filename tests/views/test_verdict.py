@@ -69,7 +69,9 @@ def test_the_step_after_a_cycle_lets_the_others_be_ranked():
 def test_the_elo_model_is_called_local_only_where_far_opponents_never_counted(tmp_path):
     config = config_for(tmp_path, CLOSE, ranking={"assume": "elo"})
     local = wording.verdict(fake_run(config, FakePool(CLOSE, 8), max_games=40))
-    assert "Assumed: the Elo model, for engines that seem within 75 Elo (150 at most)." in local
+    assert (
+        "no cycles, and the Elo model for engines that seem within 75 Elo (150 at most)." in local
+    )
     old = wording.verdict(ended("ABC", field("ABC", 20), assume="elo"))
     assert "Assumed: the Elo model, for all these engines." in old
 

@@ -43,11 +43,12 @@ def _is_local(judged: Judged) -> bool:
 
 
 def _name_elo(judged: Judged) -> str:
-    engines = "all these engines"
+    assumed = "the Elo model, for all these engines"
     if _is_local(judged):
-        engines = f"engines that seem within {_NEAR_ELO} Elo ({2 * _NEAR_ELO} at most)"
+        near = f"{_NEAR_ELO} Elo ({2 * _NEAR_ELO} at most)"
+        assumed = f"no cycles, and the Elo model for engines that seem within {near}"
     departed = ", those that have left too" if judged.departed else ""
-    return f"Assumed: the Elo model, for {engines}{departed}"
+    return f"Assumed: {assumed}{departed}"
 
 
 def _explain_elo(judged: Judged) -> str:
@@ -58,7 +59,8 @@ def _explain_elo(judged: Judged) -> str:
     if _is_local(judged):
         text += (
             f" An opponent counts only if it seemed within {_NEAR_ELO} Elo of one of the two "
-            f"engines, and within {2 * _NEAR_ELO} of the other."
+            f"engines, and within {2 * _NEAR_ELO} of the other. Engines further apart "
+            "need only rank as their ratings do."
         )
     if not judged.summary.fit:
         return f"{text} These games cannot test the model yet."
