@@ -26,7 +26,7 @@ from tourney.ranking.shares import after_withdrawal
 class EvidenceKind:
     evidence: type[Evidence]
     driver: type[Driver]
-    likely_rounds: Callable[[Certificate, Goal, Floats | None, float, np.random.Generator], Floats]
+    likely_rounds: Callable[[Certificate, Goal, list[Floats], float, np.random.Generator], Floats]
 
 
 KINDS: dict[Assumption, EvidenceKind] = {

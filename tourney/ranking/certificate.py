@@ -24,7 +24,7 @@ class Certificate:
         self._field = max(k, goal.field or 0)
         self.rounds: Counter[Pair] = Counter()
         """How many of each pair's rounds have been added."""
-        self._choices = 0
+        self.choices: list[Choice] = []
         self._strength: Floats | None = None
         self._working: Summary | None = None
 
@@ -33,9 +33,9 @@ class Certificate:
 
         A batch must be given no later than its first round. Returns the pairs that have grown.
         """
-        for choice in choices[self._choices :]:
+        for choice in choices[len(self.choices) :]:
             self.evidence.add_choice(choice)
-            self._choices += 1
+            self.choices.append(choice)
             if not isinstance(choice, Batch) or choice.stalled:
                 self._working = None
         rounds = self.rounds

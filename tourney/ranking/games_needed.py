@@ -8,6 +8,7 @@ import numpy as np
 
 from tourney.ranking.assumptions import KINDS
 from tourney.ranking.certificate import Certificate
+from tourney.ranking.forecast.model import likely_fields, measured_noise
 from tourney.ranking.goal import MAX_MARGIN, Goal
 from tourney.ranking.ratings import LOGIT_PER_ELO
 from tourney.ranking.sorters.frontier.gaps import PairSums
@@ -18,7 +19,10 @@ _ENDLESS = 1e10
 """A plan of this many rounds is waiting on a tie."""
 _ROUNDS_TO_JUDGE = 2.5
 """For each engine, before the results say anything about the cost."""
-_PRECISION_DOUBT = 0.1
+_MOST_FIELDS, _MOST_ENGINES = 64, 800
+"""To draw for one forecast. The second counts the engines of all its fields."""
+_DOUBT, _PRECISION_DOUBT = 0.17, 0.1
+"""The relative error of a field's rounds, even when its gaps and its luck are known."""
 
 
 @dataclass(frozen=True)
@@ -49,13 +53,14 @@ def forecast(
     default to what the results show. `anchor` is the engine that `precision` is measured from.
     """
     goal = goal or certificate.goal
-    noise = PairSums.of(certificate.table).noise() if draw_rate is None else (1 - draw_rate) / 2
+    noise = None if draw_rate is None else (1 - draw_rate) / 2
     guess = None if elo is None else np.array(elo, dtype=np.float64) * LOGIT_PER_ELO
     if goal.precision is not None:
         precision = Precision(goal.precision, anchor)
         if precision.finished(certificate):
             return Forecast(0.0, 0.0, 0.0)
         strength = certificate.strength() if guess is None else guess
+        noise = noise or PairSums.of(certificate.table).noise()
         games = 2 * max(1.0, precision.rounds_needed(certificate, strength, noise))
         return Forecast(games, games * (1 - _PRECISION_DOUBT), games * (1 + _PRECISION_DOUBT))
 
@@ -64,8 +69,15 @@ def forecast(
     summary = summarise(claims, goal, certificate.strength())
     if summary.met or not summary.open.any():
         return Forecast(0.0, 0.0, 0.0)
+    noise = noise or measured_noise(certificate)
     # A fixed seed keeps the forecast from jumping about while the results stand still.
-    totals = kind.likely_rounds(certificate, goal, guess, noise, np.random.default_rng(0))
+    rng, draws = np.random.default_rng(0), max(1, min(_MOST_FIELDS, _MOST_ENGINES // certificate.k))
+    if guess is None:
+        gaps = likely_fields(certificate, noise, draws, rng)
+    else:
+        gaps = draws * [guess[:, None] - guess]
+    rounds = kind.likely_rounds(certificate, goal, gaps, noise, rng)
+    totals = rounds * rng.lognormal(0.0, _DOUBT, (_MOST_ENGINES // draws, draws))
     low, middle, high = (
         2 * max(1.0, total) if total < _ENDLESS else math.inf
         for total in np.quantile(totals, [0.1, 0.5, 0.9]).tolist()

@@ -191,7 +191,7 @@ def play(
 ) -> None:
     """Feed the sorter until it finishes or has read `budget` rounds. Only rounds read count."""
     limit = MAX_ROUNDS if budget is None else budget
-    supplied = 0
+    supplied = sum(map(len, streams.values()))
 
     def extend(pair: Pair, rounds: int) -> int:
         stream = streams[pair]

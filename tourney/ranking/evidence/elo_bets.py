@@ -45,6 +45,13 @@ def bets(moments: Floats) -> Floats:
     ahead = np.maximum(lead - np.minimum(error, _SHRINK * EDGES), 0)
     overdue = np.maximum((EDGES / error) ** 2 / _DUE, 1)
     behind = np.maximum(-lead - _DOUBT * error / overdue, 0)
-    mean = np.maximum(EDGES + _TRUST * ahead - behind, 0)
+    return bet_on(EDGES, ahead, variance, behind)
+
+
+def bet_on(
+    edge: Floats | float, ahead: Floats, variance: Floats, behind: Floats | float = 0
+) -> Floats:
+    """For a pair that is surely so far ahead, or behind."""
+    mean = np.maximum(edge + _TRUST * ahead - behind, 0)
     chosen: Floats = np.minimum(_BOLDNESS * mean / (variance + mean**2 / 2), _MAX_BET)
     return chosen

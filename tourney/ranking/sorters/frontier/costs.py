@@ -14,15 +14,21 @@ def price_claims(
     summary: Summary, goal: Goal, sums: PairSums, gap: Floats, noise: float
 ) -> tuple[list[int], Prices]:
     """The order that looks cheapest to certify, and its prices, if the gaps in logits are `gap`."""
-    k = len(gap)
-    drift, threshold = np.tanh(gap / 2), goal.likely_threshold(k)
-    # In a cycle some pair is certified against the order, and games cannot mend that.
-    decided = summary.stronger | summary.direct.T
-    stronger = sums.rounds_needed(drift, noise, 0.0, threshold) * ~decided
-    within = stronger
+    drift, threshold = np.tanh(gap / 2), goal.likely_threshold(len(gap))
+    stronger = within = sums.rounds_needed(drift, noise, 0.0, threshold)
     if goal.margin:
-        within = sums.rounds_needed(drift, noise, edge(goal.margin), threshold) * ~summary.within
-        within = np.minimum(within, stronger)
+        within = sums.rounds_needed(drift, noise, edge(goal.margin), threshold)
+    return cheapest_order(summary, goal, stronger, within)
+
+
+def cheapest_order(
+    summary: Summary, goal: Goal, stronger: Floats, within: Floats
+) -> tuple[list[int], Prices]:
+    """From the rounds that each claim would need, if it were not certified."""
+    k = len(stronger)
+    # In a cycle some pair is certified against the order, and games cannot mend that.
+    stronger = stronger * ~(summary.stronger | summary.direct.T)
+    within = np.minimum(within * ~summary.within, stronger) if goal.margin else stronger
 
     # Neighbours change places when the other way round is cheaper. That lets a pair's own results
     # overrule the ratings, and it ends, because no pair can be cheaper both ways.

@@ -17,6 +17,8 @@ RESIDUAL, RESIDUAL_PER_GAP = 0.1, 0.15
 _FIELD_SPREAD = 3.0
 """The prior standard deviation of a rating, in logits."""
 _SPREADS = np.geomspace(0.01, _FIELD_SPREAD, 24)
+_ANY_SPREADS = np.append(np.geomspace(0.002, 0.4, 20), np.linspace(0.4, _FIELD_SPREAD, 100))
+"""Equally likely spreads of a field: most are wide, and some are of builds that play alike."""
 _PRIOR_ROUNDS = 8
 """How many of a pair's own rounds weigh as much as the field's, in guessing its variance."""
 _MIXTURE_COST = 2.2
@@ -46,6 +48,11 @@ class PairSums:
         spread, room = self.squares.sum() - explained, self.rounds.sum() - explained
         return float((spread + _PRIOR_ROUNDS / 2) / (room + _PRIOR_ROUNDS))
 
+    def credited_gain(self, gain: Floats) -> Floats:
+        """What is left of a round's mean payoff, if as much goes uncredited as so far."""
+        lost = self.uncredited / (self.rounds + _PRIOR_ROUNDS)
+        return np.maximum(gain - lost, np.minimum(gain, LEAST_GAIN * gain))
+
     def rounds_needed(self, drift: Floats, noise: float, shift: float, threshold: float) -> Floats:
         """The further rounds until the evidence on x + `shift` is likely to reach the threshold.
 
@@ -55,9 +62,7 @@ class PairSums:
         typical = noise * (1 - drift**2) + drift**2
         square = (self.squares + _PRIOR_ROUNDS * typical) / (self.rounds + _PRIOR_ROUNDS)
         square = np.maximum(square + 2 * shift * drift + shift**2, 0)
-        gain = np.maximum(drift + shift, 1e-6)
-        lost = self.uncredited / (self.rounds + _PRIOR_ROUNDS)
-        gain = np.maximum(gain - lost, LEAST_GAIN * gain)
+        gain = self.credited_gain(np.maximum(drift + shift, 1e-6))
         # No bet is large enough to make full use of a nearly sure result.
         wall = 2 * (threshold + _MIXTURE_COST) * np.maximum(square, gain * 0.8)
         luck = self.lead - self.uncredited + (shift - gain) * self.rounds
@@ -103,20 +108,10 @@ class Gaps:
         return np.sqrt(self.residual + (1 - self.trust) ** 2 * of_fit)
 
     def draw(self, first: Ints, second: Ints, draws: int, rng: np.random.Generator) -> Floats:
-        """Gaps of these pairs that the results leave possible, a row for each draw.
-
-        Estimates are more spread out than the truth, and most of all in a close field. So each draw
-        takes a spread of the field that fits them, and moves them together by it.
-        """
-        rating = self.rating - self.rating.mean()
+        """Gaps of these pairs that the results leave possible, a row for each draw."""
         shared = self.covariance.mean(axis=0)
         errors = self.covariance.diagonal() - 2 * shared + shared.mean()
-        variances = _SPREADS[:, None] ** 2 + errors
-        fit = -(rating**2 / variances + np.log(variances)).sum(axis=1) / 2
-        chances = np.exp(fit - fit.max())
-        spread = rng.choice(_SPREADS, (draws, 1), p=chances / chances.sum())
-        kept = spread**2 / (spread**2 + errors)
-        drawn = kept * rating + np.sqrt(kept * errors) * rng.standard_normal((draws, len(rating)))
+        spread, drawn = _shrunk(self.rating - self.rating.mean(), errors, _SPREADS, draws, rng)
         # Close engines differ in style by no more than they do in strength.
         style = np.minimum(spread / (2 * RESIDUAL), 1) ** 2
         trust = self.trust[first, second]
@@ -125,3 +120,29 @@ class Gaps:
         gap = trust * self.own[first, second] + (1 - trust) * (drawn[:, first] - drawn[:, second])
         gaps: Floats = gap + np.sqrt(doubt) * rng.standard_normal(gap.shape)
         return gaps
+
+    def fields(self, draws: int, rng: np.random.Generator) -> list[Floats]:
+        """As `draw`, for all pairs, and with the errors that neighbours have in common."""
+        errors, axes = np.linalg.eigh(self.covariance - self.covariance.mean())
+        # The first axis is the field's mean, which no game measures.
+        errors, axes = errors[1:], axes[:, 1:]
+        ratings = _shrunk(self.rating @ axes, errors, _ANY_SPREADS, draws, rng)[1] @ axes.T
+        residuals = np.triu(rng.normal(0, np.sqrt(self.residual), (draws, *self.own.shape)), 1)
+        return [self.given(r) + own - own.T for r, own in zip(ratings, residuals, strict=True)]
+
+
+def _shrunk(
+    estimates: Floats, errors: Floats, spreads: Floats, draws: int, rng: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """Draws of the field's spread, and of the true values of estimates with these variances.
+
+    Estimates are more spread out than the truth, and most of all in a close field. So each draw
+    takes a spread of the field that fits them, and moves them together by it.
+    """
+    variances = spreads[:, None] ** 2 + errors
+    fit = -(estimates**2 / variances + np.log(variances)).sum(axis=1) / 2
+    chances = np.exp(fit - fit.max())
+    spread = rng.choice(spreads, (draws, 1), p=chances / chances.sum())
+    kept = spread**2 / (spread**2 + errors)
+    luck = rng.standard_normal((draws, len(estimates)))
+    return spread, kept * estimates + np.sqrt(kept * errors) * luck
