@@ -47,7 +47,7 @@ def likely_rounds(
         early = planned * (planned > _EARLY * sums.rounds[np.ix_(order, order)])
         saved = np.log1p(stakes * early / max(1, early.sum()))
         totals.append((planned * (1 - saved / (certificate.threshold - np.log(WEIGHTS[0])))).sum())
-    return np.array(totals) * (_SEARCH if goal.agreement < 1 else 1)
+    return np.multiply(_SEARCH if goal.agreement < 1 else 1, totals)
 
 
 def _lacking(certificate: Certificate, margin: float) -> Floats:
@@ -56,4 +56,5 @@ def _lacking(certificate: Certificate, margin: float) -> Floats:
     weights = np.tile(np.log(WEIGHTS), (certificate.k, certificate.k, 1))
     for side, staked in certificate.evidence.staked().items():
         weights[side] = staked.as_weights(factors, table[side].sum())
-    return np.moveaxis(certificate.threshold - _HELP - weights - table @ factors, 2, 0)
+    lacking: Floats = certificate.threshold - _HELP - weights - table @ factors
+    return lacking.transpose(2, 0, 1)

@@ -50,7 +50,7 @@ def likely_rounds(
             costs = np.sort(rounds[np.triu_indices(k, 1)])
             rounds[rounds > costs[goal.pairs_needed(k) - 1]] = 0
         totals.append(-minimum_spanning_tree(-rounds).sum())
-    return _SCALE * np.array(totals)
+    return np.multiply(_SCALE, totals)
 
 
 def _lacking(certificate: Certificate, goal: Goal) -> Floats:

@@ -15,7 +15,8 @@ _USUAL_NOISE, _PRIOR_ROUNDS, _LEAST_NOISE = 0.3, 6, 0.01
 
 def variance(noise: float, drift: Floats) -> Floats:
     """Of x with this mean, if it is `noise` between equals. Draws fall as the gap grows."""
-    return (noise + np.abs(drift) / 2) * (1 - np.abs(drift))
+    lead: Floats = np.abs(drift)
+    return (noise + lead / 2) * (1 - lead)
 
 
 def measured_noise(certificate: Certificate) -> float:
