@@ -120,3 +120,12 @@ def test_first_place_is_cheaper_only_on_a_log_that_has_the_leaders_share():
     whole, first = (shared(Goal(margin=10, top=top, assume="elo"), 12) for top in (None, 1))
     narrowed = forecast(certify(12, whole), replace(whole, top=1), elo=12 * [0])
     assert forecast(certify(12, first), elo=12 * [0]).games < 0.85 * narrowed.games
+
+
+def test_a_pooled_run_for_an_agreement_ends_without_settling_a_tie():
+    matrix = from_elo([0, 0, 60, 110, 170, 170, 230, 300, 340, 400])
+    goal = Goal(agreement=0.8, assume="elo")
+    result = simulate(
+        matrix, FRONTIER, goal, runs=1, seed=1, draw_rate=0.4, max_games=20_000, processes=1
+    )
+    assert result.finished_runs == 1

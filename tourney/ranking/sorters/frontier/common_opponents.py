@@ -45,7 +45,7 @@ class CommonOpponents:
     def plan(self, certificate: Certificate, situation: Situation) -> dict[Pair, int]:
         summary, strength = certificate.working_summary(), certificate.strength()
         doubtful = _doubtful(summary, certificate, situation.available)
-        if not doubtful.any():
+        if summary.met or not doubtful.any():
             checks = {p: n for p, n in _checks(certificate).items() if situation.can_play(p)}
             return {pair: max(n, situation.least // len(checks)) for pair, n in checks.items()}
         total = sum(situation.planned.values())
