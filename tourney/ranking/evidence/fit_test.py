@@ -16,6 +16,8 @@ _TESTED = 2 * NEAR
 _LEVEL = 0.0005
 """The test is repeated as the games come in, and a false alarm costs many games."""
 _MIN_ROUNDS = 10
+_ROUNDS_ALONE = 50
+"""With fewer, the tail of one pair's score is too far from normal."""
 _PRIOR_ROUNDS = 30
 """How many of a pair's own rounds weigh as much as the field's, in estimating its variance."""
 
@@ -69,8 +71,8 @@ def elo_fit_test(table: Floats, strength: Floats) -> FitTest | None:
     if degrees < 1:
         return None
     residual = (own - mean - slope * (shift[first] - shift[second])) / np.sqrt(variance)
-    alone = residual**2 / np.maximum(1 - leverage, 1e-6)
-    statistic, worst = float(residual @ residual), int(alone.argmax())
+    alone = residual**2 / np.maximum(1 - leverage, 1e-6) * (n >= _ROUNDS_ALONE)
+    statistic, worst = float(residual @ residual), int((alone + 1e-6 * residual**2).argmax())
     p_value = chdtrc(degrees, statistic)
     if degrees > 1:
         p_value = min(1, 2 * p_value, 2 * len(first) * chdtrc(1, alone[worst]))

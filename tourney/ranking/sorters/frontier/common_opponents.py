@@ -105,13 +105,15 @@ def _pairs(doubtful: Bools, strength: Floats, reach: float, least: float, most: 
     group = graphs.groups(doubtful)[order]
     order, group = order[np.argsort(group, kind="stable")], np.sort(group)
     doubtful, strength = doubtful[np.ix_(order, order)], strength[order]
-    chosen = (group[:, None] == group) & (np.abs(strength[:, None] - strength) <= reach)
-    chosen &= strength >= least
+    near = (group[:, None] == group) & (np.abs(strength[:, None] - strength) <= reach)
+    # A pair is of use if it is doubtful, or is half of a couple for one that is.
+    serves = doubtful.astype(np.float32) @ near.astype(np.float32) > 0
+    chosen = near & (serves | serves.T) & (strength >= least)
     # However far away they are, each engine plays its nearest doubtful opponent on either side.
-    below = np.triu(doubtful)
+    below, needed = np.triu(doubtful), np.zeros_like(doubtful)
     upper, lower = np.flatnonzero(below.any(axis=1)), np.flatnonzero(below.any(axis=0))
-    chosen[upper, below[upper].argmax(axis=1)] = True
-    chosen[len(order) - 1 - below[::-1, lower].argmax(axis=0), lower] = True
-    first, second = np.nonzero(np.triu(chosen, 1))
-    nearest = np.argsort(second - first, kind="stable")[:most]
+    needed[upper, below[upper].argmax(axis=1)] = True
+    needed[len(order) - 1 - below[::-1, lower].argmax(axis=0), lower] = True
+    first, second = np.nonzero(np.triu(chosen | needed, 1))
+    nearest = np.argsort((second - first) * ~needed[first, second], kind="stable")[:most]
     return list(map(pair_of, order[first[nearest]].tolist(), order[second[nearest]].tolist()))
