@@ -21,7 +21,7 @@ from tourney.ranking.summary import Summary
 _LEVEL = 0.5
 """The pairs whose bound is above this share of the worst bound are played first."""
 _WIDEST_LEVEL = 200
-_REACH, _MOST_REACH = 0.5, 1.6 * NEAR
+_REACH, _MOST_REACH = 0.5, 2 * NEAR
 """Engines play for the sake of other pairs if they are near, or further apart by this share of the
 widest bound."""
 _SUSPECT = 0.02

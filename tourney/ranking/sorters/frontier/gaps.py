@@ -84,9 +84,9 @@ class Gaps:
     """The variance that is left in each pair's residual."""
 
     @classmethod
-    def fit(cls, sums: PairSums) -> "Gaps":
+    def fit(cls, sums: PairSums, noise: float | None = None) -> "Gaps":
         """Weighted least squares on the pairs' logits, allowing for the residuals."""
-        rounds, noise = sums.rounds, sums.noise()
+        rounds, noise = sums.rounds, noise or sums.noise()
         mean = sums.lead / (rounds + noise)
         own = 2 * np.arctanh(mean)
         precision = rounds * (1 - mean**2) / (4 * noise)

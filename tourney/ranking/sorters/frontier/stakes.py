@@ -22,16 +22,16 @@ _DELAY = 0.4
 """A bet λ gets its stake after this many rounds over λ²σ². It needs some 15 to certify."""
 _LEAST_GAIN = 0.3
 """A stake is not made if it would add less than this share to the weight that it joins."""
-_BOLDNESS = 1.1
+_BOLDNESS = 0.95
 _KEPT = 0.05
 """The share of the rounds that pairs outside the plan are taken to need."""
-_LONG_RUNS = 0.1
+_LONG_RUNS = 0.25
 """A possible run matters in proportion to its rounds to this power."""
 _LEAST_PAYOFF = 0.003
 _POOLED_DELAY = 0.025
 """The share of a run's rounds after which most of the pooled stakes are made."""
 _MOST_AT_ONCE = 0.8
-_ROUNDS_TO_JUDGE, _USUAL_NOISE = 8, 0.3
+_ROUNDS_TO_JUDGE = 8
 _DRAWS, _MOST_CELLS = 256, 500_000
 
 
@@ -51,7 +51,7 @@ class DirectStakes:
     ) -> None:
         """Before the streams are read up to their `ends`. The goal needs the `planned` pairs."""
         goal, taken = outlook.goal, self._turns_taken
-        turns = _DELAY / (BETS**2 * outlook.sums.noise())
+        turns = _DELAY / (BETS**2 * _noise(outlook.sums))
         due = {p: range(taken.get(p, 0), int(turns.searchsorted(end))) for p, end in ends.items()}
         if not (goal.shares.stakes and any(due.values())):
             return
@@ -75,10 +75,9 @@ def pooled_stakes(certificate: Certificate, left: float, budget: float) -> dict[
     """Some of what is `left`, and more of it the longer the run has gone on."""
     goal, k, sums = certificate.goal, certificate.k, PairSums.of(certificate.table)
     played, pairs = sums.rounds.sum() / 2, list(combinations(range(k), 2))
-    gaps = Gaps.fit(sums)
     # Pooled, a round of k - 1 pairs is worth about one of every pair.
-    payoff, square = _payoffs(goal, sums, gaps, pairs, (played + budget) / (k - 1))
-    cost = square / payoff**2 * _counted(goal, gaps, pairs)
+    payoff, square = _payoffs(goal, sums, pairs, (played + budget) / (k - 1))
+    cost = square / payoff**2 * _counted(goal, Gaps.fit(sums), pairs)
     hardest = np.sort(cost, axis=1)[:, 1 - k :]
     rounds = 2 * goal.likely_threshold(k) * float(np.median(hardest.sum(axis=1)))
     # A group plays until its last pair is settled, so only the hardest pairs count.
@@ -105,18 +104,26 @@ def _least_amount(goal: Goal, k: int) -> float:
     return _LEAST_GAIN * goal.shares.pairs / goal.shares.stakes / pair_count(k)
 
 
+def _noise(sums: PairSums) -> float:
+    """A few rounds of each pair show too little of their scatter, so their leads count as noise."""
+    if sums.rounds.sum() >= _ROUNDS_TO_JUDGE * max(1, np.count_nonzero(sums.rounds)):
+        return sums.noise()
+    return float((sums.squares.sum() + 1) / (sums.rounds.sum() + 2))
+
+
 def _payoffs(
-    goal: Goal, sums: PairSums, gaps: Gaps, pairs: Sequence[Pair], rounds: float
+    goal: Goal, sums: PairSums, pairs: Sequence[Pair], rounds: float
 ) -> tuple[Floats, Floats]:
     """Draws of each pair's mean payoff and mean square, if each can have so many rounds at most."""
-    # A few rounds of each pair show too little of their scatter.
-    noise = sums.noise() if sums.rounds.max() >= _ROUNDS_TO_JUDGE else _USUAL_NOISE
+    noise = _noise(sums)
+    gaps = Gaps.fit(sums, noise)
     draws = min(_DRAWS, _MOST_CELLS // len(pairs))
     first, second = np.array(pairs).T
     drift = np.tanh(np.abs(gaps.draw(first, second, draws, np.random.default_rng(0))) / 2)
     payoff = np.maximum(drift + edge(goal.margin), _LEAST_PAYOFF)
-    if goal.margin:  # a budget may leave only a wider one within reach
-        payoff = np.maximum(payoff, np.sqrt(2 * goal.threshold(len(gaps.rating)) * noise / rounds))
+    if goal.margin:  # a budget may leave only a wider one in reach, but the run may be continued
+        reachable = np.sqrt(2 * goal.threshold(len(gaps.rating)) * noise / rounds)
+        payoff[: 2 * draws // 3] = np.maximum(payoff[: 2 * draws // 3], reachable)
     return payoff, noise * (1 - drift**2) + payoff**2
 
 
@@ -124,7 +131,7 @@ def _worth_of_bets(outlook: Outlook, pairs: list[Pair], budget: float) -> Floats
     """For each pair and bet, the expected share of all rounds in which that is the best bet."""
     sums = outlook.sums
     rounds = (sum(sums.rounds[pair] for pair in pairs) + budget) / len(pairs)
-    payoff, square = _payoffs(outlook.goal, sums, outlook.gaps, pairs, rounds)
+    payoff, square = _payoffs(outlook.goal, sums, pairs, rounds)
     cost = square / payoff**2
     shares = cost * cost.sum(axis=1, keepdims=True) ** (_LONG_RUNS - 1)
     best = np.log(BETS[0] * square / (_BOLDNESS * payoff)) / np.log(BETS[0] / BETS[1])
