@@ -57,11 +57,15 @@ def test_every_format_version_has_a_fixture():
     assert {json.loads(line)["version"] for line in headers} == {*range(1, journal.VERSION + 1)}
 
 
-def test_todays_records_are_written_as_the_fixture_has_them():
-    folder = OLD_LOGS / "v3-absent"
+@pytest.mark.parametrize(
+    ("name", "types"),
+    [("absent", {"unfinished", "absent"}), ("stakes", {"stakes"}), ("pooled", {"batch", "deal"})],
+)
+def test_todays_records_are_written_as_the_fixture_has_them(name, types):
+    folder = OLD_LOGS / f"v3-{name}"
     _, *lines = (folder / journal.NAME).read_bytes().splitlines(keepends=True)
     records = list(JournalReader(folder))
-    assert {record.TYPE for record in records} >= {"unfinished", "absent"}
+    assert {record.TYPE for record in records} >= types
     for record, line in zip(records, lines, strict=True):
         written = json.loads(journal.encode(record.as_json()))
         assert written | {"crc": ""} == json.loads(line) | {"crc": ""}

@@ -29,7 +29,7 @@ from tourney.log.searches import EngineSearches
 from tourney.log.session import Session
 from tourney.log.streams import Marks, Stream, pairing_of
 from tourney.log.totals import ForfeitKind, GameTotals, Pairing, forfeit_kind
-from tourney.ranking.goal import ForfeitRule, Goal, Shares
+from tourney.ranking.goal import ForfeitRule, Shares
 from tourney.ranking.match_score import MatchScore, match_score
 from tourney.ranking.results import estimated, mirrored
 from tourney.ranking.settings import RankingSettings
@@ -170,7 +170,7 @@ class LogState:
         if not self.counted_engines:
             self._first_field = set(session.engines)
         self.growth.begin_field(len(self.counted_engines.union(session.engines)), session.shares)
-        if self._batches and session.ranking.assume == Goal.assume:
+        if self._batches and not session.settings.goal.pools:
             self.growth.stop_pooling(withdrawn=False)
         self.sessions.append(
             SessionTotals(

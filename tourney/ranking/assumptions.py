@@ -37,8 +37,7 @@ KINDS: dict[Assumption, EvidenceKind] = {
 
 def goal_in_force(goal: Goal, choices: Sequence[Choice]) -> Goal:
     """Dropping the assumption from a pooled log is a withdrawal too."""
-    pools = goal.assume != Goal.assume
-    is_withdrawn = Withdrawal() in choices if pools else goal.shares.pooled < 1
+    is_withdrawn = Withdrawal() in choices if goal.pools else goal.shares.pooled < 1
     return after_withdrawal(goal) if is_withdrawn else goal
 
 

@@ -92,6 +92,6 @@ def easier_goals(goal: Goal, k: int) -> dict[str, Goal]:
     easier = {"margin": replace(goal, margin=min(MAX_MARGIN, max(10, 2 * goal.margin)))}
     if goal.agreement == 1 and k > 2 and goal.places(k) > 1:
         easier["top"] = replace(goal, top=3 if goal.places(k) > 6 else 1)
-    if goal.assume == Goal.assume and k > 2:
+    if not goal.pools and k > 2:
         easier["assume"] = replace(goal, assume="elo")
     return easier

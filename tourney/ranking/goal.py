@@ -61,6 +61,11 @@ class Goal:
     precision: float | None = None
     shares: Shares = Shares()
 
+    @property
+    def pools(self) -> bool:
+        """Whether it assumes more than no cycles, so that a pair gains from other pairs' rounds."""
+        return self.assume != "no-cycles"
+
     def threshold(self, k: int) -> float:
         """The log-evidence that certifies a claim: log 1/α, with δ shared among all pairs."""
         pairs = max(1, pair_count(max(k, self.field or 0)))

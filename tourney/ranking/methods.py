@@ -119,7 +119,7 @@ def _check_goal(method: Method, k: int, goal: Goal) -> None:
         raise GoalError(
             f'sorter "{name}" knows no margin: set margin to 0, or use sorter "frontier"'
         )
-    for key, given in (chosen | {"assume": goal.assume != Goal.assume}).items():
+    for key, given in (chosen | {"assume": goal.pools}).items():
         if given and key not in goals:
             raise GoalError(
                 f'{key} does not apply to sorter "{name}": remove {key}, or use sorter "frontier"'

@@ -17,22 +17,22 @@ _MOST_TO_STAKE_ON = 200
 
 def first_shares(method: Method, goal: Goal, k: int, *, expects_more: bool = False) -> Shares:
     """For a tournament that has no game yet."""
-    pools, rest = goal.assume != Goal.assume, 1 - _FIRST_SHARE
+    rest = 1 - _FIRST_SHARE
     if expects_more:
         shares = Shares(_FIRST_SHARE)
     elif not (2 < k <= _MOST_TO_STAKE_ON and method.sorter.adaptive) or goal.precision:
         shares = Shares()
-    elif pools and goal.top == 1:
+    elif goal.pools and goal.top == 1:
         shares = Shares(_FIRST_SHARE, leader=rest)
     else:
         shares = Shares(_FIRST_SHARE, stakes=rest)
-    return replace(shares, pooled=1 - _FALLBACK / shares.pairs) if pools else shares
+    return replace(shares, pooled=1 - _FALLBACK / shares.pairs) if goal.pools else shares
 
 
 def after_withdrawal(goal: Goal) -> Goal:
     """If nothing was set aside for it, it adds to δ."""
     part = 1 - goal.shares.pooled or _FALLBACK
-    return replace(goal, assume=Goal.assume, shares=Shares(goal.shares.pairs * part))
+    return replace(goal, assume="no-cycles", shares=Shares(goal.shares.pairs * part))
 
 
 class FieldGrowth:

@@ -130,8 +130,7 @@ class SessionSorter:
         return self._finished or Agenda(builder.names, tuple(requests), self._pools())
 
     def _pools(self) -> bool:
-        goal = self._driver.certificate.goal
-        return goal.assume == "elo" and not self.builder.question.shares_openings
+        return self._driver.certificate.goal.pools and not self.builder.question.shares_openings
 
     def _is_out_of_reach(self, slots: int) -> bool:
         """A fixed schedule is played out, and a run that follows its config may get a new field."""
