@@ -13,9 +13,9 @@ from tourney.errors import JournalChanged, RunError
 from tourney.log.decoder import line_start
 from tourney.log.folder import new_subfolder
 from tourney.log.journal import HEADERS, MAX_LINE, NAME, is_sealed
-from tourney.log.records import LoggedBatch
+from tourney.log.records import Deal, LoggedBatch
 
-_BATCH = line_start(LoggedBatch.TYPE)
+_PLANS = line_start(LoggedBatch.TYPE), line_start(Deal.TYPE)
 _START = 1024  # bytes that tell one journal from another: the first session's time is in them
 
 
@@ -69,13 +69,13 @@ class JournalWriter:
     def surviving_lines(self) -> Iterator[bytes]:
         """The lines that are still sound in the file as we opened it, then those of this run.
 
-        Batches refer to each other by number, so none is kept after a loss. Their rounds then
-        count only for their own pairs.
+        Batches refer to each other by number, so none is kept after a loss, nor any deal. Their
+        rounds then count only for their own pairs.
         """
         whole = True
         for line in self._lines():
             whole = whole and line is not None
-            if line and line not in HEADERS and (whole or not line.startswith(_BATCH)):
+            if line and line not in HEADERS and (whole or not line.startswith(_PLANS)):
                 yield line + b"\n"
 
     def _lines(self) -> Iterator[bytes | None]:

@@ -70,11 +70,10 @@ class SpotChecks:
 
 
 def _two_links_apart(certificate: Certificate, summary: Summary) -> Bools:
-    """The pairs that the goal counts, and that their own evidence has not settled."""
+    """The pairs that the goal counts, and whose own evidence does not show their order."""
     links = summary.direct.astype(np.float32)
     counted = np.argsort(summary.order) < certificate.goal.places(certificate.k)
-    is_settled = certificate.rough_bounds() <= certificate.goal.margin
-    apart: Bools = (links @ links > 0) & summary.stronger & ~is_settled & counted[:, None]
+    apart: Bools = (links @ links > 0) & summary.stronger & ~summary.direct & counted[:, None]
     return apart
 
 

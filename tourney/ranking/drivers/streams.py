@@ -143,8 +143,8 @@ class _Subfield:
         self.engines, self._all_streams = engines, streams
         self._streams: dict[Pair, bytes | bytearray] = {}
         self._renumber()
-        top = question.goal.top
-        goal = replace(question.goal, top=top and min(top, len(engines)), shares=Shares())
+        top, even = question.goal.top, Shares(question.goal.shares.pairs)
+        goal = replace(question.goal, top=top and min(top, len(engines)), shares=even)
         self._driver = StreamDriver(
             Question([question.names[engine] for engine in engines], Method("frontier"), goal),
             Played(self._streams, head_start={p: len(s) for p, s in self._streams.items()}),
