@@ -89,7 +89,8 @@ def test_a_forecast_on_the_way_holds_for_equal_engines(assume):
     play(driver, streams, source, 500)
     expected = forecast(driver.certificate)
     play(driver, streams, source, None)
-    assert expected.low < 2 * (sum(driver.read.values()) - 500) < expected.high < 4 * expected.low
+    assert 2 / 3 < 2 * (sum(driver.read.values()) - 500) / expected.games < 1.5
+    assert expected.low < expected.games < expected.high < 4 * expected.low
 
 
 def test_fields_of_equals_are_drawn_closer_than_their_estimates():

@@ -13,7 +13,7 @@ NEAR = 75 * LOGIT_PER_ELO
 """The model is assumed only of engines that seem to be this close."""
 _TESTED = 2 * NEAR
 """The widest gap of a pair whose rounds may be in a couple."""
-_LEVEL = 0.0005
+_LEVEL = 0.0001
 """The test is repeated as the games come in, and a false alarm costs many games."""
 _MIN_ROUNDS = 10
 _ROUNDS_ALONE = 50
