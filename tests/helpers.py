@@ -157,7 +157,7 @@ def ladder(*args):
 
 def write_config(folder, engines, name="t.toml", **keys):
     """Mocks are versions of one engine. With `assume` set to None, a run would pool them."""
-    ranking = {"assume": "no-cycles", **keys.get("ranking", {})}
+    ranking = {"assume": None if "tune" in keys else "no-cycles", **keys.get("ranking", {})}
     keys["ranking"] = {key: value for key, value in ranking.items() if value is not None}
     path = Path(folder, name)
     table = {"game": "shogi", "concurrency": 2, "limits": {"depth": 1}, **keys, "engine": engines}

@@ -26,7 +26,8 @@ def measured(folder, cpus, limits=CLOCK, **keys):
     config = load(write_config(folder, engines, limits=limits))
     field = unchecked_field(config)
     pairs = zip(field.engines, cpus, strict=True)
-    return field.with_only([replace(e, check=replace(e.check, cpus=each)) for e, each in pairs])
+    ready = tuple(replace(e, check=replace(e.check, cpus=each)) for e, each in pairs)
+    return replace(field, engines=ready)
 
 
 @pytest.mark.parametrize(

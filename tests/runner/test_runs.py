@@ -159,7 +159,7 @@ def test_a_changed_program_is_refused(tmp_path):
     config = write_config(tmp_path, [mock("mine") | {"args": [str(script)]}, *ladder()[:1]])
     tourney.run(config, max_games=2)
     script.write_text(script.read_text() + "\n")
-    with pytest.raises(tourney.TourneyError, match="'mine': its binary, script or network file"):
+    with pytest.raises(tourney.TourneyError, match=r"'mine': mine\.py \(argument 1\) has changed"):
         tourney.run(config)
 
 
@@ -186,5 +186,5 @@ def test_a_changed_network_is_refused(tmp_path, named):
     config = write_config(tmp_path, [engine, *ladder()[:1]])
     tourney.run(config, max_games=1)
     (tmp_path / "nets" / "a.pt").write_text("newer")
-    with pytest.raises(tourney.TourneyError, match="network file has changed"):
+    with pytest.raises(tourney.TourneyError, match=r"a\.pt.* has changed"):
         tourney.run(config)
