@@ -106,7 +106,7 @@ def _least_amount(goal: Goal, k: int) -> float:
 
 def _noise(sums: PairSums) -> float:
     """A few rounds of each pair show too little of their scatter, so their leads count as noise."""
-    if sums.rounds.sum() >= _ROUNDS_TO_JUDGE * max(1, np.count_nonzero(sums.rounds)):
+    if sums.rounds.sum() >= _ROUNDS_TO_JUDGE * max(1, int(np.count_nonzero(sums.rounds))):
         return sums.noise()
     return float((sums.squares.sum() + 1) / (sums.rounds.sum() + 2))
 
