@@ -75,8 +75,6 @@ COSTS = {
     "two engines 100 Elo apart": Case((100, 0), Goal(margin=10)),
     "two engines 20 Elo apart": Case((20, 0), Goal(margin=10)),
     "two equal engines": Case((0, 0), Goal(margin=10)),
-    "three engines 10 Elo apart, pooled": Case((0, 10, -10), Goal(margin=10, assume="elo")),
-    "the default SPRT, on a gain of 5 Elo": Case((5, 0), Goal(), Sprt(0, 5)),
 }
 _RATES = (0, 0.001, 0.01, 0.05)
 
@@ -105,7 +103,7 @@ def fault_costs(bench: Bench) -> Rows:
 def growth(bench: Bench) -> Rows:
     yield ["a field that grows from 2 to 10", "stated", "any claim was ever false"]
     for name, follow in {"with `--follow`": True, "between runs": False}.items():
-        runs = spread(partial(_grow, follow), bench.runs(400), None, None)
+        runs = spread(partial(_grow, follow), bench.runs(200), None, None)
         yield [name, f"{runs[0][0]:.0%}", f"{np.mean([false for _, false in runs]):.1%}"]
 
 

@@ -19,7 +19,10 @@ def plot(bench: Bench, path: Path) -> None:
     for n, (sorter, colour) in enumerate(zip((*HONDA_SORTERS, "frontier"), _COLOURS, strict=True)):
         heights = [y + 0.13 * (n - 2) for y in range(len(rows))]
         ours = [
-            bench.run(fields.stored(row["matrix"]), sorter).mean_games / float(row["pac"])
+            bench.run(
+                fields.stored(row["matrix"]), sorter, runs=100 if sorter == "frontier" else None
+            ).mean_games
+            / float(row["pac"])
             for row in rows
         ]
         axes.plot(ours, heights, "o", color=colour, label=sorter)

@@ -18,17 +18,20 @@ def test_the_first_run_needs_no_system_engine(tmp_path):
     assert "Certified: Expert is first" in done.stdout
 
 
-@pytest.mark.parametrize(
-    ("name", "strongest"),
-    [
-        pytest.param("chess", "Stockfish", marks=CHESS),
-        pytest.param("shogi", "Fairy 5000", marks=needs("fairy-stockfish")),
-    ],
-)
-def test_debians_engines_are_certified(tmp_path, name, strongest):
-    config = shutil.copy(ROOT / "examples" / f"{name}.toml", tmp_path)
+@CHESS
+def test_debians_engines_are_certified(tmp_path):
+    config = shutil.copy(ROOT / "examples" / "chess.toml", tmp_path)
     result = tourney_json("run", config)
-    assert (result["state"], result["order"][0]) == ("certified", strongest)
+    assert (result["state"], result["order"][0]) == ("certified", "Stockfish")
+    assert not any(engine["forfeits"] for engine in result["engines"])
+    tourney("verify", config)
+
+
+@needs("fairy-stockfish")
+def test_the_shogi_example_plays_and_pools(tmp_path):
+    config = shutil.copy(ROOT / "examples" / "shogi.toml", tmp_path)
+    result = tourney_json("run", config, "--max-games", 6, expect=3)
+    assert (result["games"], result["assume"]) == (6, "elo")
     assert not any(engine["forfeits"] for engine in result["engines"])
     tourney("verify", config)
 

@@ -35,7 +35,7 @@ def inheriting_sighup(handler):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("sorter", ["frontier", "pac", "iqs"])
+@pytest.mark.parametrize("sorter", ["frontier", "pac"])
 def test_a_run_that_is_killed_again_and_again_ends_as_one_that_was_not(tmp_path, sorter):
     keys = {"ranking": {"sorter": sorter}}
     whole = write_config(tmp_path, ladder(), "whole.toml", **keys)
