@@ -351,13 +351,3 @@ def _warnings(applicant: _Applicant, played: History) -> Iterator[str]:
 def _first_few(changes: Sequence[str]) -> tuple[str, ...]:
     more = len(changes) - _MOST_CHANGES
     return (*changes[:_MOST_CHANGES], f"{more:,} more") if more > 1 else tuple(changes)
-
-
-def with_options(engine: ReadyEngine, name: str, values: Mapping[str, str]) -> ReadyEngine:
-    """An admitted engine under another name, with other numbers for some of its options."""
-    spec = replace(engine.spec, name=name, options=merged_options(engine.spec.options, values))
-    identity = engine.logged.identity
-    identity = identity.model_copy(update={"options": merged_options(identity.options, values)})
-    logged = engine.logged.model_copy(update={"identity": identity, "signature": None})
-    known = replace(engine.known, spec=spec, signature=None)
-    return replace(engine, listed=replace(engine.listed, name=name), known=known, logged=logged)

@@ -1,7 +1,9 @@
 """What the admission of an engine comes to."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
+from tourney.config.families import merged_options
 from tourney.engines.check.engine_check import CheckResult
 from tourney.engines.identity.guard import KnownEngine
 from tourney.engines.spec import EngineSpec
@@ -62,3 +64,13 @@ class Incomplete:
 
 
 Refusal = Broken | Unfit | Changed | Incomplete
+
+
+def with_options(engine: ReadyEngine, name: str, values: Mapping[str, str]) -> ReadyEngine:
+    """An admitted engine under another name, with other numbers for some of its options."""
+    spec = replace(engine.spec, name=name, options=merged_options(engine.spec.options, values))
+    identity = engine.logged.identity
+    identity = identity.model_copy(update={"options": merged_options(identity.options, values)})
+    logged = engine.logged.model_copy(update={"identity": identity, "signature": None})
+    known = replace(engine.known, spec=spec, signature=None)
+    return replace(engine, listed=replace(engine.listed, name=name), known=known, logged=logged)

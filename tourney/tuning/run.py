@@ -5,8 +5,8 @@ from collections import deque
 from collections.abc import Iterator, Set
 from dataclasses import replace
 
-from tourney.admission.admit import Purpose, with_options
-from tourney.admission.ready import ReadyEngine
+from tourney.admission.admit import Purpose
+from tourney.admission.ready import ReadyEngine, with_options
 from tourney.config.loading import ConfigSource
 from tourney.config.ranking import ranking_settings
 from tourney.config.schema import RankingSection
