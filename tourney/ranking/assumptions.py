@@ -1,4 +1,4 @@
-"""The kinds of evidence, by what each assumes. Nothing else asks which kind is in use."""
+"""The kinds of evidence, by what each assumes, with the driver and the forecast of each."""
 
 import math
 from collections.abc import Callable, Sequence
