@@ -74,6 +74,12 @@ class Pool(ABC):
         self._started = False
         self._starting = asyncio.Lock()
         self._turns: defaultdict[Slot, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._pauses = 0
+        self._resumed = asyncio.Event()
+
+    @property
+    def is_paused(self) -> bool:
+        return bool(self._pauses)
 
     @contextlib.asynccontextmanager
     async def used_by(self, user: PoolUser) -> AsyncIterator[None]:
@@ -92,8 +98,8 @@ class Pool(ABC):
     def share_of(self, user: PoolUser) -> Sequence[Slot]:
         """The slots are dealt out among the users. With too few, they take turns at one."""
         slots, place = self.slots(), self.users.index(user)
-        if not slots:
-            return slots
+        if not slots or self.is_paused:
+            return ()
         return slots[place % len(slots) :: len(self.users)]
 
     async def play(self, slot: Slot, fixture: Fixture) -> PlayedGame:
@@ -101,8 +107,25 @@ class Pool(ABC):
 
         It waits for any game that another user has in the slot.
         """
+        while self.is_paused:
+            await self._resumed.wait()
         async with self._turns[slot]:
             return await self.play_now(slot, fixture)
+
+    @contextlib.asynccontextmanager
+    async def paused(self) -> AsyncIterator[None]:
+        """No game is played in here. Those in progress finish first."""
+        self._pauses += 1
+        self._resumed.clear()
+        try:
+            for turn in list(self._turns.values()):
+                async with turn:
+                    pass
+            yield
+        finally:
+            self._pauses -= 1
+            if not self._pauses:
+                self._resumed.set()
 
     def emit(self, message: Message) -> None:
         """What happens to the pool concerns all its users."""

@@ -39,7 +39,7 @@ class Execute(Protocol):
 
 async def run(tournament: Tournament, pool: Pool, events: Sink) -> RunResult:
     """Cancelling it stops the games, and it then returns the standings so far."""
-    tournament.listener = events.emit
+    tournament.listener, tournament.pool = events.emit, pool
     events.emit(Began())
     interrupted, fault = False, None
     try:

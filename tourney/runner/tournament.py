@@ -11,7 +11,7 @@ from tourney.openings.lookahead import OpeningRequests
 from tourney.openings.sequences import OpeningSequences
 from tourney.play.job import Job
 from tourney.runner import preflight
-from tourney.runner.pool import Slot
+from tourney.runner.pool import Pool, Slot
 from tourney.runner.progress import Activity, Pace, Progress
 from tourney.runner.recorder import Recorder
 from tourney.runner.setup import Setup
@@ -58,6 +58,7 @@ class Tournament(ABC):
     """
 
     assigner: Assigner  # once it has begun
+    pool: Pool  # likewise
 
     def __init__(self, setup: Setup, recorder: Recorder) -> None:
         self.setup, self.recorder, self.log = setup, recorder, recorder.log
