@@ -31,6 +31,7 @@ forfeits = click.option(
     metavar="NAME",
     help="doubt (the default), or count to let forfeits decide claims.",
 )
+max_games = click.option("--max-games", type=int, help="Stop at this many games in all.")
 concurrency = click.option("--concurrency", type=int, help="Games at once.")
 
 
@@ -109,7 +110,7 @@ method = _together(
     click.option("--alpha", type=float, help="For sprt: chance of a false H1."),
     click.option("--beta", type=float, help="For sprt: chance of a false H0."),
     click.option("--model", metavar="NAME", help="For sprt: normalized or logistic Elo."),
-    click.option("--max-games", type=int, help="Stop at this many games in all."),
+    max_games,
 )
 
 
