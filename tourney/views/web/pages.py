@@ -6,8 +6,10 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 import numpy as np
+from flask import request
 from markupsafe import Markup
 
 from tourney.errors import InputError
@@ -32,6 +34,16 @@ _LATEST_ROUNDS = 4
 _NOT_RECORDS = ("csv", "jsonl", "sfen")  # formats that no GUI opens as a game
 _TEMPLATES = report.environment("tourney.views.web")
 _TEMPLATES.globals |= {"served": True, "here": "", "title": "", "style": None, "restart": ""}
+
+
+class _Root:
+    """Every address in a page begins with it. It is empty unless the log is one of a folder's."""
+
+    def __str__(self) -> str:
+        return quote(request.script_root)
+
+
+_TEMPLATES.globals["root"] = _Root()
 
 
 def _render(template: str, view: LogView, **values: Any) -> str:

@@ -6,7 +6,7 @@ let latest;
 async function apply(event) {
   event.preventDefault();
   const query = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
-  const address = (latest = `/games?${query}`);
+  const address = (latest = `${form.getAttribute("action")}?${query}`);
   try {
     const text = await (await fetch(address)).text();
     if (address !== latest) return;
