@@ -90,17 +90,22 @@ def write_report(standings: Standings, path: Path, reads: Sequence[Path] = ()) -
     write_html(path, render_report(standings), reads)
 
 
-def show_ending(standings: LoggedStandings, json: bool) -> None:
-    """Writes the report of a run that has ended, and shows its standings."""
+def save_report(standings: LoggedStandings) -> str:
+    """Writes the report in the log folder. Returns what to tell the user of that."""
     from tourney.log.folder import REPORT
 
     assert standings.folder
     report = standings.folder / REPORT
     try:
         write_report(standings, report)
-        note = f"The report is {os.path.normpath(report)}"
     except InputError as error:
-        note = f"warning: {error}"
+        return f"warning: {error}"
+    return f"The report is {os.path.normpath(report)}"
+
+
+def show_ending(standings: LoggedStandings, json: bool) -> None:
+    """Writes the report of a run that has ended, and shows its standings."""
+    note = save_report(standings)
     try:
         show(standings, json)
     except OSError:

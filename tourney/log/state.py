@@ -54,9 +54,16 @@ class SessionTotals:
     concurrency: int | None
     move_timeout: float | None  # None if it is not known
     assume: str
+    joined: tuple[str, ...] = ()  # engines, since the session before
+    left: tuple[str, ...] = ()
+    followed_by_void: bool = False
     games: int = 0
     last_game_time: float = 0.0
     forfeits: Counter[ForfeitKind] = field(default_factory=Counter)
+
+    @property
+    def changes_field(self) -> bool:
+        return bool(self.joined or self.left)
 
 
 class LogState:
@@ -79,6 +86,8 @@ class LogState:
         self.written_twice: list[str] = []  # ids of games whose second record was not counted
         self.unusual_rounds = 0  # so many have turned out not to be plain evidence
         self.voids: list[Void] = []
+        # For each round that those voided, when it had been played again, if it has.
+        self.voided: dict[Pairing, dict[int, float | None]] = {}
         self.void_offsets: set[int] = set()  # of the games that those voided
         self.seconds = 0.0  # that all the games took in their slots
         self.longest_game = 0.0  # seconds
@@ -161,6 +170,7 @@ class LogState:
             self._restart_sorter()
         if self.session and self.session.conditions != session.conditions and not self.totals.games:
             self.dealt = DealtOpenings()  # those were of another book or seed
+        before = (self.session or session).engines
         self.session, self.end = session, None
         if not session.same_run:  # an outage's games were played again, and still count
             outages = [each for each in self.warnings if each.kind == OutageWarning.kind]
@@ -179,6 +189,8 @@ class LogState:
                 session.concurrency,
                 session.move_timeout,
                 session.ranking.assume,
+                joined=tuple(name for name in session.engines if name not in before),
+                left=tuple(name for name in before if name not in session.engines),
             )
         )
 
@@ -251,6 +263,8 @@ class LogState:
         before = stream.unusual_count
         stream.add(game.round, leg, half_points, int(game.opening, 16), offset, self._marks(game))
         self._add_opening(game)
+        if self.voided and stream.has_round(game.round):
+            self._note_replay(game)
         self.unusual_rounds += stream.unusual_count - before
         self._count_engines((game.first, game.second))
         self.sessions[-1].last_game_time = game.time
@@ -259,6 +273,11 @@ class LogState:
         if game.forfeit:
             self.recent_forfeits.append(game)
         return True
+
+    def _note_replay(self, game: LoggedGame) -> None:
+        times = self.voided.get(pairing_of(game.first, game.second), {})
+        if game.round in times:
+            times[game.round] = game.time
 
     def _add_attempt(self, game: Unfinished) -> None:
         stream, forfeit = self._stream_of(game), game.forfeit
@@ -325,6 +344,10 @@ class LogState:
         kept = (game for game in self.recent_forfeits if game.id not in ids)
         self.recent_forfeits = deque(kept, maxlen=_KEPT_FORFEITS)
         self.voids.append(void)
+        for one, other, numbers in void.rounds:
+            if pairing_of(one, other) in self.streams:
+                self.voided.setdefault(pairing_of(one, other), {}).update(dict.fromkeys(numbers))
+        self.sessions[-1].followed_by_void = True
         # The misfit may have been in those rounds. If it was not, it is found again.
         self.choices = [each for each in self.choices if not isinstance(each, LoggedWithdrawal)]
         self.void_offsets.update(offsets)

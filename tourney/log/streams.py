@@ -102,6 +102,9 @@ class Stream:
     def has(self, round_number: int, leg: int) -> bool:
         return round_number < len(self.results) or (round_number, leg) in self.early
 
+    def has_round(self, number: int) -> bool:
+        return self.has(number, 0) and self.has(number, 1)
+
     def offset(self, round_number: int, leg: int) -> int | None:
         if round_number < len(self.results):
             return self._offsets[2 * round_number + leg]

@@ -7,11 +7,14 @@ from tourney.errors import JournalChanged, RunError
 from tourney.events import RunWarning
 from tourney.log.decoder import Record
 from tourney.log.journal import encode
-from tourney.log.records import LoggedWarning
+from tourney.log.records import Absent, End, LoggedWarning, LoggedWithdrawal
+from tourney.log.saved_report import withdraw_report
+from tourney.log.session import Session
 from tourney.log.state import LogState
 from tourney.log.writer import JournalWriter
 
 _MOST_WARNINGS = 100  # in one run
+_CHANGE_THE_VERDICT = (Session, Absent, LoggedWithdrawal, End)
 
 
 class Recorder:
@@ -28,6 +31,8 @@ class Recorder:
 
     def write(self, record: Record, line: bytes | None = None) -> None:
         """`line` is the record, if that is already encoded."""
+        if isinstance(record, _CHANGE_THE_VERDICT):
+            withdraw_report(self.writer.path.parent)
         try:
             self.writer.append(line or encode(record.as_json()))
         except JournalChanged:

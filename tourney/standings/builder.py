@@ -16,6 +16,7 @@ from tourney.standings.flaws import blank_scores, flaws_of
 from tourney.standings.judged import Judged
 from tourney.standings.kinds import Ranked, Tested
 from tourney.standings.table import tabulate
+from tourney.standings.voided import voided_rounds
 
 
 class NumberedLog:
@@ -169,6 +170,7 @@ class StandingsBuilder(NumberedLog):
             flaws=flaws_of(log, pairings),
             absent=dict(log.absent),
             voids=tuple(log.voids),
+            voided=voided_rounds(log),
             sessions=tuple(replace(each, forfeits=+each.forfeits) for each in log.sessions),
             workers=copy.deepcopy(dict(log.workers)),
             searches={name: replace(each) for name, each in log.searches.items()},

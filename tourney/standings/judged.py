@@ -22,6 +22,7 @@ if TYPE_CHECKING:  # `rate` starts faster without them
     from tourney.log.state import SessionTotals, WorkerTotals
     from tourney.ranking.conclusion import Conclusion
     from tourney.ranking.summary import Summary
+    from tourney.standings.voided import VoidedRounds
 
 _SOME_SLOTS = 8
 # A lead is measured in standard deviations between equal engines. Certifying one takes 3 to 5.
@@ -52,6 +53,7 @@ class Judged(Table):
     flaws: Flaws
     absent: Mapping[str, str]  # listed engines that cannot play, and why
     voids: tuple[Void, ...]
+    voided: tuple[VoidedRounds, ...]
     sessions: tuple[SessionTotals, ...]
     workers: Mapping[str, WorkerTotals]
     searches: Mapping[str, EngineSearches]  # by engine
@@ -59,6 +61,7 @@ class Judged(Table):
     game_seconds: float | None  # the mean
     logged_warnings: tuple[LoggedWarning, ...]
     unreliable: Unreliable | None = None  # in that state
+    reached: State | None = None  # by a run that has met its goal, and goes on
     games_needed: int | None = None  # an estimate of those still to play
     folder: Path | None = None  # of the log
 
@@ -77,6 +80,22 @@ class Judged(Table):
     @property
     def title(self) -> str:
         return self.session.title
+
+    @property
+    def all_names(self) -> list[str]:
+        """The engines in the table, then those that have left."""
+        left = (name for session in self.sessions for name in session.left)
+        return list(dict.fromkeys([*self.names, *left]))
+
+    @property
+    def state_so_far(self) -> State:
+        return self.reached or self.state
+
+    @property
+    def last_change(self) -> float:
+        """The time of the latest session, game or void."""
+        latest = self.sessions[-1]
+        return max(latest.time, latest.last_game_time, *(void.time for void in self.voids))
 
     @property
     def stopped_by_fault(self) -> bool:

@@ -16,9 +16,9 @@ from tourney.log.session import Session
 from tourney.log.state import LogState
 from tourney.log.streams import pairing_of
 from tourney.log.totals import Pairing
-from tourney.ranking.goal import State
+from tourney.ranking.goal import GOAL_MET, State
 from tourney.standings.builder import StandingsBuilder
-from tourney.standings.conclusion import conclude, restate, with_final_state
+from tourney.standings.conclusion import restate, with_final_state
 from tourney.standings.kinds import Ranked, Tested
 
 
@@ -84,9 +84,23 @@ class GrowingLog:
         log = self.log
         if log.end and log.end.games == log.totals.games and not running:
             return replace(restate(log, log.end), folder=self.folder)
-        if log.session and log.session.keep_going and not running:
-            return replace(conclude(log, None, interrupted=True), folder=self.folder)
+        met = self._past_its_goal()
+        if met:
+            return replace(met, state=State.RUNNING, reached=met.state) if running else met
         builder, state = self.builder(), State.RUNNING if running else State.INTERRUPTED
         conclusion = builder.conclusion()
         standings = builder.standings(state, conclusion).with_forecast(conclusion)
         return replace(standings, folder=self.folder)
+
+    def _past_its_goal(self) -> Ranked | Tested | None:
+        """The standings of a run that does not end at its goal, if it has met that."""
+        log, builder = self.log, self.builder()
+        if log.end or log.sessions[-1].followed_by_void:
+            return None
+        if not (builder.session.follow or builder.session.keep_going):
+            return None
+        standings = with_final_state(builder, finished=False)
+        has_rounds_left = builder.question.method.rounds and not standings.schedule_is_complete
+        if standings.state not in GOAL_MET or has_rounds_left:
+            return None
+        return replace(standings, games_needed=0, folder=self.folder)

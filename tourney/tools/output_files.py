@@ -16,6 +16,7 @@ from tourney.config.loading import ConfigSource
 from tourney.errors import InputError, TourneyError
 from tourney.log import journal
 from tourney.log.reader import JournalReader
+from tourney.log.saved_report import is_report
 from tourney.log.session import Session
 from tourney.openings.book_formats import book_files
 from tourney.text.files import format_of, read_text
@@ -26,13 +27,6 @@ _NOT_FOR_REPORTS = (".jsonl", ".pgn", ".kif", ".kifu", ".csa")
 _JOURNAL = re.compile(rb'.{0,30}"format":"tourney-journal"')
 _PROGRAM = re.compile(rb"\x7fELF|MZ|#!|\xcf\xfa\xed\xfe|\xca\xfe\xba\xbe")
 _CONFIG = re.compile(r"""^[ \t]*(\[\[\s*["']?engine["']?\s*\]\]|engine\s*=\s*\[)""", re.I | re.M)
-# How a report begins and ends, in every release.
-_REPORT = re.compile(
-    rb"\s*<!doctype html>.{0,250}?style-src 'unsafe-inline'; img-src data:\">\s*"
-    rb'<link rel="icon" href="data:,">(?>.*?</html>)\s*',
-    re.DOTALL,
-)
-_LARGEST_REPORT = 200_000_000  # bytes
 
 # Given a file that is not empty, it says what replacing it would lose, or None if nothing.
 Loss = Callable[[Path], str | None]
@@ -118,10 +112,7 @@ def write_html(path: Path, html: str, reads: Sequence[Path] = ()) -> None:
 
 
 def _unless_a_report(path: Path) -> str | None:
-    with contextlib.suppress(OSError), path.open("rb") as file:
-        if _REPORT.fullmatch(file.read(_LARGEST_REPORT)):
-            return None
-    return "is not a report that tourney wrote"
+    return None if is_report(path) else "is not a report that tourney wrote"
 
 
 def _file_id(path: Path) -> tuple[int, int] | None:

@@ -14,6 +14,7 @@ from tourney.log.journal import encode
 from tourney.log.reader import JournalReader
 from tourney.log.reading import known_ending, no_log, require_engines
 from tourney.log.records import Void
+from tourney.log.saved_report import withdraw_report
 from tourney.log.state import LogState
 from tourney.log.streams import pairing_of
 from tourney.log.totals import Pairing
@@ -74,6 +75,7 @@ def void_rounds(
             rounds=[(*pairing, sorted(numbers)) for pairing, numbers in rounds.items()],
         )
         if rounds:
+            withdraw_report(folder)
             with contextlib.closing(JournalWriter(folder, reader.sound_bytes)) as writer:
                 writer.append(encode(void.as_json()))
                 writer.sync()

@@ -1,13 +1,17 @@
 """The figures of an engine's row, as every table shows them."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from itertools import groupby
 
 from tourney.ranking.estimates import Bound
+from tourney.ranking.goal import pair_of
 from tourney.ranking.ratings import UNKNOWN_ERROR
+from tourney.standings.ranked import Ranked
 from tourney.standings.table import Row, Table
 
 Columns = dict[str, Callable[[Row], str]]  # by heading
+_MOST_RANGES = 12
 
 
 def columns(table: Table) -> Columns:
@@ -70,6 +74,32 @@ def forfeits(row: Row) -> int:
 
 def ending(reason: str) -> str:
     return reason.replace("_", " ")
+
+
+def ranges(numbers: Sequence[int], most: int | None = None) -> str:
+    """Such as "2–5, 9", with at most so many parts."""
+    steps = groupby(enumerate(numbers), lambda each: each[1] - each[0])
+    runs = [[number for _, number in run] for _, run in steps]
+    text = ", ".join(f"{run[0]}–{run[-1]}" if run[1:] else str(run[0]) for run in runs[:most])
+    rest = len(numbers) - sum(map(len, runs[:most]))
+    return f"{text} and {rest:,} more" if rest else text
+
+
+def rounds(numbers: Sequence[int]) -> str:
+    """Of rounds that are numbered from 0, such as "rounds 3–6, 10"."""
+    noun = "round" if len(numbers) == 1 else "rounds"
+    return f"{noun} {ranges([n + 1 for n in numbers], _MOST_RANGES)}" if numbers else ""
+
+
+def as_rounds(games: int) -> str:
+    return "½" if games == 1 else f"{games // 2:,}{'½' * (games % 2)}"
+
+
+def evidence_rounds(ranked: Ranked, one: Row, other: Row) -> str:
+    """Those that the certificate stands on, such as "24 of 35" if the pair has played more."""
+    used = len(ranked.streams.get(pair_of(one.index, other.index), b""))
+    games = ranked.results(one.index, other.index).games
+    return f"{used:,} of {as_rounds(games)}" if games // 2 > used else f"{used:,}"
 
 
 def causes(counts: Mapping[str, int]) -> str:

@@ -5,9 +5,11 @@ from pathlib import Path
 import click
 
 from tourney.cli import options, output
+from tourney.standings.reading import read_standings
 from tourney.text.phrases import count
 from tourney.tools.target import find_log
 from tourney.tools.void import void_rounds
+from tourney.views.wording.judged import voided_lines
 
 _TIME = "TIME is like 2025-01-31T03:00, 03:00 (the latest) or 2h (ago)."
 
@@ -22,7 +24,8 @@ def void(
     target: Path, engine: str, ending: str | None, since: float | None, before: float | None
 ) -> None:
     """Cancel the results of some rounds, so that they are played again."""
-    voided = void_rounds(find_log(target), engine, ending, since, before)
+    folder = find_log(target)
+    voided = void_rounds(folder, engine, ending, since, before)
     if not voided.rounds:
         output.say("No round matches, so nothing was voided.")
         return
@@ -31,3 +34,7 @@ def void(
         f"counts {count(voided.games_left, 'game')}. The next run plays those rounds again, as "
         "far as it needs them."
     )
+    standings = read_standings(folder)
+    for line in voided_lines(standings):
+        output.say(line)
+    output.tell(output.save_report(standings), "dim")

@@ -17,7 +17,7 @@ from tourney.text.phrases import count
 from tourney.text.safe import printable
 from tourney.tuning.spsa import as_text
 from tourney.views import cells, wording
-from tourney.views.formatting import shorten, shorten_apart
+from tourney.views.formatting import moment, shorten, shorten_apart
 from tourney.views.next_step import next_step
 from tourney.views.notation import notation
 from tourney.views.report import explanation, families, forfeits, plots, proof, repeat, tables
@@ -47,7 +47,7 @@ def environment(*packages: str) -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"thousands": "{:,}".format, "count": count, "cut": shorten}
-    environment.filters["as_text"] = as_text
+    environment.filters |= {"as_text": as_text, "moment": moment}
     environment.tests |= {"of_a_file": lambda warning: isinstance(warning, FileWarning)}
     # A section works out its own content, so that a page pays only for the sections that it has.
     environment.globals |= {
@@ -106,6 +106,7 @@ def _of_judged(judged: Ranked | Tested) -> dict[str, Any]:
     best_loser = next((row.name for row in judged.rows if row.results.losses), None)
     return _of_any(replace(judged, folder=folder)) | {
         "logged": True,
+        "short": shorten_apart(judged.all_names, SHORT_NAME),
         "sides": [f"As {side}" for side in notation(judged.session.rules).sides],
         "best_loser": best_loser,
         "commands": _commands(folder, judged.session.rules.game, best_loser) if folder else {},

@@ -3,14 +3,15 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 import numpy as np
 
-from tourney.ranking.goal import State, pair_of
+from tourney.ranking.goal import State
 from tourney.standings.ranked import Ranked
 from tourney.standings.table import Row
 from tourney.text.phrases import count, listed
+from tourney.views import cells
 from tourney.views.formatting import confidence, shorten_apart
 from tourney.views.wording.assumptions import ASSUMPTIONS
 
@@ -80,7 +81,7 @@ def unproved(ranked: Ranked) -> Iterator[str]:
 class OpenPair:
     upper: Row
     lower: Row
-    rounds: int
+    rounds: str
     lead: str  # the upper's, in estimated Elo
     bound: str  # the most by which it is certified not to be weaker
 
@@ -97,13 +98,13 @@ def open_pairs(ranked: Ranked) -> OpenPairs | None:
     rows, order = ranked.rows, [row.index for row in ranked.rows]
     is_open = ranked.summary.open[np.ix_(order, order)]
     total = int(is_open.sum())
-    if not total or ranked.state is State.CERTIFIED:
+    if not total or ranked.state_so_far is State.CERTIFIED:
         return None
     if total <= _MOST_DETAILED:
         pairs = [_describe(ranked, rows[i], rows[j]) for i, j in np.argwhere(is_open).tolist()]
         return OpenPairs(total, pairs, [])
     by_place = [
-        (place + 1, row, _ranges((np.flatnonzero(is_open[place]) + 1).tolist()))
+        (place + 1, row, cells.ranges((np.flatnonzero(is_open[place]) + 1).tolist()))
         for place, row in enumerate(rows)
         if is_open[place].any()
     ]
@@ -111,16 +112,9 @@ def open_pairs(ranked: Ranked) -> OpenPairs | None:
 
 
 def _describe(ranked: Ranked, upper: Row, lower: Row) -> OpenPair:
-    rounds = len(ranked.streams.get(pair_of(upper.index, lower.index), b""))
+    rounds = cells.evidence_rounds(ranked, upper, lower)
     is_known = upper.games and lower.games and ranked.ratings.linked(upper.index, lower.index)
     lead = f"{round(upper.elo - lower.elo):+}".replace("-", "−") if is_known else "?"
     bound = float(ranked.summary.bounds[upper.index, lower.index])
     certified = f"{math.ceil(bound):,} Elo" if math.isfinite(bound) else "no bound yet"
     return OpenPair(upper, lower, rounds, lead, certified)
-
-
-def _ranges(numbers: list[int]) -> str:
-    """Such as "2–5, 9"."""
-    steps = groupby(enumerate(numbers), lambda each: each[1] - each[0])
-    runs = [[number for _, number in run] for _, run in steps]
-    return ", ".join(f"{run[0]}–{run[-1]}" if run[1:] else str(run[0]) for run in runs)

@@ -12,7 +12,7 @@ from tourney.ranking.goal import Pair, pair_of
 from tourney.ranking.results import credits_of
 from tourney.standings.ranked import Ranked
 from tourney.standings.table import Row
-from tourney.text.phrases import count
+from tourney.views import cells
 from tourney.views.report.plots import polyline, ticks
 
 _STEP = 32
@@ -125,7 +125,8 @@ def _pair_chart(ranked: Ranked, upper: Row, lower: Row) -> Chart:
         state = "proved stronger" if summary.direct[i, j] else "proved through other engines"
     else:
         state = f"at most {margin:g} Elo weaker" if summary.settled[i, j] else "not settled"
-    caption = f"{count(len(results), 'round')}, {state}"
+    used = cells.evidence_rounds(ranked, upper, lower)
+    caption = f"{used} {'round' if used == '1' else 'rounds'}, {state}"
     length = max(1, *(int(rounds[-1]) for rounds, _ in curves.values()))
 
     def x(rounds: int) -> float:

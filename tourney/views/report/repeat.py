@@ -1,7 +1,5 @@
 """A config that repeats a run, rebuilt from its log, and the facts that no config states."""
 
-from datetime import UTC, datetime
-
 from pydantic import BaseModel
 
 from tourney.config.schema import SECTIONS, ConfigFile, EngineSection, TomlTable
@@ -10,7 +8,7 @@ from tourney.log.records import Facts
 from tourney.log.session import Session
 from tourney.text.safe import printable
 from tourney.text.toml import as_typed, assignment
-from tourney.views.formatting import shorten
+from tourney.views.formatting import moment, shorten
 
 _WIDEST = 300
 
@@ -98,7 +96,7 @@ def run_facts(session: Session) -> dict[str, str]:
         "games at once": session.concurrency or "a cluster",
         "machine": session.machine,
         "tourney": session.tourney,
-        "last started": f"{datetime.fromtimestamp(session.time, UTC):%Y-%m-%d %H:%M} UTC",
+        "last started": moment(session.time),
     }
     return {key: shorten(str(value), _WIDEST) for key, value in facts.items() if value}
 

@@ -71,15 +71,11 @@ def cross_table(
         results = table.results(i, j)
         if results.score is None:
             return None
-        sample = _rounds(results.games) if in_rounds else f"{results.games:,}"
+        sample = cells.as_rounds(results.games) if in_rounds else f"{results.games:,}"
         certified = proved is not None and bool(proved[i, j])
         return Cell(f"{100 * results.score:.0f}", _shade(results.score, _SHADES), sample, certified)
 
     return [[cell(row.index, other.index) for other in rows] for row in rows]
-
-
-def _rounds(games: int) -> str:
-    return "½" if games == 1 else f"{games // 2:,}{'½' * (games % 2)}"
 
 
 def los_table(table: Table, rows: Sequence[Row]) -> Matrix:

@@ -35,8 +35,9 @@ def live_board(rules: Rules, game: LiveGame) -> LiveBoard | None:
 
 def pace(standings: Judged, boards: int, now: float) -> str:
     """How fast the run goes and how far the goal still is, or that it stands still."""
-    session = standings.sessions[-1]
-    idle = now - max(session.time, session.last_game_time)
+    if standings.reached and not standings.session.keep_going:
+        return "The goal is met. The run is waiting for new engines."
+    idle = now - standings.last_change
     if not boards and idle > _IDLE_SECONDS + 3 * (standings.game_seconds or 0):
         return f"No game has ended for {duration(idle)}."
     rate, needed = standings.games_an_hour, standings.games_needed

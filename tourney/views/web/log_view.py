@@ -40,7 +40,8 @@ class LogView:
     @cached_property
     def names(self) -> list[str]:
         """The engines in the table, then those that have left."""
-        return list(dict.fromkeys([*self.standings.names, *self.index.engines]))
+        earlier = (name for _, session in self.sessions for name in session.engines)
+        return list(dict.fromkeys([*self.standings.names, *earlier]))
 
     @cached_property
     def short(self) -> ShortNames:

@@ -1,12 +1,13 @@
 """What a ranking and a test both say: the scope of a claim, its caveats, and why there is none."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from tourney.games.rules import Excuse
 from tourney.ranking.goal import State
 from tourney.standings.flaws import Flaws, Unreliable
 from tourney.standings.judged import Judged
+from tourney.standings.voided import VoidedRounds
 from tourney.text.phrases import count, listed
 from tourney.text.safe import printable
 from tourney.views import cells
@@ -14,6 +15,7 @@ from tourney.views.wording.assumptions import ASSUMPTIONS
 from tourney.views.wording.common import Tone, Wording
 
 _MOST_LISTED = 4  # causes, or pairs that forfeits decided
+_MOST_PAIRINGS = 10
 _EXCUSES: dict[str, str] = {
     Excuse.OUTAGE: "stopped working",
     Excuse.KILLED: "killed from outside",
@@ -62,18 +64,47 @@ def _caveats(judged: Judged) -> Iterator[str]:
     yield from ASSUMPTIONS[judged.goal.assume].caveats(judged)
     if judged.voided_rounds:
         yield f"This leaves out {count(judged.voided_rounds, 'voided round')}"
+        yield _replays(judged.voided)
     if judged.unreliable and judged.unreliable.withdrawn:
         yield "The verdict that an earlier version of tourney gave on these games is withdrawn"
 
 
+def _replays(voided: Sequence[VoidedRounds]) -> str:
+    missing = sum(len(each.missing) for each in voided)
+    waiting = sum(len(each.waiting) for each in voided)
+    if not missing:
+        return "Each has been played again"
+    text = f"{missing:,} {'has' if missing == 1 else 'have'} not been played again"
+    if waiting:
+        text += f", which keeps {count(waiting, 'later round')} waiting"
+    return text
+
+
+def voided_lines(judged: Judged) -> Iterator[str]:
+    """Which voided rounds are still to be played again, and which wait on them."""
+    open_pairings = [each for each in judged.voided if each.missing]
+    for each in open_pairings[:_MOST_PAIRINGS]:
+        one, other = map(printable, each.pairing)
+        waiting = f"; waiting: {cells.rounds(each.waiting)}" if each.waiting else ""
+        yield f"{one} v {other}, voided: {cells.rounds(each.missing)}{waiting}"
+    if len(open_pairings) > _MOST_PAIRINGS:
+        yield f"and {count(len(open_pairings) - _MOST_PAIRINGS, 'more pair')}"
+
+
 def why_short(judged: Judged) -> Iterator[str]:
-    """Sentences on why the goal is not met. A cycle is in the verdict's first line."""
+    """Sentences on why the run has not ended at its goal. A cycle is in the first line."""
     if judged.unreliable:
         yield from _why_unreliable(judged, judged.unreliable)
     elif judged.state is State.BUDGET:
         yield "The schedule is complete" if judged.schedule_is_complete else "The budget ran out"
+    elif judged.reached and judged.session.keep_going:
+        yield "The run goes on, to narrow the margin"
+    elif judged.reached:
+        yield "The run is waiting for new engines"
     elif judged.state is State.RUNNING:
         yield "The run is still going"
+    elif judged.state is State.INTERRUPTED and judged.sessions[-1].followed_by_void:
+        yield "Rounds were voided after the last run"
     elif judged.state is State.INTERRUPTED:
         yield "A fault stopped the run" if judged.stopped_by_fault else "The run was interrupted"
 

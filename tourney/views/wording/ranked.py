@@ -22,7 +22,7 @@ _HEADLINES: dict[State, tuple[str, common.Tone]] = {
 
 
 def describe(ranked: Ranked) -> common.Wording:
-    headline, tone = _HEADLINES.get(ranked.state, ("Not certified", "open"))
+    headline, tone = _HEADLINES.get(ranked.state_so_far, ("Not certified", "open"))
     goal = _goal(ranked) + ASSUMPTIONS[ranked.goal.assume].in_goal
     claim, terms = _claim(ranked), _terms(ranked)
     return judged.wording(ranked, headline, tone, claim, terms, goal, _legend(ranked))
@@ -36,12 +36,12 @@ def _claim(ranked: Ranked) -> str:
         return f"{first} seems first, but " * has_leader + "the result is unreliable"
     if not has_leader:
         return "no round is complete, so nothing is proved"
-    if ranked.state is State.PRECISE:
+    if ranked.state_so_far is State.PRECISE:
         precision = f"±{ranked.goal.precision:g} (95% intervals)"
         return f"{first} seems first; every Elo estimate is within {precision}"
-    if ranked.suspect_pairs and ranked.state is not State.CERTIFIED:
+    if ranked.suspect_pairs and ranked.state_so_far is not State.CERTIFIED:
         return f"{first} seems first, but a spot check suggests a cycle"
-    if ranked.summary.cycles and ranked.state is not State.CERTIFIED:
+    if ranked.summary.cycles and ranked.state_so_far is not State.CERTIFIED:
         return f"{_cycle(ranked)} {sure}"
     proved = _proved(ranked)
     if proved is None:
@@ -88,9 +88,9 @@ def _cycle(ranked: Ranked) -> str:
 
 
 def _terms(ranked: Ranked) -> Iterator[str]:
-    if ranked.state is State.PRECISE:
+    if ranked.state_so_far is State.PRECISE:
         yield "The intervals are estimates, and are not certified"
-    elif ranked.another_goal and ranked.state is not State.CERTIFIED and not ranked.unreliable:
+    if ranked.another_goal and ranked.state_so_far is not State.CERTIFIED and not ranked.unreliable:
         yield "The games so far do not meet this goal"
     else:
         yield from judged.why_short(ranked)
@@ -175,6 +175,6 @@ def _legend(ranked: Ranked) -> Iterator[str]:
 
 
 def _about_intervals(ranked: Ranked) -> Iterator[str]:
-    if ranked.state is State.CERTIFIED:  # the benchmark's table `intervals` measures this
+    if ranked.state_so_far is State.CERTIFIED:  # the benchmark's table `intervals` measures this
         yield "After a certified stop, as few as 90% of such intervals hold."
     yield from common.estimated_gap(ranked)
