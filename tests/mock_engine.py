@@ -6,11 +6,11 @@ A fault strikes only in real games, unless `--in-probe` is given, so the checks 
 import argparse
 import os
 import random
-import signal
-import subprocess
 import sys
 import time
 from pathlib import Path
+
+sys.modules.setdefault("numpy", None)  # rsshogi would import it, which triples the start-up
 
 PROBE_POSITIONS = ("r1bq1rk1/1pp1bpp1", "8/5pk1/8/r7", "ln1gk2nl/1r1s1sg2")
 
@@ -164,9 +164,13 @@ class Mock:
                     Path(args.down).write_bytes(b"down")
                 os._exit(3)
             case "crash-pipe-open":
+                import subprocess
+
                 subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
                 os._exit(3)
             case "hang":
+                import signal
+
                 signal.signal(signal.SIGTERM, signal.SIG_IGN)
                 hang()
             case "say":

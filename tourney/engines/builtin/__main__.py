@@ -76,4 +76,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    # rsshogi imports numpy if it can, which takes longer than the rest of the start-up.
+    sys.modules["numpy"] = None  # type: ignore[assignment]
     main()
