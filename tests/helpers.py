@@ -16,6 +16,7 @@ import psutil
 import pytest
 import tomli_w
 
+from tests.in_process import run_command
 from tourney import system
 from tourney.admission.admit import Purpose
 from tourney.admission.ready import ReadyEngine
@@ -217,12 +218,23 @@ def gzip_in_pieces(data, size):
     return b"".join(gzip.compress(data[at : at + size]) for at in range(0, len(data), size))
 
 
-def tourney(*args, expect=0, **keys):
-    done = subprocess.run(
-        [*TOURNEY, *map(str, args)], capture_output=True, encoding="utf-8", timeout=300, **keys
-    )
+def tourney(*args, expect=0, cwd=".", **keys):
+    """Runs the command in this process, which saves a second, unless `keys` are for a new one."""
+    if keys:
+        return tourney_process(*args, expect=expect, cwd=cwd, **keys)
+    with contextlib.chdir(cwd):
+        return _ended_with(expect, run_command(list(map(str, args))))
+
+
+def tourney_process(*args, expect=0, **keys):
+    argv = [*TOURNEY, *map(str, args)]
+    done = subprocess.run(argv, capture_output=True, encoding="utf-8", timeout=300, **keys)
+    return _ended_with(expect, done)
+
+
+def _ended_with(status, done):
     assert "Traceback" not in done.stderr, done.stderr
-    assert done.returncode == expect, done.stdout + done.stderr
+    assert done.returncode == status, done.stdout + done.stderr
     return done
 
 

@@ -7,6 +7,7 @@ import os
 import re
 import shutil
 import sys
+from unittest.mock import patch
 
 import pytest
 
@@ -72,9 +73,9 @@ def talker(folder, secrets, **env):
     }
 
 
-def printed(*args, secrets=SECRETS, expect=0, **keys):
-    env = os.environ | {"COLOUR": secrets["inherited"]} | keys.pop("env", {})
-    done = tourney(*args, expect=expect, env=env, **keys)
+def printed(*args, secrets=SECRETS, env=(), **keys):
+    with patch.dict(os.environ, env, COLOUR=secrets["inherited"]):
+        done = tourney(*args, **keys)
     return done.stdout + done.stderr
 
 

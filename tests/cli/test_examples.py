@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.helpers import ROOT, needs, tourney, tourney_json
+from tests.helpers import ROOT, needs, tourney, tourney_json, tourney_process
 
 pytestmark = pytest.mark.slow
 
@@ -12,7 +12,7 @@ CHESS = needs("stockfish", "glaurung", "toga2", "fairy-stockfish", "sjaakii", "e
 
 
 def test_the_first_run_needs_no_system_engine(tmp_path):
-    done = tourney("run", shutil.copy(ROOT / "engines.toml", tmp_path))
+    done = tourney_process("run", shutil.copy(ROOT / "engines.toml", tmp_path))
     rows = [line.split()[1] for line in done.stdout.splitlines() if line[:1].isdigit()]
     assert rows == ["Expert", "Amateur", "Novice", "Random"]
     assert "Certified: Expert is first" in done.stdout

@@ -16,6 +16,7 @@ from tests.helpers import (
     needs,
     running,
     tourney,
+    tourney_process,
     wait_for,
     write_config,
 )
@@ -165,7 +166,7 @@ def test_each_worker_is_checked_before_it_plays(tmp_path, cluster):
 
 
 @pytest.mark.slow
-@needs("openssl")
+@needs("openssl", "sh")
 def test_the_manuals_certificates_give_mutual_tls(tmp_path, start_cluster):
     manual = (ROOT / "docs" / "cluster.md").read_text()
     recipe = re.search(r"```sh\n(openssl.*?)```", manual, re.DOTALL)[1]
@@ -178,6 +179,6 @@ def test_the_manuals_certificates_give_mutual_tls(tmp_path, start_cluster):
     cluster = start_cluster(*flags["ours"], "--protocol", "tls")
     cluster.worker("one")
     run = ("run", write_config(tmp_path, ladder()), "--max-games", 2, "--cluster", cluster.address)
-    assert "cannot reach" in tourney(*run, *flags["theirs"], expect=1).stderr
-    tourney(*run, *flags["ours"], expect=3)
+    assert "cannot reach" in tourney_process(*run, *flags["theirs"], expect=1).stderr
+    tourney_process(*run, *flags["ours"], expect=3)
     assert played_by(run[1], "one") == 2

@@ -19,6 +19,7 @@ from tests.helpers import (
     running,
     tourney,
     tourney_json,
+    tourney_process,
     wait_for,
     write_config,
 )
@@ -56,7 +57,7 @@ def batch_file(path, *args):
 def test_the_readmes_job(tmp_path):
     (folder := tmp_path / "将棋 と chess").mkdir()
     shutil.copy(ROOT / "engines.toml", folder)
-    done = tourney("run", "engines.toml", cwd=folder)
+    done = tourney_process("run", "engines.toml", cwd=folder)
     assert "δ" in done.stdout
     assert (folder / "logs" / "engines" / "report.html").stat().st_size
     config = folder / "engines.toml"
@@ -139,7 +140,7 @@ def test_batch_files_odd_names_and_affinity(tmp_path):
     assert not any("forfeit" in game for game in logged(config))
     tourney("export", config, "--format", "kif", "-o", tmp_path / "kif")
     assert len(list((tmp_path / "kif").iterdir())) == len(logged(config))
-    assert "水匠." in tourney("status", config).stdout
+    assert "水匠." in tourney_process("status", config).stdout
 
 
 @pytest.mark.parametrize("command", [("status",), ("status", "--json"), ("export", "--format=csa")])
