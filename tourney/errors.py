@@ -42,6 +42,10 @@ class OtherTerms(InputError):
         return OtherTerms, (str(self), self.changes)
 
 
+class BuildError(InputError):
+    """A commit does not build, or builds no program."""
+
+
 class DamagedLog(InputError):
     """A line of a journal is not as it was written."""
 

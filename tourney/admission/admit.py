@@ -1,16 +1,18 @@
 """Admits the engines of a config: for a new log, a continued one, or a run that they join."""
 
 import asyncio
+import contextlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
-from tourney.admission import examiner, fairness, history, settings, snapshots
+from tourney.admission import built, examiner, fairness, history, settings, snapshots
 from tourney.admission.examiner import Examination
 from tourney.admission.fairness import FairOptions
 from tourney.admission.history import History
 from tourney.admission.ready import Broken, Changed, Incomplete, ReadyEngine, Refusal, Unfit
-from tourney.config.config import Config
+from tourney.builds.build import Build, Quiet
+from tourney.config.config import Config, FamilyMember
 from tourney.config.families import merged_options
 from tourney.engines import locate
 from tourney.engines.identity import signature
@@ -39,6 +41,7 @@ class Terms:
     config: Config
     history: History
     purpose: Purpose
+    quiet: Quiet = contextlib.nullcontext  # in the middle of a run, keeps builds away from games
 
 
 @dataclass
@@ -48,6 +51,7 @@ class _Applicant:
     listed: EngineSpec
     spec: EngineSpec
     versions: dict[str, LoggedEngine]  # that it may be, the latest first
+    build: Build | None = None
     snapshot: str | None = None
     fair: FairOptions | None = None
     earlier: LoggedEngine | None = None  # the version whose options it keeps
@@ -84,6 +88,7 @@ class _Admission:
         return [each for each in self._all if not each.refusal]
 
     async def run(self) -> dict[str, ReadyEngine | Refusal]:
+        await self._build()
         await self._for_each(self._copy)
         await self._for_each(self._recall_options)
         await self._choose_options()
@@ -110,6 +115,17 @@ class _Admission:
                 applicant.refusal = Broken(str(error))
             while applicant.notices:
                 self._emit(Notice(applicant.notices.pop(0)))
+
+    async def _build(self) -> None:
+        played = None if self._follows else self._terms.history
+        specs = [applicant.listed for applicant in self._all]
+        builds = await built.build_all(specs, played, self._emit, self._terms.quiet)
+        for applicant in self._all:
+            result = builds.get(applicant.listed.name)
+            if isinstance(result, Build):
+                applicant.build, applicant.spec = result, result.spec
+            else:
+                applicant.refusal = result
 
     def _copy(self, applicant: _Applicant) -> None:
         """An engine that has played keeps the copy that it played from."""
@@ -222,7 +238,10 @@ class _Admission:
         """Keeps the versions that have its settings and files."""
         assert applicant.found
         for name, engine in list(applicant.versions.items()):
-            changes = list(history.changes(engine, applicant.spec, applicant.found))
+            engine = built.as_rebuilt(engine, applicant.build, applicant.found)
+            applicant.versions[name] = engine
+            changes = list(built.changes(engine, applicant.build))
+            changes = changes or list(history.changes(engine, applicant.spec, applicant.found))
             if changes:
                 applicant.changes = applicant.changes or changes
                 del applicant.versions[name]
@@ -297,6 +316,7 @@ class _Admission:
             found.check,
             logged,
             tuple(_warnings(applicant, self._terms.history)),
+            applicant.build,
         )
 
     def _logged(self, applicant: _Applicant, known: KnownEngine) -> LoggedEngine:
@@ -309,7 +329,7 @@ class _Admission:
         member = self._terms.config.members.get(applicant.listed.name)
         return LoggedEngine(
             identity=identity,
-            command=applicant.listed.command,
+            command=applicant.build.recipe.program if applicant.build else applicant.listed.command,
             title=found.check.title,
             files=contents,
             signature=known.signature,
@@ -318,9 +338,14 @@ class _Admission:
             played_with=earlier.played_with if earlier else None,
             version_of=applicant.listed.name if name != applicant.listed.name else None,
             snapshot=applicant.snapshot,
-            family=LoggedFamily(name=member.family, values=dict(member.values)) if member else None,
+            family=_logged_family(member) if member else None,
+            build=built.logged_build(applicant.build),
             as_written=settings.as_written(applicant.listed, identity),
         )
+
+
+def _logged_family(member: FamilyMember) -> LoggedFamily:
+    return LoggedFamily(name=member.family, values=dict(member.values), place=member.place)
 
 
 def _objections(applicant: _Applicant) -> tuple[str, ...]:

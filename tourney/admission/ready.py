@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from tourney.builds.build import Build
 from tourney.config.families import merged_options
 from tourney.engines.check.engine_check import CheckResult
 from tourney.engines.identity.guard import KnownEngine
@@ -17,6 +18,7 @@ class ReadyEngine:
     check: CheckResult
     logged: LoggedEngine
     warnings: tuple[str, ...] = ()  # each begins with a verb
+    build: Build | None = None  # of an engine from a commit
 
     @property
     def spec(self) -> EngineSpec:
@@ -63,7 +65,14 @@ class Incomplete:
     cause: str
 
 
-Refusal = Broken | Unfit | Changed | Incomplete
+@dataclass(frozen=True)
+class Unbuilt:
+    """Its commit does not build."""
+
+    cause: str  # a whole message, which names it
+
+
+Refusal = Broken | Unbuilt | Unfit | Changed | Incomplete
 
 
 def with_options(engine: ReadyEngine, name: str, values: Mapping[str, str]) -> ReadyEngine:

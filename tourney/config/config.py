@@ -21,11 +21,12 @@ class OpeningSettings:
 
 @dataclass(frozen=True)
 class FamilyMember:
-    """One of the engines that an `[[engine]]` with `sweep` or `files` stands for."""
+    """One of the engines that an `[[engine]]` with `sweep`, `files` or `revisions` stands for."""
 
     family: str
-    values: Mapping[str, str]  # of the swept options, and the number of its "checkpoint"
+    values: Mapping[str, str]  # of the swept options, its "revision" and its "checkpoint" number
     file: Path | None = None  # the one that `files` matched
+    place: int | None = None  # of its commit among the family's, oldest first
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,8 @@ class ConfigSource:
         if file.tune and "tune" not in dropped:
             problems += tune_problems(file, len(engines))
             config = _for_tuning(config, file.tune)
-        if not (growing or family_problems or file.tune or dropped & {"sweep", "files", "tune"}):
+        may_have_more = dropped & {"sweep", "files", "revisions", "tune"}
+        if not (growing or family_problems or file.tune or may_have_more):
             problems += absent_engine_problems(config)
         if "game" not in dropped:
             problems += game_problems(file)

@@ -220,6 +220,9 @@ class EngineSection(Section):
     elsewhere: list[ElsewhereSection] = []
     sweep: dict[OneLine, Annotated[list[OneLine], BeforeValidator(_sweep_values)]] = {}
     files: Annotated[str, PlainValidator(_glob)] | None = None
+    repository: OneLine | None = None
+    revisions: Annotated[list[OneLine], BeforeValidator(_listed)] = []
+    build: Text | None = None
 
 
 class TunedOptionSection(Section):

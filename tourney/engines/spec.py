@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from tourney.engines.limits import Limits
 
+SHORT_HASH = 7  # digits
+
 
 @dataclass(frozen=True)
 class RemoteBuild:
@@ -13,6 +15,33 @@ class RemoteBuild:
     command: str
     cwd: str | None = None
     fingerprint: str | None = None  # of a different build that the user declares equal
+
+
+@dataclass(frozen=True)
+class Commit:
+    hash: str
+    subject: str  # on one line, and safe to show
+    bench: int | None  # the node count that its message states
+
+    @property
+    def short(self) -> str:
+        return self.hash[:SHORT_HASH]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    build: str  # for the shell, at the top of a clean copy
+    program: str  # its path in that copy
+
+
+@dataclass(frozen=True)
+class Source:
+    """The commit that an engine is built from."""
+
+    repository: str  # its folder on the runner's machine
+    as_written: str  # that folder as the user named it, which is what a log may hold
+    commit: Commit
+    recipe: Recipe | None  # None for OpenBench's convention
 
 
 @dataclass(frozen=True)
@@ -31,3 +60,4 @@ class EngineSpec:
     force: bool = False  # play even if the check objects
     elsewhere: tuple[RemoteBuild, ...] = ()
     checkpoint: str | None = None  # what `files` matched: a network, whatever its suffix
+    source: Source | None = None  # then admission builds it, and its paths start in that copy

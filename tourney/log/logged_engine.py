@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from tourney.engines import secrets
 from tourney.engines.identity.contents import Contents
+from tourney.engines.spec import SHORT_HASH
 from tourney.log.records import Facts, Fields, Fixed, set_only
 
 _TABLES = ("limits", "options", "env")
@@ -57,10 +58,28 @@ class Identity(Fixed):
 
 
 class LoggedFamily(Fields):
-    """Where an engine stands among those that one `sweep` or `files` made."""
+    """Where an engine stands among those that one `sweep`, `files` or `revisions` made."""
 
     name: str  # the family's, with its placeholders unfilled
-    values: dict[str, str]  # of the swept options, and the number of its "checkpoint"
+    values: dict[str, str]  # of the swept options, its "revision" and its "checkpoint" number
+    place: int | None = None  # of its commit among the family's, oldest first
+
+
+class LoggedBuild(Fields):
+    """The commit that an engine was built from, and how."""
+
+    repository: str  # as the user named it
+    commit: str  # the full hash
+    subject: str
+    command: str  # that built it
+    program: str  # its path in the copy
+    time: float  # when it was built
+    nodes: int | None = None  # that its bench counted
+    speed: int | None = None  # of its bench, in nodes a second
+
+    @property
+    def short(self) -> str:
+        return self.commit[:SHORT_HASH]
 
 
 class LoggedEngine(Fields):
@@ -78,6 +97,7 @@ class LoggedEngine(Fields):
     version_of: str | None = None  # its name in the config, if it is a later version
     snapshot: str | None = None  # the folder in `snapshots/` that it plays from
     family: LoggedFamily | None = None
+    build: LoggedBuild | None = None
     as_written: Facts | None = None  # config keys that `identity` shortens or leaves out
 
     @property

@@ -4,9 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from tourney.admission import fairness, snapshots
+from tourney.admission import built, fairness, snapshots
 from tourney.admission.admit import Terms, admit
-from tourney.admission.ready import Broken, Changed, Incomplete, ReadyEngine, Refusal, Unfit
+from tourney.admission.ready import (
+    Broken,
+    Changed,
+    Incomplete,
+    ReadyEngine,
+    Refusal,
+    Unbuilt,
+    Unfit,
+)
 from tourney.admission.versions import Entrant
 from tourney.config.config import Config
 from tourney.config.families import CHECKPOINT
@@ -67,6 +75,8 @@ def refusal_of(config: Config, refusals: Mapping[str, Refusal], ready: int) -> I
         match refusal:
             case Broken(cause):
                 findings.append((name, f"does not start: {cause}"))
+            case Unbuilt(cause):
+                problems.append(cause)
             case Unfit(objections):
                 findings += [(name, objection) for objection in objections]
             case Changed():
@@ -100,6 +110,7 @@ def _warnings(engines: Sequence[ReadyEngine]) -> Iterator[str]:
     yield from _about_engines((e.name, text) for e in engines for text in e.warnings)
     yield from fairness.uneven({engine.name: engine.logged.amounts or {} for engine in engines})
     yield from snapshots.mixed_builds(engines)
+    yield from built.warnings(engines)
 
 
 def options_set(engines: Iterable[ReadyEngine]) -> str | None:

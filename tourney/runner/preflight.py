@@ -43,7 +43,7 @@ def resolve_inputs(
     book, pieces = None, None
     for index, spec in enumerate(config.engines):
         # A copy may stand in for a program that has gone, and a checkpoint may be half written.
-        if not mistakes and (spec.name in config.snapshots or spec.checkpoint):
+        if spec.source or (not mistakes and (spec.name in config.snapshots or spec.checkpoint)):
             continue
         try:
             if spec.command:

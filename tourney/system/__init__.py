@@ -56,6 +56,7 @@ open_for_appending = _native.open_for_appending
 open_pipe = _native.open_pipe
 prepare_streams = _native.prepare_streams
 program_names = _native.program_names
+shell_command = _native.shell_command
 shell_word = _native.shell_word
 timer_step = _native.timer_step
 

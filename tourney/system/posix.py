@@ -159,6 +159,11 @@ def lower_priority() -> None:
     os.nice(max(0, _NICENESS - os.nice(0)))
 
 
+def shell_command(text: str) -> list[str]:
+    """For `ProcessGroups.spawn`, to have the shell run a command of the user's."""
+    return ["/bin/sh", "-c", text]
+
+
 def shell_word(text: str) -> str:
     """Quoted for a user to paste."""
     return shlex.quote(text)

@@ -20,7 +20,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import psutil
 
 from tourney.system.pipes import reopened
-from tourney.system.windows_quoting import command_line
+from tourney.system.windows_quoting import SHELL_FLAGS, command_line
 from tourney.system.windows_quoting import shell_word as shell_word
 
 if TYPE_CHECKING:  # only commands that play pay for this slow import
@@ -117,6 +117,10 @@ class ProcessGroups:
     def close(self) -> None:
         for pid in list(self._jobs):
             self.kill(pid)
+
+
+def shell_command(text: str) -> list[str]:
+    return [os.environ.get("COMSPEC", "cmd.exe"), *SHELL_FLAGS, text]
 
 
 def allow_many_files() -> None:

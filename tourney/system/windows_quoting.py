@@ -3,11 +3,14 @@
 import re
 from collections.abc import Sequence
 
+SHELL_FLAGS = "/d", "/s", "/c"  # cmd.exe takes what follows them as it stands
 _PLAIN = re.compile(r"[\w./:\\+@#$*?-]+")
 
 
 def command_line(argv: Sequence[str], shell: str) -> str | list[str]:
     """`argv` as it is for a program. For a batch file, no argument can be read as a command."""
+    if tuple(argv[:-1]) == (shell, *SHELL_FLAGS):
+        return f'"{shell}" {" ".join(SHELL_FLAGS)} "{argv[-1]}"'
     if not argv[0].lower().endswith((".bat", ".cmd")):
         return list(argv)
     return f'"{shell}" /d /v:off /s /c "{" ".join(map(_quoted, argv))}"'
