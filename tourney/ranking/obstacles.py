@@ -20,7 +20,7 @@ LEAST_FAULTS = 10
 """Games. Fewer say too little about those to come."""
 _ENOUGH_ROUNDS = 10
 """Of an engine, before the doubt in its estimate is taken to last."""
-_STANDARD_ERRORS = 3.0
+STANDARD_ERRORS = 3.0
 _PAST_BOUNDS = 1.5
 _FEWEST_BLANKS, _ENOUGH_BLANKS = 10, 200
 
@@ -30,7 +30,7 @@ def obstacles(question: Question, certificate: Certificate, streams: Streams) ->
     k = question.k
     exhausted = np.zeros((k, k), dtype=bool)
     for (i, j), stream in streams.items():
-        if j < k and _is_exhausted(bytes(stream)):
+        if j < k and is_exhausted(bytes(stream)):
             exhausted[i, j] = exhausted[j, i] = True
     if question.method.sprt:
         found = exhausted | _against_test(certificate, question.method.sprt)
@@ -85,13 +85,13 @@ def _are_blocked(sums: Sums, allowance: Floats | float) -> Bools:
     doubt = -(sums.leads + sums.leads.T) / 2
     payoff = sums.leads + allowance * sums.weights
     scatter = np.maximum(sums.squares - sums.leads**2 / np.maximum(sums.weights, 1), 0)
-    hoped = payoff + _STANDARD_ERRORS * np.sqrt(scatter + 1)
+    hoped = payoff + STANDARD_ERRORS * np.sqrt(scatter + 1)
     too_little = hoped < LEAST_GAIN * (hoped + doubt)
     blocked: Bools = too_little & too_little.T & (doubt >= LEAST_FAULTS / 2)
     return blocked
 
 
-def _is_exhausted(results: bytes) -> bool:
+def is_exhausted(results: bytes) -> bool:
     """Whether a stream's latest rounds are all blank: half of it, or a great many."""
     latest = len(results) - len(blanks(results).rstrip(b"\1"))
     return latest >= max(_FEWEST_BLANKS, min(len(results) / 2, _ENOUGH_BLANKS))

@@ -1,0 +1,1 @@
+"""Finds a commit that is weaker than its parent: a belief picks the games, and evidence decides."""
