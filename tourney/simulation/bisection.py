@@ -41,7 +41,9 @@ def bisect(
         new = {commit for pair in planned for commit in pair} - commits.built
         if new:
             built, failed = commits.built | (new - history.broken), new & history.broken
-            search.commits = replace(commits, built=built, stepped_over=commits.stepped_over | failed)
+            search.commits = replace(
+                commits, built=built, stepped_over=commits.stepped_over | failed
+            )
             if failed:
                 continue
         for pair, rounds in planned.items():

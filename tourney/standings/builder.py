@@ -1,6 +1,5 @@
 """Turns a log's state into the numbered streams that sorters read, and into standings."""
 
-import copy
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
@@ -12,11 +11,11 @@ from tourney.ranking.conclusion import Conclusion
 from tourney.ranking.goal import ForfeitRule, Pair, State, pair_of
 from tourney.ranking.played import Choice, Played
 from tourney.ranking.settings import Question
-from tourney.standings.flaws import blank_scores, flaws_of
+from tourney.standings.flaws import blank_scores
 from tourney.standings.judged import Judged
 from tourney.standings.kinds import Ranked, Tested
+from tourney.standings.log_facts import logged
 from tourney.standings.table import tabulate
-from tourney.standings.voided import voided_rounds
 
 
 class NumberedLog:
@@ -154,10 +153,11 @@ class StandingsBuilder(NumberedLog):
         counted = len(evidence.counts.table)
         lengths = (len(stream) for pair, stream in self.streams.items() if pair[1] < counted)
         per_round = 2 if session.conditions.keep_colours else 1
+        lines_used = max(log.dealt.places_played, per_round * max(lengths, default=0))
+        is_complete = self.question.method.scheduled(len(names), self.rounds()) == 0
+        table = tabulate(log.totals, names, ratings, summary, self._all_rounds(), blank)
         return Judged(
-            **vars(tabulate(log.totals, names, ratings, summary, self._all_rounds(), blank)),
-            state=state,
-            session=session,
+            **vars(logged(log, table, session, state, lines_used, is_complete)),
             summary=summary,
             goal=conclusion.certificate.goal,
             has_grown=log.growth.has_grown,
@@ -165,20 +165,4 @@ class StandingsBuilder(NumberedLog):
             error=log.growth.error(self.question.goal.delta, withdrawn=conclusion.is_withdrawn),
             has_common_opponents=evidence.pools,
             departed=self.all_names[len(names) : counted],
-            lines_used=max(log.dealt.places_played, per_round * max(lengths, default=0)),
-            schedule_is_complete=self.question.method.scheduled(len(names), self.rounds()) == 0,
-            flaws=flaws_of(log, pairings),
-            absent=dict(log.absent),
-            voids=tuple(log.voids),
-            voided=voided_rounds(log),
-            sessions=tuple(replace(each, forfeits=+each.forfeits) for each in log.sessions),
-            workers=copy.deepcopy(dict(log.workers)),
-            searches={name: replace(each) for name, each in log.searches.items()},
-            recent_forfeits=tuple(
-                game
-                for game in log.recent_forfeits
-                if game.first in session.engines and game.second in session.engines
-            ),
-            game_seconds=log.seconds / log.totals.games if log.totals.games else None,
-            logged_warnings=tuple(log.warnings),
         )

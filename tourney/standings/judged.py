@@ -38,16 +38,11 @@ class DecidedPair(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Judged(Table):
+class Logged(Table):
+    """What a log says of its games and its runs, whatever was asked of them."""
+
     state: State
     session: Session
-    summary: Summary
-    goal: Goal  # with the assumption that the claims rest on
-    has_grown: bool  # engines were added after the first games
-    is_withdrawn: bool  # the games contradicted the session's assumption
-    error: float  # the chance, at most, that any statement about this log is or was false
-    has_common_opponents: bool  # whose games are evidence on a pair too
-    departed: tuple[str, ...]  # engines that have left, and still count as such
     lines_used: int  # by one pairing, or by all together where they were dealt
     schedule_is_complete: bool
     flaws: Flaws
@@ -65,17 +60,9 @@ class Judged(Table):
     games_needed: int | None = None  # an estimate of those still to play
     folder: Path | None = None  # of the log
 
-    def claims(self) -> dict[str, Any]:
-        """What only this kind of result puts in the record that ends a run."""
-        raise NotImplementedError
-
     def claims_lead(self, upper: Row, lower: Row) -> bool:
         """Whether the verdict puts the one above the other."""
         raise NotImplementedError
-
-    def with_forecast(self, conclusion: Conclusion) -> Self:
-        """Adds how far the goal still is. It is too slow to do for every frame of a live view."""
-        return replace(self, games_needed=0) if self.state in GOAL_MET else self
 
     @property
     def title(self) -> str:
@@ -130,10 +117,6 @@ class Judged(Table):
     def searches_of(self, row: Row) -> EngineSearches:
         return self.searches.get(row.name) or super().searches_of(row)
 
-    def is_placed(self, row: Row) -> bool:
-        """False for an engine that has not completed a round."""
-        return row.games > 0 and row.index not in self.summary.unplaced
-
     def decided_by_forfeits(self) -> list[DecidedPair]:
         """Where forfeits count, the claims that would be in doubt without them."""
         if self.session.ranking.forfeits != "count":
@@ -151,3 +134,26 @@ class Judged(Table):
             if gain >= _LEAST_PART * deviation and not is_clear and self.claims_lead(upper, lower):
                 decided.append(DecidedPair(upper, lower, number, max(wins, number)))
         return decided
+
+
+@dataclass(frozen=True, kw_only=True)
+class Judged(Logged):
+    summary: Summary
+    goal: Goal  # with the assumption that the claims rest on
+    has_grown: bool  # engines were added after the first games
+    is_withdrawn: bool  # the games contradicted the session's assumption
+    error: float  # the chance, at most, that any statement about this log is or was false
+    has_common_opponents: bool  # whose games are evidence on a pair too
+    departed: tuple[str, ...]  # engines that have left, and still count as such
+
+    def claims(self) -> dict[str, Any]:
+        """What only this kind of result puts in the record that ends a run."""
+        raise NotImplementedError
+
+    def with_forecast(self, conclusion: Conclusion) -> Self:
+        """Adds how far the goal still is. It is too slow to do for every frame of a live view."""
+        return replace(self, games_needed=0) if self.state in GOAL_MET else self
+
+    def is_placed(self, row: Row) -> bool:
+        """False for an engine that has not completed a round."""
+        return row.games > 0 and row.index not in self.summary.unplaced

@@ -123,4 +123,5 @@ class Belief:
         (older, newer), (starts, ends) = pairs.T, self._pairs.T
         overlap = (np.minimum.outer(newer, ends) - np.maximum.outer(older, starts)).clip(0)
         parts = np.outer(newer - older, ends - starts) / (len(self._numbers) - 1) ** 2
-        return np.multiply.outer(_DRIFTS**2, overlap) + np.multiply.outer(_SLOPES**2, parts)
+        shared: Floats = np.multiply.outer(_DRIFTS**2, overlap)
+        return shared + np.multiply.outer(_SLOPES**2, parts)
