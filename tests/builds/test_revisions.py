@@ -2,11 +2,12 @@
 
 import pytest
 
-from tests.helpers import Heard, admitted, logged, write_config
+from tests.helpers import Heard, admitted, journal_of, logged, write_config
 from tests.repositories import needs_git
 from tourney.errors import OtherTerms
 from tourney.runner.run import run_ranking
 from tourney.runner.setup import RunOptions
+from tourney.tools.verify import verify
 
 pytestmark = needs_git
 
@@ -33,11 +34,12 @@ def test_a_log_names_its_commits_and_outlives_the_cache_but_never_mixes_two(repo
         ("main", new),
         ("v1", old),
     ]
-    assert [each["family"]["place"] for each in engines.values()] == [1, 0]
+    assert [each["build"]["depth"] for each in engines.values()] == [2, 1]
 
     (tmp_path / "cache").rename(tmp_path / "lost")
     run(config, 4)
     assert len(logged(config)) == len(repo.builds) == 4
+    assert verify(journal_of(config).parent).problems == ()
 
     repo.commit("Move on")
     with pytest.raises(OtherTerms, match=f"'main': it was commit {new[:7]}, and is now"):

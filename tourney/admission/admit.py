@@ -12,7 +12,7 @@ from tourney.admission.fairness import FairOptions
 from tourney.admission.history import History
 from tourney.admission.ready import Broken, Changed, Incomplete, ReadyEngine, Refusal, Unfit
 from tourney.builds.build import Build, Quiet
-from tourney.config.config import Config, FamilyMember
+from tourney.config.config import Config
 from tourney.config.families import merged_options
 from tourney.engines import locate
 from tourney.engines.identity import signature
@@ -172,7 +172,7 @@ class _Admission:
             return
         fingerprint = locate.fingerprint(applicant.spec)
         versions = list(applicant.versions.values())
-        alike = [engine for engine in versions if engine.identity.binary == fingerprint]
+        alike = [each for each in versions if history.is_alike(each, applicant.spec, fingerprint)]
         earlier = next(iter(alike if self._follows else alike + versions), None)
         if earlier and earlier.amounts is not None:
             applicant.fair = FairOptions(earlier.fair_options or {}, earlier.amounts)
@@ -228,7 +228,7 @@ class _Admission:
         for applicant in self._applicants:
             found = applicant.found
             assert found
-            if history.differs_in_found_files(applicant.versions.values(), found):
+            if history.differs_in_found_files(applicant.versions.values(), applicant.spec, found):
                 written = await written_in_games(applicant.spec, self._conditions)
                 contents = found.observation.contents.writing(written)
                 observation = replace(found.observation, contents=contents)
@@ -239,7 +239,6 @@ class _Admission:
         assert applicant.found
         for name, engine in list(applicant.versions.items()):
             engine = built.as_rebuilt(engine, applicant.build, applicant.found)
-            applicant.versions[name] = engine
             changes = list(built.changes(engine, applicant.build))
             changes = changes or list(history.changes(engine, applicant.spec, applicant.found))
             if changes:
@@ -338,14 +337,10 @@ class _Admission:
             played_with=earlier.played_with if earlier else None,
             version_of=applicant.listed.name if name != applicant.listed.name else None,
             snapshot=applicant.snapshot,
-            family=_logged_family(member) if member else None,
+            family=LoggedFamily(name=member.family, values=dict(member.values)) if member else None,
             build=built.logged_build(applicant.build),
             as_written=settings.as_written(applicant.listed, identity),
         )
-
-
-def _logged_family(member: FamilyMember) -> LoggedFamily:
-    return LoggedFamily(name=member.family, values=dict(member.values), place=member.place)
 
 
 def _objections(applicant: _Applicant) -> tuple[str, ...]:

@@ -1,7 +1,8 @@
 """An engine from a commit: its build, and whether that is the one that has played in a log."""
 
+import contextlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from tourney.admission.ready import Changed, ReadyEngine, Refusal, Unbuilt, Unfi
 from tourney.builds.build import Build, Quiet, build
 from tourney.builds.git import GitError
 from tourney.builds.repository import Repository
+from tourney.engines import secrets
 from tourney.engines.identity.labels import real
 from tourney.engines.spec import EngineSpec, Source
 from tourney.errors import BuildError
@@ -29,23 +31,53 @@ async def build_all(
     results: dict[str, Build | Refusal] = {}
     failures: dict[Source, Unbuilt] = {}
     said: set[Source] = set()
-    for spec in specs:
-        source = spec.source
-        if not source:
-            continue
-        refusal = failures.get(source) or _moved(spec, played)
-        try:
-            built = results[spec.name] = refusal or await build(spec, emit, quiet)
-        except BuildError as error:
-            built = results[spec.name] = failures[source] = Unbuilt(str(error))
-        if not isinstance(built, Build):
-            continue
-        if built.objection and not spec.force:
-            results[spec.name] = Unfit((built.objection,))
-        elif source not in said:
-            said.add(source)
-            emit(Notice(built.summary))
+    async with _once(quiet) as stay_quiet:
+        for spec in specs:
+            source = spec.source
+            if not source:
+                continue
+            refusal = failures.get(source) or _moved(spec, played)
+            try:
+                result: Build | Refusal = refusal or await build(spec, emit, stay_quiet)
+            except BuildError as error:
+                result = failures[source] = Unbuilt(str(error))
+            if isinstance(result, Build) and result.objection and not spec.force:
+                result = Unfit((result.objection,))
+            if isinstance(result, Build) and source not in said:
+                said.add(source)
+                emit(Notice(result.summary))
+            results[spec.name] = result
     return results
+
+
+async def stand_ins(specs: Sequence[EngineSpec], emit: Emit) -> dict[str, Build]:
+    """For an estimate, which builds one commit of each repository, to play for all of them."""
+    latest = {(s.source.repository, s.source.recipe): s.source for s in specs if s.source}
+    builds = {}
+    for spec in specs:
+        if spec.source:
+            source = latest[spec.source.repository, spec.source.recipe]
+            name = spec.name if source == spec.source else source.commit.short
+            built = await build(replace(spec, name=name, source=source), emit)
+            builds[spec.name] = replace(built, spec=replace(built.spec, name=spec.name))
+    return builds
+
+
+@contextlib.asynccontextmanager
+async def _once(quiet: Quiet) -> AsyncIterator[Quiet]:
+    """Stays entered from its first use, or each build would wait for new games to end."""
+    entered = False
+    async with contextlib.AsyncExitStack() as stack:
+
+        @contextlib.asynccontextmanager
+        async def enter() -> AsyncIterator[None]:
+            nonlocal entered
+            if not entered:
+                entered = True
+                await stack.enter_async_context(quiet())
+            yield
+
+        yield enter
 
 
 def _moved(spec: EngineSpec, played: History | None) -> Changed | None:
@@ -68,8 +100,10 @@ def changes(logged: LoggedEngine, built: Build | None) -> Iterator[str]:
     other = _other_commit(logged, built.spec)
     if other:
         yield other
-    elif (old.command, old.program) != (built.recipe.build, built.recipe.program):
-        yield f"it was {old.program!r} from `{old.command}`"
+    elif not secrets.same(old.command, _sealed(built.recipe.build)):
+        yield f"it was built with {old.shown_command!r}"
+    elif old.program != built.recipe.program:
+        yield f"its program was {old.program!r}"
     elif old.nodes and built.bench and old.nodes != built.bench.nodes:
         yield f"its bench counted {old.nodes:,} nodes, and now counts {built.bench.nodes:,}"
 
@@ -90,8 +124,7 @@ def as_rebuilt(logged: LoggedEngine, built: Build | None, found: Examination) ->
         always={label: now.get(label, old) for label, old in logged.files.always.items()},
         sometimes={label: now.get(label, old) for label, old in logged.files.sometimes.items()},
     )
-    identity = logged.identity.model_copy(update={"binary": found.fingerprint})
-    return logged.model_copy(update={"files": files, "identity": identity})
+    return logged.model_copy(update={"files": files})
 
 
 def logged_build(built: Build | None) -> LoggedBuild | None:
@@ -102,12 +135,17 @@ def logged_build(built: Build | None) -> LoggedBuild | None:
         repository=built.spec.source.as_written,
         commit=built.commit.hash,
         subject=built.commit.subject,
-        command=built.recipe.build,
+        depth=built.depth,
+        command=_sealed(built.recipe.build),
         program=built.recipe.program,
         time=built.time,
         nodes=built.bench.nodes if built.bench else None,
         speed=built.bench.speed if built.bench else None,
     )
+
+
+def _sealed(command: str) -> str:
+    return str(secrets.logged({"args": [command]})["args"][0])
 
 
 def warnings(engines: Sequence[ReadyEngine]) -> Iterator[str]:

@@ -280,7 +280,7 @@ def _handshake_key(spec: EngineSpec, conditions: Conditions) -> str:
 
 
 def _program(spec: EngineSpec) -> object:
-    return spec.command, spec.protocol, spec.limits.kinds
+    return spec.command, spec.folder, spec.protocol, spec.limits.kinds
 
 
 def _kind(spec: EngineSpec) -> str:

@@ -66,16 +66,25 @@ def changes(logged: LoggedEngine, spec: EngineSpec, found: Examination) -> Itera
     yield from differences
     if differences or (known and known.traced == contents.traced):
         return
-    if logged.identity.binary != found.fingerprint:
+    if not is_alike(logged, spec, found.fingerprint):
         yield _OTHER_FINGERPRINT
     if logged.side_files is not None:
         yield from side_files.changes(logged.side_files, side_files.digests(spec))
 
 
-def differs_in_found_files(versions: Iterable[LoggedEngine], found: Examination) -> bool:
+def is_alike(logged: LoggedEngine, spec: EngineSpec, fingerprint: str) -> bool:
+    """Whether it has the logged fingerprint. For a commit, which may be built again, its hash."""
+    if logged.build and spec.source:
+        return logged.build.commit == spec.source.commit.hash
+    return logged.identity.binary == fingerprint
+
+
+def differs_in_found_files(
+    versions: Iterable[LoggedEngine], spec: EngineSpec, found: Examination
+) -> bool:
     """Whether some versions have its fingerprint, and none of those has all its files."""
     contents = found.observation.contents.sealed()
-    alike = [each.files for each in versions if each.identity.binary == found.fingerprint]
+    alike = [each.files for each in versions if is_alike(each, spec, found.fingerprint)]
     differences = [known and any(known.changes_to(contents)) for known in alike]
     return contents.traced and bool(differences) and all(differences)
 

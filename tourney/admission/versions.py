@@ -50,7 +50,8 @@ def plain_name(title: str) -> tuple[str, ...]:
 def _origin(entrant: Entrant) -> object:
     """Its name. With none of its own, it is known only by how its program is started."""
     spec = entrant.spec
-    return _own_name(entrant) or (spec.command, spec.args, spec.cwd, dict(spec.env))
+    repository = spec.source and spec.source.repository
+    return _own_name(entrant) or (repository, spec.command, spec.args, spec.cwd, dict(spec.env))
 
 
 def _are_siblings(one: Entrant, other: Entrant) -> bool:

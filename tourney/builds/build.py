@@ -18,6 +18,7 @@ from tourney.builds.cache import Cache, Entry, Record, remove, size_of
 from tourney.builds.checkout import check_out
 from tourney.builds.convention import conventional_recipe
 from tourney.builds.launch import in_copy, program_in
+from tourney.builds.repository import Repository
 from tourney.builds.steps import StepFailed, Steps, last_words, tail
 from tourney.engines import locate
 from tourney.engines.spec import Commit, EngineSpec, Recipe
@@ -42,6 +43,7 @@ class Build:
 
     spec: EngineSpec  # as it plays from the cache
     commit: Commit
+    depth: int  # of the commit
     recipe: Recipe
     time: float  # when it was built
     bench: Bench | None
@@ -139,16 +141,18 @@ class _Builder:
         self._emit(Notice(f"building {self._label}: {commit.subject}"))
         await asyncio.to_thread(entry.clear)
         try:
+            repository = await asyncio.to_thread(Repository.at, Path(self._source.repository))
+            depth = await asyncio.to_thread(repository.depth, commit)
             async with self._steps(entry.output, "building") as steps:
-                await check_out(Path(self._source.repository), commit.hash, entry.copy, steps)
+                await check_out(repository.folder, commit.hash, entry.copy, steps)
                 if command.strip():
                     shell = system.shell_command(command)
-                    await steps.run(f"`{excerpt(command, 200)}`", shell, entry.copy)
+                    await steps.run("the build command", shell, entry.copy)
         except (StepFailed, git.GitError) as error:
             await asyncio.to_thread(remove, entry.copy)
             said = last_words(entry.output) if entry.output.exists() else ""
             raise BuildError(f"{self._label} does not build: {error}{said}") from error
-        record = Record(time=time.time(), size=await asyncio.to_thread(size_of, entry.folder))
+        record = Record(size=await asyncio.to_thread(size_of, entry.folder), depth=depth)
         entry.write(record)
         return record
 
@@ -221,7 +225,7 @@ class _Builder:
     def _result(self, record: Record, bench: Bench | None, objection: str | None) -> Build:
         spec = in_copy(self._spec, self._recipe, self._entry.copy)
         commit, hold = self._source.commit, self._entry.hold()
-        return Build(spec, commit, self._recipe, record.time, bench, objection, hold)
+        return Build(spec, commit, record.depth, self._recipe, record.time, bench, objection, hold)
 
 
 class _BenchWatch:

@@ -11,13 +11,14 @@ import math
 import os
 import shutil
 import stat
+import time
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import platformdirs
 from filelock import BaseFileLock, FileLock, Timeout
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from tourney import system
 from tourney.builds.bench import Bench
@@ -29,8 +30,9 @@ _LOCK_PAUSE = 0.1  # seconds
 
 
 class Record(BaseModel):
-    time: float  # when it was built, which tells a build from the same commit's next
     size: int  # bytes
+    time: float = Field(default_factory=time.time)  # tells a build from the same commit's next
+    depth: int = 0  # of its commit
     programs: dict[str, str] = {}  # the digests of those that have been asked for, by path
     benches: dict[str, Bench | None] = {}  # by a digest of how the program is started
 
@@ -69,7 +71,7 @@ class Entry:
         self.output.unlink(missing_ok=True)
 
     @contextlib.asynccontextmanager
-    async def locked(self, on_wait: Callable[[], None]) -> AsyncIterator[None]:
+    async def locked(self, on_wait: Callable[[], None] = lambda: None) -> AsyncIterator[None]:
         lock = self._lock()
         while not _acquired(lock):
             on_wait()
@@ -91,12 +93,15 @@ class Entry:
         lock.acquire()
         return lock
 
+    def is_held(self) -> bool:
+        return any(map(system.is_locked, self._holds()))
+
     def evict(self) -> bool:
         lock = self._lock()
         if not _acquired(lock):
             return False
         try:
-            if any(map(system.is_locked, self._holds())):
+            if self.is_held():
                 return False
             self.clear()
             remove(self.folder)

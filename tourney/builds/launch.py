@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -30,14 +29,14 @@ def in_copy(spec: EngineSpec, recipe: Recipe, copy: Path) -> EngineSpec:
     program, cwd = program_in(copy, recipe), spec.cwd
     if program and cwd == ".":
         cwd = program.parent.relative_to(copy).as_posix()
-    homes = [locate.resolve(copy, cwd), copy]
+    working = locate.resolve(copy, cwd)
     built = replace(
         spec,
         command=program.relative_to(copy).as_posix() if program else recipe.program,
         folder=str(copy),
         cwd=cwd,
-        args=tuple(_found(arg, homes) for arg in spec.args),
-        options={k: _found(v, [*homes, Path(spec.folder)]) for k, v in spec.options.items()},
+        args=tuple(_found(arg, working, copy) for arg in spec.args),
+        options={k: _found(v, working, copy, spec.folder) for k, v in spec.options.items()},
         checkpoint=spec.checkpoint and locate.resolve(spec.folder, spec.checkpoint).as_posix(),
     )
     if not program and not _is_interpreted(built, copy):
@@ -45,20 +44,22 @@ def in_copy(spec: EngineSpec, recipe: Recipe, copy: Path) -> EngineSpec:
     return built
 
 
-def _found(value: str, homes: Sequence[Path]) -> str:
-    """A path that the engine would not find from its working folder is made absolute."""
-    if _LIKE_A_PATH.search(value):
-        for home in homes:
-            path = locate.resolve(home, value)
-            if os.path.exists(path):  # noqa: PTH110 (takes any name)
-                return value if home == homes[0] else path.as_posix()
-    return value
+def _found(value: str, cwd: Path, copy: Path, folder: str | None = None) -> str:
+    """The path by which the engine finds it. One inside the copy holds on a worker too."""
+
+    def is_in(home: Path | str) -> bool:
+        return os.path.exists(locate.resolve(home, value))  # noqa: PTH110 (takes any name)
+
+    if not _LIKE_A_PATH.search(value) or is_in(cwd):
+        return value
+    if is_in(copy):
+        return Path(os.path.relpath(locate.resolve(copy, value), cwd)).as_posix()
+    return locate.resolve(folder, value).as_posix() if folder and is_in(folder) else value
 
 
 def _is_interpreted(spec: EngineSpec, copy: Path) -> bool:
-    """Whether a program of this machine is given something of the commit to run or to load."""
-    values = (*spec.args, *spec.options.values())
-    paths = filter(None, (locate.named_path(spec, value) for value in values))
+    """Whether a program of this machine is given something of the commit to run."""
+    paths = filter(None, (locate.named_path(spec, arg) for arg in spec.args))
     has_script = any(os.path.exists(path) and _is_inside(path, copy) for path in paths)  # noqa: PTH110
     return has_script or "-m" in spec.args
 

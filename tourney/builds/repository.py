@@ -71,12 +71,9 @@ class Repository:
     def is_ancestor(self, old: Commit, new: Commit) -> bool:
         return not self._ask("rev-list", "--max-count=1", old.hash, f"^{new.hash}", "--")
 
-    def in_order(self, commits: Sequence[Commit]) -> list[Commit]:
-        """Each once and after its ancestors, and otherwise by date."""
-        by_hash = {commit.hash: commit for commit in commits}
-        tips = "".join(f"{each}\n" for each in by_hash)
-        history = self._ask("rev-list", "--date-order", "--reverse", "--stdin", stdin=tips)
-        return [by_hash[each] for each in history.split() if each in by_hash]
+    def depth(self, commit: Commit) -> int:
+        """The commits in its history, which are more than in that of any ancestor."""
+        return int(self._ask("rev-list", "--count", commit.hash, "--"))
 
     def has(self, commit_hash: str) -> bool:
         return self._hashes([commit_hash]) == [commit_hash]

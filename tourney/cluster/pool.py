@@ -7,13 +7,16 @@ import asyncio
 import contextlib
 import logging
 import math
+import socket
 import time
 import uuid
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
+import psutil
 from distributed import Client, Security
 from distributed.versions import VersionMismatchWarning
 
@@ -81,11 +84,18 @@ class ClusterPool(Pool):
     def speed(self, worker: str) -> float | None:
         return self._ready[worker].speed if worker in self._ready else None
 
+    def plays_here(self) -> bool:
+        here = {each.address for card in psutil.net_if_addrs().values() for each in card}
+        hosts = {urlsplit(member.address).hostname for member in self._ready.values()}
+        return not hosts.isdisjoint({*here, "localhost", socket.gethostname().lower()})
+
     async def play_now(self, slot: Slot, fixture: Fixture) -> PlayedGame:
         member = self._ready.get(slot.worker or "")
         if member:
             try:
-                return await member.play(slot, fixture)
+                await member.builds.send(fixture.setups)
+                if self._ready.get(member.name) is member:
+                    return await member.play(slot, fixture)
             except SlotLost:
                 pass
             except RunError as error:
@@ -156,7 +166,7 @@ class ClusterPool(Pool):
         """Keeps a worker's slots open for as long as it answers."""
         try:
             while True:
-                with contextlib.suppress(OSError, KeyError, TimeoutError):
+                with contextlib.suppress(OSError, KeyError, TimeoutError, SlotLost):
                     await member.register([each for user in self.users for each in user.engines()])
                     self._ready[member.name] = member
                     self._list_slots()
@@ -168,7 +178,8 @@ class ClusterPool(Pool):
             raise
         except Exception as error:
             self._withdraw(member, None)
-            self._leave_out(member, str(error) if isinstance(error, Unfit) else repr(error))
+            is_plain = isinstance(error, Unfit | RunError)
+            self._leave_out(member, str(error) if is_plain else repr(error))
 
     def _list_slots(self) -> None:
         members = (each for each in self._ready.values() if each.address not in self._paused)

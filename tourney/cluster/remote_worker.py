@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from tourney.cluster import worker
+from tourney.cluster.builds import BuildSender
 from tourney.engines.identity.guard import EngineSetup
 from tourney.runner.pool import Fixture, PlayedGame, Pool, Slot, SlotLost
 
@@ -36,6 +37,7 @@ class RemoteWorker:
         self.name, self.address, self.slots = name, address, slots
         self.speed: float | None = None
         self._client, self._token = client, token
+        self.builds = BuildSender(self._call)
         self._serials = itertools.count()
         self._games: dict[int, asyncio.Future[PlayedGame | BaseException]] = {}
         self._to_start: dict[int, tuple[Slot, Fixture]] = {}
@@ -52,6 +54,8 @@ class RemoteWorker:
             raise Unfit("tourney is not installed there") from error
         if theirs != version("tourney"):
             raise Unfit(f"it has tourney {theirs}, and this is {version('tourney')}")
+        self.builds = BuildSender(self._call)
+        await self.builds.send(setups)
         arguments = self._token, setups, self.name, self.slots
         objection = await self._call(_REGISTER_TIMEOUT, worker.register, *arguments)
         if objection:

@@ -22,6 +22,7 @@ from typing import Any, NamedTuple, TypeVar
 import dask.config
 
 from tourney import system
+from tourney.builds import transfer
 from tourney.engines import locate
 from tourney.engines.identity.guard import EngineSetup, KnownEngine
 from tourney.errors import EngineUnavailable, StartError, TourneyError
@@ -76,6 +77,7 @@ class HostedPool:
         self._folder = tempfile.TemporaryDirectory(prefix="tourney-", ignore_cleanup_errors=True)
         self._live_folders: dict[str, Path] = {}  # ours, by the runner's
         self._found: dict[str, EngineSetup] = {}  # as they are here, by the runner's identities
+        self._holds: list[object] = []  # which keep the builds that were sent here
         self._tables: set[tuple[tuple[str, ...], int | None]] = set()  # that have been checked
         self._messages: deque[Message] = deque()  # from the other loop
         self._games: dict[int, asyncio.Task[PlayedGame]] = {}
@@ -139,6 +141,9 @@ class HostedPool:
         with contextlib.closing(self._thread):
             await self._thread.run(self._pool.aclose())
         self._folder.cleanup()
+        if any(self._holds):
+            await asyncio.to_thread(transfer.trim)
+        self._holds.clear()
 
     async def _play(self, slot: Slot, fixture: Fixture) -> PlayedGame:
         """A file may reach this machine late, so a missing engine holds up only its own games."""
@@ -161,7 +166,8 @@ class HostedPool:
 
     async def _find(self, setup: EngineSetup) -> None:
         if setup.identity not in self._found:
-            self._found[setup.identity] = await asyncio.to_thread(_find_build, setup)
+            found = self._found[setup.identity] = await asyncio.to_thread(_find_build, setup)
+            self._holds.append(await transfer.hold(found.engine))
 
     def _finish(self, serial: int, game: "asyncio.Task[PlayedGame]") -> None:
         del self._games[serial]
@@ -189,9 +195,10 @@ class HostedPool:
 
 
 def _find_build(setup: EngineSetup) -> EngineSetup:
-    """The runner's own build, or one listed under `elsewhere`. Raises StartError if none is here.
+    """The runner's own build, one that it has sent, or one listed under `elsewhere`.
 
-    The rest of an engine's identity is confirmed when it first starts.
+    Raises StartError if none is here. The rest of an engine's identity is confirmed when it
+    first starts.
     """
     failures = []
     for build in _builds_of(setup.engine):
@@ -220,7 +227,9 @@ def _check_tables(folders: tuple[str, ...], pieces: int | None) -> None:
 
 def _builds_of(engine: KnownEngine) -> Iterator[KnownEngine]:
     unseen = replace(engine, stamps=None)
-    yield unseen
+    yield from filter(None, [transfer.as_received(unseen)])
+    if not engine.spec.source or Path(engine.spec.folder).is_dir():
+        yield unseen
     for other in engine.spec.elsewhere:
         spec = replace(engine.spec, command=other.command, cwd=other.cwd or engine.spec.cwd)
         build = replace(unseen, spec=spec)
@@ -243,6 +252,14 @@ def engine_environment(worker: Any) -> dict[str, str]:
 def _is_not_about_our_calls(record: logging.LogRecord) -> bool:
     """Dask would log a line for every game."""
     return record.args != (exchange.__name__,)
+
+
+async def has_build(setup: EngineSetup) -> bool:
+    with contextlib.suppress(StartError):
+        return bool(
+            transfer.as_received(setup.engine) or await asyncio.to_thread(_find_build, setup)
+        )
+    return False
 
 
 async def register(

@@ -26,7 +26,6 @@ class FamilyMember:
     family: str
     values: Mapping[str, str]  # of the swept options, its "revision" and its "checkpoint" number
     file: Path | None = None  # the one that `files` matched
-    place: int | None = None  # of its commit among the family's, oldest first
 
 
 @dataclass(frozen=True)

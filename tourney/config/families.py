@@ -215,10 +215,9 @@ class _Family:
             own = {REVISION: revision.name} if revision else {}
             own |= {CHECKPOINT: str(number)} if path else {}
             file = self._folder / path if path else None
-            place = revision.place if revision else None
             for values in itertools.product(*self._sweep.values()):
                 swept = dict(zip(self._sweep, values, strict=True))
-                member = FamilyMember(self._template.spec.name, swept | own, file, place)
+                member = FamilyMember(self._template.spec.name, swept | own, file)
                 spec = self._filled(swept, path, revision)
                 yield replace(self._template, spec=spec, member=member)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
 from tourney.builds.repository import Repository
@@ -16,7 +15,6 @@ from tourney.errors import InputError
 class Revision:
     name: str  # as it was written, or the short hash of a commit in a range
     source: Source
-    place: int  # among the others, oldest first
 
 
 def revisions_of(section: EngineSection, folder: Path, growing: bool) -> list[Revision]:
@@ -30,11 +28,10 @@ def revisions_of(section: EngineSection, folder: Path, growing: bool) -> list[Re
         raise InputError(f"repository: {error}") from error
     try:
         commits = dict(_commits(repository, section.revisions, growing))
-        places = _places(repository, tuple(commits.values()))
     except InputError as error:
         raise InputError(f"revisions: {error}") from error
     return [
-        Revision(name, Source(str(repository.folder), written, commit, recipe), places[commit])
+        Revision(name, Source(str(repository.folder), written, commit, recipe))
         for name, commit in commits.items()
     ]
 
@@ -71,8 +68,3 @@ def _range(repository: Repository, text: str) -> list[Commit]:
     if not old or new.startswith("."):
         raise InputError(f'{text!r:.210} should be a range such as "v1.0..main"')
     return repository.first_parents(repository.resolve(old), repository.resolve(new or "HEAD"))
-
-
-@lru_cache(maxsize=16)  # it reads the whole history, and --follow asks every second
-def _places(repository: Repository, commits: tuple[Commit, ...]) -> dict[Commit, int]:
-    return {commit: place for place, commit in enumerate(repository.in_order(commits))}

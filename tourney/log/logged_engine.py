@@ -62,7 +62,6 @@ class LoggedFamily(Fields):
 
     name: str  # the family's, with its placeholders unfilled
     values: dict[str, str]  # of the swept options, its "revision" and its "checkpoint" number
-    place: int | None = None  # of its commit among the family's, oldest first
 
 
 class LoggedBuild(Fields):
@@ -71,7 +70,8 @@ class LoggedBuild(Fields):
     repository: str  # as the user named it
     commit: str  # the full hash
     subject: str
-    command: str  # that built it
+    depth: int  # the commits in its history, by which a family is put in order
+    command: str  # that built it, with its secrets sealed
     program: str  # its path in the copy
     time: float  # when it was built
     nodes: int | None = None  # that its bench counted
@@ -80,6 +80,10 @@ class LoggedBuild(Fields):
     @property
     def short(self) -> str:
         return self.commit[:SHORT_HASH]
+
+    @property
+    def shown_command(self) -> str:
+        return str(secrets.shown({"args": [self.command]})["args"][0])
 
 
 class LoggedEngine(Fields):

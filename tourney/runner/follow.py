@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import functools
+import math
 import os
 import time
 from collections.abc import AsyncIterator, Mapping, Sequence
@@ -11,7 +12,7 @@ from itertools import combinations
 from pathlib import Path
 
 from tourney.admission.admit import Terms, admit
-from tourney.admission.ready import Changed, Incomplete, ReadyEngine, Refusal
+from tourney.admission.ready import Changed, Incomplete, ReadyEngine, Refusal, Unbuilt, Unfit
 from tourney.config.config import Config
 from tourney.config.loading import ConfigSource
 from tourney.engines.identity.guard import KnownEngine, confirm
@@ -126,6 +127,7 @@ class Follower:
 
     async def changes(self, run: RankingTournament) -> AsyncIterator[Field]:
         pause, sent = POLL_SECONDS, run.field
+        self._terms = replace(self._terms, quiet=run.quiet)
         while True:
             await asyncio.sleep(pause)
             began = time.monotonic()
@@ -241,6 +243,8 @@ class Follower:
                 joined.append(result)
             else:
                 pause = min(2 * earlier.pause, _LONGEST_RETRY) if earlier else _FIRST_RETRY
+                if entry.spec.source and isinstance(result, Unbuilt | Unfit):
+                    pause = math.inf  # a commit stays as it is, and each try would stop the games
                 refused[name] = _Refused(entry, result.cause, pause, time.monotonic() + pause)
                 refusals[name] = result
         self._refused = refused
@@ -260,7 +264,7 @@ class Follower:
         for name, entry in self._latest.entries.items():
             playing, refused = self._playing.get(name), self._refused.get(name)
             if refused and refused.entry == entry:
-                absent[name] = refused.cause
+                absent[name] = refused.cause.partition("\n")[0]
             elif not playing and name not in self._latest.complete:
                 absent[name] = _INCOMPLETE
             elif not playing or playing.engine.name != in_field.get(name):

@@ -137,6 +137,10 @@ class Pool(ABC):
         for log in self.logs:
             remove_live_files(log)
 
+    def plays_here(self) -> bool:
+        """Whether some of its games take this machine's CPUs."""
+        return True
+
     def speed(self, worker: str) -> float | None:
         """A worker's nodes a second, if known."""
         return None

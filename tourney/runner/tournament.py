@@ -1,11 +1,12 @@
 """What a run needs from whatever decides its games: a ranking, which may be a test, or a tuning."""
 
+import contextlib
 from abc import ABC, abstractmethod
 from collections.abc import Set
 from typing import NamedTuple, Protocol
 
 from tourney.errors import TourneyError
-from tourney.events import Emit, Message, RunWarning
+from tourney.events import Emit, Message, Notice, RunWarning
 from tourney.log.session import Session
 from tourney.openings.lookahead import OpeningRequests
 from tourney.openings.sequences import OpeningSequences
@@ -73,6 +74,14 @@ class Tournament(ABC):
         self.listener(message)
         if isinstance(message, RunWarning):
             self.recorder.write_warning(message)
+
+    def quiet(self) -> contextlib.AbstractAsyncContextManager[None]:
+        """For a build. In here, no game is played on a clock on this machine."""
+        on_a_clock = any(engine.spec.limits.timed for engine in self.field.engines)
+        if not (on_a_clock and self.pool.plays_here()):
+            return contextlib.nullcontext()
+        self.emit(Notice("no new game begins until the build is done, since games are on a clock"))
+        return self.pool.paused()
 
     @property
     def finished(self) -> bool:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tourney import system
+from tourney.admission.built import stand_ins
 from tourney.admission.examiner import titles
 from tourney.admission.versions import Entrant
 from tourney.config.config import Config
@@ -16,6 +17,7 @@ from tourney.config.ranking import checked_overrides
 from tourney.engines.identity.guard import EngineSetup, KnownEngine
 from tourney.engines.limits import Limits
 from tourney.errors import EngineUnavailable, InputError
+from tourney.events import Emit
 from tourney.games.registry import game_type
 from tourney.log import journal
 from tourney.log.reading import read_log
@@ -70,7 +72,10 @@ class SprtEstimate:
 
 
 def estimate(
-    target: Path, overrides: Mapping[str, object], elo: Sequence[float] | None = None
+    target: Path,
+    overrides: Mapping[str, object],
+    elo: Sequence[float] | None = None,
+    emit: Emit = lambda _: None,
 ) -> Estimate | SprtEstimate:
     config = None if target.is_dir() or target.name == journal.NAME else load(target, overrides)
     log = read_log(config.log if config else find_log(target))
@@ -80,6 +85,10 @@ def estimate(
             "a tuning plays tune.games and then tune.match_games: it needs no estimate"
         )
     if config:
+        builds = system.run(stand_ins(config.engines, emit))
+        config = replace(
+            config, engines=tuple(builds[s.name].spec if s.source else s for s in config.engines)
+        )
         names = [spec.name for spec in config.engines]
         chosen = assumption.choose(config, log, names, lambda: _entrants(config))
         settings = chosen.applied_to(config.ranking)

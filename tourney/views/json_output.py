@@ -102,8 +102,10 @@ def _match(score: MatchScore) -> Json:
 
 def _engine(row: Row, standings: Judged | Rated) -> Json:
     searches = standings.searches_of(row)
+    built = standings.session.engines[row.name].build if isinstance(standings, Judged) else None
     return {
         "name": row.name,
+        **({"commit": built.commit} if built else {}),
         "rank_best": row.rank_best,
         "rank_worst": row.rank_worst,
         "placed": standings.is_placed(row),

@@ -19,7 +19,7 @@ from tourney.views.terminal import planning
 @options.concurrency
 def estimate(target: Path, elo: list[float] | None, **overrides: object) -> None:
     """Say how many games and hours the goal is likely to take."""
-    found = make_estimate(target, overrides, elo)
+    found = make_estimate(target, overrides, elo, output.emit)
     if isinstance(found, SprtEstimate):
         planning.print_sprt_estimate(found, output.console())
     else:

@@ -1,4 +1,4 @@
-"""Strength against a swept option's value or a checkpoint's number."""
+"""Strength against a swept option's value, a checkpoint's number or a revision."""
 
 import math
 from collections import defaultdict
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from tourney.config.families import REVISION
 from tourney.standings.judged import Judged
 from tourney.standings.table import Row
 from tourney.views.formatting import shorten
@@ -50,18 +51,26 @@ class Family:
 
 def plotted(judged: Judged) -> list[Family]:
     """Each family of which two or more engines have played."""
-    members: defaultdict[str, list[_Member]] = defaultdict(list)
+    engines = judged.session.engines
+    members: defaultdict[tuple[str, str], list[_Member]] = defaultdict(list)
     for row in sorted(judged.rows, key=lambda row: row.index):
-        family = judged.session.engines[row.name].family
+        family, built = engines[row.name].family, engines[row.name].build
         if family and family.values and row.games:
-            members[family.name].append((row, family.values))
-    shown = [(name, each) for name, each in members.items() if len(each) > 1]
+            repository = built.repository if built else ""
+            members[family.name, repository].append((row, family.values))
+
+    def depth(member: _Member) -> int:
+        built = engines[member[0].name].build
+        return built.depth if built else 0
+
+    shown = [(name, sorted(each, key=depth)) for (name, _), each in members.items() if each[1:]]
     return [_family(judged, name, each) for name, each in shown[:_MOST_FAMILIES]]
 
 
 def _family(judged: Judged, name: str, members: Sequence[_Member]) -> Family:
     option = max(members[0][1], key=lambda key: len({values.get(key) for _, values in members}))
-    x_of = _positions(list(dict.fromkeys(values.get(option, "") for _, values in members)))
+    texts = list(dict.fromkeys(values.get(option, "") for _, values in members))
+    x_of = _positions(texts, None if option == REVISION else _numbers(texts))
     low, high = elo_range(row for row, _ in members)
     y = Scale(high, low, inset=6)
     points: defaultdict[str, list[Point]] = defaultdict(list)
@@ -101,12 +110,12 @@ def _assignments(values: dict[str, str]) -> str:
     return ", ".join(f"{key} = {text}" for key, text in values.items())
 
 
-def _positions(texts: Sequence[str]) -> dict[str, float]:
+def _positions(texts: Sequence[str], numbers: Sequence[float] | None) -> dict[str, float]:
     """Numbers go on a linear or logarithmic axis, whichever spreads them more evenly.
 
-    Other values stand in the config's order.
+    Other values stand in the order given. So do revisions, since 1.10 comes after 1.9.
     """
-    numbers = _numbers(texts) or [float(n) for n in range(len(texts))]
+    numbers = numbers or [float(n) for n in range(len(texts))]
     low, high = min(numbers), max(numbers)
     scales = [Scale(low, high, inset=6)]
     if 0 < 8 * low <= high:

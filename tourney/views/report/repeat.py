@@ -49,7 +49,11 @@ def _run_keys(session: Session) -> Facts:
 
 
 def _engine_section(name: str, engine: LoggedEngine) -> TomlTable:
-    table = _nested({"name": name, "command": engine.command} | engine.config_keys, EngineSection)
+    keys: Facts = {"name": name}
+    if engine.build:
+        keys |= {"repository": engine.build.repository, "revisions": [engine.build.commit]}
+        keys |= {"build": engine.build.shown_command}
+    table = _nested(keys | {"command": engine.command} | engine.config_keys, EngineSection)
     table.pop("env", None)
     if "options" in table:
         table["options"] = {name: as_typed(value) for name, value in table["options"].items()}
