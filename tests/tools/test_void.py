@@ -6,12 +6,14 @@ import pytest
 import tourney
 from tests.helpers import journal_of, logged
 from tests.runner.fakes import LADDER, FakePool, config_for, fake_run
+from tourney.cli import output
 from tourney.cli.app import tourney as command
 from tourney.cli.local_time import past_moment
 from tourney.errors import InputError
 from tourney.games.rules import Reason
 from tourney.log.folder import locked
 from tourney.standings.reading import GrowingLog, read_standings
+from tourney.text.commands import command_line
 from tourney.tools.verify import verify
 from tourney.tools.void import void_rounds
 from tourney.views import wording
@@ -61,6 +63,30 @@ def test_a_certificate_from_forfeits_says_so_and_is_undone_by_a_void(tmp_path, a
     assert (right.state, [row.name for row in right.rows]) == ("certified", ["A", "B", "C"])
     assert f"leaves out {right.voided_rounds} voided rounds" in wording.verdict(right)
     assert verify(folder).problems == ()
+
+
+def test_the_saved_report_does_not_outlast_its_verdict(tmp_path):
+    config = config_for(tmp_path)
+    folder = journal_of(config).parent
+    report = folder / "report.html"
+
+    def certify():
+        output.save_report(fake_run(config, FakePool(LADDER)))
+        assert "<strong>Certified" in report.read_text("utf-8")
+
+    certify()
+    run_as_printed(command_line("void", folder, "--engine", "A"))
+    assert "<strong>Not certified" in report.read_text("utf-8")
+    certify()
+    void_rounds(folder, "A")
+    assert "The log has changed" in report.read_text("utf-8")
+    certify()
+    seen = []
+    fake_run(config, FakePool(LADDER, 2, lambda *_: seen.append(report.read_bytes())), delta=1e-6)
+    assert b"The log has changed" in seen[0]
+    report.write_text("my notes", "utf-8")
+    void_rounds(folder, "A")
+    assert report.read_text("utf-8") == "my notes"
 
 
 def test_whole_rounds_are_played_again_in_place_and_give_the_log_that_had_no_fault(tmp_path):

@@ -79,6 +79,11 @@ class Logged(Table):
         return self.reached or self.state
 
     @property
+    def is_waiting(self) -> bool:
+        """For new engines, with its goal met."""
+        return bool(self.reached) and not self.session.keep_going
+
+    @property
     def last_change(self) -> float:
         """The time of the latest session, game or void."""
         latest = self.sessions[-1]

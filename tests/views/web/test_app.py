@@ -12,15 +12,17 @@ from tourney.games.record import MoveInfo
 from tourney.games.registry import start_position
 from tourney.games.rules import Opening, Rules
 from tourney.log import journal
-from tourney.log.folder import locked
+from tourney.log.folder import locked, move_to_old
 from tourney.log.game_records import game_id
 from tourney.log.live_games import read_live_games
 from tourney.play.job import Job
 from tourney.play.live import LivePublisher
 from tourney.standings.reading import read_standings
 from tourney.text.safe import printable
+from tourney.tools.void import void_rounds
 from tourney.tuning.status import read_tuning
 from tourney.views.json_output import as_json
+from tourney.views.web import watcher
 from tourney.views.web.access import AllowedHosts
 from tourney.views.web.live_boards import pace
 
@@ -99,6 +101,67 @@ def test_a_run_that_stands_still_shows_no_pace(client_for, folder):
     assert pace(standings, 0, 1.7e9 + 65).startswith("480 games an hour.")
     assert pace(standings, 1, 1.7e9 + 660).startswith("480 games an hour.")
     assert pace(standings, 0, 1.7e9 + 660) == "No game has ended for 10 min."
+
+
+def test_the_end_of_a_run_and_a_void_show_at_once_however_slow_views_are(
+    client_for, folder, monkeypatch
+):
+    monkeypatch.setattr(watcher, "_BUSY_SHARE", 1e-12)
+    monkeypatch.setattr(watcher, "_PHASE_PATIENCE", 60)
+    with locked(folder):
+        client = client_for(chess_records())
+        assert "still going" in client.get("/").text
+    assert "was interrupted" in client.get("/").text
+    void_rounds(folder, "C")
+    for path in ("/", "/report", "/report.html"):
+        assert "Rounds were voided after the last run" in client.get(path).text
+    with locked(folder):
+        assert "still going" in client.get("/").text
+
+
+def test_the_share_that_was_read_is_not_that_of_a_replaced_log(folder):
+    log = watcher.LogWatcher(write_log(folder, chess_records()))
+    log.current()
+    log.close()
+    assert 0.5 < log.share_read() < 1
+    move_to_old(folder)
+    write_log(folder, [session("AB")])
+    assert log.share_read() == 0
+
+
+def test_a_run_that_waits_at_its_goal_is_certified_and_says_who_joined_and_left(client_for, folder):
+    follow = {"follow": True, "same_run": True}
+    games = [game(*pair, n, int(pair == "AB")) for n in range(40) for pair in ("AB", "BA")]
+    with locked(folder):
+        client = client_for([session("AC") | follow, session("AB") | follow, *games])
+        shown = words(client.get("/").text)
+        assert "Certified: A is first" in shown
+        assert "The run is waiting for new engines" in shown
+        assert "B joined. C left." in shown
+        assert "No game has ended" not in shown
+        assert client.get("/api/status").json["state"] == "running"
+        append(folder, session("ABD") | follow)
+        client.get("/api/status")
+        assert "Not certified" in client.get("/").text
+
+
+def test_voided_rounds_are_named_with_those_that_wait_until_they_are_replayed(client_for, folder):
+    def played(*rounds):
+        return [game(*pair, n, 0.5, time=1.8e9) for n in rounds for pair in ("AB", "BA")]
+
+    void = {"type": "void", "time": 0, "engine": "A", "rounds": [["A", "B", [2, 3]]]}
+    client = client_for([session("AB"), *played(*range(7)), void])
+    shown = words(client.get("/report").text)
+    assert "A v B rounds 3–4 not yet rounds 5–7" in shown
+    assert "2 have not been played again, which keeps 3 later rounds waiting" in shown
+    assert "A B 2 of 5 " in shown
+    assert "2 of 5 rounds, not settled" in shown
+    append(folder, session("AB"), *played(2))
+    assert "rounds 3–4 all but round 4 rounds 5–7" in words(client.get("/report").text)
+    append(folder, *played(3))
+    shown = words(client.get("/report").text)
+    assert "rounds 3–4 all, by 2027-01-15 08:00 UTC none" in shown
+    assert "Each has been played again" in shown
 
 
 def test_an_unchanged_fragment_is_not_sent_again(client_for):

@@ -1,5 +1,6 @@
 """The served pages in Chromium."""
 
+import re
 import shutil
 
 import pytest
@@ -8,6 +9,8 @@ from playwright.sync_api import expect, sync_playwright
 from tests.helpers import needs
 from tests.views.support import HOSTILE, JAPANESE, forfeit, game, session, write_log
 from tests.views.web.support import BISHOPS, MATE, append, chess_records
+from tourney.log import journal
+from tourney.log.folder import locked, move_to_old
 from tourney.log.game_records import game_id
 from tourney.views.web.server import Server
 
@@ -27,13 +30,19 @@ def visit(browser, folder):
     """Serves the records and gives a tab. No script may fail, and no other host be asked."""
     problems, servers, context = [], [], browser.new_context()
 
+    def note_error(line):
+        if line.type == "error" and not line.text.startswith("Failed to load resource"):
+            problems.append(line.text)
+
     def tab(records, path):
         servers.append(server := Server(write_log(folder, records), port=0))
         server.watcher.current()
         page = context.new_page()
         page.on("pageerror", problems.append)
-        page.on("console", lambda line: line.type == "error" and problems.append(line.text))
+        page.on("console", note_error)
         page.on("request", lambda sent: sent.url.startswith(server.url) or problems.append(sent))
+        page.server = server
+        page.clock.install()
         page.goto(server.url + path)
         return page
 
@@ -82,6 +91,62 @@ def test_the_standings_update_and_keep_the_focus(visit, folder):
     expect(page.locator("header")).to_contain_text("8 games", timeout=20_000)
     expect(page.locator("#forfeits summary")).to_have_count(2, timeout=20_000)
     assert "crash" in page.locator("details[open] summary:focus").inner_text()
+
+
+HIDE = "Object.defineProperty(document, 'hidden', {value: true})"
+
+
+@pytest.mark.parametrize(("path", "hidden"), [("", True), ("report", False)])
+def test_the_server_stays_until_an_open_page_has_the_final_verdict(visit, folder, path, hidden):
+    with locked(folder):
+        page = visit(chess_records(), path)
+        expect(page.locator("#verdict")).to_contain_text("still going")
+        if hidden:  # and its own timers stand still
+            with page.expect_response("**/phase"):
+                page.evaluate(HIDE)
+                page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+            page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 1)
+        append(folder, game("C", "A", 3, 1))
+    page.server.open_pages.await_end(folder, 60)
+    shown = page.inner_text("main")  # at once, as the server would now go
+    assert "The run was interrupted" in shown
+    assert "8 games" in shown
+    assert "latest games" not in shown
+
+
+def test_a_page_says_when_it_last_had_news_of_a_server_in_trouble(visit, folder):
+    troubles = {
+        "cannot be reached": lambda route: route.abort(),
+        "says: status 502": lambda route: route.fulfill(status=502, body="Bad gateway"),
+        "is not answering": lambda route: None,
+    }
+    with locked(folder):
+        page = visit(chess_records(), "")
+        banner = page.locator("#offline")
+        for words, answer in troubles.items():
+            with page.expect_request("**/fragments/live"):
+                page.route("**/fragments/live", answer)
+                page.clock.fast_forward(2000)
+            if "not answering" in words:
+                page.clock.fast_forward(9000)
+            expect(banner).to_contain_text(re.compile(rf"{words}. The last news was at \d+:\d\d"))
+            expect(page.locator("#live")).to_be_hidden()
+            page.unroute_all(behavior="ignoreErrors")
+            page.clock.fast_forward(2000)
+            expect(banner).to_be_hidden()
+
+
+def test_a_page_moves_on_from_a_damaged_log_and_from_one_that_is_replaced(visit, folder):
+    page = visit(chess_records(), "")
+    with (folder / journal.NAME).open("ab") as file:
+        file.write(b"junk\n")
+    page.reload()
+    expect(page.locator("h1")).to_have_text("The log cannot be read")
+    for title in ("second", "third"):
+        move_to_old(folder)
+        write_log(folder, [session("XY") | {"title": title}])
+        page.clock.fast_forward(2000)
+        expect(page).to_have_title(f"Standings · {title}")
 
 
 def test_a_shogi_board_has_its_pieces_in_hand(visit):

@@ -18,6 +18,7 @@ from tourney.views.web import pages
 from tourney.views.web.access import AllowedHosts
 from tourney.views.web.game_page import principal_variation
 from tourney.views.web.log_view import LogView
+from tourney.views.web.phase import phase_of
 from tourney.views.web.watcher import LogWatcher
 
 _HEADERS = {
@@ -75,7 +76,7 @@ def _add_error_pages(app: Flask, watcher: LogWatcher) -> None:
     def answer(status: int, heading: str, text: str, **more: Any) -> Response:
         if request.path.startswith("/api/"):
             return make_response(jsonify(error=text), status)
-        return Response(pages.message(heading, text, **more), status)
+        return Response(pages.message(heading, text, phase_of(watcher.folder), **more), status)
 
     @app.errorhandler(NotReadYet)
     def not_read_yet(_: NotReadYet) -> Response:
@@ -86,7 +87,7 @@ def _add_error_pages(app: Flask, watcher: LogWatcher) -> None:
 
     @app.errorhandler(TourneyError)
     def unreadable(error: TourneyError) -> Response:
-        return answer(500, "The log cannot be read", str(error))
+        return answer(500, "The log cannot be read", str(error), waiting=True)
 
     @app.errorhandler(HTTPException)
     def refused(error: HTTPException) -> Response:
@@ -100,7 +101,7 @@ def _add_assets(app: Flask) -> None:
     folder = files(__package__) / "static"
     style = pages.stylesheet() + "\n" + (folder / "web.css").read_text("utf-8")
     app.add_url_rule("/style.css", "style", sender(style, "text/css"))
-    for name in ("board.js", "filters.js", "game.js", "refresh.js"):
+    for name in ("board.js", "filters.js", "game.js", "refresh.js", "timer.js"):
         script = (folder / name).read_text("utf-8")
         app.add_url_rule(f"/{name}", name, sender(script, "text/javascript"))
 
@@ -110,9 +111,13 @@ def _add_standings(app: Flask, watcher: LogWatcher) -> None:
     def home() -> str:
         return pages.home(_ready(watcher.recent()))
 
-    @app.get(f"/fragments/<any({', '.join(pages.HOME_FRAGMENTS)}):name>")
+    @app.get(f"/fragments/<any({', '.join(pages.FRAGMENTS)}):name>")
     def fragment(name: str) -> str:
-        return pages.HOME_FRAGMENTS[name](_ready(watcher.recent()))
+        return pages.FRAGMENTS[name](_ready(watcher.recent()))
+
+    @app.get("/phase")
+    def phase() -> Response:
+        return Response(str(phase_of(watcher.folder)), mimetype="text/plain")
 
     @app.get("/report")
     def report() -> str:
@@ -120,7 +125,7 @@ def _add_standings(app: Flask, watcher: LogWatcher) -> None:
 
     @app.get("/report.html")
     def report_file() -> Response:
-        page = render_report(_ready(watcher.recent()).standings)
+        page = render_report(_ready(watcher.current()).standings)
         return _download(page.encode(), "report.html")
 
     @app.get("/api/status")
@@ -133,7 +138,7 @@ def _add_games(app: Flask, watcher: LogWatcher) -> None:
         view = _ready(watcher.recent())
         row = view.index.find(game_id)
         if row is None:
-            for live in read_live_games(view.folder):
+            for live in read_live_games(view.folder) if view.phase.running else ():
                 if live.id == game_id:
                     return view, live, None
             view = _ready(watcher.current(_NEW_GAME_PATIENCE))  # it may have just ended
@@ -155,7 +160,7 @@ def _add_games(app: Flask, watcher: LogWatcher) -> None:
     @app.get("/fragments/games/<game_id>")
     def game_fragment(game_id: str) -> tuple[str, dict[str, str]]:
         view, found, row = find(game_id)
-        html = pages.game(view, found, row, {}, whole=False)
+        html = pages.game(view, found, row, request.args, whole=False)
         return html, {} if row is None else {"Refresh-Done": "1"}
 
     @app.get("/games/<game_id>/pv/<int:ply>")

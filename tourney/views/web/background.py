@@ -1,20 +1,20 @@
 """The server for `run --serve`. It has a process of its own, so no request delays the games.
 
-That process ends when its standard input closes, so it cannot outlive a run that is killed.
+That process ends when its standard input closes, so it outlives a run that is killed only until
+the open pages have been told.
 """
 
 import contextlib
 import os
 import subprocess
 import sys
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from tourney import system
 from tourney.errors import RunError
 
-_LAST_REFRESH = 2.5  # seconds in which an open page fetches the final standings
+_LONGEST_STAY = 20.0  # seconds that open pages have to fetch the final standings
 
 
 @contextlib.contextmanager
@@ -37,7 +37,7 @@ def serving(folder: Path) -> Iterator[str]:
             yield url
             process.stdin.close()
             with contextlib.suppress(subprocess.TimeoutExpired, KeyboardInterrupt):
-                process.wait(2 * _LAST_REFRESH)
+                process.wait(_LONGEST_STAY + 2)
         finally:
             process.kill()
 
@@ -49,8 +49,7 @@ def _serve_until_input_ends(folder: str) -> None:
     server = Server(Path(folder))
     print(server.url, flush=True)
     sys.stdin.read()
-    if time.monotonic() - server.last_request < _LAST_REFRESH:
-        time.sleep(_LAST_REFRESH)
+    server.open_pages.await_end(Path(folder), _LONGEST_STAY)
     server.close()
 
 

@@ -35,7 +35,7 @@ def live_board(rules: Rules, game: LiveGame) -> LiveBoard | None:
 
 def pace(standings: Judged, boards: int, now: float) -> str:
     """How fast the run goes and how far the goal still is, or that it stands still."""
-    if standings.reached and not standings.session.keep_going:
+    if standings.is_waiting:
         return "The goal is met. The run is waiting for new engines."
     idle = now - standings.last_change
     if not boards and idle > _IDLE_SECONDS + 3 * (standings.game_seconds or 0):

@@ -16,6 +16,7 @@ from tourney.standings.kinds import LoggedStandings
 from tourney.views.formatting import shorten_apart
 from tourney.views.report import SHORT_NAME
 from tourney.views.web.game_index import GameIndex
+from tourney.views.web.phase import Phase
 
 
 class ShortNames(dict[str, str]):
@@ -27,6 +28,7 @@ class ShortNames(dict[str, str]):
 @dataclass(frozen=True, eq=False)
 class LogView:
     folder: Path
+    phase: Phase  # just before the log was read
     reader: JournalReader  # which made the index
     standings: LoggedStandings
     index: GameIndex

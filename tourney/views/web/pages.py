@@ -29,6 +29,7 @@ from tourney.views.web.game_list import game_list, place_in_list, winner_of
 from tourney.views.web.game_page import game_page
 from tourney.views.web.live_boards import live_board, pace, pairs_in_play
 from tourney.views.web.log_view import LogView
+from tourney.views.web.phase import Phase
 
 _LATEST_ROUNDS = 4
 _NOT_RECORDS = ("csv", "jsonl", "sfen")  # formats that no GUI opens as a game
@@ -49,6 +50,7 @@ _TEMPLATES.globals["root"] = _Root()
 def _render(template: str, view: LogView, **values: Any) -> str:
     common = {
         "title": view.standings.title,
+        "phase": view.phase,
         "rules": view.rules,
         "style": notation(view.rules),
         "short": view.short,  # unlike the report's, these include engines that have left
@@ -67,9 +69,12 @@ def stylesheet() -> str:
     return _TEMPLATES.get_template("report.css").render()
 
 
-def message(heading: str, text: str, waiting: bool = False, share: float = 0.0) -> str:
+def message(
+    heading: str, text: str, phase: Phase, waiting: bool = False, share: float = 0.0
+) -> str:
+    """A page that is `waiting` gives way to the one that was asked for, once that can be shown."""
     template = _TEMPLATES.get_template("message.html")
-    return template.render(heading=heading, text=text, waiting=waiting, share=share)
+    return template.render(heading=heading, text=text, phase=phase, waiting=waiting, share=share)
 
 
 def home(view: LogView) -> str:
@@ -113,13 +118,15 @@ def _live(view: LogView) -> str:
         return ""
     _, _, folder, paced = _home(view)
     games = read_live_games(folder)
+    is_waiting = bool(paced and paced.is_waiting)
     boards = (live_board(view.rules, game) for game in games)
     return _render(
         "home_live.html",
         view,
         boards=list(filter(None, boards)),
         linked=folder == view.folder,  # this server has the games of no other log
-        pairs=pairs_in_play(games, view.index) if paced else [],
+        pairs=pairs_in_play(games, view.index) if paced and not is_waiting else [],
+        is_waiting=is_waiting,
         pace=pace(paced, len(games), time.time()) if paced else "",
     )
 
@@ -142,8 +149,16 @@ HOME_FRAGMENTS: dict[str, Callable[[LogView], str]] = {
 
 
 @lru_cache(1)
+def _report(view: LogView) -> str:
+    values = _values(view)
+    return _render("home_part.html", view, part=values["sections"], **values)
+
+
+FRAGMENTS = HOME_FRAGMENTS | {"report": _report}
+
+
 def full_report(view: LogView) -> str:
-    return _render("full_report.html", view, here="/report", **_values(view))
+    return _render("full_report.html", view, here="/report", body=Markup(_report(view)))
 
 
 def games(view: LogView, query: Mapping[str, str], page: int) -> tuple[str, bool]:

@@ -4,11 +4,11 @@ import contextlib
 import logging
 import socket
 import threading
-import time
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from flask import g, request
 from waitress import wasyncore
 from waitress.server import create_server
 
@@ -16,6 +16,7 @@ from tourney.errors import InputError
 from tourney.views.web.access import AllowedHosts, is_loopback, require_token
 from tourney.views.web.app import create_app
 from tourney.views.web.pages import compile_templates
+from tourney.views.web.phase import OpenPages, phase_of
 from tourney.views.web.watcher import LogWatcher
 
 LOOPBACK = "127.0.0.1"
@@ -29,7 +30,7 @@ class Server:
         """With no port, it takes the usual one or else any that is free."""
         listener = _listen(host, port)
         self.url = _url(listener)
-        self.last_request = -float("inf")  # by the monotonic clock
+        self.open_pages = OpenPages()
         self.watcher = LogWatcher(folder)
         app = create_app(self.watcher, AllowedHosts(host, names))
         address, own_port, *_ = listener.getsockname()
@@ -37,6 +38,7 @@ class Server:
         if self.is_public:
             self.url += require_token(app, own_port)
         app.before_request(self._note_request)
+        app.teardown_request(self._note_answer)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns of every wait
         self._sockets: dict[int, Any] = {}
         self._server: Any = create_server(
@@ -53,7 +55,14 @@ class Server:
         self._thread.join(timeout=1)
 
     def _note_request(self) -> None:
-        self.last_request = time.monotonic()
+        """Our pages say what they show. Any other client has seen what it was last sent."""
+        g.page = request.headers.get("Page-Id", "")
+        g.shown = request.headers.get("Page-Phase") or str(phase_of(self.watcher.folder))
+        self.open_pages.note(g.page, request.headers.get("Page-Phase", ""))
+
+    def _note_answer(self, _error: BaseException | None) -> None:
+        if "shown" in g:
+            self.open_pages.note(g.page, g.shown)
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

@@ -97,10 +97,10 @@ def why_short(judged: Judged) -> Iterator[str]:
         yield from _why_unreliable(judged, judged.unreliable)
     elif judged.state is State.BUDGET:
         yield "The schedule is complete" if judged.schedule_is_complete else "The budget ran out"
-    elif judged.reached and judged.session.keep_going:
-        yield "The run goes on, to narrow the margin"
-    elif judged.reached:
+    elif judged.is_waiting:
         yield "The run is waiting for new engines"
+    elif judged.reached:
+        yield "The run goes on, to narrow the margin"
     elif judged.state is State.RUNNING:
         yield "The run is still going"
     elif judged.state is State.INTERRUPTED and judged.sessions[-1].followed_by_void:
