@@ -27,10 +27,10 @@ from tourney.engines.check.engine_check import CheckResult, check_engine
 from tourney.engines.conditions import Conditions
 from tourney.engines.identity.guard import EngineSetup, KnownEngine
 from tourney.engines.limits import Limits
+from tourney.engines.loaded import Footprint
 from tourney.engines.locate import search_path
-from tourney.engines.process.stopwatch import FINE_TICK
 from tourney.engines.spec import EngineSpec
-from tourney.engines.starter import EngineProcesses, EngineStarter
+from tourney.engines.starter import plain_starter
 from tourney.events import Message
 from tourney.games.registry import start_position
 from tourney.games.rules import Opening, Rules
@@ -38,7 +38,7 @@ from tourney.log import journal
 from tourney.log.logged_engine import LoggedEngine
 from tourney.log.reading import read_log
 from tourney.log.state import LogState
-from tourney.play.host import Host, max_idle
+from tourney.play.host import Host, Place
 from tourney.play.job import Job
 from tourney.runner import preflight
 from tourney.runner.field import Field, admit_field
@@ -88,14 +88,14 @@ class NamedHost:
 
     def __init__(self, specs, conditions, alone=False, **facts):
         self._setups = setups_of(specs, conditions, **facts)
-        self._host = Host(max_idle(1), alone=alone)
+        self._host = Host(alone=alone)
         self.close = self._host.close
 
     async def play(self, job, cpus=()):
         fixture = fixture_of(job, self._setups)
         for setup in fixture.setups:
             self._host.add(setup)
-        return await self._host.play(job, fixture.identities, None, cpus)
+        return await self._host.play(job, fixture.identities, Place(cpus=cpus))
 
 
 class Heard:
@@ -133,12 +133,13 @@ def play(first, second, game="chess", start=None, moves=(), games=1, rules=None,
 def checked(spec, rules=None):
     """What the check before a run finds."""
 
+    return with_starter(rules or Rules("chess"), lambda starter: check_engine(starter, spec))
+
+
+def with_starter(rules, use):
     async def main():
-        pool = EngineStarter(Conditions(rules or Rules("chess")), EngineProcesses(FINE_TICK))
-        try:
-            return await check_engine(pool, spec)
-        finally:
-            await pool.aclose()
+        async with plain_starter(Conditions(rules)) as starter:
+            return await use(starter)
 
     return system.run(main())
 
@@ -186,7 +187,7 @@ def unchecked_field(config):
     def ready(spec):
         fingerprint = locate.fingerprint(spec)
         facts = plain_identity(spec, fingerprint).sealed()
-        check = CheckResult("", (), 1, 0, None, (), ())
+        check = CheckResult("", (), 1, Footprint(), None, (), ())
         logged = LoggedEngine(identity=facts, command=spec.command)
         return ReadyEngine(spec, KnownEngine(spec, fingerprint), check, logged)
 

@@ -16,7 +16,7 @@ from tourney.ranking.played import Choice, Played
 from tourney.ranking.settings import Question
 from tourney.ranking.shares import first_shares
 from tourney.ranking.sorters.streams import RoundRequest
-from tourney.runner.assignment import most_behind
+from tourney.runner.pairs import PairChooser
 from tourney.simulation.matrix import Matrix
 from tourney.simulation.random_results import RandomResults
 
@@ -82,9 +82,9 @@ class LiveRun:
             if again := [entry for entry in self._cut_off if self._can_play(entry[0])]:
                 self._cut_off.remove(again[-1])
                 self._begin(*again[-1])
-            elif request := most_behind(requests, self.begun.__getitem__, self._slots):
-                self._begin(request.pair, self.begun[request.pair])
-                self.begun[request.pair] += 1
+            elif pair := PairChooser().choose(0, requests, self.begun.__getitem__, self._slots):
+                self._begin(pair, self.begun[pair])
+                self.begun[pair] += 1
             else:
                 break
         if self._running:

@@ -14,11 +14,9 @@ import pytest
 
 import tourney
 from tests.admission.support import admit_all, changes, first_time, scripted, traced
-from tests.helpers import journal_of, logged, mock, needs, rewrite, write_config
+from tests.helpers import journal_of, logged, mock, needs, rewrite, with_starter, write_config
 from tests.tools.programs import program
-from tourney import system
 from tourney.admission.ready import Unfit
-from tourney.engines.conditions import Conditions
 from tourney.engines.identity import own_writes, signature
 from tourney.engines.identity.guard import OTHER_SEARCHES, confirm
 from tourney.engines.identity.system_files import SystemFiles
@@ -52,7 +50,7 @@ def write(path, text, age=0):
 def at_next_start(known):
     """What a host says of it."""
     try:
-        system.run(confirm(known, Conditions(Rules("shogi"))))
+        with_starter(Rules("shogi"), lambda starter: confirm(known, starter))
     except StartError as error:
         return str(error)
     return None
@@ -165,11 +163,10 @@ def test_a_network_that_it_is_given_and_does_not_find_is_refused(tmp_path):
 @pytest.mark.parametrize(
     ("first", "keys"),
     [
-        ("sys.argv += ['--seed', str(random.random())]", {}),
-        ("sys.argv += ['--seed', str(int(time.time()))]", {}),
+        ("random.Random = lambda seed: random.SystemRandom()", {}),
         ("", {"options": {"Threads": 2}}),
     ],
-    ids=["random", "seeded by the time", "threads"],
+    ids=["random", "threads"],
 )
 def test_searches_that_may_not_repeat_give_no_signature(tmp_path, first, keys):
     threads = "--option", "Threads type spin default 1 min 1 max 2"
@@ -178,14 +175,10 @@ def test_searches_that_may_not_repeat_give_no_signature(tmp_path, first, keys):
     assert (ready.logged.signature, changes(tmp_path, engine, ready)) == (None, [])
 
 
-def test_a_signature_that_repeated_by_chance_raises_no_alarm(tmp_path, monkeypatch):
-    first = "sys.argv += ['--seed', os.environ.get('LUCK') or str(random.random())]"
-    engine = scripted(tmp_path, first)
-    monkeypatch.setenv("LUCK", "the same twice")
-    ready = first_time(tmp_path, engine)
-    monkeypatch.delenv("LUCK")
-    assert ready.logged.signature
-    assert changes(tmp_path, engine, ready) == []
+@pytest.mark.parametrize("seed", ["random.random()", "int(time.time())"])
+def test_an_engine_that_seeds_each_process_anew_raises_no_alarm(tmp_path, seed):
+    engine = scripted(tmp_path, f"sys.argv += ['--seed', str({seed})]")
+    assert changes(tmp_path, engine, first_time(tmp_path, engine)) == []
 
 
 @pytest.mark.parametrize("can_trace", [True, False])

@@ -25,6 +25,7 @@ from tests.runner.fakes import fake_tournament
 from tests.tools.programs import program
 from tourney import system
 from tourney.cluster.access import ClusterAccess
+from tourney.engines.hardware import Hardware
 from tourney.engines.identity.guard import EngineSetup
 from tourney.errors import EngineUnavailable
 from tourney.games.registry import start_position
@@ -65,7 +66,9 @@ def workers():
 
 
 def new_pool(kind, slots):
-    return LocalPool(slots, 2) if kind == "local" else ClusterAccess(workers=1).new_pool(slots, 1)
+    if kind == "local":
+        return LocalPool(slots, Hardware())
+    return ClusterAccess(workers=1).new_pool(slots, 1, Hardware())
 
 
 def setups_in(config):
@@ -133,7 +136,7 @@ def test_the_contract(tmp_path, kind, monkeypatch):
 
         async with contextlib.aclosing(pool), pool.used_by(user):
             await until(lambda: len(pool.slots()) == 2)
-            for line, _ in await asyncio.gather(game(0, "b"), game(1, "b")):
+            for line, *_ in await asyncio.gather(game(0, "b"), game(1, "b")):
                 record = decode_game(line)
                 assert tuple(record.moves.split()) == expected.moves
                 assert (record.reason, record.worker) == (expected.ending.reason, machine)
@@ -197,7 +200,7 @@ def test_a_worker_that_was_left_out_gets_a_second_chance(tmp_path, cluster, monk
     said = []
 
     async def main():
-        pool = ClusterAccess(cluster.address).new_pool(None, 1)
+        pool = ClusterAccess(cluster.address).new_pool(None, 1, Hardware())
         user = PoolUser(setups.values, config.log, Heard(said).emit)
         async with contextlib.aclosing(pool), pool.used_by(user):
             await until(lambda: any("late is left out" in line for line in said))

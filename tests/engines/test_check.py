@@ -3,10 +3,9 @@
 import chess
 import pytest
 
-from tests.helpers import Heard, checked, mock_spec, play
+from tests.helpers import Heard, checked, mock_spec, play, with_starter
 from tourney import system
 from tourney.admission import examiner
-from tourney.engines.conditions import Conditions
 from tourney.engines.limits import Limits, OwnClockLimits, TimeControl
 from tourney.games.rules import Rules
 
@@ -106,7 +105,7 @@ def test_a_large_sweep_shares_processes_and_still_has_every_value_checked(tmp_pa
         mock_spec(str(n), "--record", told, *offered, options={"Threads": str(n), "Net": net})
         for n, net in enumerate(["a"] * 58 + ["b"] * 2, 1)
     ]
-    found = system.run(examiner.examine(specs, Conditions(SHOGI), Heard(said).emit))
+    found = with_starter(SHOGI, lambda starter: examiner.examine(specs, starter, Heard(said).emit))
     assert [result.check.threads for result in found.values()] == list(range(1, 61))
     assert [name for name, result in found.items() if result.check.objections] == ["60"]
     lines = told.read_text(encoding="utf-8").splitlines()

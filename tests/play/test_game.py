@@ -14,7 +14,6 @@ from tourney.engines.spec import EngineSpec
 from tourney.errors import EngineUnavailable
 from tourney.games.registry import start_position
 from tourney.games.rules import Ending, Opening, Reason, Rules, Side
-from tourney.play.host import max_idle
 from tourney.play.job import Job
 from tourney.system import CAN_PIN, process_tree, usable_cpus
 
@@ -264,14 +263,6 @@ def engines_alive_after(specs, pairs, cpus=()):
             await host.close()
 
     return system.run(main())
-
-
-@pytest.mark.slow
-def test_idle_processes_are_capped():
-    names = [str(number) for number in range(14)]
-    specs = [mock_spec(name, env={"N": name}) for name in names]  # or they would share processes
-    alive = engines_alive_after(specs, zip(names[::2], names[1::2], strict=True))
-    assert len(alive) == max_idle(1)
 
 
 @pytest.mark.slow

@@ -6,6 +6,7 @@ import random
 from dataclasses import replace
 
 from tests.helpers import Heard, gather, unchecked_field, write_config
+from tourney.engines.hardware import Hardware
 from tourney.errors import EngineUnavailable
 from tourney.games.record import MoveInfo
 from tourney.games.registry import read_opening
@@ -27,7 +28,7 @@ class FakePool(Pool):
     """`before(slot, job)` may raise, or return the loser and the reason of a forfeit."""
 
     def __init__(self, elo, slots=2, before=None, workers=(None,)):
-        super().__init__()
+        super().__init__(Hardware())
         self.elo, self.before, self.begun, self.closed = dict(elo), before, [], False
         self.current = [Slot(worker, n) for worker in workers for n in range(slots)]
         self.capacity = len(self.current)
@@ -52,6 +53,9 @@ class FakePool(Pool):
             job, _lost_by(Side(loser == job.second), job, reason), 0.01, slot.worker
         )
         return PlayedGame(journal.encode(record.as_json()))
+
+    async def unload(self):
+        pass
 
     async def stop(self):
         self.closed = True

@@ -5,7 +5,7 @@ from tests.views.support import game, log_of_results
 from tourney.games.rules import Opening
 from tourney.ranking.sorters.streams import RoundRequest
 from tourney.runner.assignment import Agenda, RankingAssigner
-from tourney.runner.pool import Slot
+from tourney.runner.pool import FreeSlot, Slot
 
 ONE, TWO, REMOTE = Slot(None, 0), Slot(None, 1), Slot("far", 0)
 
@@ -23,7 +23,7 @@ def assigner_for(*requests, records=(), max_games=math.inf, **settings):
 
 
 def taken(assigner, slot=ONE, avoid=frozenset()):
-    job = assigner.take(slot, 2, avoid)
+    job = assigner.take(FreeSlot(slot, 2, avoid))
     return job and f"{job.first}{job.second}{job.round}/{job.opening.key}"
 
 
@@ -51,7 +51,7 @@ def test_games_missing_from_the_log_come_first_with_their_own_openings():
 
 def test_games_given_back_are_played_again_and_cost_no_budget():
     assigner = assigner_for(RoundRequest((0, 1), 0, 9), max_games=3)
-    assigner.give_back(REMOTE, assigner.take(REMOTE, 2))
+    assigner.give_back(REMOTE, assigner.take(FreeSlot(REMOTE, 2)))
     assert [taken(assigner) for _ in range(4)] == ["AB0/0", "BA0/0", "AB1/1", None]
     assert assigner.spent
 

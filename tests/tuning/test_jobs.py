@@ -7,7 +7,7 @@ import pytest
 
 from tests.views.support import decoded, game, session
 from tourney.games.rules import Opening
-from tourney.runner.pool import Slot
+from tourney.runner.pool import FreeSlot, Slot
 from tourney.tuning.run import TuningAssigner
 from tourney.tuning.spsa import default_rate
 from tourney.tuning.state import TuningState
@@ -28,7 +28,7 @@ def begin(rounds, records=()):
 
 
 def take(jobs):
-    return jobs.take(Slot(None, 0), 1, set())
+    return jobs.take(FreeSlot(Slot(None, 0), 1))
 
 
 def played(job, dice):
@@ -75,5 +75,5 @@ def test_a_resumed_tuning_has_the_same_values_and_finishes_its_half_rounds():
 def test_a_game_that_was_given_back_is_the_next_one():
     jobs, _ = begin(5)
     jobs.give_back(Slot(None, 0), job := take(jobs))
-    assert jobs.take(Slot(None, 0), 1, {"e +"}) is None
+    assert jobs.take(FreeSlot(Slot(None, 0), 1, {"e +"})) is None
     assert take(jobs) == job

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from tourney.admission import built, examiner, fairness, history, settings, snapshots
-from tourney.admission.examiner import Examination
+from tourney.admission.examination import Examination
 from tourney.admission.fairness import FairOptions
 from tourney.admission.history import History
 from tourney.admission.ready import Broken, Changed, Incomplete, ReadyEngine, Refusal, Unfit
@@ -15,10 +15,14 @@ from tourney.builds.build import Build, Quiet
 from tourney.config.config import Config
 from tourney.config.families import merged_options
 from tourney.engines import locate
+from tourney.engines.check.engine_check import ChooseOptions
+from tourney.engines.hardware import on_device
 from tourney.engines.identity import signature
 from tourney.engines.identity.guard import OTHER_SEARCHES, KnownEngine
 from tourney.engines.identity.own_writes import written_in_games
+from tourney.engines.options import Option
 from tourney.engines.spec import EngineSpec
+from tourney.engines.starter import EngineStarter, plain_starter
 from tourney.errors import StartError
 from tourney.events import Emit, Notice
 from tourney.log.logged_engine import LoggedEngine, LoggedFamily
@@ -74,12 +78,16 @@ async def admit(
     specs: Sequence[EngineSpec], terms: Terms, emit: Emit
 ) -> dict[str, ReadyEngine | Refusal]:
     """By listed name."""
-    return await _Admission(specs, terms, emit).run()
+    async with plain_starter(terms.config.conditions, terms.config.hardware) as starter:
+        return await _Admission(specs, terms, starter, emit).run()
 
 
 class _Admission:
-    def __init__(self, specs: Sequence[EngineSpec], terms: Terms, emit: Emit) -> None:
-        self._terms, self._emit, self._conditions = terms, emit, terms.config.conditions
+    def __init__(
+        self, specs: Sequence[EngineSpec], terms: Terms, starter: EngineStarter, emit: Emit
+    ) -> None:
+        self._terms, self._starter, self._emit = terms, starter, emit
+        self._played = [engine.amounts or {} for engine in terms.history.engines.values()]
         self._follows = terms.purpose is Purpose.FOLLOW
         self._all = [_Applicant(spec, spec, terms.history.versions(spec.name)) for spec in specs]
 
@@ -91,8 +99,7 @@ class _Admission:
         await self._build()
         await self._for_each(self._copy)
         await self._for_each(self._recall_options)
-        await self._choose_options()
-        await self._examine()
+        await self._examine_with_fair_options()
         await self._find_own_writes()
         await self._for_each(self._recognise)
         await self._compare_searches()
@@ -178,44 +185,55 @@ class _Admission:
             applicant.fair = FairOptions(earlier.fair_options or {}, earlier.amounts)
         applicant.earlier = earlier
 
-    async def _choose_options(self) -> None:
-        terms = self._terms
-        asked = [each for each in self._applicants if not each.fair or each.played_with]
-        offers = await examiner.offered_options([each.spec for each in asked], self._conditions)
-        offered, defaults = {}, []
+    async def _examine_with_fair_options(self) -> None:
+        """What is fair depends on the defaults of the whole field, which only handshakes tell.
 
-        def read_offer(applicant: _Applicant) -> None:
-            offer = offers.get(applicant.spec.name)
-            if isinstance(offer, StartError):
-                raise offer
-            if offer is not None:
-                offered[applicant.spec.name] = offer
-                defaults.append(fairness.default_amounts(applicant.spec, offer))
+        Each engine is given what is fair among those seen so far, and starts again only if that
+        turns out wrong.
+        """
+        new = {each.spec.name: each for each in self._applicants if not each.fair}
+        seen: dict[str, fairness.Amounts] = {}
 
-        await self._for_each(read_offer)
-        played = [engine.amounts or {} for engine in terms.history.engines.values()]
-        common = fairness.common_amounts(played, defaults)
+        def guess(spec: EngineSpec, offered: Sequence[Option]) -> EngineSpec:
+            if spec.name not in new:
+                return spec
+            seen[spec.name] = fairness.default_amounts(spec, offered)
+            common = fairness.common_amounts(self._played, seen.values())
+            return _with_fair(spec, fairness.fair_options(spec, offered, common, game))
 
         def choose(applicant: _Applicant) -> None:
-            spec, rules = applicant.spec, terms.config.conditions.rules
-            fair = applicant.fair or fairness.fair_options(
-                spec, offered[spec.name], common, rules.game
-            )
-            applicant.fair = fair
-            applicant.spec = replace(spec, options=merged_options(fair.options, spec.options))
-            if applicant.earlier and spec.name in offered:
+            spec, found = applicant.spec, applicant.found
+            assert found
+            offered = found.check.options
+            fair = applicant.fair or fairness.fair_options(spec, offered, common, game)
+            applicant.fair, applicant.spec = fair, _with_fair(spec, fair)
+            if applicant.earlier and (spec.name in new or applicant.played_with):
                 change = history.other_options(
-                    applicant.earlier, spec, fair.options, offered[spec.name], rules
+                    applicant.earlier, spec, fair.options, offered, rules
                 )
                 applicant.refusal = Changed((change,)) if change else None
+            given = on_device(applicant.spec, self._starter.device).options
+            if given != found.options or locate.fingerprint(applicant.spec) != found.fingerprint:
+                applicant.found = None
 
+        rules = self._terms.config.conditions.rules
+        game = rules.game
+        await self._examine(self._applicants, guess)
+        defaults = [
+            fairness.default_amounts(each.spec, each.found.check.options)
+            for each in new.values()
+            if each.found
+        ]
+        common = fairness.common_amounts(self._played, defaults)
         await self._for_each(choose)
+        await self._examine([each for each in self._applicants if not each.found])
 
-    async def _examine(self) -> None:
-        applicants = self._applicants
+    async def _examine(
+        self, applicants: Sequence[_Applicant], choose_options: ChooseOptions | None = None
+    ) -> None:
         signed = {a.spec.name for a in applicants if any(e.signature for e in a.versions.values())}
-        specs = [each.spec for each in applicants]
-        results = await examiner.examine(specs, self._conditions, self._emit, signed)
+        specs = [_with_fair(each.spec, each.fair) for each in applicants]
+        results = await examiner.examine(specs, self._starter, self._emit, signed, choose_options)
         for applicant in applicants:
             result = results[applicant.spec.name]
             if isinstance(result, StartError):
@@ -229,7 +247,7 @@ class _Admission:
             found = applicant.found
             assert found
             if history.differs_in_found_files(applicant.versions.values(), applicant.spec, found):
-                written = await written_in_games(applicant.spec, self._conditions)
+                written = await written_in_games(applicant.spec, self._starter)
                 contents = found.observation.contents.writing(written)
                 observation = replace(found.observation, contents=contents)
                 applicant.found = replace(found, observation=observation)
@@ -276,11 +294,14 @@ class _Admission:
 
         if self._terms.purpose is Purpose.CHECK:
             return set()
-        return await self._signing_again(filter(needs_one, self._applicants), times=1)
+        unsigned = list(filter(needs_one, self._applicants))
+        sure = {a.spec.name for a in unsigned if a.found and a.found.observation.repeats}
+        doubted = [each for each in unsigned if each.spec.name not in sure]
+        return sure | await self._signing_again(doubted, times=1)
 
     async def _signing_again(self, applicants: Iterable[_Applicant], times: int) -> set[str]:
         examined = [(each.spec, each.found) for each in applicants if each.found]
-        return await examiner.signing_again(examined, self._conditions, times)
+        return await examiner.signing_again(examined, self._starter, times)
 
     def _ready(self, applicant: _Applicant, repeatable: set[str]) -> ReadyEngine:
         found, earlier, listed_name = applicant.found, applicant.logged, applicant.listed.name
@@ -307,6 +328,8 @@ class _Admission:
             taken_signature,
             found.observation.stamps.without(contents.written),
             failed_trial=not found.check.searches_soundly,
+            forgets=found.observation.repeats,
+            footprint=found.check.footprint,
         )
         logged = self._logged(applicant, known)
         return ReadyEngine(
@@ -341,6 +364,10 @@ class _Admission:
             build=built.logged_build(applicant.build),
             as_written=settings.as_written(applicant.listed, identity),
         )
+
+
+def _with_fair(spec: EngineSpec, fair: FairOptions | None) -> EngineSpec:
+    return replace(spec, options=merged_options(fair.options, spec.options)) if fair else spec
 
 
 def _objections(applicant: _Applicant) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from tourney.admission.examiner import Examination
+from tourney.admission.examination import Examination
 from tourney.admission.history import History
 from tourney.admission.ready import Changed, ReadyEngine, Refusal, Unbuilt, Unfit
 from tourney.builds.build import Build, Quiet, build

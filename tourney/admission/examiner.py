@@ -5,31 +5,25 @@ import contextlib
 import math
 import time
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from tourney import system
+from tourney.admission.examination import Examination, Lane
+from tourney.config.config import Config
 from tourney.engines import locate
-from tourney.engines.check.engine_check import (
-    CheckResult,
-    can_become,
-    check_briefly,
-    check_running,
-    ready_engine,
-)
-from tourney.engines.check.option_check import complaints
-from tourney.engines.check.trial import TrialRunner
-from tourney.engines.conditions import Conditions
+from tourney.engines.check.engine_check import ChooseOptions
 from tourney.engines.identity import signature
-from tourney.engines.identity.observer import Observation, Observer
-from tourney.engines.options import Option, parse_integer
+from tourney.engines.limits import Limits
+from tourney.engines.options import parse_integer
 from tourney.engines.spec import EngineSpec
 from tourney.engines.starter import EngineStarter, plain_starter
 from tourney.errors import StartError
 from tourney.events import Emit, Notice
 
 T = TypeVar("T")
+_L = TypeVar("_L")
 
 LARGE_FIELD = 50
 FULL_CHECKS = 8  # of each program and kind of limit in a large field
@@ -38,181 +32,118 @@ _QUIET_FIELD = 8  # with no more engines than this, no progress is reported
 _PROGRESS_INTERVAL = 3.0  # seconds
 
 
-@dataclass(frozen=True)
-class Examination:
-    observation: Observation
-    check: CheckResult
-    fingerprint: str
-    in_full: bool = True
-
-    @property
-    def signature(self) -> str | None:
-        """Several threads do not search alike twice, though they may seem to for a while."""
-        return self.observation.signature if self.in_full and self.check.threads == 1 else None
-
-
-async def offered_options(
-    specs: Sequence[EngineSpec], conditions: Conditions
-) -> dict[str, tuple[Option, ...] | StartError]:
-    """By name, from a handshake. Engines that differ only in a checkpoint share one."""
-    groups = defaultdict(list)
-    for spec in specs:
-        groups[_handshake_key(spec, conditions)].append(spec)
-    offers = {}
-
-    async def greet(starter: EngineStarter, group: list[EngineSpec]) -> None:
-        offer = None
-        for spec in group:
-            if offer is None or (isinstance(offer, StartError) and spec.checkpoint):
-                offer = await _offered(starter, spec)
-            offers[spec.name] = offer
-
-    await _with_starter(conditions, groups.values(), greet)
-    return offers
-
-
 async def examine(
-    specs: Sequence[EngineSpec], conditions: Conditions, emit: Emit, in_full: Collection[str] = ()
+    specs: Sequence[EngineSpec],
+    starter: EngineStarter,
+    emit: Emit,
+    in_full: Collection[str] = (),
+    choose_options: ChooseOptions | None = None,
 ) -> dict[str, Examination | StartError]:
     """By name. Of a large field only a sample, and those named, get the full check."""
     distinct = {_key(spec): spec for spec in specs}
     stand_in = {spec.name: distinct[_key(spec)].name for spec in specs}
-    passes = _Passes(list(distinct.values()), conditions, emit)
-    await passes.run({stand_in[name] for name in in_full})
+    lanes = [Lane(starter, choose_options) for _ in range(_lanes(starter, len(distinct)))]
+    passes = _Passes(list(distinct.values()), lanes, emit)
+    with contextlib.ExitStack() as stack:
+        for lane in lanes:
+            stack.callback(lane.close)
+        await passes.run({stand_in[name] for name in in_full})
     return {name: passes.results[other] for name, other in stand_in.items()}
 
 
 async def signing_again(
-    engines: Sequence[tuple[EngineSpec, Examination]], conditions: Conditions, times: int
+    engines: Sequence[tuple[EngineSpec, Examination]], starter: EngineStarter, times: int
 ) -> set[str]:
     """The names of those whose signatures come again in so many new processes."""
     distinct = {_key(spec): (spec, found.observation) for spec, found in engines}
     answers = {}
 
-    async def ask(starter: EngineStarter, key: str) -> None:
+    async def ask(_: int, key: str) -> None:
         spec, seen = distinct[key]
         answers[key] = await signature.comes_again(starter, spec, seen.signature, seen.time, times)
 
-    await _with_starter(conditions, distinct, ask)
+    await _in_lanes(range(_lanes(starter, len(distinct))), distinct, ask)
     return {spec.name for spec, _ in engines if answers[_key(spec)]}
 
 
-class _Lane:
-    """Examines one engine at a time."""
+async def titles(config: Config) -> dict[str, str]:
+    """By name, what each engine calls itself. It is empty for one that does not start."""
+    by_key = {_handshake_key(spec): spec for spec in config.engines}
+    found = dict.fromkeys(by_key, "")
 
-    def __init__(self, conditions: Conditions) -> None:
-        self.observer = Observer(conditions)
-        self._shared: TrialRunner | None = None
-        self._model: Examination | None = None  # of the engines that share that process
-        self._harmless: set[str] = set()  # complaints of engines that then passed the full check
-
-    async def in_full(self, spec: EngineSpec) -> Examination:
-        self._stop_sharing()
-        fingerprint = await asyncio.to_thread(locate.fingerprint, spec)
-        return Examination(*await self.observer.observe(spec, check_running), fingerprint)
-
-    async def briefly(self, spec: EngineSpec) -> Examination:
-        self._stop_sharing()
-        fingerprint = await asyncio.to_thread(locate.fingerprint, spec)
-        observation, check = await self.observer.observe(spec, check_briefly)
-        if check is None:
-            return await self.in_full(spec)
-        return Examination(observation, check, fingerprint, in_full=False)
-
-    async def like(self, model: Examination, spec: EngineSpec) -> Examination:
-        """For an engine that differs from `model` only in numbers, and so may share a process."""
-        check, said = None, set[str]()
+    async def greet(starter: EngineStarter, key: str) -> None:
         with contextlib.suppress(StartError):
-            runner = await self._share(model, spec)
-            said = set(complaints(await runner.engine()))
-            check = await check_briefly(runner, self._harmless)
-        if check is None:
-            found = await self.in_full(spec)
-            if not found.check.objections:
-                self._harmless |= said
-            return found
-        if self.observer.loaded_more_than(model.observation):
-            return await self.briefly(spec)
-        return replace(model, check=check, in_full=False)
+            engine = await starter.launch(by_key[key])
+            starter.discard(engine)
+            found[key] = engine.title
 
-    async def close(self) -> None:
-        self._stop_sharing()
-        await self.observer.aclose()
-
-    async def _share(self, model: Examination, spec: EngineSpec) -> TrialRunner:
-        shared = self._shared
-        if shared and self._model is model and can_become(await shared.engine(), spec):
-            shared.spec = spec
-            await shared.new_game(spec.options)
-            return shared
-        self._stop_sharing()
-        shared = TrialRunner(self.observer, await ready_engine(self.observer, spec))
-        self._shared, self._model = shared, model
-        return shared
-
-    def _stop_sharing(self) -> None:
-        if self._shared:
-            self._shared.close()
-        self._shared = None
-        self.observer.forget()
+    async with plain_starter(config.conditions, config.hardware) as starter:
+        await _in_lanes([starter] * _lanes(starter, len(by_key)), by_key, greet)
+    return {spec.name: found[_handshake_key(spec)] for spec in config.engines}
 
 
 class _Passes:
     """First the full checks, then one engine of each kind, then the others of its kind."""
 
-    def __init__(self, specs: Sequence[EngineSpec], conditions: Conditions, emit: Emit) -> None:
+    def __init__(self, specs: Sequence[EngineSpec], lanes: Sequence[Lane], emit: Emit) -> None:
         self.results: dict[str, Examination | StartError] = {}
-        self._specs, self._conditions, self._emit = specs, conditions, emit
+        self._specs, self._lanes, self._emit = specs, lanes, emit
         self._suspect: set[object] = set()  # programs in which a full check found something unusual
         self._models: dict[str, list[Examination]] = defaultdict(list)  # by kind
         self._reported = time.monotonic()
 
     async def run(self, in_full: Collection[str]) -> None:
-        sample = _sample(self._specs) | set(in_full)
-        async with contextlib.AsyncExitStack() as stack:
-            lanes = [_Lane(self._conditions) for _ in range(_lanes(len(self._specs)))]
-            for lane in lanes:
-                stack.push_async_callback(lane.close)
-            await _in_lanes(lanes, [s for s in self._specs if s.name in sample], self._in_full)
-            rest = [spec for spec in self._specs if spec.name not in sample]
-            firsts = {_kind(spec): spec for spec in rest if _kind(spec) not in self._models}
-            await _in_lanes(lanes, firsts.values(), self._briefly)
-            others = sorted((spec for spec in rest if spec.name not in self.results), key=_kind)
-            await _in_lanes(lanes, others, self._like_its_kind)
+        lanes, sample = self._lanes, _sample(self._specs) | set(in_full)
+        groups = _by_process([spec for spec in self._specs if spec.name in sample], len(lanes))
+        await _in_lanes(lanes, groups, self._in_full)
+        rest = [spec for spec in self._specs if spec.name not in sample]
+        firsts = {_kind(spec): spec for spec in rest if _kind(spec) not in self._models}
+        await _in_lanes(lanes, firsts.values(), self._briefly)
+        others = sorted((spec for spec in rest if spec.name not in self.results), key=_kind)
+        await _in_lanes(lanes, others, self._like_its_kind)
 
-    async def _in_full(self, lane: _Lane, spec: EngineSpec) -> None:
-        found = await self._note(spec, lane.in_full(spec))
-        if found and not found.check.is_ordinary:
-            self._suspect.add(_program(spec))
+    async def _in_full(self, lane: Lane, specs: Sequence[EngineSpec]) -> None:
+        try:
+            results = await lane.in_full(specs)
+        except StartError as error:
+            for spec in specs:
+                self._note(spec, error)
+            return
+        for spec, found in zip(specs, results, strict=True):
+            self._note(spec, found)
+            if not found.check.is_ordinary:
+                self._suspect.add(_program(spec))
 
-    async def _briefly(self, lane: _Lane, spec: EngineSpec) -> None:
-        examine = lane.in_full if _program(spec) in self._suspect else lane.briefly
-        await self._note(spec, examine(spec))
+    async def _briefly(self, lane: Lane, spec: EngineSpec) -> None:
+        if _program(spec) in self._suspect:
+            await self._in_full(lane, [spec])
+        else:
+            self._note(spec, await _or_error(lane.briefly(spec)))
 
-    async def _like_its_kind(self, lane: _Lane, spec: EngineSpec) -> None:
+    async def _like_its_kind(self, lane: Lane, spec: EngineSpec) -> None:
         models = self._models[_kind(spec)][:FULL_CHECKS]
         loaded = [model.observation.contents.always for model in models]
         agree = models and all(files == loaded[0] for files in loaded)
         if agree and _program(spec) not in self._suspect:
-            await self._note(spec, lane.like(models[0], spec))
+            self._note(spec, await _or_error(lane.like(models[0], spec)))
         else:
             await self._briefly(lane, spec)
 
-    async def _note(self, spec: EngineSpec, work: Awaitable[Examination]) -> Examination | None:
-        found = None
-        try:
-            self.results[spec.name] = found = await work
-            self._models[_kind(spec)].append(found)
-        except StartError as error:
-            self.results[spec.name] = error
+    def _note(self, spec: EngineSpec, result: Examination | StartError) -> None:
+        self.results[spec.name] = result
+        if isinstance(result, Examination):
+            self._models[_kind(spec)].append(result)
         is_due = time.monotonic() - self._reported > _PROGRESS_INTERVAL
         if is_due and len(self._specs) > _QUIET_FIELD:
             self._reported = time.monotonic()
             self._emit(Notice(f"checked {len(self.results):,} of {len(self._specs):,} engines"))
-        return found
 
 
-_L = TypeVar("_L")
+async def _or_error(work: Awaitable[Examination]) -> Examination | StartError:
+    try:
+        return await work
+    except StartError as error:
+        return error
 
 
 async def _in_lanes(
@@ -229,43 +160,21 @@ async def _in_lanes(
             group.create_task(work_through(lane))
 
 
-async def _with_starter(
-    conditions: Conditions,
-    items: Collection[T],
-    work: Callable[[EngineStarter, T], Awaitable[None]],
-) -> None:
-    if items:
-        async with plain_starter(conditions) as starter:
-            await _in_lanes([starter] * _lanes(len(items)), items, work)
+def _lanes(starter: EngineStarter, items: int) -> int:
+    """A check may start a second process beside its first, so one place stays free."""
+    most = starter.processes.room.max_loaded
+    return min(most - 1 if most else _AT_ONCE, _AT_ONCE, system.core_count(), items)
 
 
-def _lanes(items: int) -> int:
-    return min(_AT_ONCE, system.core_count(), items)
-
-
-async def titles(specs: Sequence[EngineSpec], conditions: Conditions) -> dict[str, str]:
-    """By name, what each calls itself. It is empty for one that does not start."""
-    by_key = {_handshake_key(spec, conditions): spec for spec in specs}
-    found = dict.fromkeys(by_key, "")
-
-    async def greet(starter: EngineStarter, key: str) -> None:
-        with contextlib.suppress(StartError):
-            engine = await starter.launch(by_key[key])
-            starter.discard(engine)
-            found[key] = engine.title
-
-    async with plain_starter(conditions) as starter:
-        await _in_lanes([starter] * _lanes(len(by_key)), by_key, greet)
-    return {spec.name: found[_handshake_key(spec, conditions)] for spec in specs}
-
-
-async def _offered(starter: EngineStarter, spec: EngineSpec) -> tuple[Option, ...] | StartError:
-    try:
-        engine = await starter.launch(spec)
-    except StartError as error:
-        return error
-    starter.discard(engine)
-    return tuple(engine.options)
+def _by_process(specs: Sequence[EngineSpec], lanes: int) -> Iterator[list[EngineSpec]]:
+    """Those that differ only in the numbers of their limits, shared out among the lanes."""
+    groups = defaultdict(list)
+    for spec in specs:
+        rest = _key(replace(spec, limits=Limits()))
+        groups[rest, spec.limits.kinds, signature.short_limits(spec)].append(spec)
+    most = min(FULL_CHECKS, math.ceil(len(specs) / max(1, lanes)))
+    for group in groups.values():
+        yield from (group[start : start + most] for start in range(0, len(group), most))
 
 
 def _key(spec: EngineSpec) -> str:
@@ -273,10 +182,11 @@ def _key(spec: EngineSpec) -> str:
     return repr(replace(spec, name="", force=False, elsewhere=()))
 
 
-def _handshake_key(spec: EngineSpec, conditions: Conditions) -> str:
+def _handshake_key(spec: EngineSpec) -> str:
+    """Engines that differ only in a checkpoint share a handshake."""
     name = locate.resolve("", spec.checkpoint).name if spec.checkpoint else None
     args = [arg for arg in spec.args if not (name and arg.endswith(name))]
-    return repr((spec.command, args, spec.folder, spec.cwd, spec.env, spec.protocol, conditions))
+    return repr((spec.command, args, spec.folder, spec.cwd, spec.env, spec.protocol))
 
 
 def _program(spec: EngineSpec) -> object:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from tourney.admission import settings
-from tourney.admission.examiner import Examination
+from tourney.admission.examination import Examination
 from tourney.admission.ready import ReadyEngine
 from tourney.engines import locate, side_files
 from tourney.engines.identity.labels import named_paths, real

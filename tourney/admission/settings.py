@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from pathlib import Path
 
-from tourney.admission.examiner import Examination
+from tourney.admission.examination import Examination
 from tourney.engines import locate, secrets
 from tourney.engines.identity.labels import Labels, real
 from tourney.engines.identity.observer import Observation

@@ -22,7 +22,7 @@ from tourney.ranking.played import Played, cut
 from tourney.ranking.ratings import UNKNOWN_ERROR
 from tourney.ranking.settings import Question, RatingSettings
 from tourney.ranking.shares import first_shares
-from tourney.runner.assignment import most_behind
+from tourney.runner.pairs import PairChooser
 from tourney.standings.table import Row, tabulate
 from tourney.views.wording.assumptions import misfit
 
@@ -64,6 +64,7 @@ class ItemTournament(Generic[T]):
         self._streams: defaultdict[Pair, bytearray] = defaultdict(bytearray)
         self._begun: Counter[Pair] = Counter()
         self._early: dict[tuple[Pair, int], int] = {}  # results that wait for those before them
+        self._chooser = PairChooser()
         self._totals = GameTotals()
         # The bare seed would give the very numbers that a caller with the same seed draws.
         self._coin = random.Random(f"which item comes first {seed}")
@@ -80,13 +81,13 @@ class ItemTournament(Generic[T]):
     def begin(self) -> Call | None:
         """The comparison to make next, if one is worth beginning now."""
         requests = [] if self.finished else self._sorter_driver.advance(self.concurrency)
-        request = most_behind(requests, self._begun.__getitem__, self.concurrency)
-        if self._budget < 1 or not request:
+        pair = self._chooser.choose(None, requests, self._begun.__getitem__, self.concurrency)
+        if self._budget < 1 or not pair:
             return None
         self._budget -= 1
-        self._begun[request.pair] += 1
+        self._begun[pair] += 1
         # A fair coin, so that a comparison that favours its first argument favours no item.
-        return Call(request.pair, self._begun[request.pair] - 1, self._coin.random() < 0.5)
+        return Call(pair, self._begun[pair] - 1, self._coin.random() < 0.5)
 
     def arguments(self, call: Call) -> list[T]:
         return [self._items[index] for index in call.pair[:: -1 if call.swapped else 1]]

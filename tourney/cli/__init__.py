@@ -9,8 +9,7 @@ def main() -> None:
     try:
         from tourney import system
 
-        with system.one_numpy_thread():
-            import numpy  # noqa: F401
+        system.one_blas_thread()
         from tourney.cli.app import invoke
     except KeyboardInterrupt:
         sys.exit(130)

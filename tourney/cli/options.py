@@ -117,6 +117,7 @@ method = _together(
 # The flags of every command that plays games into a log.
 session = _together(
     concurrency,
+    click.option("--max-loaded", type=int, help="Engine processes alive at once on a machine."),
     click.option("--fresh", is_flag=True, help="Start again; the old log moves to old-*."),
     click.option("--log", type=PATH, metavar="DIR", help="The log folder to use."),
     click.option("--max-time", metavar="TIME", help="Stop after this long, such as 8h."),

@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from tourney.config.config import Config
+from tourney.engines.hardware import Hardware
 from tourney.errors import InputError
 from tourney.runner.pool import Pool
 
@@ -67,13 +68,13 @@ class ClusterAccess:
         """How many games to ask for, if we decide that: at least one for each of our workers."""
         return max(local, self.workers) if self.workers else None
 
-    def new_pool(self, slots: int | None, cpus_per_game: int) -> Pool:
+    def new_pool(self, slots: int | None, cpus_per_game: int, hardware: Hardware) -> Pool:
         from tourney.cluster.pool import ClusterPool, LocalClusterPool
 
         if self.workers and slots:
-            return LocalClusterPool(cpus_per_game, min(self.workers, slots), slots)
+            return LocalClusterPool(cpus_per_game, hardware, min(self.workers, slots), slots)
         files = [file for file in (self.ca_file, self.cert, self.key) if file]
-        return ClusterPool(cpus_per_game, self.url(), files)
+        return ClusterPool(cpus_per_game, hardware, self.url(), files)
 
 
 def _is_loopback(host: str) -> bool:

@@ -12,6 +12,7 @@ import time
 import uuid
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -23,6 +24,7 @@ from distributed.versions import VersionMismatchWarning
 from tourney.cluster.local_cluster import LocalCluster
 from tourney.cluster.remote_worker import PATIENCE, RemoteWorker, Unfit, within
 from tourney.config.schema import MAX_SLOTS
+from tourney.engines.hardware import Hardware
 from tourney.errors import RunError
 from tourney.events import Notice, RunWarning
 from tourney.runner.pool import Fixture, PlayedGame, Pool, Slot, SlotLost
@@ -38,10 +40,13 @@ class ClusterPool(Pool):
     """On the workers of a scheduler that is running."""
 
     capacity = MAX_SLOTS
+    _expected = 0  # the slots that are known to come, all on one machine
 
-    def __init__(self, cpus_per_game: int, address: str, tls_files: Sequence[Path]) -> None:
+    def __init__(
+        self, cpus_per_game: int, hardware: Hardware, address: str, tls_files: Sequence[Path]
+    ) -> None:
         """`tls_files` are the certificate authority, our certificate and its key, or nothing."""
-        super().__init__()
+        super().__init__(hardware)
         self._cpus_per_game, self._address, self._tls_files = cpus_per_game, address, tls_files
         self._token = f"tourney-{uuid.uuid4().hex}"
         # By address, for every worker that is present.
@@ -103,6 +108,10 @@ class ClusterPool(Pool):
         await asyncio.sleep(_POLL_INTERVAL / 4)  # by when the slot has gone, if it is going
         raise SlotLost
 
+    async def unload(self) -> None:
+        calls = (member.unload() for member in self._ready.values())
+        await asyncio.gather(*calls, return_exceptions=True)
+
     async def stop(self) -> None:
         members = list(self._ready.values())
         tasks = [task for _, task in self._monitors.values()]
@@ -144,11 +153,28 @@ class ClusterPool(Pool):
             self._monitors.pop(address)[1].cancel()
             if address in retry:
                 self._left_out[address] = self._left_out[address][0], math.inf
-        for address in present.keys() - self._monitors.keys():
-            info = present[address]
-            slots = max(1, info["nthreads"] // self._cpus_per_game)
-            member = RemoteWorker(self._client, self._token, str(info["name"]), address, slots)
+        for address in sorted(present.keys() - self._monitors.keys()):
+            name, share = str(present[address]["name"]), self._share(address, present)
+            member = RemoteWorker(self._client, self._token, name, address, *share)
             self._monitors[address] = member, asyncio.create_task(self._monitor(member))
+
+    def _share(self, address: str, present: Mapping[str, Any]) -> tuple[int, Hardware]:
+        """A new worker's slots and hardware, from what others on its machine have left."""
+        host, hardware = present[address]["host"], self.hardware
+        slots = {
+            other: max(1, info["nthreads"] // self._cpus_per_game)
+            for other, info in present.items()
+            if info["host"] == host
+        }
+        known = (self._monitors[other] for other in slots.keys() & self._monitors.keys())
+        earlier = [member for member, monitor in known if not monitor.done()]
+        taken, most = sum(member.slots for member in earlier), hardware.max_loaded
+        if most:
+            left = most - sum(member.hardware.max_loaded or 0 for member in earlier)
+            new = sum(slots[other] for other in slots.keys() - self._monitors.keys())
+            most = min(left, max(2, left * slots[address] // max(new, self._expected - taken)))
+            slots[address] = min(slots[address], most // 2)
+        return slots[address], replace(hardware.from_slot(taken), max_loaded=most)
 
     def _update_paused(self, present: Mapping[str, Any]) -> None:
         paused = {address for address, info in present.items() if info["status"] == "paused"}
@@ -204,14 +230,14 @@ class ClusterPool(Pool):
 class LocalClusterPool(ClusterPool):
     """On a scheduler and workers of our own."""
 
-    def __init__(self, cpus_per_game: int, workers: int, slots: int) -> None:
-        super().__init__(cpus_per_game, "", ())
-        self._size = workers, slots
+    def __init__(self, cpus_per_game: int, hardware: Hardware, workers: int, slots: int) -> None:
+        super().__init__(cpus_per_game, hardware, "", ())
+        self._workers, self._expected = workers, slots
 
     async def start(self) -> None:
         self._own = LocalCluster()
         self._undo.push_async_callback(self._own.stop)
-        self._address = await self._own.start(*self._size, self._cpus_per_game)
+        self._address = await self._own.start(self._workers, self._expected, self._cpus_per_game)
         self._tls_files = self._own.tls_files
         await super().start()
 

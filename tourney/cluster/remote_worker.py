@@ -17,6 +17,7 @@ from typing import Any, TypeVar
 
 from tourney.cluster import worker
 from tourney.cluster.builds import BuildSender
+from tourney.engines.hardware import Hardware
 from tourney.engines.identity.guard import EngineSetup
 from tourney.runner.pool import Fixture, PlayedGame, Pool, Slot, SlotLost
 
@@ -33,8 +34,10 @@ class Unfit(Exception):
 
 
 class RemoteWorker:
-    def __init__(self, client: Any, token: str, name: str, address: str, slots: int) -> None:
-        self.name, self.address, self.slots = name, address, slots
+    def __init__(
+        self, client: Any, token: str, name: str, address: str, slots: int, hardware: Hardware
+    ) -> None:
+        self.name, self.address, self.slots, self.hardware = name, address, slots, hardware
         self.speed: float | None = None
         self._client, self._token = client, token
         self.builds = BuildSender(self._call)
@@ -48,6 +51,8 @@ class RemoteWorker:
 
     async def register(self, setups: Sequence[EngineSetup]) -> None:
         """Raises Unfit, or what `serve` raises."""
+        if not self.slots:
+            raise Unfit("other workers on its machine have all of max_loaded")
         try:
             theirs = await self._call(PATIENCE, version, "tourney")
         except PackageNotFoundError as error:
@@ -56,7 +61,7 @@ class RemoteWorker:
             raise Unfit(f"it has tourney {theirs}, and this is {version('tourney')}")
         self.builds = BuildSender(self._call)
         await self.builds.send(setups)
-        arguments = self._token, setups, self.name, self.slots
+        arguments = self._token, setups, self.name, self.slots, self.hardware
         objection = await self._call(_REGISTER_TIMEOUT, worker.register, *arguments)
         if objection:
             raise Unfit(objection)
@@ -93,6 +98,9 @@ class RemoteWorker:
             raise answer
         self._known.update(fixture.identities)
         return answer
+
+    async def unload(self) -> None:
+        await self._call(PATIENCE, worker.unload, self._token)
 
     async def release(self) -> None:
         await self._call(2, worker.release, self._token)

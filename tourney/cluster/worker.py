@@ -24,6 +24,7 @@ import dask.config
 from tourney import system
 from tourney.builds import transfer
 from tourney.engines import locate
+from tourney.engines.hardware import Hardware
 from tourney.engines.identity.guard import EngineSetup, KnownEngine
 from tourney.errors import EngineUnavailable, StartError, TourneyError
 from tourney.events import Message
@@ -72,21 +73,20 @@ class _LoopThread:
 
 
 class HostedPool:
-    def __init__(self, worker: Any, token: str, name: str, slots: int, engines: int) -> None:
+    def __init__(self, worker: Any, token: str, name: str, slots: int, hardware: Hardware) -> None:
         self._worker, self._token, self._name = worker, token, name
         self._folder = tempfile.TemporaryDirectory(prefix="tourney-", ignore_cleanup_errors=True)
         self._live_folders: dict[str, Path] = {}  # ours, by the runner's
         self._found: dict[str, EngineSetup] = {}  # as they are here, by the runner's identities
         self._holds: list[object] = []  # which keep the builds that were sent here
+        self._their_keys: dict[str, str] = {}  # the runner's process keys, by ours
         self._tables: set[tuple[tuple[str, ...], int | None]] = set()  # that have been checked
         self._messages: deque[Message] = deque()  # from the other loop
         self._games: dict[int, asyncio.Task[PlayedGame]] = {}
         self._finished: dict[int, PlayedGame | BaseException] = {}
         self._any_finished = asyncio.Event()
         self._thread = _LoopThread()
-        self._pool = LocalPool(
-            slots, max(2, engines), machine=name, environ=engine_environment(worker)
-        )
+        self._pool = LocalPool(slots, hardware, machine=name, environ=engine_environment(worker))
         self._pool.users.append(PoolUser(tuple, Path(self._folder.name), self._messages.append))
         self._renewed = time.monotonic()
         self._lease: asyncio.Task[None] | None = None
@@ -112,6 +112,9 @@ class HostedPool:
         """The nodes a second of the first engine that plays on a clock."""
         timed = [setup for setup in self._found.values() if setup.engine.spec.limits.timed]
         return await self._thread.run(self._pool.measure(timed[0])) if timed else None
+
+    async def unload(self) -> None:
+        await self._thread.run(self._pool.unload())
 
     async def exchange(self, request: Request) -> Reply:
         self._renewed = time.monotonic()
@@ -156,7 +159,9 @@ class HostedPool:
                 raise EngineUnavailable(setup.engine.spec.name, str(error), self._name) from None
         first, second = (self._found[identity] for identity in fixture.identities)
         here = Fixture.of(job, first, second, fixture.live and self._live_folder(fixture.live))
-        return await self._thread.run(self._pool.play_now(slot, here))
+        game = await self._thread.run(self._pool.play_now(slot, here))
+        keys = frozenset(self._their_keys[key] for key in game.loaded.keys)
+        return game._replace(loaded=game.loaded._replace(keys=keys))
 
     async def _check_tables(self, setup: EngineSetup) -> None:
         tables = setup.conditions.syzygy, setup.tablebase_pieces
@@ -167,6 +172,7 @@ class HostedPool:
     async def _find(self, setup: EngineSetup) -> None:
         if setup.identity not in self._found:
             found = self._found[setup.identity] = await asyncio.to_thread(_find_build, setup)
+            self._their_keys[found.process_key] = setup.process_key
             self._holds.append(await transfer.hold(found.engine))
 
     def _finish(self, serial: int, game: "asyncio.Task[PlayedGame]") -> None:
@@ -263,15 +269,24 @@ async def has_build(setup: EngineSetup) -> bool:
 
 
 async def register(
-    token: str, setups: Sequence[EngineSetup], name: str, slots: int, dask_worker: Any
+    token: str,
+    setups: Sequence[EngineSetup],
+    name: str,
+    slots: int,
+    hardware: Hardware,
+    dask_worker: Any,
 ) -> str | None:
     await release(token, dask_worker)
-    return await HostedPool(dask_worker, token, name, slots, len(setups)).register(setups)
+    return await HostedPool(dask_worker, token, name, slots, hardware).register(setups)
 
 
 async def measure(token: str, dask_worker: Any) -> float | None:
     hosted: HostedPool = dask_worker.extensions[token]
     return await hosted.measure()
+
+
+async def unload(token: str, dask_worker: Any) -> None:
+    await dask_worker.extensions[token].unload()
 
 
 async def exchange(token: str, request: Request, dask_worker: Any) -> Reply:

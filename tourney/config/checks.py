@@ -8,6 +8,7 @@ from tourney.config.config import Config
 from tourney.config.families import ExpandedEngine
 from tourney.config.schema import ConfigFile
 from tourney.config.validation import engine_label
+from tourney.engines.hardware import uses_device
 from tourney.games.registry import GAME_NAMES, game_type
 from tourney.games.rules import Rules
 from tourney.text.phrases import did_you_mean
@@ -34,6 +35,14 @@ def field_problems(config: Config) -> Iterator[str]:
         yield "ratings.anchor_elo: name the engine that has this rating in ratings.anchor"
     if config.affinity and not system.CAN_PIN:
         yield "affinity: this system cannot pin a process to a CPU"
+
+
+def device_problems(config: Config, engines: Sequence[ExpandedEngine]) -> Iterator[str]:
+    users = [engine.label for engine in engines if uses_device(engine.spec)]
+    if users and not config.hardware.devices:
+        yield f'{users[0]}: has {{device}}, so the config needs a line such as devices = ["0", "1"]'
+    if engines and config.hardware.devices and not users:
+        yield "devices: no engine is told its device; put {device} in its options, args or env"
 
 
 def tune_problems(file: ConfigFile, engines: int) -> Iterator[str]:

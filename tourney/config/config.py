@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tourney.config.schema import TunedOptionSection
 from tourney.engines.conditions import Conditions
+from tourney.engines.hardware import Hardware
 from tourney.engines.spec import EngineSpec
 from tourney.ranking.settings import RankingSettings, RatingSettings
 
@@ -53,6 +54,7 @@ class Config:
     concurrency: int | None  # None to fit the machine
     affinity: bool
     recovery_timeout: float
+    hardware: Hardware = field(default_factory=Hardware)
     assume_is_given: bool = False  # or else each session chooses, and `ranking` has no say
     members: Mapping[str, FamilyMember] = field(default_factory=dict)  # by engine name
     snapshots: frozenset[str] = frozenset()  # the names of the engines that play from a copy

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tourney.config.checks import (
     absent_engine_problems,
+    device_problems,
     field_problems,
     game_problems,
     limit_problems,
@@ -23,6 +24,7 @@ from tourney.config.schema import (
 from tourney.config.toml_file import log_of, normalized, read_table
 from tourney.config.validation import validate
 from tourney.engines.conditions import Conditions, ScoreRule
+from tourney.engines.hardware import Hardware
 from tourney.engines.locate import resolve
 from tourney.errors import GoalError, InputError
 from tourney.games.rules import Rules
@@ -41,8 +43,8 @@ class ConfigSource:
     ) -> tuple[Config, list[str]]:
         """As much of the config as is sound, and all its mistakes.
 
-        `overrides` replaces `concurrency`, `log` and keys of `[ranking]`. In a `growing` field more
-        engines may come, so it is no mistake to have too few.
+        `overrides` replaces `TOP_LEVEL_OVERRIDES` and keys of `[ranking]`. In a `growing` field
+        more engines may come, so it is no mistake to have too few.
         """
         path = self.path
         table = read_table(path) if self.table is None else normalized(self.table, path)
@@ -70,6 +72,8 @@ class ConfigSource:
         may_have_more = dropped & {"sweep", "files", "revisions", "tune"}
         if not (growing or family_problems or file.tune or may_have_more):
             problems += absent_engine_problems(config)
+        if not dropped & {"devices", "args", "env", "options"}:
+            problems += device_problems(config, engines)
         if "game" not in dropped:
             problems += game_problems(file)
         if not dropped & {"limits", "game"}:
@@ -119,6 +123,7 @@ def _resolve(path: Path, file: ConfigFile, engines: Sequence[ExpandedEngine]) ->
         concurrency=file.concurrency,
         affinity=file.affinity,
         recovery_timeout=file.timeouts.recovery,
+        hardware=Hardware(file.max_loaded, tuple(file.devices)),
         assume_is_given="assume" in file.ranking.model_fields_set,
         members={engine.spec.name: engine.member for engine in engines if engine.member},
         snapshots=frozenset(engine.spec.name for engine in engines if engine.snapshot),
@@ -131,6 +136,8 @@ def _keys_as_written(file: ConfigFile) -> dict[str, object]:
         "openings.file": file.openings.file,
         "adjudication.syzygy": file.adjudication.syzygy,
         "affinity": file.affinity,
+        "max_loaded": file.max_loaded,
+        "devices": file.devices,
     }
     timeouts = file.timeouts.model_dump(exclude_defaults=True)
     return {key: value for key, value in keys.items() if value} | {

@@ -11,7 +11,7 @@ from tourney.ranking.methods import Method
 from tourney.ranking.settings import RankingSettings
 from tourney.ranking.sprt import Sprt
 
-TOP_LEVEL_OVERRIDES = ("concurrency", "log")  # all other overrides are keys of `[ranking]`
+TOP_LEVEL_OVERRIDES = ("concurrency", "max_loaded", "log")  # the others are keys of `[ranking]`
 
 
 def ranking_settings(ranking: RankingSection) -> RankingSettings:

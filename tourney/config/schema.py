@@ -54,6 +54,12 @@ def _sorter(name: str) -> str:
     return name
 
 
+def _room_for_a_game(engines: int) -> int:
+    if engines < 2:
+        raise ValueError("should be at least 2, since a game needs two engines")
+    return engines
+
+
 def _variant(name: str) -> str | None:
     from tourney.games.chess.variants import find_variant  # shogi has no use for python-chess
 
@@ -255,6 +261,8 @@ class ConfigFile(Section):
     variant: Annotated[Annotated[OneLine, AfterValidator(_variant)] | None, _Lower] = None
     impasse: Annotated[Impasse, _Lower] | None = None
     concurrency: Annotated[Count, Field(le=MAX_SLOTS)] | None = None
+    max_loaded: Annotated[Count, AfterValidator(_room_for_a_game)] | None = None
+    devices: Annotated[list[OneLine], Field(max_length=MAX_SLOTS)] = []
     affinity: bool = False
     seed: Annotated[int, Field(ge=0, lt=2**63), _Number] = 1
     log: OneLine | None = None

@@ -4,9 +4,9 @@ A slot plays both games of a round, one after the other, so they share a machine
 Rounds are begun in order on each stream: first what the sorter expects to read, then ahead of it.
 """
 
-import math
+import functools
 from collections import deque
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Set
 from dataclasses import dataclass
 
 from tourney.log.state import LogState
@@ -16,26 +16,8 @@ from tourney.play.job import Job
 from tourney.ranking.goal import Pair
 from tourney.ranking.sorters.streams import RoundRequest
 from tourney.runner.dealer import Dealer, OpeningSource
-from tourney.runner.pool import Slot
-
-# In a large field the next pair's engines are rarely running, so a slot stays a while with its own.
-_LARGE_FIELD = 8
-_STAY = 8  # rounds
-_AHEAD = 8  # rounds a slot: with no bound, one hung game would let the others spend the budget
-
-
-def most_behind(
-    requests: Sequence[RoundRequest], begun: Callable[[Pair], int], slots: int
-) -> RoundRequest | None:
-    """The request with the smallest share of its rounds begun. Past 1, that is playing ahead."""
-    reach, best, least = _AHEAD * slots, None, math.inf
-    for request in requests:
-        rounds = begun(request.pair)
-        if rounds < (request.limit or request.upto + request.upto // 4 + reach):
-            share = request.priority + (rounds - request.read) / (request.upto - request.read)
-            if share < least:
-                best, least = request, share
-    return best
+from tourney.runner.pairs import Loads, PairChooser
+from tourney.runner.pool import FreeSlot, Slot
 
 
 @dataclass(frozen=True)
@@ -45,6 +27,7 @@ class Agenda:
     names: tuple[str, ...] = ()
     requests: tuple[RoundRequest, ...] = ()
     pooled: bool = False  # then no two of its rounds may share an opening
+    together: int = 1  # rounds of a pair that it can spare, so that its engines stay loaded
 
     def pairing(self, pair: Pair) -> Pairing:
         return pairing_of(self.names[pair[0]], self.names[pair[1]])
@@ -64,7 +47,7 @@ class RankingAssigner:
         self._begun = {pairing: len(stream.results) for pairing, stream in log.streams.items()}
         self._owed: dict[Pairing, deque[list[Job]]] = {}  # missing from rounds already begun
         self._second: dict[Slot, Job] = {}
-        self._stay: dict[Slot, tuple[Pair, int]] = {}
+        self._chooser = PairChooser()
         self.resume()
 
     def resume(self) -> None:
@@ -75,7 +58,9 @@ class RankingAssigner:
             if stream.early and not self.dealer.has_begun(pairing) and self.engines >= {*pairing}:
                 self._resume(pairing, stream)
 
-    def take(self, slot: Slot, slots: int, avoid: Set[str] = frozenset()) -> Job | None:
+    def take(self, free: FreeSlot) -> Job | None:
+        slot, avoid = free.slot, free.avoid
+
         def allowed(names: Pairing) -> bool:
             return all(name in self.engines and name not in avoid for name in names)
 
@@ -86,7 +71,7 @@ class RankingAssigner:
             self.give_back(slot, None)
         jobs = []
         if self._promised < self._max_games and self.agenda.requests:
-            jobs = self._take_owed(allowed) or self._new(slot, slots, allowed, avoid)
+            jobs = self._take_owed(allowed) or self._new(free, allowed)
         if jobs:
             self._promised += 1
             if len(jobs) == 2 and self._promised < self._max_games:
@@ -97,7 +82,9 @@ class RankingAssigner:
             return jobs[0]
         # With no round left to begin, help another slot of the same machine to finish its own.
         for other, job in self._second.items():
-            if other.worker == slot.worker and allowed((job.first, job.second)):
+            names = job.first, job.second
+            is_ready = self.agenda.together == 1 or all(map(free.is_loaded, names))
+            if other.worker == slot.worker and allowed(names) and is_ready:
                 return self._second.pop(other)
         return None
 
@@ -142,26 +129,18 @@ class RankingAssigner:
             self._owed[pairing] = rounds
         return jobs
 
-    def _new(
-        self, slot: Slot, slots: int, allowed: Callable[[Pairing], bool], avoid: Set[str]
-    ) -> list[Job]:
+    def _new(self, free: FreeSlot, allowed: Callable[[Pairing], bool]) -> list[Job]:
         agenda, requests = self.agenda, self.agenda.requests
+        lacks = functools.cache(lambda engine: not free.is_loaded(agenda.names[engine]))
 
         def begun(pair: Pair) -> int:
             return self._begun.get(agenda.pairing(pair), 0)
 
-        if avoid or len(self.engines) < len(agenda.names):
+        if free.avoid or len(self.engines) < len(agenda.names):
             requests = tuple(each for each in requests if allowed(agenda.pairing(each.pair)))
-        pair, stayed = self._stay.get(slot, (None, _STAY))
-        may_stay = stayed < _STAY and len(agenda.names) > _LARGE_FIELD
-        lacking = (r for r in requests if r.pair == pair and begun(r.pair) < r.upto)
-        request = next(lacking, None) if may_stay else None
-        if not request:
-            request, stayed = most_behind(requests, begun, slots), 0
-        if not request:
-            return []
-        self._stay[slot] = request.pair, stayed + 1
-        return self._begin(agenda.pairing(request.pair))
+        loads = Loads(lambda pair: lacks(pair[0]) + lacks(pair[1]), free.load_rounds)
+        pair = self._chooser.choose(free.slot, requests, begun, free.slots, loads, agenda.together)
+        return self._begin(agenda.pairing(pair)) if pair else []
 
     def _begin(self, pairing: Pairing) -> list[Job]:
         (one, other), number = pairing, self._begun.get(pairing, 0)

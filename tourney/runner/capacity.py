@@ -7,12 +7,9 @@ more games than there are cores for, by what each engine was seen to want while 
 import math
 from collections.abc import Iterator
 
-import psutil
-
 from tourney import system
 from tourney.config.config import Config
 from tourney.errors import InputError
-from tourney.play.host import max_idle
 from tourney.runner.field import Field
 from tourney.text.phrases import count
 
@@ -26,10 +23,11 @@ def cpus_per_game(field: Field) -> int:
 
 
 def concurrency(config: Config, field: Field) -> int:
-    """The config's, or a default that fits the cores and the memory. `carried` may be lower."""
-    slots = config.concurrency or _one_game_a_core(field)
-    while not config.concurrency and slots > 1 and _memory_shortage(field, slots):
-        slots -= 1
+    """The config's, or a default that fits the machine, within `max_loaded`.
+
+    `carried` may be lower.
+    """
+    slots = config.hardware.most_slots(config.concurrency or _default(config, field)[0])
     cpus, each = len(system.usable_cpus()), cpus_per_game(field)
     if config.affinity and slots * each > cpus:
         raise InputError(f"affinity: {slots} games need {slots * each} CPUs, and there are {cpus}")
@@ -55,10 +53,16 @@ def lowering(field: Field, asked: int) -> Iterator[str]:
 
 
 def warnings(config: Config, field: Field, asked: int) -> Iterator[str]:
-    cores, usual = system.core_count(), _one_game_a_core(field)
-    if not config.concurrency and asked < usual:
-        reason = _memory_shortage(field, usual) or "memory is short"
-        yield f"concurrency is lowered from {usual} to {asked}: {reason}"
+    cores, wanted = system.core_count(), config.concurrency
+    if not wanted:
+        usual, (wanted, reason) = _one_game_a_core(field), _default(config, field)
+        if reason:
+            yield f"concurrency is lowered from {usual} to {wanted}: {reason}"
+    if config.hardware.most_slots(wanted) < wanted:
+        yield (
+            f"concurrency is lowered from {wanted} to {config.hardware.most_slots(wanted)}: "
+            f"max_loaded is {config.hardware.max_loaded}, and each game needs two engines"
+        )
     yield from lowering(field, asked)
     slots = carried(field, asked)
     if slots * _load_of_a_game(field) > cores:
@@ -69,6 +73,20 @@ def warnings(config: Config, field: Field, asked: int) -> Iterator[str]:
     shortage = _memory_shortage(field, slots)
     if shortage:
         yield f"{shortage}; lower Hash or the concurrency"
+
+
+def _default(config: Config, field: Field) -> tuple[int, str | None]:
+    """And why it is less than one game a core, if it is."""
+    slots, reason = _one_game_a_core(field), None
+    devices = max(1, len(config.hardware.devices))
+    on_gpu = any(engine.check.footprint.on_gpu for engine in field.engines)
+    if on_gpu and not config.hardware.max_loaded and devices < slots:
+        slots = devices
+        reason = "engines use a GPU, whose free memory is not known. Set max_loaded to play more"
+    shortage = _memory_shortage(field, slots)
+    while slots > 1 and _memory_shortage(field, slots):
+        slots, reason = slots - 1, shortage
+    return slots, reason
 
 
 def _one_game_a_core(field: Field) -> int:
@@ -99,10 +117,9 @@ def _load_of_a_game(field: Field) -> float:
 
 
 def _memory_shortage(field: Field, slots: int) -> str | None:
-    # An engine may be alive once in each slot.
-    sizes = sorted((engine.check.memory for engine in field.engines), reverse=True)
-    alive = [size for size in sizes for _ in range(slots)][: 2 * slots + max_idle(slots)]
-    free = psutil.virtual_memory().available
+    """Of the engines that play at once. Idle ones are kept only while there is room."""
+    sizes = sorted(engine.check.footprint.memory for engine in field.engines)
+    alive, free = sizes[-2:] * slots, system.memory().available
     if sum(alive) <= free:
         return None
     return (

@@ -18,7 +18,10 @@ from tourney.admission.ready import (
 from tourney.admission.versions import Entrant
 from tourney.config.config import Config
 from tourney.config.families import CHECKPOINT
-from tourney.errors import InputError
+from tourney.engines.check.engine_check import check_engine
+from tourney.engines.hardware import Hardware, uses_device
+from tourney.engines.starter import plain_starter
+from tourney.errors import InputError, StartError
 from tourney.events import Emit
 from tourney.ranking.settings import RatingSettings
 from tourney.runner import preflight
@@ -67,6 +70,21 @@ async def admit_field(terms: Terms, emit: Emit) -> Field:
         raise refusal_of(terms.config, refusals, len(ready))
     field = Field.of(terms, ready, {name: refusal.cause for name, refusal in refusals.items()})
     return field.warning(*lost_checkpoints(terms))
+
+
+async def check_devices(config: Config, field: Field) -> None:
+    """Admission has tried the first. Raises InputError if another does not work."""
+    engine = next((each for each in field.engines if uses_device(each.spec)), None)
+    others = dict.fromkeys(d for d in config.hardware.devices if d != config.hardware.device())
+    for device in others if engine else ():
+        assert engine
+        async with plain_starter(config.conditions, Hardware(devices=(device,))) as starter:
+            try:
+                faults = (await check_engine(starter, engine.spec)).objections
+            except StartError as error:
+                faults = (f"does not start: {error}",)
+        if faults and not engine.check.objections:
+            raise InputError(f"devices: on {device!r}, engine {engine.name!r} {faults[0]}")
 
 
 def refusal_of(config: Config, refusals: Mapping[str, Refusal], ready: int) -> InputError:

@@ -17,11 +17,13 @@ from tourney.config.config import Config
 from tourney.config.loading import ConfigSource
 from tourney.engines.identity.guard import KnownEngine, confirm
 from tourney.engines.spec import EngineSpec
+from tourney.engines.starter import plain_starter
 from tourney.errors import InputError, StartError
 from tourney.events import Emit, Notice, RunWarning
 from tourney.runner import preflight
 from tourney.runner.field import Field, lost_checkpoints, options_set, refusal_of
 from tourney.runner.file_watch import ConfigWatch, FileWatch, Version, version_of
+from tourney.runner.pool import Pool
 from tourney.runner.ranking import RankingTournament
 from tourney.runner.setup import RunOptions
 from tourney.runner.task_pool import uninterrupted
@@ -134,9 +136,9 @@ class Follower:
             look = await uninterrupted(asyncio.to_thread(self._look, self._colour_orders(run)))
             pause = max(POLL_SECONDS, (time.monotonic() - began) / _POLL_SHARE)
             self._apply(run, look)
-            await self._confirm(look.doubted)
+            await self._confirm(run.pool, look.doubted)
             run.set_absent(self._absent(run.field))
-            joined, refusals = await self._admit()
+            joined, refusals = await self._admit(run.pool)
             for name, refusal in refusals.items():
                 self._warn_once(run, f"engine {name!r} could not join: {refusal.cause}")
             if joined or [engine.name for engine in self._engines()] != sent.names:
@@ -215,15 +217,19 @@ class Follower:
         complete = [name for name, files in waiting.items() if files <= whole]
         return _Look(source, config, entries, changed, doubted, complete)
 
-    async def _confirm(self, doubted: list[str]) -> None:
+    async def _confirm(self, pool: Pool, doubted: list[str]) -> None:
+        config = self._terms.config
         for name in doubted:
             playing = self._playing[name]
-            try:
-                playing.known = await confirm(playing.known, self._terms.config.conditions)
-            except StartError:
-                del self._playing[name]
+            async with pool.checking(), plain_starter(config.conditions, pool.hardware) as starter:
+                try:
+                    playing.known = await confirm(playing.known, starter)
+                except StartError:
+                    del self._playing[name]
 
-    async def _admit(self) -> tuple[list[ReadyEngine], dict[str, Refusal]]:
+    async def _admit(
+        self, pool: Pool | None = None
+    ) -> tuple[list[ReadyEngine], dict[str, Refusal]]:
         """Those that are complete, unless they were refused a short while ago."""
         now = time.monotonic()
         refused = {n: r for n, r in self._refused.items() if r.entry == self._latest.entries.get(n)}
@@ -234,8 +240,11 @@ class Follower:
         ]
         terms = self._terms = replace(self._terms, config=self._latest.config)
         specs = [self._latest.entries[name].spec for name in due]
-        joined, refusals = [], {}
-        for name, result in (await admit(specs, terms, self._emit) if specs else {}).items():
+        joined, refusals, results = [], {}, {}
+        if specs:
+            async with pool.checking() if pool else contextlib.nullcontext():
+                results = await admit(specs, terms, self._emit)
+        for name, result in results.items():
             entry, earlier = self._latest.entries[name], refused.pop(name, None)
             if isinstance(result, ReadyEngine):
                 self._playing[name] = _Playing(entry, result, result.known)

@@ -12,9 +12,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from tourney.engines.hardware import Hardware
 from tourney.engines.identity.guard import EngineSetup
 from tourney.events import Emit, Message
 from tourney.games.rules import Opening
+from tourney.play.host import Loaded
 from tourney.play.job import Job
 from tourney.play.live import remove_live_files
 
@@ -24,6 +26,16 @@ class Slot(NamedTuple):
 
     worker: str | None  # None on the runner's own machine
     number: int
+
+
+class FreeSlot(NamedTuple):
+    """A slot that wants a game, with what bears on the choice."""
+
+    slot: Slot
+    slots: int  # that the tournament has
+    avoid: Set[str] = frozenset()  # the engines that cannot play there now
+    is_loaded: Callable[[str], bool] = lambda _: True  # whether an engine needs no start there
+    load_rounds: int = 1  # that are worth starting one
 
 
 class SlotLost(Exception):
@@ -52,6 +64,7 @@ class PlayedGame(NamedTuple):
 
     line: bytes  # its record as the journal holds it
     openings: tuple[Opening | None, ...] = ()  # one for each of the job's recipes
+    loaded: Loaded = Loaded()  # in its slot, after it
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,12 +81,15 @@ class Pool(ABC):
 
     capacity: int  # the most slots that there can ever be
 
-    def __init__(self) -> None:
+    def __init__(self, hardware: Hardware) -> None:
+        self.hardware = hardware  # of each machine
         self.users: list[PoolUser] = []
         self.logs: set[Path] = set()  # of all that have played here
         self._started = False
         self._starting = asyncio.Lock()
         self._turns: defaultdict[Slot, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._loaded: dict[Slot, Loaded] = {}
+        self._checking = asyncio.Lock()
         self._pauses = 0
         self._resumed = asyncio.Event()
 
@@ -110,7 +126,13 @@ class Pool(ABC):
         while self.is_paused:
             await self._resumed.wait()
         async with self._turns[slot]:
-            return await self.play_now(slot, fixture)
+            game = await self.play_now(slot, fixture)
+        self._loaded[slot] = game.loaded
+        return game
+
+    def loaded(self, slot: Slot) -> Loaded:
+        """As its latest game left it."""
+        return self._loaded.get(slot, Loaded())
 
     @contextlib.asynccontextmanager
     async def paused(self) -> AsyncIterator[None]:
@@ -126,6 +148,17 @@ class Pool(ABC):
             self._pauses -= 1
             if not self._pauses:
                 self._resumed.set()
+
+    @contextlib.asynccontextmanager
+    async def checking(self) -> AsyncIterator[None]:
+        """For starting engines outside the pool. Under `max_loaded`, its own make way for them."""
+        if not self.hardware.max_loaded:
+            yield
+            return
+        async with self.paused(), self._checking:
+            await self.unload()
+            self._loaded.clear()
+            yield
 
     def emit(self, message: Message) -> None:
         """What happens to the pool concerns all its users."""
@@ -152,6 +185,10 @@ class Pool(ABC):
     @abstractmethod
     async def play_now(self, slot: Slot, fixture: Fixture) -> PlayedGame:
         """`play`, in a slot that is free."""
+
+    @abstractmethod
+    async def unload(self) -> None:
+        """Ends the engines that wait between games."""
 
     @abstractmethod
     async def start(self) -> None: ...

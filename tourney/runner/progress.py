@@ -28,6 +28,7 @@ class Activity:
     slots: int = 0
     outages: tuple[Outage, ...] = ()
     unavailable: Set[str] = frozenset()  # the engines that can play nowhere
+    together: int = 1  # rounds of a pair that would be best played in a row, for want of room
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,7 @@ from tourney.ranking.narrowing import next_margin
 from tourney.ranking.obstacles import LEAST_FAULTS
 from tourney.ranking.played import Played
 from tourney.ranking.settings import Question
+from tourney.ranking.together import SpareRounds
 from tourney.runner import capacity
 from tourney.runner.assignment import Agenda, RankingAssigner
 from tourney.runner.field import Field
@@ -104,7 +105,7 @@ class SessionSorter:
         return True
 
     def _start(self, question: Question, played: Played, rounds_left: RoundsLeft) -> None:
-        self._goal = question.goal
+        self._goal, self._spare = question.goal, SpareRounds()
         self._driver = start_sorter(question, played, rounds_left)
         self._logged_choices = len(self._driver.choices)
 
@@ -118,7 +119,8 @@ class SessionSorter:
             return self._finished
         away = activity.unavailable
         unavailable = {i for i, name in enumerate(builder.names) if name in away} if away else ()
-        requests = driver.advance(max(1, activity.slots), unavailable)
+        together = self._together(activity.together)
+        requests = driver.advance(max(1, activity.slots), unavailable, together)
         choices = driver.choices[self._logged_choices :]
         self._logged_choices += len(choices)
         if choices:
@@ -127,7 +129,13 @@ class SessionSorter:
             self._finished = Finished(Counter(driver.read) | self._head_start)
         elif self._is_out_of_reach(activity.slots):
             self._finished = Finished(builder.rounds())
-        return self._finished or Agenda(builder.names, tuple(requests), self._pools())
+        return self._finished or Agenda(builder.names, tuple(requests), self._pools(), together)
+
+    def _together(self, wanted: int) -> int:
+        """A fixed schedule plays the same rounds in any order."""
+        if self.builder.question.method.rounds:
+            return wanted
+        return self._spare.together(self._driver.certificate, wanted)
 
     def _pools(self) -> bool:
         return self._driver.certificate.goal.pools and not self.builder.question.shares_openings

@@ -17,7 +17,7 @@ from tourney.log.game_records import Unfinished
 from tourney.log.records import WorkerJoined
 from tourney.play.job import Job
 from tourney.runner.outages import Outages
-from tourney.runner.pool import Fixture, Pool, PoolUser, Slot, SlotLost
+from tourney.runner.pool import Fixture, FreeSlot, Pool, PoolUser, Slot, SlotLost
 from tourney.runner.progress import Activity, Progress, Sink
 from tourney.runner.stalls import StallWatch
 from tourney.runner.task_pool import TaskPool, uninterrupted
@@ -108,12 +108,22 @@ class Scheduler:
         if outages:
             outages.keep_only({slot.worker for slot in slots}, assigner.engines)
         for slot in sorted(free, key=lambda slot: slot not in waiting):
-            avoid = outages.to_avoid(slot, now)
-            job = assigner.take(slot, len(slots), avoid) if self._tasks.free else None
+            job = (
+                assigner.take(self._free_slot(slot, len(slots), now)) if self._tasks.free else None
+            )
             if job:
                 self._playing[slot] = job
                 outages.game_began(slot, job)
                 await self._tasks.spawn(self._play(slot, job))
+
+    def _free_slot(self, slot: Slot, slots: int, now: float) -> FreeSlot:
+        engines, loaded = self._tournament.engines, self._pool.loaded(slot)
+
+        def is_loaded(name: str) -> bool:
+            return engines[name].process_key in loaded.keys
+
+        avoid = self._outages.to_avoid(slot, now)
+        return FreeSlot(slot, slots, avoid, is_loaded, loaded.rounds_a_load)
 
     async def _play(self, slot: Slot, job: Job) -> Slot:
         began, requests = time.monotonic(), self._tournament.opening_requests.take()
@@ -189,9 +199,10 @@ class Scheduler:
         self._advanced_with = len(slots), away
         pause = _PAUSE_SHARE * self._tournament.pace.elapsed()
         self._next_bookkeeping = now + min(_LONGEST_PAUSE, max(_SHORTEST_PAUSE, pause))
-        activity = Activity(
-            tuple(self._playing.values()), len(slots), self._outages.current(), away
-        )
+        full = (loaded for loaded in map(self._pool.loaded, slots) if loaded.is_full)
+        together = max((loaded.rounds_a_load for loaded in full), default=1)
+        playing = tuple(self._playing.values())
+        activity = Activity(playing, len(slots), self._outages.current(), away, together)
         self._bookkeeping = asyncio.create_task(self._keep_books(activity, show))
         self._bookkeeping.add_done_callback(lambda _: self._wake.set())
 

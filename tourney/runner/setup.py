@@ -14,6 +14,7 @@ from typing import Protocol
 
 from tourney import system
 from tourney.config.config import Config
+from tourney.engines.hardware import Hardware
 from tourney.engines.identity.guard import EngineSetup
 from tourney.errors import InputError
 from tourney.events import Emit, Notice, SetupWarning
@@ -24,7 +25,7 @@ from tourney.log.session import LoggedRanking, LoggedRatings, Session
 from tourney.log.state import LogState
 from tourney.log.writer import JournalWriter
 from tourney.runner import assumption, capacity, preflight
-from tourney.runner.field import Field, options_set
+from tourney.runner.field import Field, check_devices, options_set
 from tourney.runner.pool import Pool
 from tourney.runner.preflight import ResolvedInputs
 from tourney.runner.recorder import Recorder
@@ -45,7 +46,7 @@ class Cluster(Protocol):
     def slots(self, local: int) -> int | None:
         """How many games it plays at once, if that is known. This machine would play `local`."""
 
-    def new_pool(self, slots: int | None, cpus_per_game: int) -> Pool: ...
+    def new_pool(self, slots: int | None, cpus_per_game: int, hardware: Hardware) -> Pool: ...
 
 
 @dataclass(frozen=True)
@@ -77,10 +78,10 @@ class Setup:
         """One that fits this field. The caller closes it."""
         cpus = capacity.cpus_per_game(self.field)
         if self.options.cluster:
-            return self.options.cluster.new_pool(self.slots, cpus)
+            return self.options.cluster.new_pool(self.slots, cpus, self.config.hardware)
         assert self.slots
         pinned = cpus if self.config.affinity else 0
-        return LocalPool(self.slots, len(self.field.engines), pinned_cpus=pinned)
+        return LocalPool(self.slots, self.config.hardware, pinned_cpus=pinned)
 
     def engine_setups(self, field: Field) -> dict[str, EngineSetup]:
         """By name."""
@@ -145,6 +146,9 @@ async def open_log(
         field = await admit(log)
         local = capacity.concurrency(config, field)
         asked = options.cluster.slots(local) if options.cluster else local
+        asked = asked and config.hardware.most_slots(asked)
+        if asked:  # so the games are played on this machine
+            await check_devices(config, field)
         warnings = say_setup(config, field, asked, emit)
         old = move_to_old(config.log) if options.fresh else None
         if old:

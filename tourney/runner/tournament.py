@@ -12,7 +12,7 @@ from tourney.openings.lookahead import OpeningRequests
 from tourney.openings.sequences import OpeningSequences
 from tourney.play.job import Job
 from tourney.runner import preflight
-from tourney.runner.pool import Pool, Slot
+from tourney.runner.pool import FreeSlot, Pool, Slot
 from tourney.runner.progress import Activity, Pace, Progress
 from tourney.runner.recorder import Recorder
 from tourney.runner.setup import Setup
@@ -41,8 +41,8 @@ class Assigner(Protocol):
     def spent(self) -> bool:
         """True ends the run when the games in progress have finished."""
 
-    def take(self, slot: Slot, slots: int, avoid: Set[str]) -> Job | None:
-        """The next game for one of so many slots, with none of the engines in `avoid`."""
+    def take(self, free: FreeSlot) -> Job | None:
+        """The slot's next game."""
 
     def give_back(self, slot: Slot, job: Job | None) -> None:
         """Takes back a game that has no result, and all else that was promised to the slot."""

@@ -39,7 +39,7 @@ def _mapper(work: Callable[[int], T], count: int, processes: int) -> Iterator[It
     pool = ProcessPoolExecutor(processes, context, _start_worker, (parent,))
     # On an error `our_end` closes first, so the pool does not wait for the work in hand.
     with parent, pool, our_end:
-        with system.one_numpy_thread(), system.interrupts_blocked():  # workers inherit both
+        with system.interrupts_blocked():
             futures = [pool.submit(work, number) for number in range(count)]
         yield (future.result() for future in futures)
         pool.shutdown()

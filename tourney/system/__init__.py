@@ -8,7 +8,7 @@ import sys
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
-from tourney.system import cpus, direct_reading, links, processes
+from tourney.system import control_groups, cpus, direct_reading, links, processes
 
 if sys.platform == "win32":
     from tourney.system import windows as _native
@@ -26,9 +26,10 @@ STOP_SIGNALS = tuple(
 CAN_PIN = cpus.CAN_PIN
 core_count = cpus.core_count
 cpus_by_preference = cpus.cpus_by_preference
-one_numpy_thread = cpus.one_numpy_thread
+one_blas_thread = cpus.one_blas_thread
 pin = cpus.pin
 usable_cpus = cpus.usable_cpus
+memory = control_groups.memory
 Wait = direct_reading.Wait
 waiting_directly = direct_reading.waiting_directly
 link_or_copy = links.link_or_copy
@@ -39,6 +40,7 @@ files_being_written = processes.files_being_written
 has_written = processes.has_written
 python_command = processes.python_command
 runnable_threads = processes.runnable_threads
+uses_gpu = processes.uses_gpu
 
 MAX_POOL_PROCESSES = _native.MAX_POOL_PROCESSES
 OWN_GROUP = _native.OWN_GROUP

@@ -4,11 +4,12 @@ import contextlib
 import math
 import os
 import sys
-from collections.abc import Iterator, Sequence
-from pathlib import Path, PurePosixPath
+from collections.abc import Sequence
+from pathlib import Path
 
 import psutil
 
+from tourney.system.control_groups import control_groups
 from tourney.system.processes import process_tree
 
 CAN_PIN = hasattr(psutil.Process, "cpu_affinity")
@@ -26,27 +27,13 @@ def core_count() -> int:
 def cpu_quota(root: Path = Path("/")) -> float:
     """The CPUs' worth of time that Linux's control groups allow, as `docker run --cpus` sets it."""
     quota = math.inf
-    for folder in _control_groups(root):
+    for folder in control_groups(root, "cpu"):
         for names in (["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]):
             with contextlib.suppress(OSError, ValueError):  # no limit is "max" or -1
                 allowed, period = b" ".join((folder / name).read_bytes() for name in names).split()
                 if int(allowed) > 0:
                     quota = min(quota, int(allowed) / int(period))
     return quota
-
-
-def _control_groups(root: Path) -> Iterator[Path]:
-    """Our group and those above it. In a container, the top one is the container's own."""
-    try:
-        lines = os.fsdecode((root / "proc/self/cgroup").read_bytes()).splitlines()
-    except OSError:
-        return
-    for line in lines:
-        _, controllers, name = line.split(":", 2)
-        if not controllers or "cpu" in controllers.split(","):
-            group = PurePosixPath(name.lstrip("/"))
-            for above in (group, *group.parents):
-                yield root / "sys/fs/cgroup" / ("cpu" if controllers else "") / above
 
 
 def cpus_by_preference() -> list[int]:
@@ -75,16 +62,10 @@ def pin(pid: int, cpus: Sequence[int]) -> None:
                 process.cpu_affinity(list(cpus))
 
 
-@contextlib.contextmanager
-def one_numpy_thread() -> Iterator[None]:
-    """For numpy's first import, or its idle threads would spin on the engines' cores.
+def one_blas_thread() -> None:
+    """Call before numpy or scipy is imported, or their threads would take the engines' cores.
 
-    The setting is taken back, since engines must not inherit it.
+    `os.environ` does not change, so engines, which are given a copy of that, are not affected.
     """
-    unset = {"OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"} - os.environ.keys()
-    os.environ.update(dict.fromkeys(unset, "1"))
-    try:
-        yield
-    finally:
-        for name in unset:
-            del os.environ[name]
+    for name in {"OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"} - os.environ.keys():
+        os.putenv(name, "1")

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import signal
 import sys
 from collections.abc import Iterable, Iterator
@@ -13,6 +14,10 @@ CAN_COUNT_RUNNABLE = sys.platform == "linux"
 _BOOTSTRAP = (
     "import os, runpy, sys; sys.path[:] = sys.argv.pop(1).split(os.pathsep); "
     "runpy.run_module(sys.argv.pop(1), run_name='__main__')"
+)
+_GPU_DRIVER = re.compile(
+    r"^/dev/(nvidia|kfd|dri/|dxg)|[/\\](libcuda\.so|(nvcuda|nvopencl|amdhip|amdocl|directml)\w*\.dll)",
+    re.IGNORECASE,
 )
 _FROM_OUTSIDE = [
     getattr(signal, name)
@@ -55,6 +60,14 @@ def runnable_threads(processes: Iterable[psutil.Process]) -> int:
                 after_name = (thread / "stat").read_bytes().rpartition(b") ")[2]
                 count += after_name.startswith(b"R")
     return count
+
+
+def uses_gpu(process: psutil.Process) -> bool:
+    """Whether it has mapped a GPU or its driver. False on macOS, whose GPUs use the main memory."""
+    with contextlib.suppress(psutil.Error, OSError, RuntimeError):
+        maps = process.memory_maps() if hasattr(process, "memory_maps") else ()
+        return any(_GPU_DRIVER.search(each.path) for each in maps)
+    return False
 
 
 def has_written(process: psutil.Process) -> bool:

@@ -16,6 +16,7 @@ from tourney.config.loading import load
 from tourney.config.ranking import checked_overrides
 from tourney.engines.identity.guard import EngineSetup, KnownEngine
 from tourney.engines.limits import Limits
+from tourney.engines.loaded import Room
 from tourney.errors import EngineUnavailable, InputError
 from tourney.events import Emit
 from tourney.games.registry import game_type
@@ -24,7 +25,7 @@ from tourney.log.reading import read_log
 from tourney.log.session import LoggedRanking
 from tourney.log.state import LogState
 from tourney.openings.sequences import OpeningSequences
-from tourney.play.host import Host, max_idle
+from tourney.play.host import Host, Place
 from tourney.play.job import Job
 from tourney.ranking.assumptions import certify
 from tourney.ranking.certificate import Certificate
@@ -108,6 +109,7 @@ def estimate(
         or system.core_count()
     )
     assert isinstance(slots, int)
+    slots = config.hardware.most_slots(slots) if config else slots
     seconds = log.seconds / log.totals.games if log.totals.games else None
     if config and not seconds:
         seconds = _seconds_a_game(config)
@@ -136,7 +138,7 @@ def estimate(
 
 
 def _entrants(config: Config) -> list[Entrant]:
-    reported = system.run(titles(config.engines, config.conditions))
+    reported = system.run(titles(config))
     families = {name: member.family for name, member in config.members.items()}
     return [Entrant(spec, reported[spec.name], families.get(spec.name)) for spec in config.engines]
 
@@ -190,7 +192,8 @@ async def _time_some_games(config: Config) -> float | None:
     # These engines have had no check, so failing one after a forfeit would prove nothing.
     engines = [KnownEngine(spec, failed_trial=True) for spec in config.engines]
     setups = {engine.spec.name: EngineSetup(engine, config.conditions) for engine in engines}
-    host, times = Host(max_idle(1)), []
+    host, times = Host(), []
+    place = Place(Room(config.hardware.max_loaded), config.hardware.device())
     try:
         for setup in setups.values():
             host.add(setup)
@@ -200,7 +203,7 @@ async def _time_some_games(config: Config) -> float | None:
                     first, second = (names[(number + n) % len(names)] for n in (0, 1))
                     began = time.monotonic()
                     job = Job(first, second, number, next(openings))
-                    await host.play(job, (setups[first].identity, setups[second].identity))
+                    await host.play(job, (setups[first].identity, setups[second].identity), place)
                     times.append(time.monotonic() - began)
     finally:
         await host.close()

@@ -21,7 +21,7 @@ from tourney.play.job import Job, OptionValues
 from tourney.ranking.goal import State
 from tourney.runner import preflight
 from tourney.runner.field import Field, admit_field
-from tourney.runner.pool import Slot
+from tourney.runner.pool import FreeSlot, Slot
 from tourney.runner.progress import Activity, Progress, Sink
 from tourney.runner.ranking import RankingTournament
 from tourney.runner.recorder import Recorder
@@ -66,8 +66,8 @@ class TuningAssigner:
     def spent(self) -> bool:
         return False
 
-    def take(self, slot: Slot, slots: int, avoid: Set[str]) -> Job | None:
-        if avoid:
+    def take(self, free: FreeSlot) -> Job | None:
+        if free.avoid:
             return None
         at_once = self._begun - len(self._state.completed)
         if not self._queue and self._begun < self._rounds and at_once < self._most_at_once:

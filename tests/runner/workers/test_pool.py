@@ -10,15 +10,15 @@ import pytest
 from tests.helpers import Heard, fixture_of, mock_spec, setups_of
 from tourney import system
 from tourney.engines.conditions import Conditions
+from tourney.engines.hardware import Hardware
 from tourney.errors import RunError
 from tourney.games.registry import start_position
 from tourney.games.rules import Opening, Reason, Rules
 from tourney.log.decoder import decode_game
-from tourney.play.host import max_idle
 from tourney.play.job import Job
 from tourney.runner.pool import PoolUser, Slot, SlotLost
 from tourney.runner.workers import pool, process
-from tourney.runner.workers.pool import LocalPool, share_idle, share_slots
+from tourney.runner.workers.pool import LocalPool, share_slots
 
 RULES = Rules("shogi")
 SETUPS = setups_of((mock_spec("a"), mock_spec("b")), Conditions(RULES, max_plies=4))
@@ -26,23 +26,20 @@ GAME = Slot(None, 0), fixture_of(Job("a", "b", 0, Opening(start_position(RULES),
 
 
 @pytest.mark.parametrize(
-    ("slots", "cores", "engines", "workers"),
-    [(1, 8, 2, 1), (2, 2, 6, 2), (16, 16, 2, 16), (16, 16, 50, 4), (64, 64, 2, 24), (64, 2, 2, 2)],
+    ("slots", "cores", "workers"), [(1, 8, 1), (2, 2, 2), (16, 16, 16), (64, 64, 24), (64, 2, 2)]
 )
-def test_how_many_workers(slots, cores, engines, workers):
-    assert len(share_slots(slots, cores, engines)) == workers
+def test_how_many_workers(slots, cores, workers):
+    assert len(share_slots(slots, cores)) == workers
 
 
-@pytest.mark.parametrize("engines", [2, 4, 5, 6, 9, 50])
-def test_every_slot_has_one_worker_and_engine_processes_stay_capped(engines):
+def test_every_slot_has_one_worker_and_its_part_of_max_loaded():
     for slots in (*range(1, 70), 500):
-        shares = share_slots(slots, 256, engines)
+        shares = share_slots(slots, 256)
         assert [slot for share in shares for slot in share] == list(range(slots))
-        alive = (
-            min(engines * len(own), 2 * len(own) + share_idle(len(own), slots, engines))
-            for own in shares
-        )
-        assert sum(alive) <= 2 * slots + max_idle(slots)
+        for most in (2 * slots, 2 * slots + 1, 3 * slots + 5):
+            parts = [Hardware(most).most_loaded(own, slots) for own in shares]
+            assert sum(parts) == most
+            assert all(part >= 2 * len(own) for part, own in zip(parts, shares, strict=True))
 
 
 def test_a_worker_imports_no_large_library():
@@ -55,7 +52,7 @@ def test_a_worker_imports_no_large_library():
 def with_pool(use):
     async def main():
         user = PoolUser(SETUPS.values, Path("no log"), Heard(said).emit)
-        async with contextlib.aclosing(LocalPool(1, 2)) as workers, workers.used_by(user):
+        async with contextlib.aclosing(LocalPool(1, Hardware())) as workers, workers.used_by(user):
             await use(workers)
 
     said = []

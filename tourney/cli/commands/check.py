@@ -9,7 +9,7 @@ from tourney.cli import options, output, signals
 from tourney.config.loading import ConfigSource
 from tourney.log.reading import read_log
 from tourney.runner import capacity, preflight
-from tourney.runner.field import admit_field
+from tourney.runner.field import admit_field, check_devices
 from tourney.runner.setup import say_setup
 from tourney.tuning.settings import resolve_tuning
 from tourney.views.terminal.check import print_check
@@ -24,6 +24,7 @@ def check(config: Path, whole_book: bool) -> None:
     inputs = preflight.resolve_inputs(checked, problems, output.emit, whole_book=whole_book)
     terms = preflight.terms_of(checked, inputs, read_log(checked.log), Purpose.CHECK)
     field = signals.execute(admit_field(terms, output.emit))
+    signals.execute(check_devices(checked, field))
     if checked.tune:
         resolve_tuning(checked, field.engines[0])
     asked = capacity.concurrency(checked, field)

@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 
 import psutil
@@ -23,6 +23,7 @@ from tourney.engines.check.option_check import complaints, rejections
 from tourney.engines.check.trial import TrialRunner
 from tourney.engines.engine import Engine
 from tourney.engines.limits import Limits, OwnClockLimits, WholeSecondLimits
+from tourney.engines.loaded import Footprint
 from tourney.engines.options import Option
 from tourney.engines.spec import EngineSpec
 from tourney.engines.starter import EngineStarter
@@ -34,6 +35,9 @@ THREAD_OPTIONS = ("Threads", "Thread", "USI_Threads", "ThreadNum", "UCT_Threads"
 HASH_OPTIONS = ("Hash", "USI_Hash")
 BOOK_OPTIONS = ("OwnBook", "USI_OwnBook")
 
+# Gives an engine's spec more options, once its handshake has shown which it offers.
+ChooseOptions = Callable[[EngineSpec, Sequence[Option]], EngineSpec]
+
 
 @dataclass(frozen=True)
 class CheckResult:
@@ -42,7 +46,7 @@ class CheckResult:
     title: str
     options: tuple[Option, ...]  # as it advertises them
     threads: int
-    memory: int  # bytes
+    footprint: Footprint
     own_book: str | None  # the option that has its book on
     objections: tuple[str, ...]  # reasons to refuse it
     warnings: tuple[str, ...]
@@ -148,13 +152,19 @@ async def outage(
     return objection and f"it {objection}"
 
 
-async def ready_engine(starter: EngineStarter, spec: EngineSpec) -> Engine:
+async def ready_engine(
+    starter: EngineStarter, spec: EngineSpec, choose_options: ChooseOptions | None = None
+) -> Engine:
     """A new process, ready for a `TrialRunner`. Raises StartError."""
     engine = await starter.launch(spec)
+    if choose_options:
+        engine.spec = choose_options(engine.spec, tuple(engine.options))
     try:
         await starter.ready(engine, game_type(starter.conditions.rules).test_opening.start)
     except StartError as error:  # a wrong option is the likeliest cause
-        raise StartError("; ".join([*_option_objections(engine, spec), str(error)])) from error
+        raise StartError(
+            "; ".join([*_option_objections(engine, engine.spec), str(error)])
+        ) from error
     return engine
 
 
@@ -202,7 +212,7 @@ def _examine(runner: TrialRunner, engine: Engine) -> CheckResult:
         title=engine.title,
         options=tuple(_masked(engine, option) for option in engine.options),
         threads=number(*THREAD_OPTIONS) or 1,
-        memory=max(_memory(engine), number(*HASH_OPTIONS) << 20),
+        footprint=_footprint(engine, number(*HASH_OPTIONS) << 20),
         own_book=book,
         objections=(*_option_objections(engine, spec), *overridden),
         warnings=(),
@@ -215,12 +225,13 @@ def _masked(engine: Engine, option: Option) -> Option:
     return replace(option, default=engine.mask(option.default), choices=choices)
 
 
-def _memory(engine: Engine) -> int:
-    total = 0
-    for process in system.process_tree(engine.process.pid):
+def _footprint(engine: Engine, hash_bytes: int) -> Footprint:
+    """A hash table may take its memory only as it fills."""
+    processes, total = system.process_tree(engine.process.pid), 0
+    for process in processes:
         with contextlib.suppress(psutil.Error):
             total += process.memory_info().rss
-    return total
+    return Footprint(max(total, hash_bytes), any(map(system.uses_gpu, processes)))
 
 
 def _option_objections(engine: Engine, spec: EngineSpec) -> Iterator[str]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from tourney.engines.engine import Engine
 from tourney.engines.limits import Clock, Limits
 from tourney.engines.process.child import EngineFault
+from tourney.engines.spec import EngineSpec
 from tourney.engines.starter import EngineStarter, failure_message
 from tourney.games.registry import game_type, new_referee
 from tourney.games.rules import Opening, Reason
@@ -67,6 +68,13 @@ class TrialRunner:
         if self._engine:
             self.starter.discard(self._engine)
             self._engine = None
+
+    async def become(self, spec: EngineSpec) -> None:
+        """Goes on as an engine that differs only in what a running process can be told."""
+        self.spec, self.speed, self.trials = spec, None, []
+        if self._engine:
+            self._engine.spec = spec
+        await self.new_game()
 
     async def new_game(
         self, options: Mapping[str, str] | None = None, start: str | None = None

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from tourney.engines import locate
-from tourney.engines.check.engine_check import ready_engine
+from tourney.engines.check.engine_check import ChooseOptions, ready_engine
 from tourney.engines.check.limit_check import answers
 from tourney.engines.check.trial import TrialRunner
-from tourney.engines.conditions import Conditions
 from tourney.engines.engine import Engine
+from tourney.engines.hardware import on_device
 from tourney.engines.identity import signature
 from tourney.engines.identity.contents import Contents
 from tourney.engines.identity.files import (
@@ -26,10 +26,10 @@ from tourney.engines.identity.files import (
 from tourney.engines.identity.labels import real
 from tourney.engines.identity.stamps import Stamps
 from tourney.engines.identity.system_files import SystemFiles
+from tourney.engines.loaded import QUIT_GRACE
 from tourney.engines.process.child import EngineFault
-from tourney.engines.process.stopwatch import FINE_TICK
 from tourney.engines.spec import EngineSpec
-from tourney.engines.starter import EngineProcesses, EngineStarter
+from tourney.engines.starter import EngineStarter
 from tourney.errors import StartError
 from tourney.games.rules import Ending, Reason, Side
 from tourney.system.tracing import Trace
@@ -37,14 +37,14 @@ from tourney.system.tracing import Trace
 T = TypeVar("T")
 
 _TRACED_STARTS = 2  # so that one chance failure does not leave an engine less well known
-_QUIT_GRACE = 0.5  # seconds, in which it may write what it has learnt
 
 
 @dataclass(frozen=True)
 class Observation:
     contents: Contents
     stamps: Stamps
-    signature: str | None  # of one process, so it may not repeat
+    signature: str | None  # of a new process
+    repeats: bool  # in that process. So it neither plays at random nor learns from earlier games
     time: float  # when that was taken, by the wall clock
     missing: tuple[str, ...]  # labels of networks that it was given and did not find
     system: SystemFiles
@@ -53,19 +53,25 @@ class Observation:
 class Observer(EngineStarter):
     """A starter whose engines are traced. It is for one engine at a time, and never for games."""
 
-    def __init__(self, conditions: Conditions) -> None:
-        super().__init__(conditions, EngineProcesses(FINE_TICK))
+    def __init__(self, like: EngineStarter) -> None:
+        super().__init__(like.conditions, like.processes, like.device)
+        self.footprint = like.footprint
         self._traces: list[Trace] = []
         self._tracing = True
 
     async def observe(
-        self, spec: EngineSpec, check: Callable[[TrialRunner], Awaitable[T]]
+        self,
+        spec: EngineSpec,
+        check: Callable[[TrialRunner], Awaitable[T]],
+        choose_options: ChooseOptions | None = None,
     ) -> tuple[Observation, T]:
         """`check` is then made on the same process. Raises StartError."""
+        spec = on_device(spec, self.device)
         before = await asyncio.to_thread(configured_files, spec)
         try:
-            engine = await self._start(spec)
-            taken, engine = await self._search(engine)
+            engine = await self._start(spec, choose_options)
+            spec = engine.spec
+            taken, repeats, engine = await self._search(engine)
             taken_at, early = time.time(), self._uses()
             with contextlib.closing(TrialRunner(self, engine)) as runner:
                 result = await check(runner)
@@ -74,7 +80,8 @@ class Observer(EngineStarter):
         finally:
             self.forget()
             self._tracing = True
-        return await asyncio.to_thread(_observation, spec, sighting, taken, taken_at), result
+        seen = await asyncio.to_thread(_observation, spec, sighting, taken, repeats, taken_at)
+        return seen, result
 
     def loaded_more_than(self, known: Observation) -> bool:
         """Whether an engine started since `forget` has loaded a file that `known` did not."""
@@ -88,10 +95,6 @@ class Observer(EngineStarter):
         while self._traces:
             self._traces.pop().close()
 
-    async def aclose(self) -> None:
-        self.forget()
-        await super().aclose()
-
     def command_line(self, spec: EngineSpec) -> list[str]:
         """The built-in engine loads only our own files, and those that its options name."""
         argv = locate.argv(spec)
@@ -103,31 +106,32 @@ class Observer(EngineStarter):
     def _uses(self) -> Uses:
         return {key: stamp for each in reversed(self._traces) for key, stamp in each.uses().items()}
 
-    async def _start(self, spec: EngineSpec) -> Engine:
+    async def _start(self, spec: EngineSpec, choose_options: ChooseOptions | None) -> Engine:
         """A traced program cannot gain privileges, which a snap or `sudo` needs to start."""
         for _ in range(_TRACED_STARTS):
             self.forget()
             try:
-                return await ready_engine(self, spec)
+                return await ready_engine(self, spec, choose_options)
             except StartError as error:
                 if not _has_exited(error) or not any(trace.launcher for trace in self._traces):
                     raise
         self.forget()
         self._tracing = False
-        return await ready_engine(self, spec)
+        return await ready_engine(self, spec, choose_options)
 
-    async def _search(self, engine: Engine) -> tuple[str | None, Engine]:
-        """Its signature, and the engine ready for another game."""
+    async def _search(self, engine: Engine) -> tuple[str | None, bool, Engine]:
+        """Its signature, whether that repeats, and the engine ready for another game."""
         runner, taken = TrialRunner(self, engine), None
         if engine.spec.command == locate.BUILTIN or engine.missing_features():
-            return None, engine
+            return None, False, engine
         try:
             taken = await signature.take(runner)
             if not taken:
                 await answers(runner)
-            return taken, await runner.new_game()
+            repeats = bool(taken) and await signature.take(runner) == taken
+            return taken, repeats, await runner.new_game()
         except StartError:
-            return taken, await ready_engine(self, engine.spec)
+            return taken, False, await ready_engine(self, engine.spec)
         except BaseException:
             runner.close()
             raise
@@ -140,7 +144,7 @@ class Observer(EngineStarter):
         processes = await asyncio.to_thread(Processes.of, engine.process.pid, with_maps=not traced)
         with contextlib.suppress(EngineFault):
             await engine.game_over(Ending.draw(Reason.MAX_PLIES), Side.FIRST)
-        await engine.quit(_QUIT_GRACE)
+        await engine.quit(QUIT_GRACE)
         return processes
 
 
@@ -151,8 +155,10 @@ def _has_exited(error: BaseException | None) -> bool:
 
 
 def _observation(
-    spec: EngineSpec, sighting: Sighting, taken: str | None, taken_at: float
+    spec: EngineSpec, sighting: Sighting, taken: str | None, repeats: bool, taken_at: float
 ) -> Observation:
     files = EngineFiles(spec, sighting)
     missing = tuple(named.label for named in files.missing_networks())
-    return Observation(files.contents(), files.stamps(), taken, taken_at, missing, files.system)
+    return Observation(
+        files.contents(), files.stamps(), taken, repeats, taken_at, missing, files.system
+    )

@@ -8,12 +8,12 @@ import random
 
 from tourney.engines.check.limit_check import SHORT_SEARCH_WAIT, shortened
 from tourney.engines.check.trial import TrialRunner
-from tourney.engines.conditions import Conditions
 from tourney.engines.identity.observer import Observer
 from tourney.engines.identity.signature import short_limits
 from tourney.engines.limits import Clock
 from tourney.engines.process.child import EngineFault
 from tourney.engines.spec import EngineSpec
+from tourney.engines.starter import EngineStarter
 from tourney.errors import StartError
 from tourney.games.registry import game_type, new_referee, read_opening
 from tourney.games.rules import Ending, Reason, Rules, Side
@@ -23,11 +23,10 @@ _SECONDS_A_MOVE = 0.01
 _MOST_PLIES = 400
 
 
-async def written_in_games(spec: EngineSpec, conditions: Conditions) -> tuple[str, ...]:
+async def written_in_games(spec: EngineSpec, starter: EngineStarter) -> tuple[str, ...]:
     """Their labels. Only a trace tells the engine's writes from those of other programs."""
     try:
-        async with contextlib.aclosing(Observer(conditions)) as observer:
-            found, _ = await observer.observe(spec, _play_both_sides)
+        found, _ = await Observer(starter).observe(spec, _play_both_sides)
     except StartError:
         return ()
     return found.contents.written if found.contents.traced else ()

@@ -1,7 +1,7 @@
 """How an engine behaves: its moves, scores and nodes in a few short searches.
 
-A signature counts only if it repeats in another process, begun in a later second. So an engine that
-plays at random, from whatever seed, has none.
+A signature counts only if it comes twice: in one process, or else in another that begins in a later
+second. Another one shows a change only if many processes give it, so chance is no change.
 """
 
 import asyncio

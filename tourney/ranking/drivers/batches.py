@@ -66,24 +66,30 @@ class BatchDriver:
         certificate = self.certificate
         return {pair: n for pair, n in certificate.rounds.items() if pair[1] < certificate.k}
 
-    def advance(self, slots: int = 1, unavailable: Collection[int] = ()) -> list[RoundRequest]:
+    def advance(
+        self, slots: int = 1, unavailable: Collection[int] = (), together: int = 1
+    ) -> list[RoundRequest]:
         if self.order is not None:
             return []
-        requests = self._wanted(slots, unavailable)
+        requests = self._wanted(slots, unavailable, together)
         if not requests:
             self.order = self.certificate.summary().order
         return requests
 
-    def _wanted(self, slots: int, unavailable: Collection[int]) -> list[RoundRequest]:
+    def _wanted(
+        self, slots: int, unavailable: Collection[int], together: int
+    ) -> list[RoundRequest]:
         self._refresh(self.certificate.update(self._streams, self.choices))
         if not self._checked and self._planner.finished(self.certificate):
             return []
         self._checked = True
-        wanted = _ROUNDS_A_SLOT * (slots - 1) + 1
-        while self._playable(unavailable) < wanted and self._add_batch(slots, unavailable):
+        wanted = max(_ROUNDS_A_SLOT, together) * (slots - 1) + 1
+        while self._playable(unavailable) < wanted and self._add_batch(
+            slots, unavailable, together
+        ):
             pass
-        if not self._playable(()):
-            self._add_batch(slots, ())  # Only an engine that cannot play could help, so ask for it.
+        if not self._playable(()):  # Only an engine that cannot play could help, so ask for it.
+            self._add_batch(slots, (), together)
         return list(self._requests.values())
 
     def _refresh(self, changed: Collection[Pair]) -> None:
@@ -117,14 +123,14 @@ class BatchDriver:
         lacking = self._lacking.items()
         return sum(n for (i, j), n in lacking if i not in unavailable and j not in unavailable)
 
-    def _add_batch(self, slots: int, unavailable: Collection[int]) -> bool:
+    def _add_batch(self, slots: int, unavailable: Collection[int], together: int) -> bool:
         k = self.certificate.k
         available = ~np.isin(np.arange(k), list(unavailable))
         planned = {pair: end for pair, end in self._ends.items() if pair[1] < k}
         left = self._rounds_left(sum(planned.values()))
         if left < 1 and self._playable(unavailable):
             return False
-        situation = Situation(planned, slots, left, available if unavailable else None)
+        situation = Situation(planned, slots, left, available if unavailable else None, together)
         more = self._planner.plan(self.certificate, situation)
         if not more and not self._unbatched:
             return False

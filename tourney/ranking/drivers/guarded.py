@@ -38,14 +38,16 @@ class GuardedDriver:
     def choices(self) -> Sequence[Choice]:
         return self._driver.choices
 
-    def advance(self, slots: int = 1, unavailable: Collection[int] = ()) -> list[RoundRequest]:
-        requests = self._driver.advance(slots, unavailable)
+    def advance(
+        self, slots: int = 1, unavailable: Collection[int] = (), together: int = 1
+    ) -> list[RoundRequest]:
+        requests = self._driver.advance(slots, unavailable, together)
         rounds = self.certificate.rounds.total()
         if self.certificate.evidence.pools and (rounds >= self._next_look or not requests):
             self._next_look = _LOOK_GROWTH * rounds
             if self.certificate.summary().disproved:
                 self._withdraw()
-                requests = self._driver.advance(slots, unavailable)
+                requests = self._driver.advance(slots, unavailable, together)
         self.order = self._driver.order
         return requests
 

@@ -37,11 +37,13 @@ class Driver(Protocol):
     def choices(self) -> Sequence[Choice]:
         """All so far. Log the new ones after `advance`, before beginning any round."""
 
-    def advance(self, slots: int = 1, unavailable: Collection[int] = ()) -> list[RoundRequest]:
+    def advance(
+        self, slots: int = 1, unavailable: Collection[int] = (), together: int = 1
+    ) -> list[RoundRequest]:
         """Read all that can be read. Returns what is wanted next, or [] once finished.
 
         It asks for enough to keep `slots` busy without the engines that are `unavailable`. The
-        rounds that it needs of those stay wanted.
+        rounds that it needs of those stay wanted. It allows `together` rounds of a pair in a row.
         """
 
 

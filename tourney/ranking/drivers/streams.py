@@ -45,7 +45,9 @@ class StreamDriver:
     def read(self) -> Mapping[Pair, int]:
         return self._reader.read
 
-    def advance(self, slots: int = 1, unavailable: Collection[int] = ()) -> list[RoundRequest]:
+    def advance(
+        self, slots: int = 1, unavailable: Collection[int] = (), together: int = 1
+    ) -> list[RoundRequest]:
         if self.order is None and (not self._sorter or self._reader.ready(self._requests)):
             self._sorter = self._sorter or self._sort()
             try:
@@ -53,13 +55,17 @@ class StreamDriver:
             except StopIteration as finished:
                 self.order, self._requests = tuple(finished.value), []
         requests = self._requests + self._requests_without(unavailable)
-        return self._limited(requests, slots) if self._question.by_the_clock else requests
+        if self._question.by_the_clock:
+            return self._limited(requests, slots, together)
+        return requests
 
-    def _limited(self, requests: list[RoundRequest], slots: int) -> list[RoundRequest]:
+    def _limited(
+        self, requests: list[RoundRequest], slots: int, together: int
+    ) -> list[RoundRequest]:
         """The clock tells how long the unread rounds took, so stakes must start after them all."""
         limited = []
         for request in requests:
-            limit = request.limit or request.upto * 9 // 8 + 1 + 2 * slots // len(requests)
+            limit = request.limit or request.upto * 9 // 8 + together + 2 * slots // len(requests)
             self._unseen[request.pair] = max(limit, self._unseen.get(request.pair, 0))
             limited.append(replace(request, limit=limit))
         return limited

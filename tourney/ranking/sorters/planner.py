@@ -21,6 +21,8 @@ class Situation:
     """The rounds that the budget allows beyond those planned."""
     available: Bools | None = None
     """Which engines can play, if some cannot."""
+    together: int = 1
+    """A pair should have so many rounds or more, since its engines take long to load."""
 
     def can_play(self, pair: Pair) -> bool:
         return self.available is None or bool(self.available[pair[0]] and self.available[pair[1]])

@@ -28,6 +28,6 @@ class RoundRobin:
             return {}
         # The pairs that are behind catch up first, as after a newcomer has joined.
         level = min(planned.values())
-        level += max(1 + level // _GROWTH, situation.least // len(planned))
+        level += max(1 + level // _GROWTH, situation.least // len(planned), situation.together)
         level = min(level, self.rounds or level)
         return {pair: level - rounds for pair, rounds in planned.items() if rounds < level}

@@ -1,6 +1,7 @@
 """The pool of one machine: shares its slots among worker processes, and replaces one that dies."""
 
 import asyncio
+import contextlib
 import math
 import os
 from collections.abc import Mapping, Sequence
@@ -8,12 +9,14 @@ from dataclasses import dataclass
 from functools import partial
 
 from tourney import system
+from tourney.engines.hardware import Hardware
 from tourney.engines.identity.guard import EngineSetup
+from tourney.engines.loaded import Room
 from tourney.engines.process.reaper import Reaper
 from tourney.errors import RunError
 from tourney.events import RunWarning
-from tourney.play.host import max_idle
-from tourney.runner.pool import Fixture, PlayedGame, Pool, Slot
+from tourney.play.host import Place
+from tourney.runner.pool import Fixture, PlayedGame, Pool, Slot, SlotLost
 from tourney.runner.workers.process import WorkerProcess
 
 _MANY_WORKERS = 24  # past this number, workers save memory by taking several slots each
@@ -21,32 +24,18 @@ _MOST_SLOTS = 4  # of a worker, unless there are more slots than cores
 _MAX_DEATHS = 10  # of one worker's processes, with no game finished between them
 
 
-def share_slots(slots: int, cores: int, engines: int) -> list[range]:
+def share_slots(slots: int, cores: int) -> list[range]:
     """The slots of each worker.
 
-    A worker with one slot is fastest, since it runs on the core that its engine has just left. But
-    an idle engine serves only its own worker, so in a larger field several slots share theirs.
+    A worker with one slot is fastest, since it runs on the core that its engine has just left.
     """
-    each = min(_MOST_SLOTS, math.ceil(engines / _engines_per_slot(slots)))
-    count = min(math.ceil(slots / each), cores, max(_MANY_WORKERS, math.ceil(slots / _MOST_SLOTS)))
+    count = min(slots, cores, max(_MANY_WORKERS, math.ceil(slots / _MOST_SLOTS)))
     return [range(slots * n // count, slots * (n + 1) // count) for n in range(count)]
 
 
-def share_idle(own_slots: int, slots: int, engines: int) -> int:
-    """How many engine processes a worker may keep between games."""
-    if own_slots == 1 and engines <= _engines_per_slot(slots):
-        return int(_engines_per_slot(slots))
-    return max_idle(slots) * own_slots // slots
-
-
-def _engines_per_slot(slots: int) -> float:
-    """The two that play, and the slot's share of the idle ones."""
-    return 2 + max_idle(slots) / slots
-
-
 @dataclass
-class _Place:
-    """Of one worker process, and of those that replace it."""
+class _Worker:
+    """One worker process, and those that replace it."""
 
     slots: range
     process: WorkerProcess | None = None
@@ -57,24 +46,24 @@ class LocalPool(Pool):
     def __init__(
         self,
         slots: int,
-        engines: int,
+        hardware: Hardware,
         *,
         pinned_cpus: int = 0,
         machine: str | None = None,
         environ: Mapping[str, str] = os.environ,
     ) -> None:
-        """`engines` is how many to expect. Each slot has `pinned_cpus` to itself, if that is given.
+        """Each slot has `pinned_cpus` to itself, if that is given.
 
         `machine` is a cluster's name for this one.
         """
-        super().__init__()
+        super().__init__(hardware)
         system.allow_many_files()
-        self.capacity, self._engines, self._machine = slots, engines, machine
+        self.capacity, self._machine = slots, machine
         self._slots = [Slot(machine, number) for number in range(slots)]
         order = system.cpus_by_preference() if pinned_cpus else []
         self._cpus = [order[n * pinned_cpus : (n + 1) * pinned_cpus] for n in range(slots)]
-        self._places = [_Place(own) for own in share_slots(slots, system.core_count(), engines)]
-        self._by_slot = [place for place in self._places for _ in place.slots]
+        self._workers = [_Worker(own) for own in share_slots(slots, system.core_count())]
+        self._by_slot = [worker for worker in self._workers for _ in worker.slots]
         self._environ = environ
         self._reaper: Reaper | None = None
 
@@ -82,47 +71,57 @@ class LocalPool(Pool):
         return self._slots
 
     async def play_now(self, slot: Slot, fixture: Fixture) -> PlayedGame:
-        place = self._by_slot[slot.number]
-        process, cpus = self._process(place), self._cpus[slot.number]
-        game: PlayedGame = await process.ask("play", fixture.without(process.known), cpus)
+        worker = self._by_slot[slot.number]
+        process, place = self._process(worker), self._place(slot.number)
+        game: PlayedGame = await process.ask("play", fixture.without(process.known), place)
         process.known.update(fixture.identities)
-        place.deaths = 0
+        worker.deaths = 0
         return game
 
     async def measure(self, setup: EngineSetup) -> float | None:
         """The engine's nodes a second."""
-        speed: float | None = await self._process(self._places[0]).ask("measure", setup)
+        process = self._process(self._workers[0])
+        speed: float | None = await process.ask("measure", setup, self._place(0))
         return speed
+
+    async def unload(self) -> None:
+        for worker in self._workers:
+            with contextlib.suppress(SlotLost):
+                if worker.process:
+                    await worker.process.ask("unload")
 
     async def start(self) -> None:
         """A worker process starts with its first request."""
 
     async def stop(self) -> None:
         try:
-            await asyncio.gather(*(each.process.close() for each in self._places if each.process))
+            await asyncio.gather(*(each.process.close() for each in self._workers if each.process))
         finally:
             if self._reaper:
                 self._reaper.close()
 
-    def _process(self, place: _Place) -> WorkerProcess:
-        if place.process:
-            return place.process
-        if place.deaths >= _MAX_DEATHS:
+    def _place(self, slot: int) -> Place:
+        own = self._by_slot[slot].slots
+        room = Room(self.hardware.most_loaded(own, self.capacity), len(own), self.capacity)
+        return Place(room, self.hardware.device(slot), self._cpus[slot])
+
+    def _process(self, worker: _Worker) -> WorkerProcess:
+        if worker.process:
+            return worker.process
+        if worker.deaths >= _MAX_DEATHS:
             raise RunError(
-                f"a worker process died {place.deaths} times without finishing a game; "
+                f"a worker process died {worker.deaths} times without finishing a game; "
                 "the machine may be out of memory"
             )
-        slots = len(place.slots)
-        idle = share_idle(slots, self.capacity, self._engines)
-        on_loss = partial(self._lose, place)
+        on_loss = partial(self._lose, worker)
         self._reaper = self._reaper or Reaper(self._environ)
-        place.process = WorkerProcess(self._reaper, self._machine, slots, idle, on_loss)
-        cpus = [cpu for number in place.slots for cpu in self._cpus[number]]
+        worker.process = WorkerProcess(self._reaper, self._machine, len(worker.slots), on_loss)
+        cpus = [cpu for number in worker.slots for cpu in self._cpus[number]]
         if cpus:
-            system.pin(place.process.pid, cpus)
-        return place.process
+            system.pin(worker.process.pid, cpus)
+        return worker.process
 
-    def _lose(self, place: _Place, what: str) -> None:
-        place.process = None
-        place.deaths += 1
+    def _lose(self, worker: _Worker, what: str) -> None:
+        worker.process = None
+        worker.deaths += 1
         self.emit(RunWarning(f"a worker process {what}; its unfinished games are played again"))

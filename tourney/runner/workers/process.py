@@ -25,7 +25,6 @@ class WorkerProcess:
         reaper: Reaper,
         machine: str | None,
         slots: int,
-        idle: int,
         on_loss: Callable[[str], None],
     ) -> None:
         """`on_loss` is told what happened, if the process ends without being asked to."""
@@ -38,7 +37,7 @@ class WorkerProcess:
         self._closing = False
         self._silence = 0
         self._link = Link(self._receive, self._end)
-        self._link.send((machine, slots, idle))
+        self._link.send((machine, slots))
         try:
             with contextlib.ExitStack() as theirs, contextlib.ExitStack() as ours:
                 their_reading, writing = system.open_pipe()

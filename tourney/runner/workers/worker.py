@@ -16,7 +16,7 @@ from tourney.errors import EngineUnavailable, RunError, StartError, TourneyError
 from tourney.games.registry import game_type
 from tourney.log import journal
 from tourney.log.game_records import LoggedGame
-from tourney.play.host import Host
+from tourney.play.host import Host, Place
 from tourney.runner.pool import Fixture, PlayedGame
 from tourney.runner.workers.link import Link
 from tourney.runner.workers.memory import exit_if_out_of_memory
@@ -25,34 +25,37 @@ from tourney.runner.workers.memory import exit_if_out_of_memory
 class Worker:
     """Its public methods are the requests that a parent may make."""
 
-    def __init__(self, machine: str | None, slots: int, idle: int) -> None:
+    def __init__(self, machine: str | None, slots: int) -> None:
         self.machine = machine
-        self.host = Host(idle, alone=slots == 1)
+        self.host = Host(alone=slots == 1)
 
-    async def play(self, fixture: Fixture, cpus: Sequence[int]) -> PlayedGame:
+    async def play(self, fixture: Fixture, place: Place) -> PlayedGame:
         for setup in fixture.setups:
             self._add(setup)
         job, began = fixture.job, time.perf_counter()
-        outcome = await self.host.play(job, fixture.identities, fixture.live, cpus)
+        outcome = await self.host.play(job, fixture.identities, place, fixture.live)
         record = LoggedGame.of(job, outcome, time.perf_counter() - began, self.machine)
-        rules = self.host.starters[fixture.identities[0]].conditions.rules
+        rules = self.host.setups[fixture.identities[0]].conditions.rules
         openings = tuple(recipe.make(rules) for recipe in job.recipes)
-        return PlayedGame(journal.encode(record.as_json()), openings)
+        return PlayedGame(journal.encode(record.as_json()), openings, self.host.loaded(place))
 
-    async def measure(self, setup: EngineSetup) -> float | None:
+    async def measure(self, setup: EngineSetup, place: Place) -> float | None:
         self._add(setup)
         try:
-            return (await check_engine(self.host.starters[setup.identity], setup.engine.spec)).speed
+            starter = self.host.starter(setup.identity, place)
+            return (await check_engine(starter, setup.engine.spec)).speed
         except StartError:
             return None  # its first game will say why
+
+    async def unload(self) -> None:
+        await self.host.processes.unload_idle()
 
     async def ping(self) -> None:
         pass
 
     def _add(self, setup: EngineSetup) -> None:
-        with system.one_numpy_thread():  # rsshogi imports it
-            game_type(setup.conditions.rules)
-        if not self.host.starters:
+        game_type(setup.conditions.rules)
+        if not self.host.setups:
             gc.freeze()  # what is imported stays, so collections need not look at it
         self.host.add(setup)
 
@@ -115,6 +118,7 @@ def _on_loop_error(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> 
 
 
 def main() -> None:
+    system.one_blas_thread()  # rsshogi imports numpy
     pipes = (
         system.inherited_pipe(int(sys.argv[1]), "rb"),
         system.inherited_pipe(int(sys.argv[2]), "wb"),

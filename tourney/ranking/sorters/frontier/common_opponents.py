@@ -58,6 +58,7 @@ class CommonOpponents:
         depth = 1 + _DEPTH * max(situation.planned.values(), default=0) ** 0.5
         played = sum(situation.planned.get(pair, 0) for pair in pairs)
         each = max(min(_GROWTH * played / len(pairs), depth), situation.least / len(pairs))
+        each = max(each, situation.together)
         return dict.fromkeys(pairs, max(1, int(min(each + 0.5, left / len(pairs)))))
 
 

@@ -1,0 +1,106 @@
+"""A field of engines, start-up included. Usage: stockfish FASTCHESS [GAMES], or slow SECONDS"""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import median
+
+import chess.pgn
+
+from benchmarks.runner.fastchess import write_book
+from benchmarks.runner.harness import (
+    ROOT,
+    TOURNEY,
+    Table,
+    games_in,
+    measure,
+    schedule,
+    scratch,
+    write_config,
+)
+from tourney.engines.locate import find
+
+ENGINES, NODES, RUNS = 16, 1000, 3
+SLOW_ENGINES, LOAD_SECONDS, GAME_SECONDS, SLOW_PLIES = 12, 0.6, 0.15, 10
+# What tells the engines apart: a value for each, as the config's keys and as fastchess's.
+FIELDS = {
+    "nodes": lambda n: ({"limits": {"nodes": NODES + n}}, [f"nodes={NODES + n}"]),
+    "an option": lambda n: (
+        {"options": {"Move Overhead": 10 + n}},
+        [f"nodes={NODES}", f"option.Move Overhead={10 + n}"],
+    ),
+}
+
+
+def ours(folder: Path, engines: Sequence[Table], ranking: Table) -> float:
+    """Plies a second."""
+    keys = {"openings": {"file": "book.epd"}, "adjudication": {"max_plies": 20_000}}
+    config = write_config(
+        folder, engines, concurrency=2, ranking=ranking, limits={"nodes": NODES}, **keys
+    )
+    cost = measure([*TOURNEY, "run", config, "--fresh"], folder)
+    return sum(len(game["moves"].split()) for game in games_in(folder)) / cost.seconds
+
+
+def theirs(peer: Path, folder: Path, engines: Sequence[list[str]], games: int) -> float:
+    rounds = max(1, round(games / len(engines) / (len(engines) - 1)))
+    command = [word for n, own in enumerate(engines) for word in ("-engine", f"name={n}", *own)]
+    command += f"-concurrency 2 -openings file=book.epd format=epd -rounds {rounds}".split()
+    command += ["-pgnout", "file=games.pgn", "append=false"]
+    cost = measure([peer, *command, "-each", f"cmd={find('stockfish', '.')}"], folder)
+    with (folder / "games.pgn").open() as file:
+        headers = iter(lambda: chess.pgn.read_headers(file), None)
+        return sum(int(each["PlyCount"]) for each in headers) / cost.seconds
+
+
+def stockfish(peer: Path, games: int = 480, runs: int = RUNS) -> None:
+    """fastchess plays a round robin, and we play as many games by the default sorter."""
+    print("| engines differ in | of fastchess's plies a second | of ours with two engines |")
+    with scratch() as folder:
+        write_book(folder / "book.epd", games)
+        rates: dict[str, list[tuple[float, float]]] = {name: [] for name in FIELDS}
+        for _ in range(runs):
+            two = [{"name": name, "command": "stockfish"} for name in "ab"]
+            with_two = ours(folder, two, schedule(games // 2))
+            for name, member in FIELDS.items():
+                keys, flags = zip(*map(member, range(ENGINES)), strict=True)
+                field = [{"name": str(n), "command": "stockfish", **k} for n, k in enumerate(keys)]
+                we = ours(folder, field, {"assume": "elo", "max_games": games})
+                rates[name].append((we / theirs(peer, folder, flags, games), we / with_two))
+    for name, ratios in rates.items():
+        print(f"| {name} | {' | '.join(map(_summary, zip(*ratios, strict=True)))} |")
+
+
+def slow(seconds: int, *cases: str) -> None:
+    """The share of two slots' time that sleeping engines spend in searches."""
+    print("| assuming | max_loaded | in searches | games | starts |")
+    for case in cases or ("elo/0", "elo/4", "no-cycles/0", "no-cycles/4"):
+        assume, _, cap = case.partition("/")
+        with scratch() as folder:
+            script, starts = ROOT / "benchmarks" / "runner" / "slow_engine.py", folder / "starts"
+            args = [str(each) for each in (script, LOAD_SECONDS, GAME_SECONDS / SLOW_PLIES, starts)]
+            field = [
+                {"name": str(n), "command": sys.executable, "args": [*args, str(n)]}
+                for n in range(SLOW_ENGINES)
+            ]
+            keys: Table = {"max_loaded": int(cap)} if int(cap) else {}
+            keys |= {"game": "shogi", "concurrency": 2, "limits": {"depth": 1}}
+            ranking = {"assume": assume, "max_time": seconds}
+            cost = measure(
+                [*TOURNEY, "run", write_config(folder, field, ranking=ranking, **keys)], folder
+            )
+            games = games_in(folder)
+            searching = sum(game["searched"][1] + game["searched"][6] for game in games) / 1e6
+            cells = assume, int(cap) or "none", f"{searching / 2 / cost.seconds:.1%}"
+            print(f"| {' | '.join(map(str, cells))} | {len(games):,} | {starts.stat().st_size} |")
+
+
+def _summary(ratios: Sequence[float]) -> str:
+    return f"{median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
+
+
+if __name__ == "__main__":
+    if sys.argv[1] == "stockfish":
+        stockfish(Path(sys.argv[2]).resolve(), *map(int, sys.argv[3:]))
+    else:
+        slow(int(sys.argv[2]), *sys.argv[3:])

@@ -1,0 +1,265 @@
+"""Which engine processes are started, kept and ended."""
+
+import asyncio
+import os
+from collections import Counter
+from dataclasses import replace
+from types import SimpleNamespace
+
+import psutil
+import pytest
+
+from tests.admission.support import admit_all, scripted
+from tests.helpers import Heard, NamedHost, logged, mock, mock_spec, write_config
+from tests.runner.fakes import field_of
+from tourney import system
+from tourney.cluster.pool import ClusterPool
+from tourney.config.loading import ConfigSource, load
+from tourney.engines.conditions import Conditions
+from tourney.engines.hardware import Hardware
+from tourney.engines.identity.guard import EngineSetup
+from tourney.engines.loaded import Footprint
+from tourney.errors import InputError
+from tourney.games.registry import start_position
+from tourney.games.rules import Opening, Rules
+from tourney.play.job import Job
+from tourney.runner import capacity, follow
+from tourney.runner.run import run_ranking
+from tourney.runner.setup import RunOptions
+from tourney.system.control_groups import Memory
+
+SHOGI, GB = Rules("shogi"), 2**30
+SHORT = {"ranking": {"sorter": "round-robin", "rounds": 1}, "adjudication": {"max_plies": 10}}
+# As it starts, an engine notes how many are alive, and its device.
+CENSUS = """
+import psutil
+os.makedirs("alive", exist_ok=True); open(f"alive/{os.getpid()}", "w").close()
+def lives(pid):
+    try: return psutil.Process(int(pid)).status() != psutil.STATUS_ZOMBIE
+    except psutil.Error: return False
+note = f"{sum(map(lives, os.listdir('alive')))} {os.environ.get('GPU')}"
+open(f"alive/{os.getpid()}", "w").write(note)
+"""
+
+
+def counting(folder, names, **keys):
+    first = CENSUS.replace("alive", (folder / "alive").as_posix())
+    return [scripted(folder, first, "--seed", name, name=name, **keys) for name in names]
+
+
+def starts(folder):
+    return [text.split() for path in folder.glob("alive/*") if (text := path.read_text())]
+
+
+def run(path, said=None, **options):
+    return run_ranking(path, RunOptions(**options), Heard(said))
+
+
+@pytest.mark.slow
+def test_max_loaded_holds_at_every_start_and_lowers_the_concurrency(tmp_path):
+    path, said = write_config(tmp_path, counting(tmp_path, "abc"), max_loaded=3, **SHORT), []
+    run(path, said)
+    assert len(logged(path)) == 6
+    assert max(int(alive) for alive, _ in starts(tmp_path)) == 3
+    assert any("lowered from 2 to 1: max_loaded is 3" in line for line in said)
+
+
+@pytest.mark.slow
+def test_max_loaded_holds_while_a_newcomer_is_checked(tmp_path, monkeypatch):
+    monkeypatch.setattr(follow, "POLL_SECONDS", 0.05)
+    engines = counting(tmp_path, "abc")
+    path = write_config(tmp_path, engines[:2], max_loaded=2, **SHORT)
+
+    def execute(main):
+        async def until_six_games():
+            running = asyncio.ensure_future(main)
+            for games in (2, 6):
+                while len(logged(path)) < games and not running.done():
+                    await asyncio.sleep(0.05)
+                if games == 2 and not running.done():
+                    write_config(tmp_path, engines, max_loaded=2, **SHORT)
+            running.cancel()
+            return await running
+
+        return system.run(asyncio.wait_for(until_six_games(), 120))
+
+    run_ranking(path, RunOptions(follow=True), Heard(), execute)
+    assert len(logged(path)) == 6
+    assert max(int(alive) for alive, _ in starts(tmp_path)) == 2
+
+
+@pytest.mark.slow
+def test_each_slot_has_its_device_and_another_list_continues_the_log(tmp_path):
+    engines = counting(tmp_path, "ab", env={"GPU": "gpu{device}"})
+    path = write_config(tmp_path, engines, devices=[0, 1], **SHORT)
+    run(path)
+    # The check of both, one engine's on the other device, and both in each slot.
+    assert Counter(gpu for _, gpu in starts(tmp_path)) == {"gpu0": 4, "gpu1": 3}
+    write_config(tmp_path, engines, devices=["7"], concurrency=1, **SHORT)
+    run(path, overrides={"rounds": 2})
+    assert len(logged(path)) == 4
+    assert Counter(gpu for _, gpu in starts(tmp_path))["gpu7"] == 4
+
+
+@pytest.mark.slow
+def test_a_device_that_does_not_work_is_refused_before_the_first_game(tmp_path):
+    offered = "--option", "Gpu type spin default 0 min 0 max 1"
+    engines = [mock("a", *offered, options={"Gpu": "{device}"}), mock("b")]
+    path = write_config(tmp_path, engines, devices=["1", "2"], **SHORT)
+    with pytest.raises(InputError, match="on '2', engine 'a' option 'Gpu' takes"):
+        run(path)
+
+
+@pytest.mark.parametrize(
+    ("keys", "env", "problem"),
+    [
+        ({"max_loaded": 1}, {}, "a game needs two engines"),
+        ({"devices": ["0"]}, {}, "no engine is told its device"),
+        ({}, {"GPU": "{device}"}, "needs a line such as devices"),
+    ],
+)
+def test_mistakes(tmp_path, keys, env, problem):
+    _, problems = ConfigSource(
+        write_config(tmp_path, [mock("a", env=env), mock("b")], **keys)
+    ).load()
+    assert len(problems) == 1 and problem in problems[0]
+
+
+@pytest.mark.slow
+def test_an_engine_starts_once_for_its_check_unless_its_fair_options_were_wrong(
+    tmp_path, monkeypatch
+):
+    def engine(name, hash_default):
+        offered = f"Hash type spin default {hash_default} min 1 max 999"
+        return mock(name, "--option", offered, "--record", tmp_path / name)
+
+    monkeypatch.setattr(system, "core_count", lambda: 1)
+    ready = admit_all(tmp_path, [engine("a", 256), engine("b", 16), engine("c", 64)])
+    assert [each.spec.options.get("Hash") for each in ready] == ["16", None, "16"]
+    assert all(each.logged.signature for each in ready)
+    told = [(tmp_path / name).read_text().splitlines() for name in "abc"]
+    assert [lines.count("usi") for lines in told] == [2, 1, 1]
+    assert all("setoption name Hash value 16" in told[n] for n in (0, 2))
+
+
+REMEMBERS = """
+import itertools
+count, choice = itertools.count(), random.Random.choice
+random.Random.choice = lambda self, moves: moves[next(count) % len(moves)]
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("first", "processes"), [("", 1), (REMEMBERS, 2)])
+def test_limits_share_a_process_only_if_the_engine_forgets_earlier_games(
+    tmp_path, first, processes
+):
+    one = scripted(tmp_path, first, "--option", "X type spin default 0 min 0 max 9")
+    engines = [one | {"name": str(n), "limits": {"nodes": n}} for n in (1000, 9000)]
+    engines.append(engines[0] | {"name": "x", "options": {"X": 1}})
+    ready = admit_all(tmp_path, engines)
+    assert all(each.logged.signature for each in ready)
+    *by_limits, by_option = (EngineSetup(e.known, Conditions(SHOGI)).process_key for e in ready)
+    assert len(set(by_limits)) == processes
+    assert by_option not in by_limits
+
+
+@pytest.mark.slow
+def test_a_shared_process_plays_by_the_limit_of_the_engine_that_it_stands_for(tmp_path):
+    spec = mock_spec("0", "--record", tmp_path / "told")
+    specs = [replace(spec, name=str(n), limits=replace(spec.limits, depth=n)) for n in (1, 2, 3, 4)]
+    assert alive_after(specs, ["12", "34"], forgets=True) == 2
+    searches = [line for line in (tmp_path / "told").read_text().splitlines() if "go" in line]
+    assert searches == [f"go depth {n}" for n in (1, 2, 3, 4)]
+
+
+def alive_after(specs, pairs, **facts):
+    async def main():
+        before = set(psutil.Process().children())
+        host = NamedHost(specs, Conditions(SHOGI, max_plies=2), **facts)
+        try:
+            for pair in pairs:
+                await host.play(Job(*pair, 0, Opening(start_position(SHOGI), (), 0)))
+            new = set(psutil.Process().children()) - before
+            return sum("mock_engine" in " ".join(each.cmdline()) for each in new)
+        finally:
+            await host.close()
+
+    return system.run(main())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("free", "on_gpu", "alive"), [(50 * GB, False, 4), (5 * GB, False, 2), (50 * GB, True, 2)]
+)
+def test_idle_engines_are_kept_only_while_there_is_known_to_be_room(
+    monkeypatch, free, on_gpu, alive
+):
+    monkeypatch.setattr(system, "memory", lambda: Memory(64 * GB, free))
+    specs = [mock_spec(name, "--seed", name) for name in "abcd"]
+    assert alive_after(specs, ["ab", "bc", "dc"], footprint=Footprint(GB, on_gpu)) == alive
+
+
+@pytest.mark.parametrize(
+    ("keys", "slots"), [({}, 1), ({"devices": [0, 1]}, 2), ({"max_loaded": 12}, 6)]
+)
+def test_engines_on_a_gpu_play_one_game_a_device_unless_told_what_fits(
+    tmp_path, monkeypatch, keys, slots
+):
+    monkeypatch.setattr(system, "core_count", lambda: 16)
+    env = {"GPU": "{device}"} if "devices" in keys else {}
+    path = write_config(tmp_path, [mock("a", env=env), mock("b")], **keys)
+    field = field_of(path)
+    on_gpu = replace(field.engines[0].check, footprint=Footprint(on_gpu=True))
+    field = replace(field, engines=(replace(field.engines[0], check=on_gpu), field.engines[1]))
+    assert capacity.concurrency(replace(load(path), concurrency=None), field) == slots
+
+
+def test_a_mapped_driver_shows_that_an_engine_uses_a_gpu():
+    def mapping(path):
+        return SimpleNamespace(memory_maps=lambda: [SimpleNamespace(path=path)])
+
+    for path in ("/usr/lib/libcuda.so.550", "/dev/dri/renderD128", r"C:\Windows\nvcuda64.dll"):
+        assert system.uses_gpu(mapping(path))
+    assert not system.uses_gpu(psutil.Process(os.getpid()))
+
+
+@pytest.mark.parametrize(
+    ("groups", "names"),
+    [
+        ("0::/\n", ("memory.max", "memory.current", "memory.stat", "inactive_file")),
+        (
+            "4:memory:/\n",
+            (
+                "memory/memory.limit_in_bytes",
+                "memory/memory.usage_in_bytes",
+                "memory/memory.stat",
+                "total_inactive_file",
+            ),
+        ),
+    ],
+)
+def test_a_container_has_only_its_own_memory(tmp_path, groups, names):
+    files = dict(zip(names, ("1000\n", "700\n", f"anon 5\n{names[3]} 100\n"), strict=False))
+    files = {f"sys/fs/cgroup/{name}": text for name, text in files.items()}
+    for name, text in (files | {"proc/self/cgroup": groups}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert system.memory(tmp_path) == (1000, 400)
+
+
+def test_the_workers_of_one_machine_share_its_cap_and_its_devices():
+    async def main():
+        pool, present = ClusterPool(1, Hardware(9, ("a", "b", "c")), "", ()), {}
+        pool._monitor = lambda member: asyncio.sleep(9)
+        for arriving in (["x1", "x2", "y1"], ["x3"]):
+            present |= {n: {"name": n, "host": n[0], "nthreads": 4} for n in arriving}
+            pool._update_workers(present)
+        return {m.name: (m.slots, m.hardware) for m, _ in pool._monitors.values()}
+
+    assert system.run(main()) == {
+        "x1": (2, Hardware(4, ("a", "b", "c"))),
+        "x2": (2, Hardware(5, ("c", "a", "b"))),
+        "x3": (0, Hardware(0, ("b", "c", "a"))),
+        "y1": (4, Hardware(9, ("a", "b", "c"))),
+    }
