@@ -285,7 +285,7 @@ def test_many_open_pairs_are_listed_by_place():
     names = [f"e{n:02}" for n in range(40)]
     shown = sections(ended(names, chain(names[:2])))["open-pairs"]
     assert "779 open pairs" in shown
-    assert "1 e00 3–40 2 e01 3–40" in shown
+    assert "1 e00 : 3–40 2 e01 : 3–40" in shown
 
 
 def test_an_engine_without_a_round_is_unplaced():

@@ -45,8 +45,17 @@ def test_the_best_value_is_named_on_a_crowded_axis():
     values = {f"e{n}": {"checkpoint": str(1000 + n)} for n in range(30)}
     family, _ = family_of(values, chain(["e1", "e0", *list(values)[2:]], WINS[:4]))
     labels = [label for _, label in family.x_ticks]
-    assert labels[0] == "1001"
-    assert len(labels) < 10
+    assert labels[0] == "e1"
+    assert 10 < len(labels) < 30
+
+
+def test_each_point_is_named_by_what_sets_it_apart():
+    long = "my-engine-2026-12-01-nnue-big-lr0.002-epoch{}-avx2-bmi2"
+    epochs = range(100, 1300, 100)
+    for option, value in (("checkpoint", lambda n: str(n // 100)), ("EvalFile", long.format)):
+        values = {long.format(n): {option: value(n)} for n in epochs}
+        family, _ = family_of(values, chain(list(values), WINS[:4]))
+        assert [label.split("…")[1] for _, label in family.x_ticks] == [f"epoch{n}" for n in epochs]
 
 
 def test_an_engine_without_games_is_not_plotted():

@@ -17,10 +17,11 @@ from tourney.text.phrases import count
 from tourney.text.safe import printable
 from tourney.tuning.spsa import as_text
 from tourney.views import cells, wording
-from tourney.views.formatting import moment, shorten, shorten_apart
+from tourney.views.formatting import moment, shorten
 from tourney.views.next_step import next_step
 from tourney.views.notation import notation
 from tourney.views.report import explanation, families, forfeits, plots, proof, repeat, tables
+from tourney.views.short_names import shorten_apart
 from tourney.views.warnings import FileWarning, warnings
 from tourney.views.wording.assumptions import ASSUMPTIONS
 from tourney.views.wording.tuned import options_line

@@ -12,7 +12,8 @@ from tourney.standings.ranked import Ranked
 from tourney.standings.table import Row
 from tourney.text.phrases import count, listed
 from tourney.views import cells
-from tourney.views.formatting import confidence, shorten_apart
+from tourney.views.formatting import confidence
+from tourney.views.short_names import shorten_apart
 from tourney.views.wording.assumptions import ASSUMPTIONS
 
 _NAME = 40
@@ -90,7 +91,7 @@ class OpenPair:
 class OpenPairs:
     count: int
     detailed: list[OpenPair]
-    # Instead, if there are too many: each engine's place, and those below it that are open.
+    # For print, and if there are too many: each engine's place, and the open ones below it.
     by_place: list[tuple[int, Row, str]]
 
 
@@ -100,15 +101,14 @@ def open_pairs(ranked: Ranked) -> OpenPairs | None:
     total = int(is_open.sum())
     if not total or ranked.state_so_far is State.CERTIFIED:
         return None
-    if total <= _MOST_DETAILED:
-        pairs = [_describe(ranked, rows[i], rows[j]) for i, j in np.argwhere(is_open).tolist()]
-        return OpenPairs(total, pairs, [])
+    places = np.argwhere(is_open).tolist() if total <= _MOST_DETAILED else []
+    pairs = [_describe(ranked, rows[i], rows[j]) for i, j in places]
     by_place = [
         (place + 1, row, cells.ranges((np.flatnonzero(is_open[place]) + 1).tolist()))
         for place, row in enumerate(rows)
         if is_open[place].any()
     ]
-    return OpenPairs(total, [], by_place)
+    return OpenPairs(total, pairs, by_place)
 
 
 def _describe(ranked: Ranked, upper: Row, lower: Row) -> OpenPair:

@@ -6,14 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from tourney.config.families import REVISION
+from rich.cells import cell_len
+
+from tourney.config.families import CHECKPOINT, REVISION
 from tourney.standings.judged import Judged
 from tourney.standings.table import Row
-from tourney.views.formatting import shorten
 from tourney.views.report.plots import EloMark, Scale, Tick, elo_range, polyline, spaced, ticks
+from tourney.views.short_names import shorten_apart
 
 _MOST_FAMILIES, _MOST_PLOTS = 10, 12
-_WIDEST_LABEL = 12
+_WIDEST_LABEL, _WIDEST_LEVEL_LABEL = 18, 10  # cells
+_UPRIGHT_GAP = 3.5  # percent of the axis
 
 _Member = tuple[Row, dict[str, str]]
 
@@ -43,6 +46,7 @@ class Family:
     others: int
     rivals: int  # members not proved to be weaker than the best
     x_ticks: list[Tick]
+    upright: int  # the length of the longest of those, if they are turned to fit
     y_ticks: list[Tick]
     plots: list[Plot]
     all_plots: int
@@ -89,8 +93,11 @@ def _family(judged: Judged, name: str, members: Sequence[_Member]) -> Family:
         for caption, each in points.items()
     ]
     plots.sort(key=lambda plot: all(point.row is not best for point in plot.points))
-    labels = {text: (x, shorten(text, _WIDEST_LABEL)) for text, x in x_of.items()}
-    gap = 2 + 2.2 * max(len(label) for _, label in labels.values())
+    label_of = _labels(option, members)
+    labels = {value: (x, label_of[value]) for value, x in x_of.items()}
+    chosen, longest = labels[best_values.get(option, "")], max(map(cell_len, label_of.values()))
+    x_ticks = spaced(labels.values(), 2 + 2.2 * longest, chosen)
+    is_crowded = len(x_ticks) < len(labels) or longest > _WIDEST_LEVEL_LABEL
     return Family(
         name=name,
         option=option,
@@ -98,12 +105,22 @@ def _family(judged: Judged, name: str, members: Sequence[_Member]) -> Family:
         best_values=_assignments(best_values),
         others=len(members) - 1,
         rivals=sum(row is not best and not stronger[row.index] for row, _ in members),
-        x_ticks=spaced(labels.values(), gap, labels[best_values.get(option, "")]),
+        x_ticks=spaced(labels.values(), _UPRIGHT_GAP, chosen) if is_crowded else x_ticks,
+        upright=longest if is_crowded else 0,
         y_ticks=[(y.at(elo), f"{elo}".replace("-", "−")) for elo in ticks(low, high, 5)],
         plots=plots[:_MOST_PLOTS],
         all_plots=len(plots),
         has_arrows=any(point.arrow for plot in plots for point in plot.points),
     )
+
+
+def _labels(option: str, members: Sequence[_Member]) -> dict[str, str]:
+    """For each value. A checkpoint's number may be only its place, so it goes by its name."""
+    values = [each.get(option, "") for _, each in members]
+    is_named = option == CHECKPOINT and len(set(values)) == len(values)
+    texts = [row.name for row, _ in members] if is_named else values
+    short = shorten_apart(texts, _WIDEST_LABEL)
+    return {value: short[text] for value, text in zip(values, texts, strict=True)}
 
 
 def _assignments(values: dict[str, str]) -> str:

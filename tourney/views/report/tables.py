@@ -9,10 +9,12 @@ from tourney.standings.table import Row, Table
 from tourney.views import cells
 from tourney.views.formatting import quantity, seconds
 from tourney.views.report.plots import elo_range, ticks
+from tourney.views.short_names import shorten_apart
 
 _SHADES = (0.01, 0.04, 0.1, 0.2, 0.35)  # how far from an even score each shade begins
 _LOS_SHADES = (0.1, 0.25, 0.4, 0.45, 0.49)
 _MOST_ENDINGS = 25
+_COLUMN_NAME = 18  # cells
 _EDGE = 3.0  # keeps the outermost marks of a bar whole
 _UNKNOWN = "–"
 
@@ -60,6 +62,10 @@ class Ranges:
     def elo_ticks(self) -> list[tuple[float, int]]:
         marks = [(self.at(elo), elo) for elo in ticks(self._low, self._high, 5)]
         return [(x, elo) for x, elo in marks if 8 < x < 92]  # room for the label
+
+
+def column_names(rows: Sequence[Row]) -> list[str]:
+    return list(shorten_apart((row.name for row in rows), _COLUMN_NAME).values())
 
 
 def cross_table(

@@ -13,6 +13,7 @@ from tourney.text.phrases import count, duration
 from tourney.text.safe import printable
 from tourney.views import cells
 from tourney.views.formatting import shorten
+from tourney.views.short_names import shorten_apart
 from tourney.views.terminal.standings import rank_column, table
 from tourney.views.terminal.tuned import first_values, values_table
 from tourney.views.warnings import Finding, warnings
@@ -163,7 +164,9 @@ def _time_left(progress: Progress) -> Iterator[str]:
 def _pairs(progress: Progress, screen: Screen) -> Iterator[Text]:
     size = _BAR // 2
     each = max(4, (screen.width - size - 22) // 2)
-    labels = [f"{shorten(p.upper, each)} v {shorten(p.lower, each)}" for p in progress.playing]
+    playing = (name for pair in progress.playing for name in (pair.upper, pair.lower))
+    short = shorten_apart([*progress.standings.names, *playing], each)
+    labels = [f"{short[p.upper]} v {short[p.lower]}" for p in progress.playing]
     widest = max(map(cell_len, labels), default=0)
     for label, pair in zip(labels, progress.playing, strict=True):
         before = label + " " * (widest - cell_len(label) + 2)

@@ -11,8 +11,8 @@ from tourney.standings.kinds import Ranked, Rated, Standings, Tested, Tuned
 from tourney.standings.table import Row, Table
 from tourney.text.safe import printable
 from tourney.views import cells, wording
-from tourney.views.formatting import shorten
 from tourney.views.next_step import next_step
+from tourney.views.short_names import shorten_apart
 from tourney.views.terminal import tuned
 from tourney.views.warnings import FileWarning, warnings
 
@@ -112,7 +112,8 @@ def table(
     name_width = max(_NARROWEST_NAME, room())
 
     places = [str(place or "-") for place in standings.places()[: len(rows)]]
-    names = [printable(row.name) if fold else shorten(row.name, name_width) for row in rows]
+    short = {} if fold else shorten_apart(standings.names, name_width)
+    names = [short.get(row.name) or printable(row.name) for row in rows]
     name_width = min(name_width, max(map(cell_len, ["Engine", *names])))
     place_width = max(map(len, ["#", *places]))
     widths = [max(map(len, [heading, *column])) for heading, column in figures.items()]
@@ -140,7 +141,8 @@ def _los_tables(standings: Table, width: int) -> list[Text]:
     """The matrix in blocks of as many columns as fit."""
     rows = standings.rows
     digits = len(str(len(rows)))
-    labels = [f"{n:>{digits}} {shorten(row.name, width // 4)}" for n, row in enumerate(rows, 1)]
+    short = shorten_apart(standings.names, width // 4)
+    labels = [f"{n:>{digits}} {short[row.name]}" for n, row in enumerate(rows, 1)]
     left = max(map(cell_len, labels))
     step = max(1, (width - left) // _LOS_CELL)
     blocks = []

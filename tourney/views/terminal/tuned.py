@@ -6,7 +6,7 @@ from rich.text import Text
 
 from tourney.standings.tuned import Tuned
 from tourney.tuning.spsa import as_text
-from tourney.views.formatting import shorten
+from tourney.views.short_names import shorten_apart
 from tourney.views.wording.tuned import options_line
 
 _LEVELS, _ASCII_LEVELS = "▁▂▃▄▅▆▇█", "_.-=^"
@@ -22,7 +22,8 @@ def print_values(tuned: Tuned, console: Console) -> None:
 
 
 def first_values(tuned: Tuned) -> str:
-    shown = [f"{shorten(name, _NAME_CELLS)} = {as_text(n)}" for name, n in tuned.values.items()]
+    short = shorten_apart(tuned.values, _NAME_CELLS)
+    shown = [f"{short[name]} = {as_text(n)}" for name, n in tuned.values.items()]
     more = ["..."] if len(shown) > _OPTIONS_IN_A_LINE else []
     return ", ".join(shown[:_OPTIONS_IN_A_LINE] + more)
 
@@ -36,7 +37,7 @@ def values_table(tuned: Tuned, rows: int, ascii_only: bool) -> Table:
     for name, option in list(tuned.tuning.options.items())[:rows]:
         path = _sparkline(tuned, name, _ASCII_LEVELS if ascii_only else _LEVELS)
         figures = as_text(option.start), as_text(tuned.values[name])
-        table.add_row(*map(Text, (shorten(name, _NAME_CELLS), *figures, path)))
+        table.add_row(*map(Text, (shorten_apart(tuned.values, _NAME_CELLS)[name], *figures, path)))
     return table
 
 

@@ -13,8 +13,8 @@ from tourney.log.game_records import LoggedGame
 from tourney.log.reader import JournalReader
 from tourney.log.session import Session
 from tourney.standings.kinds import LoggedStandings
-from tourney.views.formatting import shorten_apart
 from tourney.views.report import SHORT_NAME
+from tourney.views.short_names import shorten_apart
 from tourney.views.web.game_index import GameIndex
 from tourney.views.web.phase import Phase
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 from tourney.ranking.match_score import MatchScore
@@ -38,6 +39,9 @@ def legend(table: Table, notes: Iterator[str]) -> Iterator[str]:
     """How to read the Elo figures. `notes` are what this kind of result adds."""
     yield f"Elo is an estimate, with a 95% interval against {_scale(table)}."
     yield from notes
+    scores = (row.points / row.games for row in table.rows if row.games)
+    if len(table.rows) > 2 and any(upper < lower for upper, lower in pairwise(scores)):
+        yield "Score need not follow the order, since it depends on the opponents that each met."
     if any(row.bound for row in table.rows):
         yield "A bound (< or >) means that the games which place an engine all went one way."
     if table.ratings.advantage is not None:

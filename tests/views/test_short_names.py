@@ -1,10 +1,14 @@
+import re
+from itertools import product
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from tests.views.support import JAPANESE
-from tourney.views.formatting import shorten_apart
+from tests.views.support import JAPANESE, chain, ended, printed
+from tourney.views.short_names import shorten_apart
+from tourney.views.terminal.standings import table
 
 
 @pytest.mark.parametrize(
@@ -19,6 +23,24 @@ def test_shortened_names_keep_the_part_that_differs(template, parts):
     short = shorten_apart([template.format(part) for part in parts], 24)
     for part in parts:
         assert part in short[template.format(part)]
+
+
+@pytest.mark.parametrize("cells", [24, 18])
+def test_a_name_of_another_form_does_not_hide_what_sets_builds_apart(cells):
+    long = "my-engine-2026-12-01-nnue-big-lr{}-epoch{}-avx2-bmi2"
+    builds = {long.format(*each): each for each in product(("0.002", "0.01"), (10, 100, 300))}
+    short = shorten_apart(["my-engine-1.0", *builds], cells)
+    for name, (rate, epoch) in builds.items():
+        assert f"lr{rate}-epoch{epoch}…" in short[name]
+
+
+def test_the_terminal_tells_builds_apart():
+    names = [f"my-engine-2026-12-01-nnue-big-epoch{n}00-avx2-bmi2-pgo-static" for n in (1, 2, 3)]
+    standings = ended(names, chain(names))
+    live = table(standings, {}, standings.rows, 70, fold=False).plain
+    likelihoods = printed(standings, los=True).partition("Likelihood")[2]
+    for text in (live, likelihoods):
+        assert re.findall(r"epoch\d+…", text)[:3] == ["epoch100…", "epoch200…", "epoch300…"]
 
 
 def test_japanese_names_keep_their_numbers():
