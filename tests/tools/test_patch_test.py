@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -10,7 +11,19 @@ from tourney.errors import InputError
 from tourney.ranking.sprt import Sprt
 from tourney.runner.setup import RunOptions
 from tourney.system import run
-from tourney.tools.patch_test import prepare, run_test
+from tourney.tools.flag_config import GameFlags
+from tourney.tools.patch_queue import run_tests
+from tourney.tools.patch_test import prepare
+
+
+def config_of(names, config, limits=(), overrides=(), **flags):
+    games = GameFlags(config, dict(limits), **flags)
+    return run(prepare(names, games, dict(overrides), print))[0].tests[0].config
+
+
+def played(names, config, overrides, said):
+    queue = run(prepare(names, GameFlags(config), overrides, print))
+    return run(run_tests(queue, RunOptions(), Heard(said)))[0].deciding
 
 
 @pytest.mark.slow
@@ -41,8 +54,7 @@ def test_a_candidate_that_is_its_baseline_gets_a_warning(tmp_path):
     said = []
     config = write_config(tmp_path, [mock("a"), mock("b"), mock("c", "--seed", 2)])
     for pair in ("ab", "ac"):
-        test = prepare(tuple(pair), config, {}, {"max_games": 0}, run, print)
-        run(run_test(test, RunOptions(), Heard(said)))
+        played(tuple(pair), config, {"max_games": 0}, said)
     assert [text for text in said if "same" in text] == [
         "warning: a and b are the same program with the same settings"
     ]
@@ -51,7 +63,7 @@ def test_a_candidate_that_is_its_baseline_gets_a_warning(tmp_path):
 def prepared(tmp_path, flags=(), overrides=(), **keys):
     engines = [mock("unused"), mock("old"), mock("new", "--seed", 2, limits={"nodes": 9})]
     config = write_config(tmp_path, engines, **keys)
-    return prepare(("new", "old"), config, dict(flags), dict(overrides), run, print).config
+    return config_of(("new", "old"), config, flags, overrides)
 
 
 def test_a_config_gives_the_engines_and_the_settings_and_flags_override_it(tmp_path):
@@ -78,11 +90,39 @@ def test_another_build_has_another_log(tmp_path):
     def log_of(script):
         (tmp_path / "e.py").write_bytes(script)
         engines = [{"name": "new", "command": "builtin", "args": ["e.py"]}]
-        return prepare(
-            ("new", "builtin"), write_config(tmp_path, engines), {}, {}, run, print
-        ).config.log
+        return config_of(("new", "builtin"), write_config(tmp_path, engines)).log
 
     assert log_of(b"1") != log_of(b"2") != log_of(b"1") == log_of(b"1")
+
+
+def test_a_book_and_options_from_flags_replace_those_of_the_config(tmp_path, monkeypatch):
+    engines = [mock("new", options={"hash": 1, "Skill": 3}), mock("old")]
+    keys = {"each": {"options": {"HASH": 2}}, "openings": {"file": "none.sfen", "plies": 1}}
+    file = write_config(tmp_path, engines, **keys)
+    (tmp_path / "books").mkdir()
+    monkeypatch.chdir(tmp_path / "books")
+    Path("b.sfen").write_text("startpos moves 7g7f 3c3d\n", encoding="utf-8")
+    config = config_of(("new", "old"), file, book=Path("b.sfen"), options={"Hash": "8"})
+    assert [e.options for e in config.engines] == [{"Skill": "3", "Hash": "8"}, {"Hash": "8"}]
+    assert (config.openings.book.samefile("b.sfen"), config.openings.plies) == (True, 1)
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        (["a"], "give a candidate and then the baseline"),
+        (["a", "b", "--option", "Hash"], "'Hash' is not a name and a value"),
+        (["a", "b", "--option", "A=1\nquit"], "is not a name and a value"),
+        (["a", "b", "--option", "A=1", "--option", "a=2"], "'a' is given twice"),
+        (["a", "b", "--then", "long"], "'long' is not a time control"),
+        (["a", "b", "--build", "make"], "--build and --program go together"),
+        (["a", "b", "--book", "none.epd"], "does not exist"),
+        (["a", "b", "--json", "--format", "openbench"], "--format cannot go with --json"),
+    ],
+)
+def test_bad_arguments_are_refused(tmp_path, args, message):
+    assert message in tourney("test", *args, expect=2, cwd=tmp_path).stderr
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_bad_flag_is_named(tmp_path):
@@ -94,8 +134,7 @@ def test_a_bad_flag_is_named(tmp_path):
 @pytest.mark.slow
 def test_a_patch_that_is_weakened_through_a_module_does_not_keep_its_pass(tmp_path):
     def tested():
-        test = prepare(("patch", "master"), config, {}, {"elo1": 200}, run, print)
-        return run(run_test(test, RunOptions(), Heard(said))).standings
+        return played(("patch", "master"), config, {"elo1": 200}, said)
 
     said = []
     patch = scripted(tmp_path, "import search", name="patch")
@@ -111,7 +150,7 @@ def test_no_secret_can_be_guessed_from_the_name_of_its_log_and_an_old_name_is_fo
     def log_of(pin):
         engines = [{"name": "new", "command": "builtin", "env": {"PIN": str(pin)}}]
         config = write_config(tmp_path, engines)
-        return prepare(("new", "builtin"), config, {}, {}, run, print).config.log
+        return config_of(("new", "builtin"), config).log
 
     assert len({log_of(pin) for pin in range(300)}) <= 256
     released = tmp_path / "logs" / "new-vs-builtin-c14340ce"  # as 0.2.0 named it

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
-from tourney.admission import built, examiner, fairness, history, settings, snapshots
+from tourney.admission import built, fairness, history, settings, snapshots
 from tourney.admission.examination import Examination
+from tourney.admission.examined import Examined
 from tourney.admission.fairness import FairOptions
 from tourney.admission.history import History
 from tourney.admission.ready import Broken, Changed, Incomplete, ReadyEngine, Refusal, Unfit
@@ -46,6 +47,7 @@ class Terms:
     history: History
     purpose: Purpose
     quiet: Quiet = contextlib.nullcontext  # in the middle of a run, keeps builds away from games
+    examined: Examined | None = None  # for engines that other logs have just admitted
 
 
 @dataclass
@@ -87,6 +89,7 @@ class _Admission:
         self, specs: Sequence[EngineSpec], terms: Terms, starter: EngineStarter, emit: Emit
     ) -> None:
         self._terms, self._starter, self._emit = terms, starter, emit
+        self._examined = terms.examined or Examined()
         self._played = [engine.amounts or {} for engine in terms.history.engines.values()]
         self._follows = terms.purpose is Purpose.FOLLOW
         self._all = [_Applicant(spec, spec, terms.history.versions(spec.name)) for spec in specs]
@@ -233,7 +236,9 @@ class _Admission:
     ) -> None:
         signed = {a.spec.name for a in applicants if any(e.signature for e in a.versions.values())}
         specs = [_with_fair(each.spec, each.fair) for each in applicants]
-        results = await examiner.examine(specs, self._starter, self._emit, signed, choose_options)
+        results = await self._examined.examine(
+            specs, self._starter, self._emit, signed, choose_options
+        )
         for applicant in applicants:
             result = results[applicant.spec.name]
             if isinstance(result, StartError):
@@ -301,7 +306,7 @@ class _Admission:
 
     async def _signing_again(self, applicants: Iterable[_Applicant], times: int) -> set[str]:
         examined = [(each.spec, each.found) for each in applicants if each.found]
-        return await examiner.signing_again(examined, self._starter, times)
+        return await self._examined.signing_again(examined, self._starter, times)
 
     def _ready(self, applicant: _Applicant, repeatable: set[str]) -> ReadyEngine:
         found, earlier, listed_name = applicant.found, applicant.logged, applicant.listed.name

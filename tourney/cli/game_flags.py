@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from tourney.cli import options
+from tourney.engines.spec import Recipe
 from tourney.text.safe import one_line
 from tourney.tools.flag_config import GameFlags
 
@@ -24,6 +25,17 @@ def _parse_options(_: click.Context, flag: click.Parameter, texts: Sequence[str]
             raise click.BadParameter(f"{name!r} is given twice")
         values[name] = value
     return values
+
+
+def recipe(build: str | None, program: str | None) -> Recipe | None:
+    """None for OpenBench's convention."""
+    if build is None and program is None:
+        return None
+    if build is None or program is None:
+        raise click.UsageError(
+            '--build and --program go together, as in --build "make -j" --program src/engine'
+        )
+    return Recipe(build, program)
 
 
 def with_game_flags(command: Callable[..., Any]) -> Callable[..., Any]:

@@ -23,8 +23,16 @@ as_json = click.option("--json", is_flag=True, help="Print JSON.")
 los = click.option("--los", is_flag=True, help="Add the likelihood-of-superiority table.")
 standings_format = click.option(
     "--format",
-    type=click.Choice(["csv", "markdown"], case_sensitive=False),
-    help="Print the table for a spreadsheet or a forum.",
+    type=click.Choice(["csv", "markdown", "openbench"], case_sensitive=False),
+    help="Print the table for a spreadsheet or a forum, or a test's block for a commit.",
+)
+openbench_format = click.option(
+    "--format",
+    type=click.Choice(["openbench"], case_sensitive=False),
+    help="Print the result as OpenBench does.",
+)
+serve = click.option(
+    "--serve", is_flag=True, help="Show the games in a browser, as `tourney serve` does."
 )
 forfeits = click.option(
     "--forfeits",

@@ -16,6 +16,7 @@ from tourney.errors import InputError
 from tourney.events import Message, RunWarning
 from tourney.ranking.goal import GOAL_MET, State
 from tourney.standings.kinds import LoggedStandings, Ranked, Standings, Tested, Tuned
+from tourney.views import wording
 from tourney.views.json_output import as_json
 from tourney.views.terminal.standings import print_message, print_standings
 from tourney.views.warnings import FileWarning, Finding, warnings
@@ -77,9 +78,11 @@ def _show_as(format: str, standings: Standings) -> None:
     with contextlib.suppress(BrokenPipeError):
         sys.stdout.buffer.write(FORMATS[format](standings))
         sys.stdout.flush()
-    for warning in warnings(standings) if format == "csv" else ():
+    for warning in warnings(standings) if format != "markdown" else ():
         if not isinstance(warning, FileWarning):
             warn(warning)
+    if format == "openbench":  # which has no word for the verdict
+        tell(wording.describe(standings).first_line)
 
 
 def write_report(standings: Standings, path: Path, reads: Sequence[Path] = ()) -> None:
@@ -103,11 +106,11 @@ def save_report(standings: LoggedStandings) -> str:
     return f"The report is {os.path.normpath(report)}"
 
 
-def show_ending(standings: LoggedStandings, json: bool) -> None:
+def show_ending(standings: LoggedStandings, json: bool, format: str | None = None) -> None:
     """Writes the report of a run that has ended, and shows its standings."""
     note = save_report(standings)
     try:
-        show(standings, json)
+        show(standings, json, format=format)
     except OSError:
         if standings.state is not State.INTERRUPTED:  # the terminal may be what has gone
             raise

@@ -12,6 +12,7 @@ from tourney.cli.output import Exit
 from tourney.cluster.access import ClusterAccess
 from tourney.runner.setup import RunOptions
 from tourney.runner.tournament import RunResult
+from tourney.views.web.background import serving
 
 
 def with_settings(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -51,9 +52,17 @@ def with_settings(command: Callable[..., Any]) -> Callable[..., Any]:
     return joined
 
 
-def end(result: RunResult, json: bool, if_failed: Exit = Exit.DONE) -> Exit:
+def serve(*logs: Path) -> None:
+    """Until the command ends. They need not exist yet."""
+    url = click.get_current_context().with_resource(serving(*logs))
+    output.tell(f"Watch the games at {url}")
+
+
+def end(
+    result: RunResult, json: bool, if_failed: Exit = Exit.DONE, format: str | None = None
+) -> Exit:
     """Shows the standings, and then raises any fault."""
-    output.show_ending(result.standings, json)
+    output.show_ending(result.standings, json, format)
     if result.fault:
         raise result.fault
     return output.exit_status(result.standings, if_failed)

@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 
 from tourney import system
 from tourney.errors import InputError, RunError
-from tourney.log.journal import NAME
+from tourney.log.journal import HEADERS, NAME
 
 REPORT = "report.html"
 TRAFFIC = "traffic.log"
@@ -51,6 +51,25 @@ def _lock_folder(folder: Path, stack: contextlib.ExitStack) -> None:
 def is_running(folder: Path) -> bool:
     """It writes nothing, so it also works for a user who can only read the folder."""
     return system.is_locked(folder) or system.is_locked(folder / _LOCK)
+
+
+def remove_if_unused(folder: Path) -> None:
+    """Removes a log in which no run has begun. Any other file keeps the folder there."""
+    with contextlib.suppress(OSError, InputError):
+        journal = folder / NAME
+        if not folder.is_dir() or is_running(folder):
+            return
+        with locked(folder):
+            if journal.exists() and not _is_header_only(journal):
+                return
+            journal.unlink(missing_ok=True)
+        (folder / _LOCK).unlink(missing_ok=True)
+        folder.rmdir()
+
+
+def _is_header_only(journal: Path) -> bool:
+    with journal.open("rb") as file:
+        return file.read(2 * len(HEADERS[-1])).strip() == HEADERS[-1]
 
 
 def new_subfolder(folder: Path, prefix: str) -> Path:

@@ -3,7 +3,7 @@
 import math
 import time
 from collections import Counter
-from collections.abc import Set
+from collections.abc import Mapping, Set
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -54,11 +54,20 @@ class Progress:
 
 
 @dataclass(frozen=True)
+class Overview:
+    """The progress of several tests that share a pool."""
+
+    playing: Mapping[str, Progress]  # by candidate
+    ended: int  # candidates
+    elapsed: float
+
+
+@dataclass(frozen=True)
 class Began:
     """The progress that comes next is that of a new run."""
 
 
-Event = Message | Began | Progress
+Event = Message | Began | Progress | Overview
 
 
 class Sink(Protocol):

@@ -181,6 +181,11 @@ def engine_section(program: Program, info: EngineInfo, folder: Path, game: GameN
             table["cwd"] = path.parent.as_posix()
     if program.args:
         table["args"] = list(program.args)
+    return table | detected_keys(info)
+
+
+def detected_keys(info: EngineInfo) -> TomlTable:
+    table: TomlTable = {}
     if info.protocol == "xboard":
         table["protocol"] = info.protocol
     if info.fair_options:

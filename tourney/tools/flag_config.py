@@ -1,6 +1,8 @@
 """The config of a command that takes its engines and its conditions from the command line."""
 
+import contextlib
 import copy
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -66,8 +68,24 @@ class FlagConfig:
     @property
     def game(self) -> GameName | None:
         """If the file or a flag says."""
-        game: GameName | None = self._table.get("game")
-        return game
+        if "game" not in self._table:
+            return None
+        return validate({"game": self._table["game"]})[0].game
+
+    @property
+    def folder(self) -> Path:
+        """Where the paths of an `[[engine]]` start."""
+        return self.flags.config.parent if self.flags.config else Path()
+
+    @property
+    def repository(self) -> str:
+        """The file's `each.repository`, or else the current folder."""
+        each = self._table.get("each")
+        if isinstance(each, dict) and isinstance(each.get("repository"), str):
+            return str(each["repository"])
+        with contextlib.suppress(ValueError):  # on Windows, they may be on different drives
+            return os.path.relpath(Path.cwd(), self.folder.resolve())
+        return str(Path.cwd())
 
     def listed_engine(self, name: str) -> TomlTable | None:
         """The file's `[[engine]]` of this name."""
@@ -84,13 +102,13 @@ class FlagConfig:
         """As much as is sound, and all mistakes. `limits` stand in for those of the flags."""
         table = copy.deepcopy(self._table | {"engine": list(engines)})
         if game:
-            table["game"] = game
+            table.setdefault("game", game)
         _set_limits(table, dict(limits or self.flags.limits))
         for engine in table["engine"] if self.flags.options else ():
             if isinstance(engine.setdefault("options", {}), dict):
                 engine["options"] = merged_options(engine["options"], self.flags.options)
         source = ConfigSource(self.flags.config or Path("flags"), table)
-        config, problems = source.load(self._overrides)
+        config, problems = source.load(self._overrides, growing=len(engines) < 2)
         if self.flags.config:
             return config, problems
         plain = (problem.removeprefix(f"{source.path}: ") for problem in problems)

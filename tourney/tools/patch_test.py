@@ -1,146 +1,177 @@
-"""Makes the config of `tourney test`: an SPRT between two programs."""
+"""The configs and logs of `tourney test`: for each candidate, an SPRT against the baseline.
 
-import asyncio
-import contextlib
+A test's names, conditions and log depend only on its own two engines. So it is the same test
+whichever other candidates are given with it.
+"""
+
 import hashlib
 import json
-import os
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tourney.admission.admit import Purpose
-from tourney.admission.ready import ReadyEngine
 from tourney.admission.settings import plain_identity
 from tourney.config.config import Config
-from tourney.config.loading import ConfigSource
-from tourney.config.schema import RankingSection, TomlTable
-from tourney.config.toml_file import read_table
-from tourney.config.validation import validate
+from tourney.config.schema import TomlTable
 from tourney.engines import locate, secrets, side_files
-from tourney.errors import InputError, OtherTerms, StartError
-from tourney.events import Emit, Notice
+from tourney.engines.limits import TimeControl
+from tourney.engines.spec import EngineSpec, Recipe
+from tourney.errors import InputError, StartError
+from tourney.events import Emit, Notice, RunWarning
 from tourney.games.rules import GameName
 from tourney.log import journal
 from tourney.log.logged_engine import Identity
+from tourney.log.reader import JournalReader
 from tourney.log.records import Facts
 from tourney.log.session import Session
-from tourney.log.state import LogState
 from tourney.log.upgrade import earlier_facts
 from tourney.ranking.methods import SPRT_KEYS
 from tourney.runner import preflight
-from tourney.runner.field import Field, admit_field
 from tourney.runner.preflight import ResolvedInputs
-from tourney.runner.progress import Sink
-from tourney.runner.ranking import RankingTournament
-from tourney.runner.run import Execute, run_alone
-from tourney.runner.setup import RunOptions, open_log
-from tourney.runner.tournament import RunResult
 from tourney.tools import discovery
-from tourney.tools.discovery import Program
+from tourney.tools.flag_config import FlagConfig, GameFlags
+from tourney.tools.named_engines import EngineFinder, NamedEngine
 
-_HYPOTHESES = {"elo0": 0, "elo1": 5}
-_USUAL_LIMITS: dict[str, TomlTable] = {
-    "chess": {"tc": "10+0.1"},
-    "shogi": {"byoyomi": 1.0, "time_margin": 1.0},
-}
-_OTHER_KEYS = ("max_games", "max_time", "forfeits")
+_RANKING = {"sorter": "sprt", "elo0": 0, "elo1": 5}
+_SEEDS = 2**63
 
 
 @dataclass(frozen=True)
 class PatchTest:
     config: Config
     inputs: ResolvedInputs
+    engines: tuple[NamedEngine, NamedEngine]  # which keep their builds in the cache
 
 
-def prepare(
-    programs: Sequence[str],
-    settings: Path | None,
-    limits: Mapping[str, object],
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    name: str  # as it was given
+    tests: tuple[PatchTest, ...] = ()  # each is played once the one before has passed
+    refusal: InputError | None = None  # then it has none
+
+
+async def prepare(
+    names: Sequence[str],
+    flags: GameFlags,
     overrides: Mapping[str, object],
-    execute: Execute,
     emit: Emit,
-) -> PatchTest:
-    """`programs` are the candidate and the baseline. `settings` is a config for all the rest."""
-    limits = {key: value for key, value in limits.items() if value is not None}
-    faults = validate({"limits": dict(limits)})[1]
-    if faults:
-        raise InputError(*(fault.replace("limits.", "--", 1) for fault in faults.values()))
-    table = read_table(settings) if settings else {}
-    if "byoyomi" in limits:
-        table.setdefault("game", "shogi")
-    if settings:
-        engines = _from_config(programs, table)
-    else:
-        table["game"], engines = execute(_detected(programs, table.get("game")))
-    table["engine"] = _named(programs, engines)
-    _set_limits(table, limits)
-    _set_test(table)
-    source = ConfigSource(settings or Path("test"), table)
-    config, problems = source.load(overrides)
-    if not settings:
-        problems = [
-            problem.removeprefix(f"{source.path}: ").removeprefix("ranking: ")
-            for problem in problems
-        ]
-    inputs = preflight.resolve_inputs(config, problems, emit)
-    title = "-vs-".join(re.sub(r"[^\w.+-]+", "_", spec.name)[:30] for spec in config.engines)
-    log = config.log if overrides.get("log") else _log_of(config, inputs, title)
-    return PatchTest(replace(config, title=title, log=log), inputs)
+    recipe: Recipe | None = None,
+    then: TimeControl | None = None,
+) -> list[Candidate]:
+    """`names` are the candidates and then the baseline. One that is given twice is one object.
 
-
-async def run_test(test: PatchTest, options: RunOptions, events: Sink) -> RunResult:
-    """Continues the test in its log, unless that was of other engines or on other terms."""
-    config, inputs, emit = test.config, test.inputs, events.emit
-
-    async def admit(log: LogState) -> Field:
-        if log.session and log.totals.games:
-            _refuse_another_kind(config, log.session)
-        terms = preflight.terms_of(config, inputs, log, Purpose.TEST)
-        field = await admit_field(terms, emit)
-        return field.warning(*_warnings(*field.engines))
-
-    async with contextlib.AsyncExitStack() as stack:
+    Raises InputError for a mistake that they all share, or if no candidate is left. What can be
+    known without a build is said before the first.
+    """
+    configs = FlagConfig(flags, overrides, _RANKING, SPRT_KEYS)
+    finder, (*given, last) = EngineFinder(configs, recipe, emit), names
+    found: dict[str, NamedEngine] = {}
+    refusals: dict[str, InputError] = {}
+    for name in dict.fromkeys(names):
         try:
-            opened = await stack.enter_async_context(open_log(config, inputs, admit, options, emit))
-        except OtherTerms as error:
-            changes = "; ".join(error.changes)
-            emit(Notice(f"this is a new test, since the one in its log differs: {changes}"))
-            anew = replace(options, fresh=True)
-            opened = await stack.enter_async_context(open_log(config, inputs, admit, anew, emit))
-        setup, recorder = opened
-        as_typed = replace(setup, options=options)  # for the words on how to continue
-        return await run_alone(RankingTournament(as_typed, recorder), events)
+            found[name] = await finder.find(name)
+        except InputError as error:
+            refusals[name] = error
+    if last in refusals or refusals.keys() >= set(given):
+        raise all_problems(refusals.values())
+    if recipe and not any(engine.is_revision for engine in found.values()):
+        raise InputError("--build and --program are for revisions, and none of the names is one")
+    for name, refusal in refusals.items():
+        emit(left_out(name, refusal))
+
+    baseline = await finder.built(found[last])
+    is_alone = len(set(given)) == 1 and not then
+    maker = _TestMaker(configs, baseline, then, bool(overrides.get("log")), is_alone, emit)
+    maker.check()
+    candidates: dict[str, Candidate] = {}
+    by_log: dict[Path, Candidate] = {}
+    for name in [name for name in found if name in given]:
+        try:
+            tests = maker.tests(await finder.built(found[name]))
+            candidates[name] = by_log.setdefault(tests[0].config.log, Candidate(name, tests))
+        except InputError as error:
+            refusals[name] = error
+            if refusals.keys() >= set(given):
+                raise all_problems(refusals.values()) from error
+            emit(left_out(name, error))
+    chosen = [candidates.get(name) or Candidate(name, refusal=refusals[name]) for name in given]
+    for candidate in by_log.values():
+        if chosen.count(candidate) > 1:
+            emit(Notice(f"{candidate.name} is given more than once, and is tested once"))
+    return chosen
 
 
-async def _detected(
-    commands: Sequence[str], game: GameName | None
-) -> tuple[GameName, list[TomlTable]]:
-    programs = [Program(command) for command in commands]
-    answers = await asyncio.gather(*map(discovery.ask, programs))
-    game = game or discovery.commonest_game(answers)
-    tables, problems = [], []
-    for program, answer in zip(programs, answers, strict=True):
-        if isinstance(answer, str) or game not in answer:
-            problems.append(f"{program.command}: {discovery.why_not(answer, game)}")
-        else:
-            tables.append(discovery.engine_section(program, answer[game], Path(), game))
-    if problems:
-        raise InputError(*dict.fromkeys(problems))
-    return game, tables
+def left_out(name: str, error: InputError) -> RunWarning:
+    return RunWarning(f"{name} is left out: {error}")
 
 
-def _from_config(commands: Sequence[str], table: TomlTable) -> list[TomlTable]:
-    """Each is the name of one of the config's engines, or else a program."""
-    sections = table.get("engine")
-    sections = [s for s in sections if isinstance(s, dict)] if isinstance(sections, list) else []
-    tables = []
-    for command in commands:
-        named = next((section for section in sections if section.get("name") == command), None)
-        is_path = os.path.isfile(command) or bool(re.search(r"[/\\]", command))  # noqa: PTH113
-        tables.append(named or {"command": str(Path(command).absolute()) if is_path else command})
-    return tables
+def all_problems(errors: Iterable[InputError]) -> InputError:
+    return InputError(*dict.fromkeys(problem for error in errors for problem in error.problems))
+
+
+class _TestMaker:
+    def __init__(
+        self,
+        configs: FlagConfig,
+        baseline: NamedEngine,
+        then: TimeControl | None,
+        has_log_flag: bool,
+        is_alone: bool,
+        emit: Emit,
+    ) -> None:
+        self._configs, self._baseline, self._then, self._emit = configs, baseline, then, emit
+        self._has_log_flag, self._is_alone = has_log_flag, is_alone
+        self._inputs: dict[GameName, ResolvedInputs] = {}  # a book is read once
+
+    def check(self) -> None:
+        """Raises InputError for what is wrong with the settings or the baseline."""
+        game = self._game([self._baseline])
+        stages = self._stages([self._baseline.section(game)], game)
+        first, *longer = (config.engines[0].limits for config in stages)
+        if any(limits.seconds_per_move <= first.seconds_per_move for limits in longer):
+            self._emit(
+                RunWarning(f"--then {self._then} is no longer than the first test's {first}")
+            )
+
+    def tests(self, candidate: NamedEngine) -> tuple[PatchTest, ...]:
+        pair = candidate, self._baseline
+        game = self._game(pair)
+        engines = _named([each.given for each in pair], [each.section(game) for each in pair])
+        tests = []
+        for config, suffix in zip(self._stages(engines, game), ("", "-then"), strict=False):
+            names = (re.sub(r"[^\w.+-]+", "_", spec.name)[:30] for spec in config.engines)
+            config = replace(config, title="-vs-".join(names) + suffix)
+            log = self._log_of(config, self._inputs[game])
+            tests.append(PatchTest(replace(config, log=log), self._inputs[game], pair))
+        return tuple(tests)
+
+    def _game(self, engines: Sequence[NamedEngine]) -> GameName:
+        answers = [engine.plays for engine in engines if engine.plays]
+        return self._configs.game or discovery.commonest_game(answers)
+
+    def _stages(self, engines: Sequence[TomlTable], game: GameName) -> list[Config]:
+        """A second test has another seed, or it would replay the openings that gave the pass."""
+        first, problems = self._configs.load(engines, game)
+        if problems or game not in self._inputs:
+            self._inputs[game] = preflight.resolve_inputs(first, problems, self._emit)
+        if not self._then:
+            return [first]
+        second, problems = self._configs.load(engines, game, {"tc": str(self._then)})
+        if problems:
+            raise InputError(*problems)
+        openings = replace(second.openings, seed=(second.openings.seed + 1) % _SEEDS)
+        return [first, replace(second, openings=openings)]
+
+    def _log_of(self, config: Config, inputs: ResolvedInputs) -> Path:
+        """`--log` is the log of a lone test, and otherwise the folder of the logs."""
+        if not self._has_log_flag:
+            return _log_in(config.log.parent, config, inputs)
+        own = _log_in(config.log, config, inputs)
+        if (own / journal.NAME).exists():
+            return own
+        has_tests = any(config.log.glob(f"*-vs-*/{journal.NAME}"))
+        return config.log if (self._is_alone and not has_tests) or _is_its_log(config) else own
 
 
 def _named(commands: Sequence[str], engines: Sequence[TomlTable]) -> list[TomlTable]:
@@ -150,46 +181,15 @@ def _named(commands: Sequence[str], engines: Sequence[TomlTable]) -> list[TomlTa
     return [engine | {"name": name} for engine, name in zip(engines, names, strict=True)]
 
 
-def _set_limits(table: TomlTable, flags: TomlTable) -> None:
-    """Limits given as flags replace all those of the config, apart from `time_margin`."""
-    sections = [table, table.get("each"), *table["engine"]]
-    limited = [s for s in sections if isinstance(s, dict) and isinstance(s.get("limits"), dict)]
-    usual = _USUAL_LIMITS.get(str(table.get("game")).lower(), _USUAL_LIMITS["chess"])
-    if not flags and not limited:
-        table.setdefault("limits", dict(usual))
-    elif flags:
-        if not any(section is table for section in limited):
-            table["limits"] = usual
-            limited.append(table)
-        for section in limited:
-            margin = section["limits"].get("time_margin")
-            section["limits"] = {**flags, "time_margin": margin}
-
-
-def _set_test(table: TomlTable) -> None:
-    """Of the config's `[ranking]`, only the test's keys, the budget and `forfeits` apply."""
-    ranking = table.get("ranking", {})
-    if isinstance(ranking, dict):
-        known = RankingSection.model_fields.keys() - {*SPRT_KEYS, *_OTHER_KEYS}
-        kept = {key: value for key, value in ranking.items() if key not in known}
-        table["ranking"] = _HYPOTHESES | kept | {"sorter": "sprt"}
-    for key in ("ratings", "tune", "log"):
-        table.pop(key, None)
-
-
-def _log_of(config: Config, inputs: ResolvedInputs, title: str) -> Path:
+def _log_in(folder: Path, config: Config, inputs: ResolvedInputs) -> Path:
     """Named by the settings and by the files that they name, so each such test keeps its own."""
 
     def named(hide: Callable[[Identity], Facts]) -> Path:
         facts: list[object] = [preflight.logged_conditions(config, inputs).facts()]
         for spec in config.engines:
-            try:
-                own = hide(plain_identity(spec, locate.fingerprint(spec)))
-                facts += [own, side_files.digests(spec)]
-            except StartError as error:
-                raise InputError(f"engine {spec.name!r}: {error}") from error
+            facts += _engine_facts(spec, hide)
         digest = hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
-        return config.log.with_name(f"{title}-{digest[:8]}")
+        return folder / f"{config.title}-{digest[:8]}"
 
     earlier = named(earlier_facts)
     if (earlier / journal.NAME).exists():
@@ -197,15 +197,28 @@ def _log_of(config: Config, inputs: ResolvedInputs, title: str) -> Path:
     return named(lambda plain: secrets.without_key(plain.sealed().facts()))
 
 
-def _refuse_another_kind(config: Config, session: Session) -> None:
-    if not session.settings.method.sprt:
-        raise InputError(f"{config.log} holds a tournament, not a test; give another --log")
+def _engine_facts(spec: EngineSpec, hide: Callable[[Identity], Facts]) -> list[object]:
+    """A revision is known by its commit, since two builds of it need not have the same bytes."""
+    if spec.source:
+        return [hide(plain_identity(spec, spec.source.commit.hash)), str(spec.source.recipe)]
+    try:
+        return [hide(plain_identity(spec, locate.fingerprint(spec))), side_files.digests(spec)]
+    except StartError as error:
+        raise InputError(f"engine {spec.name!r}: {error}") from error
+
+
+def _is_its_log(config: Config) -> bool:
+    """Whether `config.log` is of these two builds, at these limits and with this seed."""
+    session = next(JournalReader(config.log).skim(Session), None)
+    if not session or session.conditions.seed != config.openings.seed:
+        return False
     if list(session.engines) != [spec.name for spec in config.engines]:
-        raise OtherTerms("", [f"it tested {' against '.join(map(repr, session.engines))}"])
-
-
-def _warnings(candidate: ReadyEngine, baseline: ReadyEngine) -> Iterator[str]:
-    ours, theirs = candidate.known.contents, baseline.known.contents
-    assert ours and theirs
-    if candidate.logged.identity == baseline.logged.identity and not any(ours.changes_to(theirs)):
-        yield f"{candidate.name} and {baseline.name} are the same program with the same settings"
+        return False
+    for spec, logged in zip(config.engines, session.engines.values(), strict=True):
+        now = plain_identity(
+            spec, spec.source.commit.hash if spec.source else locate.fingerprint(spec)
+        )
+        then = logged.build.commit if logged.build else logged.identity.binary
+        if (then, logged.identity.limits) != (now.binary, now.limits):
+            return False
+    return True

@@ -16,7 +16,6 @@ from tourney.runner.setup import RunOptions
 from tourney.standings.kinds import Ranked
 from tourney.text.phrases import duration
 from tourney.views.terminal.live import Display
-from tourney.views.web.background import serving
 
 _SPARE = 0.25  # of a run's time, that is worth a mention if it is left over
 
@@ -26,7 +25,7 @@ _SPARE = 0.25  # of a run's time, that is worth a mention if it is left over
 @options.as_json
 @click.option("--follow", is_flag=True, help="Take in new engines, and wait for more at the goal.")
 @click.option("--keep-going", is_flag=True, help="At the goal, go on to narrow the margin.")
-@click.option("--serve", is_flag=True, help="Show the run in a browser, as `tourney serve` does.")
+@options.serve
 @options.session
 @options.goal
 @options.forfeits
@@ -43,9 +42,7 @@ def run(
 ) -> Exit:
     """Start a tournament, or continue it from its log."""
     if serve:
-        folder = log_of(config, overrides["log"] or read_table(config).get("log"))
-        url = click.get_current_context().with_resource(serving(folder))
-        output.tell(f"Watch the games at {url}")
+        playing.serve(log_of(config, overrides["log"] or read_table(config).get("log")))
     settings = replace(settings, overrides=overrides, follow=follow, keep_going=keep_going)
     with Display(output.console(stderr=True)) as display:
         result = run_ranking(config, settings, display, signals.execute)

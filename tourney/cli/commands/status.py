@@ -24,7 +24,7 @@ def status(
     options.check_one_format(json, los, format)
     checked_overrides({"margin": margin, "top": top})
     folder = find_log(target)
-    asks_more = los or format or margin is not None or top is not None
+    asks_more = los or format not in (None, "openbench") or margin is not None or top is not None
     if asks_more and is_tuning(folder):
-        raise click.UsageError("the status of a tuning takes only --json")
+        raise click.UsageError("the status of a tuning takes only --json or --format openbench")
     output.show(read_result(folder, margin, top), json, los, format)

@@ -16,11 +16,15 @@ from tourney.views.terminal.live import Display
 @click.command()
 @click.argument("config", type=options.PATH)
 @options.as_json
+@options.openbench_format
 @options.session
 @playing.with_settings
-def tune(config: Path, json: bool, settings: RunOptions, **overrides: object) -> Exit:
+def tune(
+    config: Path, json: bool, format: str | None, settings: RunOptions, **overrides: object
+) -> Exit:
     """Tune an engine's numeric options by SPSA, or continue a tuning."""
+    options.check_one_format(json, False, format)
     settings = replace(settings, overrides=overrides)
     with Display(output.console(stderr=True)) as display:
         result = run_tuning(ConfigSource(config), settings, display, signals.execute)
-    return playing.end(result, json)
+    return playing.end(result, json, format=format)

@@ -8,6 +8,7 @@ from tourney.standings.kinds import Ranked, Standings
 from tourney.text.safe import printable
 from tourney.views import cells, wording
 from tourney.views.export import spreadsheet
+from tourney.views.export.openbench import as_openbench
 from tourney.views.warnings import warnings
 
 _CSV_HEADER = (
@@ -57,4 +58,4 @@ def _text(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", printable(text)).translate(_ENTITIES)
 
 
-FORMATS = {"csv": as_csv, "markdown": as_markdown}
+FORMATS = {"csv": as_csv, "markdown": as_markdown, "openbench": as_openbench}

@@ -59,29 +59,37 @@ def _ranked(ranked: Ranked, progress: Progress, screen: Screen) -> tuple[Group, 
         text += f", certified margin {ranked.certified_margin:g} Elo"
     bar = _with_bar("", share, f"  {text}", screen, "green")
     pairs = list(_pairs(progress, screen))
-    return _frame(progress, screen, [bar], rank_column(ranked), pairs), _line(progress, text)
+    return _frame(progress, screen, [bar], rank_column(ranked), pairs), progress_line(
+        progress, text
+    )
 
 
 def _tested(tested: Tested, progress: Progress, screen: Screen) -> tuple[Group, str]:
+    bar = llr_bar(tested, "  a test, not the certificate", screen)
+    return _frame(progress, screen, [bar, cropped(llr(tested))], {}, []), progress_line(
+        progress, llr(tested)
+    )
+
+
+def llr_bar(tested: Tested, note: str, screen: Screen, size: int = _BAR) -> Text:
     lower, upper = tested.test.bounds
     share = (tested.sprt.llr - lower) / (upper - lower)
-    bar = _with_bar("H0 ", share, " H1  a test, not the certificate", screen, "cyan")
-    return _frame(progress, screen, [bar, _text(llr(tested))], {}, []), _line(progress, llr(tested))
+    return _with_bar("H0 ", share, f" H1{note}", screen, "cyan", size)
 
 
 def _tuned(tuned: Tuned, progress: Progress, screen: Screen) -> tuple[Group, str]:
     games = f"[{duration(progress.elapsed)}] {tuned.games:,} of {2 * tuned.tuning.rounds:,} games"
     pace = ", ".join([games, *_time_left(progress)])
-    parts: list[RenderableType] = [_text(pace, "bold")]
+    parts: list[RenderableType] = [cropped(pace, "bold")]
     if progress.outages:
         cause = shorten(progress.outages[0].cause, screen.width)
-        parts.append(_text(f"The engine is not working: {cause}", "yellow"))
+        parts.append(cropped(f"The engine is not working: {cause}", "yellow"))
     rows = screen.height - len(parts) - 1
     parts = [*parts, values_table(tuned, rows, screen.ascii_only)] if rows > 0 else parts[:1]
     return Group(*parts), f"{pace}: {first_values(tuned)}"
 
 
-def _line(progress: Progress, toward_goal: str) -> str:
+def progress_line(progress: Progress, toward_goal: str) -> str:
     standings = progress.standings
     parts = [count(standings.games, "game"), toward_goal, *_pace(progress)]
     if standings.forfeits:
@@ -102,8 +110,8 @@ def _frame(
     facts += f", {count(progress.slots, 'slot')}"
     title = shorten(standings.title, max(8, width - len(facts)))
     pace = ", ".join(_pace(progress)) or "measuring the pace"
-    head = [_text(title + facts, "bold"), *toward_goal, _text(pace, "dim")]
-    foot = [_text(text, "yellow") for text in _troubles(progress)]
+    head = [cropped(title + facts, "bold"), *toward_goal, cropped(pace, "dim")]
+    foot = [cropped(text, "yellow") for text in troubles(progress)]
 
     room = height - len(head) - len(foot) - 2  # a blank line, and the table's heading
     for_pairs = min(len(pairs) + 2, _MOST_PAIRS + 2, max(room // 3, room - len(standings.rows)))
@@ -111,21 +119,21 @@ def _frame(
     if pairs and for_pairs >= 3:
         more = len(pairs) - (for_pairs - 2)
         title = "Playing, and how near to settled" + (f" ({more:,} more not shown)" * (more > 0))
-        playing = [_text(""), _text(title, "bold"), *pairs[: for_pairs - 2]]
+        playing = [cropped(""), cropped(title, "bold"), *pairs[: for_pairs - 2]]
     room -= len(playing)
 
     rows = standings.rows if len(standings.rows) <= room else standings.rows[: max(0, room - 1)]
     if not rows:
         return Group(*(head + foot)[: max(1, height)])
-    parts: list[RenderableType] = [*head, _text("")]
+    parts: list[RenderableType] = [*head, cropped("")]
     parts.append(table(standings, first_columns, rows, width, fold=False))
     hidden = len(standings.rows) - len(rows)
     if hidden:
-        parts.append(_text(f"and {hidden:,} more; `tourney status` lists them all", "dim"))
+        parts.append(cropped(f"and {hidden:,} more; `tourney status` lists them all", "dim"))
     return Group(*parts, *playing, *foot)
 
 
-def _text(text: str, style: str = "") -> Text:
+def cropped(text: str, style: str = "") -> Text:
     return Text(text, style, no_wrap=True, overflow="ellipsis")
 
 
@@ -134,7 +142,7 @@ def _with_bar(
 ) -> Text:
     marks = "#-" if screen.ascii_only else "█░"
     full = int(size * min(1.0, max(0.0, share)))
-    text = _text(before)
+    text = cropped(before)
     text.append(marks[0] * full, style)
     text.append(marks[1] * (size - full), "dim")
     return text.append(after)
@@ -174,7 +182,7 @@ def _pairs(progress: Progress, screen: Screen) -> Iterator[Text]:
         yield _with_bar(before, pair.closeness, after, screen, "cyan", size)
 
 
-def _troubles(progress: Progress) -> Iterator[str]:
+def troubles(progress: Progress) -> Iterator[str]:
     standings = progress.standings
     yield from _outages(progress)
     if standings.forfeits:

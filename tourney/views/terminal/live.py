@@ -13,7 +13,8 @@ from rich.console import Console
 from rich.live import Live
 
 from tourney.events import Message, RunWarning
-from tourney.runner.progress import Began, Event, Progress
+from tourney.runner.progress import Began, Event, Overview, Progress
+from tourney.views.terminal.candidates import draw_overview
 from tourney.views.terminal.frame import Screen, draw
 from tourney.views.terminal.standings import print_message
 from tourney.views.warnings import ChangedSetting, warnings
@@ -26,7 +27,7 @@ class Display:
     def __init__(self, console: Console) -> None:
         self._console = console
         self._messages: deque[Message] = deque()
-        self._latest: deque[Progress] = deque(maxlen=1)
+        self._latest: deque[Progress | Overview] = deque(maxlen=1)
         self._news, self._closing = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._work, name="display", daemon=True)
         self._live = Live(
@@ -62,6 +63,9 @@ class Display:
                         self._messages.append(RunWarning(str(warning)))
                 self._has_shown = True
                 self._latest.append(event)
+            case Overview():
+                self._has_shown = True
+                self._latest.append(event)
             case _:
                 self._messages.append(event)
         self._news.set()
@@ -95,10 +99,13 @@ class Display:
             style = "yellow" if isinstance(message, RunWarning) else None
             print_message(self._console, str(message), style)
 
-    def _draw(self, progress: Progress) -> None:
+    def _draw(self, progress: Progress | Overview) -> None:
         console = self._console
         screen = Screen(console.width, console.height - 1, console.options.ascii_only)
-        frame, line = draw(progress, screen)
+        if isinstance(progress, Overview):
+            frame, line = draw_overview(progress, screen)
+        else:
+            frame, line = draw(progress, screen)
         if console.is_interactive:
             self._live.update(frame)
             if not self._live.is_started:

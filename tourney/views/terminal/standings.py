@@ -1,6 +1,7 @@
 """The standings and messages as they are printed once. Nothing here is read as markup."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import assert_never
 
 from rich.cells import cell_len, set_cell_size
@@ -16,7 +17,7 @@ from tourney.views.short_names import shorten_apart
 from tourney.views.terminal import tuned
 from tourney.views.warnings import FileWarning, warnings
 
-_COLOURS = {"good": "green", "bad": "red", "open": "yellow"}
+COLOURS = {"good": "green", "bad": "red", "open": "yellow"}
 _NARROWEST_NAME, _USUAL_NAME = 8, 16
 _LOS_CELL = 5
 
@@ -27,11 +28,14 @@ def print_message(console: Console, text: str, style: str | None = None) -> None
     console.print(Text("\n".join(lines), style or ""), soft_wrap=True)
 
 
+def print_paragraph(console: Console, text: str, style: str = "") -> None:
+    for line in Text(text, style).wrap(console, console.width):
+        line.rstrip()
+        console.print(line)
+
+
 def print_standings(standings: Standings, console: Console, *, los: bool = False) -> None:
-    def paragraph(text: str, style: str = "") -> None:
-        for line in Text(text, style).wrap(console, console.width):
-            line.rstrip()
-            console.print(line)
+    paragraph = partial(print_paragraph, console)
 
     def engines(first_columns: cells.Columns) -> None:
         console.print(table(standings, first_columns, standings.rows, console.width, fold=True))
@@ -68,7 +72,7 @@ def print_standings(standings: Standings, console: Console, *, los: bool = False
             print_message(console, f"    {warning.command}")
     if words.statistic:
         paragraph(words.statistic)
-    paragraph(words.first_line, f"bold {_COLOURS[words.tone]}")
+    paragraph(words.first_line, f"bold {COLOURS[words.tone]}")
     if words.terms:
         paragraph(words.terms)
     if step:

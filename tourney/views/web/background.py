@@ -18,10 +18,10 @@ _LONGEST_STAY = 20.0  # seconds that open pages have to fetch the final standing
 
 
 @contextlib.contextmanager
-def serving(folder: Path) -> Iterator[str]:
+def serving(*logs: Path) -> Iterator[str]:
     """Gives the URL. The log need not exist yet."""
     with subprocess.Popen(
-        system.python_command(__name__, str(folder.absolute())),
+        system.python_command(__name__, *(str(log.absolute()) for log in logs)),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},

@@ -27,11 +27,28 @@ def goal(test: Sprt) -> str:
 
 def llr(tested: Tested) -> str:
     test = tested.test
-    lower, upper = test.bounds
     return (
-        f"LLR {tested.sprt.llr:z.2f} ({lower:.2f}, {upper:.2f}), "
+        f"LLR {tested.sprt.llr:z.2f} {bounds(test)}, "
         f"H0 = {test.elo0:g} and H1 = {test.elo1:g} {test.model} Elo"
     )
+
+
+def bounds(test: Sprt) -> str:
+    lower, upper = test.bounds
+    return f"({lower:.2f}, {upper:.2f})"
+
+
+def limits(tested: Tested) -> str:
+    """The candidate's, in a few words."""
+    own = tested.session.engines[tested.names[0]].identity.limits
+    others = own.model_dump(exclude_none=True, exclude={"tc", "time_margin"})
+    words = [f"{key} {value:.15g}" for key, value in others.items()]
+    return ", ".join([own.tc, *words] if own.tc else words)
+
+
+def estimate(tested: Tested) -> str:
+    """The candidate's lead, for a table."""
+    return common.match_elo(tested.score).removesuffix(" Elo") if tested.score.rounds else "?"
 
 
 def _claim(tested: Tested) -> str:
