@@ -13,6 +13,10 @@ parser.add_argument("--load", type=float, default=0, help="seconds after its fir
 parser.add_argument("--answer", default="move {uci}", help="lines split by ;")
 parser.add_argument("--at", type=int, help="the one move of a game that gets --answer")
 parser.add_argument("--record", help="a file for all that it is told")
+parser.add_argument("--scores", choices=["own", "white", "hopeful"], help="of the material")
+parser.add_argument("--waits", action="store_true", help="for a reply to each line of features")
+parser.add_argument("--ignores", default="", help="a command")
+parser.add_argument("--refuses", default="", help="a command")
 args = parser.parse_args()
 
 
@@ -27,15 +31,24 @@ def has(feature):
 class Mock:
     def __init__(self):
         self.board, self.forced, self.editing, self.searches = chess.Board(), False, None, 0
+        self.nodes = 5000
 
     def think(self):
         board = self.board
         self.searches += 1
         move = min(board.legal_moves, key=lambda move: (not board.is_castling(move), move.uci()))
         answer = args.answer if args.at in (None, self.searches) else "move {uci}"
+        if args.scores:
+            say(f"1\t{self.score()}\t0\t{self.nodes}\t{move}")
         say(answer.format(uci=move.uci(), san=board.san(move), fen=board.epd()))
         if "{uci}" in answer or "{san}" in answer:
             board.push(move)
+
+    def score(self):
+        men = self.board.piece_map().values()
+        lead = sum(100 * man.piece_type * (1 if man.color else -1) for man in men)
+        own = lead if self.board.turn else -lead
+        return {"white": lead, "own": own, "hopeful": own + 900}[args.scores]
 
     def take(self, word):
         try:
@@ -44,7 +57,7 @@ class Mock:
             say(f"Illegal move: {word}")
             return
         in_san = has("san") or (self.board.chess960 and self.board.is_castling(move))
-        assert word == (self.board.san(move) if in_san else move.uci())
+        assert word.rstrip("+#") == (self.board.san(move).rstrip("+#") if in_san else move.uci())
         self.board.push(move)
         if not self.forced:
             self.think()
@@ -65,10 +78,17 @@ class Mock:
         match words:
             case [word] if self.editing:
                 self.edit(word)
+            case [word, *_] if word == args.ignores:
+                pass
+            case [word, *_] if word in (args.refuses, "isready"):
+                say(f"Error (unknown command): {word}")
+            case ["nps", nodes]:
+                self.nodes = int(nodes)
             case ["protover", _]:
                 for line in filter(None, args.features.split(";")):
                     say(f"feature {line}")
                     time.sleep(args.pause)
+                    assert not args.waits or sys.stdin.readline().startswith("accepted")
             case ["ping", number]:
                 assert has("ping")
                 say(f"pong {number}")

@@ -4,7 +4,7 @@ import pytest
 from rsshogi.initial_positions import HANDICAP_TO_SFEN
 
 from tests.helpers import checked, mock_spec, play
-from tourney.engines.limits import Limits
+from tourney.engines.limits import Limits, TimeControl
 from tourney.games.registry import start_position
 from tourney.games.rules import Rules
 
@@ -48,6 +48,23 @@ def test_yaneuraous_delays_are_set_unless_the_user_has(tmp_path):
 def test_without_a_margin_some_time_is_kept_back_and_an_even_game_keeps_its_rule(tmp_path):
     values, _ = options_set(tmp_path, YANEURAOU, limits=Limits(byoyomi=9, time_margin=0))
     assert (values["NetworkDelay2"], values.get("EnteringKingRule")) == ("50", None)
+
+
+@pytest.mark.parametrize(
+    ("limits", "values"),
+    [
+        (Limits(tc=TimeControl(9, 1)), {"Time_Margin": "0"}),
+        (Limits(byoyomi=9, time_margin=0), {"Byoyomi_Margin": "50"}),
+    ],
+)
+def test_dlshogis_margins_are_set(tmp_path, limits, values):
+    offered = ["Time_Margin type spin default 1000", "Byoyomi_Margin type spin default 0"]
+    assert options_set(tmp_path, offered, limits=limits)[0] == values
+
+
+def test_the_threads_of_each_gpu_count():
+    offered = (f"--option=UCT_Threads{gpu} type spin default 2 min 0 max 9" for gpu in ("", "2"))
+    assert checked(mock_spec("a", *offered, options={"UCT_Threads": "3"}), SHOGI).threads == 5
 
 
 @pytest.mark.parametrize(("by_number", "plies", "cap"), [(False, 104, "204"), (True, 4, "104")])

@@ -9,15 +9,20 @@ from tourney.engines.check.detection import WELL_KNOWN, detect_protocols
 from tourney.engines.limits import Clock, Limits, TimeControl, WholeSecondLimits
 from tourney.engines.options import Option
 from tourney.engines.protocols import xboard
-from tourney.engines.protocols.xboard_edit import edit_commands
+from tourney.engines.protocols.xboard_edit import editable_line
 from tourney.engines.protocols.xboard_limits import clock_commands, limit_commands, move_now_after
-from tourney.engines.protocols.xboard_text import parse_option, read_search
+from tourney.engines.protocols.xboard_text import features, parse_option, read_search
 from tourney.engines.spec import EngineSpec
+from tourney.errors import StartError
+from tourney.games.chess.variants import new_board
 from tourney.games.record import MATE, MoveInfo
 from tourney.games.rules import Ending, Reason, Rules
 
 UCI = mock_spec("uci")
 CAPPED = Ending(0.5, Reason.MAX_PLIES)
+CHESS960 = Rules("chess", chess960=True)
+NO_CASTLING = chess.STARTING_FEN.replace("KQkq", "-")
+WALLED_IN = "4k3/8/8/8/8/8/2PPPPPP/3BKBBR w - - 0 1"  # neither king nor rook can ever have moved
 CASTLED = ["e2e4", "e7e5", "g1f3", "g8f6", "f1c4", "f8c5", "e1g1"]
 
 
@@ -112,6 +117,9 @@ def test_an_engine_that_loads_slowly_is_detected_and_keeps_its_features(monkeypa
         ("resign", Ending(0, Reason.RESIGNATION), 2),
         ("move {uci};0-1 {{White resigns}}", Ending(0, Reason.RESIGNATION), 4),
         ("1-0 {{White mates}}", Ending(0, Reason.FALSE_DECLARATION), 2),
+        ("White wins", Ending(0, Reason.FALSE_DECLARATION), 2),
+        ("Black wins", Ending(0, Reason.RESIGNATION), 2),
+        ("move {uci};Black to move;White (2):", CAPPED, 6),
         ("1/2-1/2 {{Repetition}}", Ending(0, Reason.FALSE_DECLARATION), 2),
         ("Illegal move (in check): e7e5", Ending(0, Reason.FALSE_DECLARATION), 2),
         ("move --", Ending(0, Reason.ILLEGAL_MOVE), 2),
@@ -129,8 +137,7 @@ def test_chess960_castles_by_name():
         "--features", 'variants="fischerandom" setboard=1 ping=1 done=1', "--answer", "move {san}"
     )
     start = "1r2k1r1/pppppppp/8/8/8/8/PPPPPPPP/1R2K1R1 w GBgb - 0 1"
-    rules = Rules("chess", chess960=True)
-    outcome = play(UCI, engine, rules=rules, start=start, moves=["e1g1"], max_plies=2)
+    outcome = play(UCI, engine, rules=CHESS960, start=start, moves=["e1g1"], max_plies=2)
     assert outcome.moves == ("e1g1", "e8b8")
 
 
@@ -147,13 +154,72 @@ def test_the_openings_moves_do_not_count_towards_a_time_control(tmp_path):
         "r3k2r/pppppppp/8/8/8/8/PPPPPPPP/R3K2R b - - 0 1",
         "r3k2r/ppp1pppp/8/3pP3/8/2N5/PPPP1PPP/R3K2R w KQq d6 0 1",
         "4k3/8/8/8/3pP3/8/8/4K3 b - e3 0 1",
+        NO_CASTLING,
+        "rnbqk2r/pppp1ppp/4pn2/8/1bPP4/5N2/PP2PPPP/RNBQKB1R w Qq - 0 9",  # in check
     ],
 )
 def test_moves_after_edit_give_the_right_castling_and_en_passant(fen):
-    _, board, moves = edit_commands(chess.Board(fen))
-    for move in moves:
+    line = editable_line(chess.Board(fen))
+    board = chess.Board(f"{line.board.board_fen()} {'w' if line.board.turn else 'b'} KQkq - 0 1")
+    for move in line.moves:
         board.push_uci(move.uci())
     assert board.epd() == chess.Board(fen).epd()
+
+
+@pytest.mark.parametrize(
+    ("keys", "fen", "can"),
+    [
+        ({}, WALLED_IN, False),
+        ({}, "4k3/8/8/8/3pP3/8/8/4K2r b - e3 0 1", False),  # White was in check before e4
+        ({"variant": "crazyhouse"}, "4k3/8/8/8/8/8/8/4K3[] w - - 0 1", True),
+        ({"variant": "crazyhouse"}, "4k3/8/8/8/8/8/8/4K3[Q] w - - 0 1", False),
+        ({"variant": "3check"}, "4k3/8/8/8/8/8/8/3QK3 w - - 2+3 0 1", False),
+        ({"chess960": True}, "7k/8/8/8/8/8/PPPPP3/BRKB4 w B - 0 1", True),
+        ({"chess960": True}, "7k/8/8/8/8/8/PPPPP3/BRKB4 w - - 0 1", False),
+    ],
+)
+def test_what_edit_cannot_give(keys, fen, can):
+    assert bool(editable_line(new_board(Rules("chess", **keys), fen))) == can
+
+
+@pytest.mark.slow
+@needs("fairymax")
+def test_fairy_max_does_not_castle_without_the_right(tmp_path):
+    engine = debian("fairymax", Limits(depth=4), tmp_path)
+    moves = CASTLED[:-1]
+    assert play(engine, UCI, moves=moves, max_plies=30).moves.count("e1g1") == 1
+    assert play(engine, UCI, start=NO_CASTLING, moves=moves, max_plies=30).forfeit is None
+
+
+@pytest.mark.parametrize(
+    ("line", "read"),
+    [
+        ('option="Skill Percent -slider 80 1 100\r', ["Skill Percent -slider 80 1 100"]),
+        ('option="A -check 1 option="B -string x=1" done=1', ["A -check 1", "B -string x=1", "1"]),
+        ('myname=Old one\tegt= variants="a, b"ping=1', ["Old one", "", "a, b", "1"]),
+    ],
+)
+def test_features_with_stray_or_missing_quotes(line, read):
+    assert [value for _, value in features(f"feature\t{line}\n")] == read
+
+
+def test_features_are_answered_as_they_come(tmp_path):
+    lines = 'done=0;option="Skill Percent -slider 80 1 100;egt="syzygy, gaviota";ping=1 done=1'
+    options = {"Skill Percent": "50", "SyzygyPath": "s", "egtpath gaviota": "g"}
+    engine = mock("--features", lines, "--waits", "--record", tmp_path / "told", options=options)
+    assert play(engine, UCI, max_plies=1, startup_timeout=20).ending == CAPPED
+    assert {"option Skill Percent=50", "egtpath syzygy s", "egtpath gaviota g"} < {*told(tmp_path)}
+
+
+@pytest.mark.parametrize(
+    ("scores", "is_found", "searches"),
+    [("white", True, 4), ("own", False, 2), ("hopeful", False, 4)],
+)
+def test_the_check_finds_scores_from_whites_side(tmp_path, scores, is_found, searches):
+    result = checked(mock("--scores", scores, "--record", tmp_path / "told"))
+    assert (result.scores_for_white, result.objections) == (is_found, ())
+    boards = [line for line in told(tmp_path) if line.startswith("setboard")]
+    assert sum(line.lower().count("r") == 4 for line in boards) == searches  # one is the command's
 
 
 @pytest.mark.parametrize(
@@ -161,6 +227,8 @@ def test_moves_after_edit_give_the_right_castling_and_en_passant(fen):
     [
         (" 3 -15 0 44 1. e4 e5 2.Nf3 <HT> a6", MoveInfo(-15, 3, 0, 44, ("e2e4", "e7e5", "g1f3"))),
         ("2 9 0 40 4 138500 0\t g1f3", MoveInfo(9, 2, 0, 40, ("g1f3",))),
+        ("\t2\t9\t0\t40\t4\t0\te2e4\te7e5", MoveInfo(9, 2, 0, 40, ("e2e4", "e7e5"))),
+        ("2\n9 0 40 e4", MoveInfo(None, None, 0)),
         ("4. 15 0 50 Ng1-f3\n5 90 1 70 e4!", MoveInfo(15, 4, 0, 70, ("g1f3",))),
         ("5 -90 1 70 e4?", MoveInfo(-90, 5, 0, 70, ("e2e4",), "upper")),
         ("9 100003 1 7", MoveInfo(MATE - 3, 9, 0, 7)),
@@ -186,11 +254,49 @@ def test_options(text, option):
 
 
 def test_the_check_names_what_the_engine_cannot_do():
-    objections = checked(mock(limits=Limits(nodes=99)), Rules("chess", chess960=True)).objections
-    assert [text.split(":")[0] for text in objections] == [
+    engine = mock("--features", 'variants="normal" nps=0 ping=1 done=1', limits=Limits(nodes=99))
+    assert [text.split(":")[0] for text in checked(engine, CHESS960).objections] == [
         "cannot play fischerandom",
         "cannot keep the limit nodes = 99",
     ]
+
+
+@pytest.mark.parametrize(
+    ("args", "objections"),
+    [
+        ((), []),
+        (("--features", 'variants="normal, fischerandom" setboard=1 ping=1 done=1'), []),
+        (("--ignores", "nps"), ["cannot keep the limit nodes = 9999"]),
+        (("--ignores", "variant"), ["cannot play fischerandom"]),
+        (("--refuses", "variant"), ["cannot play fischerandom"]),
+    ],
+)
+def test_variants_and_nps_are_tried_if_the_engine_does_not_say(args, objections):
+    result = checked(mock("--scores", "own", *args, limits=Limits(nodes=9999)), CHESS960)
+    assert [text.split(":")[0] for text in result.objections] == objections
+
+
+@pytest.mark.parametrize("protocol", ["uci", "xboard"])
+def test_an_engine_is_sent_its_own_name_for_a_variant(tmp_path, protocol):
+    record = ("--record", tmp_path / "told")
+    option = "UCI_Variant type combo default chess var chess var threecheck"
+    engine, sent = {
+        "uci": (mock_spec("a", *record, "--option", option), "UCI_Variant value threecheck"),
+        "xboard": (
+            mock(*record, "--features", 'variants="threecheck" ping=1 done=1'),
+            "variant threecheck",
+        ),
+    }[protocol]
+    play(engine, UCI, rules=Rules("chess", variant="3check"), max_plies=0)
+    assert any(line.endswith(sent) for line in told(tmp_path))
+
+
+@pytest.mark.slow
+@needs("stockfish")
+def test_a_uci_engine_is_refused_as_one(monkeypatch):
+    monkeypatch.setattr(xboard, "_FEATURE_WAIT", 1)
+    with pytest.raises(StartError, match="it speaks UCI"):
+        checked(EngineSpec("s", "stockfish", ONE_PLY, protocol="xboard"))
 
 
 @pytest.mark.slow
@@ -206,7 +312,7 @@ def test_debians_engine_is_detected_passes_the_check_and_plays_a_uci_engine(comm
     engine = EngineSpec(command, command, Limits(depth=3), protocol="xboard", **keys)
     assert system.run(detect_protocols(engine))["chess"].protocol == "xboard"
     result = checked(engine)
-    assert (result.objections, result.bad_answer) == ((), None)
+    assert (result.objections, result.bad_answer, result.scores_for_white) == ((), None, False)
     start = "4k3/8/8/3pP3/8/8/8/4K3 w - d6 0 9"
     assert play(UCI, engine, start=start, moves=["e5d6"], max_plies=2).ending == CAPPED
     for pair in ((engine, UCI), (UCI, engine)):

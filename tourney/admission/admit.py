@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
-from tourney.admission import built, fairness, history, settings, snapshots
+from tourney.admission import built, editable, fairness, history, settings, snapshots
 from tourney.admission.examination import Examination
 from tourney.admission.examined import Examined
 from tourney.admission.fairness import FairOptions
@@ -27,6 +27,7 @@ from tourney.engines.starter import EngineStarter, plain_starter
 from tourney.errors import StartError
 from tourney.events import Emit, Notice
 from tourney.log.logged_engine import LoggedEngine, LoggedFamily
+from tourney.openings.book import Book
 from tourney.text.phrases import listed
 
 _MOST_CHANGES = 6  # that are named for one engine
@@ -48,6 +49,7 @@ class Terms:
     purpose: Purpose
     quiet: Quiet = contextlib.nullcontext  # in the middle of a run, keeps builds away from games
     examined: Examined | None = None  # for engines that other logs have just admitted
+    book: Book | None = None
 
 
 @dataclass
@@ -106,6 +108,7 @@ class _Admission:
         await self._find_own_writes()
         await self._for_each(self._recognise)
         await self._compare_searches()
+        await self._for_each(self._try_book)
         await self._for_each(self._judge)
         repeatable = await self._confirm_signatures()
         results: dict[str, ReadyEngine | Refusal] = {}
@@ -264,6 +267,10 @@ class _Admission:
             engine = built.as_rebuilt(engine, applicant.build, applicant.found)
             changes = list(built.changes(engine, applicant.build))
             changes = changes or list(history.changes(engine, applicant.spec, applicant.found))
+            misread = history.misread_scores(engine, applicant.found)
+            if misread and self._terms.config.conditions.resign:
+                replay = "`tourney void` with --engine has its games played again"
+                changes.append(f"it {misread}, on which they were adjudicated; {replay}")
             if changes:
                 applicant.changes = applicant.changes or changes
                 del applicant.versions[name]
@@ -281,6 +288,14 @@ class _Admission:
                 applicant.changes = [OTHER_SEARCHES]
             else:
                 applicant.played_as = next(iter([*agreeing(applicant), *applicant.versions]), None)
+
+    def _try_book(self, applicant: _Applicant) -> None:
+        found, book, played = applicant.found, self._terms.book, self._terms.history
+        assert found
+        if book and played.engines and not (played.editable_only or found.check.takes_any_position):
+            objection = editable.late_objection(book, self._terms.config.conditions.rules)
+            if objection:
+                applicant.found = replace(found, check=found.check.objecting(objection))
 
     def _judge(self, applicant: _Applicant) -> None:
         objections = _objections(applicant)
@@ -326,8 +341,9 @@ class _Admission:
         recorded = earlier.signature if earlier else None
         taken_signature = found.signature if listed_name in repeatable else recorded
         limits = found.check.conveyed(applicant.spec.limits)
+        for_white = found.check.scores_for_white or bool(earlier and earlier.scores_for_white)
         known = KnownEngine(
-            replace(applicant.spec, name=name, limits=limits),
+            replace(applicant.spec, name=name, limits=limits, scores_for_white=for_white),
             found.fingerprint,
             contents,
             taken_signature,
@@ -363,6 +379,7 @@ class _Admission:
             fair_options=dict(applicant.fair.options) or None,
             amounts=dict(applicant.fair.amounts),
             played_with=earlier.played_with if earlier else None,
+            scores_for_white=known.spec.scores_for_white or None,
             version_of=applicant.listed.name if name != applicant.listed.name else None,
             snapshot=applicant.snapshot,
             family=LoggedFamily(name=member.family, values=dict(member.values)) if member else None,
@@ -391,6 +408,7 @@ def _warnings(applicant: _Applicant, played: History) -> Iterator[str]:
             "so its first moves are not its own play"
         )
     yield from check.warnings
+    yield from filter(None, [history.misread_scores(applicant.logged, applicant.found)])
     if applicant.logged and not applicant.logged.files and not applicant.listed.checkpoint:
         newer = history.newer_unrecorded(applicant.spec, applicant.found, played.last_game)
         if newer:

@@ -25,7 +25,10 @@ _OTHER_FINGERPRINT = "its binary, script or network file has changed"
 class History:
     """A listed engine may have played in several versions, as `NAME`, `NAME@2` and so on."""
 
-    def __init__(self, engines: Mapping[str, LoggedEngine], last_game: float = 0) -> None:
+    def __init__(
+        self, engines: Mapping[str, LoggedEngine], last_game: float = 0, editable_only: bool = False
+    ) -> None:
+        self.editable_only = editable_only  # as `Session` has it
         self.engines, self.last_game = dict(engines), last_game  # by the wall clock
         self._versions: defaultdict[str, dict[str, LoggedEngine]] = defaultdict(dict)
         for name, engine in reversed(self.engines.items()):
@@ -36,18 +39,19 @@ class History:
         """An engine whose games have all been voided may be changed."""
         played = log.totals.engines()
         engines = {name: engine for name, engine in log.engines.items() if name in played}
-        return cls(engines, max(session.last_game_time for session in log.sessions))
+        last_game = max(session.last_game_time for session in log.sessions)
+        return cls(engines, last_game, bool(log.session and log.session.editable_only))
 
     def versions(self, listed: str) -> dict[str, LoggedEngine]:
         """By name, the latest first."""
         own = {listed: self.engines[listed]} if listed in self.engines else {}
         return self._versions.get(listed, {}) | own
 
-    def with_engines(self, engines: Iterable[ReadyEngine]) -> "History":
+    def with_engines(self, engines: Collection[ReadyEngine]) -> "History":
         """Those of a run count before they have finished a game."""
-        return History(
-            self.engines | {engine.name: engine.logged for engine in engines}, self.last_game
-        )
+        logged = self.engines | {engine.name: engine.logged for engine in engines}
+        needs_edit = not all(engine.check.takes_any_position for engine in engines)
+        return History(logged, self.last_game, self.editable_only or needs_edit)
 
     def listed_name(self, name: str) -> str:
         engine = self.engines.get(name)
@@ -70,6 +74,13 @@ def changes(logged: LoggedEngine, spec: EngineSpec, found: Examination) -> Itera
         yield _OTHER_FINGERPRINT
     if logged.side_files is not None:
         yield from side_files.changes(logged.side_files, side_files.digests(spec))
+
+
+def misread_scores(logged: LoggedEngine | None, found: Examination) -> str | None:
+    """If it has played with its scores as Black taken for its own. It begins with a verb."""
+    if logged and found.check.scores_for_white and not logged.scores_for_white:
+        return "scores from White's side, and its earlier scores as Black have the wrong sign"
+    return None
 
 
 def is_alike(logged: LoggedEngine, spec: EngineSpec, fingerprint: str) -> bool:

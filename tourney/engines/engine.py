@@ -4,7 +4,7 @@ import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from tourney.engines.conditions import Conditions
 from tourney.engines.limits import Clock
@@ -18,6 +18,8 @@ from tourney.games.rules import Claim, Ending, Side
 
 STOP_TIMEOUT = 10.0
 _STDERR_TURNS = 3  # of the event loop, by which stderr may be behind
+
+Unsaid = Literal["nps", "variants"]  # XBoard's features whose absence means "try it"
 
 
 @dataclass(slots=True)
@@ -83,6 +85,14 @@ class Engine(ABC):
     @abstractmethod
     def missing_features(self) -> list[str]:
         """What the config needs and the engine says it cannot do. Each begins with a verb."""
+
+    def unsaid(self) -> set[Unsaid]:
+        """What the config needs, and the engine neither offers nor declines."""
+        return set()
+
+    def takes_any_position(self) -> bool:
+        """If not, it takes those for which `protocols/xboard_edit.py` finds a line."""
+        return True
 
     def takes_unadvertised(self, option: str) -> bool:
         """Whether the protocol allows this option on an engine that does not list it."""

@@ -61,3 +61,4 @@ class EngineSpec:
     elsewhere: tuple[RemoteBuild, ...] = ()
     checkpoint: str | None = None  # what `files` matched: a network, whatever its suffix
     source: Source | None = None  # then admission builds it, and its paths start in that copy
+    scores_for_white: bool = False  # as its check found: they are turned round when it plays Black

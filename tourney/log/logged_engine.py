@@ -98,6 +98,7 @@ class LoggedEngine(Fields):
     amounts: dict[str, int] | None = None
     # Options that it had at other values than tourney would now send. None is its own default.
     played_with: dict[str, str | None] | None = None
+    scores_for_white: bool | None = None  # so that those as Black were logged with the other sign
     version_of: str | None = None  # its name in the config, if it is a later version
     snapshot: str | None = None  # the folder in `snapshots/` that it plays from
     family: LoggedFamily | None = None

@@ -162,6 +162,7 @@ class Session(TypedRecord):
     concurrency: int | None = None  # None on a cluster
     book: str | None = None  # its file name
     book_size: int | None = None
+    editable_only: bool | None = None  # lines that XBoard's `edit` cannot give are left out
     move_timeout: Annotated[float, Field(gt=0)] | None = None
     config: str | None = None  # its file, from the log folder
     flags: dict[str, str | int | float] = Field(default_factory=dict)  # given over the file's

@@ -16,6 +16,7 @@ from tourney.log.session import LoggedConditions, Session
 
 _SORTERS_WITH_MARGIN_10 = ("frontier", "round-robin", "gauntlet")
 _DELAYS = ("NetworkDelay", "NetworkDelay2", "MinimumThinkingTime", "RoundUpToFullSecond")
+_MARGINS = ("Time_Margin", "Byoyomi_Margin")
 _ENTERING_KING_RULES = {"27-point": "CSARule27", "24-point": "CSARule24"}
 
 
@@ -48,8 +49,10 @@ class Upgrade:
                 engine = LoggedEngine.model_validate(fields)
                 self._masks[name] = Mask.of_settings(engine.identity.args, engine.identity.options)
                 changes = _hidden_secrets(engine, self._masks[name])
+                had = _margins_left_alone(engine.identity, conditions)
                 if as_version_1:
-                    changes["played_with"] = _options_of_version_1(engine.identity, conditions)
+                    had |= _options_of_version_1(engine.identity, conditions)
+                changes["played_with"] = had or None
                 self._engines[name] = source, engine.model_copy(update=changes)
             engines[name] = self._engines[name][1]
         has_margin = session["ranking"].get("sorter", "frontier") in _SORTERS_WITH_MARGIN_10
@@ -84,9 +87,16 @@ def _hidden_secrets(engine: LoggedEngine, mask: Mask) -> dict[str, Any]:
     }
 
 
+def _margins_left_alone(identity: Identity, conditions: LoggedConditions) -> dict[str, str | None]:
+    """Neither version set those of dlshogi."""
+    is_timed = conditions.game == "shogi" and identity.limits.time_margin is not None
+    chosen = {name.lower() for name in identity.options}
+    return {name: None for name in _MARGINS if is_timed and name.lower() not in chosen}
+
+
 def _options_of_version_1(
     identity: Identity, conditions: LoggedConditions
-) -> dict[str, str | None] | None:
+) -> dict[str, str | None]:
     """It set no delays and no rule for handicaps, and sent an empty value as a blank."""
     unset: dict[str, str | None] = dict.fromkeys(_DELAYS) if conditions.game == "shogi" else {}
     if conditions.book and conditions.impasse in _ENTERING_KING_RULES:
@@ -95,7 +105,7 @@ def _options_of_version_1(
     options = {name: value for name, value in unset.items() if name.lower() not in chosen}
     if not identity.protocol:
         options |= {name: " " for name, value in identity.options.items() if not value}
-    return options or None
+    return options
 
 
 def _search_totals(game: LoggedGame, rules: Rules) -> tuple[int, ...]:

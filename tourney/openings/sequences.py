@@ -5,7 +5,7 @@ of the earlier rounds, since those depend on nothing else, but never by making t
 A dealt opening is known by its place in the stream and its key.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import count, islice
 from typing import Any, Protocol
@@ -51,8 +51,13 @@ class OpeningSequences:
         emit: Emit,
         requests: OpeningRequests | None = None,
         limit: PlyLimit | None = None,
+        can_begin: Callable[[str], bool] | None = None,
     ) -> None:
-        """`plies` is the length of random openings: a book was cut when it was loaded."""
+        """`plies` is the length of random openings: a book was cut when it was loaded.
+
+        `can_begin` says whether every engine can be given a start position. If not, no pairing is.
+        """
+        self._can_begin = can_begin
         self._rules = rules
         self._book = book
         self._seed, self._dealing_seed = seed, stable_hash(seed)
@@ -88,9 +93,9 @@ class OpeningSequences:
             opening = ahead.take(place)
             if self._book is not None and place < size:
                 opening = opening or self._from_book(self._book, seed, place)
-            elif not opening or opening.key in used:
+            elif not (opening and self._is_free(opening, used)):
                 opening = self._first_unused(SeededRandom(seed, place), used)
-            if opening and opening.key not in used:
+            if opening and self._is_free(opening, used):
                 used.add(opening.key)
                 yield place, self._within_limit(opening)
 
@@ -112,7 +117,16 @@ class OpeningSequences:
         return from_book or self._first_recipe(self._dealing_seed, place)
 
     def _first_unused(self, rng: SeededRandom, used: set[int]) -> Opening:
-        return next(each for each in self._candidates(rng) if each.key not in used)
+        return next(each for each in self._candidates(rng) if self._is_free(each, used))
+
+    def _is_free(self, opening: Opening, used: set[int]) -> bool:
+        if self._can_begin and not self._can_begin(opening.start):
+            self._say_once(
+                "The book has positions that an XBoard engine without `setboard` cannot be given, "
+                "so they are left out for all engines."
+            )
+            return False
+        return opening.key not in used
 
     def _say_book_ran_out(self, book: Book, who_has: str) -> None:
         self._say_once(
@@ -136,7 +150,7 @@ class OpeningSequences:
             ahead = Lookahead(self._opening_requests, partial(self._book_recipe, pairing))
             for place in range(number, len(self._book)):
                 opening = ahead.take(place) or self._from_book(self._book, pairing, place)
-                if opening and opening.key not in used:
+                if opening and self._is_free(opening, used):
                     used.add(opening.key)
                     number += 1
                     yield opening
@@ -144,7 +158,7 @@ class OpeningSequences:
         ahead = Lookahead(self._opening_requests, partial(self._first_recipe, pairing))
         for round_ in count(number):
             opening = ahead.take(round_)
-            if not opening or opening.key in used:
+            if not (opening and self._is_free(opening, used)):
                 opening = self._first_unused(SeededRandom(pairing, round_), used)
             if not self._repeat:
                 used.add(opening.key)

@@ -4,12 +4,13 @@ Games that were played on other terms are never mixed with new ones.
 """
 
 import contextlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from tourney.admission.admit import Purpose, Terms
 from tourney.admission.history import History
+from tourney.admission.ready import ReadyEngine
 from tourney.config.config import Config
 from tourney.config.validation import engine_label
 from tourney.engines import locate
@@ -84,7 +85,11 @@ def resolve_inputs(
 
 
 def openings_of(
-    config: Config, inputs: ResolvedInputs, emit: Emit, requests: OpeningRequests | None = None
+    config: Config,
+    inputs: ResolvedInputs,
+    emit: Emit,
+    requests: OpeningRequests | None = None,
+    can_begin: Callable[[str], bool] | None = None,
 ) -> OpeningSequences:
     settings = config.openings
     return OpeningSequences(
@@ -96,7 +101,14 @@ def openings_of(
         emit=emit,
         requests=requests,
         limit=config.conditions,
+        can_begin=can_begin,
     )
+
+
+def editable_only(log: LogState, engines: Iterable[ReadyEngine]) -> bool:
+    """Once set it stays, so that all of a log's rounds are drawn from the same lines."""
+    so_far = bool(log.session and log.session.editable_only)
+    return so_far or not all(engine.check.takes_any_position for engine in engines)
 
 
 def warnings(config: Config) -> Iterator[str]:
@@ -142,7 +154,7 @@ def _condition_changes(logged: Session, config: Config, inputs: ResolvedInputs) 
 def terms_of(config: Config, inputs: ResolvedInputs, log: LogState, purpose: Purpose) -> Terms:
     """For admitting engines to this log. Raises OtherTerms if its games had other conditions."""
     if not log.session or not log.totals.games:
-        return Terms(config, History({}), purpose)
+        return Terms(config, History({}), purpose, book=inputs.book)
     if bool(config.tune) != bool(log.session.tuning):
         held = "a tuning, which `tourney tune` continues" if log.session.tuning else "a tournament"
         raise InputError(f"{config.log} holds {held}. Use another log, or start again with --fresh")
@@ -152,7 +164,7 @@ def terms_of(config: Config, inputs: ResolvedInputs, log: LogState, purpose: Pur
         changes += colour_changes(config, history, list(log.totals.scores))
     if changes:
         raise other_terms(config, changes, "Undo that to continue")
-    return Terms(config, history, purpose)
+    return Terms(config, history, purpose, book=inputs.book)
 
 
 def other_terms(config: Config, changes: Sequence[str], remedy: str) -> OtherTerms:

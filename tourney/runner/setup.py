@@ -115,6 +115,7 @@ class Setup:
             concurrency=slots,
             book=config.openings.book.name if config.openings.book else None,
             book_size=len(book) if book else None,
+            editable_only=(book and preflight.editable_only(log, field.engines)) or None,
             move_timeout=config.conditions.move_timeout,
             config=_config_from_log(config),
             flags=_flags(options.overrides),

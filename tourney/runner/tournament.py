@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Set
 from typing import NamedTuple, Protocol
 
+from tourney.admission.editable import can_edit
 from tourney.errors import TourneyError
 from tourney.events import Emit, Message, Notice, RunWarning
 from tourney.log.session import Session
@@ -108,7 +109,14 @@ class Tournament(ABC):
 
     def _openings(self) -> OpeningSequences:
         setup = self.setup
-        return preflight.openings_of(setup.config, setup.inputs, self.emit, self.opening_requests)
+        requests = self.opening_requests
+        return preflight.openings_of(
+            setup.config, setup.inputs, self.emit, requests, self._can_begin
+        )
+
+    def _can_begin(self, start: str) -> bool:
+        session = self.log.session
+        return not (session and session.editable_only) or can_edit(session.rules, start)
 
     def _write_session(self, same_run: bool = False, **more: object) -> Session:
         session = self.setup.new_session(self.log, self.field, self.slots, self.emit, same_run)

@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import re
 from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 
@@ -18,10 +19,11 @@ from tourney.engines.check.limit_check import (
     shortened,
 )
 from tourney.engines.check.limit_form import has_fraction, needs_whole_seconds, reads_wrong_clock
-from tourney.engines.check.move_check import book_warning, move_objection
+from tourney.engines.check.move_check import book_warning, cut_short, move_objection
 from tourney.engines.check.option_check import complaints, rejections
 from tourney.engines.check.trial import TrialRunner
-from tourney.engines.engine import Engine
+from tourney.engines.check.xboard_check import chess960_objection, nps_objection, scores_for_white
+from tourney.engines.engine import Engine, Unsaid
 from tourney.engines.limits import Limits, OwnClockLimits, WholeSecondLimits
 from tourney.engines.loaded import Footprint
 from tourney.engines.options import Option
@@ -32,6 +34,7 @@ from tourney.games.registry import game_type
 from tourney.text.phrases import did_you_mean
 
 THREAD_OPTIONS = ("Threads", "Thread", "USI_Threads", "ThreadNum", "UCT_Threads")
+_GPU_THREADS = re.compile(r"UCT_Threads\d*")
 HASH_OPTIONS = ("Hash", "USI_Hash")
 BOOK_OPTIONS = ("OwnBook", "USI_OwnBook")
 
@@ -55,6 +58,8 @@ class CheckResult:
     bad_answer: str | None = None  # given in place of a legal move
     cpus: float | None = None  # that it wants while it thinks on a clock, if that was measured
     form: type[Limits] = Limits  # in which its limit reaches it
+    scores_for_white: bool = False
+    takes_any_position: bool = True
 
     def conveyed(self, limits: Limits) -> Limits:
         """The config's limits, in the form in which the engine has to play by them."""
@@ -73,7 +78,7 @@ class CheckResult:
     @property
     def is_ordinary(self) -> bool:
         """If not, a brief check would miss the same thing in other engines of its program."""
-        return self.searches_soundly and self.form is Limits
+        return self.searches_soundly and self.form is Limits and not self.scores_for_white
 
 
 async def check_engine(starter: EngineStarter, spec: EngineSpec) -> CheckResult:
@@ -90,18 +95,27 @@ async def check_running(runner: TrialRunner) -> CheckResult:
         found = found.objecting(*await rejections(runner.starter, engine))
     if engine.missing_features() and not spec.force:
         return found  # a search would only fail for the same reason
-    found = await _try_searches(runner, found)
+    found = await _try_searches(runner, found, engine.unsaid())
+    if runner.trials and (spec.force or not found.objections):
+        quick = cut_short(runner, max(runner.trials, key=lambda trial: trial.seconds))
+        found = replace(found, scores_for_white=await scores_for_white(runner, quick))
     return replace(found, speed=runner.speed, form=type(runner.spec.limits))
 
 
-async def _try_searches(runner: TrialRunner, found: CheckResult) -> CheckResult:
+async def _try_searches(
+    runner: TrialRunner, found: CheckResult, unsaid: Set[Unsaid]
+) -> CheckResult:
     """Leaves the runner with the engine's limits in the form that reaches it."""
     spec = runner.spec
     if await needs_whole_seconds(runner):
         runner.spec = replace(spec, limits=spec.limits.in_form(WholeSecondLimits))
-    objection = await limit_objection(runner)
+    objection = await nps_objection(runner) if "nps" in unsaid else None
+    objection = objection or await limit_objection(runner)
     if objection:
-        if has_fraction(spec) and spec.limits.movetime:
+        is_silent = not (found.title or any(trial.finished for trial in runner.trials))
+        if is_silent and spec.protocol == "xboard":
+            objection += '. Does it speak XBoard? If not, leave out protocol = "xboard"'
+        elif has_fraction(spec) and spec.limits.movetime:
             whole = math.ceil(spec.limits.movetime)
             objection += f". Many XBoard engines need whole seconds, as in movetime = {whole}"
         return replace(found.objecting(objection), keeps_limit=False)
@@ -117,6 +131,13 @@ async def _try_searches(runner: TrialRunner, found: CheckResult) -> CheckResult:
     if objection:
         bad_answers = (trial.bad_answer for trial in runner.trials if trial.bad_answer)
         return replace(found.objecting(objection), bad_answer=next(bad_answers, None))
+    variant = runner.starter.conditions.rules.variant
+    if "variants" in unsaid and variant:
+        found = found.warning(f"lists no `variants`, so make sure that it knows {variant}")
+    elif "variants" in unsaid:
+        objection = await chess960_objection(runner, cut_short(runner, first))
+        if objection:
+            return found.objecting(objection)
     book = None if found.own_book else book_warning(runner)
     if book:
         found = found.warning(book)
@@ -134,7 +155,9 @@ async def check_briefly(
     if complaints(engine).keys() - harmless or has_fraction(runner.spec):
         return None
     found = _examine(runner, engine)
-    return found if await answers(runner) else None
+    if not await answers(runner) or await scores_for_white(runner, runner.trials[-1].limits):
+        return None
+    return found
 
 
 async def outage(
@@ -197,6 +220,7 @@ def _examine(runner: TrialRunner, engine: Engine) -> CheckResult:
         values = map(value, names)
         return next((int(each) for each in values if each.isdecimal() and len(each) < 12), 0)
 
+    for_each_gpu = (each.name for each in engine.options if _GPU_THREADS.fullmatch(each.name))
     book = next((name for name in BOOK_OPTIONS if value(name) == "true"), None)
     if "no_book" in value("BookFile"):
         book = None
@@ -211,11 +235,12 @@ def _examine(runner: TrialRunner, engine: Engine) -> CheckResult:
     return CheckResult(
         title=engine.title,
         options=tuple(_masked(engine, option) for option in engine.options),
-        threads=number(*THREAD_OPTIONS) or 1,
         footprint=_footprint(engine, number(*HASH_OPTIONS) << 20),
+        threads=max(1, number(*THREAD_OPTIONS), sum(map(number, for_each_gpu))),
         own_book=book,
         objections=(*_option_objections(engine, spec), *overridden),
         warnings=(),
+        takes_any_position=engine.takes_any_position(),
     )
 
 

@@ -21,7 +21,7 @@ _NODES_IF_UNKNOWN = 1000
 async def move_objection(runner: TrialRunner, first: Trial) -> str | None:
     """`first` is the search in which it kept its limit. The text begins with a verb."""
     game = game_type(runner.starter.conditions.rules)
-    positions, quick = game.trial_positions, _cut_short(runner, first)
+    positions, quick = game.trial_positions, cut_short(runner, first)
     later = _spread(positions.later)
     if first.finished and not first.move:
         later.insert(0, game.test_opening)
@@ -46,7 +46,8 @@ def book_warning(runner: TrialRunner) -> str | None:
     )
 
 
-def _cut_short(runner: TrialRunner, first: Trial) -> Limits:
+def cut_short(runner: TrialRunner, first: Trial) -> Limits:
+    """The engine's kind of limit, for a search of a moment."""
     own = runner.spec.limits
     limits = replace(shortened(own, _QUICK), time_margin=_QUICK)
     if own.timed or (first.finished and first.seconds < 3 * _QUICK):

@@ -31,6 +31,8 @@ def complaints(engine: Engine) -> dict[str, str]:
     given = {name: engine.options.value(name) or "" for name in engine.spec.options}
     lines = (line.strip() for line in (engine.options.reply or "").splitlines())
     found = {_wording(line, given): line for line in lines if not line.startswith(_NO_COMPLAINT)}
+    # An XBoard engine that is slow to start may still be answering the `isready` of its handshake.
+    found = {wording: line for wording, line in found.items() if not line.endswith("isready")}
     return {wording: line for wording, line in found.items() if _COMPLAINT.search(wording)}
 
 

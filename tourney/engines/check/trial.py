@@ -10,7 +10,7 @@ from tourney.engines.process.child import EngineFault
 from tourney.engines.spec import EngineSpec
 from tourney.engines.starter import EngineStarter, failure_message
 from tourney.games.registry import game_type, new_referee
-from tourney.games.rules import Opening, Reason
+from tourney.games.rules import Opening, Reason, Side
 
 _WARM_UP = 10.0  # seconds more for a first search, in which some engines load their network
 
@@ -26,7 +26,7 @@ class Trial:
     depth: int | None
     crash: str | None
     move: str | None = None  # if it gave a legal one
-    score: int | None = None  # as `MoveInfo` has it
+    score: int | None = None  # with the sign that the engine gave it, as a signature needs
     bad_answer: str | None = None  # given in place of a legal move or a resignation
 
     @property
@@ -130,6 +130,8 @@ class TrialRunner:
             self._warm = True
             move = None if result.claim else referee.play(result.move)
             score = result.read_info().score
+            if score and engine.spec.scores_for_white and side is Side.SECOND:
+                score = -score
             if move and position == self._opening:
                 self._answer = self._answer or move
             if not move and result.claim != "resign":

@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from tourney.engines.limits import Clock
 from tourney.engines.protocols.uci_family import UciFamilyEngine, milliseconds
+from tourney.games.chess.variants import name_among
 from tourney.games.rules import Claim
 
 
@@ -26,7 +27,7 @@ class UciEngine(UciFamilyEngine):
             option = self.options.get("UCI_Variant")
             if not option:
                 missing.append(f"cannot play {variant}: it has no UCI_Variant option")
-            elif option.objection(variant):
+            elif option.objection(self._variant()):
                 missing.append(f"cannot play {variant}: its UCI_Variant option does not offer it")
         if self._conditions.rules.chess960 and not self.options.get("UCI_Chess960"):
             missing.append("cannot play chess960: it has no UCI_Chess960 option")
@@ -48,4 +49,8 @@ class UciEngine(UciFamilyEngine):
     def _implied_options(self, start: str) -> dict[str, str]:
         rules = self._conditions.rules
         implied = {"UCI_Chess960": str(rules.chess960).lower()}
-        return implied | {"UCI_Variant": rules.variant} if rules.variant else implied
+        return implied | {"UCI_Variant": self._variant()} if rules.variant else implied
+
+    def _variant(self) -> str:
+        rules, option = self._conditions.rules, self.options.get("UCI_Variant")
+        return name_among(rules, option.choices if option else ()) or rules.variant or ""

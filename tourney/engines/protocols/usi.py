@@ -69,6 +69,8 @@ def rule_options(
     # YaneuraOu's defaults suit a server that counts whole seconds, and waste a short clock.
     reserve = milliseconds(_LATENESS - limits.time_margin)
     wanted = {"NetworkDelay": 0, "NetworkDelay2": reserve, "MinimumThinkingTime": 1}
+    if limits.timed:  # dlshogi keeps back a second of its clock
+        wanted["Byoyomi_Margin" if limits.per_move else "Time_Margin"] = reserve
     values = {"EnteringKingRule": rule}
     for name, value in wanted.items():
         option = offered.get(name)

@@ -15,27 +15,33 @@ from functools import partial
 import chess
 
 from tourney.engines.conditions import Conditions
-from tourney.engines.engine import STOP_TIMEOUT, Engine, SearchResult
+from tourney.engines.engine import STOP_TIMEOUT, Engine, SearchResult, Unsaid
 from tourney.engines.limits import Clock, Limits
 from tourney.engines.options import Option
 from tourney.engines.process.child import Awaited, EngineFault, Process, decode
 from tourney.engines.process.stopwatch import Stopwatch
 from tourney.engines.protocols import xboard_text as text
-from tourney.engines.protocols.xboard_edit import before_double_step, edit_commands
+from tourney.engines.protocols.xboard_edit import (
+    Line,
+    before_double_step,
+    edit_commands,
+    editable_line,
+)
 from tourney.engines.protocols.xboard_limits import clock_commands, limit_commands, move_now_after
 from tourney.engines.spec import EngineSpec
-from tourney.games.chess.variants import board_class, new_board
+from tourney.games.chess.variants import board_class, name_among, new_board
 from tourney.games.record import MoveInfo
 from tourney.games.rules import Claim, Ending, Reason, Side
 
 _FIRST_LINE_WAIT = 5.0  # seconds; a version 1 engine may say nothing at all
 _FEATURE_WAIT = 2.0  # seconds, as the protocol has it
+_ISREADY_WAIT = 1.0  # seconds
 _PAUSE_FOR_PING = 0.1  # seconds in which an engine without `ping` is taken to have caught up
 _MOVE_AFTER_CLAIM_WAIT = 5.0  # seconds, for an engine with neither `ping` nor a clock
 _ANY_LINE = re.compile(rb".")
 _FEATURE = re.compile(rb"feature\s")
-_DONE = re.compile(rb"feature\s.*\bdone=1")
-_SD_REFUSED = re.compile(r"(?i)(?:error|illegal move).*\bsd\b")
+# A feature, or what an engine that has none says to `isready`.
+_SIGN_OF_PROTOCOL = re.compile(rb"feature\s|readyok\b|.*\bisready\b")
 _ACCEPTED = frozenset(
     {"ping", "setboard", "san", "usermove", "time", "reuse", "myname", "variants", "nps", "memory"}
     | {"smp", "egt", "option", "done", "debug", "colors", "draw", "analyze", "name", "sigterm"}
@@ -73,6 +79,8 @@ class XBoardEngine(Engine):
         self._book_is_on = True
         self._pings = 0
         self._start_deadline = 0.0
+        self._is_version_1 = False  # it has shown that it reads commands, and sent no feature
+        self._refuses_variant = False
         self._start = ""
         self._board: chess.Board | None = None  # None until a game's first search
         self._known = 0  # how many of the game's moves are on that board
@@ -82,8 +90,10 @@ class XBoardEngine(Engine):
         self._start_deadline = self._now() + self._conditions.startup_timeout
         process.send("xboard\nprotover 2\n")
         if await self._heard(_ANY_LINE, min(_FIRST_LINE_WAIT, self._conditions.startup_timeout)):
-            await self._wait_for_done()
-        self._accept_features()
+            await self._negotiate()
+        if not self.features:
+            process.send("isready\n", clear=False)
+            await self._wait_for_protocol(_ISREADY_WAIT)
         if self._needs_features():
             await self.wait_for_answer()
         await self._offer_own_book()
@@ -98,6 +108,8 @@ class XBoardEngine(Engine):
         lines += ["post", "hard", *["easy"] * (not self.spec.ponder)]
         self._start, self._board = start, None
         await self._tell(lines)
+        if self._variant() != "normal" and text.refuses(decode(self.process.output), "variant"):
+            self._refuses_variant = True
         if changes or self.options.reply is None:
             self.options.reply = await self._reply()
 
@@ -137,6 +149,8 @@ class XBoardEngine(Engine):
 
         output, millis = decode(process.output), round(seconds * 1000)
         info = text.read_search(output, board, millis, self._conditions.log_pvs)
+        if self.spec.scores_for_white and side is Side.SECOND:
+            info = text.from_other_side(info)
         move = text.parse_move(board, found[1])
         if not move:
             return SearchResult(found[1], lambda: info, seconds)
@@ -162,20 +176,31 @@ class XBoardEngine(Engine):
         rules = self._conditions.rules
         if rules.variant and rules.chess960:
             missing.append(f"cannot play {rules.variant} with chess960: XBoard has no name for it")
-        elif variant != "normal" and variant not in self.features.get("variants", "").split(","):
+        elif self._refuses_variant:
+            missing.append(f"cannot play {variant}: it answers `variant` with an error")
+        elif "variants" in self.features and variant not in ("normal", *self._listed("variants")):
             missing.append(f"cannot play {variant}: its `variants` feature does not offer it")
-        if limits.nodes and not self._has("nps"):
-            missing.append(f"cannot keep the limit {limits}: it has no `nps` feature")
+        if limits.nodes and self.features.get("nps") == "0":
+            missing.append(f"cannot keep the limit {limits}: it has the feature `nps=0`")
         elif limits.nodes and limits.timed:
             missing.append(f"cannot keep the limit {limits}: XBoard counts nodes as time")
         return missing
 
     async def wait_for_answer(self) -> bool:
         """Version 1 has no handshake, so only time tells it from an engine that loads slowly."""
-        if not self.features and await self._heard(_FEATURE, self._start_deadline - self._now()):
-            await self._wait_for_done()
-            self._accept_features()
+        if not (self.features or self._is_version_1):
+            await self._wait_for_protocol(self._start_deadline - self._now())
         return bool(self.features)
+
+    def unsaid(self) -> set[Unsaid]:
+        needed: dict[Unsaid, object] = {
+            "nps": self.spec.limits.nodes,
+            "variants": self._variant() != "normal",
+        }
+        return {name for name, need in needed.items() if need and name not in self.features}
+
+    def takes_any_position(self) -> bool:
+        return self._has("setboard")
 
     def can_play_again(self) -> bool:
         return self.features.get("reuse") != "0"
@@ -198,41 +223,68 @@ class XBoardEngine(Engine):
         rules = self._conditions.rules
         if not rules.variant:
             return "fischerandom" if rules.chess960 else "normal"
-        offered = rules.variant in self.features.get("variants", "").split(",")
-        return rules.variant if offered else str(board_class(rules).xboard_variant)
+        return name_among(rules, self._listed("variants")) or str(board_class(rules).xboard_variant)
+
+    def _listed(self, feature: str) -> list[str]:
+        return self.features.get(feature, "").replace(",", " ").split()
 
     def _needs_features(self) -> bool:
-        """Whether the config asks for something that an engine of version 1 cannot do."""
+        """Whether the config asks for something that an engine's features may decide."""
         asked = self.spec.options or self.spec.limits.nodes or self._variant() != "normal"
         return bool(asked) and not self.spec.force
 
-    async def _wait_for_done(self) -> None:
-        if not await self._heard(_DONE, _FEATURE_WAIT) and b"done=0" in self.process.output:
-            await self.process.expect(_DONE, self._now() + self._conditions.startup_timeout)
+    async def _wait_for_protocol(self, seconds: float) -> None:
+        """After `isready`, which UCI and USI engines answer even before their handshake."""
+        words = await self._heard(_SIGN_OF_PROTOCOL, seconds)
+        if words[:1] == ["feature"]:
+            await self._negotiate()
+        elif words[:1] == ["readyok"]:
+            self.process.send("uci\n")
+            if await self._heard(b"uciok", _FEATURE_WAIT):
+                raise EngineFault(Reason.HANG, 'it speaks UCI, so leave out protocol = "xboard"')
+            raise EngineFault(Reason.HANG, "it answers `isready` as UCI and USI do, and not XBoard")
+        self._is_version_1 = bool(words) and not self.features
+
+    async def _negotiate(self) -> None:
+        """Answers features as they come, since an engine may wait for that before it sends more."""
+        deadline = self._now() + _FEATURE_WAIT
+        while self.features.get("done") != "1":
+            if self.features.get("done") == "0":
+                await self.process.expect(_FEATURE, self._start_deadline)
+            elif not await self._heard(_FEATURE, deadline - self._now()):
+                return
+            self._accept_features()
 
     def _accept_features(self) -> None:
-        replies = []
-        for name, value in text.features(decode(self.process.output)):
-            self.features[name] = value
-            option = name == "option" and text.parse_option(value)
-            if option:
-                self.options.add(option)
-            known = option if name == "option" else name in _ACCEPTED or value == "0"
-            replies.append(f"{'accepted' if known else 'rejected'} {name}\n")
-        if not replies:
+        """Takes the whole lines out of the engine's output, if there is a feature among them."""
+        process, replies = self.process, []
+        lines, end, unfinished = process.output.rpartition(b"\n")
+        said = decode(lines)
+        if "feature" not in said:
             return
-        self.process.send("".join(replies))
+        for name, value in text.features(said):
+            self.features[name] = value
+            replies.append(self._take_feature(name, value))
+        process.output = lines + end
+        process.send("".join(replies))
+        process.output = unfinished
         self.title = self.mask(self.features.get("myname", ""))
-        # These go by UCI's names, so that one table of options can serve a mixed field.
-        syzygy = "syzygy" in self.features.get("egt", "").split(",")
-        for offered, option, command in (
-            (self._has("memory"), Option("Hash", "spin", "64", 1, 2**25), "memory"),
-            (self._has("smp"), Option("Threads", "spin", "1", 1, 4096), "cores"),
-            (syzygy, Option("SyzygyPath", "string"), "egtpath syzygy"),
-        ):
-            if offered and not self.options.get(option.name):
+        commands = ["memory"] * self._has("memory") + ["cores"] * self._has("smp")
+        for command in (*commands, *(f"egtpath {kind}" for kind in self._listed("egt"))):
+            option = text.COMMAND_OPTIONS.get(command) or Option(command, "string")
+            if not self.options.get(option.name):
                 self.options.add(option)
                 self._commands[option.name] = command
+
+    def _take_feature(self, name: str, value: str) -> str:
+        """Returns the reply."""
+        if name != "option":
+            return f"{'accepted' if name in _ACCEPTED or value == '0' else 'rejected'} {name}\n"
+        option = text.parse_option(value)
+        if not option:
+            return f"rejected option {value}\n"
+        self.options.add(option)
+        return "accepted option\n"
 
     def _usual_values(self) -> dict[str, str]:
         """An engine that asks for `memory` or `cores` relies on being sent them."""
@@ -272,25 +324,32 @@ class XBoardEngine(Engine):
         played = [chess.Move.from_uci(move) for move in moves]
         if limits.tc and limits.tc.moves:
             # The engine would count the opening's moves towards the time control, and we do not.
-            while played:
-                board.push(played.pop(0))
-            board.fullmove_number = 1
-        avoids_book = self._book_switch is BookSwitch.SETBOARD and not self._book_is_on
-        if board.fen() == chess.STARTING_FEN and self._variant() == "normal" and not avoids_book:
-            lines = []
-        elif self._has("setboard"):
-            board, first_moves = before_double_step(board)  # Phalanx ignores a FEN's en passant
-            lines, played = [f"setboard {board.fen(shredder=board.chess960)}"], first_moves + played
-        else:
-            lines, board, first_moves = edit_commands(board)
-            if board.turn == chess.BLACK:  # `edit` keeps the side to move
-                lines[:0] = self._move_commands(chess.Board(), [chess.Move(chess.A2, chess.A3)])
-            played = first_moves + played
-        await self._tell([*lines, *self._move_commands(board, played), *limit_commands(limits)])
-        if limits.depth and _SD_REFUSED.search(decode(self.process.output)):
+            after = board.copy()
+            for move in played:
+                after.push(move)
+            after.fullmove_number = 1
+            if self.takes_any_position() or editable_line(after):
+                board, played = after, []
+        lines, line = self._position_commands(board)
+        board = line.board
+        lines += self._move_commands(board, [*line.moves, *played])
+        await self._tell([*lines, *limit_commands(limits)])
+        if limits.depth and text.refuses(decode(self.process.output), "sd"):
             await self._tell(["depth", str(limits.depth)], clear=False)  # as GNU Chess 4 had it
         self._board, self._known = board, len(moves)
         return board
+
+    def _position_commands(self, board: chess.Board) -> tuple[list[str], Line]:
+        """They give the position at the start of the line, which ends in `board`."""
+        avoids_book = self._book_switch is BookSwitch.SETBOARD and not self._book_is_on
+        if board.fen() == chess.STARTING_FEN and self._variant() == "normal" and not avoids_book:
+            return [], Line(board)
+        line = before_double_step(board)  # Phalanx ignores a FEN's en passant
+        if self._has("setboard"):
+            return [f"setboard {line.board.fen(shredder=board.chess960)}"], line
+        line = editable_line(board) or line
+        black_to_move = [] if line.board.turn else [chess.Move(chess.A2, chess.A3)]
+        return self._move_commands(chess.Board(), black_to_move) + edit_commands(line.board), line
 
     def _move_commands(self, board: chess.Board, moves: Iterable[chess.Move]) -> list[str]:
         """Also makes the moves on the board."""

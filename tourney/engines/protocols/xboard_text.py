@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import chess
 
@@ -11,7 +12,7 @@ from tourney.games.record import LARGEST_CENTIPAWNS, LONGEST_PV, MATE, Bound, Mo
 _MOVE = r"(?:move|My move is ?:?|\d+\.? +\.\.\.)\s+(\S+)"
 _CLAIM = (
     r"1-0|0-1|1/2-1/2|resign|computer (?:resigns|mates)|opponent mates|checkmate|game is a draw"
-    r"|(?:White|Black) (?:resigns|mates)|Draw\b"
+    r"|(?:White|Black)\b(?! ?\()|Draw\b"  # but not a prompt, such as `White (1):`
 )
 # Engines also call an unknown command an illegal move, so the line must name a move.
 _REFUSAL = r"(?i:illegal move)(?: ?\(.*\))?:? *(?:\S*[a-h][1-8]\S*|O-O\S*|$)"
@@ -20,18 +21,35 @@ REFUSAL = re.compile(_REFUSAL)
 ANSWER = re.compile(f"{_MOVE}|{_CLAIM}|{_REFUSAL}".encode())
 MOVE_OR_PONG = re.compile(f"{_MOVE}|pong ".encode())
 
-_FEATURE = re.compile(r'(\w+)=(?:"([^"]*)"|(\S*))')
+# Commands that go by UCI's names for options, so that one table of options can serve a mixed field.
+COMMAND_OPTIONS = {
+    "memory": Option("Hash", "spin", "64", 1, 2**25),
+    "cores": Option("Threads", "spin", "1", 1, 4096),
+    "egtpath syzygy": Option("SyzygyPath", "string"),
+}
+
+# Text that lacks a quote goes on to the next feature, or to the end of the line.
+_FEATURE = re.compile(r'\b(\w+)=(?:"([^"]*)"(?=[\s,;]|$|\w+=)|(\d+)\b|"?(.*?)"?(?=\s\w+=|$))')
 _OPTION = re.compile(r"(.+?) -(button|save|reset|check|string|file|path|spin|slider|combo)\b ?(.*)")
 # Depth, score, time and nodes. GNU Chess puts a sign after the depth.
-_THINKING = re.compile(r"^ *(\d{1,6})[.&+-]?\s+([+-]?\d{1,9}) +\d+ +(\d{1,18})\b(.*)", re.MULTILINE)
+_THINKING = re.compile(
+    r"^[ \t]*(\d{1,6})[.&+-]?[ \t]+([+-]?\d{1,9})[ \t]+[\d.]+[ \t]+(\d{1,18})\b"
+    r"(?:[\d \t]*\t)?(.*)",  # more figures may come before the PV, if a tab ends them
+    re.MULTILINE,
+)
 _NOT_A_MOVE = re.compile(r"[\d.]*|\([+-]\)")
 _MATE_IN = 100_000  # the protocol's score for a mate in n moves is this plus n
 
 
 def features(output: str) -> Iterator[tuple[str, str]]:
     for line in output.splitlines():
-        if line.strip().startswith("feature "):
-            yield from ((name, quoted or bare) for name, quoted, bare in _FEATURE.findall(line))
+        if line.split(maxsplit=1)[:1] == ["feature"]:
+            for name, *forms in _FEATURE.findall(line.strip()):
+                yield name, "".join(forms).strip()
+
+
+def refuses(output: str, command: str) -> bool:
+    return bool(re.search(rf"(?im)^\s*(?:error|illegal move).*\b{command}\b", output))
 
 
 def parse_option(text: str) -> Option | None:
@@ -67,8 +85,9 @@ def parse_move(board: chess.Board, text: str) -> chess.Move | None:
 
 def is_resignation(line: str, color: chess.Color) -> bool:
     """Whether the engine that plays `color` gives up the game with this line."""
-    own_loss = ("0-1", "White resigns") if color else ("1-0", "Black resigns")
-    return line.strip().startswith(("resign", "computer resigns", *own_loss))
+    own, other, loss = ("White", "Black", "0-1") if color else ("Black", "White", "1-0")
+    defeat = f"{loss}|{own} (?:resigns|loses)|{other}(?: wins| mates|$)|opponent mates"
+    return bool(re.match(f"resign|computer resigns|{defeat}", line.strip()))
 
 
 def highest(output: str) -> tuple[int | None, int | None]:
@@ -88,8 +107,13 @@ def read_search(output: str, board: chess.Board, millis: int, with_pv: bool) -> 
         return MoveInfo(None, None, millis)
     exact = (line for line in reversed(lines) if not _bound(line[3]))
     depth, score, _, rest = next(exact, lines[-1])
-    pv = _pv(board, rest.rpartition("\t")[2]) if with_pv else ()
+    pv = _pv(board, rest) if with_pv else ()
     return MoveInfo(_score(int(score)), int(depth), millis, int(lines[-1][2]), pv, _bound(rest))
+
+
+def from_other_side(info: MoveInfo) -> MoveInfo:
+    """A bound stays as it is, since it says how the engine's own search failed."""
+    return replace(info, score=info.score and -info.score)
 
 
 def _bound(pv: str) -> Bound | None:

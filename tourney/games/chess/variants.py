@@ -1,5 +1,7 @@
 """The variants of chess that python-chess knows, by their names and their boards."""
 
+from collections.abc import Iterable
+
 import chess
 import chess.variant
 
@@ -37,6 +39,12 @@ def board_class(rules: Rules) -> type[chess.Board]:
     if board := _BY_NAME.get(rules.variant or "chess"):
         return board
     raise ValueError(f"no variant {rules.variant!r}")
+
+
+def name_among(rules: Rules, names: Iterable[str]) -> str | None:
+    """An engine's own name for the variant, if it has one among those that it offers."""
+    found = [name for name in names if _BY_NAME.get(_squeezed(name)) is board_class(rules)]
+    return rules.variant if rules.variant in found else next(iter(found), None)
 
 
 def new_board(rules: Rules, fen: str) -> chess.Board:
