@@ -10,12 +10,15 @@ import pytest
 
 import tourney
 from tests.engines.test_options import TWO_PIECES, YANEURAOU
-from tests.helpers import OLD_LOGS, journal_of, mock, rewrite, write_config
+from tests.helpers import OLD_LOGS, gather, journal_of, mock, rewrite, unchecked_field, write_config
 from tests.views.support import game, session, write_log
+from tourney.admission.history import other_options
+from tourney.engines.options import Option
 from tourney.errors import InputError
 from tourney.log import journal
 from tourney.log.reader import JournalReader
 from tourney.log.reading import read_games, read_log
+from tourney.log.upgrade import Upgrade
 from tourney.log.writer import JournalWriter
 from tourney.ranking import methods
 from tourney.standings.reading import read_standings
@@ -167,6 +170,18 @@ def test_the_built_in_engine_plays_the_moves_that_its_fingerprint_stands_for(nam
     again = {game.id: game.moves for game in tourney.read_games(folder)}
     assert len(again.keys() & logged.keys()) >= 4
     assert all(moves == logged.get(id, moves) for id, moves in again.items())
+
+
+@pytest.mark.parametrize(("limits", "had"), [({"tc": "9"}, True), ({"byoyomi": 1}, False)])
+def test_dlshogi_had_its_own_time_margin_in_earlier_versions(limits, had, tmp_path):
+    config, _ = gather(write_config(tmp_path, [mock("a"), mock("b")], limits=limits))
+    engine = unchecked_field(config).engines[0]
+    old = json.loads((OLD_LOGS / "v1-shogi" / journal.NAME).read_bytes().splitlines()[1])
+    engines = dict.fromkeys(old["engines"], engine.logged.model_dump(exclude_none=True))
+    upgraded, *_ = Upgrade().session(old | {"defaults": 2, "engines": engines}).engines.values()
+    offered = [Option("Time_Margin", "spin", "1000")]
+    change = other_options(upgraded, engine.spec, {}, offered, config.conditions.rules)
+    assert ("{ Time_Margin = 1000 }" in (change or "")) == had
 
 
 def as_version_1(records):

@@ -50,7 +50,7 @@ async def _agrees_across_colours(runner: TrialRunner, limits: Limits) -> bool | 
 
     A sound engine shows itself in the first two searches.
     """
-    pairs = []
+    pairs: list[list[int]] = []
     for poorer in (Side.SECOND, Side.FIRST):
         scores = []
         for mover in Side:
