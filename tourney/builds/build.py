@@ -28,9 +28,10 @@ from tourney.text.phrases import duration
 from tourney.text.safe import excerpt
 
 PROGRESS_SECONDS = 15.0
-BENCH_SECONDS = 300.0
+BENCH_SECONDS = 300.0  # of CPU
 UNASKED_BENCH_SECONDS = 60.0  # if the commit states no count, the program may have no bench
 IDLE_SECONDS = 10.0  # in which a bench uses no CPU
+_MOST_HELD_UP = 5  # times those limits, for a bench that gets little of a CPU
 _MOST_BENCH_OUTPUT = 1 << 24  # bytes
 
 # Entered around all that takes the machine's CPUs, and so not for a build that is in the cache.
@@ -229,7 +230,7 @@ class _Builder:
 
 
 class _BenchWatch:
-    """Ends a bench that hangs. It adds up pauses, so a suspended machine uses none of the time."""
+    """Ends a bench that hangs, and not one that a busy or suspended machine has held up."""
 
     def __init__(self, output: Path, limit: float) -> None:
         self._output, self._limit = output, limit
@@ -237,12 +238,13 @@ class _BenchWatch:
 
     def __call__(self, pid: int, pause: float) -> None:
         self._seconds += pause
-        if self._seconds > self._limit:
-            raise StepFailed(f"its bench did not end within {duration(self._limit)}")
         if self._output.stat().st_size > _MOST_BENCH_OUTPUT:
             raise StepFailed("its bench prints without end")
-        if self._seconds - self._last_look > IDLE_SECONDS:
-            cpu = system.cpu_seconds(system.process_tree(pid))
-            if cpu == self._cpu:
-                raise StepFailed(f"its bench did nothing for {duration(IDLE_SECONDS)}")
-            self._last_look, self._cpu = self._seconds, cpu
+        if self._seconds - self._last_look < IDLE_SECONDS:
+            return
+        cpu = system.cpu_seconds(system.process_tree(pid))
+        if cpu == self._cpu:
+            raise StepFailed(f"its bench did nothing for {duration(IDLE_SECONDS)}")
+        if min(self._seconds, cpu) > self._limit or self._seconds > _MOST_HELD_UP * self._limit:
+            raise StepFailed(f"its bench did not end within {duration(self._seconds)}")
+        self._last_look, self._cpu = self._seconds, cpu

@@ -88,7 +88,7 @@ def _submodules(
         its_commit, name = facts.split()[2], names[path]
         places = [repository / path] if (repository / path / ".git").exists() else []
         places += [folder / "modules" / name for folder in _git_folders(repository)]
-        having = (place for place in places if place.is_dir() and _has(place, its_commit))
+        having = (place for place in places if Repository(place).has(its_commit))
         local = next(having, None)
         if local or listed.get(f"submodule.{name}.update") != "none":
             yield path, its_commit, local
@@ -97,7 +97,3 @@ def _submodules(
 def _names_by_path(listed: Mapping[str, str]) -> dict[str, str]:
     paths = ((key, path) for key, path in listed.items() if key.endswith(".path"))
     return {path: key.removeprefix("submodule.").removesuffix(".path") for key, path in paths}
-
-
-def _has(place: Path, commit_hash: str) -> bool:
-    return Repository(place, has_working_tree=False).has(commit_hash)

@@ -40,11 +40,18 @@ def command(*args: str) -> list[str]:
     return ["git", *(word for setting in _SETTINGS for word in ("-c", setting)), *args]
 
 
+def is_bare(folder: Path) -> bool:
+    """Whether it is itself a repository, as `.git` is."""
+    return all(os.path.exists(folder / name) for name in ("HEAD", "objects", "refs"))  # noqa: PTH110
+
+
 def ask(folder: Path, *args: str, stdin: str = "") -> str:
     """The output of a quick command. Text from a user goes in `stdin`, where it is no flag."""
+    # The repository of a submodule may name a working tree that has been deleted.
+    where = ("--git-dir=.", "--work-tree=.") if is_bare(folder) else ()
     try:
         done: subprocess.CompletedProcess[bytes] = subprocess.run(
-            command("-C", str(folder), *args),
+            command("-C", str(folder), *where, *args),
             input=stdin.encode(errors="surrogateescape"),
             capture_output=True,
             env=environment(),

@@ -23,7 +23,6 @@ class Repository:
     """Its methods raise InputError for a user's mistake."""
 
     folder: Path  # the top of its working tree, or a bare repository itself
-    has_working_tree: bool
 
     @classmethod
     def at(cls, folder: Path) -> "Repository":
@@ -31,9 +30,9 @@ class Repository:
         answer = git.ask(folder, "rev-parse", "--is-inside-work-tree", "--absolute-git-dir")
         inside, git_folder = answer.splitlines()
         if inside != "true":
-            return cls(Path(git_folder), has_working_tree=False)
+            return cls(Path(git_folder))
         top = git.ask(folder, "rev-parse", "--show-toplevel").removesuffix("\n")
-        return cls(Path(top), has_working_tree=True)
+        return cls(Path(top))
 
     def resolve(self, name: str) -> Commit:
         commit = self.find(name)
@@ -83,7 +82,7 @@ class Repository:
 
     def uncommitted(self) -> list[str]:
         """The tracked files that differ from HEAD, staged or not."""
-        if not self.has_working_tree:
+        if git.is_bare(self.folder):
             return []
         flags = "--porcelain", "-z", "--no-renames", "--untracked-files=no"
         return [entry[3:] for entry in self._ask("status", *flags).split("\0") if entry]
