@@ -22,11 +22,11 @@ def test_at_the_bound_winning_every_game_has_a_chance_of_one_in_twenty():
     assert expected_score(least_lead(20)) ** 20 == pytest.approx(0.05)
 
 
-@pytest.mark.parametrize("anchor", [None, (1, 2800)])
+@pytest.mark.parametrize("anchor", [None, {1: 2800}])
 @pytest.mark.parametrize("more", [{(3, 0): (1, 0, 0)}, {(0, 3): (40, 0, 0), (3, 2): (0, 0, 9)}])
 def test_the_other_engines_figures_are_as_if_it_had_not_played(anchor, more):
-    without = fit(3, CLOSE, anchor=anchor, advantage=True)
-    found = Estimates(4, CLOSE | more, anchor=anchor, advantage=True)
+    without = fit(3, CLOSE, fixed=anchor, advantage=True)
+    found = Estimates(4, CLOSE | more, fixed=anchor, advantage=True)
     assert found.elo[:3] == pytest.approx(without.elo)
     assert found.error[:3] == pytest.approx(without.error)
     assert found.los(0, 1) == pytest.approx(without.los(0, 1))
@@ -58,7 +58,7 @@ def test_an_engine_that_only_beat_one_with_no_floor_has_no_figure():
 
 
 def test_the_anchor_sets_the_scale_even_if_it_lost_every_game():
-    found = Estimates(4, CLOSE | {(2, 3): (30, 0, 0)}, anchor=(3, 1000))
+    found = Estimates(4, CLOSE | {(2, 3): (30, 0, 0)}, fixed={3: 1000})
     assert (found.elo[3], found.error[3]) == (1000, 0)
     assert all(1200 < found.bounds[engine].at_least < found.elo[engine] for engine in range(3))
 

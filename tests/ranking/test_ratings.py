@@ -44,7 +44,7 @@ def test_the_prior_does_not_shrink_a_long_ladder():
 
 
 def test_an_anchor_is_exact_and_others_are_measured_from_it():
-    free, pinned = (fit(2, {(0, 1): (500, 0, 500)}, anchor=a) for a in (None, (1, 2800)))
+    free, pinned = (fit(2, {(0, 1): (500, 0, 500)}, fixed=a) for a in (None, {1: 2800}))
     assert pinned.elo == pytest.approx((2800, 2800))
     assert pinned.error == pytest.approx((1.96 * 2 / math.sqrt(1000) * 400 / math.log(10), 0), 0.01)
     assert free.error == pytest.approx([pinned.error[0] / 2] * 2)
@@ -108,15 +108,15 @@ def test_games_outside_rounds_keep_their_own_scatter():
     assert one_round.error == pytest.approx(fit(2, games).error, rel=0.01)
 
 
-@pytest.mark.parametrize("anchor", [None, (7, 2800)])
+@pytest.mark.parametrize("anchor", [None, {7: 2800}, {7: 2800, 3: 2500, 30: 2000}])
 def test_the_sparse_fit_of_a_large_field_equals_the_dense_one(monkeypatch, anchor):
     rng = np.random.default_rng(1)
     pairs = [*rng.integers(0, 25, (90, 2)).tolist(), *((n, n + 1) for n in range(26, 38))]
     games = {tuple(pair): tuple(rng.integers(0, 9, 3)) for pair in pairs}
-    dense = fit(40, games, anchor=anchor, advantage=True)
+    dense = fit(40, games, fixed=anchor, advantage=True)
     expected = (*dense.elo, *dense.error, dense.advantage, dense.los(3, 9), dense.los(30, 27))
     monkeypatch.setattr(rating_model, "_LARGEST_DENSE", 0)
     monkeypatch.setattr(rating_model, "_ROWS_AT_ONCE", 16)
-    sparse = fit(40, games, anchor=anchor, advantage=True)
+    sparse = fit(40, games, fixed=anchor, advantage=True)
     found = (*sparse.elo, *sparse.error, sparse.advantage, sparse.los(3, 9), sparse.los(30, 27))
     assert found == pytest.approx(expected, abs=1e-4)

@@ -17,10 +17,10 @@ from click.testing import CliRunner
 from tests.views.support import HOSTILE, forfeit, game, printed, session, unwrapped, write_log
 from tourney.cli.app import tourney as command
 from tourney.errors import InputError
-from tourney.ranking.settings import RatingSettings
+from tourney.records import tally
+from tourney.records.reading import Selection
 from tourney.standings.reading import read_standings
 from tourney.tools.rate import RateOptions, rate
-from tourney.tools.rating import tally
 from tourney.views.export.games import export_games
 from tourney.views.export.selection import Filters
 from tourney.views.report import render_report
@@ -43,8 +43,9 @@ def pgn(white, black, result="1-0", **tags):
     )
 
 
-def rated(*paths, anchor=None, **options):
-    return rate(paths, RatingSettings(anchor), RateOptions(**options), lambda _: None)
+def rated(*paths, anchors=(), min_games=0, **selection):
+    options = RateOptions(Selection(**selection), anchors, min_games=min_games)
+    return rate(paths, options, lambda _: None)
 
 
 def points(standings):
@@ -123,9 +124,9 @@ def test_encoding_overrides_the_detected_one(saved):
 def test_aliases(saved):
     path = saved(pgn("a1", "B"), pgn("a2", "B"), pgn("a1", "a2"), pgn("B", "t-Hash=1"))
     aliases = ["a1=a2", "a2 = A", "t-Hash=1=t=1", "b=C"]
-    standings = rated(path, aliases=aliases, anchor="a1")
+    standings = rated(path, aliases=aliases, anchors=[("a1", 0)])
     assert points(standings) == {"A": 2, "B": 1, "t=1": 0}
-    assert (standings.anchor, standings.left_out) == ("A", {"of an engine against itself": 1})
+    assert (standings.fixed, standings.left_out) == ({"A": 0}, {"of an engine against itself": 1})
     assert standings.file_warnings == (
         "--alias: 'b' played none of these games; did you mean 'B'?",
     )

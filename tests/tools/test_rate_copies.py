@@ -7,7 +7,6 @@ import pytest
 
 from tests.views.support import game, session, write_log
 from tourney.cli.app import tourney as command
-from tourney.ranking.settings import RatingSettings
 from tourney.tools.rate import RateOptions, rate
 
 LONG = "1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. Ba4 Nf6 5. O-O Be7 6. Re1 b5 7. Bb3 d6 8. c3 O-O " * 4
@@ -53,7 +52,7 @@ def count(tmp_path):
             (tmp_path / f"{number}{suffix}").write_bytes(data)
         said.clear()
         paths = [tmp_path / f"{number}{suffix}" for number in range(len(contents))]
-        return rate(paths, RatingSettings(), RateOptions(), said.append).games
+        return rate(paths, RateOptions(), said.append).games
 
     said = count.said = []
     return count
@@ -123,4 +122,4 @@ def test_a_log_and_its_exports_count_once(tmp_path, kind, form):
     for name in ("one", "two"):
         words = ["export", str(log), "--format", form, "-o", str(tmp_path / f"{name}.{form}")]
         command.main(words, standalone_mode=False)
-    assert rate([tmp_path], RatingSettings(), RateOptions(), lambda _: None).games == 8
+    assert rate([tmp_path], RateOptions(), lambda _: None).games == 8

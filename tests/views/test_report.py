@@ -21,7 +21,6 @@ from tests.views.support import (
     unwrapped,
     write_log,
 )
-from tourney.ranking.settings import RatingSettings
 from tourney.standings.reading import read_standings
 from tourney.text.safe import printable
 from tourney.tools.rate import RateOptions, rate
@@ -239,7 +238,7 @@ def test_games_from_elsewhere_have_their_forfeits_and_what_was_left_out(tmp_path
     games = [("A", "B", "1-0", "time forfeit")] * 3 + [("A", "B", "0-1", "time forfeit")]
     games += [("A", "B", "*")] * 4
     (folder / "games.pgn").write_text("".join(pgn(*each) for each in games), "ascii")
-    standings = rate([folder], RatingSettings(), RateOptions(), print)
+    standings = rate([folder], RateOptions(), print)
     page = sections(replace(standings, file_warnings=("<one>", "two", "three")))
     assert "spring cup 2 players, 4 games. 4 more games left out." in page["header"]
     assert "Warnings from reading the files <one> two three" in page["header"]

@@ -15,7 +15,7 @@ import numpy as np
 from tourney.ranking import graphs
 from tourney.ranking.arrays import Floats, Ints
 from tourney.ranking.goal import Pair
-from tourney.ranking.ratings import LOGIT_PER_ELO, UNKNOWN_ERROR, fit
+from tourney.ranking.ratings import LOGIT_PER_ELO, UNKNOWN_ERROR, Fixed, fit
 
 _SURPRISE = math.log(20)
 """At a bound, so one-sided a result has a chance of 1 in 20."""
@@ -45,37 +45,51 @@ class Estimates:
         k: int,
         games: Mapping[tuple[int, int], tuple[int, int, int]],
         *,
-        anchor: tuple[int, float] | None = None,
+        fixed: Fixed | None = None,
         advantage: bool = False,
         rounds: Mapping[Pair, Sequence[int]] | None = None,
     ) -> None:
         """The arguments are those of `fit`."""
-        self._tier = tier = _tiers(k, games)
+        self._fixed = list(fixed or ())
+        self._tier = tier = _tiers(k, games, self._fixed)
         between = {p: n for p, n in games.items() if tier[p[0]] != tier[p[1]] and any(n)}
-        self._whole = self._inner = fit(k, games, anchor=anchor, advantage=advantage, rounds=rounds)
+        self._whole = self._inner = fit(k, games, fixed=fixed, advantage=advantage, rounds=rounds)
         if between:
             within = {pair: counts for pair, counts in games.items() if pair not in between}
-            self._inner = fit(k, within, anchor=anchor, advantage=advantage, rounds=rounds)
+            self._inner = fit(k, within, fixed=fixed, advantage=advantage, rounds=rounds)
         self.groups, self.linked = self._whole.groups, self._whole.linked
         self.advantage = self._inner.advantage
-        self.elo = self._inner.elo
-        """For an engine with a bound, this rests on the prior, and serves only to order it."""
+        self._placed: tuple[float, ...] | None = None
         self.bounds: dict[int, Bound] = {}
         """Of the engines outside the main tiers."""
         self._alone: list[int] = []
         """The engines that are a main tier by themselves, and so have a rating by definition."""
-        self._anchor = anchor
         if between:
             self._place_tiers(games, _wins(between, self.advantage or 0.0))
 
+    @property
+    def elo(self) -> tuple[float, ...]:
+        """For an engine with a bound, this rests on the prior, and serves only to order it."""
+        return self._placed or self._inner.elo
+
+    @property
+    def strays(self) -> frozenset[int]:
+        """The engines of the main tiers that are left out of the mean."""
+        return self._inner.strays.difference(self.bounds)
+
     @cached_property
     def error(self) -> Sequence[float]:
-        """95% half-width, against the mean of the main tier, or against the anchor."""
+        """95% half-width, against the mean of the main tier, or against the fixed ratings."""
         errors = np.array(self._inner.error)
         errors[list(self.bounds)] = UNKNOWN_ERROR
-        if not self._anchor:
+        if not self._fixed:
             errors[self._alone] = 0.0
         return tuple(errors.tolist())
+
+    def gap_errors(self, pairs: Sequence[tuple[int, int]]) -> list[float | None]:
+        """95% half-width of the difference within each pair. None where it has no two ends."""
+        errors = zip(pairs, self._inner.gap_errors(pairs), strict=True)
+        return [error if self._tier[i] == self._tier[j] else None for (i, j), error in errors]
 
     def los(self, upper: int, lower: int) -> float:
         ratings = self._inner if self._tier[upper] == self._tier[lower] else self._whole
@@ -84,7 +98,7 @@ class Estimates:
     def _place_tiers(self, games: Mapping[Pair, Sequence[int]], wins: _Wins) -> None:
         """Sets the figures of a field that has games between tiers."""
         tier, size = self._tier, np.bincount(self._tier)[self._tier]
-        centre = np.bincount(tier, self._whole.elo)[tier] / size
+        centre = np.bincount(tier, self._whole.unshifted)[tier] / size
         inner = np.array(self._inner.elo)
         own = inner - np.bincount(tier, inner)[tier] / size
         elo, is_main = own + centre, np.zeros(len(tier), dtype=bool)
@@ -96,27 +110,25 @@ class Estimates:
                 self._alone.append(main)
         # How far each engine may be from where the games within its tier put it.
         slack = np.where(size > 1, self._inner.error_within_group, 0.0)
-        if self._anchor:
-            slack = np.where(tier == tier[self._anchor[0]], self._inner.error, slack)
         losses = _Wins(wins.loser, wins.winner, wins.games, wins.advantage)
         given = np.where(is_main, elo, np.nan)
         most = _ceilings(tier, own, slack, given, wins)
         least = -_ceilings(tier, -own, slack, -given, losses)
-        self.elo = tuple(np.clip(elo, least, most).tolist())
+        self._placed = tuple(np.clip(elo, least, most).tolist())
         for engine in np.flatnonzero(~is_main).tolist():
-            is_on_scale = not self._anchor or self.linked(engine, self._anchor[0])
+            is_on_scale = not self._fixed or self.linked(engine, self._fixed[0])
             ends = (float(end[engine]) for end in (least, most))
             known = (end if math.isfinite(end) and is_on_scale else None for end in ends)
             self.bounds[engine] = Bound(*known)
 
     def _main_engines(self, games: Mapping[Pair, Sequence[int]]) -> list[int]:
-        """One of each group's main tier: the anchor's, or the largest, or the one most played."""
+        """One of each group's main tier: the fixed one, the largest, or the most played."""
         tier, played = self._tier, np.zeros(len(self._tier))
         for (first, second), counts in games.items():
             played[tier[first]] += sum(counts)
             played[tier[second]] += sum(counts)
-        size, elo = np.bincount(tier), self._whole.elo
-        anchor = self._anchor[0] if self._anchor else None
+        size, elo = np.bincount(tier), self._whole.unshifted
+        anchor = self._fixed[0] if self._fixed else None
         return [
             max(group, key=lambda i: (i == anchor, size[tier[i]], played[tier[i]], -elo[i]))
             for group in self.groups
@@ -128,10 +140,11 @@ def least_lead(games: int) -> float:
     return -math.log(math.expm1(_SURPRISE / games)) / LOGIT_PER_ELO
 
 
-def _tiers(k: int, games: Mapping[tuple[int, int], tuple[int, int, int]]) -> Ints:
-    """A label below k for each engine."""
+def _tiers(k: int, games: Mapping[tuple[int, int], tuple[int, int, int]], fixed: list[int]) -> Ints:
+    """A label below k for each engine. The gaps between fixed ratings are known both ways."""
     scored = [pair for pair, (wins, draws, _) in games.items() if wins or draws]
     scored += [pair[::-1] for pair, (_, draws, losses) in games.items() if losses or draws]
+    scored += zip(fixed, fixed[1:] + fixed[:1], strict=True)
     taker, giver = np.array(scored, dtype=np.int32).reshape(-1, 2).T
     if k > _LARGEST_DENSE:
         from scipy.sparse import csgraph, csr_array

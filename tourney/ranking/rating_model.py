@@ -1,9 +1,12 @@
 """The likelihood behind the ratings, its maximum, and the covariance of that maximum.
 
 The parameters are k ratings followed by the first move's advantage, all in logits. Each pairing of
-a first and a second engine has a lead, which is linear in them: `lead = X·theta`.
+a first and a second engine has a lead, which is linear in them: `lead = X·theta`. Fixed ratings
+are held as they are. A group that has none is held by its mean, at zero.
 """
 
+from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,16 +20,38 @@ _PRIOR_ADVANTAGE = 0.25
 _LARGEST_DENSE = 400
 """Up to this many engines, dense matrices take less time than importing scipy does."""
 _ROWS_AT_ONCE = 128
+_MOST_STEPS = 500
+_LONGEST_STEP = 4.0
+"""In logits. Far from the maximum the likelihood is nearly straight, and Newton's step is huge."""
+_LEAST_CURVATURE = 1e-9
+"""Of a game. Fixed ratings can put two engines so far apart that it would round to nothing."""
 
 
 class RatingModel:
     def __init__(
-        self, k: int, first: Ints, second: Ints, points: Floats, games: Floats, advantage: bool
+        self,
+        k: int,
+        first: Ints,
+        second: Ints,
+        points: Floats,
+        games: Floats,
+        advantage: bool,
+        fixed: Mapping[int, float],
     ) -> None:
         """`points` are the first engine's in each pairing."""
         self.k, self.first, self.second, self.games = k, first, second, games
-        self.group = _groups(k, first, second)
-        self._group_size = np.bincount(self.group)[self.group]
+        self._fixed = np.array(list(fixed), dtype=np.int64)
+        # Fixed ratings are on one scale, which links them as games would.
+        self.group = _groups(
+            k, np.append(first, self._fixed[1:]), np.append(second, self._fixed[:-1])
+        )
+        self.is_anchored = np.isin(self.group, self.group[self._fixed])
+        self._share_of_mean = ~self.is_anchored / np.bincount(self.group)[self.group]
+        self._is_free = ~np.isin(np.arange(k + 1), self._fixed)
+        self._start = np.zeros(k + 1)
+        if fixed:
+            self._start[:-1][self.is_anchored] = np.mean(list(fixed.values()))
+            self._start[self._fixed] = list(fixed.values())
         self._advantage = float(advantage)
         totals = np.bincount(first, games, k) + np.bincount(second, games, k)
         self._prior = _PRIOR_DRAWS * games * (1 / totals[first] + 1 / totals[second]) / 2
@@ -38,11 +63,12 @@ class RatingModel:
 
     def solve(self) -> Floats:
         """Newton's method, halving any step that overshoots."""
-        theta = np.zeros(self.k + 1)
-        for _ in range(100):
+        theta = self._start
+        for _ in range(_MOST_STEPS):
             p = self.expected(theta)
             slope = self._by_parameter(self._points - self._weight * p) - self._penalty(theta)
-            step = self._newton_step(self._weight * p * (1 - p), slope)
+            step = self._newton_step(self._curvature(p), slope * self._is_free)
+            step /= max(1.0, np.abs(step).max() / _LONGEST_STEP)
             loss = self._loss(theta) * (1 + 1e-12)
             while self._loss(theta + step) > loss and np.abs(step).max() > 1e-7:
                 step /= 2
@@ -53,12 +79,21 @@ class RatingModel:
 
     def covariance(self, theta: Floats, scatter: Floats) -> "Covariance":
         """`scatter` is each pairing's sum of squared residuals."""
-        p = self.expected(theta)
-        hessian = self._hessian(self._weight * p * (1 - p))
+        curvature = self._curvature(self.expected(theta))
+        hessian = self._hessian(curvature)
         invert = np.linalg.inv if self.k <= _LARGEST_DENSE else _invert_in_place
         inverse = np.asarray(invert(hessian), np.float64)
-        # The prior's share keeps a handful of identical results from looking exact.
-        return Covariance(inverse, self._outer(scatter + self._prior / 2))
+        inverse[self._fixed, self._fixed] = 0.0
+        own = inverse.diagonal()
+        gaps = own[self.first] + own[self.second] - 2 * inverse[self.first, self.second]
+        # The prior's share keeps a handful of identical results from looking exact. A pairing that
+        # alone links two sets of engines has a leverage of 1, and gets as much as a lone engine's.
+        unseen = np.maximum(self._prior / 2, curvature * gaps * _PRIOR_DRAWS / 4)
+        return Covariance(inverse, self._outer(scatter + unseen))
+
+    def _curvature(self, expected: Floats) -> Floats:
+        curvature: Floats = self._weight * np.maximum(expected * (1 - expected), _LEAST_CURVATURE)
+        return curvature
 
     def _newton_step(self, curvature: Floats, slope: Floats) -> Floats:
         if self.k <= _LARGEST_DENSE:
@@ -67,8 +102,11 @@ class RatingModel:
         from scipy.sparse.linalg import LinearOperator, cg
 
         outer = self._outer(curvature)
-        hessian = LinearOperator(outer.shape, lambda v: outer @ v + self._penalty(v), dtype=float)
-        diagonal = outer.diagonal() + np.append(1 / self._group_size, _PRIOR_ADVANTAGE)
+        hessian = LinearOperator(
+            outer.shape, lambda v: (outer @ v + self._penalty(v)) * self._is_free, dtype=float
+        )
+        diagonal = outer.diagonal() + np.append(self._share_of_mean, _PRIOR_ADVANTAGE)
+        diagonal[self._fixed] = 1.0
         step: Floats = cg(hessian, slope, rtol=1e-6, M=diags_array(1 / diagonal))[0]
         return step
 
@@ -83,7 +121,7 @@ class RatingModel:
 
     def _penalty(self, theta: Floats) -> Floats:
         """The gradient of a penalty that holds each group's mean at zero, as no game decides it."""
-        means = np.bincount(self.group, theta[:-1])[self.group] / self._group_size
+        means = np.bincount(self.group, theta[:-1])[self.group] * self._share_of_mean
         return np.concatenate([means, _PRIOR_ADVANTAGE * theta[-1:]])
 
     def _by_parameter(self, values: Floats) -> Floats:
@@ -112,8 +150,10 @@ class RatingModel:
         outer = self._outer(curvature)
         matrix: Floats = outer if self.k <= _LARGEST_DENSE else outer.toarray()
         for rows in _row_blocks(self.k):
-            matrix[rows, :-1] += (self.group[rows, None] == self.group) / self._group_size
+            matrix[rows, :-1] += (self.group[rows, None] == self.group) * self._share_of_mean
         matrix[-1, -1] += _PRIOR_ADVANTAGE
+        matrix[self._fixed] = matrix[:, self._fixed] = 0.0
+        matrix[self._fixed, self._fixed] = 1.0
         return matrix
 
 
@@ -125,17 +165,52 @@ class Covariance:
 
     def __init__(self, inverse_hessian: Floats, scatter: Any) -> None:
         self._inverse, self._scatter = inverse_hessian[:-1], scatter
-        self.variances = np.zeros(len(self._inverse))
-        for rows in _row_blocks(len(self._inverse)):
-            block = np.ascontiguousarray(self._inverse[rows].T)
-            self.variances[rows] = np.einsum("ij,ij->j", block, scatter @ block)
+        self.model_variances: Floats = self._inverse.diagonal()
+        """From H⁻¹ alone, so they depend on who played whom and not on the luck of the results.
 
-    def gap_variances(self, engine: int) -> Floats:
-        """Of the difference between this engine's rating and each other's."""
-        shared = self._inverse @ (self._scatter @ self._inverse[engine])
-        variances: Floats = np.maximum(self.variances[engine] + self.variances - 2 * shared, 0.0)
-        variances[engine] = 0.0
-        return variances
+        All in a group with no fixed rating are too large by the same amount.
+        """
+
+    @cached_property
+    def variances(self) -> Floats:
+        """Against the fixed ratings, or against the mean of the whole group."""
+        blocks = _row_blocks(len(self._inverse))
+        return np.concatenate([np.zeros(0), *(self._spread(self._inverse[b]) for b in blocks)])
+
+    def model_gap_variances(self, engine: int, others: Ints) -> Floats:
+        own = self.model_variances
+        variances: Floats = own[engine] + own[others] - 2 * self._inverse[engine, others]
+        return np.maximum(variances, 0.0)
+
+    def variances_against(self, engines: Ints, reference: Ints) -> Floats:
+        """Of each engine's rating less the mean of the reference's."""
+        mean = self._mean_row(reference)
+        scattered = self._scatter @ mean
+        shared = [self._inverse[engines[rows]] @ scattered for rows in _row_blocks(len(engines))]
+        variances: Floats = self.variances[engines] - 2 * np.concatenate(shared) + mean @ scattered
+        return np.maximum(variances, 0.0)
+
+    def gap_variances(self, ones: Ints, others: Ints) -> Floats:
+        """Of the difference within each pair."""
+        gaps = (self._inverse[ones[b]] - self._inverse[others[b]] for b in _row_blocks(len(ones)))
+        return np.concatenate([np.zeros(0), *map(self._spread, gaps)])
+
+    def matrix(self, engines: Ints, reference: Ints) -> Floats:
+        """Of these engines' ratings less the mean of the reference's, if that has any."""
+        rows = self._inverse[engines] - self._mean_row(reference)
+        matrix: Floats = rows @ (self._scatter @ rows.T)
+        return matrix
+
+    def _mean_row(self, engines: Ints) -> Floats:
+        total = np.zeros(self._inverse.shape[1])
+        for rows in _row_blocks(len(engines)):
+            total += self._inverse[engines[rows]].sum(axis=0)
+        return total / max(len(engines), 1)
+
+    def _spread(self, rows: Floats) -> Floats:
+        columns = np.ascontiguousarray(rows.T)
+        variances: Floats = np.einsum("ij,ij->j", columns, self._scatter @ columns)
+        return np.maximum(variances, 0.0)
 
 
 def _row_blocks(k: int) -> list[slice]:

@@ -11,9 +11,13 @@ from itertools import chain
 
 import numpy as np
 
-from tourney.ranking.arrays import Bools, Floats
+from tourney.ranking.arrays import Floats, Ints
 from tourney.ranking.goal import Pair
 from tourney.ranking.rating_model import Covariance, RatingModel
+from tourney.ranking.reference import choose_reference
+
+Fixed = Mapping[int, float]
+"""The Elo of each engine whose rating is given."""
 
 UNKNOWN_ERROR = 1000.0
 """The half-width given to a rating that no games tie to the scale."""
@@ -27,21 +31,31 @@ class Ratings:
     """The intervals are slow to compute in a large field, so that waits until they are read."""
 
     def __init__(
-        self,
-        model: RatingModel,
-        theta: Floats,
-        scatter: Floats,
-        anchor: tuple[int, float] | None,
-        advantage: bool,
+        self, model: RatingModel, theta: Floats, scatter: Floats, fixed: Fixed, advantage: bool
     ) -> None:
-        self._model, self._theta, self._scatter, self._anchor = model, theta, scatter, anchor
+        self._model, self._theta, self._scatter, self._fixed = model, theta, scatter, fixed
         self._z_scores: dict[int, Floats] = {}
         elo = theta[:-1] / LOGIT_PER_ELO
-        self.elo: tuple[float, ...] = tuple(
-            (elo if anchor is None else elo - elo[anchor[0]] + anchor[1]).tolist()
-        )
+        if fixed:
+            elo[~model.is_anchored] += elo[model.is_anchored].mean()
+            elo[list(fixed)] = list(fixed.values())
+        self.unshifted: Floats = elo
+        """`elo` with the strays still in the mean. It has the same gaps, and needs no intervals."""
         self.advantage = float(theta[-1] / LOGIT_PER_ELO) if advantage else None
         """What the first move is worth, in Elo, if it was fitted."""
+
+    @cached_property
+    def elo(self) -> tuple[float, ...]:
+        elo = self.unshifted.copy()
+        for group, reference in self._groups_with_strays:
+            elo[group] += elo[group].mean() - elo[reference].mean()
+        return tuple(elo.tolist())
+
+    @cached_property
+    def strays(self) -> frozenset[int]:
+        """The engines that are left out of their group's mean."""
+        parts = (np.setdiff1d(group, reference) for group, reference in self._groups_with_strays)
+        return frozenset(engine for part in parts for engine in part.tolist())
 
     @cached_property
     def groups(self) -> tuple[tuple[int, ...], ...]:
@@ -53,16 +67,33 @@ class Ratings:
 
     @cached_property
     def error(self) -> tuple[float, ...]:
-        """95% half-width, against the mean of the engine's group, or against the anchor."""
-        if self._anchor is None:
-            return self.error_within_group
-        anchor, group = self._anchor[0], self._model.group
-        return _half_widths(self._covariance.gap_variances(anchor), group == group[anchor])
+        """95% half-width, against the fixed ratings, or else against the mean of the group."""
+        is_on_scale = self._model.is_anchored | (not self._fixed)
+        return tuple(np.where(is_on_scale, self.error_within_group, UNKNOWN_ERROR).tolist())
 
     @cached_property
     def error_within_group(self) -> tuple[float, ...]:
-        group = self._model.group
-        return _half_widths(np.abs(self._covariance.variances), np.bincount(group)[group] > 1)
+        variances, label = self._covariance.variances.copy(), self._model.group
+        for group, reference in self._groups_with_strays:
+            variances[group] = self._covariance.variances_against(group, reference)
+        is_known = (np.bincount(label)[label] > 1) | self._model.is_anchored
+        return tuple(np.where(is_known, _half_widths(variances), UNKNOWN_ERROR).tolist())
+
+    def gap_errors(self, pairs: Sequence[tuple[int, int]]) -> list[float]:
+        """95% half-width of the difference within each pair, which games must link."""
+        ones, others = np.array(pairs, dtype=np.int64).reshape(-1, 2).T
+        errors: list[float] = _half_widths(self._covariance.gap_variances(ones, others)).tolist()
+        return errors
+
+    def reference(self, engine: int) -> Ints:
+        """The engines whose mean this one is measured from. Empty if fixed ratings do that."""
+        is_member = (self._model.group == self._model.group[engine]) & ~self._model.is_anchored
+        is_member[list(self.strays)] = False
+        return np.flatnonzero(is_member)
+
+    def covariance(self, engines: Sequence[int]) -> Floats:
+        """In logits, of engines of one group. Its diagonal gives their `error_within_group`."""
+        return self._covariance.matrix(np.array(engines), self.reference(engines[0]))
 
     def linked(self, one: int, other: int) -> bool:
         """Whether any chain of games joins the two."""
@@ -73,9 +104,17 @@ class Ratings:
         if not self.linked(upper, lower):
             return 0.5
         if upper not in self._z_scores:
-            spread = np.maximum(np.sqrt(self._covariance.gap_variances(upper)), 1e-12)
+            gaps = self._covariance.variances_against(np.arange(self._model.k), np.array([upper]))
+            spread = np.maximum(np.sqrt(gaps), 1e-12)
             self._z_scores[upper] = (self._theta[upper] - self._theta[:-1]) / spread
         return math.erfc(-self._z_scores[upper][lower] / math.sqrt(2)) / 2
+
+    @cached_property
+    def _groups_with_strays(self) -> list[tuple[Ints, Ints]]:
+        """Each with its other engines."""
+        free = [np.array(g) for g in self.groups if not self._model.is_anchored[g[0]]]
+        chosen = ((group, choose_reference(self._covariance, group)) for group in free)
+        return [(group, reference) for group, reference in chosen if len(reference) < len(group)]
 
     @cached_property
     def _covariance(self) -> Covariance:
@@ -86,7 +125,7 @@ def fit(
     k: int,
     games: Mapping[tuple[int, int], tuple[int, int, int]],
     *,
-    anchor: tuple[int, float] | None = None,
+    fixed: Fixed | None = None,
     advantage: bool = False,
     rounds: Mapping[Pair, Sequence[int]] | None = None,
 ) -> Ratings:
@@ -100,25 +139,24 @@ def fit(
     table = table[np.lexsort((table[:, 1], table[:, 0]))]
     first, second = table[:, :2].T.astype(np.int64)
     wins, draws, losses = table[:, 2:].T
-    model = RatingModel(k, first, second, wins + draws / 2, wins + draws + losses, advantage)
+    held = {engine: elo * LOGIT_PER_ELO for engine, elo in (fixed or {}).items()}
+    model = RatingModel(k, first, second, wins + draws / 2, wins + draws + losses, advantage, held)
     theta = model.solve()
     p = model.expected(theta)
     scatter = wins * (1 - p) ** 2 + draws * (0.5 - p) ** 2 + losses * p**2
     if rounds and len(table):
         scatter = _scatter_with_rounds(model, scatter, p, _table(rounds, 5))
-    return Ratings(model, theta, scatter, anchor, advantage)
+    return Ratings(model, theta, scatter, fixed or {}, advantage)
 
 
-def fit_rounds(
-    k: int, rounds: Mapping[Pair, Sequence[int]], anchor: tuple[int, float] | None = None
-) -> Ratings:
+def fit_rounds(k: int, rounds: Mapping[Pair, Sequence[int]], fixed: Fixed | None = None) -> Ratings:
     """Fits pentanomial counts alone."""
     games: dict[tuple[int, int], tuple[int, int, int]] = {}
     for (i, j), (lost, half_lost, even, half_won, won) in rounds.items():
         # Only a pair's points and its rounds matter, not which game of a round won them.
         games[i, j] = (won + half_won, even + half_lost, lost)
         games[j, i] = (lost + half_lost, even + half_won, won)
-    return fit(k, games, anchor=anchor, rounds=rounds)
+    return fit(k, games, fixed=fixed, rounds=rounds)
 
 
 def strengths(points: Floats) -> Floats:
@@ -126,13 +164,13 @@ def strengths(points: Floats) -> Floats:
     games = points + points.T
     first, second = np.nonzero(np.triu(games))
     model = RatingModel(
-        len(points), first, second, points[first, second], games[first, second], False
+        len(points), first, second, points[first, second], games[first, second], False, {}
     )
     return model.solve()[:-1]
 
 
-def _half_widths(variances: Floats, known: Bools) -> tuple[float, ...]:
-    return tuple(np.where(known, Z95 * np.sqrt(variances) / LOGIT_PER_ELO, UNKNOWN_ERROR).tolist())
+def _half_widths(variances: Floats) -> Floats:
+    return Z95 * np.sqrt(variances) / LOGIT_PER_ELO
 
 
 def _table(counts: Mapping[Pair, Sequence[int]], width: int) -> Floats:

@@ -1,7 +1,7 @@
 """What a tournament is asked to find out, and by which method."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from tourney.ranking import methods
 from tourney.ranking.goal import ForfeitRule, Goal
@@ -47,6 +47,12 @@ class Question:
 
 @dataclass(frozen=True)
 class RatingSettings:
-    anchor: str | None = None  # the engine whose rating is fixed
+    anchor: str | None = None  # an engine whose rating is fixed
     anchor_elo: float = 0
     advantage: bool = False  # fit what the first move is worth
+    fixed: Mapping[str, float] = field(default_factory=dict)  # more such engines, with their Elo
+
+    @property
+    def anchors(self) -> dict[str, float]:
+        """Every fixed rating."""
+        return ({} if self.anchor is None else {self.anchor: self.anchor_elo}) | dict(self.fixed)

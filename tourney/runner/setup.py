@@ -7,7 +7,7 @@ import os
 import platform
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Protocol
@@ -127,7 +127,9 @@ class Setup:
             engines={engine.name: engine.logged for engine in field.engines},
             ranking=LoggedRanking.of(ranking, config.max_games, max_time),
             shares=log.shares(field.names, ranking, options.follow),
-            ratings=LoggedRatings(**asdict(ratings)),
+            ratings=LoggedRatings(
+                anchor=ratings.anchor, anchor_elo=ratings.anchor_elo, advantage=ratings.advantage
+            ),
             as_written=set_only(as_written) or None,
         )
 

@@ -77,7 +77,7 @@ class Table:
     rows: tuple[Row, ...]  # strongest first
     scores: Scores
     ratings: Estimates
-    anchor: str | None
+    fixed: Mapping[str, float]  # the Elo of each anchor
     endings: Mapping[str, int]
     forfeits: Mapping[ForfeitKind, int]  # among these engines
 
@@ -125,9 +125,9 @@ def tabulate(
     The ratings leave out the `blank` games.
     """
     k, scores = len(names), _indexed(totals.scores, names)
-    anchor = (names.index(settings.anchor), settings.anchor_elo) if settings.anchor else None
+    fixed = {names.index(name): elo for name, elo in settings.anchors.items()}
     rated = _without(scores, _indexed(blank, names)) if blank else scores
-    ratings = Estimates(k, rated, anchor=anchor, advantage=settings.advantage, rounds=rounds)
+    ratings = Estimates(k, rated, fixed=fixed, advantage=settings.advantage, rounds=rounds)
     as_first, as_second = [Wdl()] * k, [Wdl()] * k
     for (first, second), (wins, draws, losses) in scores.items():
         as_first[first] = as_first[first].plus(wins, draws, losses)
@@ -141,7 +141,7 @@ def tabulate(
     forfeited = _indexed(totals.forfeited, names)
     if forfeited:
         finished = _without(rated, forfeited)
-        fair_places = _places(Estimates(k, finished, advantage=settings.advantage))
+        fair_places = _places(Estimates(k, finished, fixed=fixed, advantage=settings.advantage))
 
     def row(i: int) -> Row:
         count, games = causes[names[i]].total(), as_first[i].games + as_second[i].games
@@ -164,7 +164,7 @@ def tabulate(
     order = summary.order if summary else by_rating
     rows, endings = tuple(row(int(i)) for i in order), dict(totals.endings)
     return Table(
-        totals.games, tuple(names), rows, scores, ratings, settings.anchor, endings, forfeits
+        totals.games, tuple(names), rows, scores, ratings, settings.anchors, endings, forfeits
     )
 
 

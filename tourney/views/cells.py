@@ -43,7 +43,7 @@ def ranks(row: Row) -> str:
 
 
 def elo(row: Row, table: Table) -> str:
-    sign = "" if table.anchor else "+"
+    sign = "" if table.fixed else "+"
     if row.bound:
         return one_sided(row.bound, sign)
     return f"{round(row.elo):{sign}}" if row.games else "?"
@@ -57,7 +57,7 @@ def one_sided(bound: Bound, sign: str = "+") -> str:
 
 
 def error(row: Row, table: Table) -> str:
-    if row.name == table.anchor or row.error == 0:
+    if row.name in table.fixed or row.error == 0:
         return "fixed"
     if row.bound:
         return ""

@@ -8,11 +8,12 @@ from pathlib import Path
 import click
 
 from tourney.cli import options, output
-from tourney.ranking.settings import RatingSettings
+from tourney.records.reading import Selection
+from tourney.records.sources import find_sources
 from tourney.tools.rate import RateOptions
 from tourney.tools.rate import rate as rate_files
-from tourney.tools.rating.sources import find_sources
 
+_ELO = click.FloatRange(-10_000, 10_000)
 _DATE = click.DateTime(["%Y-%m-%d", "%Y.%m.%d", "%Y/%m/%d", "%Y-%m", "%Y"])
 
 
@@ -22,8 +23,17 @@ _DATE = click.DateTime(["%Y-%m-%d", "%Y.%m.%d", "%Y/%m/%d", "%Y-%m", "%Y"])
 @options.los
 @options.standings_format
 @click.option("-o", "--output", "path", type=options.PATH, help="Also write an HTML report.")
-@click.option("--anchor", metavar="NAME", help="The engine whose rating is fixed.")
-@click.option("--anchor-elo", type=click.FloatRange(-10_000, 10_000), help="Its rating; default 0.")
+@click.option(
+    "--anchor", "anchors", multiple=True, metavar="NAME", help="Fix this player's rating."
+)
+@click.option(
+    "--anchor-elo",
+    "elos",
+    multiple=True,
+    type=_ELO,
+    metavar="ELO",
+    help="That rating. Repeat both for more players.",
+)
 @click.option("--advantage", is_flag=True, help="Fit a first-move advantage.")
 @click.option("--alias", "aliases", multiple=True, metavar="OLD=NEW", help="Rate OLD as NEW.")
 @click.option(
@@ -39,8 +49,8 @@ def rate(
     los: bool,
     format: str | None,
     path: Path | None,
-    anchor: str | None,
-    anchor_elo: float | None,
+    anchors: tuple[str, ...],
+    elos: tuple[float, ...],
     advantage: bool,
     aliases: tuple[str, ...],
     min_games: int,
@@ -49,15 +59,21 @@ def rate(
 ) -> None:
     """Estimate ratings from PGN, CSA or KIF files, logs, or folders of them."""
     options.check_one_format(json, los, format)
-    if anchor_elo is not None and (not anchor or math.isnan(anchor_elo)):
-        raise click.UsageError("--anchor-elo takes a number, and needs --anchor")
+    fixed = _in_pairs(anchors, elos)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # scipy's threads crawl on a busy machine
-    standings = rate_files(
-        files,
-        RatingSettings(anchor=anchor, anchor_elo=anchor_elo or 0, advantage=advantage),
-        RateOptions(aliases, min_games, since.date() if since else None, encoding),
-        output.warn,
-    )
+    selection = Selection(aliases, since.date() if since else None, encoding)
+    standings = rate_files(files, RateOptions(selection, fixed, advantage, min_games), output.warn)
     if path:
         output.write_report(standings, path, [*files, *find_sources(files, lambda _: None)])
     output.show(standings, json, los, format)
+
+
+def _in_pairs(anchors: tuple[str, ...], elos: tuple[float, ...]) -> list[tuple[str, float]]:
+    if (elos and not anchors) or any(map(math.isnan, elos)):
+        raise click.UsageError("--anchor-elo takes a number, and needs --anchor")
+    if len(anchors) == 1 and not elos:
+        elos = (0.0,)
+    if len(anchors) != len(elos):
+        given = f"{len(anchors)} --anchor and {len(elos)} --anchor-elo"
+        raise click.UsageError(f"give one --anchor-elo for each --anchor; there are {given}")
+    return [(name, elo) for name, elo in zip(anchors, elos, strict=True) if name or elo]

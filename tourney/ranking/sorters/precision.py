@@ -40,8 +40,8 @@ class Precision:
 
     def errors(self, certificate: Certificate) -> Floats:
         """Half of each engine's 95% interval, as the table of standings gives it."""
-        anchor = None if self.anchor is None else (self.anchor, 0.0)
-        fit = ratings.fit_rounds(certificate.k, certificate.counts(), anchor)
+        fixed = None if self.anchor is None else {self.anchor: 0.0}
+        fit = ratings.fit_rounds(certificate.k, certificate.counts(), fixed)
         return np.array(fit.error) if len(fit.groups) == 1 else np.full(certificate.k, np.inf)
 
     def finished(self, certificate: Certificate) -> bool:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from tourney.ranking.match_score import MatchScore
 from tourney.standings.table import Table
-from tourney.text.phrases import count
+from tourney.text.phrases import count, listed
 from tourney.text.safe import printable
 from tourney.views import cells
 
@@ -49,9 +49,13 @@ def legend(table: Table, notes: Iterator[str]) -> Iterator[str]:
 
 
 def _scale(table: Table) -> str:
-    if table.anchor:
-        return f"{printable(table.anchor)}, the anchor"
+    if table.fixed:
+        anchors = listed([printable(name) for name in table.fixed])
+        return f"{anchors}, the {'anchor' if len(table.fixed) == 1 else 'anchors'}"
     ratings = table.ratings
+    if ratings.strays:
+        apart = sorted(ratings.strays.union(ratings.bounds))
+        return f"the mean of all but {listed([printable(table.names[i]) for i in apart])}"
     if not ratings.bounds:
         return "the mean"
     rated = {index for group in ratings.groups if len(group) > 1 for index in group}

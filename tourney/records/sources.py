@@ -1,4 +1,4 @@
-"""Finds the record files and the logs that the arguments of `rate` stand for."""
+"""Finds the record files and the logs that some paths stand for."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -52,13 +52,21 @@ def _named(path: Path) -> Path:
     except OSError as error:
         raise FileError(path, None, f"cannot be read ({error.strerror})") from None
     if path.suffix.lower() == ".toml":
-        from tourney.tools.target import find_log
-
-        return find_log(path) / journal.NAME
+        return _journal_of(path)
     if path.name != journal.NAME and format_of(path) not in EXTENSIONS:
         problem = f"the name must end in one of {', '.join(EXTENSIONS)}, with or without .gz"
         raise FileError(path, None, problem)
     return path
+
+
+def _journal_of(config: Path) -> Path:
+    from tourney.config.toml_file import log_of, read_table
+    from tourney.log.reading import no_log
+
+    folder = log_of(config, read_table(config).get("log"))
+    if not (folder / journal.NAME).is_file():
+        raise no_log(folder)
+    return folder / journal.NAME
 
 
 def _in_folder(folder: Path, warn: Callable[[str], None]) -> Iterator[Path]:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tourney.errors import FileError, InputError, located
 from tourney.games.imported_result import ImportedResult, Omission, OmittedGame
-from tourney.tools.rating.copies import FileGames, game_hash
+from tourney.records.copies import FileGames, game_hash
 
 MAX_RATED = 5000
 _AT_ONCE = 1000
@@ -38,7 +38,7 @@ class Tally:
         self._most_engines = MAX_RATED + aliases
         self._waiting: dict[tuple[str, str, str], float] = {}
         self._known_games: set[int] = set()
-        self._kinds: set[str] = set()
+        self.kinds: set[str] = set()
 
     def add_file(
         self, path: Path, results: Iterator[ImportedResult | OmittedGame], *, alone: bool
@@ -58,6 +58,11 @@ class Tally:
         if is_empty and not left_out:
             self._warn(f"{path}: holds no games")
         return held
+
+    def remember(self, results: Iterator[ImportedResult | OmittedGame]) -> None:
+        """These games are counted elsewhere, and are left out when they are met."""
+        games = (result for result in results if isinstance(result, ImportedResult))
+        self._known_games.update(key for key in map(_identity, games) if key is not None)
 
     def _sound_games(
         self, path: Path, results: Iterator[ImportedResult | OmittedGame]
@@ -84,10 +89,10 @@ class Tally:
         self.games.update(map(itemgetter(slice(5)), games))
         for kind, first, second, _, _ in islice(reversed(self.games), len(self.games) - known):
             self.engines.update((first, second))
-            self._kinds.add(kind)
+            self.kinds.add(kind)
         self.variants.update(map(attrgetter("variant"), games))
-        if len(self._kinds) > 1:
-            kinds = " and ".join(sorted(self._kinds))
+        if len(self.kinds) > 1:
+            kinds = " and ".join(sorted(self.kinds))
             raise InputError(f"{path}: {kinds} games cannot be rated together")
         if len(self.engines) > self._most_engines:
             raise InputError(f"{path}: more than the limit of {MAX_RATED:,} players")
@@ -101,12 +106,8 @@ class Tally:
         return not why
 
     def _is_new(self, game: ImportedResult) -> bool:
-        """Our own games are known by their ids, and others by their moves and time of day."""
-        if game.id and _OUR_ID.fullmatch(game.id):
-            key = hash((game.id, _NOT_DIGITS.sub("", game.end_time)[:14], game.score))
-        elif game.plies > 1 and (game.end_time or game.date).count(":") > 1:
-            key = game_hash(game)
-        else:
+        key = _identity(game)
+        if key is None:
             return True
         if key in self._known_games:
             self.left_out[Omission.REPEATED] += 1
@@ -127,6 +128,15 @@ class Tally:
             else:
                 rounds.append((first, second, int(2 * (score + 1 - other))))
         self.rounds.update(rounds)
+
+
+def _identity(game: ImportedResult) -> int | None:
+    """Our own games are known by their ids, and others by their moves and time of day."""
+    if game.id and _OUR_ID.fullmatch(game.id):
+        return hash((game.id, _NOT_DIGITS.sub("", game.end_time)[:14], game.score))
+    if game.plies > 1 and (game.end_time or game.date).count(":") > 1:
+        return game_hash(game)
+    return None
 
 
 @lru_cache(maxsize=4096)

@@ -1,0 +1,1 @@
+"""Games from record files and logs: finding them, counting them, and leaving out copies."""
