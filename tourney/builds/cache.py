@@ -119,6 +119,12 @@ class Entry:
         return FileLock(self.folder.with_suffix(".lock"), thread_local=False)
 
 
+def user_cache_folder() -> Path:
+    home = os.environ.get("XDG_CACHE_HOME", "").strip()
+    usual = platformdirs.user_cache_path("tourney", appauthor=False)
+    return Path(home, "tourney").absolute() if home else usual
+
+
 @dataclass(frozen=True)
 class Cache:
     folder: Path
@@ -126,9 +132,6 @@ class Cache:
 
     @classmethod
     def of_user(cls) -> "Cache":
-        home = os.environ.get("XDG_CACHE_HOME", "").strip()
-        usual = platformdirs.user_cache_path("tourney", appauthor=False)
-        folder = Path(home, "tourney").absolute() if home else usual
         text = os.environ.get(_LIMIT_VARIABLE) or _USUAL_LIMIT
         try:
             gigabytes = float(text)
@@ -136,7 +139,7 @@ class Cache:
             gigabytes = math.nan
         if not gigabytes >= 0:
             raise InputError(f"{_LIMIT_VARIABLE} should be a number of gigabytes, not {text!r:.60}")
-        return cls(folder / "builds", gigabytes * 1e9)
+        return cls(user_cache_folder() / "builds", gigabytes * 1e9)
 
     def entry(self, name: str) -> Entry:
         self.folder.mkdir(parents=True, exist_ok=True)

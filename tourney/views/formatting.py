@@ -1,6 +1,7 @@
 """Foreign text and numbers, made fit to show."""
 
 import math
+import time
 from datetime import UTC, datetime
 from decimal import Decimal
 
@@ -47,6 +48,13 @@ def quantity(number: float) -> str:
 
 def moment(time: float) -> str:
     return f"{datetime.fromtimestamp(time, UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def local_minute(moment: float) -> str:
+    try:
+        return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))
+    except (OverflowError, OSError, ValueError):  # a log may hold any number
+        return "?"
 
 
 def seconds(value: float) -> str:

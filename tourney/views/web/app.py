@@ -10,6 +10,7 @@ from werkzeug.exceptions import HTTPException
 from tourney.errors import TourneyError
 from tourney.games.record import GameRecord
 from tourney.log.live_games import LiveGame, read_live_games
+from tourney.log.phase import phase_of
 from tourney.views.export.formats import formats_of
 from tourney.views.export.games import file_name, write_game
 from tourney.views.json_output import as_json
@@ -18,7 +19,6 @@ from tourney.views.web import pages
 from tourney.views.web.access import AllowedHosts
 from tourney.views.web.game_page import principal_variation
 from tourney.views.web.log_view import LogView
-from tourney.views.web.phase import phase_of
 from tourney.views.web.watcher import LogWatcher
 
 _HEADERS = {
@@ -38,12 +38,18 @@ class NotReadYet(Exception):
     """The log is not there, or its first reading has not ended."""
 
 
-def create_app(watcher: LogWatcher, hosts: AllowedHosts) -> Flask:
+def guarded_app(hosts: AllowedHosts) -> Flask:
+    """With no page yet."""
     app = Flask(__name__, static_folder=None, template_folder=None)
     app.json.sort_keys = False  # type: ignore[attr-defined]
     _add_guards(app, hosts)
-    _add_error_pages(app, watcher)
     _add_assets(app)
+    return app
+
+
+def create_app(watcher: LogWatcher, hosts: AllowedHosts) -> Flask:
+    app = guarded_app(hosts)
+    _add_error_pages(app, watcher)
     _add_standings(app, watcher)
     _add_games(app, watcher)
     return app

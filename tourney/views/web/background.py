@@ -1,4 +1,4 @@
-"""The server for `run --serve`. It has a process of its own, so no request delays the games.
+"""The server for `--serve`. It has a process of its own, so no request delays the games.
 
 That process ends when its standard input closes, so it outlives a run that is killed only until
 the open pages have been told.
@@ -19,7 +19,7 @@ _LONGEST_STAY = 20.0  # seconds that open pages have to fetch the final standing
 
 @contextlib.contextmanager
 def serving(*logs: Path) -> Iterator[str]:
-    """Gives the URL. The log need not exist yet."""
+    """Gives the URL. Several logs get a list, and none need exist yet."""
     with subprocess.Popen(
         system.python_command(__name__, *(str(log.absolute()) for log in logs)),
         stdin=subprocess.PIPE,
@@ -42,16 +42,22 @@ def serving(*logs: Path) -> Iterator[str]:
             process.kill()
 
 
-def _serve_until_input_ends(folder: str) -> None:
+def _serve_until_input_ends(logs: list[Path]) -> None:
+    from tourney.log import journal
+    from tourney.views.web.folder_server import FolderServer
     from tourney.views.web.server import Server
 
+    def begun() -> dict[str, Path]:
+        return {log.name: log for log in logs if (log / journal.NAME).exists()}
+
     system.lower_priority()
-    server = Server(Path(folder))
+    folder = Path(os.path.commonpath(logs))
+    server = Server(folder) if len(set(logs)) == 1 else FolderServer(folder, begun)
     print(server.url, flush=True)
     sys.stdin.read()
-    server.open_pages.await_end(Path(folder), _LONGEST_STAY)
+    server.await_end(_LONGEST_STAY)
     server.close()
 
 
 if __name__ == "__main__":
-    _serve_until_input_ends(sys.argv[1])
+    _serve_until_input_ends([Path(log) for log in sys.argv[1:]])

@@ -10,13 +10,13 @@ from tourney.errors import DamagedLog
 from tourney.games.record import GameRecord
 from tourney.games.rules import Rules
 from tourney.log.game_records import LoggedGame
+from tourney.log.phase import Phase
 from tourney.log.reader import JournalReader
 from tourney.log.session import Session
 from tourney.standings.kinds import LoggedStandings
 from tourney.views.report import SHORT_NAME
 from tourney.views.short_names import shorten_apart
 from tourney.views.web.game_index import GameIndex
-from tourney.views.web.phase import Phase
 
 
 class ShortNames(dict[str, str]):

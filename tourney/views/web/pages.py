@@ -16,6 +16,7 @@ from tourney.errors import InputError
 from tourney.games.record import GameRecord
 from tourney.log.game_records import FORFEIT
 from tourney.log.live_games import LiveGame, read_live_games
+from tourney.log.phase import Phase
 from tourney.ranking.goal import State
 from tourney.standings.judged import Judged
 from tourney.standings.kinds import Ranked, Tested, Tuned
@@ -29,7 +30,6 @@ from tourney.views.web.game_list import game_list, place_in_list, winner_of
 from tourney.views.web.game_page import game_page
 from tourney.views.web.live_boards import live_board, pace, pairs_in_play
 from tourney.views.web.log_view import LogView
-from tourney.views.web.phase import Phase
 
 _LATEST_ROUNDS = 4
 _NOT_RECORDS = ("csv", "jsonl", "sfen")  # formats that no GUI opens as a game
@@ -57,6 +57,16 @@ def _render(template: str, view: LogView, **values: Any) -> str:
         "restart": command_line("serve", view.folder.absolute()),
     }
     return _TEMPLATES.get_template(template).render(values | common)
+
+
+def render(template: str, **values: Any) -> str:
+    """A page that is of no one log."""
+    return _TEMPLATES.get_template(template).render(values)
+
+
+def log_address(name: str) -> str:
+    """Of a log among those of a folder."""
+    return f"/logs/{quote(name, errors='replace')}"
 
 
 def compile_templates() -> None:

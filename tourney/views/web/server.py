@@ -4,41 +4,39 @@ import contextlib
 import logging
 import socket
 import threading
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from flask import g, request
+from flask import Flask, g, request
 from waitress import wasyncore
 from waitress.server import create_server
 
 from tourney.errors import InputError
+from tourney.log.phase import phase_of
 from tourney.views.web.access import AllowedHosts, is_loopback, require_token
 from tourney.views.web.app import create_app
 from tourney.views.web.pages import compile_templates
-from tourney.views.web.phase import OpenPages, phase_of
+from tourney.views.web.phase import OpenPages
 from tourney.views.web.watcher import LogWatcher
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8064
 
 
-class Server:
-    def __init__(
-        self, folder: Path, host: str = LOOPBACK, port: int | None = None, names: Iterable[str] = ()
-    ) -> None:
+class Listener(ABC):
+    """The access rules are the same whatever is served."""
+
+    def __init__(self, host: str, port: int | None, names: Iterable[str]) -> None:
         """With no port, it takes the usual one or else any that is free."""
         listener = _listen(host, port)
         self.url = _url(listener)
-        self.open_pages = OpenPages()
-        self.watcher = LogWatcher(folder)
-        app = create_app(self.watcher, AllowedHosts(host, names))
+        app = self._create_app(AllowedHosts(host, names))
         address, own_port, *_ = listener.getsockname()
         self.is_public = not is_loopback(address)
         if self.is_public:
             self.url += require_token(app, own_port)
-        app.before_request(self._note_request)
-        app.teardown_request(self._note_answer)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns of every wait
         self._sockets: dict[int, Any] = {}
         self._server: Any = create_server(
@@ -49,10 +47,36 @@ class Server:
         threading.Thread(target=compile_templates, daemon=True).start()
 
     def close(self) -> None:
-        self.watcher.close()
         self._server.task_dispatcher.shutdown(timeout=1)
         self._server.trigger.pull_trigger(lambda: wasyncore.close_all(self._sockets))
         self._thread.join(timeout=1)
+
+    @abstractmethod
+    def _create_app(self, hosts: AllowedHosts) -> Flask: ...
+
+
+class Server(Listener):
+    """Of one log."""
+
+    def __init__(
+        self, folder: Path, host: str = LOOPBACK, port: int | None = None, names: Iterable[str] = ()
+    ) -> None:
+        self._folder, self.open_pages = folder, OpenPages()
+        super().__init__(host, port, names)
+
+    def await_end(self, patience: float) -> None:
+        self.open_pages.await_end(self._folder, patience)
+
+    def close(self) -> None:
+        self.watcher.close()
+        super().close()
+
+    def _create_app(self, hosts: AllowedHosts) -> Flask:
+        self.watcher = LogWatcher(self._folder)
+        app = create_app(self.watcher, hosts)
+        app.before_request(self._note_request)
+        app.teardown_request(self._note_answer)
+        return app
 
     def _note_request(self) -> None:
         """Our pages say what they show. Any other client has seen what it was last sent."""

@@ -14,13 +14,13 @@ from tourney.errors import TourneyError
 from tourney.games.registry import start_position
 from tourney.log import journal
 from tourney.log.game_records import LoggedGame
+from tourney.log.phase import Phase, phase_of
 from tourney.log.records import Absent, Void
 from tourney.log.session import Session
 from tourney.standings.reading import GrowingLog
 from tourney.tuning.status import read_tuning
 from tourney.views.web.game_index import IndexBuilder
 from tourney.views.web.log_view import LogView
-from tourney.views.web.phase import Phase, phase_of
 
 _PATIENCE = 0.25  # seconds for which a page waits for a view with more games
 _PHASE_PATIENCE = 3.0  # and for a view of a new phase
