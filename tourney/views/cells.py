@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby
 
+from tourney.games.rules import Reason
 from tourney.ranking.estimates import Bound
 from tourney.ranking.goal import pair_of
 from tourney.ranking.ratings import UNKNOWN_ERROR
@@ -73,7 +74,7 @@ def forfeits(row: Row) -> int:
 
 
 def ending(reason: str) -> str:
-    return reason.replace("_", " ")
+    return "mate" if reason == Reason.NO_LEGAL_MOVE else reason.replace("_", " ")
 
 
 def ranges(numbers: Sequence[int], most: int | None = None) -> str:

@@ -1,14 +1,18 @@
 import html
 import re
+from collections import defaultdict
+from urllib.parse import parse_qs, urlencode
 
 import pytest
+from rsshogi.initial_positions import HANDICAP_TO_SFEN
 
 from tests.views.support import game, session
-from tests.views.web.support import append, chess_records, words
-from tourney.games.registry import read_opening
+from tests.views.web.support import BISHOPS, append, chess_records, words
+from tourney.games.registry import read_opening, start_position
 from tourney.games.rules import Rules
 from tourney.log.game_records import game_id
 from tourney.openings.random_moves import as_opening
+from tourney.views.notation import notation
 
 NAMES = {game_id(a, b, n): f"{a}{b}{n}" for a in "ABC" for b in "ABC" for n in range(4)}
 
@@ -49,7 +53,13 @@ def test_each_filter_selects_its_games(client_for):
         "opening=1. d4 d5": "AB1 BA1",
         "opening=e2e4 e7e5 f1c4": "AB0",
         "opening=1. a3": "",
-        "opening=0000000000000002": "CB2 BC2",
+        "opening=1. Nf3 e5 2. e4": "BA0 CB2 BC2 AC3",
+        "opponent=B&result=lost": "CB2 BA1",
+        "opponent=A&result=lost": "AB0 BA0 AB1",
+        "opponent=A&colour=first": "BA0 BA1",
+        "opponent=B&ending=forfeit": "CB2",
+        "opponent=C&ending=forfeit": "",
+        "opponent=A&round=lost": "AB0 BA0",
     }
     found = {query: selected(client, query) for query in expected}
     assert found == {query: set(games.split()) for query, games in expected.items()}
@@ -62,6 +72,95 @@ def test_an_opening_is_found_by_its_position(client_for):
     client = client_for([session("AB"), game("A", "B", 0, 1), from_book])
     assert selected(client, f"opening={fen}") == {"AB1"}
     assert selected(client, "opening=e4") == {"AB0"}
+
+
+def opening_links(client):
+    """Each text that the list shows, which must be what its link asks for."""
+    links = re.findall(
+        r'class="opening[^>]*href="/games\?([^"]*)"[^>]*>(.*?)</a>', client.get("/games").text
+    )
+    texts = [re.sub("<[^>]*>", "", text) for _, text in links]
+    assert [parse_qs(query)["opening"][0] for query, _ in links] == texts
+    return texts
+
+
+def from_openings(kind, openings, **conditions):
+    """A game for each start and moves, which the engines then add nothing to."""
+    games = [
+        game("A", "B", n, 1, kind=kind, start=start, moves=moves, notes="")
+        for n, (start, moves) in enumerate(openings)
+    ]
+    return [session("AB", kind, conditions), *games]
+
+
+@pytest.mark.parametrize("variant", [None, "crazyhouse", "atomic"])
+def test_every_position_on_the_way_finds_the_games_that_reach_it(client_for, variant):
+    rules = Rules("chess", variant=variant)
+    lines = [
+        "e2e4 c7c5 g1f3 d7d6 f1e2 a7a6 e1g1 b7b5",
+        "g1f3 c7c5 e2e4 a7a6 f1e2 d7d6",
+        "e2e4 c7c5 e4e5 d7d5 e5d6 a7a6",
+        "e2e4 d7d5 g1h3 g8f6 e4d5 a7a6" + " P@e5" * (variant == "crazyhouse"),
+    ]
+    start, reached = start_position(rules), defaultdict(set)
+    for n, line in enumerate(lines):
+        for frame in notation(rules).frames(rules, start, line.split(), 0):
+            reached[frame.position.rsplit(" ", 2)[0]].add(f"AB{n}")
+    conditions = {"variant": variant} if variant else {}
+    client = client_for(from_openings("chess", [(start, each) for each in lines], **conditions))
+    assert {fen: selected(client, urlencode({"opening": fen})) for fen in reached} == reached
+    assert {"AB0", "AB1"} in reached.values()
+    for n, text in enumerate(reversed(opening_links(client))):
+        assert f"AB{n}" in selected(client, urlencode({"opening": text}))
+
+
+def test_a_chess960_start_finds_its_games(client_for):
+    fen = "bbqnnrkr/pppppppp/8/8/8/8/PPPPPPPP/BBQNNRKR w HFhf - 0 1"
+    client = client_for(from_openings("chess", [(fen, "e2e4"), (fen, "d2d4 d7d5")], chess960=True))
+    for text in (fen, fen.replace("HFhf", "KQkq")):
+        assert selected(client, f"opening={text}") == {"AB0", "AB1"}
+    assert selected(client, f"opening={opening_links(client)[0]}") == {"AB1"}
+
+
+def test_a_shogi_opening_is_found_as_the_list_or_a_player_writes_it(client_for):
+    usual, lance = start_position(Rules("shogi")), HANDICAP_TO_SFEN["香落ち"]
+    openings = [(usual, BISHOPS["moves"]), (usual, "7g7f 4a5b"), (lance, "3c3d"), (lance, "8c8d")]
+    client = client_for(from_openings("shogi", openings))
+    bishops = "▲７六歩 △３四歩 ▲２二角成 △同銀 ▲４五角"
+    assert opening_links(client) == [
+        "香落ち △８四歩",
+        "香落ち △３四歩",
+        "▲７六歩 △５二金左",
+        bishops,
+    ]
+    expected = {
+        bishops: "AB0",
+        "76歩34歩22角成22銀45角打": "AB0",
+        "1. ☗７六歩 2. ☖３四歩 3. ☗２二角成 4. ☖同　銀": "AB0",
+        "７六歩(77) ５二金(41)": "AB1",
+        "▲７六歩 △５二金左": "AB1",
+        "7g7f": "AB0 AB1",
+        "香落ち △３四歩": "AB2",
+        "香落ち": "AB2 AB3",
+        lance: "AB2 AB3",
+    }
+    found = {text: selected(client, urlencode({"opening": text})) for text in expected}
+    assert found == {text: set(games.split()) for text, games in expected.items()}
+    for text in ("７六歩 ５二金", "同歩", "歩", "９９９"):
+        assert client.get(f"/games?opening={text}").status_code == 400
+    assert "the handicap 香落ち" in words(client.get(f"/games/{game_id('A', 'B', 2)}").text)
+
+
+def test_where_colours_are_kept_each_game_has_its_opening_and_no_round_is_swept(client_for):
+    games = [
+        game("A", "B", 0, 1, moves=move, notes="", leg=leg, id=game_id("A", "B", 0, leg))
+        for leg, move in enumerate(("e2e4", "d2d4"))
+    ]
+    client = client_for([session("AB", conditions={"openings.keep_colours": True}), *games])
+    assert opening_links(client) == ["1. e4", "1. d4"]
+    assert not re.search("won both|both sides", client.get("/games").text + client.get("/").text)
+    assert not selected(client, "round=swept")
+    assert len(selected(client, "engine=A&round=won")) == 2
 
 
 def test_a_rounds_games_stand_together_however_far_apart_they_ended(client_for):

@@ -4,7 +4,7 @@ import re
 import chess.pgn
 import pytest
 
-from tests.views.support import game, session
+from tests.views.support import forfeit, game, session
 from tests.views.web.support import BISHOPS, MATE, chess_records, words
 from tourney.games.record import MoveInfo
 from tourney.games.rules import Rules, Side
@@ -65,6 +65,31 @@ def test_a_forfeit_shows_what_is_needed_to_reproduce_it(client_for):
     assert "The turning point was" not in shown
 
 
+def test_a_forfeit_has_the_command_and_the_options_that_the_engine_had(client_for):
+    identity = {"args": ["--net", "my net"], "options.Hash": "16", "env.MODE": "x", "cwd": "bin"}
+    fen = "bbqnnrkr/pppppppp/8/8/8/8/PPPPPPPP/BBQNNRKR w HFhf - 0 1"
+    record = session("AB", conditions={"chess960": True}, identity=identity)
+    client = client_for([record, forfeit("A", "B", 0, start=fen, moves="e2e4", notes="")])
+    for path in (f"/games/{MATE}", "/report.html"):
+        shown = words(client.get(path).text)
+        assert "e --net 'my net' in the folder bin with the variables MODE" in shown
+        assert (
+            "uci setoption name UCI_Chess960 value true setoption name Hash value 16 isready "
+            f"ucinewgame position fen {fen} moves e2e4 go depth 5"
+        ) in shown
+
+
+def test_an_xboard_engines_forfeit_is_given_in_its_protocol(client_for):
+    record = session("AB", identity={"protocol": "xboard", "options.Hash": "16"})
+    shown = words(client_for([record, forfeit("A", "B", 0)]).get(f"/games/{MATE}").text)
+    assert "Hash 16 and send it xboard protover 2 new force setboard rnbqkbnr/pppp1ppp/" in shown
+
+
+def test_a_shogi_mate_is_called_one(client_for):
+    client = client_for([session("AB", "shogi"), game("A", "B", 0, 1, "no_legal_move", "shogi")])
+    assert "Sente won : mate." in words(client.get(f"/games/{MATE}").text)
+
+
 def test_a_game_with_no_moves_has_a_page(client_for):
     client = client_for([session("AB"), game("A", "B", 0, 0, moves="", notes="")])
     assert len(plies(client.get(f"/games/{MATE}").text)) == 1
@@ -89,7 +114,11 @@ def test_a_score_is_the_first_sides(mover, score, bound, text):
     ("first", "second", "winner", "ply"),
     [
         ([0.5, 0.5, 0.9, 1.0], [0.5, 0.5, 0.5, 0.9], Side.FIRST, 3),  # the winner sees it first
-        ([0.5, 0.95, 0.5, 0.8], [0.5, 0.9, 0.5, 0.8], Side.FIRST, 5),  # a lead that did not last
+        ([0.5, 0.95, 0.5, 0.5, 0.8], [0.5] * 5, Side.FIRST, 7),  # a lead that did not last
+        ([0.5, 0.7, 0.7, 0.2, 0.7], [0.5] * 5, Side.FIRST, 1),  # a stray score is no lost lead
+        ([0.5, 0.73, 0.29, 0.71, 0.5], [0.5] * 5, None, None),
+        ([0.73, 0.71, 0.6, 0.5], [0.5, 0.29, 0.6, 0.5], None, None),
+        ([0.9, 0.5, 0.5], [0.5] * 3, None, None),
         ([0.5, 0.5, 0.1, 0.1], [None] * 4, Side.SECOND, 2),  # only the loser has scores
         ([0.5, 0.9, 0.9, 0.5], [0.5, 0.9, 0.5, 0.5], None, 4),  # a win given up
         ([0.5, 0.55, 0.5, 0.5], [0.5] * 4, None, None),

@@ -7,11 +7,12 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.helpers import needs
-from tests.views.support import HOSTILE, JAPANESE, forfeit, game, session, write_log
-from tests.views.web.support import BISHOPS, MATE, append, chess_records
+from tests.views.support import HOSTILE, JAPANESE, ended, field, forfeit, game, session, write_log
+from tests.views.web.support import BISHOPS, MATE, SCHOLAR, append, chess_records
 from tourney.log import journal
 from tourney.log.folder import locked, move_to_old
 from tourney.log.game_records import game_id
+from tourney.views.report import render_report
 from tourney.views.web.server import Server
 
 pytestmark = [pytest.mark.slow, needs("chromium")]
@@ -71,6 +72,8 @@ def test_from_the_cross_table_to_a_move_by_keyboard(visit):
     expect(page.locator("#search-0 .pv button")).to_have_text(["3. Qh5", "g6", "4. Qf3"])
     page.get_by_role("button", name="g6").click()
     assert page.locator("#position").input_value().startswith("r1bqkbnr/pppp1p1p/2n3p1/4p2Q/")
+    page.keyboard.press("Escape")
+    page.wait_for_url("**#5")
     page.reload()
     expect(now).to_have_text("3. Qh5")
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
@@ -147,6 +150,68 @@ def test_a_page_moves_on_from_a_damaged_log_and_from_one_that_is_replaced(visit,
         write_log(folder, [session("XY") | {"title": title}])
         page.clock.fast_forward(2000)
         expect(page).to_have_title(f"Standings · {title}")
+
+
+def copies(page):
+    return [page.input_value(f"#{name}") for name in ("position", "command", "link")]
+
+
+def test_a_pv_stays_on_the_board_and_is_what_is_copied(visit, folder):
+    records = [session("AB", conditions={"chess960": True}), game("A", "B", 0, 1) | SCHOLAR]
+    page = visit(records, f"games/{MATE}?engine=A#7")
+    page.get_by_role("button", name="Qxe5+").click()
+    page.keyboard.press("f")
+    before = fen, command, link = copies(page)
+    assert fen.startswith("r1bqkb1r/pppp1ppp/2n2n2/4Q3/")
+    assert command.startswith("setoption name UCI_Chess960 value true\nposition ")
+    assert command.endswith(" moves e2e4 e7e5 f1c4 b8c6 d1h5 g8f6 h5e5")
+    append(folder, game("B", "A", 0, 0))
+    page.clock.fast_forward(2000)
+    expect(page.locator("#other-game")).to_be_visible()
+    assert copies(page) == before
+    page.goto(link)
+    expect(page.locator("#now")).to_have_text("4. Qxe5+ in the PV")
+    expect(page.locator(".pv .shown")).to_have_text("4. Qxe5+")
+    expect(page.locator("game-board.variation[flipped]")).to_be_visible()
+    assert copies(page) == before
+
+
+def test_on_a_phone_the_board_and_the_move_stay_whole_on_the_screen(visit):
+    moves = BISHOPS | {"pvs": "= 3a2b,=,="}
+    page = visit(
+        [session("AB", "shogi"), game("A", "B", 0, 1, kind="shogi") | moves], f"games/{MATE}#3"
+    )
+    page.emulate_media(color_scheme="dark")
+    for width, height in ((360, 640), (740, 360)):
+        page.set_viewport_size({"width": width, "height": height})
+        for move in (page.locator("[data-ply='3']"), page.locator(".pv button").first):
+            move.click()
+            for part in ("game-board", "#now"):
+                expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+            assert page.locator("#now").evaluate("now => now.scrollWidth <= now.clientWidth")
+    expect(page.locator("#now .mark")).to_have_css("color", "rgb(17, 17, 17)")
+    expect(page.locator("#now .mark")).to_have_css("background-color", "rgb(255, 255, 255)")
+
+
+def test_forty_engines_keep_their_names_and_headings_on_a_phone_and_in_print(browser):
+    long = "MY-ENGINE-2026-12-01-NNUE-BIG-LR0.002-EPOCH{}00-AVX2-BMI2"
+    names = ["MY-ENGINE-1.0", *map(long.format, range(1, 40))]
+    page = browser.new_page()
+    page.set_content(render_report(ended(names, field(names, 60, reach=12))))
+    page.set_viewport_size({"width": 360, "height": 640})
+    page.locator(".ranking tbody tr").nth(30).scroll_into_view_if_needed()
+    expect(page.locator(".ranking thead")).to_be_in_viewport(ratio=0.99)
+    expect(page.locator("#cross-table thead th", has_text="EPOCH3900…")).to_have_count(1)
+    is_whole = """names => names.length == 40 && names.every(name => {
+        const [text, room] = [name, name.closest("svg")].map(each => each.getBoundingClientRect());
+        return text.right <= room.right + 1 && text.height <= room.height / 40 + 1;
+    })"""
+    assert page.locator(".diagram bdi").evaluate_all(is_whole)
+    page.set_viewport_size({"width": 718, "height": 1000})  # A4 within its margins
+    page.emulate_media(media="print")
+    assert page.locator(".diagram bdi").evaluate_all(is_whole)
+    assert page.locator("#open-pairs").bounding_box()["height"] < 1000
+    assert "Score need not follow the order" in page.inner_text("#ranking")
 
 
 def test_a_shogi_board_has_its_pieces_in_hand(visit):

@@ -32,6 +32,8 @@ class Notation:
     # Given a start, moves and a ply: the frames from that ply up to the first illegal move.
     frames: Callable[[Rules, str, Sequence[str], int], Iterator[Frame]]
     book_entry: Callable[[str], str]  # of what a user typed as an opening
+    squares: Callable[[str], tuple[Square, ...]]  # of a move as it is sent: any origin, the target
+    side_effect_rows: Callable[[Rules], range]  # in which a move may empty other squares than those
     sides: tuple[str, str]
     colours: tuple[str, str]
     position_format: str
@@ -40,6 +42,7 @@ class Notation:
     score_scale: int  # the score at which a side can expect 88% of the points
     score_marks: tuple[int, ...]  # for a graph's axis
     example_opening: str
+    handicap: Callable[[str], str] = lambda _: ""  # its name, if a position is the start of one
     pieces: str = ""  # SVG definitions, if the board needs any
 
 

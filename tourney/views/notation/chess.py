@@ -10,9 +10,15 @@ from tourney.games.chess.variants import new_board
 from tourney.games.rules import Rules, Side
 from tourney.views.notation import Frame, Notation, Square, as_entry
 
+_EN_PASSANT_ROWS = range(3, 5)
+
 
 def _square(square: chess.Square) -> Square:
     return chess.square_file(square), 7 - chess.square_rank(square)
+
+
+def _squares(move: str) -> tuple[Square, ...]:
+    return tuple(_square(chess.parse_square(name)) for name in re.findall("[a-h][1-8]", move))
 
 
 def _check(board: chess.Board) -> tuple[Square, ...]:
@@ -44,13 +50,15 @@ def _frames(rules: Rules, start: str, moves: Sequence[str], first: int) -> Itera
             number=number,
             prefix=f"{number}{'…' if mover else '.'}",
             mover=mover,
-            squares=tuple(map(_square, {move.from_square, move.to_square})),
+            squares=_squares(text),
         )
 
 
 NOTATION = Notation(
     frames=_frames,
     book_entry=lambda text: as_entry(re.sub(r"\b\d+(\.+|…)", " ", text)),
+    squares=_squares,
+    side_effect_rows=lambda rules: range(8) if rules.variant == "atomic" else _EN_PASSANT_ROWS,
     sides=("White", "Black"),
     colours=("white", "black"),
     position_format="FEN",

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tourney.games.registry import start_position
-from tourney.games.rules import Rules
 from tourney.log.game_records import LoggedGame
+from tourney.log.session import Session
 from tourney.standings.judged import Judged
 from tourney.standings.table import Row, Table
 from tourney.views import cells
 from tourney.views.formatting import shorten
-from tourney.views.notation import notation
+from tourney.views.report import reproduce
 
 _MOST_FORFEITS, _MOST_ALIKE = 20, 3
 _MOST_LINES, _WIDEST_LINE = 20, 160
@@ -25,7 +24,9 @@ class ForfeitDetail:
     cause: str
     worker: str | None
     detail: str
-    position: str  # the command that sets up the position in which it happened
+    command: str  # that starts the engine
+    setting: dict[str, str]  # what else it was started with, that `lines` do not have
+    lines: list[str]  # that bring it to where it happened
     conversation: list[str]
     stderr: list[str]
 
@@ -37,15 +38,25 @@ def offenders(standings: Table) -> list[Row]:
 
 def recent(standings: Judged) -> list[ForfeitDetail]:
     """Of the games that count, the latest first. No one fault crowds out the others."""
-    latest, rules = standings.recent_forfeits[::-1], standings.session.rules
+    latest = standings.recent_forfeits[::-1]
     faults = [(game.offender, game.reason) for game in latest]
     chosen = [game for n, game in enumerate(latest) if faults[:n].count(faults[n]) < _MOST_ALIKE]
-    return [describe(game, rules) for game in chosen[:_MOST_FORFEITS]]
+    return [describe(game, standings.session) for game in chosen[:_MOST_FORFEITS]]
 
 
-def describe(game: LoggedGame, rules: Rules) -> ForfeitDetail:
+def describe(game: LoggedGame, session: Session) -> ForfeitDetail:
     forfeit = game.forfeit
     assert forfeit
+    rules, engine = session.rules, session.engines[forfeit.engine]
+    options = reproduce.options_of(engine, game)
+    setting = {"in the folder": engine.config_keys.get("cwd", "of the config")}
+    if engine.identity.env:
+        setting["with the variables"] = ", ".join(engine.identity.env)
+    if engine.identity.protocol == "xboard":  # how it takes options depends on its features
+        setting |= options
+        lines = reproduce.xboard_lines(rules, game)
+    else:
+        lines = reproduce.protocol_lines(rules, options, game)
     return ForfeitDetail(
         game=game.id,
         engine=forfeit.engine,
@@ -54,17 +65,12 @@ def describe(game: LoggedGame, rules: Rules) -> ForfeitDetail:
         cause=cells.ending(game.reason),
         worker=game.worker,
         detail=shorten(forfeit.detail, 2 * _WIDEST_LINE),
-        position=position_command(rules, game.start, game.moves.split()),
+        command=reproduce.start_command(engine),
+        setting=setting,
+        lines=lines,
         conversation=_last_lines(forfeit.conversation),
         stderr=_last_lines(forfeit.stderr),
     )
-
-
-def position_command(rules: Rules, start: str, moves: Sequence[str] = ()) -> str:
-    """As UCI and USI have it."""
-    usual = start == start_position(rules)
-    setup = "startpos" if usual else f"{notation(rules).position_format.lower()} {start}"
-    return " ".join(["position", setup, *(["moves", *moves] if moves else [])])
 
 
 def _last_lines(lines: Sequence[str]) -> list[str]:

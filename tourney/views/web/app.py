@@ -31,6 +31,7 @@ _HEADERS = {
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-cache",
 }
+_OF_A_STEP = ("position", "squares", "check", "sent")  # in a PV
 _NEW_GAME_PATIENCE = 2.0  # seconds
 
 
@@ -173,7 +174,7 @@ def _add_games(app: Flask, watcher: LogWatcher) -> None:
     def pv(game_id: str, ply: int) -> Response:
         view, found, _ = find(game_id)
         steps = [
-            {"name": name, "position": each.position, "squares": each.squares, "check": each.check}
+            {"name": name} | {key: getattr(each, key) for key in _OF_A_STEP}
             for name, each in principal_variation(view.rules, found, ply)
         ]
         return jsonify(steps)

@@ -1,6 +1,5 @@
 """Which games a list shows."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
 from typing import Self
@@ -8,30 +7,28 @@ from typing import Self
 import numpy as np
 
 from tourney.errors import InputError
-from tourney.games.registry import read_opening, start_position
-from tourney.games.rules import Rules
+from tourney.games.record import GameRecord
 from tourney.log.game_records import FORFEIT
-from tourney.openings.random_moves import as_opening
+from tourney.log.live_games import LiveGame
 from tourney.ranking.arrays import Bools
 from tourney.text.phrases import did_you_mean
 from tourney.text.safe import excerpt
-from tourney.views.notation import notation
-from tourney.views.web.game_index import FIRST_MOVES, NOBODY, REASONS, GameIndex
+from tourney.views.web.game_index import NOBODY, REASONS
+from tourney.views.web.log_view import LogView
+from tourney.views.web.opening_search import games_from
 
 RESULTS = {"won": (2,), "drawn": (1,), "lost": (0,), "decisive": (0, 2)}  # in half-points
 COLOURS = ("first", "second")
 # In half-points of both games.
 ROUNDS = {"swept": (0, 4), "won": (4,), "ahead": (3,), "level": (2,), "behind": (1,), "lost": (0,)}
 
-_LONGEST_OPENING = 2000  # characters
-
 
 @dataclass(frozen=True)
 class GameFilter:
     """A blank field selects every game.
 
-    `result`, `colour` and `round` are those of `engine`. With no engine, a result is the first
-    side's, or that of the side that `colour` names.
+    `result`, `colour`, `round` and a forfeit are those of `engine`, or else of whoever played
+    `opponent`. With neither, a result is the first side's, or that of the side that `colour` names.
     """
 
     engine: str = ""
@@ -40,58 +37,65 @@ class GameFilter:
     colour: str = ""
     ending: str = ""
     round: str = ""
-    opening: str = ""  # moves, a position, or the key of a position in hexadecimal
+    opening: str = ""  # a position, moves, or both
 
     @classmethod
     def of(cls, query: Mapping[str, str]) -> Self:
-        values = {field.name: query.get(field.name, "") for field in fields(cls)}
-        if not values["engine"]:
-            values["engine"], values["opponent"] = values["opponent"], ""
-        return cls(**values)
+        return cls(**{field.name: query.get(field.name, "") for field in fields(cls)})
 
     def query(self) -> dict[str, str]:
         return {key: value for key, value in vars(self).items() if value}
 
-    def select(self, index: GameIndex, names: list[str], rules: Rules) -> Bools:
-        """For each game, whether it passes. `names` are all the engines that the log has."""
+    def is_for_second(self, game: GameRecord | LiveGame) -> bool:
+        """Whether the list looks at the game from the second side."""
+        return self.engine == game.second or (not self.engine and self.opponent == game.first)
+
+    def select(self, view: LogView) -> Bools:
+        """For each game, whether it passes."""
         for name in (self.engine, self.opponent):
-            _check("engine", name, names)
+            _check("engine", name, view.names)
         _check("result", self.result, list(RESULTS))
         _check("colour", self.colour, list(COLOURS))
         _check("ending", self.ending, [*REASONS, FORFEIT])
         _check("kind of round", self.round, list(ROUNDS))
-        selected = np.ones(len(index), bool)
-        for passes in self._conditions(index, rules):
+        selected = np.ones(len(view.index), bool)
+        for passes in self._conditions(view):
             selected &= passes
         return selected
 
-    def _conditions(self, index: GameIndex, rules: Rules) -> Iterator[Bools]:
+    def _conditions(self, view: LogView) -> Iterator[Bools]:
+        index, has_subject = view.index, bool(self.engine or self.opponent)
         engine, opponent = (index.engines.get(name, -2) for name in (self.engine, self.opponent))
         first, second, half_points = index["first"], index["second"], index["half_points"]
-        if self.engine:
-            is_first = first == engine
-            sides = {"first": is_first, "second": second == engine}
-            yield sides[self.colour] if self.colour else is_first | sides["second"]
+        if has_subject:
+            is_first = first == engine if self.engine else second == opponent
         else:
             is_first = np.full(len(index), self.colour != "second")
+        subject = np.where(is_first, first, second)
+        if self.engine:
+            yield subject == engine
         if self.opponent:
             yield np.where(is_first, second, first) == opponent
+        if self.colour:
+            yield is_first == (self.colour == "first")
         own_points = np.where(is_first, half_points, 2 - half_points)
         if self.result:
             yield _among(own_points, RESULTS[self.result])
         if self.ending == FORFEIT:
-            yield (index["offender"] == engine) if self.engine else (index["offender"] != NOBODY)
+            yield (index["offender"] == subject) if has_subject else (index["offender"] != NOBODY)
         elif self.ending:
             yield index["reason"] == REASONS[self.ending]
         if self.round:
             rounds, wanted = index["round"], ROUNDS[self.round]
-            if not self.engine:  # then it may be either engine of the round
+            if not has_subject:  # then it may be either engine of the round
                 own_points = np.where(first < second, half_points, 2 - half_points)
                 wanted = (*wanted, 4 - wanted[0])
             is_complete = np.bincount(rounds) == 2
             yield (is_complete & _among(np.bincount(rounds, own_points), wanted))[rounds]
+        if self.round == "swept":
+            yield np.full(len(index), view.swaps_colours)
         if self.opening.strip():
-            yield _has_opening(index, rules, self.opening.strip())
+            yield games_from(view, self.opening.strip())
 
 
 def _check(what: str, value: str, known: list[str]) -> None:
@@ -101,23 +105,4 @@ def _check(what: str, value: str, known: list[str]) -> None:
 
 def _among(values: np.ndarray, wanted: tuple[int, ...]) -> Bools:
     found: Bools = np.logical_or.reduce([values == each for each in wanted])
-    return found
-
-
-def _has_opening(index: GameIndex, rules: Rules, text: str) -> Bools:
-    """The games whose opening ends in this position, or that begin with these moves."""
-    if re.fullmatch(r"[0-7][0-9a-f]{15}", text):
-        return _among(index["opening"], (int(text, 16),))
-    if len(text) > _LONGEST_OPENING:
-        raise InputError(f"An opening may have at most {_LONGEST_OPENING:,} characters")
-    try:
-        opening = as_opening(read_opening(rules, notation(rules).book_entry(text)))
-    except ValueError as error:
-        raise InputError(f"“{excerpt(text)}” is not an opening: {error}") from error
-    found = _among(index["opening"], (opening.key,))
-    if opening.start == start_position(rules) and len(opening.moves) <= FIRST_MOVES:
-        rows = np.flatnonzero(index["moves"][:, 0])
-        for ply, move in enumerate(opening.moves):
-            rows = rows[index["moves"][rows, ply] == index.moves.get(move, -1)]
-        found[rows] = True
     return found

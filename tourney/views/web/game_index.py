@@ -1,8 +1,10 @@
 """A row of numbers for each game, so that a million games are searched in milliseconds."""
 
+import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import count
 from typing import Any
 
@@ -11,8 +13,9 @@ from numpy.typing import NDArray
 
 from tourney.games.rules import Reason
 from tourney.log.game_records import LoggedGame
+from tourney.views.notation import Square
 
-FIRST_MOVES = 12  # the plies by which an opening can be searched
+FIRST_MOVES = 48  # the plies by which an opening can be searched
 REASONS: dict[str, int] = {reason: number for number, reason in enumerate(Reason)}
 NOBODY = -1
 
@@ -28,9 +31,27 @@ _COLUMNS = {
     "reason": np.dtype(np.int8),
     "opening": np.dtype(np.int64),  # its key
     "time": np.dtype(np.float64),
-    "moves": np.dtype((np.int32, FIRST_MOVES)),  # all 0 unless the game has the usual start
+    "start": np.dtype(np.int64),  # its hash
+    "occupied": np.dtype(np.uint64),  # at the start, as `bits_of` has the squares
+    "moves": np.dtype((np.uint16, FIRST_MOVES)),  # their numbers, and then 0
 }
 _NO_MOVES = (0,) * FIRST_MOVES
+_WATCHED_ROWS = range(1, 7)  # castling, which moves two pieces, is on none of these
+
+
+def bits_of(squares: Iterable[Square]) -> int:
+    return sum(
+        1 << 9 * row + column for column, row in squares if row in _WATCHED_ROWS and column < 9
+    )
+
+
+@lru_cache(1024)
+def occupied_squares(position: str) -> int:
+    """Of a FEN or an SFEN."""
+    placement = re.sub(r"[+~]", "", position.partition(" ")[0])
+    rows = re.sub(r"\d", lambda empty: " " * int(empty[0]), placement).split("/")
+    marks = (((column, row), c) for row, text in enumerate(rows) for column, c in enumerate(text))
+    return bits_of(square for square, mark in marks if mark != " ")
 
 
 @dataclass(frozen=True)
@@ -39,7 +60,7 @@ class GameIndex:
 
     columns: Mapping[str, NDArray[Any]]
     engines: Mapping[str, int]  # the number that stands for each name
-    moves: Mapping[str, int]
+    moves: Sequence[str]  # in the order of their numbers, from 1
 
     def __len__(self) -> int:
         return len(self["offset"])
@@ -69,16 +90,14 @@ class IndexBuilder:
         self._rounds = count()
         self._half_played: dict[tuple[int, int, int], int] = {}  # by engines and round
 
-    def add(self, game: LoggedGame, offset: int, usual_start: str) -> None:
+    def add(self, game: LoggedGame, offset: int) -> None:
         first, second = self._engines[game.first], self._engines[game.second]
         key = min(first, second), max(first, second), game.round
         round_number = self._half_played.pop(key, None)
         if round_number is None:
             round_number = self._half_played[key] = next(self._rounds)
-        moves = _NO_MOVES
-        if game.start == usual_start:
-            texts = game.moves.split(maxsplit=FIRST_MOVES)[:FIRST_MOVES]
-            moves = (*map(self._moves.__getitem__, texts), *_NO_MOVES[len(texts) :])
+        texts = game.moves.split(maxsplit=FIRST_MOVES)[:FIRST_MOVES]
+        moves = (*map(self._moves.__getitem__, texts), *_NO_MOVES[len(texts) :])
         self._pending.append(
             (
                 offset,
@@ -91,6 +110,8 @@ class IndexBuilder:
                 REASONS[game.reason],
                 int(game.opening, 16),
                 game.time,
+                hash(game.start),
+                occupied_squares(game.start),
                 moves,
             )
         )
@@ -109,7 +130,7 @@ class IndexBuilder:
     def index(self) -> GameIndex:
         self._flush()
         columns = {name: column[: self._size] for name, column in self._columns.items()}
-        return GameIndex(columns, dict(self._engines), dict(self._moves))
+        return GameIndex(columns, dict(self._engines), list(self._moves))
 
     def _flush(self) -> None:
         start, end = self._size, self._size + len(self._pending)

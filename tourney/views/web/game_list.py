@@ -2,27 +2,34 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tourney.games.record import GameRecord
 from tourney.games.registry import start_position
+from tourney.games.rules import Rules
 from tourney.ranking.arrays import Bools
 from tourney.views.notation import line_of, notation
 from tourney.views.web.log_view import LogView
 
 ROUNDS_A_PAGE = 25
-_SHOWN_PLIES = 16  # of an opening
+_MOST_PLIES = 100  # beyond which an opening is given as its position
+
+
+class ListedGame(NamedTuple):
+    game: GameRecord
+    is_selected: bool
+    opening: str  # as it could be typed
 
 
 @dataclass(frozen=True)
 class Round:
     number: int  # in its pairing, from 1
-    games: list[tuple[GameRecord, bool]]  # each with whether it is selected
-    swept_by: str | None  # the engine that won both games
-    opening: str
-    opening_key: str
+    games: list[ListedGame]
+    swept_by: str | None  # the engine that won from both sides
 
 
 @dataclass(frozen=True)
@@ -50,14 +57,12 @@ def game_list(view: LogView, selected: Bools, page: int, size: int = ROUNDS_A_PA
     page = min(max(page, 1), pages)
     rounds = []
     for rows in index.rows_of(numbers[(page - 1) * size :][:size].tolist()):
-        outlines = {row: view.outline(row) for row in rows}
-        games = [(game, bool(selected[row])) for row, (game, _) in outlines.items()]
-        games.sort(key=lambda each: each[0].id)
-        winners = [winner_of(each) for each, _ in games]
-        swept_by = winners[0] if winners.count(winners[0]) == 2 else None
-        key = f"{index['opening'][rows[0]]:016x}"
-        game, opening_plies = outlines[rows[0]]
-        rounds.append(Round(game.round + 1, games, swept_by, _opening(game, opening_plies), key))
+        games = sorted(
+            (_listed(view, row, selected) for row in rows), key=lambda each: each.game.id
+        )
+        winners = [winner_of(each.game) for each in games]
+        is_swept = view.swaps_colours and winners.count(winners[0]) == 2
+        rounds.append(Round(games[0].game.round + 1, games, winners[0] if is_swept else None))
     return GameList(rounds, int(selected.sum()), len(numbers), page, pages)
 
 
@@ -91,9 +96,20 @@ def winner_of(game: GameRecord) -> str | None:
     return None if game.winner is None else (game.first, game.second)[game.winner]
 
 
-def _opening(game: GameRecord, length: int) -> str:
-    plies = min(length, _SHOWN_PLIES)
-    if game.start != start_position(game.rules) or not plies:
-        return game.start
-    _, *frames = notation(game.rules).frames(game.rules, game.start, game.moves[:plies], 0)
-    return " ".join(line_of(game.rules, frames))
+def _listed(view: LogView, row: int, selected: Bools) -> ListedGame:
+    game, plies = view.outline(row)
+    opening = _opening(game.rules, game.start, game.moves[:plies])
+    return ListedGame(game, bool(selected[row]), opening)
+
+
+@lru_cache(4 * ROUNDS_A_PAGE)
+def _opening(rules: Rules, start: str, moves: tuple[str, ...]) -> str:
+    style = notation(rules)
+    first, *frames = style.frames(rules, start, moves, 0)
+    if not frames or len(frames) > _MOST_PLIES:
+        position = (frames or [first])[-1].position
+        return style.handicap(position) or position
+    line = " ".join(line_of(rules, frames))
+    if start == start_position(rules):
+        return line
+    return f"{style.handicap(start) or f'{start} moves'} {line}"

@@ -147,9 +147,17 @@ def _largest_gain(estimates: Estimates, side: Side, judge: Side, cap: float) -> 
         for ply, (mover, points) in enumerate(estimates)
         if mover is judge and points is not None
     ]
-    kept = list(accumulate((points for _, points in reversed(scored)), min))[::-1]
+    points = _without_dips([0.5, *(points for _, points in scored), cap])
+    kept = list(accumulate(reversed(points), min))[::-1]
+    plies = pairwise(ply for ply, _ in scored)
     gains = [
         (after - before, ply - 1 if judge is side else earlier)
-        for ((earlier, before), (ply, _)), after in zip(pairwise(scored), kept[1:], strict=True)
+        for (earlier, ply), before, after in zip(plies, points, kept[1:], strict=False)
     ]
     return max(gains, default=(0.0, 0))
+
+
+def _without_dips(values: Sequence[float]) -> list[float]:
+    """All but the first and the last. One below both of its neighbours is a stray score."""
+    triples = zip(values, values[1:], values[2:], strict=False)
+    return [max(value, min(before, after)) for before, value, after in triples]

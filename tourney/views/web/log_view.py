@@ -39,6 +39,11 @@ class LogView:
     def rules(self) -> Rules:
         return self.sessions[-1][1].rules
 
+    @property
+    def swaps_colours(self) -> bool:
+        """If not, each game of a round has its own opening."""
+        return not self.sessions[-1][1].conditions.keep_colours
+
     @cached_property
     def names(self) -> list[str]:
         """The engines in the table, then those that have left."""
@@ -56,17 +61,18 @@ class LogView:
     def game(self, row: int) -> GameRecord:
         record = self.record(row)
         try:
-            return record.unpacked(self._session(row))
+            return record.unpacked(self.session(row))
         except ValueError as error:
             raise DamagedLog(f"the record of game {record.id} is not valid") from error
 
     def outline(self, row: int) -> tuple[GameRecord, int]:
         """The game without its searches, which are slow to read, and its opening's length."""
         record = self.record(row)
-        game = record.unpacked(self._session(row), with_searches=False)
+        game = record.unpacked(self.session(row), with_searches=False)
         return game, max(0, record.opening_plies)
 
-    def _session(self, row: int) -> Session:
+    def session(self, row: int) -> Session:
+        """The one in which the game was played."""
         place = bisect_right(self.sessions, self.index["offset"][row], key=lambda each: each[0])
         return self.sessions[place - 1][1]
 

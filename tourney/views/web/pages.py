@@ -1,6 +1,7 @@
 """The HTML of each page, and of the parts that a page fetches again."""
 
 import contextlib
+import re
 import time
 from collections.abc import Callable, Mapping
 from functools import lru_cache
@@ -10,7 +11,7 @@ from urllib.parse import quote
 
 import numpy as np
 from flask import request
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from tourney.errors import InputError
 from tourney.games.record import GameRecord
@@ -21,10 +22,12 @@ from tourney.ranking.goal import State
 from tourney.standings.judged import Judged
 from tourney.standings.kinds import Ranked, Tested, Tuned
 from tourney.text.commands import command_line
+from tourney.text.safe import printable
 from tourney.views import cells, report
 from tourney.views.export.formats import formats_of
 from tourney.views.notation import notation
 from tourney.views.report import forfeits
+from tourney.views.report.reproduce import position_lines
 from tourney.views.web.game_filter import GameFilter
 from tourney.views.web.game_list import game_list, place_in_list, winner_of
 from tourney.views.web.game_page import game_page
@@ -47,10 +50,20 @@ class _Root:
 _TEMPLATES.globals["root"] = _Root()
 
 
+def _marked(text: str) -> Markup:
+    """Gives shogi's marks a ground of their own. In light ink, the black one would look white."""
+    safe = str(escape(printable(text)))
+    return Markup(re.sub("[▲△]", r'<span class="mark">\g<0></span>', safe))
+
+
+_TEMPLATES.filters["marked"] = _marked
+
+
 def _render(template: str, view: LogView, **values: Any) -> str:
     common = {
         "title": view.standings.title,
         "phase": view.phase,
+        "swaps_colours": view.swaps_colours,
         "rules": view.rules,
         "style": notation(view.rules),
         "short": view.short,  # unlike the report's, these include engines that have left
@@ -175,7 +188,7 @@ def games(view: LogView, query: Mapping[str, str], page: int) -> tuple[str, bool
     """The page, and whether the filter is valid."""
     chosen, listing, problem = GameFilter.of(query), None, None
     try:
-        selected = chosen.select(view.index, view.names, view.rules)
+        selected = chosen.select(view)
     except InputError as error:
         problem = str(error)
     else:
@@ -210,9 +223,9 @@ def game(
     if isinstance(shown, GameRecord) and row is not None:
         other, record = view.other_game(row), view.record(row)
         tuned = record.options or ()
-        forfeit = forfeits.describe(record, rules) if shown.offender else None
+        forfeit = forfeits.describe(record, view.session(row)) if shown.offender else None
         with contextlib.suppress(InputError):  # a game opens whatever else its address says
-            selected = chosen.select(view.index, view.names, rules)
+            selected = chosen.select(view)
             place = place_in_list(view, selected, row)
     return _render(
         "game.html" if whole else "game_body.html",
@@ -220,7 +233,7 @@ def game(
         game=shown,
         is_live=isinstance(shown, LiveGame),
         page=game_page(rules, shown),
-        setup=forfeits.position_command(rules, shown.start),
+        setup=position_lines(rules, shown.start),
         other=other,
         filter=chosen,
         place=place,

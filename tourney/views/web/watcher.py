@@ -11,7 +11,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tourney.errors import TourneyError
-from tourney.games.registry import start_position
 from tourney.log import journal
 from tourney.log.game_records import LoggedGame
 from tourney.log.phase import Phase, phase_of
@@ -131,7 +130,6 @@ class _ViewBuilder:
         self._made = self._grown = 0.0  # when it was made, and when the log last grew
         self._file = 0  # as in `Phase`
         self._offset = 0
-        self._usual_start = ""
         self._next_sample = 0.0  # in games
         self._sampling_seconds = 0.0
 
@@ -182,12 +180,11 @@ class _ViewBuilder:
             if isinstance(record, Session | Absent | Void):
                 self._latest = None
             if isinstance(record, LoggedGame):
-                self._index.add(record, offset, self._usual_start)
+                self._index.add(record, offset)
                 if log.totals.games >= self._next_sample:
                     self._sample_margin(log.totals.games)
             elif isinstance(record, Session):
                 self._sessions.append((offset, record))
-                self._usual_start = start_position(record.rules)
             elif isinstance(record, Void):
                 self._index.remove(log.void_offsets)
                 self._margins, self._next_sample = [], 0  # they stood on those games

@@ -4,102 +4,140 @@ const page = document.getElementById("game");
 const one = (selector) => page.querySelector(selector);
 const all = (selector) => [...page.querySelectorAll(selector)];
 
-const lines = new Map(); // by ply: a promise of the positions of its PV
+const lines = new Map(); // by ply: a promise of the steps of its PV
 let plies = all("[data-ply]");
-let current = 0;
-let flipped = one(".table").classList.contains("flipped");
+const startsFlipped = one(".table").classList.contains("flipped");
 
-function showOnBoard({ position, squares, check }, isVariation) {
-  const board = one("game-board");
-  for (const [name, value] of Object.entries({ position, squares, check })) {
-    board.setAttribute(name, Array.isArray(value) ? value.join(" ") : value);
-  }
-  board.toggleAttribute("flipped", flipped);
-  board.classList.toggle("variation", isVariation);
-  one(".table").classList.toggle("flipped", flipped);
-  one("#position").value = position;
+// All that the page shows and copies is derived from this. A `pv` is the search that chose move
+// `pv.ply`, with its `steps` up to the one that is on the board.
+let state = { ply: 0, pv: null, flipped: startsFlipped };
+
+function change(changes) {
+  state = { ...state, ...changes };
+  state.ply = Math.max(0, Math.min(state.ply, plies.length - 1));
+  showBoard();
+  showPlaceInGame();
+  all(".search").forEach(showSearch);
+  showCopies();
 }
 
-function show(ply) {
-  current = Math.max(0, Math.min(ply, plies.length - 1));
-  const link = plies[current];
-  showOnBoard(link.dataset, false);
+const onBoard = () => state.pv?.steps.at(-1) ?? plies[state.ply].dataset;
+
+// Such as "#23&pv=22-3&flip=1". It names the orientation unless the page starts with that.
+function fragment(flippedAnyway) {
+  const { ply, pv, flipped } = state;
+  const line = pv ? `&pv=${pv.ply}-${pv.steps.length}` : "";
+  return `#${ply}${line}${flipped === flippedAnyway ? "" : `&flip=${Number(flipped)}`}`;
+}
+
+// As the filter `marked` of the templates does it.
+function marked(text) {
+  const mark = (textContent) => Object.assign(document.createElement("span"), { className: "mark", textContent });
+  return text.split(/([▲△])/).map((part, n) => (n % 2 ? mark(part) : part));
+}
+
+function showBoard() {
+  const { name, position, squares, check } = onBoard();
+  const board = one("game-board");
+  for (const [key, value] of Object.entries({ position, squares, check })) {
+    board.setAttribute(key, Array.isArray(value) ? value.join(" ") : value);
+  }
+  board.toggleAttribute("flipped", state.flipped);
+  board.classList.toggle("variation", Boolean(state.pv));
+  one(".table").classList.toggle("flipped", state.flipped);
+  const label = state.pv ? `${name} in the PV` : name;
+  if (one("#now").textContent !== label) one("#now").replaceChildren(...marked(label));
+}
+
+let centred; // the ply to which the list was last scrolled
+function showPlaceInGame() {
+  const [link, list] = [plies[state.ply], one(".moves")];
   one("[aria-current]")?.removeAttribute("aria-current");
   link.setAttribute("aria-current", "step");
-  const list = one(".moves");
-  list.scrollTop = link.offsetTop - (list.clientHeight - link.offsetHeight) / 2;
-  one("#now").textContent = link.dataset.name;
+  if (centred !== state.ply) list.scrollTop = link.offsetTop - (list.clientHeight - link.offsetHeight) / 2;
+  centred = state.ply;
   one("#cursor")?.setAttribute("x", `${link.dataset.x}%`);
-  const moves = plies.slice(1, current + 1).map((each) => each.dataset.sent);
-  one("#command").value = [list.dataset.setup, ...(current ? ["moves"] : []), ...moves].join(" ");
-  one("#link").value = `${location.origin}${location.pathname}#${current}`;
-  all(".search").forEach(showSearch);
+}
+
+function showCopies() {
+  const { ply, pv } = state;
+  const played = plies.slice(1, pv ? pv.ply : ply + 1).map((each) => each.dataset);
+  const moves = [...played, ...(pv?.steps ?? [])].map((each) => each.sent);
+  one("#position").value = onBoard().position;
+  one("#command").value = [one(".moves").dataset.setup, ...(moves.length ? ["moves"] : []), ...moves].join(" ");
+  one("#link").value = location.origin + location.pathname + fragment(false);
 }
 
 // An engine's latest search, up to the current ply.
 function showSearch(panel) {
   const ply = plies.findLastIndex(
-    (each, n) => n <= current && each.dataset.side === panel.dataset.side,
+    (each, n) => n <= state.ply && each.dataset.side === panel.dataset.side,
   );
   const search = plies[ply]?.dataset ?? {};
-  panel.classList.toggle("latest", ply === current);
+  panel.classList.toggle("latest", ply === state.ply);
   for (const cell of panel.querySelectorAll("[data-shows]")) {
     cell.textContent = search[cell.dataset.shows] || "–";
   }
   const pv = panel.querySelector(".pv");
-  if (!pv) return;
-  pv.replaceChildren();
-  if (!search.pv) return;
-  const asked = current;
-  lineOf(ply).then(
-    (steps) => asked === current && pv.replaceChildren(...steps.map(stepButton)),
-    () => asked === current && pv.replaceChildren(search.pv),
-  );
+  if (pv) showLine(pv, ply, search.pv);
 }
 
+async function showLine(element, ply, asSent) {
+  if (element.ply !== ply) {
+    element.ply = ply;
+    element.replaceChildren();
+    if (!asSent) return;
+    const steps = await lineOf(ply);
+    if (element.ply !== ply) return;
+    const buttons = steps.map((_, n) => stepButton(ply, steps.slice(0, n + 1)));
+    element.replaceChildren(...(steps.length ? buttons : [asSent]));
+  }
+  const shown = state.pv?.ply === ply ? state.pv.steps.length - 1 : -1;
+  [...element.children].forEach((button, n) => button.classList.toggle("shown", n === shown));
+}
+
+// With no steps if the server does not answer.
 function lineOf(ply) {
   if (!lines.has(ply)) {
     const line = fetch(`${location.pathname}/pv/${ply}`).then((response) => response.json());
-    line.catch(() => lines.delete(ply));
-    lines.set(ply, line);
+    lines.set(ply, line.catch(() => (lines.delete(ply), [])));
   }
   return lines.get(ply);
 }
 
-function stepButton(step) {
+function stepButton(ply, steps) {
   const button = document.createElement("button");
-  button.textContent = step.name;
+  button.append(...marked(steps.at(-1).name));
   button.onclick = () => {
-    one(".pv .shown")?.classList.remove("shown");
-    button.classList.add("shown");
-    showOnBoard(step, true);
-    one("#now").textContent = `${step.name} in the PV`;
+    choose({ pv: { ply, steps } });
+    revealBoard();
   };
   return button;
 }
 
+const revealBoard = () => one("#board").scrollIntoView({ block: "nearest" });
+
 // Browsers limit how often the address may change, and a held key passes that limit.
 let addressTimer;
-function go(ply) {
-  show(ply);
+function choose(changes) {
+  change(changes);
   clearTimeout(addressTimer);
-  addressTimer = setTimeout(() => history.replaceState(null, "", `#${current}`), 100);
+  addressTimer = setTimeout(() => history.replaceState(null, "", fragment(startsFlipped)), 100);
 }
+
+const go = (ply) => choose({ ply, pv: null });
 
 const actions = {
   first: () => go(0),
-  back: () => go(current - 1),
-  forward: () => go(current + 1),
+  back: () => go(state.ply - 1),
+  forward: () => go(state.ply + 1),
   last: () => go(Infinity),
-  stay: () => go(current),
+  stay: () => go(state.ply),
   turning: () => one(".moves .turning") && go(plies.indexOf(one(".moves .turning"))),
   other: () => one("#other-game")?.click(),
   next: () => one("#next-game")?.click(),
   previous: () => one("#previous-game")?.click(),
-  flip() {
-    flipped = !flipped;
-    show(current);
-  },
+  flip: () => choose({ flipped: !state.flipped }),
 };
 const KEYS = {
   ArrowLeft: "back", ArrowRight: "forward", Home: "first", End: "last", Escape: "stay",
@@ -107,7 +145,7 @@ const KEYS = {
 };
 
 document.addEventListener("keydown", (event) => {
-  const isOurs = !(event.altKey || event.ctrlKey || event.metaKey || event.target.matches("input"));
+  const isOurs = !(event.altKey || event.ctrlKey || event.metaKey || event.target.matches("input, textarea"));
   if (isOurs && event.key in KEYS) {
     event.preventDefault();
     actions[KEYS[event.key]]();
@@ -128,9 +166,10 @@ page.addEventListener("click", (event) => {
   const target = event.target.closest("[data-ply], [data-action], [data-copy]");
   if (!target || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
-  if (target.dataset.copy) copy(target);
-  else if (target.dataset.action) actions[target.dataset.action]();
+  if (target.dataset.copy) return copy(target);
+  if (target.dataset.action) actions[target.dataset.action]();
   else go(Number(target.dataset.ply));
+  revealBoard();
 });
 
 for (const type of ["pointerdown", "pointermove"]) {
@@ -145,15 +184,21 @@ for (const type of ["pointerdown", "pointermove"]) {
 }
 
 page.addEventListener("refreshed", () => {
-  const wasAtEnd = current === plies.length - 1;
+  const follows = !state.pv && state.ply === plies.length - 1;
   plies = all("[data-ply]");
-  show(wasAtEnd ? Infinity : current);
+  change(follows ? { ply: Infinity } : {});
 });
 
-function followAddress() {
-  const ply = location.hash.slice(1);
-  show(Number(/^\d+$/.test(ply) ? ply : one(".moves").dataset.first));
+const FRAGMENT = /^#(\d+)(?:&pv=(\d+)-([1-9]\d*))?(?:&flip=([01]))?$/;
+
+async function followAddress() {
+  const [, ply, search, length, flip] = location.hash.match(FRAGMENT) ?? [];
+  const flipped = flip ? flip === "1" : startsFlipped;
+  change({ ply: Number(ply ?? one(".moves").dataset.first), pv: null, flipped });
+  const asked = state;
+  const steps = search ? (await lineOf(Number(search))).slice(0, length) : [];
+  if (steps.length && state === asked) change({ pv: { ply: Number(search), steps } });
 }
 
-addEventListener("hashchange", () => /^#\d+$/.test(location.hash) && followAddress());
+addEventListener("hashchange", () => FRAGMENT.test(location.hash) && followAddress());
 followAddress();
