@@ -33,8 +33,8 @@ class FamilyMember:
 class TuneSettings:
     engine: str
     options: Mapping[str, TunedOptionSection]
-    games: int
-    match_games: int  # of the closing match against the starting values
+    games: int | None  # None to fit the options' own rates
+    match_games: int | None  # of the closing match against the starting values
     rate: float | None  # None to fit the number of games
 
 

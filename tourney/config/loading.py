@@ -21,6 +21,7 @@ from tourney.config.schema import (
     ScoreSection,
     TuneSection,
 )
+from tourney.config.spsa_input import read_spsa_input
 from tourney.config.toml_file import log_of, normalized, read_table
 from tourney.config.validation import validate
 from tourney.engines.conditions import Conditions, ScoreRule
@@ -59,6 +60,9 @@ class ConfigSource:
             section = table if key in TOP_LEVEL_OVERRIDES else table.setdefault("ranking", {})
             if isinstance(section, dict):
                 section[key] = value
+        tune = table.get("tune")
+        if isinstance(tune, dict) and isinstance(tune.get("options"), str):
+            tune["options"] = read_spsa_input(tune["options"], path)
         file, faults = validate(table)
         engines, family_problems = expand(file, path.parent.absolute(), growing)
         config = _resolve(path, file, engines)
@@ -151,15 +155,13 @@ def _for_tuning(config: Config, tune: TuneSection) -> Config:
         return config
     (engine,) = config.engines
     sides = tuple(replace(engine, name=f"{engine.name} {sign}") for sign in "+-")
-    usual = min(tune.games, max(200, tune.games // 2))
-    match_games = usual if tune.match_games is None else tune.match_games
     return replace(
         config,
         engines=sides,
         ratings=RatingSettings(),
         members={},
         snapshots=frozenset(side.name for side in sides if config.snapshots),
-        tune=TuneSettings(engine.name, tune.options, tune.games, match_games, tune.rate),
+        tune=TuneSettings(engine.name, tune.options, tune.games, tune.match_games, tune.rate),
     )
 
 

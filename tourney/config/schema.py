@@ -135,6 +135,7 @@ Count = Annotated[int, Field(ge=1, le=10**15), _Number]
 Seconds = Annotated[float, Field(ge=0.001, le=_YEAR), _Number]
 Chance = Annotated[float, Field(gt=0, lt=1), _Number]
 Elo = Annotated[float, Field(ge=-1000, le=1000), _Number]
+Rate = Annotated[float, Field(gt=0, le=1), _Number]
 OptionValue = Annotated[float, PlainValidator(_option_value)]
 
 
@@ -236,6 +237,8 @@ class TunedOptionSection(Section):
     min: OptionValue
     max: OptionValue
     step: OptionValue
+    rate: Rate | None = None
+    type: Annotated[Literal["int", "float"], _Lower] | None = None
 
     @model_validator(mode="after")
     def _check_range(self) -> Self:
@@ -245,13 +248,15 @@ class TunedOptionSection(Section):
             raise ValueError(f"start ({self.start}) should be from {self.min} to {self.max}")
         if not 0 < self.step <= self.max - self.min:
             raise ValueError(f"step ({self.step}) should be above 0 and at most max - min")
+        if self.type == "int" and (self.min % 1 or self.max % 1):
+            raise ValueError(f"min ({self.min}) and max ({self.max}) of an int should be whole")
         return self
 
 
 class TuneSection(Section):
-    games: Annotated[Count, Field(ge=2, le=10**8)] = 2000
+    games: Annotated[Count, Field(ge=2, le=10**8)] | None = None
     match_games: Annotated[int, Field(ge=0, le=10**8), _Number] | None = None
-    rate: Annotated[float, Field(gt=0, le=1), _Number] | None = None
+    rate: Rate | None = None
     options: Annotated[dict[OneLine, TunedOptionSection], Field(max_length=MAX_TUNED)] = {}
 
 

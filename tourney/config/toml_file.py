@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tourney.config.schema import MAX_ENGINES, TomlTable
+from tourney.config.spsa_input import is_spsa_input
 from tourney.engines.locate import resolve
 from tourney.errors import FileError, InputError
 from tourney.text.files import read_text
@@ -71,6 +72,8 @@ def _syntax_hint(text: str, message: str) -> str:
         hint = "write / for each backslash, or put a Windows path in 'single quotes'"
     elif re.search("[\u3000\xa0“”‘’＝]", line):
         hint = "the line has a special space, a full-width sign or a curly quote; type a plain one"
+    elif is_spsa_input(line):
+        hint = 'this is SPSA input; name its file in a config, under [tune], as options = "FILE"'
     elif line.startswith("```"):
         hint = "delete the ``` lines that were copied with the config"
     elif line.strip().lower() == "[engine]":

@@ -138,6 +138,7 @@ class LoggedTunedOption(Fields):
     max: float
     step: Annotated[float, Field(gt=0)]
     whole: bool  # whether the engine takes only whole numbers
+    rate: Annotated[float, Field(gt=0)] | None = None  # in place of the tuning's
 
 
 class LoggedTuning(Fields):

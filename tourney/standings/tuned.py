@@ -49,6 +49,11 @@ class Tuned(Table):
         return self.session.title
 
     @property
+    def rates(self) -> list[float]:
+        """The distinct ones of its options."""
+        return sorted({option.rate or self.tuning.rate for option in self.tuning.options.values()})
+
+    @property
     def rounds_left(self) -> int:
         return max(0, self.tuning.rounds - self.rounds)
 

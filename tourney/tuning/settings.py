@@ -1,7 +1,8 @@
 """From `[tune]` and the options that the engine offers, to the settings that are logged."""
 
 import math
-from collections.abc import Mapping
+import statistics
+from collections.abc import Collection, Mapping
 
 from tourney.admission.ready import ReadyEngine
 from tourney.config.config import Config
@@ -12,7 +13,9 @@ from tourney.engines.spec import EngineSpec
 from tourney.errors import InputError
 from tourney.log.session import LoggedTunedOption, LoggedTuning
 from tourney.text.phrases import did_you_mean
-from tourney.tuning.spsa import default_rate
+from tourney.tuning.spsa import default_rate, rounds_for
+
+_USUAL_GAMES, _MOST_USUAL_GAMES = 2000, 100_000
 
 
 def resolve_tuning(config: Config, engine: ReadyEngine) -> LoggedTuning:
@@ -28,22 +31,36 @@ def resolve_tuning(config: Config, engine: ReadyEngine) -> LoggedTuning:
             problems.append(f"{config.path}: tune.options.{name}: {error}")
     if problems:
         raise InputError(*problems)
-    rounds = tune.games // 2
+    games = tune.games or _usual_games(options.values())
+    match_games = min(games, max(200, games // 2)) if tune.match_games is None else tune.match_games
+    rounds = games // 2
     return LoggedTuning(
         engine=tune.engine,
         options=options,
         rounds=rounds,
         rate=tune.rate or default_rate(rounds, len(options)),
-        match_rounds=(tune.match_games + 1) // 2,
+        match_rounds=(match_games + 1) // 2,
     )
+
+
+def _usual_games(options: Collection[LoggedTunedOption]) -> int:
+    """Options with rates of their own need the games that suit those, or they barely move."""
+    rates = [option.rate for option in options if option.rate]
+    if not rates:
+        return _USUAL_GAMES
+    games = 2 * rounds_for(max(1e-9, statistics.median(rates)), len(options))
+    return int(min(max(_USUAL_GAMES, round(games, -3)), _MOST_USUAL_GAMES))
 
 
 def refuse_other_options(config: Config, logged: LoggedTuning, wanted: LoggedTuning) -> None:
     """Each option's direction in a round depends on its place, so the order counts too."""
-    if list(logged.options.items()) == list(wanted.options.items()):
+    old, new = (
+        {name: option.model_dump(exclude={"rate"}) for name, option in tuning.options.items()}
+        for tuning in (logged, wanted)
+    )
+    if list(old.items()) == list(new.items()):
         return
-    names = logged.options | wanted.options
-    changed = [name for name in names if logged.options.get(name) != wanted.options.get(name)]
+    changed = [name for name in old | new if old.get(name) != new.get(name)]
     raise InputError(
         f"cannot resume {config.log}: in tune.options, {', '.join(changed) or 'the order'} "
         "changed. Undo that to continue, or start again with --fresh, which keeps the old log"
@@ -71,8 +88,9 @@ def _resolved(section: TunedOptionSection, option: Option, spec: EngineSpec) -> 
         if wanted and not spec.force:
             raise InputError(f"{key} is {value}, and the engine takes {wanted}")
     written_whole = all(isinstance(value, int) for value in (*points.values(), section.step))
-    whole = written_whole or (option.type == "spin" and not spec.force)
-    return LoggedTunedOption(**points, step=section.step, whole=whole)
+    is_int = section.type == "int" if section.type else written_whole
+    whole = is_int or (option.type == "spin" and not spec.force)
+    return LoggedTunedOption(**points, step=section.step, whole=whole, rate=section.rate)
 
 
 def _own_value(section: TunedOptionSection, option: Option, spec: EngineSpec) -> float:

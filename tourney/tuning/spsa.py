@@ -6,8 +6,8 @@ way for the other side. The values then move toward the side that won, by (wins 
     c = step * (N / k) ** 0.101
     a = rate * step ** 2 * ((A + N) / (A + k)) ** 0.602,  where A = N / 10
 
-So `step` and `rate` are what fishtest calls c_end and r_end. A round's move depends only on its
-number and its result. Rounds may therefore be played at the same time, and replayed from a log.
+So `step` and `rate` are what fishtest and OpenBench call c_end and r_end. A round's move depends
+only on its number and its result. So rounds may be played at once, and replayed from a log.
 """
 
 from __future__ import annotations
@@ -35,6 +35,11 @@ def default_rate(rounds: int, options: int) -> float:
     Each option adds noise to all the others, so more options need smaller moves.
     """
     return float(f"{min(0.25, 5 / (rounds**3 * options) ** 0.25):.2g}")
+
+
+def rounds_for(rate: float, options: int) -> float:
+    """Those for which this is the default rate."""
+    return math.pow(5 / rate, 4 / 3) / math.pow(options, 1 / 3)
 
 
 def starting_values(tuning: LoggedTuning) -> Values:
@@ -68,11 +73,11 @@ class Spsa:
         tuning = self._tuning
         stability = _STABILITY * tuning.rounds
         decay = ((stability + tuning.rounds) / (stability + self._k(number))) ** _ALPHA
-        steps = lead * tuning.rate * decay / self._reach(number)
-        return {
-            name: _clipped(values[name] + sign * steps * option.step, option)
-            for name, option, sign in self._directions(number)
-        }
+        moved = {}
+        for name, option, sign in self._directions(number):
+            steps = lead * (option.rate or tuning.rate) * decay / self._reach(number)
+            moved[name] = _clipped(values[name] + sign * steps * option.step, option)
+        return moved
 
     def _k(self, number: int) -> int:
         return min(number + 1, self._tuning.rounds)

@@ -64,12 +64,15 @@ class Listing:
             self._rows = _ROWS.validate_json(self._file.read_bytes())
 
     def rows(self, logs: Mapping[str, Path]) -> dict[str, LogRow]:
+        """Of all the folder's logs, so any others are forgotten."""
         rows = {name: self.row(log) for name, log in logs.items()}
+        keys = set(map(_key, logs.values()))
+        self._rows = {key: row for key, row in self._rows.copy().items() if key in keys}
         self.save()
         return newest_first(rows)
 
     def row(self, log: Path) -> LogRow:
-        phase, key = phase_of(log), ascii(str(log))  # its warnings may name the path as it is given
+        phase, key = phase_of(log), _key(log)
         stamp, known = f"{self._version} {phase}", self._rows.get(key)
         if known and known.stamp == stamp and not phase.running:
             return known
@@ -87,6 +90,11 @@ class Listing:
             self._file.parent.mkdir(parents=True, exist_ok=True)
             with replacing(self._file) as file:
                 file.write(_ROWS.dump_json(dict(self._rows)))
+
+
+def _key(log: Path) -> str:
+    """The path as it was given, which is how its warnings have it."""
+    return ascii(str(log))
 
 
 def newest_first(rows: Mapping[str, LogRow]) -> dict[str, LogRow]:
