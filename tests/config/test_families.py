@@ -146,3 +146,16 @@ def test_a_checkpoint_is_in_the_fingerprint_however_it_is_passed(load, tmp_path,
     before = locate.fingerprint(spec)
     (tmp_path / "nets" / "notes.txt").write_bytes(b"trained further")
     assert locate.fingerprint(spec) != before
+
+
+def test_checkpoints_that_differ_only_in_their_folder(load, tmp_path):
+    for step in ("epoch10", "epoch9"):
+        (tmp_path / "eval" / step).mkdir(parents=True)
+        (tmp_path / "eval" / step / "nn.bin").write_bytes(step.encode())
+    family = {"command": "builtin", "files": "eval/*/nn.bin", "options": {"EvalDir": "eval/{dir}"}}
+    config = load(family)
+    assert [(spec.name, spec.options["EvalDir"]) for spec in config.engines] == [
+        ("epoch9", "eval/epoch9"),
+        ("epoch10", "eval/epoch10"),
+    ]
+    assert "put {dir} in the name" in load(family | {"name": "{stem}"})

@@ -8,7 +8,7 @@ import tempfile
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tourney import system
@@ -53,7 +53,7 @@ class Build:
 
     @property
     def summary(self) -> str:
-        bench = f"its bench counts {self.bench}" if self.bench else "it has no bench"
+        bench = f"its bench counted {self.bench}" if self.bench else "it has no bench"
         return f"{_label(self.spec)} is built, and {bench}"
 
 
@@ -101,8 +101,6 @@ class _Builder:
         self._spec, self._source, self._recipe = spec, spec.source, recipe
         self._cache, self._entry, self._emit = cache, entry, emit
         self._label, self._has_waited = _label(spec), False
-        launch = recipe.program, spec.args, spec.cwd, sorted(spec.env.items())
-        self._bench_key = locate.short_digest(launch)
 
     async def run(self, quiet: Quiet) -> Build:
         async with self._entry.locked(self._say_waiting):
@@ -116,6 +114,18 @@ class _Builder:
                 return await self._finish(record)
             finally:
                 await asyncio.to_thread(self._cache.trim)
+
+    @property
+    def _benched(self) -> EngineSpec:
+        """A message's count is of the program alone, so only an interpreter gets its arguments."""
+        is_own = program_in(self._entry.copy, self._recipe)
+        return replace(self._spec, args=()) if is_own else self._spec
+
+    @property
+    def _bench_key(self) -> str:
+        spec = self._benched
+        launch = self._recipe.program, spec.args, spec.cwd, sorted(spec.env.items())
+        return locate.short_digest(launch)
 
     def _say_waiting(self) -> None:
         if not self._has_waited:
@@ -160,7 +170,7 @@ class _Builder:
     async def _finish(self, record: Record) -> Build:
         """A bench that is objected to is not kept, since the machine may have been at fault."""
         try:
-            spec = in_copy(self._spec, self._recipe, self._entry.copy)
+            spec = in_copy(self._benched, self._recipe, self._entry.copy)
             argv, cwd = locate.argv(spec), locate.working_folder(spec)
         except StartError as error:
             said = last_words(self._entry.output)

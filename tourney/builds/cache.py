@@ -27,6 +27,7 @@ from tourney.errors import InputError
 _LIMIT_VARIABLE = "TOURNEY_CACHE_GB"
 _USUAL_LIMIT = "5"
 _LOCK_PAUSE = 0.1  # seconds
+_UNFINISHED_KEPT = 86400  # seconds: it has the output of a failed build, or is being received
 
 
 class Record(BaseModel):
@@ -150,10 +151,11 @@ class Cache:
         entries = []
         for folder in self.folder.iterdir():
             with contextlib.suppress(OSError):  # another run may be deleting it
-                if folder.is_dir():
-                    record = Entry(folder).read()
-                    size = record.size if record else size_of(folder)
-                    entries.append((folder.stat().st_mtime, size, folder))
+                record, used = Entry(folder).read(), folder.stat().st_mtime
+                if record:
+                    entries.append((used, record.size, folder))
+                elif folder.is_dir() and time.time() - used > _UNFINISHED_KEPT:
+                    Entry(folder).evict()
         total = sum(size for _, size, _ in entries)
         for _, size, folder in sorted(entries):
             if total > self.limit and Entry(folder).evict():

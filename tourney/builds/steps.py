@@ -40,7 +40,7 @@ class Steps:
         watch: Callable[[int, float], None] = lambda pid, pause: None,
     ) -> None:
         """`watch` is called after each pause, and may raise StepFailed to end the command."""
-        with system.open_for_appending(self._output) as file:
+        with self._output.open("ab") as file:
             streams = stdin, file.fileno(), file.fileno()
             environment = {**git.environment(), **(env or {})}
             try:

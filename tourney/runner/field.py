@@ -94,7 +94,7 @@ def refusal_of(config: Config, refusals: Mapping[str, Refusal], ready: int) -> I
             case Broken(cause):
                 findings.append((name, f"does not start: {cause}"))
             case Unbuilt(cause):
-                problems.append(cause)
+                problems += [cause] * (cause not in problems)  # a sweep shares its build
             case Unfit(objections):
                 findings += [(name, objection) for objection in objections]
             case Changed():
@@ -107,7 +107,7 @@ def refusal_of(config: Config, refusals: Mapping[str, Refusal], ready: int) -> I
         problems[-1] += "\n(`force = true` in a config's [[engine]] lets it play regardless)"
     if changes:
         remedy = "Undo that to continue, or give a changed engine a new name to rank it anew"
-        if any(spec.checkpoint and spec.name in refusals for spec in config.engines):
+        if any(spec.checkpoint or spec.source for spec in config.engines if spec.name in refusals):
             remedy += " (--follow does so by itself)"
         error = preflight.other_terms(config, list(_about_engines(changes, ": ")), remedy)
         return InputError(*problems, *error.problems) if problems else error
