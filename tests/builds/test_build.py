@@ -12,10 +12,10 @@ import pytest
 from tests.helpers import ONE_PLY, Background, needs, wait_for
 from tests.repositories import BUILD, PROGRAM, Repo, needs_git
 from tourney import system
-from tourney.builds import build as building
-from tourney.builds.bench import Bench
+from tourney.builds import bench, steps
 from tourney.builds.build import build
 from tourney.builds.cache import Cache
+from tourney.builds.counts import Bench
 from tourney.builds.repository import Repository
 from tourney.engines import locate
 from tourney.engines.spec import EngineSpec, Recipe, Source
@@ -187,11 +187,20 @@ def test_the_program_must_come_from_the_commit(repo):
 )
 def test_a_bench_must_count_what_the_message_states(repo, monkeypatch, in_bench, objection):
     if "while" in in_bench or "sleep" in in_bench:
-        monkeypatch.setattr(building, "IDLE_SECONDS", 0.2)
+        monkeypatch.setattr(bench, "IDLE_SECONDS", 0.2)
     if "while" in in_bench:
-        monkeypatch.setattr(building, "BENCH_SECONDS", 0.1)
+        monkeypatch.setattr(bench, "BENCH_SECONDS", 0.1)
     repo.commit("Begin\n\nBench: 999", in_bench=in_bench)
     assert f"but {objection}" in built(repo.folder).objection
+
+
+def test_a_bench_has_the_engines_environment_and_device_but_not_its_arguments(repo):
+    repo.commit(
+        "Begin", in_bench="import os; settings['nodes'] = os.environ['GPU'] * len(sys.argv)"
+    )
+    spec = spec_of(repo.folder, args=("--uci",), env={"GPU": "{device}"})
+    result = system.run(build(spec, lambda _: None, device="7"))
+    assert (result.bench.nodes, result.spec.env) == (77, spec.env)
 
 
 def test_a_program_needs_no_bench(repo):
@@ -201,7 +210,7 @@ def test_a_program_needs_no_bench(repo):
 
 
 def test_a_cancelled_build_shows_progress_and_leaves_no_process(repo, monkeypatch):
-    monkeypatch.setattr(building, "PROGRESS_SECONDS", 0.05)
+    monkeypatch.setattr(steps, "PROGRESS_SECONDS", 0.05)
     repo.commit("Begin", in_build=SLOW_CHILD)
     said = []
 

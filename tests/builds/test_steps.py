@@ -1,6 +1,5 @@
 """What needs no git, and so is tested on every system."""
 
-import contextlib
 import os
 import stat
 import sys
@@ -16,8 +15,13 @@ def test_the_shell_gets_a_command_as_it_was_written(tmp_path):
     say = f'"{sys.executable}" -S -c "import sys; print(sys.argv[1])"'
     command = system.shell_command(f'{say} "a b&c" && {say} d 1>&2 && exit 3')
     output = tmp_path / "output"
-    with contextlib.closing(Steps(output)) as steps, pytest.raises(StepFailed, match="status 3"):
-        system.run(steps.run("it", command, tmp_path))
+
+    async def main():
+        async with Steps(output, "working", print) as steps:
+            await steps.run("it", command, tmp_path)
+
+    with pytest.raises(StepFailed, match="status 3"):
+        system.run(main())
     assert output.read_bytes().splitlines() == [b"a b&c", b"d"]
 
 

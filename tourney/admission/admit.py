@@ -132,7 +132,8 @@ class _Admission:
     async def _build(self) -> None:
         played = None if self._follows else self._terms.history
         specs = [applicant.listed for applicant in self._all]
-        builds = await built.build_all(specs, played, self._emit, self._terms.quiet)
+        quiet, device = self._terms.quiet, self._starter.device
+        builds = await built.build_all(specs, played, self._emit, quiet, device)
         for applicant in self._all:
             result = builds.get(applicant.listed.name)
             if isinstance(result, Build):

@@ -12,6 +12,7 @@ from tourney.admission.ready import Changed, ReadyEngine, Refusal, Unbuilt, Unfi
 from tourney.builds.build import Build, Quiet, build
 from tourney.builds.git import GitError
 from tourney.builds.repository import Repository
+from tourney.config.config import Config
 from tourney.engines import secrets
 from tourney.engines.identity.labels import real
 from tourney.engines.spec import EngineSpec, Source
@@ -22,7 +23,11 @@ from tourney.text.phrases import listed
 
 
 async def build_all(
-    specs: Sequence[EngineSpec], played: History | None, emit: Emit, quiet: Quiet
+    specs: Sequence[EngineSpec],
+    played: History | None,
+    emit: Emit,
+    quiet: Quiet,
+    device: str | None,
 ) -> dict[str, Build | Refusal]:
     """By name, for those with a source. One at a time, so that each bench has the machine.
 
@@ -38,7 +43,7 @@ async def build_all(
                 continue
             refusal = failures.get(source) or _moved(spec, played)
             try:
-                result: Build | Refusal = refusal or await build(spec, emit, stay_quiet)
+                result: Build | Refusal = refusal or await build(spec, emit, stay_quiet, device)
             except BuildError as error:
                 result = failures[source] = Unbuilt(str(error))
             if isinstance(result, Build) and result.objection and not spec.force:
@@ -50,15 +55,16 @@ async def build_all(
     return results
 
 
-async def stand_ins(specs: Sequence[EngineSpec], emit: Emit) -> dict[str, Build]:
+async def stand_ins(config: Config, emit: Emit) -> dict[str, Build]:
     """For an estimate, which builds one commit of each repository, to play for all of them."""
+    specs, device = config.engines, config.hardware.device()
     latest = {(s.source.repository, s.source.recipe): s.source for s in specs if s.source}
     builds = {}
     for spec in specs:
         if spec.source:
             source = latest[spec.source.repository, spec.source.recipe]
             name = spec.name if source == spec.source else source.commit.short
-            built = await build(replace(spec, name=name, source=source), emit)
+            built = await build(replace(spec, name=name, source=source), emit, device=device)
             builds[spec.name] = replace(built, spec=replace(built.spec, name=spec.name))
     return builds
 

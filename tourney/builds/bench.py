@@ -1,75 +1,72 @@
-"""The node count that a commit's message states, and the one that a program's `bench` prints."""
+"""Runs `PROGRAM bench`, and holds its count against the one that the commit's message states."""
 
-import re
-from dataclasses import dataclass
+import os
+import tempfile
 
-_NUMBER = r"(\d{1,3}(?:[,_'. ]\d{3}){2,5}|\d{1,3}[,_']\d{3}|\d{1,18})(?!\d)"
-# The number ends its line, so neither `bench 16 1 13` nor the quoted subject of a revert counts.
-_STATED = re.compile(
-    rf"(?P<before>.*?)\bbench(?:mark)?(?P<colon>[ *]*[:=])?[ \t*`]*(?:[\d,]+ *(?:->|=>|→) *)?"
-    rf"(?P<number>{_NUMBER})(?: nodes(?: \d+ nps)?)?[ \t.*`)\]]*(?:\(.*\))?",
-    re.IGNORECASE | re.ASCII,
-)
-_OF_ANOTHER = re.compile(r"\b(old|previous|prev|master|main|base|before|was)\W*$", re.IGNORECASE)
-_LONGEST_LINE = 300
-_LEAST_WITHOUT_COLON = 1000  # a smaller number is the depth of a command
+from tourney import system
+from tourney.builds.counts import Bench, printed_bench
+from tourney.builds.steps import StepFailed, Steps, last_words, tail
+from tourney.engines import locate
+from tourney.engines.spec import Commit, EngineSpec
+from tourney.text.phrases import duration
 
-_PRINTED = r"(\d{1,3}(?:[,_']\d{3}){1,5}|\d{1,18})(?:\.\d+)?(?!\d)"
-_NPS = r"(?:nps|nodes ?(?:/|per) ?s(?:ec(?:ond)?)?)\b"
-_BOTH = re.compile(rf"{_PRINTED} +nodes\b.*?{_PRINTED} +{_NPS}(?! *\d)")
-_NODES = (
-    re.compile(rf"\bnodes(?: searched)?[ :=]+{_PRINTED}"),
-    re.compile(rf"{_PRINTED} +(?!{_NPS})nodes\b"),
-)
-_SPEED = re.compile(rf"\b{_NPS}[ :=]+{_PRINTED}"), re.compile(rf"{_PRINTED} +{_NPS}")
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+BENCH_SECONDS = 300.0  # of CPU
+UNASKED_BENCH_SECONDS = 60.0  # if the commit states no count, the program may have no bench
+IDLE_SECONDS = 10.0  # in which a bench uses no CPU
+_MOST_HELD_UP = 5  # times those limits, for a bench that gets little of a CPU
+_MOST_OUTPUT, _KEPT_OF_FLOOD = 1 << 24, 1 << 16  # bytes
 
 
-@dataclass(frozen=True)
-class Bench:
-    nodes: int
-    speed: int | None  # nodes a second
-
-    def __str__(self) -> str:
-        return f"{self.nodes:,} nodes" + (f" at {self.speed:,} a second" if self.speed else "")
-
-
-def stated_count(message: str) -> int | None:
-    """The last that has a line to itself, or else the last at the end of a line."""
-    alone, inline = [], []
-    for line in message.splitlines():
-        found = _STATED.fullmatch(line.strip()) if len(line) <= _LONGEST_LINE else None
-        if not found or _OF_ANOTHER.search(found["before"]):
-            continue
-        count = _integer(found["number"])
-        if count < (1 if found["colon"] else _LEAST_WITHOUT_COLON):
-            continue
-        if re.search(r"\w", found["before"]):
-            inline.append(count)
-        else:
-            alone.append(count)
-    return next(reversed(alone or inline), None)
+async def run_bench(
+    spec: EngineSpec, commit: Commit, steps: Steps
+) -> tuple[Bench | None, str | None]:
+    """What it counts, and any objection, which begins with a verb."""
+    failure = await _run(spec, steps, BENCH_SECONDS if commit.bench else UNASKED_BENCH_SECONDS)
+    bench = printed_bench(tail(steps.output))
+    if steps.output.stat().st_size > _MOST_OUTPUT:
+        os.truncate(steps.output, _KEPT_OF_FLOOD)
+    if bench and bench.nodes == commit.bench:
+        return bench, None
+    bench = None if failure else bench  # it may be the count of one position
+    if not commit.bench:
+        return bench, None
+    claim = f"has `Bench: {commit.bench}` in the message of commit {commit.short}"
+    if bench:
+        return bench, f"{claim}, but its build counts {bench.nodes}"
+    failure = failure or "its bench prints no count"
+    return None, f"{claim}, but {failure}{last_words(steps.output)}"
 
 
-def printed_bench(output: str) -> Bench | None:
-    """The totals come last, after any lines on single positions."""
-    nodes = speed = None
-    for whole in reversed(_COLOUR.sub("", output).lower().expandtabs().splitlines()):
-        line = whole[:_LONGEST_LINE]
-        both = _BOTH.search(line)
-        if nodes is None:
-            nodes = _integer(both[1]) if both else _first(_NODES, line)
-        if speed is None:
-            speed = _integer(both[2]) if both else _first(_SPEED, line)
-        if nodes is not None and speed is not None:
-            break
-    return None if nodes is None else Bench(nodes, speed)
+async def _run(spec: EngineSpec, steps: Steps, limit: float) -> str | None:
+    """Says how it failed, if it did."""
+    argv, cwd = [*locate.argv(spec), "bench"], locate.working_folder(spec)
+    watch = _Watch(steps, limit)
+    with tempfile.TemporaryFile(dir=steps.output.parent) as stdin:
+        stdin.write(b"quit\n")  # for a program that has no bench, or goes on after it
+        stdin.seek(0)
+        try:
+            await steps.run("its bench", argv, cwd, env=spec.env, stdin=stdin.fileno(), watch=watch)
+        except StepFailed as error:
+            return str(error)
+    return None
 
 
-def _first(patterns: tuple[re.Pattern[str], ...], line: str) -> int | None:
-    matches = (pattern.search(line) for pattern in patterns)
-    return next((_integer(found[1]) for found in matches if found), None)
+class _Watch:
+    """Ends a bench that hangs, and not one that a busy or suspended machine has held up."""
 
+    def __init__(self, steps: Steps, limit: float) -> None:
+        self._output, self._limit = steps.output, limit
+        self._seconds = self._last_look = self._cpu = 0.0
 
-def _integer(text: str) -> int:
-    return int(re.sub(r"\D", "", text))
+    def __call__(self, pid: int, pause: float) -> None:
+        self._seconds += pause
+        if self._output.stat().st_size > _MOST_OUTPUT:
+            raise StepFailed("its bench prints without end")
+        if self._seconds - self._last_look < IDLE_SECONDS:
+            return
+        cpu = system.cpu_seconds(system.process_tree(pid))
+        if cpu == self._cpu:
+            raise StepFailed(f"its bench did nothing for {duration(IDLE_SECONDS)}")
+        if min(self._seconds, cpu) > self._limit or self._seconds > _MOST_HELD_UP * self._limit:
+            raise StepFailed(f"its bench did not end within {duration(self._seconds)}")
+        self._last_look, self._cpu = self._seconds, cpu

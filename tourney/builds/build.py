@@ -2,37 +2,27 @@
 
 import asyncio
 import contextlib
-import os
 import platform
-import tempfile
-import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tourney import system
 from tourney.builds import git
-from tourney.builds.bench import Bench, printed_bench
+from tourney.builds.bench import run_bench
 from tourney.builds.cache import Cache, Entry, Record, remove, size_of
 from tourney.builds.checkout import check_out
 from tourney.builds.convention import conventional_recipe
+from tourney.builds.counts import Bench
 from tourney.builds.launch import in_copy, program_in
 from tourney.builds.repository import Repository
-from tourney.builds.steps import StepFailed, Steps, last_words, tail
+from tourney.builds.steps import StepFailed, Steps, last_words
 from tourney.engines import locate
+from tourney.engines.hardware import on_device
 from tourney.engines.spec import Commit, EngineSpec, Recipe
 from tourney.errors import BuildError, InputError, StartError
 from tourney.events import Emit, Notice
-from tourney.text.phrases import duration
-from tourney.text.safe import excerpt
-
-PROGRESS_SECONDS = 15.0
-BENCH_SECONDS = 300.0  # of CPU
-UNASKED_BENCH_SECONDS = 60.0  # if the commit states no count, the program may have no bench
-IDLE_SECONDS = 10.0  # in which a bench uses no CPU
-_MOST_HELD_UP = 5  # times those limits, for a bench that gets little of a CPU
-_MOST_BENCH_OUTPUT = 1 << 24  # bytes
 
 # Entered around all that takes the machine's CPUs, and so not for a build that is in the cache.
 Quiet = Callable[[], AbstractAsyncContextManager[object]]
@@ -57,8 +47,10 @@ class Build:
         return f"{_label(self.spec)} is built, and {bench}"
 
 
-async def build(spec: EngineSpec, emit: Emit, quiet: Quiet = contextlib.nullcontext) -> Build:
-    """For a spec with a `source`. Cancelling it ends all that it has started.
+async def build(
+    spec: EngineSpec, emit: Emit, quiet: Quiet = contextlib.nullcontext, device: str | None = None
+) -> Build:
+    """For a spec with a `source`. Its bench runs on `device`. Cancelling it ends all its work.
 
     Raises BuildError if the commit is at fault, and another InputError if the cache is.
     """
@@ -68,7 +60,7 @@ async def build(spec: EngineSpec, emit: Emit, quiet: Quiet = contextlib.nullcont
     key = source.commit.hash, recipe.build, platform.system(), platform.machine()
     try:
         entry = cache.entry(f"{source.commit.short}-{locate.short_digest(key, 12)}")
-        return await _Builder(spec, recipe, cache, entry, emit).run(quiet)
+        return await _Builder(spec, device, recipe, entry, emit).run(quiet)
     except OSError as error:
         raise InputError(
             f"cannot keep builds in {cache.folder}: {error.strerror or error}. "
@@ -95,11 +87,11 @@ def _label(spec: EngineSpec) -> str:
 
 class _Builder:
     def __init__(
-        self, spec: EngineSpec, recipe: Recipe, cache: Cache, entry: Entry, emit: Emit
+        self, spec: EngineSpec, device: str | None, recipe: Recipe, entry: Entry, emit: Emit
     ) -> None:
         assert spec.source
         self._spec, self._source, self._recipe = spec, spec.source, recipe
-        self._cache, self._entry, self._emit = cache, entry, emit
+        self._device, self._entry, self._emit = device, entry, emit
         self._label, self._has_waited = _label(spec), False
 
     async def run(self, quiet: Quiet) -> Build:
@@ -113,13 +105,13 @@ class _Builder:
                 record = await asyncio.to_thread(self._sound_record) or await self._make()
                 return await self._finish(record)
             finally:
-                await asyncio.to_thread(self._cache.trim)
+                await asyncio.to_thread(Cache.of_user().trim)
 
     @property
     def _benched(self) -> EngineSpec:
         """A message's count is of the program alone, so only an interpreter gets its arguments."""
         is_own = program_in(self._entry.copy, self._recipe)
-        return replace(self._spec, args=()) if is_own else self._spec
+        return on_device(replace(self._spec, args=()) if is_own else self._spec, self._device)
 
     @property
     def _bench_key(self) -> str:
@@ -151,17 +143,17 @@ class _Builder:
         entry, commit, command = self._entry, self._source.commit, self._recipe.build
         self._emit(Notice(f"building {self._label}: {commit.subject}"))
         await asyncio.to_thread(entry.clear)
+        repository = Repository(Path(self._source.repository))
         try:
-            repository = await asyncio.to_thread(Repository.at, Path(self._source.repository))
-            depth = await asyncio.to_thread(repository.depth, commit)
-            async with self._steps(entry.output, "building") as steps:
+            async with Steps(entry.output, f"building {self._label}", self._emit) as steps:
+                depth = await asyncio.to_thread(repository.depth, commit)
                 await check_out(repository.folder, commit.hash, entry.copy, steps)
                 if command.strip():
                     shell = system.shell_command(command)
                     await steps.run("the build command", shell, entry.copy)
         except (StepFailed, git.GitError) as error:
             await asyncio.to_thread(remove, entry.copy)
-            said = last_words(entry.output) if entry.output.exists() else ""
+            said = last_words(entry.output)
             raise BuildError(f"{self._label} does not build: {error}{said}") from error
         record = Record(size=await asyncio.to_thread(size_of, entry.folder), depth=depth)
         entry.write(record)
@@ -171,7 +163,8 @@ class _Builder:
         """A bench that is objected to is not kept, since the machine may have been at fault."""
         try:
             spec = in_copy(self._benched, self._recipe, self._entry.copy)
-            argv, cwd = locate.argv(spec), locate.working_folder(spec)
+            locate.argv(spec)
+            locate.working_folder(spec)
         except StartError as error:
             said = last_words(self._entry.output)
             raise BuildError(f"{self._label} was built, but {error}{said}") from error
@@ -180,81 +173,15 @@ class _Builder:
             record.programs[self._recipe.program] = digest
         bench, objection = record.benches.get(self._bench_key), None
         if self._bench_key not in record.benches:
-            bench, objection = await self._bench(argv, cwd)
+            output, doing = self._entry.folder / "bench.txt", f"running the bench of {self._label}"
+            async with Steps(output, doing, self._emit) as steps:
+                bench, objection = await run_bench(spec, self._source.commit, steps)
         if not objection:
             record.benches[self._bench_key] = bench
         self._entry.write(record)
         return self._result(record, bench, objection)
 
-    async def _bench(self, argv: list[str], cwd: Path) -> tuple[Bench | None, str | None]:
-        stated, output = self._source.commit.bench, self._entry.folder / "bench.txt"
-        watch = _BenchWatch(output, BENCH_SECONDS if stated else UNASKED_BENCH_SECONDS)
-        output.unlink(missing_ok=True)
-        failure = None
-        with tempfile.TemporaryFile(dir=self._entry.folder) as stdin:
-            stdin.write(b"quit\n")  # for a program that has no bench, or goes on after it
-            stdin.seek(0)
-            try:
-                async with self._steps(output, "running the bench of") as steps:
-                    words, env = [*argv, "bench"], self._spec.env
-                    await steps.run(
-                        "its bench", words, cwd, env=env, stdin=stdin.fileno(), watch=watch
-                    )
-            except StepFailed as error:
-                failure = str(error)
-        bench = printed_bench(tail(output))
-        if output.stat().st_size > _MOST_BENCH_OUTPUT:
-            os.truncate(output, 1 << 16)
-        if bench and bench.nodes == stated:
-            return bench, None
-        bench = None if failure else bench
-        if not stated:
-            return bench, None
-        claim = f"has `Bench: {stated}` in the message of commit {self._source.commit.short}"
-        if bench:
-            return bench, f"{claim}, but its build counts {bench.nodes}"
-        return None, f"{claim}, but {failure or 'its bench prints no count'}{last_words(output)}"
-
-    @contextlib.asynccontextmanager
-    async def _steps(self, output: Path, doing: str) -> AsyncIterator[Steps]:
-        async def show_progress() -> None:
-            began, pause = time.monotonic(), PROGRESS_SECONDS
-            while True:
-                await asyncio.sleep(pause)
-                pause *= 1.5
-                latest = excerpt(tail(output).strip().rpartition("\n")[2].strip(), 60)
-                so_far = f"still {doing} {self._label} after {duration(time.monotonic() - began)}"
-                self._emit(Notice(f"{so_far}: {latest}" if latest else so_far))
-
-        with contextlib.closing(Steps(output)) as steps:
-            progress = asyncio.create_task(show_progress())
-            try:
-                yield steps
-            finally:
-                progress.cancel()
-
     def _result(self, record: Record, bench: Bench | None, objection: str | None) -> Build:
         spec = in_copy(self._spec, self._recipe, self._entry.copy)
         commit, hold = self._source.commit, self._entry.hold()
         return Build(spec, commit, record.depth, self._recipe, record.time, bench, objection, hold)
-
-
-class _BenchWatch:
-    """Ends a bench that hangs, and not one that a busy or suspended machine has held up."""
-
-    def __init__(self, output: Path, limit: float) -> None:
-        self._output, self._limit = output, limit
-        self._seconds = self._last_look = self._cpu = 0.0
-
-    def __call__(self, pid: int, pause: float) -> None:
-        self._seconds += pause
-        if self._output.stat().st_size > _MOST_BENCH_OUTPUT:
-            raise StepFailed("its bench prints without end")
-        if self._seconds - self._last_look < IDLE_SECONDS:
-            return
-        cpu = system.cpu_seconds(system.process_tree(pid))
-        if cpu == self._cpu:
-            raise StepFailed(f"its bench did nothing for {duration(IDLE_SECONDS)}")
-        if min(self._seconds, cpu) > self._limit or self._seconds > _MOST_HELD_UP * self._limit:
-            raise StepFailed(f"its bench did not end within {duration(self._seconds)}")
-        self._last_look, self._cpu = self._seconds, cpu

@@ -21,7 +21,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 from pydantic import BaseModel, Field, ValidationError
 
 from tourney import system
-from tourney.builds.bench import Bench
+from tourney.builds.counts import Bench
 from tourney.errors import InputError
 
 _LIMIT_VARIABLE = "TOURNEY_CACHE_GB"

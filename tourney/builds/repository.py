@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tourney.builds import git
-from tourney.builds.bench import stated_count
+from tourney.builds.counts import stated_count
 from tourney.engines.spec import Commit
 from tourney.errors import InputError
 from tourney.text.phrases import did_you_mean

@@ -2,14 +2,19 @@
 
 import asyncio
 import subprocess
+import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Self
 
 from tourney import system
 from tourney.builds import git
 from tourney.engines.process.child import decode
+from tourney.events import Emit, Notice
+from tourney.text.phrases import duration
 from tourney.text.safe import excerpt
 
+PROGRESS_SECONDS = 15.0
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.002, 0.1  # seconds between looks at a command
 _TAIL = 1 << 16  # bytes
 _LAST_LINES = 15
@@ -20,13 +25,19 @@ class StepFailed(Exception):
 
 
 class Steps:
-    """Their output is appended to one file. Close it."""
+    """Their output replaces what is in one file. `doing` is for the notices of their progress."""
 
-    def __init__(self, output: Path) -> None:
-        self._output = output
+    def __init__(self, output: Path, doing: str, emit: Emit) -> None:
+        self.output, self._doing, self._emit = output, doing, emit
+
+    async def __aenter__(self) -> Self:
+        self.output.write_bytes(b"")
         self._groups = system.ProcessGroups()
+        self._progress = asyncio.create_task(self._show_progress())
+        return self
 
-    def close(self) -> None:
+    async def __aexit__(self, *_: object) -> None:
+        self._progress.cancel()
         self._groups.close()
 
     async def run(
@@ -40,7 +51,7 @@ class Steps:
         watch: Callable[[int, float], None] = lambda pid, pause: None,
     ) -> None:
         """`watch` is called after each pause, and may raise StepFailed to end the command."""
-        with self._output.open("ab") as file:
+        with self.output.open("ab") as file:
             streams = stdin, file.fileno(), file.fileno()
             environment = {**git.environment(), **(env or {})}
             try:
@@ -58,6 +69,15 @@ class Steps:
             child.wait()
         if child.returncode:
             raise StepFailed(f"{what} ended with status {child.returncode}")
+
+    async def _show_progress(self) -> None:
+        began, pause = time.monotonic(), PROGRESS_SECONDS
+        while True:
+            await asyncio.sleep(pause)
+            pause *= 1.5
+            latest = excerpt(tail(self.output).strip().rpartition("\n")[2].strip(), 60)
+            so_far = f"still {self._doing} after {duration(time.monotonic() - began)}"
+            self._emit(Notice(f"{so_far}: {latest}" if latest else so_far))
 
 
 def tail(output: Path) -> str:

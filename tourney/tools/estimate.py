@@ -86,7 +86,7 @@ def estimate(
             "a tuning plays tune.games and then tune.match_games: it needs no estimate"
         )
     if config:
-        builds = system.run(stand_ins(config.engines, emit))
+        builds = system.run(stand_ins(config, emit))
         config = replace(
             config, engines=tuple(builds[s.name].spec if s.source else s for s in config.engines)
         )

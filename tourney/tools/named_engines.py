@@ -77,7 +77,7 @@ class EngineFinder:
         if problems:
             raise InputError(*problems)
         spec = config.engines[0]
-        made = await build(spec, self._emit)
+        made = await build(spec, self._emit, device=config.hardware.device())
         if made.objection and not spec.force:
             raise InputError(f"{engine.given!r} {made.objection}")
         if self._configs.flags.config:

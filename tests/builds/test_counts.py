@@ -1,6 +1,6 @@
 import pytest
 
-from tourney.builds.bench import Bench, printed_bench, stated_count
+from tourney.builds.counts import Bench, printed_bench, stated_count
 
 
 @pytest.mark.parametrize(
