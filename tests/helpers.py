@@ -191,7 +191,7 @@ def unchecked_field(config):
         logged = LoggedEngine(identity=facts, command=spec.command)
         return ReadyEngine(spec, KnownEngine(spec, fingerprint), check, logged)
 
-    return Field(tuple(map(ready, config.engines)), config.ratings, {}, ())
+    return Field(tuple(map(ready, config.engines)), config.ratings, {}, (), config.ranking.place)
 
 
 def journal_of(config):

@@ -1,4 +1,4 @@
-"""Measures the tables of README.md in this folder, and of docs/games-needed.md.
+"""Measures the tables of README.md in this folder, docs/games-needed.md and docs/placing.md.
 
     python -m benchmarks.sorters [--quick] [--write] [TABLE ...]
 
@@ -22,13 +22,14 @@ from benchmarks.sorters import (
     intervals,
     overheads,
     papers,
+    placing,
     premises,
 )
 from benchmarks.sorters.bench import Bench, Rows
 from benchmarks.sorters.plot import plot
 
 DOCS = Path(__file__).parents[2] / "docs"
-PAGES = (Path(__file__).with_name("README.md"), DOCS / "games-needed.md")
+PAGES = (Path(__file__).with_name("README.md"), DOCS / "games-needed.md", DOCS / "placing.md")
 PLOT = DOCS / "img" / "games-needed.svg"
 TABLES: dict[str, Callable[[Bench], Rows]] = {
     "close": partial(close_fields.margins, fields.close, 10),
@@ -51,6 +52,7 @@ TABLES: dict[str, Callable[[Bench], Rows]] = {
     "uncertified": papers.uncertified,
     "top-up": papers.top_up,
     "intervals": intervals.intervals,
+    "placing": placing.placing,
     "sprt": calibration.sprt,
     "forecasts": calibration.forecasts,
     "slots": overheads.slots,

@@ -20,8 +20,10 @@ from tourney.views.report import render_report
 from tourney.views.terminal.frame import Screen, draw
 
 SPRT = {"sorter": "sprt", "elo0": 0, "elo1": 50}
+EVEN = {("A", "B"): bytes([0, 2, 2, 4] * 10)}
 EXAMPLES = {
     "Ranked": (lambda: ended("AB", chain("AB")), "Certified", "certified"),
+    "Placed": (lambda: ended("AB", EVEN, precision=100, place=["A"]), "Precise", "precise"),
     "Tested": (lambda: ended("AB", chain("BA"), **SPRT), "Failed", "decided"),
     "Rated": (lambda: estimated([("A", "B", 1)]), "Estimates only", "estimated"),
     "Tuned": (lambda: read_result(OLD_LOGS / "v2-tuning"), "Not shown to be better", "done"),

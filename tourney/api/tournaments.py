@@ -27,7 +27,7 @@ from tourney.views import wording
 from tourney.views.json_output import as_json
 
 ConfigLike = str | PathLike[str] | Mapping[str, Any]
-Setting = str | float | PathLike[str]
+Setting = str | float | PathLike[str] | list[str]
 
 _POLL = 0.05
 _DICT_NAME = "config"  # stands for a dict in messages, and names its default log folder

@@ -108,6 +108,14 @@ goal = _together(
     click.option("--precision", type=float, help="Stop when every Elo is known to ± this."),
 )
 
+place = click.option(
+    "--place",
+    metavar="NAME",
+    multiple=True,
+    callback=lambda context, flag, names: list(names) or None,
+    help="Ask --precision of this engine only. It may be repeated.",
+)
+
 
 method = _together(
     click.option("--sorter", metavar="NAME", help=f"One of {', '.join(SORTERS)}."),

@@ -15,7 +15,7 @@ from tourney import system
 from tourney.errors import InputError
 from tourney.events import Message, RunWarning
 from tourney.ranking.goal import GOAL_MET, State
-from tourney.standings.kinds import LoggedStandings, Ranked, Standings, Tested, Tuned
+from tourney.standings.kinds import LoggedStandings, Placed, Ranked, Standings, Tested, Tuned
 from tourney.views import wording
 from tourney.views.json_output import as_json
 from tourney.views.terminal.standings import print_message, print_standings
@@ -124,7 +124,7 @@ def exit_status(standings: LoggedStandings, if_failed: Exit = Exit.DONE) -> Exit
     """Of a run that has ended without a fault. `if_failed` is for an SPRT that accepts H0."""
     unfinished = Exit.INTERRUPTED if standings.state is State.INTERRUPTED else Exit.BUDGET
     match standings:
-        case Ranked():
+        case Ranked() | Placed():
             return Exit.DONE if standings.state in GOAL_MET else unfinished
         case Tested():
             decided = Exit.DONE if standings.decision == "H1" else if_failed

@@ -11,7 +11,7 @@ from tourney.config.validation import engine_label
 from tourney.engines.hardware import uses_device
 from tourney.games.registry import GAME_NAMES, game_type
 from tourney.games.rules import Rules
-from tourney.text.phrases import did_you_mean
+from tourney.text.phrases import did_you_mean, listed
 
 
 def absent_engine_problems(config: Config) -> Iterator[str]:
@@ -22,6 +22,31 @@ def absent_engine_problems(config: Config) -> Iterator[str]:
         yield f"a tournament needs at least two [[engine]] sections, and this has {len(names)}"
     if anchor is not None and anchor not in names:
         yield f"ratings.anchor: no engine {anchor!r:.210}{did_you_mean(anchor[:200], names)}"
+
+
+def unknown_name_problems(config: Config, file: ConfigFile, had_history: bool) -> Iterator[str]:
+    """A fixed rating may be of a player in the history, which has not been read yet."""
+    names = [engine.name for engine in config.engines]
+    fixed = () if config.history or had_history else file.ratings.fixed
+    for key, given in (("ranking.place", file.ranking.place), ("ratings.fixed", fixed)):
+        for name in given:
+            if name not in names:
+                hint = did_you_mean(name[:200], names) or f"; the engines are {listed(names)}"
+                yield f"{key}: no engine {name!r:.210}{hint}"
+
+
+def list_problems(config: Config, file: ConfigFile) -> Iterator[str]:
+    ratings, anchors = file.ratings, config.ratings.anchors
+    if ratings.fixed.get(ratings.anchor or "", ratings.anchor_elo) != ratings.anchor_elo:
+        yield f"ratings.fixed: {ratings.anchor!r:.210} has another rating as the anchor"
+    for name in file.ranking.place:
+        if name in anchors:
+            yield f"ranking.place: {name!r:.210} has a fixed rating, so there is nothing to find"
+    names = {engine.name for engine in config.engines}
+    if file.ranking.precision and len(names) > 1 and names <= anchors.keys():
+        yield "ranking.precision: every engine has a fixed rating, so there is nothing to find"
+    if ratings.history and not file.openings.swap:
+        yield "openings.swap: to be rated with a history, engines must play both colours"
 
 
 def field_problems(config: Config) -> Iterator[str]:

@@ -55,6 +55,7 @@ class Config:
     affinity: bool
     recovery_timeout: float
     hardware: Hardware = field(default_factory=Hardware)
+    history: tuple[str, ...] = ()  # as written: paths and globs, from the config's folder
     assume_is_given: bool = False  # or else each session chooses, and `ranking` has no say
     members: Mapping[str, FamilyMember] = field(default_factory=dict)  # by engine name
     snapshots: frozenset[str] = frozenset()  # the names of the engines that play from a copy

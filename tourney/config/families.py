@@ -147,7 +147,7 @@ class _Family:
             self._revisions = revisions_of(section, self._folder, growing)
         self._files: Mapping[str, int] = {"": 0}  # each with its number
         if section.files:
-            paths = _matches(section.files, self._folder, MAX_ENGINES + 1)
+            paths = matches(section.files, self._folder, MAX_ENGINES + 1)
             if not paths and not growing:
                 raise InputError(f"files: {section.files!r} matches nothing in {self._folder}")
             self._files = dict(zip(paths, checkpoint_numbers(paths), strict=True))
@@ -257,7 +257,7 @@ class _Family:
         )
 
 
-def _matches(pattern: str, folder: Path, most: int) -> list[str]:
+def matches(pattern: str, folder: Path, most: int) -> list[str]:
     """Up to `most` paths in natural order: from `folder`, unless the pattern is absolute."""
     pattern = os.path.expanduser(pattern.replace("\\", "/"))  # noqa: PTH111
     found = glob.iglob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207 (takes any path)

@@ -10,7 +10,9 @@ from tourney.config.checks import (
     field_problems,
     game_problems,
     limit_problems,
+    list_problems,
     tune_problems,
+    unknown_name_problems,
 )
 from tourney.config.config import Config, OpeningSettings, TuneSettings
 from tourney.config.families import ExpandedEngine, expand
@@ -18,6 +20,7 @@ from tourney.config.ranking import TOP_LEVEL_OVERRIDES, checked_overrides, ranki
 from tourney.config.schema import (
     ConfigFile,
     RankingSection,
+    RatingsSection,
     ScoreSection,
     TuneSection,
 )
@@ -78,6 +81,10 @@ class ConfigSource:
             problems += absent_engine_problems(config)
         if not dropped & {"devices", "args", "env", "options"}:
             problems += device_problems(config, engines)
+        may_grow = growing and any(e.files or e.revisions for e in (file.each, *file.engine))
+        if not (may_grow or family_problems or file.tune or may_have_more):
+            problems += unknown_name_problems(config, file, "history" in dropped)
+        problems += list_problems(config, file)
         if "game" not in dropped:
             problems += game_problems(file)
         if not dropped & {"limits", "game"}:
@@ -121,7 +128,8 @@ def _resolve(path: Path, file: ConfigFile, engines: Sequence[ExpandedEngine]) ->
             file.seed, book, openings.plies, openings.repeat, keep_colours=not openings.swap
         ),
         ranking=ranking_settings(RankingSection()),
-        ratings=RatingSettings(**dict(file.ratings)),
+        ratings=_rating_settings(file.ratings),
+        history=tuple(file.ratings.history),
         max_games=file.ranking.max_games,
         max_time=file.ranking.max_time,
         concurrency=file.concurrency,
@@ -133,6 +141,14 @@ def _resolve(path: Path, file: ConfigFile, engines: Sequence[ExpandedEngine]) ->
         snapshots=frozenset(engine.spec.name for engine in engines if engine.snapshot),
         keys_as_written=_keys_as_written(file),
     )
+
+
+def _rating_settings(ratings: RatingsSection) -> RatingSettings:
+    """An anchor must be in the field. With a history it need not, so it is a fixed rating."""
+    settings = RatingSettings(ratings.anchor, ratings.anchor_elo, ratings.advantage, ratings.fixed)
+    if ratings.history and ratings.anchor is not None:
+        return RatingSettings(advantage=ratings.advantage, fixed=settings.anchors)
+    return settings
 
 
 def _keys_as_written(file: ConfigFile) -> dict[str, object]:
@@ -159,6 +175,7 @@ def _for_tuning(config: Config, tune: TuneSection) -> Config:
         config,
         engines=sides,
         ratings=RatingSettings(),
+        history=(),
         members={},
         snapshots=frozenset(side.name for side in sides if config.snapshots),
         tune=TuneSettings(engine.name, tune.options, tune.games, tune.match_games, tune.rate),

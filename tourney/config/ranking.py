@@ -34,7 +34,7 @@ def ranking_settings(ranking: RankingSection) -> RankingSettings:
         assume=ranking.assume,
         precision=ranking.precision,
     )
-    return RankingSettings(method, goal, ranking.forfeits)
+    return RankingSettings(method, goal, ranking.forfeits, tuple(dict.fromkeys(ranking.place)))
 
 
 def checked_overrides(overrides: Mapping[str, object]) -> dict[str, object]:

@@ -136,6 +136,7 @@ Seconds = Annotated[float, Field(ge=0.001, le=_YEAR), _Number]
 Chance = Annotated[float, Field(gt=0, lt=1), _Number]
 Elo = Annotated[float, Field(ge=-1000, le=1000), _Number]
 Rate = Annotated[float, Field(gt=0, le=1), _Number]
+Rating = Annotated[float, Field(ge=-10_000, le=10_000), _Number]
 OptionValue = Annotated[float, PlainValidator(_option_value)]
 
 
@@ -152,6 +153,7 @@ class RankingSection(Section):
     assume: Annotated[Assumption, _Lower] = "no-cycles"
     forfeits: Annotated[ForfeitRule, _Lower] = "doubt"
     precision: Annotated[Elo, Field(gt=0)] | None = None
+    place: Annotated[list[Text], BeforeValidator(_listed)] = []
     max_games: Annotated[int, Field(ge=0, le=10**15), _Number] | None = None
     max_time: Annotated[float, BeforeValidator(parse_duration)] | None = None
     oracle: Annotated[Literal["merge-sort", "fpru"], _Lower] | None = None
@@ -165,8 +167,10 @@ class RankingSection(Section):
 
 class RatingsSection(Section):
     anchor: str | None = None
-    anchor_elo: Annotated[float, Field(ge=-10_000, le=10_000), _Number] = 0
+    anchor_elo: Rating = 0
     advantage: bool = False
+    history: Annotated[list[Annotated[str, PlainValidator(_glob)]], BeforeValidator(_listed)] = []
+    fixed: dict[str, Rating] = {}
 
 
 class LimitsSection(Section):

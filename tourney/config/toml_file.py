@@ -13,8 +13,8 @@ from tourney.engines.locate import resolve
 from tourney.errors import FileError, InputError
 from tourney.text.files import read_text
 
-# In these tables the keys are the engine's, so they keep their letter case.
-_ENGINE_KEYS = ("options", "env", "sweep")
+# In these tables the keys are an engine's, or name one, so they keep their letter case.
+_NAMED_BY_USER = ("options", "env", "sweep", "fixed")
 
 MAX_KEY_PARTS = 16
 MAX_WORD = 1000  # characters of a key or value that is not in quotes
@@ -98,7 +98,7 @@ def _normalized(value: Any, path: Path, keep_case: bool = False) -> Any:
         if key in table:
             raise InputError(f"{path}: {given!r:.60} is given twice, in different letter case")
         if item is not None:
-            table[key] = _normalized(item, path, not keep_case and key in _ENGINE_KEYS)
+            table[key] = _normalized(item, path, not keep_case and key in _NAMED_BY_USER)
     return table
 
 

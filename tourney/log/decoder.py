@@ -6,12 +6,14 @@ from typing import Any, get_args
 from pydantic import TypeAdapter, ValidationError
 
 from tourney.log.game_records import LoggedGame, Unfinished
+from tourney.log.history import LoggedHistory
 from tourney.log.records import Absent, Deal, End, LoggedChoice, LoggedWarning, Void, WorkerJoined
 from tourney.log.session import Session
 from tourney.log.upgrade import Upgrade
 
 Record = (
     Session
+    | LoggedHistory
     | LoggedGame
     | Unfinished
     | LoggedChoice

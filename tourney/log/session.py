@@ -35,6 +35,7 @@ class LoggedRanking(Fields, extra="forbid"):
     assume: Assumption = "no-cycles"
     forfeits: ForfeitRule = "doubt"
     precision: Annotated[_Elo, Field(gt=0)] | None = None
+    place: list[str] | None = None
     max_games: Count | None = None
     max_time: Annotated[float, Field(gt=0)] | None = None
     oracle: str | None = None
@@ -58,6 +59,7 @@ class LoggedRanking(Fields, extra="forbid"):
             assume=goal.assume,
             forfeits=settings.forfeits,
             precision=goal.precision,
+            place=list(settings.place) or None,
             max_games=max_games,
             max_time=max_time,
             oracle=method.oracle if method.name == "pac" else None,
@@ -81,6 +83,7 @@ class LoggedRanking(Fields, extra="forbid"):
                 precision=self.precision,
             ),
             self.forfeits,
+            tuple(self.place or ()),
         )
 
 
@@ -88,9 +91,12 @@ class LoggedRatings(Fields):
     anchor: str | None = None
     anchor_elo: float = 0
     advantage: bool = False
+    fixed: dict[str, Annotated[float, Field(ge=-10_000, le=10_000)]] | None = None
+    history: list[str] | None = None  # as the config has it
+    history_digest: str | None = None  # of the record that has its games
 
     def settings(self) -> RatingSettings:
-        return RatingSettings(self.anchor, self.anchor_elo, self.advantage)
+        return RatingSettings(self.anchor, self.anchor_elo, self.advantage, self.fixed or {})
 
 
 _KEYS = {
@@ -166,12 +172,17 @@ class Session(TypedRecord):
     editable_only: bool | None = None  # lines that XBoard's `edit` cannot give are left out
     move_timeout: Annotated[float, Field(gt=0)] | None = None
     config: str | None = None  # its file, from the log folder
-    flags: dict[str, str | int | float] = Field(default_factory=dict)  # given over the file's
+    flags: dict[str, str | int | float | list[str]] = Field(
+        default_factory=dict
+    )  # given over the file's
     fresh: bool = False
     follow: bool = False
     keep_going: bool = False  # past the goal, to narrow the margin
     same_run: bool = False  # as the previous session, with another field
     conditions: LoggedConditions
+    # Added to the seed, in a log that began with a history. That may hold an earlier log's games,
+    # which the same seed would play again.
+    seed_offset: Count | None = None
     engines: Annotated[dict[str, LoggedEngine], Field(min_length=2)]  # in the config's order
     ranking: LoggedRanking
     shares: Shares = Shares()
@@ -238,6 +249,8 @@ class Session(TypedRecord):
             self.tourney == earlier.tourney
             and list(self.engines) == list(earlier.engines)
             and self.settings == earlier.settings
+            and self.ratings.fixed == earlier.ratings.fixed
+            and self.ratings.history_digest == earlier.ratings.history_digest
             and self.ranking.max_games == earlier.ranking.max_games
             and not self.ranking.max_time
             and not earlier.ranking.max_time

@@ -11,6 +11,7 @@ from tourney.log.credits import Attempt
 from tourney.log.dealt import DealtOpenings
 from tourney.log.decoder import Record
 from tourney.log.game_records import GameTry, LoggedGame, Unfinished
+from tourney.log.history import LoggedHistory
 from tourney.log.logged_engine import LoggedEngine
 from tourney.log.reader import JournalReader
 from tourney.log.records import (
@@ -72,6 +73,8 @@ class LogState:
         self.searches: defaultdict[str, EngineSearches] = defaultdict(EngineSearches)
         self.streams: defaultdict[Pairing, Stream] = defaultdict(Stream)
         self.session: Session | None = None  # the latest
+        self.history: LoggedHistory | None = None  # of that session
+        self.last_history: LoggedHistory | None = None  # the only one that a new session may name
         self.end: End | None = None  # of that session
         self.warnings: list[LoggedWarning] = []  # of that run, and earlier outages
         self.absent: dict[str, str] = {}  # of that run: listed engines that cannot play, and why
@@ -121,6 +124,8 @@ class LogState:
                 self._add_attempt(record)
             case Session():
                 self._begin(record, offset)
+            case LoggedHistory():
+                self.last_history = record
             case End() if self.session:
                 self.end = record
             case LoggedBatch():
@@ -166,6 +171,10 @@ class LogState:
         return self.growth.shares_for(len(field), first, is_first_field=field == self._first_field)
 
     def _begin(self, session: Session, offset: int) -> None:
+        digest = session.ratings.history_digest
+        if digest and not (self.last_history and self.last_history.digest == digest):
+            raise ValueError("the session's history is not in the log")
+        self.history = self.last_history if digest else None
         if not (self.session and self._sorter_can_continue and session.continues(self.session)):
             self._restart_sorter()
         if self.session and self.session.conditions != session.conditions and not self.totals.games:

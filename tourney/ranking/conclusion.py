@@ -94,7 +94,7 @@ class Conclusion:
     def state(self) -> State:
         """If no more is played."""
         state = self._state_on_credits()
-        if state is not State.BUDGET or self._is_plain:
+        if state not in (State.BUDGET, State.UNREACHABLE) or self._is_plain:
             return state
         as_scored = {pair: scores(bytes(stream)) for pair, stream in self.streams.items()}
         unchecked = Conclusion(self.question, as_scored, self.choices, self.finished)
@@ -133,9 +133,13 @@ class Conclusion:
         return all(are_plain(bytes(stream)) for stream in self.streams.values())
 
     def _state_on_credits(self) -> State:
-        precision = self.question.precision
+        precision, placing = self.question.precision, self.question.placing
         if self.sprt:
             return State.DECIDED if self.sprt.decision else State.BUDGET
+        if placing:
+            if placing.is_met(self.certificate):
+                return State.PRECISE
+            return State.UNREACHABLE if placing.gives_up(self.certificate) else State.BUDGET
         if precision:
             return State.PRECISE if precision.finished(self.certificate) else State.BUDGET
         if self.summary.met and not self.suspect_pairs:
@@ -144,7 +148,8 @@ class Conclusion:
 
     def _games_to(self, goal: Goal) -> float | None:
         """None if it is too early to say, or a tie seems to leave no end."""
-        if not can_forecast(self.certificate):
+        anchor, placing = self.question.anchor, self.question.placing
+        if not (placing or can_forecast(self.certificate)):
             return None
-        games = forecast(self.certificate, goal, anchor=self.question.anchor).games
+        games = forecast(self.certificate, goal, anchor=anchor, placing=placing).games
         return games if math.isfinite(games) else None

@@ -5,10 +5,11 @@ between two tiers went one way, so they bound the gap from one side only. Each g
 sets its scale, and is fitted to its own games alone. The other tiers get bounds.
 """
 
+import copy
 import math
 from collections.abc import Mapping, Sequence
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, partial
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -48,15 +49,20 @@ class Estimates:
         fixed: Fixed | None = None,
         advantage: bool = False,
         rounds: Mapping[Pair, Sequence[int]] | None = None,
+        reference: Sequence[int] = (),
     ) -> None:
         """The arguments are those of `fit`."""
         self._fixed = list(fixed or ())
         self._tier = tier = _tiers(k, games, self._fixed)
         between = {p: n for p, n in games.items() if tier[p[0]] != tier[p[1]] and any(n)}
-        self._whole = self._inner = fit(k, games, fixed=fixed, advantage=advantage, rounds=rounds)
+        self._reference = list(reference)
+        fitted = partial(
+            fit, k, fixed=fixed, advantage=advantage, rounds=rounds, reference=reference
+        )
+        self._whole = self._inner = fitted(games)
         if between:
             within = {pair: counts for pair, counts in games.items() if pair not in between}
-            self._inner = fit(k, within, fixed=fixed, advantage=advantage, rounds=rounds)
+            self._inner = fitted(within)
         self.groups, self.linked = self._whole.groups, self._whole.linked
         self.advantage = self._inner.advantage
         self._placed: tuple[float, ...] | None = None
@@ -91,6 +97,26 @@ class Estimates:
         errors = zip(pairs, self._inner.gap_errors(pairs), strict=True)
         return [error if self._tier[i] == self._tier[j] else None for (i, j), error in errors]
 
+    def are_rated_together(self, engines: Sequence[int]) -> bool:
+        """Whether each gap among them has two ends."""
+        return len(np.unique(self._tier[list(engines)])) == 1
+
+    def covariance(self, engines: Sequence[int]) -> Floats:
+        """In logits, of engines that are rated together."""
+        return self._inner.covariance(engines)
+
+    def reference(self, engine: int) -> tuple[int, ...]:
+        """The engines whose mean this one is measured from. Empty if fixed ratings do that."""
+        return tuple(self._inner.reference(engine).tolist())
+
+    def of_first(self, k: int) -> Self:
+        """The same figures, with only the first k engines in `groups` and `bounds`."""
+        part = copy.copy(self)
+        groups = (tuple(i for i in group if i < k) for group in self.groups)
+        part.groups = tuple(filter(None, groups))
+        part.bounds = {i: bound for i, bound in self.bounds.items() if i < k}
+        return part
+
     def los(self, upper: int, lower: int) -> float:
         ratings = self._inner if self._tier[upper] == self._tier[lower] else self._whole
         return ratings.los(upper, lower)
@@ -122,15 +148,15 @@ class Estimates:
             self.bounds[engine] = Bound(*known)
 
     def _main_engines(self, games: Mapping[Pair, Sequence[int]]) -> list[int]:
-        """One of each group's main tier: the fixed one, the largest, or the most played."""
+        """One of each group's main tier: that of the scale, the largest, or the most played."""
         tier, played = self._tier, np.zeros(len(self._tier))
         for (first, second), counts in games.items():
             played[tier[first]] += sum(counts)
             played[tier[second]] += sum(counts)
         size, elo = np.bincount(tier), self._whole.unshifted
-        anchor = self._fixed[0] if self._fixed else None
+        on_scale = np.bincount(tier[self._fixed or self._reference], minlength=len(tier))
         return [
-            max(group, key=lambda i: (i == anchor, size[tier[i]], played[tier[i]], -elo[i]))
+            max(group, key=lambda i: (on_scale[tier[i]], size[tier[i]], played[tier[i]], -elo[i]))
             for group in self.groups
         ]
 

@@ -12,6 +12,7 @@ from tourney.ranking.forecast.model import likely_fields, measured_noise
 from tourney.ranking.goal import MAX_MARGIN, Goal
 from tourney.ranking.ratings import LOGIT_PER_ELO
 from tourney.ranking.sorters.frontier.gaps import PairSums
+from tourney.ranking.sorters.placing import Placing
 from tourney.ranking.sorters.precision import Precision
 from tourney.ranking.summary import summarise
 
@@ -44,25 +45,32 @@ def forecast(
     goal: Goal | None = None,
     *,
     anchor: int | None = None,
+    placing: Placing | None = None,
     elo: Sequence[float] | None = None,
     draw_rate: float | None = None,
 ) -> Forecast:
     """For `frontier` to reach the certificate's goal, or another with the same δ.
 
     `elo` gives guessed ratings, and `draw_rate` the share of games drawn between equals. Both
-    default to what the results show. `anchor` is the engine that `precision` is measured from.
+    default to what the results show. `anchor` is the engine that `precision` is measured from,
+    unless it is asked on a rating list, by `placing`.
     """
     goal = goal or certificate.goal
     noise = None if draw_rate is None else (1 - draw_rate) / 2
     guess = None if elo is None else np.array(elo, dtype=np.float64) * LOGIT_PER_ELO
+    if goal.precision is not None and placing:
+        if goal.precision != placing.target:
+            placing = replace(placing, target=goal.precision)
+        if placing.is_met(certificate):
+            return Forecast(0.0, 0.0, 0.0)
+        return _about(placing.rounds_needed(certificate, guess, noise))
     if goal.precision is not None:
         precision = Precision(goal.precision, anchor)
         if precision.finished(certificate):
             return Forecast(0.0, 0.0, 0.0)
         strength = certificate.strength() if guess is None else guess
         noise = noise or PairSums.of(certificate.table).noise()
-        games = 2 * max(1.0, precision.rounds_needed(certificate, strength, noise))
-        return Forecast(games, games * (1 - _PRECISION_DOUBT), games * (1 + _PRECISION_DOUBT))
+        return _about(precision.rounds_needed(certificate, strength, noise))
 
     kind = KINDS[goal.assume]
     claims = kind.evidence.infer(certificate.bounds(), goal.margin)
@@ -83,6 +91,11 @@ def forecast(
         for total in np.quantile(totals, [0.1, 0.5, 0.9]).tolist()
     )
     return Forecast(middle, low, high)
+
+
+def _about(rounds: float) -> Forecast:
+    games = 2 * max(1.0, rounds)
+    return Forecast(games, games * (1 - _PRECISION_DOUBT), games * (1 + _PRECISION_DOUBT))
 
 
 def easier_goals(goal: Goal, k: int) -> dict[str, Goal]:

@@ -24,6 +24,7 @@ class State(StrEnum):
     INTERRUPTED = "interrupted"
     CYCLE = "cycle"  # certified results contradict every order
     UNRELIABLE = "unreliable"  # too many games are no evidence, or a listed engine cannot play
+    UNREACHABLE = "unreachable"  # the installed opponents cannot give a newcomer its precision
     DECIDED = "decided"  # an SPRT has reached a bound
     ESTIMATED = "estimated"  # games from elsewhere
 

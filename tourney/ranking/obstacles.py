@@ -13,6 +13,7 @@ from tourney.ranking.goal import Pair, pair_count
 from tourney.ranking.played import Streams
 from tourney.ranking.results import LEAST_GAIN, blanks
 from tourney.ranking.settings import Question
+from tourney.ranking.sorters.placing import Placing
 from tourney.ranking.sorters.precision import Precision
 from tourney.ranking.sprt import Sprt
 
@@ -66,7 +67,7 @@ def _against_test(certificate: Certificate, test: Sprt) -> Bools:
     return _are_blocked(sums, np.array([[0.0, -midpoint], [midpoint, 0.0]]))
 
 
-def _against_precision(certificate: Certificate, precision: Precision) -> Bools:
+def _against_precision(certificate: Certificate, precision: Precision | Placing) -> Bools:
     leads = Sums.of(certificate.credited()).leads
     games_in_doubt = -leads - leads.T
     played = certificate.table.sum(axis=(1, 2))

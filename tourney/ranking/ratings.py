@@ -31,8 +31,15 @@ class Ratings:
     """The intervals are slow to compute in a large field, so that waits until they are read."""
 
     def __init__(
-        self, model: RatingModel, theta: Floats, scatter: Floats, fixed: Fixed, advantage: bool
+        self,
+        model: RatingModel,
+        theta: Floats,
+        scatter: Floats,
+        fixed: Fixed,
+        advantage: bool,
+        reference: Sequence[int] = (),
     ) -> None:
+        self._given_reference = np.array(reference, dtype=np.int64)
         self._model, self._theta, self._scatter, self._fixed = model, theta, scatter, fixed
         self._z_scores: dict[int, Floats] = {}
         elo = theta[:-1] / LOGIT_PER_ELO
@@ -113,8 +120,12 @@ class Ratings:
     def _groups_with_strays(self) -> list[tuple[Ints, Ints]]:
         """Each with its other engines."""
         free = [np.array(g) for g in self.groups if not self._model.is_anchored[g[0]]]
-        chosen = ((group, choose_reference(self._covariance, group)) for group in free)
+        chosen = ((group, self._reference_in(group)) for group in free)
         return [(group, reference) for group, reference in chosen if len(reference) < len(group)]
+
+    def _reference_in(self, group: Ints) -> Ints:
+        given = np.intersect1d(group, self._given_reference)
+        return given if len(given) else choose_reference(self._covariance, group)
 
     @cached_property
     def _covariance(self) -> Covariance:
@@ -128,11 +139,13 @@ def fit(
     fixed: Fixed | None = None,
     advantage: bool = False,
     rounds: Mapping[Pair, Sequence[int]] | None = None,
+    reference: Sequence[int] = (),
 ) -> Ratings:
     """Fits `games[first, second] = (first's wins, draws, first's losses)`.
 
     `rounds` gives pentanomial counts for some or all of those games. With them the intervals allow
-    for the two games of a round sharing an opening.
+    for the two games of a round sharing an opening. A `reference` names the engines whose mean is
+    zero, in place of those that would be chosen.
     """
     table = _table(games, 3)
     table = table[(table[:, 0] != table[:, 1]) & table[:, 2:].any(axis=1)]
@@ -146,17 +159,22 @@ def fit(
     scatter = wins * (1 - p) ** 2 + draws * (0.5 - p) ** 2 + losses * p**2
     if rounds and len(table):
         scatter = _scatter_with_rounds(model, scatter, p, _table(rounds, 5))
-    return Ratings(model, theta, scatter, fixed or {}, advantage)
+    return Ratings(model, theta, scatter, fixed or {}, advantage, reference)
 
 
 def fit_rounds(k: int, rounds: Mapping[Pair, Sequence[int]], fixed: Fixed | None = None) -> Ratings:
     """Fits pentanomial counts alone."""
+    return fit(k, games_of(rounds), fixed=fixed, rounds=rounds)
+
+
+def games_of(rounds: Mapping[Pair, Sequence[int]]) -> dict[tuple[int, int], tuple[int, int, int]]:
+    """Games that would give these pentanomial counts."""
     games: dict[tuple[int, int], tuple[int, int, int]] = {}
     for (i, j), (lost, half_lost, even, half_won, won) in rounds.items():
         # Only a pair's points and its rounds matter, not which game of a round won them.
         games[i, j] = (won + half_won, even + half_lost, lost)
         games[j, i] = (lost + half_lost, even + half_won, won)
-    return fit(k, games, fixed=fixed, rounds=rounds)
+    return games
 
 
 def strengths(points: Floats) -> Floats:

@@ -11,7 +11,7 @@ from tourney.games.rules import FORFEITS
 from tourney.log.totals import GameTotals, Pairing
 from tourney.records.copies import FileGames, find_copies, lookalikes
 from tourney.records.names import check_aliases, doubts, resolve_aliases
-from tourney.records.sources import find_sources, read_source
+from tourney.records.sources import find_sources, read_log, read_source
 from tourney.records.tally import Tally
 from tourney.text.phrases import listed
 
@@ -26,7 +26,7 @@ class Selection:
     aliases: Sequence[str] = ()  # each OLD=NEW
     since: date | None = None
     encoding: str | None = None
-    counted: Path | None = None  # a journal whose games are left out, wherever they are found
+    counted: Path | None = None  # a journal whose games, voided or not, are passed over
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def _tally(
 
     tally, alone = Tally(selection.since, len(selection.aliases), warn), len(sources) == 1
     if selection.counted:
-        tally.remember(read_source(selection.counted, None))
+        tally.remember(read_log(selection.counted.parent, with_voided=True))
     files = [
         tally.add_file(path, read_source(path, selection.encoding), alone=alone) for path in sources
     ]

@@ -30,7 +30,7 @@ def find_sources(paths: Sequence[Path], warn: Callable[[str], None]) -> list[Pat
 
 
 def read_source(path: Path, encoding: str | None) -> Iterator[ImportedResult | OmittedGame]:
-    return _read_log(path.parent) if path.name == journal.NAME else read_results(path, encoding)
+    return read_log(path.parent) if path.name == journal.NAME else read_results(path, encoding)
 
 
 def _add(sources: dict[object, Path], file: Path) -> bool:
@@ -93,12 +93,12 @@ def _is_old_log(log: Path) -> bool:
     return log.name.startswith("old-") and (log.parent / journal.NAME).exists()
 
 
-def _read_log(folder: Path) -> Iterator[ImportedResult | OmittedGame]:
+def read_log(folder: Path, *, with_voided: bool = False) -> Iterator[ImportedResult | OmittedGame]:
     from tourney.log.reading import LoggedGames
 
     games = LoggedGames(folder)
     for logged in games:
-        if games.is_voided:
+        if not with_voided and games.is_voided:
             yield OmittedGame(games.reader.line, Omission.VOIDED, "")
             continue
         game = games.unpacked(logged, with_searches=False)

@@ -38,6 +38,7 @@ class Tally:
         self._most_engines = MAX_RATED + aliases
         self._waiting: dict[tuple[str, str, str], float] = {}
         self._known_games: set[int] = set()
+        self._counted_elsewhere: set[int] = set()
         self.kinds: set[str] = set()
 
     def add_file(
@@ -60,9 +61,9 @@ class Tally:
         return held
 
     def remember(self, results: Iterator[ImportedResult | OmittedGame]) -> None:
-        """These games are counted elsewhere, and are left out when they are met."""
+        """These games are counted elsewhere, and are passed over when they are met."""
         games = (result for result in results if isinstance(result, ImportedResult))
-        self._known_games.update(key for key in map(_identity, games) if key is not None)
+        self._counted_elsewhere.update(key for key in map(_identity, games) if key is not None)
 
     def _sound_games(
         self, path: Path, results: Iterator[ImportedResult | OmittedGame]
@@ -109,6 +110,8 @@ class Tally:
         key = _identity(game)
         if key is None:
             return True
+        if key in self._counted_elsewhere:
+            return False
         if key in self._known_games:
             self.left_out[Omission.REPEATED] += 1
             return False

@@ -36,11 +36,14 @@ class Field:
     ratings: RatingSettings
     absent: Mapping[str, str]  # listed engines that cannot play, and why
     warnings: tuple[str, ...]
+    place: tuple[str, ...] = ()  # as the config names them
 
     @classmethod
     def of(cls, terms: Terms, engines: Sequence[ReadyEngine], absent: Mapping[str, str]) -> "Field":
         warnings = tuple(_warnings(engines))
-        return cls(tuple(engines), terms.config.ratings, absent, warnings)
+        return cls(
+            tuple(engines), terms.config.ratings, absent, warnings, terms.config.ranking.place
+        )
 
     def warning(self, *texts: str) -> "Field":
         return replace(self, warnings=(*self.warnings, *texts))
@@ -48,6 +51,12 @@ class Field:
     @property
     def names(self) -> list[str]:
         return [engine.name for engine in self.engines]
+
+    @property
+    def newcomers(self) -> tuple[str, ...]:
+        """`place`, with the new name of each engine that has changed and is ranked anew."""
+        playing_as = {engine.listed.name: engine.name for engine in self.engines}
+        return tuple(playing_as.get(name, name) for name in self.place)
 
     def entrants(self) -> list[Entrant]:
         return [_entrant(engine) for engine in self.engines]

@@ -90,12 +90,13 @@ def openings_of(
     emit: Emit,
     requests: OpeningRequests | None = None,
     can_begin: Callable[[str], bool] | None = None,
+    seed_offset: int = 0,
 ) -> OpeningSequences:
     settings = config.openings
     return OpeningSequences(
         config.conditions.rules,
         inputs.book,
-        seed=settings.seed,
+        seed=settings.seed + seed_offset,
         plies=settings.plies,
         repeat=settings.repeat,
         emit=emit,

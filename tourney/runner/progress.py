@@ -109,7 +109,7 @@ class ProgressEstimator:
         self._next_forecast = 0.0
 
     def progress(self, activity: Activity, waiting: bool) -> Progress:
-        standings = self._builder.standings(State.RUNNING)
+        standings = self._builder.standings(State.RUNNING, sketch=True)
         rate = None if waiting else self._pace.games_a_second()
         return Progress(
             standings,

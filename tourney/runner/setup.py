@@ -19,6 +19,7 @@ from tourney.engines.identity.guard import EngineSetup
 from tourney.errors import InputError
 from tourney.events import Emit, Notice, SetupWarning
 from tourney.log.folder import TRAFFIC, locked, move_to_old
+from tourney.log.history import LoggedHistory
 from tourney.log.reader import JournalReader
 from tourney.log.records import set_only
 from tourney.log.session import LoggedRanking, LoggedRatings, Session
@@ -26,6 +27,7 @@ from tourney.log.state import LogState
 from tourney.log.writer import JournalWriter
 from tourney.runner import assumption, capacity, preflight
 from tourney.runner.field import Field, check_devices, options_set
+from tourney.runner.history import find_history
 from tourney.runner.pool import Pool
 from tourney.runner.preflight import ResolvedInputs
 from tourney.runner.recorder import Recorder
@@ -73,6 +75,7 @@ class Setup:
     slots: int | None  # None on a cluster of unknown size
     deadline: float | None = None  # by the wall clock
     warnings: tuple[SetupWarning, ...] = ()
+    history: LoggedHistory | None = None
 
     def new_pool(self) -> Pool:
         """One that fits this field. The caller closes it."""
@@ -98,7 +101,7 @@ class Setup:
         )
         if chosen.reason:
             emit(Notice(chosen.reason))
-        ranking = chosen.applied_to(config.ranking)
+        ranking = replace(chosen.applied_to(config.ranking), place=field.newcomers)
         conditions = preflight.logged_conditions(config, self.inputs, log.session)
         as_written = dict(config.keys_as_written)
         if config.openings.plies != conditions.plies:
@@ -106,6 +109,8 @@ class Setup:
         ratings = field.ratings
         if ratings.anchor not in field.names:  # they are then relative to the mean
             ratings = replace(ratings, anchor=None, anchor_elo=0)
+        digest = self.history.digest if self.history else None
+        first_offset = int(digest[:8], 16) if digest else None
         max_time = self.deadline and max(0.001, round(self.deadline - time.time(), 3))
         return Session(
             time=round(time.time(), 3),
@@ -124,11 +129,17 @@ class Setup:
             keep_going=options.keep_going,
             same_run=same_run,
             conditions=conditions,
+            seed_offset=log.session.seed_offset if log.session else first_offset,
             engines={engine.name: engine.logged for engine in field.engines},
             ranking=LoggedRanking.of(ranking, config.max_games, max_time),
             shares=log.shares(field.names, ranking, options.follow),
             ratings=LoggedRatings(
-                anchor=ratings.anchor, anchor_elo=ratings.anchor_elo, advantage=ratings.advantage
+                anchor=ratings.anchor,
+                anchor_elo=ratings.anchor_elo,
+                advantage=ratings.advantage,
+                fixed=dict(ratings.fixed) or None,
+                history=list(config.history) or None,
+                history_digest=digest,
             ),
             as_written=set_only(as_written) or None,
         )
@@ -146,7 +157,10 @@ async def open_log(
         for number, _ in enumerate(() if options.fresh else log.replay(reader)):
             if number % _REPLAYED_AT_ONCE == 0:
                 await asyncio.sleep(0)
-        field = await admit(log)
+        found = find_history(config, log)
+        for text in found.notices:
+            emit(Notice(text))
+        field = (await admit(log)).warning(*found.warnings)
         local = capacity.concurrency(config, field)
         asked = options.cluster.slots(local) if options.cluster else local
         asked = asked and config.hardware.most_slots(asked)
@@ -162,7 +176,7 @@ async def open_log(
             emit(Notice(f"continuing from game {log.totals.games:,} of {config.log}"))
         slots = asked and capacity.carried(field, asked)
         deadline = options.deadline(config, time.time())
-        setup = Setup(config, inputs, options, field, slots, deadline, warnings)
+        setup = Setup(config, inputs, options, field, slots, deadline, warnings, found.history)
         with contextlib.closing(JournalWriter(config.log, reader.sound_bytes)) as writer:
             yield setup, Recorder(log, writer)
 
@@ -195,10 +209,12 @@ def _check_writable(path: Path) -> None:
         raise InputError(f"cannot write {path}: {error.strerror}") from error
 
 
-def _flags(overrides: Mapping[str, object]) -> dict[str, str | float]:
-    flags: dict[str, str | float] = {}
+def _flags(overrides: Mapping[str, object]) -> dict[str, str | float | list[str]]:
+    flags: dict[str, str | float | list[str]] = {}
     for key, value in overrides.items():
-        if value is not None:
+        if isinstance(value, list | tuple):
+            flags[key] = list(map(str, value))
+        elif value is not None:
             flags[key] = value if isinstance(value, int | float) else str(value)
     if "log" in flags:
         flags["log"] = "."

@@ -110,8 +110,9 @@ class Tournament(ABC):
     def _openings(self) -> OpeningSequences:
         setup = self.setup
         requests = self.opening_requests
+        offset = self.log.session.seed_offset if self.log.session else None
         return preflight.openings_of(
-            setup.config, setup.inputs, self.emit, requests, self._can_begin
+            setup.config, setup.inputs, self.emit, requests, self._can_begin, offset or 0
         )
 
     def _can_begin(self, start: str) -> bool:
@@ -121,6 +122,9 @@ class Tournament(ABC):
     def _write_session(self, same_run: bool = False, **more: object) -> Session:
         session = self.setup.new_session(self.log, self.field, self.slots, self.emit, same_run)
         session = session.model_copy(update=more)
+        history, logged = self.setup.history, self.log.last_history
+        if history and not (logged and logged.digest == history.digest):
+            self.recorder.write(history)
         self.recorder.write(session)
         return session
 

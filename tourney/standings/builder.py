@@ -8,14 +8,16 @@ from tourney.log.state import LogState
 from tourney.log.totals import Pairing
 from tourney.ranking.assumptions import certify, goal_in_force
 from tourney.ranking.conclusion import Conclusion
-from tourney.ranking.goal import ForfeitRule, Pair, State, pair_of
+from tourney.ranking.goal import GOAL_MET, ForfeitRule, Pair, State, pair_of
 from tourney.ranking.played import Choice, Played
 from tourney.ranking.settings import Question
 from tourney.standings.flaws import blank_scores
 from tourney.standings.judged import Judged
-from tourney.standings.kinds import Ranked, Tested
+from tourney.standings.kinds import JudgedStandings, Placed, Ranked, Tested
+from tourney.standings.listed import Listed
 from tourney.standings.log_facts import logged
-from tourney.standings.table import tabulate
+from tourney.standings.numbered_list import NumberedList, on_list
+from tourney.standings.table import indexed, tabulate, without
 
 
 class NumberedLog:
@@ -73,15 +75,20 @@ class StandingsBuilder(NumberedLog):
         assert session
         super().__init__(log, session.engines, None if as_scored else session.settings.forfeits)
         self.session = session
-        anchor = session.ratings.anchor
+        anchor, ranking = session.ratings.anchor, session.ranking
+        self._list = NumberedList.of(
+            log, self.names, log.history, session.ratings.settings(), session.settings
+        )
+        has_budget = ranking.max_games is not None or ranking.max_time is not None
         self.question = Question(
             self.names,
             session.settings.method,
             replace(session.settings.goal, field=len(self.all_names)),
             session.conditions.seed,
             None if anchor is None else self.names.index(anchor),
-            by_the_clock=session.ranking.max_time is not None,
+            by_the_clock=ranking.max_time is not None,
             shares_openings=session.conditions.repeat,
+            placing=self._list.placing(has_budget) if self._list else None,
         )
         self._certificate = certify(len(self.names), self.question.goal)
         if only is not None:
@@ -126,9 +133,20 @@ class StandingsBuilder(NumberedLog):
                 rounds[pair] = counts if self.names[pair[0]] == names[0] else counts[::-1]
         return rounds
 
-    def standings(self, state: State, conclusion: Conclusion | None = None) -> Ranked | Tested:
+    def standings(
+        self, state: State, conclusion: Conclusion | None = None, *, sketch: bool = False
+    ) -> JudgedStandings:
+        """With `sketch`, a rating list is not fitted, and only the field is rated on it."""
         conclusion = conclusion or self.conclusion()
-        judged = vars(self._judged(state, conclusion))
+        field = self._judged(state, conclusion)
+        if self._list:
+            listed = self._listed(self._list, field, conclusion, sketch)
+            placing = self.question.placing
+            if placing:
+                why = None if state in GOAL_MET else placing.out_of_reach(conclusion.certificate)
+                return Placed(**vars(field) | vars(listed), asked=placing.engines, out_of_reach=why)
+            field = replace(on_list(field, listed), whole_list=listed)
+        judged = vars(field)
         streams = {p: bytes(self.streams[p]) for p in self._ranked_pairs() if self.streams[p]}
         test, sprt = self.question.method.sprt, conclusion.sprt
         if test and sprt:
@@ -146,10 +164,28 @@ class StandingsBuilder(NumberedLog):
             another_goal=self._another_goal,
         )
 
+    def _listed(
+        self, numbered: NumberedList, field: Judged, conclusion: Conclusion, sketch: bool
+    ) -> Listed:
+        if sketch:
+            return numbered.sketched(field, conclusion.certificate.table)
+        blank = indexed(blank_scores(self.log, self.pairings()), self.names)
+        rating_list, placing = numbered.rating_list, self.question.placing
+        estimates = rating_list.estimates(without(field.scores, blank), self._all_rounds())
+        # Games that were played ahead can widen an interval a little, past what the verdict says.
+        if (
+            placing
+            and field.state is State.PRECISE
+            and placing.errors(estimates).max() > placing.target
+        ):
+            estimates = rating_list.estimates_after(conclusion.certificate.counts())
+        return numbered.whole(field, estimates)
+
     def _judged(self, state: State, conclusion: Conclusion) -> Judged:
         log, session, names, pairings = self.log, self.session, self.names, self.pairings()
         summary, evidence = conclusion.summary, conclusion.certificate.evidence
         ratings, blank = session.ratings.settings(), blank_scores(log, pairings)
+        ratings = replace(ratings, fixed={n: elo for n, elo in ratings.fixed.items() if n in names})
         counted = len(evidence.counts.table)
         lengths = (len(stream) for pair, stream in self.streams.items() if pair[1] < counted)
         per_round = 2 if session.conditions.keep_colours else 1

@@ -9,16 +9,16 @@ from tourney.log.streams import pairing_of
 from tourney.ranking.goal import GOAL_MET, Pair, State
 from tourney.standings.builder import StandingsBuilder
 from tourney.standings.flaws import Flaws, Unreliable, flaws_of
-from tourney.standings.kinds import Ranked, Tested
+from tourney.standings.kinds import JudgedStandings
 
 
-def conclude(log: LogState, read: Mapping[Pair, int] | None, interrupted: bool) -> Ranked | Tested:
+def conclude(log: LogState, read: Mapping[Pair, int] | None, interrupted: bool) -> JudgedStandings:
     """The standings as a run ends. `read` is what its sorter read, if that has finished."""
     builder = StandingsBuilder(log, read)
     return _ended(builder, read is not None, interrupted).with_forecast(builder.conclusion())
 
 
-def _ended(builder: StandingsBuilder, finished: bool, interrupted: bool) -> Ranked | Tested:
+def _ended(builder: StandingsBuilder, finished: bool, interrupted: bool) -> JudgedStandings:
     """A run that goes on past its goal may be stopped at any time after that."""
     if interrupted and not builder.session.keep_going:
         return builder.standings(State.INTERRUPTED)
@@ -28,7 +28,7 @@ def _ended(builder: StandingsBuilder, finished: bool, interrupted: bool) -> Rank
     return standings
 
 
-def with_final_state(builder: StandingsBuilder, finished: bool) -> Ranked | Tested:
+def with_final_state(builder: StandingsBuilder, finished: bool) -> JudgedStandings:
     conclusion = builder.conclusion(finished)
     standings = builder.standings(conclusion.state, conclusion)
     if standings.state in GOAL_MET and standings.absent:
@@ -42,19 +42,20 @@ def with_final_state(builder: StandingsBuilder, finished: bool) -> Ranked | Test
     return replace(standings, unreliable=Unreliable(flaws, out_of_reach=bool(in_the_way)))
 
 
-def end_of(standings: Ranked | Tested, read: Mapping[Pair, int] | None) -> End:
+def end_of(standings: JudgedStandings, read: Mapping[Pair, int] | None) -> End:
+    summary = standings.summary
     return End(
         state=standings.state,
         games=standings.games,
-        order=[row.name for row in standings.rows],
-        ranks=[(row.rank_best, row.rank_worst) for row in standings.rows],
-        settled_pairs=standings.summary.settled_pairs,
+        order=[standings.names[i] for i in summary.order],
+        ranks=[(int(summary.rank_best[i]), int(summary.rank_worst[i])) for i in summary.order],
+        settled_pairs=summary.settled_pairs,
         **standings.claims(),
         read=None if read is None else [(i, j, n) for (i, j), n in sorted(read.items()) if n],
     )
 
 
-def restate(log: LogState, end: End) -> Ranked | Tested:
+def restate(log: LogState, end: End) -> JudgedStandings:
     """The standings at the end of a run, computed afresh from its games by today's rules."""
     standings = conclude(log, _read(end), end.state == State.INTERRUPTED)
     if not (standings.unreliable and end.state in GOAL_MET):
@@ -65,7 +66,7 @@ def restate(log: LogState, end: End) -> Ranked | Tested:
     return replace(standings, unreliable=unreliable)
 
 
-def recomputed(log: LogState, end: End, as_scored: bool) -> Ranked | Tested:
+def recomputed(log: LogState, end: End, as_scored: bool) -> JudgedStandings:
     """The standings that the run should have closed with."""
     builder = StandingsBuilder(log, _read(end), as_scored=as_scored)
     return _ended(builder, end.read is not None, end.state == State.INTERRUPTED)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from tourney.events import StopWarning
 from tourney.ranking.goal import GOAL_MET, Goal, State
 from tourney.standings.flaws import Flaws, Unreliable
+from tourney.standings.listed import Listed
 from tourney.standings.table import Row, Table
 
 if TYPE_CHECKING:  # `rate` starts faster without them
@@ -55,6 +56,8 @@ class Logged(Table):
     recent_forfeits: tuple[LoggedGame, ...]
     game_seconds: float | None  # the mean
     logged_warnings: tuple[LoggedWarning, ...]
+    history_games: int = 0  # which only the estimates use
+    whole_list: Listed | None = None  # the history's players with the field, if there is one
     unreliable: Unreliable | None = None  # in that state
     reached: State | None = None  # by a run that has met its goal, and goes on
     games_needed: int | None = None  # an estimate of those still to play

@@ -40,4 +40,5 @@ def logged(
         ),
         game_seconds=log.seconds / log.totals.games if log.totals.games else None,
         logged_warnings=tuple(log.warnings),
+        history_games=log.history.games if log.history else 0,
     )

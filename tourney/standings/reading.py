@@ -19,12 +19,12 @@ from tourney.log.totals import Pairing
 from tourney.ranking.goal import GOAL_MET, State
 from tourney.standings.builder import StandingsBuilder
 from tourney.standings.conclusion import restate, with_final_state
-from tourney.standings.kinds import Ranked, Tested
+from tourney.standings.kinds import JudgedStandings
 
 
 def read_standings(
     folder: Path, margin: float | None = None, top: int | None = None
-) -> Ranked | Tested:
+) -> JudgedStandings:
     """With a `margin` or `top`, for that goal instead of the run's."""
     running, growing = is_running(folder), GrowingLog(folder)
     deque(growing.log.replay(growing.reader), maxlen=0)
@@ -37,7 +37,7 @@ def read_standings(
 
 def _for_another_goal(
     log: LogState, running: bool, margin: float | None, top: int | None
-) -> Ranked | Tested:
+) -> JudgedStandings:
     """The guarantee covers all margins and all places at once, so they may be chosen afterwards."""
     assert log.session
     if log.session.settings.method.sprt:
@@ -79,7 +79,7 @@ class GrowingLog:
         self._grown.clear()
         return self._builder
 
-    def standings(self, running: bool) -> Ranked | Tested:
+    def standings(self, running: bool) -> JudgedStandings:
         """As the latest run ended, or as the log now stands."""
         log = self.log
         if log.end and log.end.games == log.totals.games and not running:
@@ -92,7 +92,7 @@ class GrowingLog:
         standings = builder.standings(state, conclusion).with_forecast(conclusion)
         return replace(standings, folder=self.folder)
 
-    def _past_its_goal(self) -> Ranked | Tested | None:
+    def _past_its_goal(self) -> JudgedStandings | None:
         """The standings of a run that does not end at its goal, if it has met that."""
         log, builder = self.log, self.builder()
         if log.end or log.sessions[-1].followed_by_void:

@@ -124,9 +124,9 @@ def tabulate(
 
     The ratings leave out the `blank` games.
     """
-    k, scores = len(names), _indexed(totals.scores, names)
+    k, scores = len(names), indexed(totals.scores, names)
     fixed = {names.index(name): elo for name, elo in settings.anchors.items()}
-    rated = _without(scores, _indexed(blank, names)) if blank else scores
+    rated = without(scores, indexed(blank, names)) if blank else scores
     ratings = Estimates(k, rated, fixed=fixed, advantage=settings.advantage, rounds=rounds)
     as_first, as_second = [Wdl()] * k, [Wdl()] * k
     for (first, second), (wins, draws, losses) in scores.items():
@@ -138,9 +138,9 @@ def tabulate(
     for kind, number in forfeits.items():
         causes[kind.offender][kind.cause] += number
     places = fair_places = _places(ratings)
-    forfeited = _indexed(totals.forfeited, names)
+    forfeited = indexed(totals.forfeited, names)
     if forfeited:
-        finished = _without(rated, forfeited)
+        finished = without(rated, forfeited)
         fair_places = _places(Estimates(k, finished, fixed=fixed, advantage=settings.advantage))
 
     def row(i: int) -> Row:
@@ -168,7 +168,7 @@ def tabulate(
     )
 
 
-def _indexed(scores: Mapping[Pairing, Sequence[int]], names: Sequence[str]) -> Scores:
+def indexed(scores: Mapping[Pairing, Sequence[int]], names: Sequence[str]) -> Scores:
     index = {name: i for i, name in enumerate(names)}
     return {
         (index[first], index[second]): (wins, draws, losses)
@@ -177,7 +177,7 @@ def _indexed(scores: Mapping[Pairing, Sequence[int]], names: Sequence[str]) -> S
     }
 
 
-def _without(scores: Scores, part: Scores) -> Scores:
+def without(scores: Scores, part: Scores) -> Scores:
     rest = scores | {
         pair: (scores[pair][0] - wins, scores[pair][1] - draws, scores[pair][2] - losses)
         for pair, (wins, draws, losses) in part.items()

@@ -18,7 +18,7 @@ from tourney.engines.identity.guard import EngineSetup, KnownEngine
 from tourney.engines.limits import Limits
 from tourney.engines.loaded import Room
 from tourney.errors import EngineUnavailable, InputError
-from tourney.events import Emit
+from tourney.events import Emit, SetupWarning
 from tourney.games.registry import game_type
 from tourney.log import journal
 from tourney.log.reading import read_log
@@ -39,10 +39,14 @@ from tourney.ranking.games_needed import Forecast, can_forecast, easier_goals, f
 from tourney.ranking.goal import ForfeitRule, Goal
 from tourney.ranking.methods import Method
 from tourney.ranking.settings import RankingSettings
+from tourney.ranking.sorters.placing import OutOfReach, Placing
 from tourney.ranking.sprt import Sprt, SprtState
 from tourney.runner import assumption
+from tourney.runner.history import find_history
 from tourney.simulation.random_results import round_odds
 from tourney.standings.builder import NumberedLog
+from tourney.standings.numbered_list import NumberedList
+from tourney.text.phrases import did_you_mean
 from tourney.tools.target import find_log
 
 DEFAULT_GAP = 50  # Elo between neighbours, when nothing is known
@@ -60,6 +64,7 @@ class Estimate:
     forecasts: tuple[tuple[Goal, Forecast], ...]  # the goal as set, then easier ones
     games_per_hour: float | None
     slots: int
+    out_of_reach: OutOfReach | None = None
 
 
 @dataclass(frozen=True)
@@ -93,10 +98,14 @@ def estimate(
         names = [spec.name for spec in config.engines]
         chosen = assumption.choose(config, log, names, lambda: _entrants(config))
         settings = chosen.applied_to(config.ranking)
-        rules = config.conditions.rules
+        rules, ratings = config.conditions.rules, config.ratings
+        history, _, warnings = find_history(config, log)
+        for text in warnings:
+            emit(SetupWarning(text))
     elif session:
         names, rules = list(session.engines), session.rules
-        settings = _amended(session.ranking, overrides, len(names))
+        settings = _amended(session.ranking, overrides, names)
+        history, ratings = log.history, session.ratings.settings()
     else:
         raise InputError(f"the log in {target} is empty")
     if elo is not None and len(elo) != len(names):
@@ -118,14 +127,22 @@ def estimate(
         return _estimate_sprt(test, settings.forfeits, log, names, elo, usual, seconds, slots)
 
     certificate = _certificate(log, names, settings)
+    numbered = NumberedList.of(log, names, history, ratings, settings)
+    placing = numbered.placing(has_budget=False) if numbered else None
     k, known = len(names), can_forecast(certificate)
     basis = "the guessed ratings" if elo else "the games so far"
-    if elo is None and not known:
+    draws = None if known else game_type(rules).typical_draw_rate
+    if placing and elo is None:
+        basis = _basis_of(placing, certificate)
+    elif elo is None and not known:
         elo = [-DEFAULT_GAP * place for place in range(k)]
         basis = f"a guess of {DEFAULT_GAP} Elo between neighbours (give your own with --elo)"
-    draws = None if known else game_type(rules).typical_draw_rate
+    if placing and history and not known:
+        draws = _draw_rate(placing)
     goals = _goals(certificate.goal, k)
-    forecasts = [(g, forecast(certificate, g, elo=elo, draw_rate=draws)) for g in goals]
+    forecasts = [
+        (g, forecast(certificate, g, placing=placing, elo=elo, draw_rate=draws)) for g in goals
+    ]
     return Estimate(
         basis,
         log.totals.games,
@@ -134,7 +151,21 @@ def estimate(
         tuple(forecasts),
         3600 * slots / seconds if seconds else None,
         slots,
+        placing.out_of_reach(certificate) if placing else None,
     )
+
+
+def _basis_of(placing: Placing, certificate: Certificate) -> str:
+    if certificate.rounds.total():
+        return "the list and the games so far"
+    return "the list, and a guess that a new engine is in the middle (give your own with --elo)"
+
+
+def _draw_rate(placing: Placing) -> float:
+    """Of the history's games of the installed engines."""
+    rating_list = placing.rating_list
+    wins, draws, losses = rating_list.results[: rating_list.k].sum(axis=(0, 1))
+    return float(draws / (wins + draws + losses + 1))
 
 
 def _entrants(config: Config) -> list[Entrant]:
@@ -144,10 +175,13 @@ def _entrants(config: Config) -> list[Entrant]:
 
 
 def _amended(
-    ranking: LoggedRanking, overrides: Mapping[str, object], engines: int
+    ranking: LoggedRanking, overrides: Mapping[str, object], names: Sequence[str]
 ) -> RankingSettings:
     settings = ranking.model_copy(update=checked_overrides(overrides)).settings()
-    settings.check(engines)
+    settings.check(len(names))
+    unknown = [name for name in settings.place if name not in names]
+    if unknown and overrides.get("place"):
+        raise InputError(f"--place: no engine {unknown[0]!r}{did_you_mean(unknown[0], names)}")
     return settings
 
 

@@ -8,6 +8,7 @@ from tourney.games.rules import Reason
 from tourney.ranking.estimates import Bound
 from tourney.ranking.goal import pair_of
 from tourney.ranking.ratings import UNKNOWN_ERROR
+from tourney.standings.listed import Listed
 from tourney.standings.ranked import Ranked
 from tourney.standings.table import Row, Table
 
@@ -34,8 +35,29 @@ def group_column(table: Table) -> Columns:
     return {"Group": lambda row: str(groups[row.index])} if groups else {}
 
 
+def list_columns(listed: Listed) -> Columns:
+    def new_games(row: Row) -> str:
+        return f"{listed.new_games[row.index]:,}" if listed.is_installed(row) else ""
+
+    return group_column(listed) | {"New games": new_games}
+
+
+def is_newcomer(row: Row, table: Table) -> bool:
+    return isinstance(table, Listed) and table.is_newcomer(row)
+
+
+def places(table: Table) -> dict[int, int | None]:
+    """By each row's index."""
+    return {row.index: place for row, place in zip(table.rows, table.places(), strict=True)}
+
+
 def has_error(row: Row) -> bool:
-    return row.games > 0 and row.error < UNKNOWN_ERROR
+    return row.error < UNKNOWN_ERROR
+
+
+def has_elo(row: Row) -> bool:
+    """A history or a fixed rating gives one without a game."""
+    return row.games > 0 or has_error(row)
 
 
 def ranks(row: Row) -> str:
@@ -47,7 +69,7 @@ def elo(row: Row, table: Table) -> str:
     sign = "" if table.fixed else "+"
     if row.bound:
         return one_sided(row.bound, sign)
-    return f"{round(row.elo):{sign}}" if row.games else "?"
+    return f"{round(row.elo):{sign}}" if has_elo(row) else "?"
 
 
 def one_sided(bound: Bound, sign: str = "+") -> str:

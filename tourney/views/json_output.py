@@ -7,8 +7,9 @@ from tourney.ranking.estimates import Bound
 from tourney.ranking.goal import State, pair_count
 from tourney.ranking.match_score import MatchScore
 from tourney.standings.judged import Judged
-from tourney.standings.kinds import Ranked, Rated, Standings, Tested, Tuned
-from tourney.standings.table import Row
+from tourney.standings.kinds import Placed, Ranked, Rated, Standings, Tested, Tuned
+from tourney.standings.listed import Listed
+from tourney.standings.table import Row, Table
 from tourney.views import cells
 from tourney.views.warnings import warnings
 
@@ -19,6 +20,8 @@ def as_json(standings: Standings) -> Json:
     match standings:
         case Ranked():
             data = _judged(standings) | {"certified_margin": standings.certified_margin}
+        case Placed():
+            data = _judged(standings) | _placed(standings)
         case Tested():
             data = _judged(standings) | {"sprt": _sprt(standings)}
         case Rated():
@@ -49,12 +52,34 @@ def _table(standings: Judged | Rated) -> Json:
 
 
 def _judged(judged: Judged) -> Json:
-    return _table(judged) | {
+    data = _table(judged) | {
         "settled_pairs": judged.summary.settled_pairs,
         "assume": judged.goal.assume,
         "games_needed": judged.games_needed,
         "voided_rounds": judged.voided_rounds,
     }
+    if judged.whole_list:
+        data |= {"history_games": judged.history_games, "list": _players(judged.whole_list)}
+    return data
+
+
+def _placed(placed: Placed) -> Json:
+    """Nothing on a list is certified."""
+    return {"settled_pairs": 0, "engines": _players(placed), "history_games": placed.history_games}
+
+
+def _players(listed: Listed) -> list[Json]:
+    groups = listed.group_numbers()
+    return [
+        _engine(row, listed)
+        | {
+            "group": groups.get(row.index, 1),
+            "newcomer": listed.is_newcomer(row),
+            "installed": listed.is_installed(row),
+            "new_games": listed.new_games[row.index] if listed.is_installed(row) else 0,
+        }
+        for row in listed.rows
+    ]
 
 
 def _sprt(tested: Tested) -> Json:
@@ -100,9 +125,10 @@ def _match(score: MatchScore) -> Json:
     }
 
 
-def _engine(row: Row, standings: Judged | Rated) -> Json:
+def _engine(row: Row, standings: Table) -> Json:
     searches = standings.searches_of(row)
-    built = standings.session.engines[row.name].build if isinstance(standings, Judged) else None
+    engine = standings.session.engines.get(row.name) if isinstance(standings, Judged) else None
+    built = engine.build if engine else None
     return {
         "name": row.name,
         **({"commit": built.commit} if built else {}),

@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tourney.ranking.goal import State
+from tourney.ranking.sorters.placing import Cause
 from tourney.standings.flaws import Unreliable
 from tourney.standings.judged import Judged
-from tourney.standings.kinds import Ranked, Rated, Standings, Tested, Tuned
-from tourney.text.commands import command_line, same_command
+from tourney.standings.kinds import Placed, Ranked, Rated, Standings, Tested, Tuned
+from tourney.text.commands import command_line, same_command, with_value
 from tourney.text.phrases import duration
 from tourney.text.safe import printable
 
@@ -28,6 +29,8 @@ def next_step(standings: Standings) -> NextStep | None:
     match standings:
         case Ranked():
             return _for_ranking(standings)
+        case Placed():
+            return _for_placing(standings)
         case Tested():
             return _to_continue(standings)
         case Rated() | Tuned():
@@ -50,6 +53,24 @@ def _for_ranking(ranked: Ranked) -> NextStep | None:
     if savings:
         outlook = "The goal may never be met: some engines seem too close to tell apart."
     return _to_continue(ranked, outlook, savings)
+
+
+def _for_placing(placed: Placed) -> NextStep | None:
+    if not placed.out_of_reach or placed.unreliable or placed.state is State.RUNNING:
+        return _to_continue(placed)
+    budget = "With --max-games or --max-time, a run comes as near as it can."
+    match placed.out_of_reach.cause:
+        case Cause.ABSENT:
+            return NextStep("Add it to the config, or name another engine in place.")
+        case Cause.UNLINKED:
+            return NextStep(
+                "Add an engine of the list to the config, by the name that it has there."
+            )
+        case Cause.VAGUE_LIST:
+            easier = f"--precision {placed.out_of_reach.within_reach}"
+            return NextStep(f"Install more of the list's engines, or ask for {easier}. {budget}")
+        case Cause.TOO_FAR:
+            return NextStep(f"Add engines nearer to its level to the config. {budget}")
 
 
 def _to_continue(
@@ -119,7 +140,10 @@ def _continuing_command(judged: Judged) -> str | None:
             flags["max_games"] = _two_figures(judged.games + more, up=True)
     words: list[object] = []
     for key, value in flags.items():
-        words += [f"--{key.replace('_', '-')}", value]
+        if isinstance(value, list):
+            words += (word for name in value for word in with_value(f"--{key}", name))
+        else:
+            words += [f"--{key.replace('_', '-')}", value]
     if session.follow:
         words.append("--follow")
     if session.keep_going:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from tourney.games.rules import Excuse, Reason
 from tourney.ranking.goal import State
 from tourney.standings.judged import Judged
-from tourney.standings.kinds import Ranked, Rated, Standings, Tested, Tuned
+from tourney.standings.kinds import Placed, Ranked, Rated, Standings, Tested, Tuned
 from tourney.standings.table import Table
 from tourney.text.commands import command_line, with_value
 from tourney.text.phrases import count, listed
@@ -22,6 +22,7 @@ from tourney.views import cells
 from tourney.views.formatting import confidence, shorten
 from tourney.views.wording.assumptions import ASSUMPTIONS, misfit
 from tourney.views.wording.judged import excuses
+from tourney.views.wording.placed import out_of_reach
 
 if TYPE_CHECKING:
     from tourney.log.state import SessionTotals
@@ -65,6 +66,8 @@ def warnings(standings: Standings) -> list[StandingsWarning]:
     match standings:
         case Ranked() | Tested():
             return list(_of_judged(standings))
+        case Placed():
+            return [*_unreachable(standings), *_of_judged(standings)]
         case Rated():
             of_files = (FileWarning("records", printable(text)) for text in standings.file_warnings)
             return [*_shaped_places(standings), *_unlinked_groups(standings), *of_files]
@@ -89,6 +92,12 @@ def _of_judged(judged: Judged) -> Iterator[StandingsWarning]:
     yield from (
         PrintedWarning(each.kind, _as_sentence(each.text)) for each in judged.logged_warnings
     )
+
+
+def _unreachable(placed: Placed) -> Iterator[Finding]:
+    """The verdict says so if that is why the run has ended."""
+    if placed.out_of_reach and placed.state is not State.UNREACHABLE:
+        yield Finding("unreachable", f"{out_of_reach(placed.out_of_reach)}.")
 
 
 def _of_tuned(tuned: Tuned) -> Iterator[StandingsWarning]:

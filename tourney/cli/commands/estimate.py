@@ -16,6 +16,7 @@ from tourney.views.terminal import planning
     "--elo", metavar="LIST", callback=options.parse_elo, help="Guessed ratings, in config order."
 )
 @options.goal
+@options.place
 @options.concurrency
 def estimate(target: Path, elo: list[float] | None, **overrides: object) -> None:
     """Say how many games and hours the goal is likely to take."""

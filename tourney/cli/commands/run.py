@@ -28,6 +28,7 @@ _SPARE = 0.25  # of a run's time, that is worth a mention if it is left over
 @options.serve
 @options.session
 @options.goal
+@options.place
 @options.forfeits
 @options.method
 @playing.with_settings

@@ -5,9 +5,12 @@ on when results arrive. So replaying a log resumes a run exactly.
 """
 
 import math
+from collections import Counter
 from collections.abc import Collection, Coroutine, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from tourney.ranking.certificate import Certificate
 from tourney.ranking.drivers.protocol import RoundsLeft, planner_for
@@ -19,6 +22,7 @@ from tourney.ranking.settings import Question
 from tourney.ranking.sorters.comparisons import Comparisons
 from tourney.ranking.sorters.frontier.sorter import frontier, spot_check
 from tourney.ranking.sorters.frontier.stakes import DirectStakes
+from tourney.ranking.sorters.placing import Placing
 from tourney.ranking.sorters.planner import Planner, Situation
 from tourney.ranking.sorters.streams import RoundRequest, StreamReader
 from tourney.ranking.sprt import Sprt, SprtTracker
@@ -81,9 +85,25 @@ class StreamDriver:
             self._subfield = None
             return []
         engines = [engine for engine in range(question.k) if engine not in unavailable]
+        if question.placing:
+            return self._placing_among(question.placing, engines)
         if not (self._subfield and self._subfield.engines == engines):
             self._subfield = _Subfield(question, self._played.streams, engines)
         return self._subfield.advance()
+
+    def _placing_among(self, placing: Placing, engines: list[int]) -> list[RoundRequest]:
+        """The list's ratings use these rounds, even if the sorter does not come to read them."""
+        k = self._question.k
+        certificate = direct_certificate(k, self._question.goal)
+        certificate.update(self._played.streams)
+        if placing.finished(certificate):
+            return []
+        played = Counter({pair: n for pair, n in certificate.rounds.items() if pair[1] < k})
+        more = placing.plan(certificate, Situation(played, available=np.isin(range(k), engines)))
+        return [
+            RoundRequest(pair, played[pair], played[pair] + rounds, priority=_LAST)
+            for pair, rounds in more.items()
+        ]
 
     async def _sort(self) -> Sequence[int]:
         question, reader, certificate = self._question, self._reader, self.certificate

@@ -11,7 +11,8 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from tourney.standings.kinds import Ranked, Rated, Standings, Tested, Tuned
+from tourney.standings.kinds import JudgedStandings, Placed, Ranked, Rated, Standings, Tested, Tuned
+from tourney.standings.table import Row
 from tourney.text.commands import command_line, with_value
 from tourney.text.phrases import count
 from tourney.text.safe import printable
@@ -61,6 +62,7 @@ def environment(*packages: str) -> jinja2.Environment:
         "proof": proof,
         "repeat": repeat,
         "tables": tables,
+        "whole_list_note": wording.WHOLE_LIST,
         "most_detailed": MOST_DETAILED,
         "served": False,
     }
@@ -78,6 +80,8 @@ def template_values(standings: Standings) -> dict[str, Any]:
             assumption = ASSUMPTIONS[standings.goal.assume]
             own = {"sections": "ranked.html", "ranked": True, "assumption": assumption}
             return _of_judged(standings) | own
+        case Placed():
+            return _of_judged(standings) | _of_placed(standings)
         case Tested():
             return _of_judged(standings) | {"sections": "tested.html"}
         case Rated():
@@ -102,15 +106,35 @@ def _of_any(standings: Standings) -> dict[str, Any]:
     }
 
 
-def _of_judged(judged: Ranked | Tested) -> dict[str, Any]:
+def _of_judged(judged: JudgedStandings) -> dict[str, Any]:
     folder = judged.folder and judged.folder.absolute()  # so that commands run from any folder
-    best_loser = next((row.name for row in judged.rows if row.results.losses), None)
+    best_loser = next((row.name for row in judged.rows if _has_lost(row, judged)), None)
     return _of_any(replace(judged, folder=folder)) | {
         "logged": True,
         "short": shorten_apart(judged.all_names, SHORT_NAME),
         "sides": [f"As {side}" for side in notation(judged.session.rules).sides],
         "best_loser": best_loser,
         "commands": _commands(folder, judged.session.rules.game, best_loser) if folder else {},
+    }
+
+
+def _has_lost(row: Row, judged: JudgedStandings) -> bool:
+    """A game of the log."""
+    field = range(len(judged.session.engines))
+    return row.index in field and any(judged.results(row.index, i).losses for i in field)
+
+
+def _of_placed(placed: Placed) -> dict[str, Any]:
+    """The sections on games are about the engines that have new ones."""
+    rows = placed.excerpt(MOST_DETAILED)
+    played = [
+        row for row in placed.rows if placed.is_installed(row) and placed.new_games[row.index]
+    ]
+    return {
+        "sections": "placed.html",
+        "rows": rows,
+        "compared": played[:MOST_COMPARED],
+        "short": shorten_apart([*placed.all_names, *(row.name for row in rows)], SHORT_NAME),
     }
 
 

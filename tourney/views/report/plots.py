@@ -44,7 +44,7 @@ class EloMark:
     @classmethod
     def of(cls, row: Row) -> "EloMark | None":
         if not row.bound:
-            return cls(row.elo, row.error * cells.has_error(row)) if row.games else None
+            return cls(row.elo, row.error * cells.has_error(row)) if cells.has_elo(row) else None
         if row.bound.at_least is not None:
             return cls(row.bound.at_least, arrow=1)
         return None if row.bound.at_most is None else cls(row.bound.at_most, arrow=-1)

@@ -8,7 +8,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from tourney.runner.progress import Progress
-from tourney.standings.kinds import Ranked, Tested, Tuned
+from tourney.standings.kinds import Placed, Ranked, Tested, Tuned
 from tourney.text.phrases import count, duration
 from tourney.text.safe import printable
 from tourney.views import cells
@@ -36,6 +36,8 @@ def draw(progress: Progress, screen: Screen) -> tuple[Group, str]:
     match standings:
         case Ranked():
             return _ranked(standings, progress, screen)
+        case Placed():
+            return _placed(standings, progress, screen)
         case Tested():
             return _tested(standings, progress, screen)
         case Tuned():
@@ -62,6 +64,18 @@ def _ranked(ranked: Ranked, progress: Progress, screen: Screen) -> tuple[Group, 
     return _frame(progress, screen, [bar], rank_column(ranked), pairs), progress_line(
         progress, text
     )
+
+
+def _placed(placed: Placed, progress: Progress, screen: Screen) -> tuple[Group, str]:
+    widest = max(placed.asked_rows, key=lambda row: row.error, default=None)
+    share, text = 0.0, f"goal ±{placed.precision:g}"
+    if widest:
+        share = (placed.precision / max(placed.precision, widest.error)) ** 2
+        figures = f"{cells.elo(widest, placed)} {cells.error(widest, placed)}"
+        text = f"{shorten(widest.name, screen.width // 3)} about {figures}, {text}"
+    bar = _with_bar("", share, f"  {text}", screen, "green")
+    frame = _frame(progress, screen, [bar], cells.list_columns(placed), [])
+    return frame, progress_line(progress, text)
 
 
 def _tested(tested: Tested, progress: Progress, screen: Screen) -> tuple[Group, str]:
@@ -158,7 +172,8 @@ def _outages(progress: Progress) -> Iterator[str]:
 
 def _pace(progress: Progress) -> Iterator[str]:
     if progress.waiting:
-        yield "the goal is met; waiting for a new engine"
+        is_stuck = isinstance(progress.standings, Placed) and progress.standings.out_of_reach
+        yield f"the goal is {'out of reach' if is_stuck else 'met'}; waiting for a new engine"
     if progress.games_per_hour:
         yield f"{float(f'{progress.games_per_hour:.3g}'):,.0f} games an hour"
     yield from _time_left(progress)

@@ -13,6 +13,7 @@ from tourney.text.phrases import count, duration
 from tourney.tools.estimate import Estimate, SprtEstimate
 from tourney.views.wording import tested
 from tourney.views.wording.assumptions import ASSUMPTIONS
+from tourney.views.wording.placed import out_of_reach
 
 
 def _goal(goal: Goal) -> str:
@@ -55,12 +56,14 @@ def print_estimate(estimate: Estimate, console: Console) -> None:
         table.add_row(
             _goal(goal) + ("" if number else " (as set)"),
             _games(games.games),
-            f"{_games(games.low)} to {_games(games.high)}",
+            f"{_games(games.low)} to {_games(games.high)}" if math.isfinite(games.low) else "",
             _time(games.games, rate),
             f"{saving:.0%}" if saving > 0.005 else "",
         )
     console.print(table)
     notes = [f"This is a rough estimate from {estimate.basis}."]
+    if estimate.out_of_reach:
+        notes.append(f"{out_of_reach(estimate.out_of_reach)}.")
     if estimate.played:
         notes.append(f"The log has {estimate.played:,} games.")
     if rate:

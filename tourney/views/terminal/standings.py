@@ -8,7 +8,8 @@ from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
-from tourney.standings.kinds import Ranked, Rated, Standings, Tested, Tuned
+from tourney.standings.kinds import Placed, Ranked, Rated, Standings, Tested, Tuned
+from tourney.standings.listed import Listed
 from tourney.standings.table import Row, Table
 from tourney.text.safe import printable
 from tourney.views import cells, wording
@@ -20,6 +21,8 @@ from tourney.views.warnings import FileWarning, warnings
 COLOURS = {"good": "green", "bad": "red", "open": "yellow"}
 _NARROWEST_NAME, _USUAL_NAME = 8, 16
 _LOS_CELL = 5
+_LONGEST_LIST = 200  # rows
+_NEW = " (new)"
 
 
 def print_message(console: Console, text: str, style: str | None = None) -> None:
@@ -37,12 +40,24 @@ def print_paragraph(console: Console, text: str, style: str = "") -> None:
 def print_standings(standings: Standings, console: Console, *, los: bool = False) -> None:
     paragraph = partial(print_paragraph, console)
 
+    def rating_list(listed: Listed) -> Sequence[Row]:
+        rows = listed.excerpt(_LONGEST_LIST)
+        console.print(table(listed, cells.list_columns(listed), rows, console.width, fold=True))
+        if len(rows) < len(listed.rows):
+            shown = f"{len(rows):,} of the {len(listed.rows):,} players are shown"
+            paragraph(f"{shown}. `tourney status --format csv` lists them all.", "dim")
+        console.print()
+        return rows
+
     def engines(first_columns: cells.Columns) -> None:
         console.print(table(standings, first_columns, standings.rows, console.width, fold=True))
         console.print()
+        details(standings.rows)
+
+    def details(rows: Sequence[Row]) -> None:
         if los:
             paragraph("Likelihood of superiority, row over column, in percent (an estimate):")
-            for block in _los_tables(standings, console.width):
+            for block in _los_tables(standings, rows, console.width):
                 console.print(block)
                 console.print()
         for row in standings.rows:
@@ -56,7 +71,12 @@ def print_standings(standings: Standings, console: Console, *, los: bool = False
     console.print()
     match standings:
         case Ranked():
+            if standings.whole_list:
+                paragraph(wording.WHOLE_LIST, "dim")
+                rating_list(standings.whole_list)
             engines(rank_column(standings))
+        case Placed():
+            details(rating_list(standings))
         case Tested():
             engines({})
         case Rated():
@@ -94,7 +114,7 @@ def rank_column(ranked: Ranked) -> cells.Columns:
 def table(
     standings: Table, first_columns: cells.Columns, rows: Sequence[Row], width: int, *, fold: bool
 ) -> Text:
-    """The first `rows`. Names take what the figures leave, and are folded or shortened to fit.
+    """Some of its `rows`. Names take what the figures leave, and are folded or shortened to fit.
 
     These are plain lines, as rich's Table takes a millisecond a row.
     """
@@ -105,9 +125,12 @@ def table(
 
     def room() -> int:
         taken = sum(2 + max(map(len, [heading, *column])) for heading, column in figures.items())
-        return width - taken - len(str(len(rows))) - 2
+        return width - taken - max(map(len, ["#", *places])) - 2
 
-    longest_name = max((cell_len(row.name) for row in rows), default=0)
+    place_of = cells.places(standings)
+    places = [str(place_of[row.index] or "-") for row in rows]
+    labels = {r.index: r.name + _NEW * cells.is_newcomer(r, standings) for r in standings.rows}
+    longest_name = max((cell_len(labels[row.index]) for row in rows), default=0)
     if room() < min(longest_name, _USUAL_NAME):
         del figures["W-D-L"]
     for spare in ("Score", "Games", "95%"):
@@ -115,9 +138,8 @@ def table(
             del figures[spare]
     name_width = max(_NARROWEST_NAME, room())
 
-    places = [str(place or "-") for place in standings.places()[: len(rows)]]
-    short = {} if fold else shorten_apart(standings.names, name_width)
-    names = [short.get(row.name) or printable(row.name) for row in rows]
+    short = {} if fold else shorten_apart(labels.values(), name_width)
+    names = [short.get(labels[row.index]) or printable(labels[row.index]) for row in rows]
     name_width = min(name_width, max(map(cell_len, ["Engine", *names])))
     place_width = max(map(len, ["#", *places]))
     widths = [max(map(len, [heading, *column])) for heading, column in figures.items()]
@@ -131,7 +153,8 @@ def table(
 
     lines = [line("#", "Engine", figures, "bold")]
     for row, place, name, *values in zip(rows, places, names, *figures.values(), strict=True):
-        lines.append(line(place, name, values, "yellow" if row.forfeits_matter else ""))
+        style = "bold cyan" if cells.is_newcomer(row, standings) else ""
+        lines.append(line(place, name, values, "yellow" if row.forfeits_matter else style))
     return Text("\n", no_wrap=True, overflow="crop").join(lines)
 
 
@@ -141,9 +164,8 @@ def _folded(name: str, width: int) -> list[str]:
     return [part.plain for part in Text(name).wrap(Console(), width, overflow="fold")]
 
 
-def _los_tables(standings: Table, width: int) -> list[Text]:
+def _los_tables(standings: Table, rows: Sequence[Row], width: int) -> list[Text]:
     """The matrix in blocks of as many columns as fit."""
-    rows = standings.rows
     digits = len(str(len(rows)))
     short = shorten_apart(standings.names, width // 4)
     labels = [f"{n:>{digits}} {short[row.name]}" for n, row in enumerate(rows, 1)]

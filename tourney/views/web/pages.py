@@ -20,7 +20,7 @@ from tourney.log.live_games import LiveGame, read_live_games
 from tourney.log.phase import Phase
 from tourney.ranking.goal import State
 from tourney.standings.judged import Judged
-from tourney.standings.kinds import Ranked, Tested, Tuned
+from tourney.standings.kinds import Placed, Ranked, Tested, Tuned
 from tourney.text.commands import command_line
 from tourney.text.safe import printable
 from tourney.views import cells, report
@@ -119,6 +119,8 @@ def _home(view: LogView) -> _Home:
     match standings:
         case Ranked():
             return _Home("summary.html", "home_ranked.html", view.folder, standings)
+        case Placed():
+            return _Home("summary.html", "home_placed.html", view.folder, standings)
         case Tested():
             return _Home("summary.html", "home_tested.html", view.folder, standings)
         case Tuned():

@@ -1,14 +1,18 @@
 """What is and is not proved, in the sentences that every view shares."""
 
-from tourney.standings.kinds import Ranked, Rated, Standings, Tested, Tuned
-from tourney.views.wording import ranked, rated, tested, tuned
+from tourney.standings.kinds import Placed, Ranked, Rated, Standings, Tested, Tuned
+from tourney.views.wording import placed, ranked, rated, tested, tuned
 from tourney.views.wording.common import Wording
+
+WHOLE_LIST = "The whole list, with the history. Its order is by estimates, and is not certified."
 
 
 def describe(standings: Standings) -> Wording:
     match standings:
         case Ranked():
             return ranked.describe(standings)
+        case Placed():
+            return placed.describe(standings)
         case Tested():
             return tested.describe(standings)
         case Rated():

@@ -6,12 +6,15 @@ from itertools import pairwise
 from typing import Literal
 
 from tourney.ranking.match_score import MatchScore
+from tourney.standings.judged import Logged
+from tourney.standings.listed import Listed
 from tourney.standings.table import Table
 from tourney.text.phrases import count, listed
 from tourney.text.safe import printable
 from tourney.views import cells
 
 Tone = Literal["good", "bad", "open"]
+_MOST_NAMED = 4
 
 
 @dataclass(frozen=True)
@@ -37,8 +40,12 @@ class Wording:
 
 def legend(table: Table, notes: Iterator[str]) -> Iterator[str]:
     """How to read the Elo figures. `notes` are what this kind of result adds."""
-    yield f"Elo is an estimate, with a 95% interval against {_scale(table)}."
+    yield f"Elo is an estimate, with a 95% interval against {scale(table)}."
     yield from notes
+    yield from about_figures(table)
+
+
+def about_figures(table: Table) -> Iterator[str]:
     scores = (row.points / row.games for row in table.rows if row.games)
     if len(table.rows) > 2 and any(upper < lower for upper, lower in pairwise(scores)):
         yield "Score need not follow the order, since it depends on the opponents that each met."
@@ -48,7 +55,18 @@ def legend(table: Table, notes: Iterator[str]) -> Iterator[str]:
         yield f"The first move is worth about {round(table.ratings.advantage):+} Elo."
 
 
-def _scale(table: Table) -> str:
+def _mean_of(whole: Listed) -> str:
+    players = [printable(whole.names[i]) for i in whole.reference]
+    if len(players) <= _MOST_NAMED:
+        return "the mean of " * (len(players) > 1) + listed(players)
+    return f"the mean of {len(players):,} players of the list"
+
+
+def scale(table: Table) -> str:
+    """What the ratings are measured from."""
+    whole = table.whole_list if isinstance(table, Logged) and table.whole_list else table
+    if isinstance(whole, Listed) and whole.reference:
+        return _mean_of(whole)
     if table.fixed:
         anchors = listed([printable(name) for name in table.fixed])
         return f"{anchors}, the {'anchor' if len(table.fixed) == 1 else 'anchors'}"

@@ -35,10 +35,10 @@ def wording(
 ) -> Wording:
     """Each of `terms` is a sentence without its full stop."""
     rules, games = judged.session.rules, count(judged.games, "game")
-    engines = count(len(judged.rows), f"{rules.variant or rules.game} engine")
+    engines = count(len(judged.session.engines), f"{rules.variant or rules.game} engine")
     notes = list(legend)
-    unlisted = judged.games - sum(row.games for row in judged.rows) // 2
-    if unlisted:
+    unlisted = judged.games - sum(map(sum, judged.scores.values()))
+    if unlisted and not judged.history_games:
         notes.append(f"Not in the table: {count(unlisted, 'game')} with engines that have left.")
     subject = f"{engines}, {games}. Goal: {goal}."
     sentences = " ".join(f"{sentence}." for sentence in (*terms, *_caveats(judged)))
@@ -62,6 +62,9 @@ def _caveats(judged: Judged) -> Iterator[str]:
     if pairs:
         yield f"Forfeits decided {listed(pairs, _MOST_LISTED)}"
     yield from ASSUMPTIONS[judged.goal.assume].caveats(judged)
+    if judged.history_games:
+        games = count(judged.history_games, "game")
+        yield f"The estimates also use {games} of history, from which nothing is certified"
     if judged.voided_rounds:
         yield f"This leaves out {count(judged.voided_rounds, 'voided round')}"
         yield _replays(judged.voided)
