@@ -17,6 +17,7 @@ import pytest
 import tomli_w
 
 from tests.in_process import run_command
+from tests.system import windows_job
 from tourney import system
 from tourney.admission.admit import Purpose
 from tourney.admission.ready import ReadyEngine
@@ -247,7 +248,7 @@ def wait_for(condition, seconds=90):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.02)
+        time.sleep(0.05)
     return value
 
 
@@ -258,11 +259,16 @@ class Background:
         self._mark = uuid.uuid4().hex
         keys = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **keys}
         if sys.platform == "win32":
-            keys["creationflags"] = subprocess.CREATE_NO_WINDOW  # a console of its own
+            own_console = subprocess.CREATE_NO_WINDOW
+            keys["creationflags"] = own_console | windows_job.CREATE_SUSPENDED
         env = {**os.environ, **dict(env), "TEST_MARK": self._mark}
         self.process = subprocess.Popen(list(map(str, argv)), env=env, encoding="utf-8", **keys)
+        if sys.platform == "win32":
+            self._job = windows_job.Job(self.process)
 
     def family(self):
+        if sys.platform == "win32":  # Wine stops a process to read its environment, and may hang
+            return self._job.processes()
         marked = psutil.process_iter(["environ"])
         return [p for p in marked if (p.info["environ"] or {}).get("TEST_MARK") == self._mark]
 

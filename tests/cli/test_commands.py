@@ -28,8 +28,8 @@ def test_a_run_and_its_status_give_the_promised_fields(tmp_path):
     fields = ("name", "rank_best", "rank_worst", "forfeits")
     rows = [[engine[field] for field in fields] for engine in result["engines"]]
     assert rows == [["A", 1, 1, 0], ["B", 2, 2, 0], ["C", 3, 3, 0]]
-    assert "Certified" in journal_of(config).with_name("report.html").read_text()
-    assert "< bestmove resign" in journal_of(config).with_name("traffic.log").read_text()
+    assert "Certified" in journal_of(config).with_name("report.html").read_text("utf-8")
+    assert "< bestmove resign" in journal_of(config).with_name("traffic.log").read_text("utf-8")
     assert "already meet the goal" in tourney("estimate", config).stdout
     write_config(tmp_path, ladder(), seed=2)
     assert "seed has changed" in tourney("check", config, expect=2).stderr
@@ -114,4 +114,4 @@ def test_exported_games_are_rated_as_estimates(tmp_path, log, format, output):
     assert (rated["state"], rated["settled_pairs"]) == ("estimated", 0)
     assert (rated["games"], rated["order"]) == (ours["games"], ours["order"])
     assert rated["engines"][-1]["elo"] == 1500
-    assert "no certificate" in (tmp_path / "r.html").read_text()
+    assert "no certificate" in (tmp_path / "r.html").read_text("utf-8")

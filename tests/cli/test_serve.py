@@ -3,6 +3,7 @@
 import json
 import re
 import socket
+import sys
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
@@ -38,6 +39,8 @@ def test_it_prints_its_url_and_listens_on_loopback():
         url = server.process.stdout.readline().strip()
         assert json.loads(get(f"{url}api/status")) == tourney_json("status", log)
         connections = psutil.Process(server.process.pid).net_connections()
+        if sys.platform == "win32":  # Wine does not say whose a socket is
+            connections = [each for each in psutil.net_connections() if f":{each.laddr[1]}/" in url]
         listening = [each.laddr for each in connections if each.status == psutil.CONN_LISTEN]
         assert [f"http://{host}:{port}/" for host, port in listening] == [url]
         assert url.startswith("http://127.0.0.1:")

@@ -62,7 +62,7 @@ def test_workers_die_freeze_and_join_and_the_log_moves_to_a_local_run(tmp_path, 
     assert sum(len(workers) == 1 for workers in rounds.values()) == len(games) % 2
     assert sum(len(set(workers)) > 1 for workers in rounds.values()) <= 10
     tourney("verify", config)
-    assert "doomed" in (journal_of(config).parent / "report.html").read_text()
+    assert "doomed" in (journal_of(config).parent / "report.html").read_text("utf-8")
 
 
 @pytest.mark.slow
@@ -83,13 +83,14 @@ def test_a_paused_worker_gets_no_games_and_dask_says_nothing(tmp_path, cluster):
     ):
         wait_for(lambda: logged(config))
         client.run(pause, True)
-        wait_for(lambda: "waiting for a worker that can play" in said.read_text())
+        # A worker that is slow to start is also waited for.
+        waiting = re.compile("Dask has paused worker one.*waiting for a worker", re.DOTALL)
+        wait_for(lambda: waiting.search(said.read_text()))
         before = len(logged(config))
         client.run(pause, False)
         wait_for(lambda: len(logged(config)) > before)
         run.interrupt()
         run.finish(130)
-    assert "Dask has paused worker one" in said.read_text()
     assert "from Dask" not in said.read_text()
     assert "'exchange'" not in (tmp_path / "dask.log").read_text()
 
@@ -168,7 +169,7 @@ def test_each_worker_is_checked_before_it_plays(tmp_path, cluster):
 @pytest.mark.slow
 @needs("openssl", "sh")
 def test_the_manuals_certificates_give_mutual_tls(tmp_path, start_cluster):
-    manual = (ROOT / "docs" / "cluster.md").read_text()
+    manual = (ROOT / "docs" / "cluster.md").read_text("utf-8")
     recipe = re.search(r"```sh\n(openssl.*?)```", manual, re.DOTALL)[1]
     flags = {}
     for name in ("ours", "theirs"):

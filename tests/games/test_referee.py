@@ -20,7 +20,7 @@ from tourney.games.registry import new_referee, start_position
 from tourney.games.rules import Ending, Reason, Rules, Side
 
 CHESS, CHESS960, SHOGI = Rules("chess"), Rules("chess", chess960=True), Rules("shogi")
-CASES = json.loads(Path(__file__).with_name("shogi-referee-cases.json").read_text())["cases"]
+CASES = json.loads(Path(__file__).with_name("shogi-referee-cases.json").read_bytes())["cases"]
 both = pytest.mark.parametrize("rules", [CHESS, SHOGI], ids=["chess", "shogi"])
 
 
