@@ -8,6 +8,7 @@ from tourney.config.schema import TomlTable
 from tourney.engines.locate import BUILTIN
 from tourney.errors import InputError
 from tourney.games.rules import GameName
+from tourney.text.safe import one_line
 from tourney.text.toml import assignment
 
 _HEAD = """\
@@ -41,22 +42,38 @@ def refuse_overwrite(path: Path) -> None:
 def write(
     path: Path, game: GameName, engines: Sequence[TomlTable], notify: Callable[[str], None]
 ) -> None:
-    engines = [dict(engine) for engine in engines]
+    engines = list(engines)
     if len(engines) < 2:
         notify("a tournament needs two engines, so the built-in engine has been added")
     for skill in (100, 50)[: max(0, 2 - len(engines))]:
         engines.append(
             {"name": f"Built-in {skill}", "command": BUILTIN, "options": {"Skill": skill}}
         )
-    taken: set[str] = set()
+    text = _HEAD.format(game=game, limits=_LIMITS[game], book=_BOOKS[game])
+    _create(path, text + _engine_sections(with_distinct_names(engines)))
+
+
+def write_table(path: Path, table: TomlTable, comments: Sequence[str]) -> None:
+    """A whole config."""
+    sections = {key: value for key, value in table.items() if isinstance(value, dict)}
+    keys = {key: table[key] for key in table if key not in sections and key != "engine"}
+    text = "".join(f"# {one_line(comment)}\n" for comment in comments) + "\n" + _keys(keys)
+    text += "".join(f"\n[{name}]\n{_keys(section)}" for name, section in sections.items())
+    _create(path, text + _engine_sections(table["engine"]))
+
+
+def with_distinct_names(engines: Sequence[TomlTable]) -> list[TomlTable]:
+    named: dict[str, TomlTable] = {}
     for engine in engines:
         name, copies = engine["name"], 1
-        while engine["name"] in taken:
+        while name in named:
             copies += 1
-            engine["name"] = f"{name} ({copies})"
-        taken.add(engine["name"])
-    text = _HEAD.format(game=game, limits=_LIMITS[game], book=_BOOKS[game])
-    text += "".join(map(_section, engines))
+            name = f"{engine['name']} ({copies})"
+        named[name] = engine | {"name": name}
+    return list(named.values())
+
+
+def _create(path: Path, text: str) -> None:
     try:
         with path.open("x", encoding="utf-8", errors="replace") as file:
             file.write(text)
@@ -64,5 +81,9 @@ def write(
         raise InputError(f"cannot write {path}: {error.strerror}") from error
 
 
-def _section(engine: TomlTable) -> str:
-    return "\n[[engine]]\n" + "".join(f"{assignment(*item)}\n" for item in engine.items())
+def _engine_sections(engines: Sequence[TomlTable]) -> str:
+    return "".join(f"\n[[engine]]\n{_keys(engine)}" for engine in engines)
+
+
+def _keys(table: TomlTable) -> str:
+    return "".join(f"{assignment(*item)}\n" for item in table.items())
