@@ -13,7 +13,9 @@ parser.add_argument("--load", type=float, default=0, help="seconds after its fir
 parser.add_argument("--answer", default="move {uci}", help="lines split by ;")
 parser.add_argument("--at", type=int, help="the one move of a game that gets --answer")
 parser.add_argument("--record", help="a file for all that it is told")
-parser.add_argument("--scores", choices=["own", "white", "hopeful"], help="of the material")
+parser.add_argument(
+    "--scores", choices=["own", "white", "hopeful", "eager"], help="of the material"
+)
 parser.add_argument("--waits", action="store_true", help="for a reply to each line of features")
 parser.add_argument("--ignores", default="", help="a command")
 parser.add_argument("--refuses", default="", help="a command")
@@ -48,7 +50,12 @@ class Mock:
         men = self.board.piece_map().values()
         lead = sum(100 * man.piece_type * (1 if man.color else -1) for man in men)
         own = lead if self.board.turn else -lead
-        return {"white": lead, "own": own, "hopeful": own + 900}[args.scores]
+        return {
+            "white": lead,
+            "own": own,
+            "hopeful": own + 900,
+            "eager": lead + (300 if self.board.turn else -300),
+        }[args.scores]
 
     def take(self, word):
         try:

@@ -1,10 +1,11 @@
 """The shipped configs, run as the README says."""
 
 import shutil
+import tomllib
 
 import pytest
 
-from tests.helpers import ROOT, needs, tourney, tourney_json, tourney_process
+from tests.helpers import ROOT, mock, needs, tourney, tourney_json, tourney_process, write_config
 
 pytestmark = pytest.mark.slow
 
@@ -57,3 +58,43 @@ def test_the_other_examples_play(tmp_path, name):
 @needs("toga2")
 def test_the_tuning_example_passes_check():
     assert "Ready" in tourney("check", ROOT / "examples" / "tune.toml").stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "pattern", "options", "told"),
+    [
+        (
+            "lc0",
+            "networks/{}.pb.gz",
+            [
+                "WeightsFile type string",
+                "BackendOptions type string",
+                "Threads type spin default 0",
+            ],
+            {"BackendOptions value gpu=0"},
+        ),
+        (
+            "dlshogi",
+            "models/{}/model.onnx",
+            [
+                "DNN_Model type string",
+                "UCT_Threads type spin default 2",
+                "Time_Margin type spin default 1000",
+            ],
+            {"Time_Margin value 0"},
+        ),
+    ],
+)
+def test_the_gpu_examples_pass_check_on_a_mock(tmp_path, name, pattern, options, told):
+    table = tomllib.loads((ROOT / "examples" / f"{name}.toml").read_text(encoding="utf-8"))
+    for network in ("new", "old"):
+        path = tmp_path / pattern.format(network)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(network, encoding="utf-8")
+    (engine,) = table.pop("engine")
+    args = ("--record", tmp_path / "told", *(f"--option={option}" for option in options))
+    table |= {"game": table.get("game", "chess")}
+    config = write_config(tmp_path, [engine | mock(engine["name"], *args)], **table)
+    assert "2 " + table["game"] in tourney("check", config).stdout
+    lines = (tmp_path / "told").read_text(encoding="utf-8").splitlines()
+    assert told <= {line.removeprefix("setoption name ") for line in lines}

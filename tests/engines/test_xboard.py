@@ -213,7 +213,7 @@ def test_features_are_answered_as_they_come(tmp_path):
 
 @pytest.mark.parametrize(
     ("scores", "is_found", "searches"),
-    [("white", True, 4), ("own", False, 2), ("hopeful", False, 4)],
+    [("white", True, 4), ("eager", True, 4), ("own", False, 2), ("hopeful", False, 4)],
 )
 def test_the_check_finds_scores_from_whites_side(tmp_path, scores, is_found, searches):
     result = checked(mock("--scores", scores, "--record", tmp_path / "told"))

@@ -9,7 +9,7 @@ from tourney.engines.limits import Limits
 from tourney.games.registry import game_type
 from tourney.games.rules import Opening, Rules, Side
 
-_CLEAR_GAP = 200  # centipawns, between being a rook up and a rook down
+_CLEAR_GAP = 100  # centipawns, between being a rook up and a rook down
 _FEW_NODES, _MANY_NODES = 500, 50_000
 # Castling gives check, so only an engine that has understood it has a legal reply.
 _CASTLING_960 = Opening("5k2/p3p1p1/8/8/8/8/P7/1K5R w H - 0 1", ("b1h1",), 0)
@@ -62,8 +62,9 @@ async def _agrees_across_colours(runner: TrialRunner, limits: Limits) -> bool | 
         if scores[0] * scores[1] < 0 and not pairs:
             return False
         pairs.append(scores)
-    gap = min(abs(one - other) for one, other in zip(*pairs, strict=True))
-    return gap >= _CLEAR_GAP and all(abs(white - black) < gap / 2 for white, black in pairs)
+    # What the two rooks are worth to each side. That leaves out the worth of having the move.
+    as_white, as_black = (ahead - behind for ahead, behind in zip(*pairs, strict=True))
+    return abs(as_white) >= _CLEAR_GAP and 1 / 2 < as_black / as_white < 2
 
 
 def _a_rook_down(rules: Rules, poorer: Side, mover: Side) -> Opening:
