@@ -55,6 +55,19 @@ def read(tmp_path):
         ("0-1", "illegal move", "{White makes an illegal move: a1a1}", 0, "illegal_move"),
         ("0-1", "", "", 0, "unknown"),
         ("1-0", "checkmate", "", 1, "checkmate"),
+        ("1-0", "mate", "", 1, "checkmate"),
+        ("1-0", "crash", "", 1, "crash"),
+        ("1-0", "Time ", "", 1, "time"),
+        ("1-0", "illegal_move", "", 1, "illegal_move"),
+        ("1-0", "stalled connection", "", 1, "hang"),
+        ("1-0", "", "{Bob exited unexpectedly}", 1, "crash"),
+        ("1-0", "", "{Black forfeits on time}", 1, "time"),
+        ("1-0", "", "{Black ran out of time}", 1, "time"),
+        ("1-0", "", "{False draw claim: 1/2}", 1, "false_declaration"),
+        ("1-0", "", "{Arena Adjudication. Illegal move!}", 1, "illegal_move"),
+        ("1-0", "User adjudication - GUI crash", "", 1, "adjudicated_win"),
+        ("1-0", "normal", "{Stallion had time to spare}", 1, "unknown"),
+        ("1-0", "", "{Crash wins by adjudication}", 1, "adjudicated_win"),
         ("1/2-1/2", "50 moves rule", "", 0.5, "fifty_moves"),
         ("1/2-1/2", "3-fold repetition", "", 0.5, "repetition"),
         ("1/2-1/2", "insufficient material", "", 0.5, "insufficient_material"),
@@ -286,3 +299,27 @@ def test_damage_gives_results_or_a_record_error(tmp_path_factory, name, data):
             )
     except InputError as error:
         assert name in str(error) and "\n" not in str(error)
+
+
+@pytest.mark.parametrize(
+    ("name", "header"),
+    [("a.csa", "'CSA encoding={}\n"), ("a.kif", "#KIF version=2.0 encoding={}\n")],
+)
+@pytest.mark.parametrize(
+    ("declared", "saved", "player"),
+    [
+        ("SHIFT_JIS", "cp932", "ﾃｽ"),  # these bytes are also UTF-8
+        ("EUC-JP", "euc-jp", "太郎"),
+        ("UTF-8", "utf-8", "Zoë"),
+        ("SHIFT_JIS", "utf-8", "水匠"),
+        ("SHIFT_JIS", "utf-8-sig", "水匠"),
+        ("UTF-8", "cp932", "水匠"),
+        ("UTF-16", "utf-8", "Zoë"),
+        ("nonsense", "cp932", "水匠"),
+    ],
+)
+def test_a_declared_encoding_holds_unless_the_file_was_converted(
+    read, name, header, declared, saved, player
+):
+    text = header.format(declared) + SAMPLES[name].replace("太郎", player)
+    assert [game.first for game in read(name, text.encode(saved))] == [player]

@@ -17,10 +17,8 @@ from tourney.games.imported import read_results
 from tourney.games.record import MATE, GameRecord, MoveInfo
 from tourney.games.registry import start_position
 from tourney.games.rules import Reason, Rules
-from tourney.games.shogi import csa_writer, kif_writer
 from tourney.games.shogi.csa_writer import write_csa
-from tourney.games.shogi.kif_writer import write_kif
-from tourney.games.shogi.writing import with_loser_to_move
+from tourney.games.shogi.kif_writer import with_loser_to_move, write_kif
 from tourney.text.safe import distinct_line
 
 CHESS = GameRecord(
@@ -172,12 +170,11 @@ def test_kif_and_csa_are_read_back(tmp_path, records):
     kifs = [write_kif(record, record.id) for record in records]
     csas = [write_csa(record, record.id) for record in records]
     for record, kif, csa in zip(records, kifs, csas, strict=True):
-        in_kif = with_loser_to_move(record, kif_writer.WINS_ON_MOVE)
-        in_csa = with_loser_to_move(record, csa_writer.WINS_ON_MOVE)
+        in_kif = with_loser_to_move(record)
         check_with_cshogi(KIF.Parser.parse_str(kif), in_kif)
-        check_with_cshogi(*CSA.Parser.parse_str(csa), in_csa)
+        check_with_cshogi(*CSA.Parser.parse_str(csa), record)
         check_with_rsshogi(Record.from_kif_str(kif), in_kif)
-        check_with_rsshogi(Record.from_csa_str(csa), in_csa)
+        check_with_rsshogi(Record.from_csa_str(csa), record)
     results = [expected(record) for record in records]
     assert read_back(tmp_path, "a.kif", "".join(kifs)) == results
     assert read_back(tmp_path, "a.csa", "/\n".join(csas)) == results
@@ -211,23 +208,23 @@ def test_shogi_searches_are_written_as_shogihome_writes_a_players():
     assert "**評価値=-40\n**深さ=6\n" in kif and "\n**詰み=先手勝ち:7手\n   4 投了" in kif
 
 
-@pytest.mark.parametrize("score", [0, 1])
-def test_an_adjudicated_shogi_win_reads_as_a_resignation(score):
+@pytest.mark.parametrize(("score", "word"), [(0, "%KACHI"), (1, "%TORYO")])
+def test_an_adjudicated_shogi_win_has_the_right_winner(score, word):
     record = replace(SHOGI, score=score, reason=Reason.ADJUDICATED_WIN)
     kif, csa = write_kif(record, "Cup"), write_csa(record, "Cup")
-    assert f"{5 + score} 投了\n" in kif and csa.endswith("%TORYO\n")
-    assert ("after the loser's move B*5e" in csa) == (score == 0)
+    assert f"{5 + score} 投了\n" in kif
+    assert ("after the loser's move B*5e" in kif) == (score == 0)
+    assert "+0055KA" in csa and csa.endswith(f"'*ending: adjudicated_win\n{word}\n")
     assert CSA.Parser.parse_str(csa)[0].win == [cshogi.WHITE_WIN, cshogi.BLACK_WIN][score]
 
 
 def test_a_foul_by_the_side_that_moved_last_needs_no_signed_word():
     record = replace(SHOGI, score=0, reason=Reason.PERPETUAL_CHECK, detail="why")
-    ending = "'ending: perpetual_check, after the loser's move B*5e, why\n%ILLEGAL_MOVE\n"
-    assert write_csa(record, "Cup").endswith(ending)
+    assert write_csa(record, "Cup").endswith("'*ending: perpetual_check, why\n%KACHI\n")
     assert "6 反則勝ち" in write_kif(record, "Cup")
 
 
-def test_the_ply_cap_in_csa():
+def test_the_ply_cap_record():
     record = replace(SHOGI, score=0.5, reason=Reason.MAX_PLIES)
     assert write_csa(record, "Cup").endswith("\n%MAX_MOVES\n")
 

@@ -301,3 +301,26 @@ def test_damage_gives_a_book_or_a_book_error(tmp_path_factory, name, data):
         assert lines(load_book(path, rules, None))
     except InputError as error:
         assert all(name in problem and problem.isprintable() for problem in error.problems)
+
+
+@pytest.mark.parametrize(
+    "end", [" 0 1;", "", ";", " 3", " hmvc 2; fmvn 9;", " bm e4;", "  0  1 # x"]
+)
+def test_a_fen_tag_is_read_as_a_line_of_epd_is(load, end):
+    fen = f"rkbbnqnr/pppppppp/8/8/8/8/PPPPPPPP/RKBBNQNR w HAha -{end}"
+    rules = Rules("chess", chess960=True)
+    from_pgn = lines(load("a.pgn", f'[FEN "{fen}"]\n\n1/2-1/2\n', rules))
+    assert from_pgn == lines(load("a.epd", fen, rules)) != []
+
+
+@pytest.mark.parametrize(
+    ("variant", "board"),
+    [
+        ("horde", "rnbqkbnr/pppppppp/8/1PPPPPP1/PPPPPPPP/PPPPPPPP/PPPPPPPP/PPPPPPPP"),
+        ("racingkings", "8/8/8/8/8/8/krbnNBRK/qrnnNNRQ"),
+        ("crazyhouse", "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR[Nn]"),
+    ],
+)
+def test_a_variant_may_have_more_men_than_its_usual_start(load, variant, board):
+    [(start, _)] = lines(load("a.epd", f"{board} w - - 0 1;", Rules("chess", variant=variant)))
+    assert start.split()[0] == board

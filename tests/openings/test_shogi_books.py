@@ -177,3 +177,40 @@ def test_a_book_too_wide_to_follow_to_its_end_is_still_read_as_lines(load, monke
     moves = ["7g7f", "3c3d", "2g2f", "8c8d", "2f2e", "8d8e", "6i7h", "4a3b"]
     content = yaneuraou({" ".join(moves[:n]): move for n, move in enumerate(moves)})
     assert lines(load("a.db", content)) == [(START, "7g7f 3c3d 2g2f")]
+
+
+@pytest.mark.parametrize(
+    ("hands", "sfen"),
+    [
+        ("P+00KI\nP-00AL", "4k4/9/9/9/9/9/9/9/4K4 b G2r2b3g4s4n4l18p 1"),
+        ("P-00FU00AL\nP+00KI", "4k4/9/9/9/9/9/9/9/4K4 b G2r2b3g4s4n4l18p 1"),
+        ("P-11RY13TO\nP+00AL", "4k3+r/9/8+p/9/9/9/9/9/4K4 b R2B4G4S4N4L17P 1"),
+    ],
+)
+def test_csa_gives_a_side_all_the_other_pieces(load, hands, sfen):
+    assert lines(load("a.csa", f"V2.2\nP-51OU\nP+59OU\n{hands}\n+\n")) == [(sfen, "")]
+
+
+def test_kif_does_too(load):
+    ranks = ["v玉", *[" ・"] * 7, " 玉"]
+    board = [
+        f"|{' ・' * 4}{man}{' ・' * 4}|{n}"
+        for man, n in zip(ranks, "一二三四五六七八九", strict=True)
+    ]
+    edge = "+---------------------------+"
+    kif = [
+        "後手の持駒：残り全部",
+        "  ９ ８ ７ ６ ５ ４ ３ ２ １",
+        edge,
+        *board,
+        edge,
+        "先手の持駒：金",
+    ]
+    assert lines(load("a.kif", "\n".join(kif))) == [
+        ("4k4/9/9/9/9/9/9/9/4K4 b G2r2b3g4s4n4l18p 1", "")
+    ]
+
+
+def test_a_book_is_read_in_its_declared_encoding(load):
+    declared = f"#KIF version=2.0 encoding=EUC-JP\n{KIF}"
+    assert lines(load("a.kif", declared.encode("euc-jp"))) == lines(load("b.kif", KIF))

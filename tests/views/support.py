@@ -168,7 +168,7 @@ def estimated(games):
         totals.add(first, second, score, "normal")
     names = tuple(sorted(totals.engines()))
     table = tabulate(totals, names, RatingSettings())
-    return Rated(**vars(table), title="other.pgn", left_out={}, file_warnings=())
+    return Rated(**vars(table), title="other.pgn", left_out={}, file_warnings=(), time_controls={})
 
 
 def write_log(folder, records):

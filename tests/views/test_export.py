@@ -198,6 +198,10 @@ def test_csa_is_one_file_or_a_file_a_game(tmp_path):
     assert [each.names[0] for each in games] == ["Toga", "水匠", "Sjaak", "水匠"]
     exported(folder, "csa", tmp_path)
     assert len(list(tmp_path.glob("*.csa"))) == 4
+    exported(folder, "csa", tmp_path / "new")
+    assert len(list(tmp_path.glob("new/*.csa"))) == 4
+    exported(folder, "csa", tmp_path / "all.csa")
+    assert (tmp_path / "all.csa").read_bytes() == exported(folder, "csa")[1]
 
 
 def test_jsonl_has_nodes_pvs_and_bounds(tmp_path):

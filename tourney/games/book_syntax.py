@@ -22,6 +22,9 @@ P = TypeVar("P")
 DEFAULT_PLIES = 16
 MAX_POSITIONS = 20_000  # to look up; each takes about 0.2 ms
 
+_COMMENT = re.compile(r"[#;]|//|^\s*%")
+_LAST_WORDS = {"resign", "win", "draw", "rep_draw", "toryo", "sennichite"}
+
 
 @dataclass(frozen=True)
 class BookFormat:
@@ -69,6 +72,18 @@ class BookSyntax:
 def join_entry(position: str, moves: Iterable[str]) -> str:
     played = " ".join(moves)
     return f"{position} moves {played}" if played else position
+
+
+def line_words(line: str) -> list[str]:
+    """Those of a position and its moves, without what people write around them."""
+    # Files that were joined keep their byte-order marks, and old ones end in Ctrl-Z.
+    words = _COMMENT.split(line.strip("\ufeff\x1a"), maxsplit=1)[0].strip().strip('"').split()
+    for prefix in ("position", "sfen", "fen"):
+        if len(words) > 1 and words[0] == prefix:
+            del words[0]
+    if len(words) > 1 and words[-1] in _LAST_WORDS:
+        del words[-1]
+    return words
 
 
 class BookTree(Protocol[P]):

@@ -7,6 +7,7 @@ from tourney.errors import FileError
 from tourney.games.chess.pgn_results import read_pgn_results
 from tourney.games.imported_result import ImportedResult, OmittedGame
 from tourney.games.shogi.csa_reader import read_csa_results
+from tourney.games.shogi.encoding import declared_encoding
 from tourney.games.shogi.kif_reader import read_kif_results
 from tourney.text.files import JAPANESE, WESTERN, Blocks, format_of, read_blocks
 
@@ -27,6 +28,8 @@ def read_results(path: Path, encoding: str | None = None) -> Iterator[ImportedRe
     If the file cannot be read to its end, FileError is raised after the games before that place.
     """
     reader, legacy = _FORMATS[format_of(path)]
+    if legacy == JAPANESE:
+        encoding = encoding or declared_encoding(path)
     errors = []
 
     def readable_blocks() -> Blocks:

@@ -21,6 +21,7 @@ class ImportedResult(NamedTuple):
     id: str = ""
     end_time: str = ""
     variant: str = ""
+    time_control: str = ""  # in any form that `time_controls.spelling` reads
     # The rest tells a copy of a game from another game.
     tags: str = ""  # what else the record says before its moves
     last_moves: str = ""
@@ -38,6 +39,7 @@ class Omission(StrEnum):
     REPEATED = "already counted"
     VOIDED = "voided"
     EARLIER = "from before --since"
+    OTHER_CONTROL = "at another time control than --tc"
     UNDATED = "with no date to compare with --since"
 
 

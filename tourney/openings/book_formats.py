@@ -1,13 +1,12 @@
 """Finds a book's files and their formats, and reads them into entries."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import compress, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from tourney.errors import FileError
-from tourney.games.book_syntax import BookFormat, BookSyntax, join_entry
+from tourney.games.book_syntax import BookFormat, BookSyntax, join_entry, line_words
 from tourney.games.registry import GAME_NAMES, game_type
 from tourney.games.rules import Rules
 from tourney.text.files import (
@@ -22,9 +21,6 @@ from tourney.text.files import (
 
 MAX_BYTES = 1_000_000_000
 MAX_LINES = 20_000_000
-
-_COMMENT = re.compile(r"[#;]|//|^\s*%")
-_LAST_WORDS = {"resign", "win", "draw", "rep_draw", "toryo", "sennichite"}
 
 
 class EntryBlock(NamedTuple):
@@ -117,7 +113,7 @@ def _first_lines(path: Path) -> tuple[int, tuple[str, str]]:
     first = ""
     for number, line in numbered_lines(read_blocks(path, JAPANESE)):
         first = first or line.strip()
-        if words := _words(line):
+        if words := line_words(line):
             return number, (first, " ".join(words))
     return 0, (first, "")
 
@@ -138,17 +134,6 @@ def _line_entries(
 
 def _entry(line: str, syntax: BookSyntax, plies: int | None) -> str:
     """Empty for a blank line or a comment."""
-    words = _words(line)
+    words = line_words(line)
     cut = words.index("moves") if "moves" in words[1:8] else len(words)
     return join_entry(" ".join(syntax.position(words[:cut], line)), words[cut + 1 :][:plies])
-
-
-def _words(line: str) -> list[str]:
-    # Files that were joined keep their byte-order marks, and old ones end in Ctrl-Z.
-    words = _COMMENT.split(line.strip("\ufeff\x1a"), maxsplit=1)[0].strip().strip('"').split()
-    for prefix in ("position", "sfen", "fen"):
-        if len(words) > 1 and words[0] == prefix:
-            del words[0]
-    if len(words) > 1 and words[-1] in _LAST_WORDS:
-        del words[-1]
-    return words

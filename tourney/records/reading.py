@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tourney.games.imported_result import Omission
 from tourney.games.rules import FORFEITS
+from tourney.games.time_controls import spelling
 from tourney.log.totals import GameTotals, Pairing
 from tourney.records.copies import FileGames, find_copies, lookalikes
 from tourney.records.names import check_aliases, doubts, resolve_aliases
@@ -26,6 +27,7 @@ class Selection:
     aliases: Sequence[str] = ()  # each OLD=NEW
     since: date | None = None
     encoding: str | None = None
+    time_controls: Sequence[str] = ()  # in any spelling; none for all
     counted: Path | None = None  # a journal whose games, voided or not, are passed over
 
 
@@ -36,6 +38,7 @@ class Records:
     names: tuple[str, ...]  # sorted
     rounds: Mapping[Pairing, Sequence[int]]  # that gave the lesser name 0, ½, 1, 1½ and 2 points
     rated_as: Mapping[str, str]  # by each name in the files
+    time_controls: Mapping[str, int]  # the games at each, the commonest first, selected or not
     left_out: Counter[Omission]
     warnings: tuple[str, ...]
 
@@ -63,7 +66,8 @@ def read_records(
     if len(variants) > 1:
         warn(f"games of {listed(sorted(variants))} are rated together")
     game, rounds = min(tally.kinds, default=None), _rounds(tally, rated_as)
-    return Records(game, totals, names, rounds, rated_as, left_out, tuple(warnings))
+    controls = dict(tally.time_controls.most_common())
+    return Records(game, totals, names, rounds, rated_as, controls, left_out, tuple(warnings))
 
 
 def _tally_without_copies(
@@ -94,7 +98,8 @@ def _tally(
         if len(warnings) <= _MOST_WARNINGS:
             warnings.append(text)
 
-    tally, alone = Tally(selection.since, len(selection.aliases), warn), len(sources) == 1
+    controls = {spelling(control) for control in selection.time_controls}
+    tally, alone = Tally(selection.since, controls, len(selection.aliases), warn), len(sources) == 1
     if selection.counted:
         tally.remember(read_log(selection.counted.parent, with_voided=True))
     files = [

@@ -7,6 +7,7 @@ from pathlib import Path
 from tourney.errors import FileError
 from tourney.games.imported import EXTENSIONS, read_results
 from tourney.games.imported_result import ImportedResult, Omission, OmittedGame
+from tourney.games.time_controls import of_sides, with_time_per_move
 from tourney.log import journal
 from tourney.text.files import ARCHIVES, files_under, format_of
 from tourney.text.phrases import listed
@@ -112,4 +113,7 @@ def read_log(folder: Path, *, with_voided: bool = False) -> Iterator[ImportedRes
             id=game.id,
             end_time=f"{game.ended:%Y-%m-%d %H:%M:%S}",
             variant=game.rules.variant or ("Chess960" if game.rules.chess960 else ""),
+            time_control=of_sides(
+                *map(with_time_per_move, game.time_controls, game.seconds_per_move)
+            ),
         )

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from datetime import date
 from functools import lru_cache
 from itertools import islice
@@ -11,6 +11,7 @@ from pathlib import Path
 
 from tourney.errors import FileError, InputError, located
 from tourney.games.imported_result import ImportedResult, Omission, OmittedGame
+from tourney.games.time_controls import spelling
 from tourney.records.copies import FileGames, game_hash
 
 MAX_RATED = 5000
@@ -27,14 +28,22 @@ Key = tuple[str, str, str, float, str]  # an ImportedResult's first five fields
 class Tally:
     """Names are as the files have them."""
 
-    def __init__(self, since: date | None, aliases: int, warn: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        since: date | None,
+        controls: Collection[str],
+        aliases: int,
+        warn: Callable[[str], None],
+    ) -> None:
+        """With any `controls`, only games at those time controls count."""
         self.games: Counter[Key] = Counter()
         # By the names of a round's later game, and the half-points of the first of those.
         self.rounds: Counter[tuple[str, str, int]] = Counter()
         self.engines: set[str] = set()
         self.variants: set[str] = set()
+        self.time_controls: Counter[str] = Counter()  # also of the games that `controls` leaves out
         self.left_out: Counter[Omission] = Counter()
-        self._since, self._warn = since, warn
+        self._since, self._controls, self._warn = since, controls, warn
         self._most_engines = MAX_RATED + aliases
         self._waiting: dict[tuple[str, str, str], float] = {}
         self._known_games: set[int] = set()
@@ -86,6 +95,7 @@ class Tally:
         if self._since:
             games = [game for game in games if self._is_recent(game.date, self._since)]
         games = [game for game in games if self._is_new(game)]
+        games = self._at_wanted_controls(games)
         known = len(self.games)
         self.games.update(map(itemgetter(slice(5)), games))
         for kind, first, second, _, _ in islice(reversed(self.games), len(self.games) - known):
@@ -100,6 +110,15 @@ class Tally:
         self._pair(games)
         if len(self._waiting) > _MOST_WAITING:
             self._waiting.clear()
+
+    def _at_wanted_controls(self, games: list[ImportedResult]) -> list[ImportedResult]:
+        for written, number in Counter(map(attrgetter("time_control"), games)).items():
+            self.time_controls[spelling(written)] += number
+        if not self._controls:
+            return games
+        wanted = [game for game in games if spelling(game.time_control) in self._controls]
+        self.left_out += Counter({Omission.OTHER_CONTROL: len(games) - len(wanted)})
+        return wanted
 
     def _is_recent(self, written: str, since: date) -> bool:
         if why := _too_early(written, since):

@@ -15,6 +15,7 @@ class Rated(Table):
     title: str
     left_out: Mapping[str, int]  # games, by words that say why
     file_warnings: tuple[str, ...]
+    time_controls: Mapping[str, int]  # the rated games at each, the commonest first
     state: State = State.ESTIMATED
 
     @property

@@ -1,9 +1,14 @@
 """What has become of the rounds that were voided."""
 
-from dataclasses import dataclass
+from __future__ import annotations
 
-from tourney.log.state import LogState
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
 from tourney.log.totals import Pairing
+
+if TYPE_CHECKING:  # `rate` would import pydantic for it
+    from tourney.log.state import LogState
 
 
 @dataclass(frozen=True)

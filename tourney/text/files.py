@@ -70,7 +70,7 @@ def files_under(folder: Path, *, skip_unreadable: bool = False) -> Iterator[Path
         yield from (Path(parent, name) for name in sorted(files) if not name.startswith("."))
 
 
-def read_chunks(path: Path, limit: int | None = None) -> Iterator[bytes]:
+def read_chunks(path: Path, limit: int | None = None) -> Generator[bytes, None, None]:
     """The file's bytes, unpacked if it is gzip. `limit` holds both packed and unpacked."""
     try:
         with path.open("rb") as file:

@@ -1,10 +1,11 @@
 """Standings for games from record files and logs. They are estimates, with no certificate."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tourney.errors import InputError
+from tourney.games.time_controls import UNSTATED, spelling, with_games
 from tourney.ranking.settings import RatingSettings
 from tourney.records.reading import Records, Selection, read_records
 from tourney.standings.rated import Rated
@@ -23,6 +24,11 @@ class RateOptions:
 def rate(paths: Sequence[Path], options: RateOptions, notify: Callable[[str], None]) -> Rated:
     """`notify` gets each warning, and the standings keep them too."""
     records = read_records(paths, options.selection, notify)
+    controls = _chosen_controls(records.time_controls, options.selection.time_controls)
+    warnings = list(records.warnings)
+    if len(controls.keys() - {UNSTATED}) > 1 and not options.selection.time_controls:
+        warnings.append(f"games at {with_games(controls)} are rated together; --tc selects")
+        notify(warnings[-1])
     left_out = records.left_out
     if left_out:
         why = ", ".join(f"{number:,} {why}" for why, number in left_out.most_common())
@@ -42,8 +48,18 @@ def rate(paths: Sequence[Path], options: RateOptions, notify: Callable[[str], No
         **vars(replace(table, rows=rows)),
         title=_title(paths),
         left_out={str(why): number for why, number in left_out.most_common()},
-        file_warnings=records.warnings,
+        file_warnings=tuple(warnings),
+        time_controls=controls,
     )
+
+
+def _chosen_controls(held: Mapping[str, int], wanted: Sequence[str]) -> Mapping[str, int]:
+    for written in wanted:
+        if held and spelling(written) not in held:
+            there = with_games(held, len(held))
+            raise InputError(f"--tc: no game is at {written!r}; the time controls are {there}")
+    chosen = set(map(spelling, wanted)) or held
+    return {control: games for control, games in held.items() if control in chosen}
 
 
 def _fixed(anchors: Iterable[tuple[str, float]], records: Records) -> dict[str, float]:

@@ -26,6 +26,7 @@ def as_json(standings: Standings) -> Json:
             data = _judged(standings) | {"sprt": _sprt(standings)}
         case Rated():
             data = _table(standings) | {"games_left_out": standings.games_left_out}
+            data["time_controls"] = dict(standings.time_controls)
         case Tuned():
             data = _tuned(standings)
         case _:

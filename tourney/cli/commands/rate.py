@@ -41,6 +41,9 @@ _DATE = click.DateTime(["%Y-%m-%d", "%Y.%m.%d", "%Y/%m/%d", "%Y-%m", "%Y"])
 )
 @click.option("--since", type=_DATE, metavar="DATE", help="Only games from this YYYY-MM-DD on.")
 @click.option(
+    "--tc", "controls", multiple=True, metavar="TC", help="Only games at this time control."
+)
+@click.option(
     "--encoding", callback=options.parse_encoding, metavar="NAME", help="Default: detected."
 )
 def rate(
@@ -55,13 +58,14 @@ def rate(
     aliases: tuple[str, ...],
     min_games: int,
     since: datetime | None,
+    controls: tuple[str, ...],
     encoding: str | None,
 ) -> None:
     """Estimate ratings from PGN, CSA or KIF files, logs, or folders of them."""
     options.check_one_format(json, los, format)
     fixed = _in_pairs(anchors, elos)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # scipy's threads crawl on a busy machine
-    selection = Selection(aliases, since.date() if since else None, encoding)
+    selection = Selection(aliases, since.date() if since else None, encoding, controls)
     standings = rate_files(files, RateOptions(selection, fixed, advantage, min_games), output.warn)
     if path:
         output.write_report(standings, path, [*files, *find_sources(files, lambda _: None)])

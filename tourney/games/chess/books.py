@@ -18,6 +18,7 @@ from tourney.games.book_syntax import (
     OpeningBounds,
     book_lines,
     join_entry,
+    line_words,
 )
 from tourney.games.chess.pgn_reader import RESULT, PgnGame, read_games
 from tourney.games.chess.variants import find_variant
@@ -63,7 +64,8 @@ def _wrong_variant(tag: str, played: str | None) -> str | None:
 
 def _entries(game: PgnGame, plies: int | None) -> Iterator[tuple[int, str]]:
     """Several, for games without tags, which only their results keep apart."""
-    start = " ".join(game.tags.get("fen", "").split()) or "startpos"
+    fen = game.tags.get("fen", "").strip()
+    start = " ".join(_position(line_words(fen), fen)) or fen or "startpos"
     number, moves, found = game.line, list[str](), False
     for line, token in game.tokens():
         if RESULT.fullmatch(token):

@@ -10,16 +10,15 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
+from tourney.games.chess.pgn_endings import ending_of
 from tourney.games.chess.pgn_reader import RESULT, PgnGame, PgnScanner, score_of
 from tourney.games.imported_result import (
-    UNKNOWN,
     ImportedResult,
     Omission,
     OmittedGame,
     check_names,
 )
-from tourney.games.record import read_ending_comment
-from tourney.games.rules import Reason
+from tourney.games.time_controls import of_sides
 from tourney.text.files import Blocks
 from tourney.text.safe import excerpt
 
@@ -32,6 +31,7 @@ _TEXT = r'[^"]*+'
 _WANTED = {
     **{"White": _NAME, "Black": _NAME, "Result": "|".join(_SCORES), "Termination": _TEXT},
     **dict.fromkeys(["Date", "Round", "FEN", "Variant", "GameId", "GameEndTime"], _TEXT),
+    **dict.fromkeys(["TimeControl", "WhiteTimeControl", "BlackTimeControl"], _TEXT),
 }
 _TAG_NAME = re.compile(r'\[(\w++) "[^"\n]*+"\]\n')
 _TAGS = re.compile(rf"(?:{_TAG_NAME.pattern})+\n")
@@ -47,33 +47,6 @@ _NO_LAYOUT: _Layout = (re.compile("(?!)"), ())
 _LONGEST_TAIL = 400  # characters of the moves in which to look for the ending
 _LAST_MOVES = 200  # characters
 _PLY_WIDTH = 5  # characters, without comments
-
-# The words of a closing comment or a Termination tag, as fastchess, cutechess and c-chess-cli
-# write them. The first phrase that occurs decides.
-_PHRASES = {
-    "syzygy": Reason.TABLEBASE,
-    "tb adjudication": Reason.TABLEBASE,
-    "tablebase": Reason.TABLEBASE,
-    " mates": Reason.CHECKMATE,
-    "checkmate": Reason.CHECKMATE,
-    "stalemate": Reason.STALEMATE,
-    "repetition": Reason.REPETITION,
-    "fifty move": Reason.FIFTY_MOVES,
-    "50 move": Reason.FIFTY_MOVES,
-    "timeout": Reason.TIME,
-    "insufficient": Reason.INSUFFICIENT_MATERIAL,
-    "resign": Reason.RESIGNATION,
-    "on time": Reason.TIME,
-    "disconnect": Reason.CRASH,
-    "stall": Reason.HANG,
-    "illegal move": Reason.ILLEGAL_MOVE,
-    "maximal game length": Reason.MAX_PLIES,
-    "adjudicat": Reason.ADJUDICATED_WIN,
-    "time forfeit": Reason.TIME,
-    "rules infraction": Reason.ILLEGAL_MOVE,
-    "abandoned": Reason.CRASH,
-}
-_LAST_COMMENT = re.compile(r"(#)?\s*+(?:\{([^{}]*+)\}\s*+)?\Z")
 
 
 def read_pgn_results(path: Path, blocks: Blocks) -> Iterator[ImportedResult | OmittedGame]:
@@ -106,12 +79,13 @@ def _result(game: PgnGame) -> ImportedResult | OmittedGame:
         white,
         black,
         verdict,
-        _ending_of(tail, tag("termination", ""), verdict),
+        ending_of(tail, tag("termination", ""), verdict),
         tag("date", ""),
         _round_of(tag("round", ""), tag("fen", "")),
         tag("gameid", ""),
         tag("gameendtime", ""),
         tag("variant", ""),
+        _control(tag("timecontrol", ""), tag("whitetimecontrol", ""), tag("blacktimecontrol", "")),
         game.tag_text.rstrip(),
         *_summary_of(game.movetext, 0, len(game.movetext)),
     )
@@ -170,12 +144,26 @@ class _FastPath:
                 tail = text[comment - 2 : comment + 1] + text[search.end() : end]
             else:
                 tail = text[comment - 2 : end]
-            white, black, result, why, date, number, fen, variant, id_, time = tags.group(*groups)
+            white, black, result, why, date, number, fen, variant, id_, time, *clocks = tags.group(
+                *groups
+            )
             ending = _plain_ending(tail, result, why)
             if white == black or not ending:
                 break
             score, round_ = _SCORES[result], _round_of(number, fen) if number else fen
-            fields = ("chess", white, black, score, ending, date, round_, id_, time, variant)
+            fields = (
+                "chess",
+                white,
+                black,
+                score,
+                ending,
+                date,
+                round_,
+                id_,
+                time,
+                variant,
+                _control(*clocks),
+            )
             summary = (text[at : moves - 2], *_summary_of(text, moves, end))
             # This has half the constructor's cost.
             results.append(tuple.__new__(ImportedResult, fields + summary))
@@ -209,8 +197,12 @@ def _plain_ending(tail: str, result: str, termination: str) -> str | None:
     before, found, after = tail.rpartition(result)
     is_plain = not after.strip() and before[-1:].isspace() and not _LINE_COMMENT.search(before)
     if found and is_plain and before.rfind("{") <= before.rfind("}"):
-        return _ending_of(before, termination, _SCORES[result])
+        return ending_of(before, termination, _SCORES[result])
     return None
+
+
+def _control(both: str, white: str, black: str) -> str:
+    return of_sides(white or both, black or both)
 
 
 def _round_of(number: str, fen: str) -> str:
@@ -224,16 +216,3 @@ def _summary_of(text: str, start: int, end: int) -> tuple[str, int]:
         moves = text[start:end].strip()
         return moves[-_LAST_MOVES:], len(moves) // _PLY_WIDTH
     return text[end - _LONGEST_TAIL : end].rstrip()[-_LAST_MOVES:], (end - start) // _PLY_WIDTH
-
-
-def _ending_of(tail: str, termination: str, score: float) -> str:
-    """`tail` is the end of the moves, without the result."""
-    last = _LAST_COMMENT.search(tail, max(tail.rfind("{") - 2, 0))
-    comment = " ".join(last[2].split()) if last and last[2] else ""
-    if ours := read_ending_comment(comment):
-        return ours
-    if last and last[1]:
-        return Reason.CHECKMATE
-    words = f"{comment}\n{termination}".lower().replace("-", " ").replace("_", " ")
-    reason = next((reason for phrase, reason in _PHRASES.items() if phrase in words), UNKNOWN)
-    return Reason.ADJUDICATED_DRAW if reason is Reason.ADJUDICATED_WIN and score == 0.5 else reason

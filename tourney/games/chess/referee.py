@@ -209,7 +209,9 @@ class VariantReferee(ChessReferee):
 
     def __init__(self, rules: Rules, start: str) -> None:
         self.board = new_board(rules, start)
-        if faults := _position_faults(self.board):
+        # A variant's books may have more men than its usual start, and its engines play them.
+        faults = _in_words(self.board.status() & ~chess.STATUS_TOO_MUCH_MATERIAL)
+        if faults:
             raise ValueError(f"not a legal position of {rules.variant} ({faults})")
 
     def play(self, move: str) -> str | None:
@@ -246,15 +248,15 @@ def _push_if_legal(board: chess.Board, text: str) -> str | None:
     return move.uci()
 
 
-def _position_faults(board: chess.Board) -> str:
-    return ", ".join(str(fault.name).lower().replace("_", " ") for fault in board.status())
+def _in_words(faults: chess.Status) -> str:
+    return ", ".join(str(fault.name).lower().replace("_", " ") for fault in faults)
 
 
 def _legal_board(fen: str, chess960: bool) -> chess.Board:
     board = chess.Board(fen, chess960=chess960)
     if "~" in fen:
         raise ValueError("'~' marks a promoted piece in crazyhouse, not in chess")
-    if faults := _position_faults(board):
+    if faults := _in_words(board.status()):
         if not chess960 and chess.Board(fen, chess960=True).is_valid():
             faults += "; if this is Chess960, set chess960 = true"
         raise ValueError(f"not a legal position ({faults})")

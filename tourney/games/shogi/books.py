@@ -1,6 +1,7 @@
 """Shogi books: SFEN and USI lines, KIF, CSA and YaneuraOu's."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -11,8 +12,9 @@ from rsshogi.record import Record
 
 from tourney.errors import FileError
 from tourney.games.book_syntax import BookFormat, BookSyntax, EntryShape, OpeningBounds, join_entry
-from tourney.games.rules import Rules
+from tourney.games.rules import Rules, Side
 from tourney.games.shogi.csa_reader import scan_csa
+from tourney.games.shogi.encoding import declared_encoding
 from tourney.games.shogi.kif_reader import scan_kif
 from tourney.games.shogi.referee import START
 from tourney.games.shogi.scanned_game import Lines, ScannedGame
@@ -25,6 +27,9 @@ _KIF_MOVE = re.compile(
     r"(?:\(([1-9])([1-9])\))?"
 )
 _KIF_DROPS = dict(zip("歩香桂銀金角飛", "PLNSGBR", strict=True))
+_KIF_THE_REST = re.compile(r"([先下後上])手の持駒：(?:残り.*|のこり.*|全部)")
+_CSA_THE_REST = "00AL"
+_FULL_SET = {"R": 2, "B": 2, "G": 4, "S": 4, "N": 4, "L": 4, "P": 18}
 _RANKS = {
     digit: rank
     for digits in ("123456789", "１２３４５６７８９", "一二三四五六七八九")
@@ -49,7 +54,7 @@ def _read_records(
     """rsshogi's readers are used only for the start: at a line that they do not know, they end the
     game without an error, and they refuse a game for a foul that `plies` would cut off.
     """
-    for game in scan(numbered_lines(read_blocks(path, JAPANESE))):
+    for game in scan(numbered_lines(read_blocks(path, JAPANESE, declared_encoding(path)))):
         is_cut = plies is not None and len(game.moves) >= plies
         mistake = game.bad_line or (game.score is None and not is_cut and game.unknown_word)
         if mistake:
@@ -68,7 +73,12 @@ def _read_records(
 def _kif_to_usi(position: list[str], written: list[str]) -> tuple[str, list[str]]:
     handicap = next((line[4:] for line in position if line.startswith("手合割：")), "") or "平手"
     if any(line.startswith("|") for line in position):
-        start = Record.from_kif_str("\n".join(position)).init_position_sfen
+        diagram = "\n".join(position)
+        takers = [Side(side in "後上") for side in _KIF_THE_REST.findall(diagram)]
+        start = Record.from_kif_str(
+            _KIF_THE_REST.sub(r"\1手の持駒：なし", diagram)
+        ).init_position_sfen
+        start = _with_the_rest(start, takers)
     elif handicap in HANDICAP_TO_SFEN:
         start = HANDICAP_TO_SFEN[handicap]
     else:
@@ -90,7 +100,9 @@ def _kif_to_usi(position: list[str], written: list[str]) -> tuple[str, list[str]
 def _csa_to_usi(position: list[str], written: list[str]) -> tuple[str, list[str]]:
     # Editors strip the space that ends a rank of the diagram.
     lines = [f"{line} " if line.endswith("*") else line for line in position]
-    start = Record.from_csa_str("\n".join([*lines, ""])).init_position_sfen
+    takers = [Side(line[1] == "-") for line in lines if _CSA_THE_REST in line]
+    lines = [line.replace(_CSA_THE_REST, "") for line in lines]
+    start = _with_the_rest(Record.from_csa_str("\n".join([*lines, ""])).init_position_sfen, takers)
     board, moves = Board(start), list[str]()
     for text in written:
         try:
@@ -102,6 +114,24 @@ def _csa_to_usi(position: list[str], written: list[str]) -> tuple[str, list[str]
             return start, [*moves, text]  # the referee reports it
         moves.append(move.to_usi())
     return start, moves
+
+
+def _with_the_rest(sfen: str, takers: list[Side]) -> str:
+    """Gives a side every piece that is not elsewhere, which rsshogi's readers get wrong."""
+    if not takers:
+        return sfen
+    if len(takers) > 1:
+        raise ValueError("the rest of the pieces are given twice")
+    board, turn, hands, ply = sfen.split()
+    held = [piece * int(number or 1) for number, piece in re.findall(r"(\d*)([A-Za-z])", hands)]
+    placed = "".join([board, *held]).upper()
+    for piece, number in _FULL_SET.items():
+        held.append(
+            (piece if takers[0] is Side.FIRST else piece.lower()) * (number - placed.count(piece))
+        )
+    counts = Counter("".join(held))
+    hands = "".join(f"{number if number > 1 else ''}{piece}" for piece, number in counts.items())
+    return f"{board} {turn} {hands or '-'} {ply}"
 
 
 BOOKS = BookSyntax(

@@ -44,13 +44,15 @@ _FLOODGATE_ENDINGS = {
     "abnormal": Reason.CRASH,
 }
 _FLOODGATE = re.compile(r"'summary:([^:]*):(.{0,500}) (win|lose|draw):.* (?:win|lose|draw)")
+_FLOODGATE_TIME = re.compile(r"wdoor\+[^+]*-(\d+)-(\d+)(F?)\+")  # in the name of its event
+_TIME_HEADERS = {"TIME": None, "TIME_LIMIT": None, "TIME+": Side.FIRST, "TIME-": Side.SECOND}
 # Commas join statements. A name or a header may hold commas too, so only another header ends it.
 HEADER_COMMA = re.compile(r",(?=N[+-]|\$[A-Z_]+[+-]?:|PI(?:\d\d[A-Z]{2})*(?:,|$)|P1[-+ ][A-Z*])")
 _STATEMENT = re.compile(rf"'.*|(?:N[+-]|\$).*?(?={HEADER_COMMA.pattern}|$)|[^,\s][^,]*")
 _MOVE = re.compile(r"[+-][0-9]{4}[A-Z]{2}")
 _TIME = re.compile(r"T[0-9.]*")
 # An ordinary move with its time and the comments on it.
-_PLY = rf"{_MOVE.pattern}(?:[,\n]T[0-9.]+)?\n(?:'\*.*\n)*"
+_PLY = rf"{_MOVE.pattern}(?:[,\n]T[0-9.]+)?\n(?:'\*(?!ending: ).*\n)*"
 
 
 def read_csa_results(_path: Path, blocks: Blocks) -> Iterator[ImportedResult | OmittedGame]:
@@ -63,7 +65,7 @@ def scan_csa(lines: Lines) -> Iterator[ScannedGame]:
         for padded in _STATEMENT.findall(line.strip(PADDING)):
             statement = padded.rstrip()
             if statement[0] == "'":
-                if game and statement[1:2] != "*":
+                if game:
                     _read_comment(game, statement)
                 continue
             if game and _begins_another(game, statement):
@@ -103,14 +105,24 @@ def _read_statement(game: ScannedGame, number: int, statement: str) -> None:
         game.date = rest.partition(":")[2]
     elif statement.startswith("$END_TIME:"):
         game.end_time = rest.partition(":")[2]
+    elif kind == "$":
+        _read_time_header(game, *rest.partition(":")[::2])
     elif kind == "P":
         game.position.append(statement)
     elif _TIME.fullmatch(statement):
         pass  # of a move, or of the closing word
     elif kind in "%#" or game.closed:
         game.unknown_word = number, f"not a CSA ending: {excerpt(statement, 60)}"
-    elif kind not in "V$":
+    elif kind != "V":
         game.bad_line = game.bad_line or (number, f"not CSA: {excerpt(statement, 60)}")
+
+
+def _read_time_header(game: ScannedGame, key: str, value: str) -> None:
+    if key in _TIME_HEADERS:
+        game.controls[_TIME_HEADERS[key]] = value.strip()
+    elif key == "EVENT" and (found := _FLOODGATE_TIME.match(value)):
+        main, extra, is_increment = found.groups()
+        game.controls.setdefault(None, f"{main}+{extra}{'' if is_increment else '/move'}")
 
 
 def _read_comment(game: ScannedGame, comment: str) -> None:
@@ -124,4 +136,4 @@ def _read_comment(game: ScannedGame, comment: str) -> None:
     elif comment.startswith("'game: "):
         game.id = comment.partition(" ")[2]
     else:
-        game.stated_ending = read_ending_comment(comment[1:]) or game.stated_ending
+        game.stated_ending = read_ending_comment(comment.lstrip("'*")) or game.stated_ending

@@ -14,12 +14,9 @@ from tourney.games.shogi.writing import (
     mate_comment,
     sentes_score,
     time_limits,
-    with_loser_to_move,
 )
 from tourney.text.safe import distinct_line, one_line
 
-# CSA also has %±ILLEGAL_ACTION, but ShogiHome takes its sign for the winner's, not the loser's.
-WINS_ON_MOVE = {Reason.DECLARATION}
 _MATE = 30_000  # the score that ShogiHome writes for any mate
 _SIGNS = "+-"
 _PIECES = {
@@ -34,7 +31,6 @@ _DRAWS = {
 
 
 def write_csa(record: GameRecord, event: str) -> str:
-    record = with_loser_to_move(record, WINS_ON_MOVE)
     board = Board(record.start)
     lines = [*_headers(record, event), *_position(board), _SIGNS[board.turn.value]]
     for ply, (move, info) in enumerate(record.moves_with_info()):
@@ -42,7 +38,8 @@ def write_csa(record: GameRecord, event: str) -> str:
         lines.append(f"T{info.millis / 1000 if info else 0:.10g}")
         if info:
             lines += _search(board, move, info, record.mover(ply))
-    lines += [f"'{record.ending_comment()}", _last_word(record)]
+    # Readers keep a comment only if it has the star.
+    lines += [f"'*{record.ending_comment()}", _last_word(record)]
     return "\n".join(lines) + "\n"
 
 
@@ -102,13 +99,16 @@ def _cell(board: Board, square: Square) -> str:
 
 
 def _last_word(record: GameRecord) -> str:
-    """ILLEGAL_ACTION names the loser. Every other word speaks of the side to move."""
+    """Each word speaks of the side to move, and only KACHI says that it won.
+
+    ±ILLEGAL_ACTION would say so of a foul, but ShogiHome takes its sign for the winner's, where
+    other readers have the loser's.
+    """
     reason = record.reason
     if record.winner is None:
         return _DRAWS.get(reason, "%JISHOGI")
     if record.winner is record.mover(len(record.moves)):
-        foul = f"%{_SIGNS[record.winner.other]}ILLEGAL_ACTION"
-        return "%KACHI" if reason is Reason.DECLARATION else foul
+        return "%KACHI"
     if reason is Reason.TIME:
         return "%TIME_UP"
     return "%ILLEGAL_MOVE" if reason in FOULS else "%TORYO"

@@ -96,6 +96,10 @@ def _read_header(game: ScannedGame, key: str, value: str) -> None:
         game.date = value or game.date
     elif key == "終了日時":
         game.end_time = value
+    elif key.endswith(("持ち時間", "持時間")):
+        game.controls[_SIDES.get(key[:2])] = value
+    elif key == "秒読み":
+        game.byoyomi = value
     elif key == "備考":
         game.id = value
 

@@ -1,6 +1,7 @@
 """Writes a shogi game as KIF: the position and moves by rsshogi, the ending here."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rsshogi.core import Board
 from rsshogi.initial_positions import SFEN_TO_HANDICAP
@@ -14,15 +15,14 @@ from tourney.games.shogi.writing import (
     mate_comment,
     sentes_score,
     time_limits,
-    with_loser_to_move,
 )
 from tourney.text.safe import distinct_line, one_line
 
-WINS_ON_MOVE = FOULS | {Reason.DECLARATION}
+_WINS_ON_MOVE = FOULS | {Reason.DECLARATION}
 
 
 def write_kif(record: GameRecord, event: str) -> str:
-    record = with_loser_to_move(record, WINS_ON_MOVE)
+    record = with_loser_to_move(record)
     start = record.start.rpartition(" ")[0] + " 1"  # KIF names a start only at move 1
     is_handicap = SFEN_TO_HANDICAP.get(start, "平手") != "平手"
     sides = ("下手", "上手") if is_handicap else ("先手", "後手")
@@ -43,6 +43,20 @@ def write_kif(record: GameRecord, event: str) -> str:
         f"まで{plies}手で{verdict}",
     ]
     return "\n".join(lines) + "\n"
+
+
+def with_loser_to_move(record: GameRecord) -> GameRecord:
+    """KIF has a word for a win by the side to move only for a foul or a declaration.
+
+    In any other game where the loser moved last, that move goes into the closing comment.
+    """
+    winner_is_to_move = record.winner is record.mover(len(record.moves))
+    if not winner_is_to_move or record.reason in _WINS_ON_MOVE or not record.moves:
+        return record
+    detail = ", ".join(filter(None, [f"after the loser's move {record.moves[-1]}", record.detail]))
+    return replace(
+        record, moves=record.moves[:-1], move_infos=record.move_infos[:-1], detail=detail
+    )
 
 
 def _time_headers(record: GameRecord) -> Iterator[str]:

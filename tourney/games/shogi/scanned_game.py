@@ -12,6 +12,7 @@ from tourney.games.imported_result import (
     check_names,
 )
 from tourney.games.rules import Reason, Side
+from tourney.games.time_controls import from_shogi_header, of_sides
 from tourney.text.files import Blocks
 
 Lines = Iterator[tuple[int, str]]
@@ -34,6 +35,8 @@ class ScannedGame:
     date: str = ""
     end_time: str = ""
     id: str = ""
+    controls: dict[Side | None, str] = field(default_factory=dict)  # under None, that of both
+    byoyomi: str = ""  # if a header of its own gives it
     second_to_move: bool = False
     under_way: bool = False  # its headers are over
     closed: bool = False  # its moves are over
@@ -60,7 +63,12 @@ class ScannedGame:
             return OmittedGame(self.line, Omission.UNFINISHED, "it has no result")
         ending, date = self.stated_ending or self.ending, self.date or self.end_time
         fields = first, second, self.score, ending, date, "", self.id, self.end_time, ""
-        return ImportedResult("shogi", *fields, "".join(self.position), last_moves, plies)
+        control = of_sides(*map(self._control, Side))
+        return ImportedResult("shogi", *fields, control, "".join(self.position), last_moves, plies)
+
+    def _control(self, side: Side) -> str:
+        control = from_shogi_header(self.controls.get(side) or self.controls.get(None, ""))
+        return f"{control}秒読み{self.byoyomi}" if self.byoyomi else control
 
 
 def scan_results(

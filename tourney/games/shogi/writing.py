@@ -1,7 +1,6 @@
 """What the CSA and KIF writers share."""
 
-from collections.abc import Container, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 
 from rsshogi.core import Board, Move
 
@@ -10,20 +9,6 @@ from tourney.games.rules import FORFEITS, Reason, Side
 from tourney.games.shogi.referee import legal_move
 
 FOULS = FORFEITS | {Reason.PERPETUAL_CHECK}
-
-
-def with_loser_to_move(record: GameRecord, wins_on_move: Container[Reason]) -> GameRecord:
-    """A format has a word for a win by the side to move only for the reasons `wins_on_move`.
-
-    In any other game where the loser moved last, that move goes into the closing comment.
-    """
-    winner_is_to_move = record.winner is record.mover(len(record.moves))
-    if not winner_is_to_move or record.reason in wins_on_move or not record.moves:
-        return record
-    detail = ", ".join(filter(None, [f"after the loser's move {record.moves[-1]}", record.detail]))
-    return replace(
-        record, moves=record.moves[:-1], move_infos=record.move_infos[:-1], detail=detail
-    )
 
 
 def time_limits(record: GameRecord) -> list[str | None]:

@@ -45,7 +45,7 @@ def export_games(
     games, encoding = selection.games(form.has_searches), encoding or form.encoding
     output = None if output == Path("-") else output
     earlier = EarlierExports(folder, selection.session.rules.game, encoding)
-    in_folder = form.file_per_game != "never" and output is not None and output.is_dir()
+    in_folder = form.file_per_game != "never" and output is not None and _names_folder(output)
     is_one_file = selection.is_one_game and (not output or output.suffix.lower() == f".{format}")
     if form.file_per_game == "always" and not is_one_file:
         if output is None:
@@ -69,6 +69,8 @@ def export_games(
     except OSError as error:
         where = error.filename or output or "to standard output"
         raise InputError(f"cannot write {where}: {error.strerror}") from error
+    if form.file_per_game == "in a folder" and written > 1 and not in_folder:
+        warn("ShogiHome opens only the first game of a file; -o FOLDER writes a file a game")
     names = [name for name in sorted(selection.names) if not _can_encode(name, encoding)]
     if names:
         remedy = "--format kifu" if format == "kif" else "--encoding utf-8"
@@ -76,6 +78,10 @@ def export_games(
             f"letters of {listed(names)} that {encoding} lacks became escapes; {remedy} keeps them"
         )
     return written
+
+
+def _names_folder(output: Path) -> bool:
+    return output.is_dir() or not (output.suffix or output.exists())
 
 
 def _format(name: str, played: GameName) -> RecordFormat:

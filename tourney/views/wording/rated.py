@@ -1,5 +1,6 @@
 """What every view says about games from elsewhere."""
 
+from tourney.games.time_controls import UNSTATED, with_games
 from tourney.standings.rated import Rated
 from tourney.text.phrases import count
 from tourney.text.safe import printable
@@ -12,6 +13,8 @@ def describe(rated: Rated) -> Wording:
     games = count(rated.games, "game")
     subject = f"{count(len(rated.rows), 'player')}, {games}."
     notes = list(legend(rated, estimated_gap(rated)))
+    if rated.time_controls.keys() - {UNSTATED}:
+        notes.append(f"Time control: {with_games(rated.time_controls)}.")
     if rated.left_out:
         why = ", ".join(f"{number:,} {why}" for why, number in rated.left_out.items())
         notes.append(f"Left out: {count(rated.games_left_out, 'game')} ({why}).")
