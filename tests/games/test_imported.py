@@ -238,7 +238,7 @@ def test_a_file_cut_anywhere_keeps_its_whole_games(read, name):
         assert all(isinstance(game, OmittedGame) or game[:4] == whole[:4] for game in rest)
 
 
-TAGS = ['[White "a"]', '[Black " b"]', '[Result "1-0"]', '[Round "2.1"]', '[Site "x"]']
+TAGS = ['[White "a"]', '[Black "b"]', '[Result "1-0"]', '[Round "2.1"]', '[Site "x"]']
 ODD_TAGS = ['[white "c"]', '[Result "0-1"]', '[Site "y"]', '[Termination "time forfeit"]', "[x", ""]
 MOVES = [*"{}[;\n#%", " e4 ", "Qh5#", " 1-0", " 0-1 ", "{White mates}", "{[%clk 1]}", " " * 400]
 
@@ -258,7 +258,7 @@ def test_the_fast_path_for_pgn_agrees_with_the_full_scan(odd_tags, moves):
         for text in (game, game.replace('"]', '" ]'))
     )
     for one, other in zip(quick, scanned, strict=True):
-        assert one[:10] + one[11:] == other[:10] + other[11:]  # all but the text of the tags
+        assert one[:11] + one[12:] == other[:11] + other[12:]  # all but the text of the tags
 
 
 def test_an_endless_game_is_refused(read, monkeypatch):

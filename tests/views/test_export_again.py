@@ -63,17 +63,17 @@ def test_exporting_again_works_after_more_games_a_filter_or_a_void(tmp_path, kin
 @pytest.mark.parametrize("names", [NAMES, HOSTILE[2:4]])
 @pytest.mark.parametrize(("kind", "legacy"), [("chess", "latin-1"), ("shogi", "shift_jis")])
 def test_the_format_and_the_encoding_may_change(tmp_path, kind, legacy, names):
-    out, folder = tmp_path / "out", log(tmp_path / "log", kind, 2, tuple(names))
+    out, folder = tmp_path / "out.txt", log(tmp_path / "log", kind, 2, tuple(names))
     for form in (form for each, form in ONE_FILE if each == kind):
         for encoding in (legacy, "utf-16", "utf-8"):
-            new = tmp_path / f"{form}-{encoding}"
+            new = tmp_path / f"{form}-{encoding}.txt"
             flags = "--encoding", encoding
             assert export(folder, form, out, *flags) == export(folder, form, new, *flags)
 
 
 @pytest.mark.parametrize(("kind", "form"), ONE_FILE)
 def test_a_file_with_anything_else_is_kept(tmp_path, kind, form):
-    out, folder = tmp_path / "out", log(tmp_path / "log", kind, 2)
+    out, folder = tmp_path / "out.txt", log(tmp_path / "log", kind, 2)
     ours, theirs = export(folder, form, out), FOREIGN.encode()
     middle = ours.index(b"\n", len(ours) // 2)
     annotated = ours[:middle] + b" {!?}" + ours[middle:]
