@@ -49,6 +49,7 @@ from tourney.runner.progress import Progress
 ROOT = Path(__file__).parent.parent
 OLD_LOGS = ROOT / "tests" / "logs"
 MOCK = str(Path(__file__).with_name("mock_engine.py"))
+MARK = "TEST_MARK"  # a variable by which a test knows its own processes
 TOURNEY = [sys.executable, "-m", "tourney"]
 ONE_PLY = Limits(depth=1)
 # A Windows console sends its events to all of its processes. This joins another's, for Ctrl-C.
@@ -261,16 +262,17 @@ class Background:
         if sys.platform == "win32":
             own_console = subprocess.CREATE_NO_WINDOW
             keys["creationflags"] = own_console | windows_job.CREATE_SUSPENDED
-        env = {**os.environ, **dict(env), "TEST_MARK": self._mark}
+        env = {**os.environ, **dict(env), MARK: self._mark}
         self.process = subprocess.Popen(list(map(str, argv)), env=env, encoding="utf-8", **keys)
         if sys.platform == "win32":
-            self._job = windows_job.Job(self.process)
+            self._job = windows_job.Job(self.process._handle)
+            psutil.Process(self.process.pid).resume()
 
     def family(self):
         if sys.platform == "win32":  # Wine stops a process to read its environment, and may hang
             return self._job.processes()
         marked = psutil.process_iter(["environ"])
-        return [p for p in marked if (p.info["environ"] or {}).get("TEST_MARK") == self._mark]
+        return [p for p in marked if (p.info["environ"] or {}).get(MARK) == self._mark]
 
     def interrupt(self):
         if sys.platform == "win32":

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import sys
 import uuid
 from dataclasses import replace
 
@@ -10,6 +11,7 @@ import psutil
 import pytest
 
 from tests.helpers import (
+    MARK,
     MOCK,
     Heard,
     fixture_of,
@@ -22,6 +24,7 @@ from tests.helpers import (
     write_config,
 )
 from tests.runner.fakes import fake_tournament
+from tests.system.windows_job import own_job
 from tests.tools.programs import program
 from tourney import system
 from tourney.cluster.access import ClusterAccess
@@ -49,12 +52,12 @@ async def until(condition):
 
 def processes(word):
     """Those of this test with that argument, also if their parent has died."""
-    return {
-        process
-        for process in psutil.process_iter(["cmdline", "environ"])
-        if word in (process.info["cmdline"] or ())
-        and (process.info["environ"] or {}).get("TEST_MARK") == os.environ["TEST_MARK"]
-    }
+    found = set()
+    for process in own_job().processes() if sys.platform == "win32" else psutil.process_iter():
+        with contextlib.suppress(psutil.Error, OSError):
+            if word in process.cmdline() and process.environ().get(MARK) == os.environ[MARK]:
+                found.add(process)
+    return found
 
 
 def engines():
@@ -109,7 +112,8 @@ def test_two_tournaments_share_a_pool_and_an_engine(tmp_path, kind, when):
 
 @pytest.mark.parametrize("kind", ["local", "cluster"])
 def test_the_contract(tmp_path, kind, monkeypatch):
-    monkeypatch.setenv("TEST_MARK", uuid.uuid4().hex)
+    monkeypatch.setenv(MARK, uuid.uuid4().hex)
+    assert not engines()
     monkeypatch.setenv("OMP_NUM_THREADS", "3")
     told, broken = tmp_path / "told", tmp_path / "broken"
     field = [

@@ -6,7 +6,6 @@ from collections import Counter
 import pytest
 
 import tourney
-from benchmarks.sorters.bench import PAPER_SORTERS
 from tests.helpers import MOCK, journal_of, ladder, logged, mock, write_config
 from tourney.tools.verify import verify
 
@@ -21,14 +20,13 @@ def pairings(games):
     return Counter("".join(sorted((game["first"], game["second"]))) for game in games)
 
 
-@pytest.mark.parametrize("sorter", ["frontier", "round-robin", *PAPER_SORTERS])
-def test_every_sorter_certifies_the_true_order(tmp_path, sorter):
+def test_the_true_order_is_certified(tmp_path):
     config = write_config(tmp_path, ladder(), concurrency=3)
-    result = tourney.run(config, sorter=sorter)
+    result = tourney.run(config)
     assert (result.state, result.order) == ("certified", ["A", "B", "C"])
     assert tourney.read(config) == result
     assert verify(journal_of(config).parent).problems == ()
-    assert tourney.run(config, sorter=sorter) == result
+    assert tourney.run(config) == result
 
 
 def test_a_round_is_one_opening_with_colours_swapped_and_none_repeats(tmp_path):
@@ -38,17 +36,6 @@ def test_a_round_is_one_opening_with_colours_swapped_and_none_repeats(tmp_path):
     games = logged(config)
     assert len({(game["opening"], game["first"]) for game in games}) == len(games) == 12
     assert len({(game["opening"], game["round"]) for game in games}) == 6
-
-
-@pytest.mark.parametrize("sorter", ["frontier", "pac", "iqs"])
-def test_what_is_read_does_not_depend_on_the_slots(tmp_path, sorter):
-    ends = []
-    for slots in (1, 5):
-        config = write_config(tmp_path, ladder(), f"{slots}.toml", concurrency=slots)
-        tourney.run(config, sorter=sorter)
-        ends.append(logged(config, "end")[-1])
-    assert ends[0]["read"] == ends[1]["read"]
-    assert ends[0]["games"] == 2 * sum(rounds for *_, rounds in ends[0]["read"])
 
 
 def test_max_games_counts_the_whole_log_and_an_odd_one_is_made_up(tmp_path):

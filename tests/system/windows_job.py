@@ -2,12 +2,14 @@
 
 import contextlib
 import ctypes
+import functools
 from ctypes import wintypes
 
 import psutil
 
 CREATE_SUSPENDED = 0x4
 _PROCESS_ID_LIST = 3
+_THIS_PROCESS = -1
 
 
 class _ProcessIds(ctypes.Structure):
@@ -21,13 +23,11 @@ class _ProcessIds(ctypes.Structure):
 class Job:
     """It ends no process, so those that tourney leaves behind are still there to be seen."""
 
-    def __init__(self, suspended):
+    def __init__(self, process_handle):
         self._kernel = ctypes.WinDLL("kernel32")
         self._kernel.CreateJobObjectW.restype = wintypes.HANDLE
         self._handle = wintypes.HANDLE(self._kernel.CreateJobObjectW(None, None))
-        process = wintypes.HANDLE(suspended._handle)
-        assert self._kernel.AssignProcessToJobObject(self._handle, process)
-        psutil.Process(suspended.pid).resume()
+        assert self._kernel.AssignProcessToJobObject(self._handle, wintypes.HANDLE(process_handle))
 
     def processes(self):
         found = _ProcessIds()
@@ -41,3 +41,9 @@ class Job:
                 if process.name() != "conhost.exe":  # Windows' own, for each console
                     members.append(process)
         return members
+
+
+@functools.cache
+def own_job():
+    """Of this process, and of those that it starts after the first call."""
+    return Job(_THIS_PROCESS)

@@ -100,11 +100,12 @@ def test_a_script_is_an_engine_once_it_is_named(project):
 
 @posix
 @pytest.mark.slow
-def test_a_script_with_a_well_known_name_is_not_started(project):
+def test_a_script_with_a_well_known_name_is_not_started(project, monkeypatch):
     for folder, name in ((project, "lc0"), (project / "bin", "fruit")):
         executable(folder / name, f"#!/bin/sh\nrm '{project}/best.nnue'\n")
-    env = {**os.environ, "PATH": f"{project / 'bin'}{os.pathsep}{os.environ['PATH']}"}
-    said = tourney("init", cwd=project, env=env).stderr
+    monkeypatch.setenv("PATH", f"{project / 'bin'}{os.pathsep}{os.defpath}")
+    monkeypatch.setattr("tourney.engines.locate.GAMES_FOLDERS", ())  # or all of them are tried
+    said = tourney("init", cwd=project).stderr
     assert "did not start lc0" in said and "did not start fruit" in said
     assert sorted(path.name for path in project.iterdir()) == [
         "best.nnue",
