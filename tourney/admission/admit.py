@@ -37,6 +37,7 @@ class Purpose(Enum):
     RUN = auto()
     FOLLOW = auto()  # a changed engine joins under a new name, and is not refused
     TEST = auto()  # a snapshot is always of the files as they are now
+    BISECT = auto()
     CHECK = auto()  # no copy is made, and no new signature confirmed
 
 

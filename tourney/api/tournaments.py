@@ -19,6 +19,7 @@ from tourney.ranking.goal import State
 from tourney.runner.progress import Sink
 from tourney.runner.run import Execute, run_ranking
 from tourney.runner.setup import RunOptions
+from tourney.standings.bisected import Bisected
 from tourney.standings.kinds import Standings
 from tourney.standings.reading import read_standings
 from tourney.tools.target import find_log
@@ -95,9 +96,11 @@ async def run_async(
 def read(target: ConfigLike) -> Ranking[str]:
     """The standings of a config's log or of a log folder, also while it is running."""
     folder = _log_of(target)
-    if is_tuning(folder):
-        raise InputError(f"{folder} holds a tuning, which has no ranking; see `tourney status`")
-    return _ranking(read_standings(folder))
+    standings = None if is_tuning(folder) else read_standings(folder)
+    if not standings or isinstance(standings, Bisected):
+        kind = "a bisection" if standings else "a tuning"
+        raise InputError(f"{folder} holds {kind}, which has no ranking; see `tourney status`")
+    return _ranking(standings)
 
 
 def read_games(target: ConfigLike) -> Iterator[Game]:

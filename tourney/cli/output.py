@@ -15,7 +15,15 @@ from tourney import system
 from tourney.errors import InputError
 from tourney.events import Message, RunWarning
 from tourney.ranking.goal import GOAL_MET, State
-from tourney.standings.kinds import LoggedStandings, Placed, Ranked, Standings, Tested, Tuned
+from tourney.standings.kinds import (
+    Bisected,
+    LoggedStandings,
+    Placed,
+    Ranked,
+    Standings,
+    Tested,
+    Tuned,
+)
 from tourney.views import wording
 from tourney.views.json_output import as_json
 from tourney.views.terminal.standings import print_message, print_standings
@@ -129,6 +137,8 @@ def exit_status(standings: LoggedStandings, if_failed: Exit = Exit.DONE) -> Exit
         case Tested():
             decided = Exit.DONE if standings.decision == "H1" else if_failed
             return decided if standings.state in GOAL_MET else unfinished
+        case Bisected():
+            return Exit.DONE if standings.commit else unfinished
         case Tuned():
             return Exit.DONE if standings.complete else unfinished
 

@@ -5,6 +5,7 @@ from typing import Any, get_args
 
 from pydantic import TypeAdapter, ValidationError
 
+from tourney.log.bisection import LoggedCommits, SteppedOver
 from tourney.log.game_records import LoggedGame, Unfinished
 from tourney.log.history import LoggedHistory
 from tourney.log.records import Absent, Deal, End, LoggedChoice, LoggedWarning, Void, WorkerJoined
@@ -21,6 +22,8 @@ Record = (
     | WorkerJoined
     | LoggedWarning
     | Absent
+    | LoggedCommits
+    | SteppedOver
     | Void
     | End
 )

@@ -208,7 +208,8 @@ class End(TypedRecord):
     ranks: list[tuple[int, int]]  # in that order
     settled_pairs: int
     certified_margin: float | None = None
-    decision: str | None = None  # an SPRT's
+    decision: str | None = None  # an SPRT's, or a bisection's
+    at_fault: list[str] | None = None  # the commits of which a bisection has convicted one
     # The rounds that a finished sorter read, as [engine, engine, rounds] by place in the config.
     # Its certificate stands on these, not on what happened to be played ahead of them.
     read: list[tuple[int, int, int]] | None = None

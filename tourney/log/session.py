@@ -157,6 +157,13 @@ class LoggedTuning(Fields):
     match_rounds: Count = 0  # of the closing match against the starting values
 
 
+class LoggedBisection(Fields):
+    """The names that `tourney bisect` was given. A `commits` record has what they stood for."""
+
+    good: str
+    bad: str
+
+
 class Session(TypedRecord):
     """Opens each run: who plays, under what conditions, to find out what."""
 
@@ -188,6 +195,7 @@ class Session(TypedRecord):
     shares: Shares = Shares()
     ratings: LoggedRatings
     tuning: LoggedTuning | None = None
+    bisection: LoggedBisection | None = None
     as_written: Facts | None = None  # config keys that `conditions` shortens or leaves out
     bounds_adjudicated: bool = Field(default=True, exclude=True)  # or only exact scores did
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from tourney.events import OutageWarning
 from tourney.games.rules import Excuse
+from tourney.log.bisection import BisectionState, LoggedCommits, SteppedOver
 from tourney.log.credits import Attempt
 from tourney.log.dealt import DealtOpenings
 from tourney.log.decoder import Record
@@ -84,6 +85,7 @@ class LogState:
         self.growth = FieldGrowth()
         self.choices: list[LoggedChoice] = []
         self.dealt = DealtOpenings()
+        self.bisection: BisectionState | None = None
         self.workers: defaultdict[str, WorkerTotals] = defaultdict(WorkerTotals)
         self.recent_forfeits: deque[LoggedGame] = deque(maxlen=_KEPT_FORFEITS)
         self.written_twice: list[str] = []  # ids of games whose second record was not counted
@@ -143,6 +145,10 @@ class LogState:
                     self.warnings.append(record)
             case Absent():
                 self.absent = record.engines
+            case LoggedCommits() if not self.streams:
+                self.bisection = BisectionState(record)
+            case SteppedOver() if self.bisection:
+                self.bisection.step_over(record, self.totals.engines())
             case WorkerJoined():
                 self.workers[record.name].speed = record.speed
             case _:
@@ -175,6 +181,12 @@ class LogState:
         if digest and not (self.last_history and self.last_history.digest == digest):
             raise ValueError("the session's history is not in the log")
         self.history = self.last_history if digest else None
+        if session.bisection and self.bisection:
+            self.bisection.begin(session)
+        elif session.bisection or (self.bisection and self.totals.games):
+            raise ValueError("a bisection needs a log of its own, which begins with its commits")
+        else:
+            self.bisection = None
         if not (self.session and self._sorter_can_continue and session.continues(self.session)):
             self._restart_sorter()
         if self.session and self.session.conditions != session.conditions and not self.totals.games:
@@ -274,6 +286,8 @@ class LogState:
         self._add_opening(game)
         if self.voided and stream.has_round(game.round):
             self._note_replay(game)
+        if self.bisection:
+            self.bisection.add_game(game, self.totals.games, self.streams)
         self.unusual_rounds += stream.unusual_count - before
         self._count_engines((game.first, game.second))
         self.sessions[-1].last_game_time = game.time
@@ -353,6 +367,8 @@ class LogState:
         kept = (game for game in self.recent_forfeits if game.id not in ids)
         self.recent_forfeits = deque(kept, maxlen=_KEPT_FORFEITS)
         self.voids.append(void)
+        if self.bisection:
+            self.bisection.milestones.clear()
         for one, other, numbers in void.rounds:
             if pairing_of(one, other) in self.streams:
                 self.voided.setdefault(pairing_of(one, other), {}).update(dict.fromkeys(numbers))

@@ -156,6 +156,9 @@ def terms_of(config: Config, inputs: ResolvedInputs, log: LogState, purpose: Pur
     """For admitting engines to this log. Raises OtherTerms if its games had other conditions."""
     if not log.session or not log.totals.games:
         return Terms(config, History({}), purpose, book=inputs.book)
+    if bool(log.bisection) != (purpose is Purpose.BISECT):
+        held = "a bisection, which `tourney bisect` continues" if log.bisection else "no bisection"
+        raise InputError(f"{config.log} holds {held}. Use another log, or start again with --fresh")
     if bool(config.tune) != bool(log.session.tuning):
         held = "a tuning, which `tourney tune` continues" if log.session.tuning else "a tournament"
         raise InputError(f"{config.log} holds {held}. Use another log, or start again with --fresh")

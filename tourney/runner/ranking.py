@@ -1,7 +1,6 @@
 """The tournament of a ranking or a test: a sorter reads the games, and says what it wants next."""
 
 import asyncio
-import contextlib
 import math
 from collections import Counter
 from collections.abc import AsyncIterator, Mapping, Sequence, Set
@@ -9,13 +8,12 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from tourney.errors import RunError, TourneyError
-from tourney.events import Notice, RunWarning, StopWarning
+from tourney.events import Notice
 from tourney.log.decoder import Record
 from tourney.log.game_records import LoggedGame
 from tourney.log.records import (
     Absent,
     LoggedChoice,
-    LoggedWarning,
     LoggedWithdrawal,
     logged_choices,
 )
@@ -30,7 +28,6 @@ from tourney.ranking.obstacles import LEAST_FAULTS
 from tourney.ranking.played import Played
 from tourney.ranking.settings import Question
 from tourney.ranking.together import SpareRounds
-from tourney.runner import capacity
 from tourney.runner.assignment import Agenda, RankingAssigner
 from tourney.runner.field import Field
 from tourney.runner.progress import Activity, Pace, Progress, ProgressEstimator
@@ -205,12 +202,8 @@ class RankingTournament(Tournament):
             text = "there is no budget, so the run goes on until you stop it with Ctrl-C"
             self.emit(Notice(f"{text}, or the exact order is proved"))
         await self._ask_sorter(Activity(slots=self.slots or 1))
-        if self.assigner.spent and self.assigner.wants_games:
-            text = (
-                f"no game will be played: the log has {self.log.totals.games:,} games, and the "
-                f"budget is {budget:,}. Raise max_games, or give --max-games"
-            )
-            self.emit(Notice(text))
+        if self.assigner.wants_games:
+            self._say_if_spent()
 
     async def watch(self) -> None:
         if not self._watcher:
@@ -238,37 +231,21 @@ class RankingTournament(Tournament):
         return self._estimator.progress(activity, waiting)
 
     async def conclude(self, interrupted: bool, fault: TourneyError | None) -> RunResult:
-        recorder, read = self.recorder, self._read
+        read = self._read
         try:
             if self._watcher:
                 self._watcher.last_look(self)
-            await recorder.flush()
         except RunError as error:
             fault = fault or error
+        fault = await self._flush(fault)
         standings = conclude(self.log, read, read is None and bool(interrupted or fault))
         standings = replace(standings, folder=self.setup.config.log)
-        if not fault:
-            try:
-                recorder.write(end_of(standings, read))
-                await recorder.flush()
-                return RunResult(standings)
-            except RunError as error:
-                fault = error
-        warning = LoggedWarning(kind=StopWarning.kind, text=f"the run was stopped: {fault}")
-        with contextlib.suppress(RunError):
-            recorder.write(warning)
-        warnings = (*standings.logged_warnings, warning)
-        return RunResult(replace(standings, logged_warnings=warnings), fault)
+        return await self._close(standings, end_of(standings, read), fault)
 
     async def _change_field(self, field: Field) -> None:
-        """Gives up the slots that the machine cannot carry with the new engines."""
         self.assigner.agenda, self._read = Agenda(), None
         await self.recorder.flush()
-        self.field, self.engines = field, self.setup.engine_setups(field)
-        if self.slots:
-            for text in capacity.lowering(field, self.slots):
-                self.emit(RunWarning(text))
-            self.slots = capacity.carried(field, self.slots)
+        self._take_field(field)
         self._write_session(same_run=True)
         await self._start_sorter()
         self.assigner.resume()

@@ -3,16 +3,19 @@
 import contextlib
 from abc import ABC, abstractmethod
 from collections.abc import Set
+from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 from tourney.admission.editable import can_edit
-from tourney.errors import TourneyError
-from tourney.events import Emit, Message, Notice, RunWarning
+from tourney.errors import RunError, TourneyError
+from tourney.events import Emit, Message, Notice, RunWarning, StopWarning
+from tourney.log.records import End, LoggedWarning
 from tourney.log.session import Session
 from tourney.openings.lookahead import OpeningRequests
 from tourney.openings.sequences import OpeningSequences
 from tourney.play.job import Job
-from tourney.runner import preflight
+from tourney.runner import capacity, preflight
+from tourney.runner.field import Field
 from tourney.runner.pool import FreeSlot, Pool, Slot
 from tourney.runner.progress import Activity, Pace, Progress
 from tourney.runner.recorder import Recorder
@@ -119,6 +122,14 @@ class Tournament(ABC):
         session = self.log.session
         return not (session and session.editable_only) or can_edit(session.rules, start)
 
+    def _take_field(self, field: Field) -> None:
+        """Gives up the slots that the machine cannot carry with the new engines."""
+        self.field, self.engines = field, self.setup.engine_setups(field)
+        if self.slots:
+            for text in capacity.lowering(field, self.slots):
+                self.emit(RunWarning(text))
+            self.slots = capacity.carried(field, self.slots)
+
     def _write_session(self, same_run: bool = False, **more: object) -> Session:
         session = self.setup.new_session(self.log, self.field, self.slots, self.emit, same_run)
         session = session.model_copy(update=more)
@@ -131,3 +142,36 @@ class Tournament(ABC):
     def _write_setup_warnings(self) -> None:
         for warning in self.setup.warnings:
             self.recorder.write_warning(warning)
+
+    def _say_if_spent(self) -> None:
+        if self.assigner.spent:
+            text = (
+                f"no game will be played: the log has {self.log.totals.games:,} games, and the "
+                f"budget is {self.setup.config.max_games:,}. Raise max_games, or give --max-games"
+            )
+            self.emit(Notice(text))
+
+    async def _flush(self, fault: TourneyError | None) -> TourneyError | None:
+        """Returns the run's first fault, which may be of this."""
+        try:
+            await self.recorder.flush()
+        except RunError as error:
+            return fault or error
+        return fault
+
+    async def _close(
+        self, standings: LoggedStandings, end: End, fault: TourneyError | None
+    ) -> RunResult:
+        """Writes the end of the run, or else its fault."""
+        if not fault:
+            try:
+                self.recorder.write(end)
+                await self.recorder.flush()
+                return RunResult(standings)
+            except RunError as error:
+                fault = error
+        warning = LoggedWarning(kind=StopWarning.kind, text=f"the run was stopped: {fault}")
+        with contextlib.suppress(RunError):
+            self.recorder.write(warning)
+        warnings = (*standings.logged_warnings, warning)
+        return RunResult(replace(standings, logged_warnings=warnings), fault)

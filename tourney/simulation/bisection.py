@@ -31,13 +31,15 @@ def bisect(
     slots: int = 1,
     max_games: int = 200_000,
 ) -> Search:
-    """Plays until there is a verdict or the budget ends. Every round of a plan is played."""
+    """Plays until the search or the budget ends. Every round of a plan is played."""
     elo = history.elo
     mu = 1 / (1 + np.exp(-LOGIT_PER_ELO * np.subtract.outer(elo, elo)))
     source = RandomResults(mu, history.draw_rate, seed)
     search = Search(Commits(len(elo), {0, len(elo) - 1}), delta, margin)
-    while not search.verdict() and 2 * search.rounds < max_games:
+    while 2 * search.rounds < max_games:
         planned, commits = search.plan(slots), search.commits
+        if not planned:
+            break
         new = {commit for pair in planned for commit in pair} - commits.built
         if new:
             built, failed = commits.built | (new - history.broken), new & history.broken

@@ -17,14 +17,15 @@ from tourney.log.state import LogState
 from tourney.log.streams import pairing_of
 from tourney.log.totals import Pairing
 from tourney.ranking.goal import GOAL_MET, State
+from tourney.standings.bisection import bisection_of
 from tourney.standings.builder import StandingsBuilder
 from tourney.standings.conclusion import restate, with_final_state
-from tourney.standings.kinds import JudgedStandings
+from tourney.standings.kinds import Bisected, JudgedStandings
 
 
 def read_standings(
     folder: Path, margin: float | None = None, top: int | None = None
-) -> JudgedStandings:
+) -> JudgedStandings | Bisected:
     """With a `margin` or `top`, for that goal instead of the run's."""
     running, growing = is_running(folder), GrowingLog(folder)
     deque(growing.log.replay(growing.reader), maxlen=0)
@@ -40,8 +41,9 @@ def _for_another_goal(
 ) -> JudgedStandings:
     """The guarantee covers all margins and all places at once, so they may be chosen afterwards."""
     assert log.session
-    if log.session.settings.method.sprt:
-        raise InputError("--margin and --top ask about a ranking, and this log is of an SPRT")
+    if log.bisection or log.session.settings.method.sprt:
+        kind = "a bisection" if log.bisection else "an SPRT"
+        raise InputError(f"--margin and --top ask about a ranking, and this log is of {kind}")
     asked = {key: value for key, value in (("margin", margin), ("top", top)) if value is not None}
     agreement = log.session.ranking.agreement if top is None else 1.0
     session = log.session.with_goal(precision=None, agreement=agreement, **asked)
@@ -79,9 +81,11 @@ class GrowingLog:
         self._grown.clear()
         return self._builder
 
-    def standings(self, running: bool) -> JudgedStandings:
+    def standings(self, running: bool) -> JudgedStandings | Bisected:
         """As the latest run ended, or as the log now stands."""
         log = self.log
+        if log.bisection:
+            return bisection_of(log, self.folder, running)
         if log.end and log.end.games == log.totals.games and not running:
             return replace(restate(log, log.end), folder=self.folder)
         met = self._past_its_goal()

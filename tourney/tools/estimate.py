@@ -86,6 +86,10 @@ def estimate(
     config = None if target.is_dir() or target.name == journal.NAME else load(target, overrides)
     log = read_log(config.log if config else find_log(target))
     session = log.session
+    if log.bisection:
+        raise InputError(
+            "the games that a bisection needs depend on its drop, and have no forecast"
+        )
     if (config and config.tune) or (session and session.tuning):
         raise InputError(
             "a tuning plays tune.games and then tune.match_games: it needs no estimate"

@@ -59,7 +59,7 @@ class EngineFinder:
         is_path = os.path.isfile(given) or bool(re.search(r"[/\\]", given))  # noqa: PTH113
         commit = self._commit(given, is_path)
         if commit:
-            return NamedEngine(given, self._revision_keys(given, commit))
+            return self.revision(given, commit)
         if self._configs.flags.config:
             return NamedEngine(
                 given, {"command": str(Path(given).absolute()) if is_path else given}
@@ -101,11 +101,11 @@ class EngineFinder:
         except InputError as error:
             raise InputError(f"{given!r:.210} is no program, and there is {error}") from error
 
-    def _revision_keys(self, given: str, commit: Commit) -> TomlTable:
+    def revision(self, given: str, commit: Commit) -> NamedEngine:
         """By its hash, since the branch may move while others are being built."""
         keys = {"name": given.translate(_NO_PLACEHOLDERS), "revisions": [commit.hash]}
         recipe = self._recipe and {"build": self._recipe.build, "command": self._recipe.program}
-        return keys | {"repository": self._configs.repository} | (recipe or {})
+        return NamedEngine(given, keys | {"repository": self._configs.repository} | (recipe or {}))
 
     @cached_property
     def _repository(self) -> Repository | None:

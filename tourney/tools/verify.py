@@ -20,6 +20,7 @@ from tourney.log.totals import Pairing
 from tourney.play.replay import rule_problem
 from tourney.ranking.goal import State
 from tourney.ranking.summary import Summary
+from tourney.standings.bisection import BisectionBuilder, end_of_bisection
 from tourney.standings.conclusion import end_of, recomputed
 
 MAX_PROBLEMS = 50
@@ -80,19 +81,30 @@ def verify(folder: Path) -> Verification:
 
 
 def _false_claims(log: LogState, end: End) -> Iterator[str]:
+    due, unchecked = _due_of_bisection(log, end) if log.bisection else _due_of_ranking(log, end)
+    if {due.state, end.state} == {State.BUDGET, State.UNRELIABLE}:  # neither claims anything
+        unchecked.add("state")
+    for key, value in due:
+        if key not in unchecked and value != getattr(end, key):
+            yield f"the claim {key} = {getattr(end, key)} does not hold: the games give {value}"
+
+
+def _due_of_bisection(log: LogState, end: End) -> tuple[End, set[str]]:
+    state = State.INTERRUPTED if end.state == State.INTERRUPTED else State.BUDGET
+    return end_of_bisection(BisectionBuilder(log).standings(state)), set()
+
+
+def _due_of_ranking(log: LogState, end: End) -> tuple[End, set[str]]:
+    """The record that the run should have closed with, and the keys that are not held to it."""
     standings = recomputed(log, end, as_scored=isinstance(end, PastEnd))
     due, unchecked = end_of(standings, None), {"read"}
     if end.certified_margin is None:
         unchecked.add("certified_margin")
-    if {due.state, end.state} == {State.BUDGET, State.UNRELIABLE}:  # neither claims anything
-        unchecked.add("state")
     if isinstance(end, PastEnd) and (standings.summary.cycles or standings.is_withdrawn):
         unchecked |= {"state", "order", "ranks", "settled_pairs", "certified_margin"}
     elif isinstance(end, PastEnd):
         due = _in_order(due, end.order, standings.names, standings.summary)
-    for key, value in due:
-        if key not in unchecked and value != getattr(end, key):
-            yield f"the claim {key} = {getattr(end, key)} does not hold: the games give {value}"
+    return due, unchecked
 
 
 def _in_order(due: End, order: list[str], names: Sequence[str], summary: Summary) -> End:

@@ -3,11 +3,13 @@
 import math
 from typing import Any, assert_never
 
+from tourney.ranking.bisection.rest import Rest
 from tourney.ranking.estimates import Bound
 from tourney.ranking.goal import State, pair_count
 from tourney.ranking.match_score import MatchScore
+from tourney.standings.bisected import BisectedCommit
 from tourney.standings.judged import Judged
-from tourney.standings.kinds import Placed, Ranked, Rated, Standings, Tested, Tuned
+from tourney.standings.kinds import Bisected, Placed, Ranked, Rated, Standings, Tested, Tuned
 from tourney.standings.listed import Listed
 from tourney.standings.table import Row, Table
 from tourney.views import cells
@@ -27,6 +29,8 @@ def as_json(standings: Standings) -> Json:
         case Rated():
             data = _table(standings) | {"games_left_out": standings.games_left_out}
             data["time_controls"] = dict(standings.time_controls)
+        case Bisected():
+            data = _bisected(standings)
         case Tuned():
             data = _tuned(standings)
         case _:
@@ -110,6 +114,40 @@ def _tuned(tuned: Tuned) -> Json:
         "start": starts,
         "verdict": tuned.outcome,
         "match": _match(tuned.match.score) if tuned.match else None,
+    }
+
+
+def _bisected(bisected: Bisected) -> Json:
+    found = bisected.conviction
+    drop, rest = found and found.commits[-1].against_parent, found and found.rest
+    return {
+        "state": bisected.state.value,
+        "verdict": bisected.outcome,
+        "commit": bisected.commit and bisected.commit.hash,
+        "subject": bisected.commit and bisected.commit.subject,
+        "games": bisected.games,
+        "suspects": [commit.hash for commit in bisected.suspects],
+        "drop": _match(drop) if drop else None,
+        "rest": _rest(rest) if rest else None,
+        "good": bisected.commits[0].hash,
+        "bad": bisected.commits[-1].hash,
+        "commits": [_commit(commit) for commit in bisected.commits[1:]],
+        "voided_rounds": bisected.voided_rounds,
+    }
+
+
+def _rest(rest: Rest) -> Json:
+    figures = {"elo": _number(-rest.loss, 2), "elo_error": _number(rest.error, 2)}
+    return figures | {"seems_real": rest.seems_real}
+
+
+def _commit(commit: BisectedCommit) -> Json:
+    return {
+        "commit": commit.hash,
+        "subject": commit.subject,
+        "chance": _number(commit.chance, 4),
+        "stepped_over": commit.stepped_over,
+        "against_parent": _match(commit.against_parent) if commit.against_parent else None,
     }
 
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from tourney.ranking.goal import State
 from tourney.ranking.sorters.placing import Cause
 from tourney.standings.flaws import Unreliable
-from tourney.standings.judged import Judged
-from tourney.standings.kinds import Placed, Ranked, Rated, Standings, Tested, Tuned
+from tourney.standings.judged import Logged
+from tourney.standings.kinds import Bisected, Placed, Ranked, Rated, Standings, Tested, Tuned
 from tourney.text.commands import command_line, same_command, with_value
-from tourney.text.phrases import duration
+from tourney.text.phrases import duration, listed
 from tourney.text.safe import printable
 
 _SPARE_BUDGET = 2  # times the games that are likely to be needed
@@ -33,6 +33,8 @@ def next_step(standings: Standings) -> NextStep | None:
             return _for_placing(standings)
         case Tested():
             return _to_continue(standings)
+        case Bisected():
+            return _for_bisection(standings)
         case Rated() | Tuned():
             return None
 
@@ -73,8 +75,29 @@ def _for_placing(placed: Placed) -> NextStep | None:
             return NextStep(f"Add engines nearer to its level to the config. {budget}")
 
 
+def _for_bisection(bisected: Bisected) -> NextStep | None:
+    found, good, bad = bisected.conviction, bisected.commits[0], bisected.commits[-1]
+    if bisected.unreliable:
+        return NextStep(
+            "Games that are not finished, or that the opening decides, convict nobody. If the "
+            "failures are the regression that you are after, add --forfeits count. Otherwise give "
+            "another limit or book, or mend the machine and start again with --fresh."
+        )
+    if not found:
+        return _to_continue(bisected)
+    steps, last = [], found.commits[-1]
+    if found.commits[1:]:
+        inside = command_line("bisect", found.parent.name, last.name)
+        steps.append(f"To tell them apart, run `{inside}` with a --build that works for them.")
+    if found.rest and found.rest.seems_real:
+        sides = [(one, other) for one, other in ((good, found.parent), (last, bad)) if one != other]
+        commands = [f"`{command_line('bisect', one.name, other.name)}`" for one, other in sides]
+        steps.append(f"To look for the rest, run {listed(commands)} with the same flags.")
+    return NextStep(" ".join(steps)) if steps else None
+
+
 def _to_continue(
-    judged: Judged, outlook: str = "", savings: Sequence[tuple[str, str]] = ()
+    judged: Logged, outlook: str = "", savings: Sequence[tuple[str, str]] = ()
 ) -> NextStep | None:
     """`outlook` is said if there is no forecast."""
     session, command = judged.session, _continuing_command(judged)
@@ -96,7 +119,7 @@ def _to_continue(
     return NextStep(f"{outlook} To continue{how}".strip(), command, savings)
 
 
-def _remedies(judged: Judged, unreliable: Unreliable) -> Iterator[str]:
+def _remedies(judged: Logged, unreliable: Unreliable) -> Iterator[str]:
     flaws = unreliable.flaws
     if judged.absent:
         yield "Mend each engine that cannot play, or take it out of the config."
@@ -115,7 +138,7 @@ def _remedies(judged: Judged, unreliable: Unreliable) -> Iterator[str]:
         yield "More games may also reach the goal."
 
 
-def _cost(judged: Judged, games: int) -> str:
+def _cost(judged: Logged, games: int) -> str:
     if not games:
         return "no more games"
     text = f"about {_two_figures(games):,} more game{'s' * (games > 1)}"
@@ -123,7 +146,7 @@ def _cost(judged: Judged, games: int) -> str:
     return f"{text} ({duration(max(1, 3600 * games / rate))})" if rate else text
 
 
-def _continuing_command(judged: Judged) -> str | None:
+def _continuing_command(judged: Logged) -> str | None:
     session, budget = judged.session, judged.session.ranking.max_games
     if not (judged.folder and session.config):
         return None

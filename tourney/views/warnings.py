@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 
 from tourney.games.rules import Excuse, Reason
 from tourney.ranking.goal import State
-from tourney.standings.judged import Judged
-from tourney.standings.kinds import Placed, Ranked, Rated, Standings, Tested, Tuned
+from tourney.standings.judged import Judged, Logged
+from tourney.standings.kinds import Bisected, Placed, Ranked, Rated, Standings, Tested, Tuned
 from tourney.standings.table import Table
 from tourney.text.commands import command_line, with_value
 from tourney.text.phrases import count, listed
@@ -71,6 +71,8 @@ def warnings(standings: Standings) -> list[StandingsWarning]:
         case Rated():
             of_files = (FileWarning("records", printable(text)) for text in standings.file_warnings)
             return [*_shaped_places(standings), *_unlinked_groups(standings), *of_files]
+        case Bisected():
+            return list(_of_bisected(standings))
         case Tuned():
             return list(_of_tuned(standings))
 
@@ -89,9 +91,30 @@ def _of_judged(judged: Judged) -> Iterator[StandingsWarning]:
     if judged.state is not State.RUNNING:
         yield from _unlinked_groups(judged)
     yield from _unequal_workers(judged)
-    yield from (
-        PrintedWarning(each.kind, _as_sentence(each.text)) for each in judged.logged_warnings
-    )
+    yield from _printed(judged)
+
+
+def _of_bisected(bisected: Bisected) -> Iterator[StandingsWarning]:
+    yield from _changed_timeout(bisected)
+    yield from _changed_concurrency(bisected)
+    yield from _decided_by_forfeits(bisected)
+    offenders = [f"{r.name} ({cells.causes(r.forfeits)})" for r in bisected.rows if r.forfeits]
+    if offenders:
+        yield Finding("forfeits", f"The estimates count the forfeits by {listed(offenders)}.")
+    failed = [commit.name for commit in bisected.commits if commit.stepped_over]
+    if failed:
+        text = f"Stepped over, for not building or not passing the check: {listed(failed)}."
+        yield Finding("stepped_over", text)
+    yield from islice(_replayed_games(bisected), _MOST_OF_A_KIND)
+    yield from _blank_games(bisected)
+    yield from _book_ran_out(bisected)
+    yield from _voided_rounds(bisected)
+    yield from _unequal_workers(bisected)
+    yield from _printed(bisected)
+
+
+def _printed(logged: Logged) -> Iterator[PrintedWarning]:
+    return (PrintedWarning(each.kind, _as_sentence(each.text)) for each in logged.logged_warnings)
 
 
 def _unreachable(placed: Placed) -> Iterator[Finding]:
@@ -121,7 +144,7 @@ def _of_tuned(tuned: Tuned) -> Iterator[StandingsWarning]:
             yield Finding(found.kind, f"In the match: {found}")
 
 
-def _changed_settings(judged: Judged) -> Iterator[ChangedSetting]:
+def _changed_timeout(judged: Logged) -> Iterator[ChangedSetting]:
     *earlier, now = judged.sessions
     limit = now.move_timeout or 0
     stricter = [session for session in earlier if (session.move_timeout or 0) < limit]
@@ -129,22 +152,26 @@ def _changed_settings(judged: Judged) -> Iterator[ChangedSetting]:
     values = listed([f"{value:g}" if value else "a value that was not logged" for value in old])
     how = f"by a hang when timeouts.move was {values}; it is now {limit:g}"
     yield from _losses("timeout_changed", judged, stricter, Reason.HANG, how)
+
+
+def _changed_settings(judged: Judged) -> Iterator[ChangedSetting]:
+    yield from _changed_timeout(judged)
     dropped = {one.assume for one, later in pairwise(judged.sessions) if one.assume != later.assume}
     has_fallback = judged.session.shares.pooled < 1  # a share of δ for the direct evidence
     for name, assumption in ASSUMPTIONS.items():
         if name in dropped and assumption.when_dropped and not has_fallback:
             yield ChangedSetting("assumption_changed", assumption.when_dropped)
-    if judged.timed and now.concurrency:
-        yield from _changed_concurrency(judged, now.concurrency)
+    yield from _changed_concurrency(judged)
 
 
-def _changed_concurrency(judged: Judged, now: int) -> Iterator[ChangedSetting]:
+def _changed_concurrency(judged: Logged) -> Iterator[ChangedSetting]:
+    now = judged.sessions[-1].concurrency
     others = [
         session
         for session in judged.sessions
         if session.games and session.concurrency not in (None, now)
     ]
-    if not others:
+    if not (judged.timed and now and others):
         return
     games = count(sum(session.games for session in others), "game")
     old = listed([str(value) for value in sorted({session.concurrency or 0 for session in others})])
@@ -160,7 +187,7 @@ def _changed_concurrency(judged: Judged, now: int) -> Iterator[ChangedSetting]:
 
 
 def _losses(
-    kind: str, judged: Judged, sessions: Sequence[SessionTotals], cause: Reason, how: str
+    kind: str, judged: Logged, sessions: Sequence[SessionTotals], cause: Reason, how: str
 ) -> Iterator[ChangedSetting]:
     """For each engine that forfeited for this cause in these earlier sessions."""
     opponents: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -188,7 +215,7 @@ def _moment(time: float) -> str:
     return datetime.fromtimestamp(time, UTC).isoformat(timespec="milliseconds")
 
 
-def _decided_by_forfeits(judged: Judged) -> Iterator[Finding]:
+def _decided_by_forfeits(judged: Logged) -> Iterator[Finding]:
     above = defaultdict(list)
     for pair in judged.decided_by_forfeits():
         above[pair.lower.name].append(printable(pair.upper.name))
@@ -207,7 +234,7 @@ def _shaped_places(table: Table) -> Iterator[Finding]:
         yield Finding("forfeits", f"Forfeits affected the {places} of {listed(shaped)}.")
 
 
-def _replayed_games(judged: Judged) -> Iterator[Finding]:
+def _replayed_games(judged: Logged) -> Iterator[Finding]:
     for name, attempts in judged.flaws.attempts.items():
         causes = excuses({each: n for each, n in attempts.items() if each != Excuse.OUTAGE})
         if causes:
@@ -219,7 +246,7 @@ def _replayed_games(judged: Judged) -> Iterator[Finding]:
             )
 
 
-def _blank_games(judged: Judged) -> Iterator[Finding]:
+def _blank_games(judged: Logged) -> Iterator[Finding]:
     flaws = judged.flaws
     if flaws.copies:
         yield Finding(
@@ -243,6 +270,14 @@ def _weakened_guarantee(judged: Judged) -> Iterator[Finding]:
             f"Engines were added after the first games, so the confidence is "
             f"{confidence(judged.error)} and not {confidence(judged.goal.delta)}.",
         )
+    yield from _book_ran_out(judged)
+    text = ASSUMPTIONS[judged.goal.assume].with_kept_colours
+    if text and judged.session.conditions.keep_colours and judged.has_common_opponents:
+        yield Finding("elo_with_kept_colours", text)
+    yield from _voided_rounds(judged)
+
+
+def _book_ran_out(judged: Logged) -> Iterator[Finding]:
     if judged.book_ran_out:
         yield Finding(
             "book_ran_out",
@@ -250,9 +285,9 @@ def _weakened_guarantee(judged: Judged) -> Iterator[Finding]:
             "and went on with lines extended by random moves. The verdict assumes that the engines "
             "compare in the same way on both kinds. A larger book avoids this.",
         )
-    text = ASSUMPTIONS[judged.goal.assume].with_kept_colours
-    if text and judged.session.conditions.keep_colours and judged.has_common_opponents:
-        yield Finding("elo_with_kept_colours", text)
+
+
+def _voided_rounds(judged: Logged) -> Iterator[Finding]:
     rounds = judged.voided_rounds
     if rounds:
         engines = listed([*dict.fromkeys(printable(void.engine) for void in judged.voids)])
@@ -288,7 +323,7 @@ def _unlinked_groups(table: Table) -> Iterator[Finding]:
         )
 
 
-def _unequal_workers(judged: Judged) -> Iterator[Finding]:
+def _unequal_workers(judged: Logged) -> Iterator[Finding]:
     speeds = [worker.speed for worker in judged.workers.values() if worker.speed and worker.games]
     ratio = max(speeds) / min(speeds) if speeds else 1
     if judged.timed and ratio >= _UNEQUAL_SPEED:

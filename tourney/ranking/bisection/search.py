@@ -13,7 +13,9 @@ import numpy as np
 from tourney.ranking.arrays import Floats
 from tourney.ranking.bisection.belief import Belief
 from tourney.ranking.bisection.commits import Commits
+from tourney.ranking.bisection.leads import Leads
 from tourney.ranking.bisection.plan import batch_size, plan
+from tourney.ranking.bisection.rest import Rest
 from tourney.ranking.evidence.betting import (
     OUTCOMES,
     Crossing,
@@ -114,11 +116,27 @@ class Search:
         return float(log_evidence(claim.counts)) / self.threshold if claim else 0.0
 
     def belief(self) -> Belief:
-        return Belief(self.commits, self.counts)
+        return Belief(Leads.of(self.commits, self.counts))
+
+    def rest(self, link: Pair) -> Rest | None:
+        """None if there are no other commits."""
+        if link == self.commits.ends:
+            return None
+        return Rest.of(Leads.of(self.commits, self.counts), link)
 
     def plan(self, slots: int) -> Counter[Pair]:
-        """The rounds to play next. It may have commits that are not built yet."""
-        return plan(self.commits, self.belief(), self._margin, max(slots, batch_size(self.rounds)))
+        """The rounds to play next, or none at the end. It may have commits that are not built."""
+        verdict, rounds = self.verdict(), max(slots, batch_size(self.rounds))
+        if not verdict:
+            return plan(self.commits, self.belief(), self._margin, rounds)
+        if isinstance(verdict, Convicted) and self._is_rest_in_doubt(verdict.link):
+            return Counter({self.commits.ends: rounds})
+        return Counter()
+
+    def _is_rest_in_doubt(self, link: Pair) -> bool:
+        """GOOD then plays BAD, for no more rounds than the conviction took."""
+        rest, played = self.rest(link), len(self.streams.get(self.commits.ends, b""))
+        return bool(rest and not rest.is_known and played < len(self.streams[link]))
 
     def _is_blocked(self, claim: _Claim, scored: Floats) -> bool:
         """Whether the scores would show it, and the credits leave too little ever to do so."""

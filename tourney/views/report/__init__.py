@@ -11,7 +11,16 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from tourney.standings.kinds import JudgedStandings, Placed, Ranked, Rated, Standings, Tested, Tuned
+from tourney.standings.kinds import (
+    Bisected,
+    JudgedStandings,
+    Placed,
+    Ranked,
+    Rated,
+    Standings,
+    Tested,
+    Tuned,
+)
 from tourney.standings.table import Row
 from tourney.text.commands import command_line, with_value
 from tourney.text.phrases import count
@@ -21,10 +30,20 @@ from tourney.views import cells, wording
 from tourney.views.formatting import moment, shorten
 from tourney.views.next_step import next_step
 from tourney.views.notation import notation
-from tourney.views.report import explanation, families, forfeits, plots, proof, repeat, tables
+from tourney.views.report import (
+    explanation,
+    families,
+    forfeits,
+    narrowing,
+    plots,
+    proof,
+    repeat,
+    tables,
+)
 from tourney.views.short_names import shorten_apart
 from tourney.views.warnings import FileWarning, warnings
 from tourney.views.wording.assumptions import ASSUMPTIONS
+from tourney.views.wording.bisected import figures
 from tourney.views.wording.tuned import options_line
 
 MOST_ROWS = 1000
@@ -58,6 +77,7 @@ def environment(*packages: str) -> jinja2.Environment:
         "explanation": explanation,
         "families": families,
         "forfeits": forfeits,
+        "narrowing": narrowing,
         "plots": plots,
         "proof": proof,
         "repeat": repeat,
@@ -87,6 +107,8 @@ def template_values(standings: Standings) -> dict[str, Any]:
         case Rated():
             sides = ("Moving first", "Moving second")
             return _of_any(standings) | {"sections": "rated.html", "sides": sides}
+        case Bisected():
+            return _of_judged(standings) | {"sections": "bisected.html", "commit_figures": figures}
         case Tuned():
             line = options_line(standings)
             return _of_any(standings) | {"sections": "tuned.html", "options_line": line}
@@ -106,7 +128,7 @@ def _of_any(standings: Standings) -> dict[str, Any]:
     }
 
 
-def _of_judged(judged: JudgedStandings) -> dict[str, Any]:
+def _of_judged(judged: JudgedStandings | Bisected) -> dict[str, Any]:
     folder = judged.folder and judged.folder.absolute()  # so that commands run from any folder
     best_loser = next((row.name for row in judged.rows if _has_lost(row, judged)), None)
     return _of_any(replace(judged, folder=folder)) | {

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tourney.log.game_records import LoggedGame
 from tourney.log.session import Session
-from tourney.standings.judged import Judged
+from tourney.standings.judged import Logged
 from tourney.standings.table import Row, Table
 from tourney.views import cells
 from tourney.views.formatting import shorten
@@ -36,7 +36,7 @@ def offenders(standings: Table) -> list[Row]:
     return sorted((row for row in standings.rows if row.forfeits), key=cells.forfeits, reverse=True)
 
 
-def recent(standings: Judged) -> list[ForfeitDetail]:
+def recent(standings: Logged) -> list[ForfeitDetail]:
     """Of the games that count, the latest first. No one fault crowds out the others."""
     latest = standings.recent_forfeits[::-1]
     faults = [(game.offender, game.reason) for game in latest]

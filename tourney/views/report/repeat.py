@@ -108,3 +108,9 @@ def run_facts(session: Session) -> dict[str, str]:
 def engine_facts(engine: LoggedEngine) -> dict[str, str]:
     facts = {"calls itself": engine.title, "fingerprint": engine.identity.binary}
     return {key: shorten(str(value), _WIDEST) for key, value in facts.items() if value}
+
+
+def setting_facts(engine: LoggedEngine) -> dict[str, str]:
+    """Its limits and options, for a run that no config repeats."""
+    keys = engine.config_keys.items()
+    return {k: shorten(str(v), _WIDEST) for k, v in keys if k.startswith(("limits.", "options."))}

@@ -8,20 +8,23 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from tourney.runner.progress import Progress
-from tourney.standings.kinds import Placed, Ranked, Tested, Tuned
+from tourney.standings.kinds import Bisected, Placed, Ranked, Tested, Tuned
 from tourney.text.phrases import count, duration
 from tourney.text.safe import printable
 from tourney.views import cells
 from tourney.views.formatting import shorten
 from tourney.views.short_names import shorten_apart
+from tourney.views.terminal.bisected import suspects
 from tourney.views.terminal.standings import rank_column, table
 from tourney.views.terminal.tuned import first_values, values_table
 from tourney.views.warnings import Finding, warnings
+from tourney.views.wording.bisected import progress_of
 from tourney.views.wording.tested import llr
 
 _BAR = 20
 _MOST_PAIRS = 8
 _MOST_OUTAGES = 3
+_MOST_SUSPECTS = 10
 
 
 class Screen(NamedTuple):
@@ -40,6 +43,8 @@ def draw(progress: Progress, screen: Screen) -> tuple[Group, str]:
             return _placed(standings, progress, screen)
         case Tested():
             return _tested(standings, progress, screen)
+        case Bisected():
+            return _bisected(standings, progress, screen)
         case Tuned():
             return _tuned(standings, progress, screen)
 
@@ -91,6 +96,18 @@ def llr_bar(tested: Tested, note: str, screen: Screen, size: int = _BAR) -> Text
     return _with_bar("H0 ", share, f" H1{note}", screen, "cyan", size)
 
 
+def _bisected(bisected: Bisected, progress: Progress, screen: Screen) -> tuple[Group, str]:
+    toward_goal = progress_of(bisected)
+    pairs = ", ".join(f"{pair.upper} v {pair.lower}" for pair in progress.playing)
+    head = _head(progress, screen, [cropped(toward_goal + f"; playing {pairs}" * bool(pairs))])
+    foot = [cropped(text, "yellow") for text in troubles(progress)]
+    rows = min(_MOST_SUSPECTS, screen.height - len(head) - len(foot) - 2)
+    if rows < 0:
+        return Group(*(head + foot)[: max(1, screen.height)]), progress_line(progress, toward_goal)
+    body = suspects(bisected, rows, screen.width, screen.ascii_only)
+    return Group(*head, *body, *foot), progress_line(progress, toward_goal)
+
+
 def _tuned(tuned: Tuned, progress: Progress, screen: Screen) -> tuple[Group, str]:
     games = f"[{duration(progress.elapsed)}] {tuned.games:,} of {2 * tuned.tuning.rounds:,} games"
     pace = ", ".join([games, *_time_left(progress)])
@@ -112,6 +129,14 @@ def progress_line(progress: Progress, toward_goal: str) -> str:
     return f"[{duration(progress.elapsed)}] {', '.join(parts)}"
 
 
+def _head(progress: Progress, screen: Screen, toward_goal: Sequence[Text]) -> list[Text]:
+    facts = f": {count(progress.standings.games, 'game')}, {duration(progress.elapsed)} so far"
+    facts += f", {count(progress.slots, 'slot')}"
+    title = shorten(progress.standings.title, max(8, screen.width - len(facts)))
+    pace = ", ".join(_pace(progress)) or "measuring the pace"
+    return [cropped(title + facts, "bold"), *toward_goal, cropped(pace, "dim")]
+
+
 def _frame(
     progress: Progress,
     screen: Screen,
@@ -120,11 +145,7 @@ def _frame(
     pairs: Sequence[Text],
 ) -> Group:
     standings, (width, height, _) = progress.standings, screen
-    facts = f": {count(standings.games, 'game')}, {duration(progress.elapsed)} so far"
-    facts += f", {count(progress.slots, 'slot')}"
-    title = shorten(standings.title, max(8, width - len(facts)))
-    pace = ", ".join(_pace(progress)) or "measuring the pace"
-    head = [cropped(title + facts, "bold"), *toward_goal, cropped(pace, "dim")]
+    head = _head(progress, screen, toward_goal)
     foot = [cropped(text, "yellow") for text in troubles(progress)]
 
     room = height - len(head) - len(foot) - 2  # a blank line, and the table's heading

@@ -8,14 +8,14 @@ from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
-from tourney.standings.kinds import Placed, Ranked, Rated, Standings, Tested, Tuned
+from tourney.standings.kinds import Bisected, Placed, Ranked, Rated, Standings, Tested, Tuned
 from tourney.standings.listed import Listed
 from tourney.standings.table import Row, Table
 from tourney.text.safe import printable
 from tourney.views import cells, wording
 from tourney.views.next_step import next_step
 from tourney.views.short_names import shorten_apart
-from tourney.views.terminal import tuned
+from tourney.views.terminal import bisected, tuned
 from tourney.views.warnings import FileWarning, warnings
 
 COLOURS = {"good": "green", "bad": "red", "open": "yellow"}
@@ -81,6 +81,8 @@ def print_standings(standings: Standings, console: Console, *, los: bool = False
             engines({})
         case Rated():
             engines(cells.group_column(standings))
+        case Bisected():
+            bisected.print_suspects(standings, console)
         case Tuned():
             tuned.print_values(standings, console)
         case _:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tourney.games.rules import Rules, Side
 from tourney.log.live_games import LiveGame
-from tourney.standings.judged import Judged
+from tourney.standings.judged import Logged
 from tourney.text.phrases import duration
 from tourney.views.notation import Frame, notation
 from tourney.views.web.game_index import GameIndex
@@ -33,7 +33,7 @@ def live_board(rules: Rules, game: LiveGame) -> LiveBoard | None:
     return LiveBoard(game, frame, {side: score_text(rules, side, info) for side, info in latest})
 
 
-def pace(standings: Judged, boards: int, now: float) -> str:
+def pace(standings: Logged, boards: int, now: float) -> str:
     """How fast the run goes and how far the goal still is, or that it stands still."""
     if standings.is_waiting:
         return "The goal is met. The run is waiting for new engines."

@@ -19,8 +19,8 @@ from tourney.log.game_records import FORFEIT
 from tourney.log.live_games import LiveGame, read_live_games
 from tourney.log.phase import Phase
 from tourney.ranking.goal import State
-from tourney.standings.judged import Judged
-from tourney.standings.kinds import Placed, Ranked, Tested, Tuned
+from tourney.standings.judged import Logged
+from tourney.standings.kinds import Bisected, Placed, Ranked, Tested, Tuned
 from tourney.text.commands import command_line
 from tourney.text.safe import printable
 from tourney.views import cells, report
@@ -111,7 +111,7 @@ class _Home(NamedTuple):
     top: str  # a template
     details: str | None
     live_folder: Path  # the log whose games are being played
-    paced: Judged | None  # if the page says which pairs play, and how fast
+    paced: Logged | None  # if the page says which pairs play, and how fast
 
 
 def _home(view: LogView) -> _Home:
@@ -123,6 +123,8 @@ def _home(view: LogView) -> _Home:
             return _Home("summary.html", "home_placed.html", view.folder, standings)
         case Tested():
             return _Home("summary.html", "home_tested.html", view.folder, standings)
+        case Bisected():
+            return _Home("suspects.html", "home_bisected.html", view.folder, standings)
         case Tuned():
             folder = standings.match_folder if standings.match else view.folder
             return _Home("tuned.html", None, folder, None)

@@ -181,7 +181,7 @@ class _ViewBuilder:
                 self._latest = None
             if isinstance(record, LoggedGame):
                 self._index.add(record, offset)
-                if log.totals.games >= self._next_sample:
+                if log.totals.games >= self._next_sample and not log.bisection:
                     self._sample_margin(log.totals.games)
             elif isinstance(record, Session):
                 self._sessions.append((offset, record))

@@ -1,7 +1,7 @@
 """What is and is not proved, in the sentences that every view shares."""
 
-from tourney.standings.kinds import Placed, Ranked, Rated, Standings, Tested, Tuned
-from tourney.views.wording import placed, ranked, rated, tested, tuned
+from tourney.standings.kinds import Bisected, Placed, Ranked, Rated, Standings, Tested, Tuned
+from tourney.views.wording import bisected, placed, ranked, rated, tested, tuned
 from tourney.views.wording.common import Wording
 
 WHOLE_LIST = "The whole list, with the history. Its order is by estimates, and is not certified."
@@ -17,6 +17,8 @@ def describe(standings: Standings) -> Wording:
             return tested.describe(standings)
         case Rated():
             return rated.describe(standings)
+        case Bisected():
+            return bisected.describe(standings)
         case Tuned():
             return tuned.describe(standings)
 

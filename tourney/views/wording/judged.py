@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from tourney.games.rules import Excuse
 from tourney.ranking.goal import State
 from tourney.standings.flaws import Flaws, Unreliable
-from tourney.standings.judged import Judged
+from tourney.standings.judged import Judged, Logged
 from tourney.standings.voided import VoidedRounds
 from tourney.text.phrases import count, listed
 from tourney.text.safe import printable
@@ -41,11 +41,12 @@ def wording(
     if unlisted and not judged.history_games:
         notes.append(f"Not in the table: {count(unlisted, 'game')} with engines that have left.")
     subject = f"{engines}, {games}. Goal: {goal}."
-    sentences = " ".join(f"{sentence}." for sentence in (*terms, *_caveats(judged)))
+    limits = caveats(judged, ASSUMPTIONS[judged.goal.assume].caveats(judged))
+    sentences = " ".join(f"{sentence}." for sentence in (*terms, *limits))
     return Wording(headline, tone, claim, games, subject, goal, " ".join(notes), terms=sentences)
 
 
-def _caveats(judged: Judged) -> Iterator[str]:
+def caveats(judged: Logged, of_assumption: Iterable[str] = ()) -> Iterator[str]:
     """What a reader of the verdict alone must know."""
     session = judged.session
     if session.conditions.repeat:
@@ -61,7 +62,7 @@ def _caveats(judged: Judged) -> Iterator[str]:
     ]
     if pairs:
         yield f"Forfeits decided {listed(pairs, _MOST_LISTED)}"
-    yield from ASSUMPTIONS[judged.goal.assume].caveats(judged)
+    yield from of_assumption
     if judged.history_games:
         games = count(judged.history_games, "game")
         yield f"The estimates also use {games} of history, from which nothing is certified"
@@ -83,7 +84,7 @@ def _replays(voided: Sequence[VoidedRounds]) -> str:
     return text
 
 
-def voided_lines(judged: Judged) -> Iterator[str]:
+def voided_lines(judged: Logged) -> Iterator[str]:
     """Which voided rounds are still to be played again, and which wait on them."""
     open_pairings = [each for each in judged.voided if each.missing]
     for each in open_pairings[:_MOST_PAIRINGS]:
@@ -94,7 +95,7 @@ def voided_lines(judged: Judged) -> Iterator[str]:
         yield f"and {count(len(open_pairings) - _MOST_PAIRINGS, 'more pair')}"
 
 
-def why_short(judged: Judged) -> Iterator[str]:
+def why_short(judged: Logged) -> Iterator[str]:
     """Sentences on why the run has not ended at its goal. A cycle is in the first line."""
     if judged.unreliable:
         yield from _why_unreliable(judged, judged.unreliable)
@@ -112,7 +113,7 @@ def why_short(judged: Judged) -> Iterator[str]:
         yield "A fault stopped the run" if judged.stopped_by_fault else "The run was interrupted"
 
 
-def _why_unreliable(judged: Judged, unreliable: Unreliable) -> Iterator[str]:
+def _why_unreliable(judged: Logged, unreliable: Unreliable) -> Iterator[str]:
     absent = (f"{printable(name)} cannot play" for name in judged.absent)
     yield f"That is because {listed([*absent, *_causes(unreliable.flaws)], _MOST_LISTED)}"
     if unreliable.out_of_reach:
