@@ -62,7 +62,12 @@ def test_every_format_version_has_a_fixture():
 
 @pytest.mark.parametrize(
     ("name", "types"),
-    [("absent", {"unfinished", "absent"}), ("stakes", {"stakes"}), ("pooled", {"batch", "deal"})],
+    [
+        ("absent", {"unfinished", "absent"}),
+        ("stakes", {"stakes"}),
+        ("pooled", {"batch", "deal"}),
+        ("bisection", {"commits", "stepped_over"}),
+    ],
 )
 def test_todays_records_are_written_as_the_fixture_has_them(name, types):
     folder = OLD_LOGS / f"v3-{name}"

@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 
 from tests.helpers import Heard, mock, tourney, tourney_json, write_config
-from tests.repositories import BUILD, PROGRAM, needs_git, repo  # noqa: F401
+from tests.repositories import BUILD, PROGRAM, needs_git
 from tourney.admission import examiner
 from tourney.cli import candidates as ending
 from tourney.engines.limits import TimeControl
@@ -182,7 +182,7 @@ def test_the_time_is_for_all_tests_together(config, tmp_path):
 
 
 @needs_git
-def test_revisions_are_built_and_tested(repo):  # noqa: F811
+def test_revisions_are_built_and_tested(repo):
     def tested(*names, expect):
         flags = "--build", BUILD, "--program", PROGRAM, "--depth", 1, "--elo1", 200, "--json"
         return tourney("test", *flags, "--concurrency", 1, *names, expect=expect, cwd=repo.folder)

@@ -26,6 +26,7 @@ EXAMPLES = {
     "Placed": (lambda: ended("AB", EVEN, precision=100, place=["A"]), "Precise", "precise"),
     "Tested": (lambda: ended("AB", chain("BA"), **SPRT), "Failed", "decided"),
     "Rated": (lambda: estimated([("A", "B", 1)]), "Estimates only", "estimated"),
+    "Bisected": (lambda: read_result(OLD_LOGS / "v3-bisection"), "Found", "certified"),
     "Tuned": (lambda: read_result(OLD_LOGS / "v2-tuning"), "Not shown to be better", "done"),
 }
 

@@ -166,5 +166,5 @@ class BisectionTournament(Tournament):
                 *refusal_of(config, {name: refusal}, len(self.field.engines)).problems,
                 f"Commit {name} has played, so it is stepped over only after `{void}`.",
             )
-        self.emit(Notice(f"stepping over commit {name}: {refusal.cause}"))
+        self.emit(Notice(f"stepping over {name}: {refusal.cause}"))
         self.recorder.write(SteppedOver(engine=name, cause=refusal.cause.partition("\n")[0]))

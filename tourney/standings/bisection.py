@@ -150,7 +150,8 @@ class BisectionBuilder:
         chances: list[tuple[int, Sequence[float]]] = []
         for games, rounds in milestones:
             read = {self._pair(pairing): n for pairing, n in rounds.items() if n}
-            counts = {p: 1.0 * count_results(estimated(streams[p][:n])) for p, n in read.items()}
+            results = {pair: estimated(streams[pair][:n]) for pair, n in read.items()}
+            counts = {pair: count_results(each).astype(float) for pair, each in results.items()}
             played = {0, commits.count - 1}.union(*read)
             belief = Belief(Leads.of(commits.among(played), counts))
             chances.append((games, [0.0, *belief.chances[1:].tolist()]))

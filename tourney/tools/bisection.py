@@ -58,11 +58,11 @@ async def prepare(
     repository = Repository.at(locate.resolve(configs.folder, configs.repository))
     history = commits_between(repository, asked.good, asked.bad)
     finder = EngineFinder(configs, recipe, emit)
-    good = await finder.built(finder.revision(history[0].short, history[0]))
+    good = finder.revision(history[0].short, history[0])
+    _refuse_unfit_settings(configs.load([good.keys])[0])
+    good = await finder.built(good)
     game = configs.game or discovery.commonest_game([good.plays or {}])
     config, problems = configs.load([good.section(game)], game)
-    if config.openings.keep_colours or config.openings.repeat:
-        problems.append("a bisection needs openings.swap on and openings.repeat off")
     inputs = preflight.resolve_inputs(config, problems, emit)
 
     logs = _Logs(config, inputs, is_given=bool(overrides.get("log")))
@@ -105,6 +105,14 @@ def commits_between(repository: Repository, good_name: str, bad_name: str) -> li
         raise InputError(f"{problem}. The last of those that it descends from is in: {nearest}")
     shallow = "; the clone is shallow, and `git fetch --unshallow` gets its history"
     raise InputError(f"{problem}, and descends from none{shallow * repository.is_shallow()}")
+
+
+def _refuse_unfit_settings(config: Config) -> None:
+    """With kept colours, the first move alone would convict. Copies would convict nobody."""
+    if config.openings.keep_colours or config.openings.repeat:
+        raise InputError("a bisection needs openings.swap on and openings.repeat off")
+    if len(config.engines) > 1:
+        raise InputError("a bisection needs one engine for each commit, so no `sweep` or `files`")
 
 
 def _of_commit(spec: EngineSpec, name: str, commit: Commit) -> EngineSpec:

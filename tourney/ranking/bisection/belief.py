@@ -66,4 +66,5 @@ class Belief:
         overlap = (np.minimum.outer(newer, ends) - np.maximum.outer(older, starts)).clip(0)
         parts = np.outer(newer - older, ends - starts) / self._numbers[-1] ** 2
         shared: Floats = np.multiply.outer(_DRIFTS**2, overlap)
-        return shared + np.multiply.outer(_SLOPES**2, parts)
+        shared += np.multiply.outer(_SLOPES**2, parts)
+        return shared

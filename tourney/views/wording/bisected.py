@@ -94,7 +94,7 @@ def _terms(bisected: Bisected) -> Iterator[str]:
     if bisected.outcome == "undecided":
         yield from judged.why_short(bisected)
     if bisected.whole_loss:
-        yield f"Estimate: {good} is {_against(bisected.whole_loss, bad)}"
+        yield f"Estimate: {good} scores {_against(bisected.whole_loss, bad)}"
     is_spread = bisected.no_drop > 0.5 and bisected.state is not State.UNRELIABLE
     if bisected.outcome == "undecided" and is_spread:
         yield "No one commit seems to have dropped, so any loss may be spread over many"
@@ -106,7 +106,7 @@ def _about_drop(found: Conviction) -> Iterator[str]:
         names = listed([commit.name for commit in others])
         yield f"They cannot be told apart, since {names} cannot play"
     assert last.against_parent
-    yield f"Estimate: {last.name} is {_against(last.against_parent, found.parent.name)}"
+    yield f"Estimate: {last.name} scores {_against(last.against_parent, found.parent.name)}"
     yield "The games stop when a drop looks large, so this tends to overstate it"
     rest = found.rest
     if rest:

@@ -1,0 +1,1 @@
+from tests.repositories import repo  # noqa: F401
