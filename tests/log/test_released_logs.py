@@ -96,7 +96,7 @@ def test_it_opens_whole_with_the_same_standings(name, tmp_path):
             for key in ("order", "engines"):
                 printed[key].append(printed[key].pop(1))
         if standings.ratings.bounds:  # the old figures rested on the prior
-            for engine in printed["engines"]:
+            for engine in printed.get("engines", ()):
                 del engine["elo"], engine["elo_error"]
             printed.get("sprt", {}).pop("elo_error", None)
         assert_contains(shown, printed)

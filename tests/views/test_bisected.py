@@ -112,6 +112,18 @@ def test_forfeits_convict_only_if_they_are_to_count(tmp_path, rule, state):
     assert expected[rule] in text
 
 
+def test_a_commit_that_a_later_run_has_not_needed_keeps_its_games(tmp_path):
+    def continue_with_the_ends(records):
+        ends = {each: records[1]["engines"][each] for each in (name(0), name(8))}
+        records.append(records[1] | {"engines": ends})
+
+    folder = log_of(tmp_path, 9, {(3, 4): [*WINS, (1, None)]})
+    rewrite(folder, continue_with_the_ends)
+    report = render_report(read_result(folder))
+    assert "<strong>Found:</strong>" in report
+    assert "exit status 11" in report
+
+
 def test_the_views_show_the_suspects_narrowing(tmp_path):
     standings, text = result(tmp_path, 1001, {(0, 500): LEVEL, (500, 750): WINS, (500, 510): WINS})
     assert [commit.number for commit in standings.suspects] == [*range(501, 511)]

@@ -70,7 +70,10 @@ class BisectionBuilder:
                 state = State.UNRELIABLE
                 in_the_way = [pairing_of(self.names[older], self.names[newer])]
         lines_used = max(map(len, search.streams.values()), default=0)
-        facts = logged(log, self._table(), log.session, state, lines_used)
+        # A continued run admits a commit again only when it needs it.
+        engines = {self.names[number]: engine for number, engine in self._built().items()}
+        session = log.session.model_copy(update={"engines": engines})
+        facts = logged(log, self._table(list(engines)), session, state, lines_used)
         if state is State.UNRELIABLE:
             flaws = flaws_of(log, in_the_way)
             facts = replace(facts, unreliable=Unreliable(flaws, out_of_reach=True))
@@ -137,8 +140,8 @@ class BisectionBuilder:
                 self.search.progress((parent, number)),
             )
 
-    def _table(self) -> Table:
-        log, names = self._log, [self.names[number] for number in self._built()]
+    def _table(self, names: Sequence[str]) -> Table:
+        log = self._log
         blank = blank_scores(log, log.streams)
         table = tabulate(log.totals, names, RatingSettings(anchor=names[0]), blank=blank)
         return replace(table, rows=tuple(sorted(table.rows, key=lambda row: row.index)))

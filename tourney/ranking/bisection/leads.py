@@ -21,7 +21,11 @@ _TIE = np.eye(5)[2]
 
 
 class Leads(NamedTuple):
-    """Of the older commit of each pair, in Elo."""
+    """Of the older commit of each pair.
+
+    They are scores, scaled so that a small one is in Elo. In real Elo a sweep would be too
+    uncertain to say anything, and for finding one drop any scale will do.
+    """
 
     pairs: Ints
     spans: Bools  # by pair and commit: whether that commit's change is a part of the lead
@@ -40,18 +44,23 @@ class Leads(NamedTuple):
         known = {pair: each for pair, each in known.items() if each.any()}
         table = np.array([*known.values()]).reshape(-1, 5)
         rounds = table.sum(axis=1)
-        x = table @ OUTCOMES / (rounds + 0.5)  # which keeps a sweep finite
+        x = table @ OUTCOMES / (rounds + 0.5)  # which keeps a sweep's Elo finite
         # Commits that play the same games tie every round, and so are soon known to be level.
         own = _variance(_scatter(table), rounds, usual)
-        variances = np.clip(usual, own / _NOISE, own * _NOISE) / rounds / (1 - x**2) ** 2
+        variances = np.clip(usual, own / _NOISE, own * _NOISE) / rounds
         pairs, numbers = np.array([*known], dtype=np.int64).reshape(-1, 2), np.arange(commits.count)
         return cls(
             pairs,
             (pairs[:, :1] < numbers) & (numbers <= pairs[:, 1:]),
-            _ELO_PER_X * np.arctanh(x),
+            _ELO_PER_X * x,
             _ELO_PER_X**2 * variances,
             _ELO_PER_X**2 * float(usual),
         )
+
+    def in_elo(self) -> "Leads":
+        x = self.means / _ELO_PER_X
+        variances = self.variances / (1 - x**2) ** 2
+        return self._replace(means=_ELO_PER_X * np.arctanh(x), variances=variances)
 
 
 def _scatter(table: Floats) -> Floats:

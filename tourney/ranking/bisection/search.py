@@ -122,7 +122,7 @@ class Search:
         """None if there are no other commits."""
         if link == self.commits.ends:
             return None
-        return Rest.of(Leads.of(self.commits, self.counts), link)
+        return Rest.of(Leads.of(self.commits, self.counts).in_elo(), link)
 
     def plan(self, slots: int) -> Counter[Pair]:
         """The rounds to play next, or none at the end. It may have commits that are not built."""
