@@ -140,7 +140,7 @@ def _of_judged(judged: JudgedStandings | Bisected) -> dict[str, Any]:
     }
 
 
-def _has_lost(row: Row, judged: JudgedStandings) -> bool:
+def _has_lost(row: Row, judged: JudgedStandings | Bisected) -> bool:
     """A game of the log."""
     field = range(len(judged.session.engines))
     return row.index in field and any(judged.results(row.index, i).losses for i in field)
