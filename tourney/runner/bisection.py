@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
@@ -73,7 +74,8 @@ class BisectionTournament(Tournament):
             self.assigner.resume()
         plan = await asyncio.to_thread(self._new_plan, max(1, activity.slots))
         if plan is not None:
-            self._follow(plan)
+            self._set_agenda(plan)
+        self._wants_builds.set()
 
     async def watch(self) -> None:
         while True:
@@ -86,10 +88,8 @@ class BisectionTournament(Tournament):
 
     def progress(self, activity: Activity) -> Progress:
         rate, place = self.pace.games_a_second(), self._builder.names.index
-        pairs = [sorted((job.first, job.second), key=place) for job in activity.playing]
-        playing = (
-            PlayingPair(a, b, pairs.count([a, b]), 0) for a, b in dict.fromkeys(map(tuple, pairs))
-        )
+        pairs = Counter(tuple(sorted((j.first, j.second), key=place)) for j in activity.playing)
+        playing = (PlayingPair(older, newer, slots, 0) for (older, newer), slots in pairs.items())
         return Progress(
             self._builder.standings(State.RUNNING),
             tuple(playing),
@@ -119,7 +119,7 @@ class BisectionTournament(Tournament):
         self._planned_for, self._next_plan = planned_for, search.rounds + batch_size(search.rounds)
         return search.plan(slots)
 
-    def _follow(self, plan: Mapping[Pair, int]) -> None:
+    def _set_agenda(self, plan: Mapping[Pair, int]) -> None:
         """Until all of its commits are in, the others do not play ahead of it."""
         names, streams = self._builder.names, self._builder.search.streams
         ready = self.assigner.engines
@@ -133,7 +133,6 @@ class BisectionTournament(Tournament):
                 requests.append(RoundRequest(pair, read, read + rounds, limit))
         self.assigner.agenda = Agenda(tuple(names), tuple(requests))
         self._is_over = not plan
-        self._wants_builds.set()
 
     async def _admit(self, names: Iterable[str]) -> None:
         setup = self.setup

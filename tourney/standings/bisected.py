@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from tourney.ranking.match_score import MatchScore
-from tourney.standings.judged import Logged
+from tourney.standings.logged import Logged
 from tourney.standings.table import Row
 
 if TYPE_CHECKING:  # `rate` starts faster without it

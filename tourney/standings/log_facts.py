@@ -7,7 +7,7 @@ from tourney.log.session import Session
 from tourney.log.state import LogState
 from tourney.ranking.goal import State
 from tourney.standings.flaws import flaws_of
-from tourney.standings.judged import Logged
+from tourney.standings.logged import Logged
 from tourney.standings.table import Table
 from tourney.standings.voided import voided_rounds
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from tourney.ranking.goal import State
 from tourney.ranking.sorters.placing import Cause
 from tourney.standings.flaws import Unreliable
-from tourney.standings.judged import Logged
 from tourney.standings.kinds import Bisected, Placed, Ranked, Rated, Standings, Tested, Tuned
+from tourney.standings.logged import Logged
 from tourney.text.commands import command_line, same_command, with_value
 from tourney.text.phrases import duration, listed
 from tourney.text.safe import printable

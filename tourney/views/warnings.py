@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING
 
 from tourney.games.rules import Excuse, Reason
 from tourney.ranking.goal import State
-from tourney.standings.judged import Judged, Logged
+from tourney.standings.judged import Judged
 from tourney.standings.kinds import Bisected, Placed, Ranked, Rated, Standings, Tested, Tuned
+from tourney.standings.logged import Logged
 from tourney.standings.table import Table
 from tourney.text.commands import command_line, with_value
 from tourney.text.phrases import count, listed

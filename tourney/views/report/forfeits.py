@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tourney.log.game_records import LoggedGame
 from tourney.log.session import Session
-from tourney.standings.judged import Logged
+from tourney.standings.logged import Logged
 from tourney.standings.table import Row, Table
 from tourney.views import cells
 from tourney.views.formatting import shorten

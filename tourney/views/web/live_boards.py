@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tourney.games.rules import Rules, Side
 from tourney.log.live_games import LiveGame
-from tourney.standings.judged import Logged
+from tourney.standings.logged import Logged
 from tourney.text.phrases import duration
 from tourney.views.notation import Frame, notation
 from tourney.views.web.game_index import GameIndex

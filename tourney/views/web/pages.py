@@ -19,8 +19,8 @@ from tourney.log.game_records import FORFEIT
 from tourney.log.live_games import LiveGame, read_live_games
 from tourney.log.phase import Phase
 from tourney.ranking.goal import State
-from tourney.standings.judged import Logged
 from tourney.standings.kinds import Bisected, Placed, Ranked, Tested, Tuned
+from tourney.standings.logged import Logged
 from tourney.text.commands import command_line
 from tourney.text.safe import printable
 from tourney.views import cells, report

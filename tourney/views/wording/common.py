@@ -6,8 +6,8 @@ from itertools import pairwise
 from typing import Literal
 
 from tourney.ranking.match_score import MatchScore
-from tourney.standings.judged import Logged
 from tourney.standings.listed import Listed
+from tourney.standings.logged import Logged
 from tourney.standings.table import Table
 from tourney.text.phrases import count, listed
 from tourney.text.safe import printable

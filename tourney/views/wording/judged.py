@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from tourney.games.rules import Excuse
 from tourney.ranking.goal import State
 from tourney.standings.flaws import Flaws, Unreliable
-from tourney.standings.judged import Judged, Logged
+from tourney.standings.judged import Judged
+from tourney.standings.logged import Logged
 from tourney.standings.voided import VoidedRounds
 from tourney.text.phrases import count, listed
 from tourney.text.safe import printable
