@@ -6,6 +6,7 @@ fill squares, for all games at once, and just the lines that could have the posi
 
 import contextlib
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -23,6 +24,7 @@ _LONGEST = 2000  # characters
 _MIXER = np.int64(0x5851F42D4C957F2D)
 
 
+@lru_cache(1)  # each game that the list leads to asks again
 def games_from(view: LogView, text: str) -> Bools:
     """`text` is a position, moves, or both. Raises InputError if it is none of those."""
     index, rules, style = view.index, view.rules, notation(view.rules)

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from tourney.log.phase import Phase, phase_of
 
-_OPEN_FOR = 5.0  # seconds after its last request for which a page counts as open
+# Seconds for which a page counts as open: after an answer, and while it waits for one.
+_OPEN_FOR, WAITS_FOR = 5.0, 20.0
 
 
 class OpenPages:
@@ -15,11 +16,11 @@ class OpenPages:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._pages: dict[str, tuple[float, str]] = {}
+        self._pages: dict[str, tuple[float, str]] = {}  # until when it is open, and its phase
 
-    def note(self, page: str, shown: str) -> None:
+    def note(self, page: str, shown: str, seconds: float = _OPEN_FOR) -> None:
         with self._lock:
-            self._pages = self._open() | {page: (time.monotonic(), shown)}
+            self._pages = self._open() | {page: (time.monotonic() + seconds, shown)}
 
     def await_end(self, folder: Path, patience: float) -> None:
         self.await_phase(lambda: phase_of(folder), patience)
@@ -33,5 +34,5 @@ class OpenPages:
         return any(phase.running or shown != str(phase) for _, shown in self._open().values())
 
     def _open(self) -> dict[str, tuple[float, str]]:
-        since = time.monotonic() - _OPEN_FOR
-        return {page: last for page, last in self._pages.items() if last[0] > since}
+        now = time.monotonic()
+        return {page: last for page, last in self._pages.items() if last[0] > now}

@@ -18,7 +18,7 @@ from tourney.log.phase import phase_of
 from tourney.views.web.access import AllowedHosts, is_loopback, require_token
 from tourney.views.web.app import create_app
 from tourney.views.web.pages import compile_templates
-from tourney.views.web.phase import OpenPages
+from tourney.views.web.phase import WAITS_FOR, OpenPages
 from tourney.views.web.watcher import LogWatcher
 
 LOOPBACK = "127.0.0.1"
@@ -82,7 +82,7 @@ class Server(Listener):
         """Our pages say what they show. Any other client has seen what it was last sent."""
         g.page = request.headers.get("Page-Id", "")
         g.shown = request.headers.get("Page-Phase") or str(phase_of(self.watcher.folder))
-        self.open_pages.note(g.page, request.headers.get("Page-Phase", ""))
+        self.open_pages.note(g.page, request.headers.get("Page-Phase", ""), WAITS_FOR)
 
     def _note_answer(self, _error: BaseException | None) -> None:
         if "shown" in g:
