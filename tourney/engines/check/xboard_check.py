@@ -63,7 +63,8 @@ async def _agrees_across_colours(runner: TrialRunner, limits: Limits) -> bool | 
             return False
         pairs.append(scores)
     # What the two rooks are worth to each side. That leaves out the worth of having the move.
-    as_white, as_black = (ahead - behind for ahead, behind in zip(*pairs, strict=True))
+    ahead, behind = pairs
+    as_white, as_black = ahead[0] - behind[0], ahead[1] - behind[1]
     return abs(as_white) >= _CLEAR_GAP and 1 / 2 < as_black / as_white < 2
 
 
