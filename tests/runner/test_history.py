@@ -14,6 +14,7 @@ from tourney.errors import InputError
 from tourney.log.reading import read_log
 from tourney.runner.history import find_history
 from tourney.standings.reading import read_standings
+from tourney.tools.estimate import estimate
 from tourney.tools.verify import verify
 from tourney.views import wording
 from tourney.views.report import render_report
@@ -181,6 +182,15 @@ def _without_history(records):
     for record in records:
         if record["type"] == "session":
             record["ratings"] = {}
+
+
+def test_estimate_forecasts_a_placing_before_its_first_game(tmp_path):
+    config = placing_config(tmp_path, precision=50)
+    config.write_text(config.read_text("utf-8").replace("depth = 1", "movetime = 1"), "utf-8")
+    ((_, asked), (_, easier)) = estimate(config, {"assume": "no-cycles"}).forecasts
+    ((_, far), _) = estimate(config, {"assume": "no-cycles"}, [500, 100, 0, -100]).forecasts
+    assert 185 < asked.games < 230  # a known equal would take 185
+    assert easier.games < asked.games / 3 < far.games / 9
 
 
 def test_fixed_ratings_need_no_history(tmp_path):

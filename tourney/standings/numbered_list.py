@@ -136,7 +136,8 @@ class NumberedList:
         departed = [pair for pair in log.totals.scores if max(map(index.__getitem__, pair)) >= k]
         pairings = [pair for pair in departed if pair in log.streams]
         played = indexed({pair: log.totals.scores[pair] for pair in departed}, self.names)
-        played = without(played, indexed(blank_scores(log, pairings), self.names))
+        if pairings:
+            played = without(played, indexed(blank_scores(log, pairings), self.names))
         whole = [(*map(index.get, pair), *log.streams[pair].round_counts()) for pair in pairings]
         more = np.array(whole, dtype=np.int64).reshape(-1, 7)
         return added(_by_pair(scores), played), added(_rounds(rounds), _rounds(more))
