@@ -105,9 +105,10 @@ def test_all_are_checked_once_and_first_and_share_the_baseline(config, monkeypat
 
     monkeypatch.setattr(examiner, "examine", examining)
     monkeypatch.setattr(Pool, "play", playing)
-    queue = run(prepare(("good", "bad", "even", "main"), GameFlags(config), {}, print))
+    names = "good", "bad", "even", "main"
+    queue = run(prepare(names, GameFlags(config), {"max_games": 2}, print))
     results = run(run_tests(queue, RunOptions(), Watching(show=print)))
-    assert [result.outcome for result in results] == ["passed", "failed", "failed"]
+    assert [result.deciding.games for result in results] == [2, 2, 2]
     assert Counter(steps[:4]) == {"good": 1, "bad": 1, "even": 1, "main": 1}
     assert len(set(steps[4:])) == len(baselines) == 1
 
@@ -190,6 +191,7 @@ def test_revisions_are_built_and_tested(repo):
     repo.commit("Base\n\nBench: 1000", "base", args=["--only", "usi", "--resign-at", 3])
     repo.commit("Miscounts\n\nBench: 7", "miscounts", args=["--only", "usi"])
     repo.commit("Breaks", "breaks", in_build="sys.exit('no semicolon')")
+    repo.git("checkout", "--detach", "miscounts")
     commit = repo.commit("Gains", "fix;x", args=["--only", "usi"], nodes=2000)
     data = json.loads(tested("miscounts", "breaks", "fix;x", "bsae", "base", expect=2).stdout)
     assert [verdict for _, verdict in verdicts(data)] == [*["untested"] * 2, "passed", "untested"]
@@ -198,9 +200,11 @@ def test_revisions_are_built_and_tested(repo):
     assert "did you mean 'base'" in errors[3]
     (journal,) = repo.folder.glob("logs/*/journal.jsonl")
     assert commit.encode() in journal.read_bytes()
+    assert not repo.git("status", "--porcelain")
     assert len(repo.builds) == 4
 
+    assert "fix;x lacks commits that breaks has" in tested("fix;x", "breaks", expect=2).stderr
     repo.write("base", "")
     assert "both a file and a revision" in tested("fix;x", "base", expect=2).stderr
     assert "no revision 'nothing'" in tested("fix;x", "nothing", expect=2).stderr
-    assert len(repo.builds) == 4
+    assert len(repo.builds) == 5

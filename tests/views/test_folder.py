@@ -48,6 +48,7 @@ def test_every_log_is_listed_as_its_own_status_has_it(logs):
     assert re.search(rf"{ODD} +{rows[ODD]['headline']} .* Elo at ", text)
     assert re.search(r"damaged +Damaged", text) and "is damaged or has been edited" in text
     assert "takes only --json" in tourney("status", logs, "--los", expect=2).stderr
+    assert "name one of those in it" in tourney("verify", logs, expect=2).stderr
 
 
 def test_only_a_log_that_has_changed_or_is_running_is_read_again(logs, monkeypatch, tmp_path):

@@ -20,6 +20,9 @@ def end(results: Sequence[CandidateResult], json: bool, format: str | None) -> E
     each_once = candidates.distinct(results)
     notes = [output.save_report(tested) for result in each_once for tested in result.tests]
     status = min(map(_status, results), key=_STATUSES.index)
+    for result in each_once:
+        if result.error:
+            output.tell(f"error: {result.name}: {result.error}", "red")
     # After an interruption, the terminal may be what has gone.
     with contextlib.suppress(OSError) if status is Exit.INTERRUPTED else contextlib.nullcontext():
         if json:
@@ -29,9 +32,6 @@ def end(results: Sequence[CandidateResult], json: bool, format: str | None) -> E
         print_candidates(each_once, output.console(stderr=bool(json or format)))
     for note in notes:
         output.tell(note, "dim")
-    for result in each_once:
-        if result.error:
-            output.tell(f"error: {result.name}: {result.error}", "red")
     return status
 
 

@@ -15,6 +15,7 @@ REPORT = "report.html"
 TRAFFIC = "traffic.log"
 
 _LOCK = "journal.lock"
+_IGNORE, _IGNORE_ALL = ".gitignore", b"# Made by tourney, with this log.\n*\n"
 _TRIES, _PAUSE = 20, 0.05  # `is_running` holds a lock for an instant
 
 
@@ -53,6 +54,13 @@ def is_running(folder: Path) -> bool:
     return system.is_locked(folder) or system.is_locked(folder / _LOCK)
 
 
+def make_hidden_from_git(folder: Path) -> None:
+    """Leaves a folder that exists as it is, since it may hold the user's own files."""
+    with contextlib.suppress(OSError):  # `locked` says why a folder cannot be made
+        folder.mkdir(parents=True)
+        (folder / _IGNORE).write_bytes(_IGNORE_ALL)
+
+
 def remove_if_unused(folder: Path) -> None:
     """Removes a log in which no run has begun. Any other file keeps the folder there."""
     with contextlib.suppress(OSError, InputError):
@@ -64,6 +72,8 @@ def remove_if_unused(folder: Path) -> None:
                 return
             journal.unlink(missing_ok=True)
         (folder / _LOCK).unlink(missing_ok=True)
+        if (folder / _IGNORE).exists() and (folder / _IGNORE).read_bytes() == _IGNORE_ALL:
+            (folder / _IGNORE).unlink()
         folder.rmdir()
 
 

@@ -28,6 +28,7 @@ class NamedEngine:
     given: str
     keys: TomlTable  # of its `[[engine]]`, as far as they are known without starting it
     plays: dict[GameName, EngineInfo] | None = None  # None where a config says that
+    commit: Commit | None = None  # if the name is a revision
     build: Build | None = None  # which keeps it in the cache
 
     @property
@@ -87,6 +88,13 @@ class EngineFinder:
         except StartError as error:
             raise InputError(f"{engine.given}: {error}") from error
 
+    def has_diverged(self, one: NamedEngine, other: NamedEngine) -> bool:
+        """Whether each has commits that the other lacks. A shallow clone cannot tell."""
+        if not (one.commit and other.commit and self._repository) or self._repository.is_shallow():
+            return False
+        pairs = (one.commit, other.commit), (other.commit, one.commit)
+        return not any(self._repository.is_ancestor(*pair) for pair in pairs)
+
     def _commit(self, given: str, is_path: bool) -> Commit | None:
         """A branch wins over a program on PATH, where many a short word is one."""
         if not self._repository:
@@ -105,7 +113,8 @@ class EngineFinder:
         """By its hash, since the branch may move while others are being built."""
         keys = {"name": given.translate(_NO_PLACEHOLDERS), "revisions": [commit.hash]}
         recipe = self._recipe and {"build": self._recipe.build, "command": self._recipe.program}
-        return NamedEngine(given, keys | {"repository": self._configs.repository} | (recipe or {}))
+        keys |= {"repository": self._configs.repository, **(recipe or {})}
+        return NamedEngine(given, keys, commit=commit)
 
     @cached_property
     def _repository(self) -> Repository | None:

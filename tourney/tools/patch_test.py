@@ -79,6 +79,10 @@ async def prepare(
         raise InputError("--build and --program are for revisions, and none of the names is one")
     for name, refusal in refusals.items():
         emit(left_out(name, refusal))
+    for name, engine in found.items():
+        if finder.has_diverged(engine, found[last]):
+            text = f"{name} lacks commits that {last} has, so its test measures those too"
+            emit(RunWarning(f"{text}. A rebase would leave only its own change"))
 
     baseline = await finder.built(found[last])
     is_alone = len(set(given)) == 1 and not then

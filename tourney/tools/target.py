@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tourney.config.toml_file import log_of, read_table
+from tourney.errors import InputError
 from tourney.log import journal
 from tourney.log.reading import no_log
 from tourney.standings.kinds import LoggedStandings
 from tourney.standings.reading import read_standings
+from tourney.text.phrases import listed
 from tourney.tuning.status import is_tuning, read_tuning
 
 _DEEPEST = 3  # folders
@@ -23,7 +25,10 @@ def find_log(target: Path) -> Path:
         folder = target.parent
     else:
         folder = log_of(target, read_table(target).get("log"))
-    if not (folder / journal.NAME).is_file():
+    if is_folder_of_logs(folder):
+        names = listed(list(logs_in(folder)), most=4)
+        raise InputError(f"{folder} is a folder of logs, so name one of those in it: {names}")
+    if not _is_log(folder):
         raise no_log(folder)
     return folder
 

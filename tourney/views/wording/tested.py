@@ -42,7 +42,7 @@ def limits(tested: Tested) -> str:
     """The candidate's, in a few words."""
     own = tested.session.engines[tested.names[0]].identity.limits
     others = own.model_dump(exclude_none=True, exclude={"tc", "time_margin"})
-    words = [f"{key} {value:.15g}" for key, value in others.items()]
+    words = [f"{key} = {value:.15g}" for key, value in others.items()]
     return ", ".join([own.tc, *words] if own.tc else words)
 
 
