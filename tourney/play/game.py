@@ -16,7 +16,7 @@ from tourney.play.job import Forfeit, Outcome, ThinkingTime
 
 # A search leaves the CPU's caches cold, so reading one move's output costs as much as reading six
 # in a row. The output of quick moves is therefore kept until they have taken this long together.
-_UNREAD_SECONDS = 0.1
+_UNREAD_SECONDS = 0.4
 _BEHIND = -100  # centipawns
 
 Probe = Callable[[Referee], Ending | None]

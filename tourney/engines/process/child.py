@@ -29,6 +29,7 @@ _SHOWN_COMMANDS = 4
 _KEPT_COMMANDS = 6  # a secret that is shown may have begun in the output before
 _LINE_WIDTH = 300
 READ_SIZE = 1 << 15  # a larger buffer, such as asyncio's, is mapped and unmapped for each read
+_TURNS_TO_READ = 2  # of the event loop, in which it finds what its pipes hold and hands that on
 _READABLE = 1  # POLLIN
 _PLAIN_LINE = re.compile(rb"^(\w+) [ -~]*\r?\n", re.MULTILINE)
 _ANSI = re.compile(rb"\x1b\[[0-9;?]*[A-Za-z]")
@@ -148,7 +149,7 @@ class Process(asyncio.Protocol):
     @staticmethod
     @contextlib.contextmanager
     def reading_directly(processes: Sequence["Process"]) -> Iterator[None]:
-        """Lets `ask_directly` hold up the event loop, which must have no other game to play.
+        """Lets `ask` hold up the event loop, which must have no other game to play.
 
         All of the pipes are watched, so that what an engine says out of turn is still read and
         thrown away before its next search.
@@ -188,40 +189,24 @@ class Process(asyncio.Protocol):
             self._fail_dead()
         return waiter
 
-    def ask_directly(self, text: str, word: bytes) -> list[str] | None:
-        """Sends `text`. Inside `reading_directly` it then waits for the answer, as `expect` would.
-
-        It returns None as soon as the event loop is needed: at the stopwatch's next tick, or when
-        another pipe has something, or the answer is not a plain line. `expect` then takes over.
-        """
-        wait = self._wait
-        if not wait:
+    async def ask(self, text: str, word: bytes, deadline: float) -> list[str]:
+        """`send`, and then `expect`. Inside `reading_directly` no line needs the event loop."""
+        if not self._wait:
             self.send(text)
-            return None
-        data, watch, readable = text.encode(), self._watch, self._readable
-        self._history.append((self.output, data))
-        self.output = output = b""
-        try:
-            written = self._child.stdin.write(data) or 0  # type: ignore[union-attr]
-        except (OSError, ValueError):
-            return None  # it has exited, as `expect` will find
-        if written < len(data):
-            self._stdin.write(data[written:])
-            return None
-        while (seconds := watch.free_until - perf_counter()) > 0 and wait(seconds, 2) == readable:
-            self.output = output = output + os.read(readable[0][0], READ_SIZE)
-            at = output.find(word)
-            if at >= 0:
-                line = _PLAIN_LINE.match(output, at)
-                if not line or line[1] != word:
-                    break
-                self.answered_at = watch.now()
-                if self._wrapped:
-                    self._wrapped.answered()
+            return await self.expect(word, deadline)
+        self._send_directly(text.encode())
+        while True:
+            at = self._read_until(word)
+            line = _PLAIN_LINE.match(self.output, at) if at >= 0 else None
+            if line and line[1] == word:
+                self._note_answer()
                 return line[0].decode().split()
-            if len(output) > KEPT_OUTPUT:
-                break
-        return None
+            is_usual = at < 0 and len(self.output) <= KEPT_OUTPUT and self.exit_status is None
+            if not is_usual or self._ended or self._wrapped or self._watch.now() > deadline:
+                return await self.expect(word, deadline)
+            self._watch.tick_now()
+            for _ in range(_TURNS_TO_READ):
+                await asyncio.sleep(0)
 
     def note_children(self) -> None:
         """Call once the engine has spoken, when a wrapper must have started it."""
@@ -281,6 +266,29 @@ class Process(asyncio.Protocol):
         self._ended = True
         self._fail_dead()
 
+    def _send_directly(self, data: bytes) -> None:
+        self._history.append((self.output, data))
+        self.output = b""
+        try:
+            written = self._child.stdin.write(data) or 0  # type: ignore[union-attr]
+        except (OSError, ValueError):
+            return  # it has exited, as `expect` will find
+        if written < len(data):
+            self._stdin.write(data[written:])
+
+    def _read_until(self, word: bytes) -> int:
+        """Where the output has it. -1 if the loop is needed first, for a tick or another pipe."""
+        wait, readable, output = self._wait, self._readable, self.output
+        assert wait
+        until, pipe = self._watch.free_until, readable[0][0]
+        while word not in output and len(output) <= KEPT_OUTPUT:
+            seconds = until - perf_counter()
+            if seconds <= 0 or wait(seconds, 2) != readable:
+                break
+            output += os.read(pipe, READ_SIZE)
+        self.output = output
+        return output.find(word)
+
     def _trim(self) -> None:
         self._scanned = max(0, self._scanned - (len(self.output) - KEPT_OUTPUT))
         self.output = self.output[-KEPT_OUTPUT:]
@@ -308,10 +316,13 @@ class Process(asyncio.Protocol):
                 self._answer(decode(line).split())
                 return
 
-    def _answer(self, words: list[str]) -> None:
+    def _note_answer(self) -> None:
         self.answered_at = self._watch.now()
         if self._wrapped:
             self._wrapped.answered()
+
+    def _answer(self, words: list[str]) -> None:
+        self._note_answer()
         if waiter := self._take_waiter():
             waiter.set_result(words)
 

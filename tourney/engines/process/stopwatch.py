@@ -11,7 +11,7 @@ from time import perf_counter  # `monotonic` moves in steps of 16 ms on Windows
 from tourney import system
 
 FINE_TICK = 0.005  # for games on a clock
-COARSE_TICK = 0.1  # for watchdogs alone
+COARSE_TICK = 0.25  # for watchdogs alone
 _JITTER = 0.002  # a healthy event loop is this late
 _CHECK_INTERVAL = 0.05
 
@@ -35,6 +35,11 @@ class Stopwatch:
             self._stalled += time - self._due
             self._due = time
         return time - self._stalled
+
+    def tick_now(self) -> None:
+        """For a caller that has held up the loop until `free_until`, and will go on doing so."""
+        self._timer.cancel()
+        self._on_tick()
 
     def close(self) -> None:
         self._timer.cancel()

@@ -84,15 +84,14 @@ class UciFamilyEngine(Engine):
             self._expected = None
             began = self._now()
             process.send("ponderhit\n", clear=False)
-            words = None
+            words = await process.expect(b"bestmove", began + timeout)
         else:
             if clocks[side] is not self._untimed:
                 self._limit = self.limit_words(side, clocks)
                 self._untimed = None if clocks[side].limits.timed else clocks[side]
             command = f"{self._position_after(moves)}\ngo {self._limit}\n"
             began = self._now()
-            words = process.ask_directly(command, b"bestmove")
-        words = words or await process.expect(b"bestmove", began + timeout)
+            words = await process.ask(command, b"bestmove", began + timeout)
         seconds = process.answered_at - began
         millis = round(seconds * 1000)
         move = words[1] if len(words) > 1 else ""

@@ -118,7 +118,6 @@ def _on_loop_error(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> 
 
 
 def main() -> None:
-    system.one_blas_thread()  # rsshogi imports numpy
     pipes = (
         system.inherited_pipe(int(sys.argv[1]), "rb"),
         system.inherited_pipe(int(sys.argv[2]), "wb"),
