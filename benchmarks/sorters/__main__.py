@@ -20,6 +20,7 @@ from benchmarks.sorters import (
     faults,
     fields,
     intervals,
+    loading,
     overheads,
     papers,
     placing,
@@ -56,6 +57,7 @@ TABLES: dict[str, Callable[[Bench], Rows]] = {
     "sprt": calibration.sprt,
     "forecasts": calibration.forecasts,
     "slots": overheads.slots,
+    "loading": loading.loading,
     "planning": overheads.planning,
 }
 
