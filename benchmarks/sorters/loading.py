@@ -1,6 +1,7 @@
 """The games that it costs to play several rounds of a pair in a row, so that engines load less."""
 
 import heapq
+import math
 from collections import Counter, defaultdict
 from dataclasses import replace
 
@@ -14,6 +15,7 @@ from tourney.ranking.methods import Method
 from tourney.ranking.played import Played
 from tourney.ranking.settings import Question
 from tourney.ranking.shares import first_shares
+from tourney.ranking.sorters.planner import Together
 from tourney.ranking.together import SpareRounds
 from tourney.runner.pairs import Loads, PairChooser
 from tourney.simulation.matrix import Matrix, from_elo
@@ -23,7 +25,9 @@ SLOTS, LOAD, WANTED = 2, 2.0, 33  # a load takes as long as two rounds, and so i
 _ASK_EVERY = 4  # rounds, as the runner lets short games share a sync
 
 
-def play(matrix: Matrix, goal: Goal, draw_rate: float, seed: int, wanted: int) -> tuple[int, int]:
+def play(
+    matrix: Matrix, goal: Goal, draw_rate: float, seed: int, wanted: int, most: float = math.inf
+) -> tuple[int, int]:
     """The rounds and the loads of a run in which each slot has room for two engines."""
     method, rng = Method("frontier"), np.random.default_rng(seed)
     goal = replace(goal, shares=first_shares(method, goal, len(matrix.mu)))
@@ -37,13 +41,14 @@ def play(matrix: Matrix, goal: Goal, draw_rate: float, seed: int, wanted: int) -
     now, loads, ended = 0.0, 0, 0
     while True:
         if ended % _ASK_EVERY == 0 or not running:
-            together = spare.together(driver.certificate, wanted)
+            together = Together(wanted, spare.of(driver.certificate) if wanted > 1 else 0)
+            stay = wanted if goal.pools else together.ahead(len(order))
             requests = driver.advance(SLOTS, (), together)
-            if not requests:
+            if not requests or ended >= most:
                 return begun.total(), loads
         for slot in sorted(loaded.keys() - {slot for _, slot in running}):
             cost = Loads(lambda pair, has=loaded[slot]: len({*pair} - {*has}), wanted)  # type: ignore[misc]
-            pair = chooser.choose(slot, requests, begun.__getitem__, SLOTS, cost, together)
+            pair = chooser.choose(slot, requests, begun.__getitem__, SLOTS, cost, stay)
             if pair:
                 begun[pair] += 1
                 loads += cost.needed(pair)

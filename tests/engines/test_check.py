@@ -4,7 +4,6 @@ import chess
 import pytest
 
 from tests.helpers import Heard, checked, mock_spec, play, with_starter
-from tourney import system
 from tourney.admission import examiner
 from tourney.engines.limits import Limits, OwnClockLimits, TimeControl
 from tourney.games.rules import Rules
@@ -98,7 +97,7 @@ def test_a_value_that_the_engine_rejects_in_words_is_refused(ending, line, refus
 def test_a_large_sweep_shares_processes_and_still_has_every_value_checked(tmp_path, monkeypatch):
     monkeypatch.setattr(examiner, "_PROGRESS_INTERVAL", 0)
     monkeypatch.setattr(examiner, "FULL_CHECKS", 1)
-    monkeypatch.setattr(system, "core_count", lambda: 1)
+    monkeypatch.setattr(examiner, "_AT_ONCE", 1)
     told, said = tmp_path / "told", []
     offered = ["--option=Threads type spin default 1 min 1 max 59", "--option=Net type string"]
     specs = [

@@ -127,15 +127,13 @@ def test_mistakes(tmp_path, keys, env, problem):
 
 
 @pytest.mark.slow
-def test_an_engine_starts_once_for_its_check_unless_its_fair_options_were_wrong(
-    tmp_path, monkeypatch
-):
+def test_an_engine_starts_once_for_its_check_unless_its_fair_options_were_wrong(tmp_path):
     def engine(name, hash_default):
         offered = f"Hash type spin default {hash_default} min 1 max 999"
         return mock(name, "--option", offered, "--record", tmp_path / name)
 
-    monkeypatch.setattr(system, "core_count", lambda: 1)
-    ready = admit_all(tmp_path, [engine("a", 256), engine("b", 16), engine("c", 64)])
+    field = [engine("a", 256), engine("b", 16), engine("c", 64)]
+    ready = admit_all(tmp_path, field, max_loaded=2)  # so one is checked at a time
     assert [each.spec.options.get("Hash") for each in ready] == ["16", None, "16"]
     assert all(each.logged.signature for each in ready)
     told = [(tmp_path / name).read_text().splitlines() for name in "abc"]

@@ -13,7 +13,7 @@ from tourney import system
 from tourney.admission.examination import Examination, Lane
 from tourney.config.config import Config
 from tourney.engines import locate
-from tourney.engines.check.engine_check import ChooseOptions
+from tourney.engines.check.engine_check import CheckResult, ChooseOptions
 from tourney.engines.identity import signature
 from tourney.engines.limits import Limits
 from tourney.engines.options import parse_integer
@@ -27,7 +27,8 @@ _L = TypeVar("_L")
 
 LARGE_FIELD = 50
 FULL_CHECKS = 8  # of each program and kind of limit in a large field
-_AT_ONCE = 8
+_AT_ONCE, _OF_A_GAME = 8, 2  # engines: the most to check at once, and before any has been seen
+_LEAST_CPUS = 0.25  # that starting and checking an engine takes, even if it sleeps as it thinks
 _QUIET_FIELD = 8  # with no more engines than this, no progress is reported
 _PROGRESS_INTERVAL = 3.0  # seconds
 
@@ -42,8 +43,8 @@ async def examine(
     """By name. Of a large field only a sample, and those named, get the full check."""
     distinct = {_key(spec): spec for spec in specs}
     stand_in = {spec.name: distinct[_key(spec)].name for spec in specs}
-    lanes = [Lane(starter, choose_options) for _ in range(_lanes(starter, len(distinct)))]
-    passes = _Passes(list(distinct.values()), lanes, emit)
+    lanes = [Lane(starter, choose_options) for _ in range(_places(starter))]
+    passes = _Passes(list(distinct.values()), lanes, _Load(starter), emit)
     with contextlib.ExitStack() as stack:
         for lane in lanes:
             stack.callback(lane.close)
@@ -56,13 +57,15 @@ async def signing_again(
 ) -> set[str]:
     """The names of those whose signatures come again in so many new processes."""
     distinct = {_key(spec): (spec, found.observation) for spec, found in engines}
-    answers = {}
+    answers, load = {}, _Load(starter)
+    for _, found in engines:
+        load.add(found.check)
 
     async def ask(_: int, key: str) -> None:
         spec, seen = distinct[key]
         answers[key] = await signature.comes_again(starter, spec, seen.signature, seen.time, times)
 
-    await _in_lanes(range(_lanes(starter, len(distinct))), distinct, ask)
+    await _in_lanes(range(_places(starter)), distinct, ask, load)
     return {spec.name for spec, _ in engines if answers[_key(spec)]}
 
 
@@ -78,29 +81,51 @@ async def titles(config: Config) -> dict[str, str]:
             found[key] = engine.title
 
     async with plain_starter(config.conditions, config.hardware) as starter:
-        await _in_lanes([starter] * _lanes(starter, len(by_key)), by_key, greet)
+        await _in_lanes([starter] * _places(starter), by_key, greet, _Load(starter))
     return {spec.name: found[_handshake_key(spec)] for spec in config.engines}
+
+
+class _Load:
+    """How many engines the machine can check at once, by the largest seen so far."""
+
+    def __init__(self, starter: EngineStarter) -> None:
+        self.most = min(_OF_A_GAME, system.core_count())
+        self._is_capped = bool(starter.processes.room.max_loaded)
+        self._free_memory = system.memory().available
+        self._fitting = _AT_ONCE
+
+    def add(self, check: CheckResult) -> None:
+        """Off the clock, waiting for a CPU does no harm, and part of a start is spent waiting."""
+        cpus = check.threads / 2 if check.cpus is None else check.cpus
+        by_cpus = system.core_count() / max(cpus, _LEAST_CPUS)
+        by_memory = self._free_memory / 2 / max(1, check.footprint.memory)
+        by_gpu = _OF_A_GAME if check.footprint.on_gpu and not self._is_capped else _AT_ONCE
+        self.most = self._fitting = max(
+            1, min(self._fitting, round(by_cpus), int(by_memory), by_gpu)
+        )
 
 
 class _Passes:
     """First the full checks, then one engine of each kind, then the others of its kind."""
 
-    def __init__(self, specs: Sequence[EngineSpec], lanes: Sequence[Lane], emit: Emit) -> None:
+    def __init__(
+        self, specs: Sequence[EngineSpec], lanes: Sequence[Lane], load: _Load, emit: Emit
+    ) -> None:
         self.results: dict[str, Examination | StartError] = {}
-        self._specs, self._lanes, self._emit = specs, lanes, emit
+        self._specs, self._lanes, self._load, self._emit = specs, lanes, load, emit
         self._suspect: set[object] = set()  # programs in which a full check found something unusual
         self._models: dict[str, list[Examination]] = defaultdict(list)  # by kind
         self._reported = time.monotonic()
 
     async def run(self, in_full: Collection[str]) -> None:
         lanes, sample = self._lanes, _sample(self._specs) | set(in_full)
-        groups = _by_process([spec for spec in self._specs if spec.name in sample], len(lanes))
-        await _in_lanes(lanes, groups, self._in_full)
+        groups = _by_process([spec for spec in self._specs if spec.name in sample])
+        await _in_lanes(lanes, groups, self._in_full, self._load)
         rest = [spec for spec in self._specs if spec.name not in sample]
         firsts = {_kind(spec): spec for spec in rest if _kind(spec) not in self._models}
-        await _in_lanes(lanes, firsts.values(), self._briefly)
+        await _in_lanes(lanes, firsts.values(), self._briefly, self._load)
         others = sorted((spec for spec in rest if spec.name not in self.results), key=_kind)
-        await _in_lanes(lanes, others, self._like_its_kind)
+        await _in_lanes(lanes, others, self._like_its_kind, self._load)
 
     async def _in_full(self, lane: Lane, specs: Sequence[EngineSpec]) -> None:
         try:
@@ -133,6 +158,7 @@ class _Passes:
         self.results[spec.name] = result
         if isinstance(result, Examination):
             self._models[_kind(spec)].append(result)
+            self._load.add(result.check)
         is_due = time.monotonic() - self._reported > _PROGRESS_INTERVAL
         if is_due and len(self._specs) > _QUIET_FIELD:
             self._reported = time.monotonic()
@@ -147,32 +173,37 @@ async def _or_error(work: Awaitable[Examination]) -> Examination | StartError:
 
 
 async def _in_lanes(
-    lanes: Iterable[_L], items: Iterable[T], work: Callable[[_L, T], Awaitable[None]]
+    lanes: Iterable[_L], items: Iterable[T], work: Callable[[_L, T], Awaitable[None]], load: _Load
 ) -> None:
-    queue = iter(items)
+    free, freed = list(lanes), asyncio.Event()
+    count = len(free)
 
-    async def work_through(lane: _L) -> None:
-        for item in queue:
-            await work(lane, item)
+    async def work_in(lane: _L, item: T) -> None:
+        await work(lane, item)
+        free.append(lane)
+        freed.set()
 
     async with asyncio.TaskGroup() as group:
-        for lane in lanes:
-            group.create_task(work_through(lane))
+        for item in items:
+            while count - len(free) >= min(count, load.most):
+                freed.clear()
+                await freed.wait()
+            group.create_task(work_in(free.pop(), item))
 
 
-def _lanes(starter: EngineStarter, items: int) -> int:
+def _places(starter: EngineStarter) -> int:
     """A check may start a second process beside its first, so one place stays free."""
     most = starter.processes.room.max_loaded
-    return min(most - 1 if most else _AT_ONCE, _AT_ONCE, system.core_count(), items)
+    return min(most - 1, _AT_ONCE) if most else _AT_ONCE
 
 
-def _by_process(specs: Sequence[EngineSpec], lanes: int) -> Iterator[list[EngineSpec]]:
-    """Those that differ only in the numbers of their limits, shared out among the lanes."""
+def _by_process(specs: Sequence[EngineSpec]) -> Iterator[list[EngineSpec]]:
+    """Those that differ only in the numbers of their limits, shared out among the cores."""
     groups = defaultdict(list)
     for spec in specs:
         rest = _key(replace(spec, limits=Limits()))
         groups[rest, spec.limits.kinds, signature.short_limits(spec)].append(spec)
-    most = min(FULL_CHECKS, math.ceil(len(specs) / max(1, lanes)))
+    most = min(FULL_CHECKS, math.ceil(len(specs) / system.core_count()))
     for group in groups.values():
         yield from (group[start : start + most] for start in range(0, len(group), most))
 

@@ -1,25 +1,28 @@
-"""How many rounds of a pair a sorter can spare in a row, so that fewer engines are loaded."""
+"""How many rounds a sorter can spare, so that pairs play several in a row and load less."""
+
+import numpy as np
 
 from tourney.ranking.certificate import Certificate
 from tourney.ranking.games_needed import forecast
+from tourney.ranking.ratings import LOGIT_PER_ELO
 
-_SHARE = 0.03
-"""Of the rounds that the goal is likely to take at least. About half of that goes unused."""
+_SHARE = 0.04
+"""Of the rounds that the goal is likely to take. About half of that goes unused."""
 _GROWTH = 1.3
 """Of the rounds, between two forecasts."""
-_PAIRS_AN_ENGINE = 2
-"""About so many are being played at a time."""
 
 
 class SpareRounds:
     def __init__(self) -> None:
-        self._most, self._next_forecast = 1.0, 0.0
+        self._spare = self._next_forecast = 0.0
 
-    def together(self, certificate: Certificate, wanted: int) -> int:
-        """Up to `wanted`. A field that is soon ranked can spare none."""
-        rounds, k = certificate.rounds.total(), certificate.k
-        if wanted > 1 and rounds >= max(k, self._next_forecast):
+    def of(self, certificate: Certificate) -> float:
+        """In all. A field that is soon ranked can spare next to none."""
+        rounds = certificate.rounds.total()
+        if rounds >= max(certificate.k, self._next_forecast):
             self._next_forecast = _GROWTH * rounds
-            least = rounds + forecast(certificate).low / 2
-            self._most = _SHARE * least / min(_PAIRS_AN_ENGINE * k, k * (k - 1) / 2)
-        return max(1, int(min(wanted, self._most)))
+            # Chance widens the estimates, and even gaps are the cheapest, so this is too few.
+            elo = certificate.strength() / LOGIT_PER_ELO
+            even = np.linspace(elo.min(), elo.max(), len(elo))[elo.argsort().argsort()]
+            self._spare = _SHARE * (rounds + forecast(certificate, elo=even.tolist()).games / 2)
+        return self._spare

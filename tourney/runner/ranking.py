@@ -27,6 +27,7 @@ from tourney.ranking.narrowing import next_margin
 from tourney.ranking.obstacles import LEAST_FAULTS
 from tourney.ranking.played import Played
 from tourney.ranking.settings import Question
+from tourney.ranking.sorters.planner import Together
 from tourney.ranking.together import SpareRounds
 from tourney.runner.assignment import Agenda, RankingAssigner
 from tourney.runner.field import Field
@@ -126,13 +127,16 @@ class SessionSorter:
             self._finished = Finished(Counter(driver.read) | self._head_start)
         elif self._is_out_of_reach(activity.slots):
             self._finished = Finished(builder.rounds())
-        return self._finished or Agenda(builder.names, tuple(requests), self._pools(), together)
+        # A batch's rounds are all read, so a slot may stay for as many as it has.
+        is_batched = driver.certificate.goal.pools
+        stay = together.wanted if is_batched else together.ahead(len(builder.names))
+        return self._finished or Agenda(builder.names, tuple(requests), self._pools(), stay)
 
-    def _together(self, wanted: int) -> int:
+    def _together(self, wanted: int) -> Together:
         """A fixed schedule plays the same rounds in any order."""
-        if self.builder.question.method.rounds:
-            return wanted
-        return self._spare.together(self._driver.certificate, wanted)
+        if wanted == 1 or self.builder.question.method.rounds:
+            return Together(wanted)
+        return Together(wanted, self._spare.of(self._driver.certificate))
 
     def _pools(self) -> bool:
         return self._driver.certificate.goal.pools and not self.builder.question.shares_openings

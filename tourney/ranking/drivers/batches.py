@@ -17,7 +17,7 @@ from tourney.ranking.played import Batch, Played, unstaked
 from tourney.ranking.settings import Question
 from tourney.ranking.sorters.frontier.common_opponents import CommonOpponents
 from tourney.ranking.sorters.frontier.stakes import pooled_stakes
-from tourney.ranking.sorters.planner import Situation
+from tourney.ranking.sorters.planner import APART, Situation, Together
 from tourney.ranking.sorters.streams import RoundRequest
 
 _STAKES_GROWTH = 1.5
@@ -67,7 +67,7 @@ class BatchDriver:
         return {pair: n for pair, n in certificate.rounds.items() if pair[1] < certificate.k}
 
     def advance(
-        self, slots: int = 1, unavailable: Collection[int] = (), together: int = 1
+        self, slots: int = 1, unavailable: Collection[int] = (), together: Together = APART
     ) -> list[RoundRequest]:
         if self.order is not None:
             return []
@@ -77,13 +77,13 @@ class BatchDriver:
         return requests
 
     def _wanted(
-        self, slots: int, unavailable: Collection[int], together: int
+        self, slots: int, unavailable: Collection[int], together: Together
     ) -> list[RoundRequest]:
         self._refresh(self.certificate.update(self._streams, self.choices))
         if not self._checked and self._planner.finished(self.certificate):
             return []
         self._checked = True
-        wanted = max(_ROUNDS_A_SLOT, together) * (slots - 1) + 1
+        wanted = max(_ROUNDS_A_SLOT, together.ahead(self.certificate.k)) * (slots - 1) + 1
         while self._playable(unavailable) < wanted and self._add_batch(
             slots, unavailable, together
         ):
@@ -123,7 +123,7 @@ class BatchDriver:
         lacking = self._lacking.items()
         return sum(n for (i, j), n in lacking if i not in unavailable and j not in unavailable)
 
-    def _add_batch(self, slots: int, unavailable: Collection[int], together: int) -> bool:
+    def _add_batch(self, slots: int, unavailable: Collection[int], together: Together) -> bool:
         k = self.certificate.k
         available = ~np.isin(np.arange(k), list(unavailable))
         planned = {pair: end for pair, end in self._ends.items() if pair[1] < k}

@@ -11,6 +11,7 @@ from tourney.ranking.goal import Pair
 from tourney.ranking.played import Choice, Played, Withdrawal
 from tourney.ranking.settings import Question
 from tourney.ranking.shares import after_withdrawal
+from tourney.ranking.sorters.planner import APART, Together
 from tourney.ranking.sorters.streams import RoundRequest
 
 _LOOK_GROWTH = 1.3
@@ -39,7 +40,7 @@ class GuardedDriver:
         return self._driver.choices
 
     def advance(
-        self, slots: int = 1, unavailable: Collection[int] = (), together: int = 1
+        self, slots: int = 1, unavailable: Collection[int] = (), together: Together = APART
     ) -> list[RoundRequest]:
         requests = self._driver.advance(slots, unavailable, together)
         rounds = self.certificate.rounds.total()

@@ -7,7 +7,7 @@ from tourney.ranking.certificate import Certificate
 from tourney.ranking.goal import Pair
 from tourney.ranking.played import Choice, Played
 from tourney.ranking.settings import Question
-from tourney.ranking.sorters.planner import Planner
+from tourney.ranking.sorters.planner import APART, Planner, Together
 from tourney.ranking.sorters.round_robin import RoundRobin
 from tourney.ranking.sorters.streams import RoundRequest
 
@@ -38,12 +38,12 @@ class Driver(Protocol):
         """All so far. Log the new ones after `advance`, before beginning any round."""
 
     def advance(
-        self, slots: int = 1, unavailable: Collection[int] = (), together: int = 1
+        self, slots: int = 1, unavailable: Collection[int] = (), together: Together = APART
     ) -> list[RoundRequest]:
         """Read all that can be read. Returns what is wanted next, or [] once finished.
 
         It asks for enough to keep `slots` busy without the engines that are `unavailable`. The
-        rounds that it needs of those stay wanted. It allows `together` rounds of a pair in a row.
+        rounds that it needs of those stay wanted. It allows for `together`.
         """
 
 

@@ -23,7 +23,7 @@ from tourney.ranking.sorters.comparisons import Comparisons
 from tourney.ranking.sorters.frontier.sorter import frontier, spot_check
 from tourney.ranking.sorters.frontier.stakes import DirectStakes
 from tourney.ranking.sorters.placing import Placing
-from tourney.ranking.sorters.planner import Planner, Situation
+from tourney.ranking.sorters.planner import APART, Planner, Situation, Together
 from tourney.ranking.sorters.streams import RoundRequest, StreamReader
 from tourney.ranking.sprt import Sprt, SprtTracker
 
@@ -50,7 +50,7 @@ class StreamDriver:
         return self._reader.read
 
     def advance(
-        self, slots: int = 1, unavailable: Collection[int] = (), together: int = 1
+        self, slots: int = 1, unavailable: Collection[int] = (), together: Together = APART
     ) -> list[RoundRequest]:
         if self.order is None and (not self._sorter or self._reader.ready(self._requests)):
             self._sorter = self._sorter or self._sort()
@@ -60,16 +60,14 @@ class StreamDriver:
                 self.order, self._requests = tuple(finished.value), []
         requests = self._requests + self._requests_without(unavailable)
         if self._question.by_the_clock:
-            return self._limited(requests, slots, together)
+            return self._limited(requests, slots, together.ahead(self._question.k))
         return requests
 
-    def _limited(
-        self, requests: list[RoundRequest], slots: int, together: int
-    ) -> list[RoundRequest]:
+    def _limited(self, requests: list[RoundRequest], slots: int, ahead: int) -> list[RoundRequest]:
         """The clock tells how long the unread rounds took, so stakes must start after them all."""
         limited = []
         for request in requests:
-            limit = request.limit or request.upto * 9 // 8 + together + 2 * slots // len(requests)
+            limit = request.limit or request.upto * 9 // 8 + ahead + 2 * slots // len(requests)
             self._unseen[request.pair] = max(limit, self._unseen.get(request.pair, 0))
             limited.append(replace(request, limit=limit))
         return limited

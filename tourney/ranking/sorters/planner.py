@@ -1,12 +1,31 @@
 """A planner: a sorter that chooses each batch of rounds from the certificate so far."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from tourney.ranking.arrays import Bools
 from tourney.ranking.certificate import Certificate
 from tourney.ranking.goal import Pair
+
+
+class Together(NamedTuple):
+    """A wish for several rounds of a pair in a row, since its engines take long to load."""
+
+    wanted: int = 1
+    spare: float = math.inf
+    """The rounds that all pairs may take for that at one time."""
+
+    def each(self, pairs: int) -> int:
+        return max(1, int(min(self.wanted, self.spare / pairs)))
+
+    def ahead(self, k: int) -> int:
+        """For a sorter that leaves pairs behind, each with the rounds that it did not read."""
+        return self.each(min(2 * k, k * (k - 1) // 2))
+
+
+APART = Together()
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,8 +40,7 @@ class Situation:
     """The rounds that the budget allows beyond those planned."""
     available: Bools | None = None
     """Which engines can play, if some cannot."""
-    together: int = 1
-    """A pair should have so many rounds or more, since its engines take long to load."""
+    together: Together = APART
 
     def can_play(self, pair: Pair) -> bool:
         return self.available is None or bool(self.available[pair[0]] and self.available[pair[1]])

@@ -28,6 +28,10 @@ class RoundRobin:
             return {}
         # The pairs that are behind catch up first, as after a newcomer has joined.
         level = min(planned.values())
-        level += max(1 + level // _GROWTH, situation.least // len(planned), situation.together)
+        level += max(
+            1 + level // _GROWTH,
+            situation.least // len(planned),
+            situation.together.each(len(planned)),
+        )
         level = min(level, self.rounds or level)
         return {pair: level - rounds for pair, rounds in planned.items() if rounds < level}

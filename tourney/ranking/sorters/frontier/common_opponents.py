@@ -31,6 +31,8 @@ _GROWTH = 0.02
 end of a batch, so larger ones waste games."""
 _MOST_PAIRS = 0.15
 """A batch's pairs, as a share of the rounds so far. It binds only early in a large field."""
+_EARLY = 3
+"""Until it has played its spare rounds so often, a run saves loads by taking fewer pairs."""
 _DEPTH = 0.2
 """A pair's rounds in a batch, over the square root of the most that any pair has played.
 
@@ -48,9 +50,8 @@ class CommonOpponents:
         if summary.met or not doubtful.any():
             checks = {p: n for p, n in _checks(certificate).items() if situation.can_play(p)}
             return {pair: max(n, situation.least // len(checks)) for pair, n in checks.items()}
-        total = sum(situation.planned.values())
         left = situation.left if situation.left >= 1 else np.inf
-        most = min(left, max(2 * certificate.k, _MOST_PAIRS * total, situation.least))
+        most = _most_pairs(certificate.k, situation, left)
         widest = np.minimum(summary.bounds, summary.bounds.T)[doubtful].max() * LOGIT_PER_ELO
         reach = min(NEAR + _REACH * widest, _MOST_REACH)
         last_place = np.sort(strength)[-certificate.goal.places(certificate.k)]
@@ -58,8 +59,16 @@ class CommonOpponents:
         depth = 1 + _DEPTH * max(situation.planned.values(), default=0) ** 0.5
         played = sum(situation.planned.get(pair, 0) for pair in pairs)
         each = max(min(_GROWTH * played / len(pairs), depth), situation.least / len(pairs))
-        each = max(each, situation.together)
+        each = max(each, situation.together.each(len(pairs)))
         return dict.fromkeys(pairs, max(1, int(min(each + 0.5, left / len(pairs)))))
+
+
+def _most_pairs(k: int, situation: Situation, left: float) -> float:
+    together, total = situation.together, sum(situation.planned.values())
+    most = max(2 * k, _MOST_PAIRS * total)
+    if together.wanted > 1 and total <= max(2 * k, _EARLY * together.spare):
+        most = max(k, min(most, together.spare / together.wanted))
+    return min(max(most, situation.least), max(1, left / together.ahead(k)))
 
 
 def _checks(certificate: Certificate) -> dict[Pair, int]:
