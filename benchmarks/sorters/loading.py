@@ -34,8 +34,9 @@ def play(
     order = rng.permutation(len(matrix.mu))
     results = RandomResults(matrix.mu[order][:, order], draw_rate, seed)
     streams: dict[Pair, bytearray] = defaultdict(bytearray)
-    driver = start_sorter(Question(matrix.names, method, goal, seed), Played(streams))
-    chooser, spare, begun = PairChooser(), SpareRounds(), Counter[Pair]()
+    question = Question(matrix.names, method, goal, seed)
+    driver = start_sorter(question, Played(streams))
+    chooser, spare, begun = PairChooser(), SpareRounds(question), Counter[Pair]()
     loaded: dict[int, Pair] = dict.fromkeys(range(SLOTS), (-1, -1))
     running: list[tuple[float, int]] = []  # when each busy slot is free again
     now, loads, ended = 0.0, 0, 0

@@ -46,9 +46,10 @@ def run(
 ) -> Ranking[str]:
     """Starts or continues a tournament, as `tourney run` does.
 
-    `config` is a file, or a dict with the same keys. `settings` override `concurrency`, `log` and
-    the keys of `[ranking]`, such as `forfeits="count"`. `progress` is called in this thread with
-    the standings, about once a second. Setting `cancel` ends the run with the state "interrupted".
+    `config` is a file, or a dict with the same keys. `settings` override `concurrency`,
+    `max_loaded`, `log` and the keys of `[ranking]`, such as `forfeits="count"`. `progress` is
+    called in this thread with the standings, about once a second. Setting `cancel` ends the run
+    with the state "interrupted".
     Warnings go to the logger "tourney". Raises TourneyError for bad input or a fault.
     """
     if inspect.iscoroutinefunction(progress):

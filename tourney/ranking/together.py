@@ -5,6 +5,7 @@ import numpy as np
 from tourney.ranking.certificate import Certificate
 from tourney.ranking.games_needed import forecast
 from tourney.ranking.ratings import LOGIT_PER_ELO
+from tourney.ranking.settings import Question
 
 _SHARE = 0.04
 """Of the rounds that the goal is likely to take. About half of that goes unused."""
@@ -13,7 +14,8 @@ _GROWTH = 1.3
 
 
 class SpareRounds:
-    def __init__(self) -> None:
+    def __init__(self, question: Question) -> None:
+        self._anchor, self._placing = question.anchor, question.placing
         self._spare = self._next_forecast = 0.0
 
     def of(self, certificate: Certificate) -> float:
@@ -24,5 +26,8 @@ class SpareRounds:
             # Chance widens the estimates, and even gaps are the cheapest, so this is too few.
             elo = certificate.strength() / LOGIT_PER_ELO
             even = np.linspace(elo.min(), elo.max(), len(elo))[elo.argsort().argsort()]
-            self._spare = _SHARE * (rounds + forecast(certificate, elo=even.tolist()).games / 2)
+            more = forecast(
+                certificate, anchor=self._anchor, placing=self._placing, elo=even.tolist()
+            )
+            self._spare = _SHARE * (rounds + more.games / 2)
         return self._spare

@@ -103,7 +103,7 @@ class SessionSorter:
         return True
 
     def _start(self, question: Question, played: Played, rounds_left: RoundsLeft) -> None:
-        self._goal, self._spare = question.goal, SpareRounds()
+        self._goal, self._spare = question.goal, SpareRounds(question)
         self._driver = start_sorter(question, played, rounds_left)
         self._logged_choices = len(self._driver.choices)
 

@@ -1,7 +1,6 @@
 """`tourney rate`."""
 
 import math
-import os
 from datetime import datetime
 from pathlib import Path
 
@@ -64,7 +63,6 @@ def rate(
     """Estimate ratings from PGN, CSA or KIF files, logs, or folders of them."""
     options.check_one_format(json, los, format)
     fixed = _in_pairs(anchors, elos)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # scipy's threads crawl on a busy machine
     selection = Selection(aliases, since.date() if since else None, encoding, controls)
     standings = rate_files(files, RateOptions(selection, fixed, advantage, min_games), output.warn)
     if path:

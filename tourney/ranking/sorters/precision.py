@@ -78,7 +78,8 @@ class Precision:
         design = self._design(certificate, planned, certificate.strength(), noise)
         size = max(min(max(k, _GROWTH * total), design.least_rounds() / 2), k / 2, situation.least)
         size = min(size, situation.left) if situation.left >= 1 else size
-        each, batch = max(1, int(size / (2 * k))), Counter[Pair]()
+        in_a_row = min(size, situation.together.ahead(k))
+        each, batch = max(1, int(size / (2 * k)), int(in_a_row)), Counter[Pair]()
         for _ in range(max(1, int(size / each))):
             batch[design.add_rounds(each, available)] += each
         return dict(batch)
