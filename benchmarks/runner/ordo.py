@@ -1,6 +1,6 @@
 """`tourney rate` beside Ordo, on PGN files of 100,000 games. Usage: ORDO
 
-Times are CPU times, each the least of several runs in turn.
+Times include start-up, and each is the least of several runs in turn.
 """
 
 import csv
@@ -11,6 +11,7 @@ import random
 import re
 import subprocess
 import sys
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,12 +31,14 @@ ALL_TAGS = (  # as fastchess writes them
     '[GameEndTime "2025-01-31T10:00:21 +0000"]\n[PlyCount "120"]\n[Termination "normal"]\n'
     '[TimeControl "10+0.1"]\n'
 )
-_ORDO_FLAGS = ("-q", "-a", "0", "-A", "e0", "-N", "2", "-p", "games.pgn", "-c", "ordo.csv")
-_RATE = (*TOURNEY, "rate", "games.pgn", "--anchor", "e0")
+_ORDO_FLAGS = ("-q", "-N", "2", "-p", "games.pgn", "-c", "ordo.csv")
+_RATE = (*TOURNEY, "rate", "games.pgn")
+_ANCHORS = ({"e0": 0}, {"e0": 3000, "e7": 2750, "e19": 2450})  # the last are not the true gaps
 
 
 class Usage(NamedTuple):
-    seconds: float
+    seconds: float  # of CPU
+    wall: float
     megabytes: float
 
 
@@ -48,11 +51,11 @@ def real_moves(folder: Path) -> list[str]:
     return [text.rsplit(None, 1)[0] for text in re.findall(r"(?ms)^1\. .*?\n\n", exported + "\n")]
 
 
-def write_games(folder: Path, moves: list[str], engines: int, tags: str) -> str:
+def write_games(folder: Path, moves: list[str], engines: int, tags: str, games: int = GAMES) -> str:
     """Rounds of two games, with results drawn from known ratings. Returns the file's size."""
     dice, path = random.Random(1), folder / "games.pgn"
     with path.open("w") as file:
-        for number in range(1, GAMES // 2 + 1):
+        for number in range(1, games // 2 + 1):
             pair = dice.sample(range(engines), 2)
             for white, black in (pair, pair[::-1]):
                 score = 1 / (1 + 10 ** ((SPREAD / engines * (white - black) - ADVANTAGE) / 400))
@@ -65,23 +68,32 @@ def write_games(folder: Path, moves: list[str], engines: int, tags: str) -> str:
 
 
 def usage(folder: Path, *argv: object) -> Usage:
+    start = time.perf_counter()
     process = subprocess.Popen(list(map(str, argv)), cwd=folder, stdout=subprocess.DEVNULL)
     _, status, used = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"{argv} failed")
-    return Usage(used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 10**6)
+    wall = time.perf_counter() - start
+    return Usage(used.ru_utime + used.ru_stime, wall, used.ru_maxrss * 1024 / 10**6)
 
 
 def times(peer: Path, folder: Path) -> str:
     runs = [(usage(folder, *_RATE), usage(folder, peer, *_ORDO_FLAGS)) for _ in range(RUNS)]
-    we, they = map(min, zip(*runs, strict=True))
-    ratio = we.seconds / they.seconds
-    return f"tourney {we.seconds:.2f} s, Ordo {they.seconds:.2f} s, {ratio:.1f} times"
+    we, they = (Usage(*map(min, zip(*own, strict=True))) for own in zip(*runs, strict=True))
+    cpu = f"CPU {we.seconds:.2f} s to {they.seconds:.2f} s, {we.seconds / they.seconds:.1f} times"
+    return f"{cpu}; wall {we.wall:.2f} s to {they.wall:.2f} s, {we.wall / they.wall:.1f} times"
 
 
-def largest_difference(peer: Path, folder: Path, advantage: bool) -> float:
-    ours = measure([*_RATE, "--json", *["--advantage"] * advantage], folder).output
-    measure([peer, *_ORDO_FLAGS, *["-W"] * advantage], folder)
+def largest_difference(peer: Path, folder: Path, anchors: dict[str, int], advantage: bool) -> float:
+    flags = [
+        word
+        for name, elo in anchors.items()
+        for word in ("--anchor", name, "--anchor-elo", str(elo))
+    ]
+    ours = measure([*_RATE, *flags, "--json", *["--advantage"] * advantage], folder).output
+    rows = (f'"{name}",{elo * ORDO_SCALE}\n' for name, elo in anchors.items())
+    (folder / "anchors.csv").write_text("".join(rows))
+    measure([peer, *_ORDO_FLAGS, "-m", "anchors.csv", *["-W"] * advantage], folder)
     with (folder / "ordo.csv").open() as file:
         theirs = {row["PLAYER"]: float(row["RATING"]) / ORDO_SCALE for row in csv.DictReader(file)}
     return max(abs(float(e["elo"]) - theirs[e["name"]]) for e in json.loads(ours)["engines"])
@@ -92,12 +104,13 @@ def main(peer: Path, folder: Path) -> None:
     for tags in (FEW_TAGS, ALL_TAGS):
         size = write_games(folder, moves, 20, tags)
         print(f"20 engines, {tags.count('[')} tags, {size}: {times(peer, folder)}", flush=True)
-    worst = max(largest_difference(peer, folder, advantage) for advantage in (False, True))
-    print(f"the ratings agree within {worst:.2f} Elo, with and without an advantage")
-    size = write_games(folder, moves, 5000, ALL_TAGS)
-    for flags in ([], ["--json"], ["-o", "report.html"]):
-        seconds, megabytes = usage(folder, *_RATE, *flags)
-        print(f"5,000 engines, {size}:", *flags, f"{seconds:.1f} s, {megabytes:.0f} MB", flush=True)
+    for anchors in _ANCHORS:
+        worst = max(largest_difference(peer, folder, anchors, fitted) for fitted in (False, True))
+        print(f"with {len(anchors)} fixed, the ratings agree within {worst:.2f} Elo", flush=True)
+    for games, engines in ((GAMES, 500), (GAMES, 5000), (10 * GAMES, 500), (10 * GAMES, 5000)):
+        size = write_games(folder, ["1. e4 e5"], engines, ALL_TAGS, games)
+        seconds, _, megabytes = usage(folder, *_RATE, "--json")
+        print(f"{games:,} games, {engines:,} engines, {size}: {seconds:.1f} s, {megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

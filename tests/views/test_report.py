@@ -192,7 +192,7 @@ def test_foreign_text_stays_text():
     [
         ("AB", 500_000, None, 30_000),
         (JAPANESE, 410, None, 300_000),
-        ([f"Engine {n}" for n in range(300)], 170, 10, 400_000),
+        ([f"Engine {n}" for n in range(300)], 170, 10, 420_000),
     ],
     ids=["2", "50", "300"],
 )

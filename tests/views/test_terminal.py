@@ -126,7 +126,7 @@ def test_a_one_sided_result_is_a_bound_and_leaves_the_others_alone():
     assert rows[2] == ["<", str(math.ceil(last["elo_at_most"]))]
     assert (last["elo_error"], last["elo_at_least"]) == (None, None)
     assert last["elo"] < last["elo_at_most"] < -600
-    assert as_csv(standings).decode().endswith(f",,{last['elo_at_most']}\r\n")
+    assert as_csv(standings).decode().endswith(f",,{last['elo_at_most']},,\r\n")
     assert f"| &lt; {rows[2][1]} |" in as_markdown(standings).decode()
     assert render_report(standings).count('<line class="one-sided"') == 1
 
@@ -228,6 +228,8 @@ def test_json_has_exactly_the_promised_fields():
     assert (engines[2]["elo_error"], engines[2]["placed"]) == (None, False)
     assert engines[0]["elo"] > engines[0]["elo_at_least"] > 600
     assert engines[1] == {
+        "gap_to_next": None,
+        "gap_error": None,
         "name": "B",
         "elo": 0,
         "elo_error": 0,

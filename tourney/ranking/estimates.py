@@ -54,7 +54,8 @@ class Estimates:
         """The arguments are those of `fit`."""
         self._fixed = list(fixed or ())
         self._tier = tier = _tiers(k, games, self._fixed)
-        between = {p: n for p, n in games.items() if tier[p[0]] != tier[p[1]] and any(n)}
+        labels = tier.tolist()
+        between = {p: n for p, n in games.items() if labels[p[0]] != labels[p[1]] and any(n)}
         self._reference = list(reference)
         fitted = partial(
             fit, k, fixed=fixed, advantage=advantage, rounds=rounds, reference=reference
@@ -79,6 +80,11 @@ class Estimates:
         return self._placed or self._inner.elo
 
     @property
+    def elo_for_order(self) -> Sequence[float]:
+        """`elo` but for a shift of each group, which spares a large field its intervals."""
+        return self._placed or self._inner.unshifted.tolist()
+
+    @property
     def strays(self) -> frozenset[int]:
         """The engines of the main tiers that are left out of the mean."""
         return self._inner.strays.difference(self.bounds)
@@ -99,7 +105,7 @@ class Estimates:
 
     def are_rated_together(self, engines: Sequence[int]) -> bool:
         """Whether each gap among them has two ends."""
-        return len(np.unique(self._tier[list(engines)])) == 1
+        return len({self._tier[engine] for engine in engines}) == 1
 
     def covariance(self, engines: Sequence[int]) -> Floats:
         """In logits, of engines that are rated together."""

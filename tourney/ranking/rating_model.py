@@ -45,9 +45,9 @@ class RatingModel:
         self.group = _groups(
             k, np.append(first, self._fixed[1:]), np.append(second, self._fixed[:-1])
         )
-        self.is_anchored = np.isin(self.group, self.group[self._fixed])
+        self.is_anchored = self.group == (self.group[self._fixed[0]] if fixed else -1)
         self._share_of_mean = ~self.is_anchored / np.bincount(self.group)[self.group]
-        self._is_free = ~np.isin(np.arange(k + 1), self._fixed)
+        self._is_free = np.bincount(self._fixed, minlength=k + 1) == 0
         self._start = np.zeros(k + 1)
         if fixed:
             self._start[:-1][self.is_anchored] = np.mean(list(fixed.values()))
@@ -89,7 +89,8 @@ class RatingModel:
         # The prior's share keeps a handful of identical results from looking exact. A pairing that
         # alone links two sets of engines has a leverage of 1, and gets as much as a lone engine's.
         unseen = np.maximum(self._prior / 2, curvature * gaps * _PRIOR_DRAWS / 4)
-        return Covariance(inverse, self._outer(scatter + unseen))
+        order = np.lexsort((-theta[:-1], self.group))
+        return Covariance(inverse, self._outer(scatter + unseen), order)
 
     def _curvature(self, expected: Floats) -> Floats:
         curvature: Floats = self._weight * np.maximum(expected * (1 - expected), _LEAST_CURVATURE)
@@ -163,7 +164,9 @@ class Covariance:
     It is kept as its factors, because the product would double the memory of a large field.
     """
 
-    def __init__(self, inverse_hessian: Floats, scatter: Any) -> None:
+    def __init__(self, inverse_hessian: Floats, scatter: Any, order: Ints) -> None:
+        """The gaps between neighbours in `order` come with the variances, at no further cost."""
+        self._order = order
         self._inverse, self._scatter = inverse_hessian[:-1], scatter
         self.model_variances: Floats = self._inverse.diagonal()
         """From H⁻¹ alone, so they depend on who played whom and not on the luck of the results.
@@ -171,11 +174,10 @@ class Covariance:
         All in a group with no fixed rating are too large by the same amount.
         """
 
-    @cached_property
+    @property
     def variances(self) -> Floats:
         """Against the fixed ratings, or against the mean of the whole group."""
-        blocks = _row_blocks(len(self._inverse))
-        return np.concatenate([np.zeros(0), *(self._spread(self._inverse[b]) for b in blocks)])
+        return self._band[0]
 
     def model_gap_variances(self, engine: int, others: Ints) -> Floats:
         own = self.model_variances
@@ -192,8 +194,14 @@ class Covariance:
 
     def gap_variances(self, ones: Ints, others: Ints) -> Floats:
         """Of the difference within each pair."""
-        gaps = (self._inverse[ones[b]] - self._inverse[others[b]] for b in _row_blocks(len(ones)))
-        return np.concatenate([np.zeros(0), *map(self._spread, gaps)])
+        own, with_next = self._band
+        place, shared = np.argsort(self._order), with_next[ones]
+        apart = np.flatnonzero(place[others] != place[ones] + 1)
+        for pairs in (apart[rows] for rows in _row_blocks(len(apart))):
+            scattered = self._scatter @ self._columns(ones[pairs])
+            shared[pairs] = np.einsum("ij,ij->j", self._columns(others[pairs]), scattered)
+        variances: Floats = np.maximum(own[ones] + own[others] - 2 * shared, 0.0)
+        return variances
 
     def matrix(self, engines: Ints, reference: Ints) -> Floats:
         """Of these engines' ratings less the mean of the reference's, if that has any."""
@@ -207,10 +215,20 @@ class Covariance:
             total += self._inverse[engines[rows]].sum(axis=0)
         return total / max(len(engines), 1)
 
-    def _spread(self, rows: Floats) -> Floats:
-        columns = np.ascontiguousarray(rows.T)
-        variances: Floats = np.einsum("ij,ij->j", columns, self._scatter @ columns)
-        return np.maximum(variances, 0.0)
+    @cached_property
+    def _band(self) -> tuple[Floats, Floats]:
+        """Each engine's variance, and its covariance with the next in the order."""
+        own, with_next = np.zeros((2, len(self._order)))
+        for rows in _row_blocks(len(self._order)):
+            engines = self._order[rows.start : rows.stop + 1]
+            columns = self._columns(engines)
+            scattered = self._scatter @ columns
+            own[engines] = np.einsum("ij,ij->j", columns, scattered)
+            with_next[engines[:-1]] = np.einsum("ij,ij->j", columns[:, 1:], scattered[:, :-1])
+        return np.maximum(own, 0.0), with_next
+
+    def _columns(self, engines: Ints) -> Floats:
+        return np.ascontiguousarray(self._inverse[engines].T)
 
 
 def _row_blocks(k: int) -> list[slice]:

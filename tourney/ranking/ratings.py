@@ -61,8 +61,11 @@ class Ratings:
     @cached_property
     def strays(self) -> frozenset[int]:
         """The engines that are left out of their group's mean."""
-        parts = (np.setdiff1d(group, reference) for group, reference in self._groups_with_strays)
-        return frozenset(engine for part in parts for engine in part.tolist())
+        parts = (
+            {*group.tolist()} - {*reference.tolist()}
+            for group, reference in self._groups_with_strays
+        )
+        return frozenset(chain.from_iterable(parts))
 
     @cached_property
     def groups(self) -> tuple[tuple[int, ...], ...]:
@@ -147,7 +150,7 @@ def fit(
     for the two games of a round sharing an opening. A `reference` names the engines whose mean is
     zero, in place of those that would be chosen.
     """
-    table = _table(games, 3)
+    table = pair_table(games, 3)
     table = table[(table[:, 0] != table[:, 1]) & table[:, 2:].any(axis=1)]
     table = table[np.lexsort((table[:, 1], table[:, 0]))]
     first, second = table[:, :2].T.astype(np.int64)
@@ -158,7 +161,7 @@ def fit(
     p = model.expected(theta)
     scatter = wins * (1 - p) ** 2 + draws * (0.5 - p) ** 2 + losses * p**2
     if rounds and len(table):
-        scatter = _scatter_with_rounds(model, scatter, p, _table(rounds, 5))
+        scatter = _scatter_with_rounds(model, scatter, p, pair_table(rounds, 5))
     return Ratings(model, theta, scatter, fixed or {}, advantage, reference)
 
 
@@ -191,7 +194,7 @@ def _half_widths(variances: Floats) -> Floats:
     return Z95 * np.sqrt(variances) / LOGIT_PER_ELO
 
 
-def _table(counts: Mapping[Pair, Sequence[int]], width: int) -> Floats:
+def pair_table(counts: Mapping[Pair, Sequence[int]], width: int) -> Floats:
     """A row for each pair: its two engines, and then its counts."""
     pairs = np.fromiter(chain.from_iterable(counts), np.float64).reshape(-1, 2)
     values = np.fromiter(chain.from_iterable(counts.values()), np.float64).reshape(-1, width)

@@ -15,11 +15,12 @@ from tourney.games.imported_result import ImportedResult
 # Of a file's games and plies together: to be a copy of the start of a file, or of any part of it.
 _ENOUGH_AT_START, _ENOUGH_ANYWHERE = 10, 50
 _FEWEST_DIFFERENT = 3  # short records; a run of one engine's wins begins many files
-_HEAD = attrgetter("first", "second", "score", "date", "end_time", "id", "tags")
+_HEAD_FIELDS = ("first", "second", "score", "date", "end_time", "id", "tags")
+_HEAD, _WHOLE = attrgetter(*_HEAD_FIELDS), attrgetter(*_HEAD_FIELDS, "last_moves")
 
 
-def game_hash(game: ImportedResult) -> int:
-    return hash((_HEAD(game), game.last_moves))
+def game_hashes(games: Sequence[ImportedResult]) -> Iterator[int]:
+    return map(hash, map(_WHOLE, games))
 
 
 class FileGames:

@@ -59,6 +59,7 @@ def read_records(
     tally = _tally_without_copies(find_sources(paths, warn), selection, warn)
     rated_as = resolve_aliases(selection.aliases, tally.engines, warn)
     totals, left_out = _totals(tally, rated_as)
+    tally.games.clear()  # a large list needs the memory
     names = tuple(sorted(totals.engines()))
     for doubt in doubts(names):
         warn(doubt)

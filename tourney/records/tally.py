@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from datetime import date
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 from operator import attrgetter, itemgetter
 from pathlib import Path
 
 from tourney.errors import FileError, InputError, located
 from tourney.games.imported_result import ImportedResult, Omission, OmittedGame
 from tourney.games.time_controls import spelling
-from tourney.records.copies import FileGames, game_hash
+from tourney.records.copies import FileGames, game_hashes
 
 MAX_RATED = 5000
 _AT_ONCE = 1000
@@ -20,6 +20,7 @@ _MOST_WAITING = 200_000  # games whose round lacks its other game; past this the
 _OUR_ID = re.compile(r"[0-9a-f]{12}-\d+[ab]")
 _DATE = re.compile(r"\s*([0-9]{4})(?![0-9])(?:[-./年] ?([0-9]{1,2})(?:[-./月] ?([0-9]{1,2}))?)?")
 _NOT_DIGITS = re.compile(r"\D")
+_TIMES = attrgetter("date", "end_time")
 _FOR_PAIRING = attrgetter("first", "second", "score", "round", "id")
 
 Key = tuple[str, str, str, float, str]  # an ImportedResult's first five fields
@@ -55,8 +56,8 @@ class Tally:
     ) -> FileGames:
         """A file that is `alone` is not compared with others, which saves time."""
         before, held = self.left_out.copy(), FileGames(path)
-        readable, is_empty = self._sound_games(path, results), True
-        while games := list(islice(readable, _AT_ONCE)):
+        is_empty = True
+        for games in self._sound_games(path, results):
             is_empty = False
             if not alone:
                 held.add(games)
@@ -76,15 +77,26 @@ class Tally:
 
     def _sound_games(
         self, path: Path, results: Iterator[ImportedResult | OmittedGame]
-    ) -> Iterator[ImportedResult]:
-        try:
-            for result in results:
-                if isinstance(result, ImportedResult):
-                    yield result
-                else:
-                    self._omit(path, result)
-        except FileError as error:
-            self._warn(f"{error}; the rest of this file is left out")
+    ) -> Iterator[list[ImportedResult]]:
+        """Many at once, so that most steps of counting them need no loop in Python."""
+        while True:
+            batch: list[ImportedResult | OmittedGame] = []
+            damage = None
+            try:
+                batch.extend(islice(results, _AT_ONCE))
+            except FileError as error:
+                damage = error
+            games = [result for result in batch if type(result) is ImportedResult]
+            if len(games) < len(batch):
+                for result in batch:
+                    if isinstance(result, OmittedGame):
+                        self._omit(path, result)
+            if games:
+                yield games
+            if damage:
+                self._warn(f"{damage}; the rest of this file is left out")
+            if len(batch) < _AT_ONCE:
+                return
 
     def _omit(self, path: Path, game: OmittedGame) -> None:
         self.left_out[game.why] += 1
@@ -94,8 +106,7 @@ class Tally:
     def _add(self, path: Path, games: list[ImportedResult]) -> None:
         if self._since:
             games = [game for game in games if self._is_recent(game.date, self._since)]
-        games = [game for game in games if self._is_new(game)]
-        games = self._at_wanted_controls(games)
+        games = self._at_wanted_controls(self._new(games))
         known = len(self.games)
         self.games.update(map(itemgetter(slice(5)), games))
         for kind, first, second, _, _ in islice(reversed(self.games), len(self.games) - known):
@@ -125,6 +136,21 @@ class Tally:
             self.left_out[why] += 1
         return not why
 
+    def _new(self, games: list[ImportedResult]) -> list[ImportedResult]:
+        """Each game is looked at only if some have ids, or seem to have been seen."""
+        if not any(map(attrgetter("id"), games)):
+            if ":" not in "".join(chain.from_iterable(map(_TIMES, games))):
+                return games
+            keys = set(game_hashes(games))
+            if (
+                len(keys) == len(games)
+                and keys.isdisjoint(self._known_games)
+                and keys.isdisjoint(self._counted_elsewhere)
+            ):
+                self._known_games |= keys
+                return games
+        return [game for game in games if self._is_new(game)]
+
     def _is_new(self, game: ImportedResult) -> bool:
         key = _identity(game)
         if key is None:
@@ -138,6 +164,8 @@ class Tally:
         return True
 
     def _pair(self, games: list[ImportedResult]) -> None:
+        if not any(map(attrgetter("round"), games)) and not any(map(attrgetter("id"), games)):
+            return
         waiting, rounds = self._waiting, []
         for first, second, score, round_, id_ in map(_FOR_PAIRING, games):
             if id_ and _OUR_ID.fullmatch(id_):
@@ -157,7 +185,7 @@ def _identity(game: ImportedResult) -> int | None:
     if game.id and _OUR_ID.fullmatch(game.id):
         return hash((game.id, _NOT_DIGITS.sub("", game.end_time)[:14], game.score))
     if game.plies > 1 and (game.end_time or game.date).count(":") > 1:
-        return game_hash(game)
+        return next(game_hashes([game]))
     return None
 
 

@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from tourney.log.totals import ForfeitKind, GameTotals, Pairing
+from tourney.ranking.arrays import Ints
 from tourney.ranking.estimates import Bound, Estimates
 from tourney.ranking.goal import Pair
+from tourney.ranking.ratings import pair_table
 
 if TYPE_CHECKING:  # `rate` uses none of these, and importing them would double its start-up
     from tourney.log.searches import EngineSearches
@@ -38,6 +41,13 @@ class Wdl(NamedTuple):
 
     def plus(self, wins: int, draws: int, losses: int) -> Wdl:
         return Wdl(self.wins + wins, self.draws + draws, self.losses + losses)
+
+
+class Gap(NamedTuple):
+    """How far an engine is estimated to be ahead of another."""
+
+    elo: float
+    error: float  # half of the 95% interval
 
 
 @dataclass(frozen=True)
@@ -86,6 +96,16 @@ class Table:
         losses, draws, wins = self.scores.get((other, one), (0, 0, 0))
         return Wdl(*self.scores.get((one, other), ())).plus(wins, draws, losses)
 
+    def gaps(self) -> dict[int, Gap]:
+        """By each row's index, its gap to the next row, where the games give one."""
+        pairs = list(pairwise(self.rows))
+        errors = self.ratings.gap_errors([(upper.index, lower.index) for upper, lower in pairs])
+        return {
+            upper.index: Gap(upper.elo - lower.elo, error)
+            for (upper, lower), error in zip(pairs, errors, strict=True)
+            if error is not None
+        }
+
     def forfeit_causes(self) -> Counter[str]:
         return sum((Counter(row.forfeits) for row in self.rows), Counter())
 
@@ -128,10 +148,7 @@ def tabulate(
     fixed = {names.index(name): elo for name, elo in settings.anchors.items()}
     rated = without(scores, indexed(blank, names)) if blank else scores
     ratings = Estimates(k, rated, fixed=fixed, advantage=settings.advantage, rounds=rounds)
-    as_first, as_second = [Wdl()] * k, [Wdl()] * k
-    for (first, second), (wins, draws, losses) in scores.items():
-        as_first[first] = as_first[first].plus(wins, draws, losses)
-        as_second[second] = as_second[second].plus(losses, draws, wins)
+    as_first, as_second = _by_colour(k, scores)
     causes: defaultdict[str, Counter[str]] = defaultdict(Counter)
     known = set(names)
     forfeits = {kind: n for kind, n in totals.forfeits.items() if known.issuperset(kind[:2])}
@@ -185,5 +202,18 @@ def without(scores: Scores, part: Scores) -> Scores:
     return {pair: counts for pair, counts in rest.items() if any(counts)}
 
 
+def _by_colour(k: int, scores: Scores) -> tuple[list[Wdl], list[Wdl]]:
+    first, second, wins, draws, losses = pair_table(scores, 3).T.astype(np.int64)
+
+    def sums(engine: Ints, *counts: Ints) -> list[Wdl]:
+        columns = (np.bincount(engine, each, k).astype(np.int64).tolist() for each in counts)
+        return list(map(Wdl, *columns))
+
+    return sums(first, wins, draws, losses), sums(second, losses, draws, wins)
+
+
 def _places(ratings: Estimates) -> list[int]:
-    return [int(place) for place in np.argsort(np.argsort(-np.asarray(ratings.elo), kind="stable"))]
+    return [
+        int(place)
+        for place in np.argsort(np.argsort(-np.asarray(ratings.elo_for_order), kind="stable"))
+    ]

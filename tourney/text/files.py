@@ -7,7 +7,7 @@ import os
 import zlib
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
-from itertools import dropwhile, islice
+from itertools import chain, dropwhile, islice
 from pathlib import Path
 
 import numpy as np
@@ -144,13 +144,18 @@ def detect(chunks: Iterable[bytes], legacy: str) -> str:
     A few names are too little text to tell one legacy encoding from another, so the file's format
     has to say which one is usual.
     """
+    telling, first = dropwhile(_is_plain, chunks), None
+    with suppress(FileError):  # reading meets it again, after the part that is sound
+        first = next(telling, None)
+    if first is None:
+        return "utf-8"
     from chardet import UniversalDetector
 
     detector = UniversalDetector(
         include_encodings=(*_UNICODE, legacy), no_match_encoding=legacy, compat_names=False
     )
-    with suppress(FileError):  # reading meets it again, after the part that is sound
-        for chunk in dropwhile(_is_plain, chunks):
+    with suppress(FileError):
+        for chunk in chain([first], telling):
             detector.feed(chunk)
             if detector.done:
                 break

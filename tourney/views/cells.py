@@ -13,14 +13,16 @@ from tourney.standings.ranked import Ranked
 from tourney.standings.table import Row, Table
 
 Columns = dict[str, Callable[[Row], str]]  # by heading
+GAP = "Gap"
 _MOST_RANGES = 12
 
 
-def columns(table: Table) -> Columns:
+def columns(table: Table, *, with_gaps: bool = True) -> Columns:
     """Those that every kind of result has."""
     shown: Columns = {
         "Elo est.": lambda row: elo(row, table),
         "95%": lambda row: error(row, table),
+        **(gap_column(table) if with_gaps else {}),
         "Games": lambda row: f"{row.games:,}",
         "W-D-L": lambda row: "-".join(map(str, row.results)),
         "Score": score,
@@ -28,6 +30,13 @@ def columns(table: Table) -> Columns:
     if any(row.forfeits for row in table.rows):
         shown["Forfeits"] = lambda row: f"{forfeits(row):,}"
     return shown
+
+
+def gap_column(table: Table) -> Columns:
+    """The gap between just two engines is given in words."""
+    gaps = table.gaps() if len(table.rows) > 2 else {}
+    texts = {index: f"{round(elo):+} ±{error:.0f}" for index, (elo, error) in gaps.items()}
+    return {GAP: lambda row: texts.get(row.index, "")} if gaps else {}
 
 
 def group_column(table: Table) -> Columns:

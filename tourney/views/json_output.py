@@ -1,6 +1,7 @@
 """The standings for scripts. Every field is a promise."""
 
 import math
+from collections.abc import Mapping
 from typing import Any, assert_never
 
 from tourney.ranking.bisection.rest import Rest
@@ -11,7 +12,7 @@ from tourney.standings.bisected import BisectedCommit
 from tourney.standings.judged import Judged
 from tourney.standings.kinds import Bisected, Placed, Ranked, Rated, Standings, Tested, Tuned
 from tourney.standings.listed import Listed
-from tourney.standings.table import Row, Table
+from tourney.standings.table import Gap, Row, Table
 from tourney.views import cells
 from tourney.views.warnings import warnings
 
@@ -41,13 +42,14 @@ def as_json(standings: Standings) -> Json:
 
 def _table(standings: Judged | Rated) -> Json:
     """Every key that a table has, in order, as it is where nothing is certified."""
+    gaps = standings.gaps()
     return {
         "state": standings.state.value,
         "games": standings.games,
         "order": [row.name for row in standings.rows],
         "settled_pairs": 0,
         "total_pairs": pair_count(len(standings.rows)),
-        "engines": [_engine(row, standings) for row in standings.rows],
+        "engines": [_engine(row, standings, gaps) for row in standings.rows],
         "assume": None,
         "certified_margin": None,
         "games_needed": None,
@@ -74,9 +76,9 @@ def _placed(placed: Placed) -> Json:
 
 
 def _players(listed: Listed) -> list[Json]:
-    groups = listed.group_numbers()
+    groups, gaps = listed.group_numbers(), listed.gaps()
     return [
-        _engine(row, listed)
+        _engine(row, listed, gaps)
         | {
             "group": groups.get(row.index, 1),
             "newcomer": listed.is_newcomer(row),
@@ -164,7 +166,8 @@ def _match(score: MatchScore) -> Json:
     }
 
 
-def _engine(row: Row, standings: Table) -> Json:
+def _engine(row: Row, standings: Table, gaps: Mapping[int, Gap]) -> Json:
+    gap, gap_error = gaps.get(row.index, (None, None))
     searches = standings.searches_of(row)
     engine = standings.session.engines.get(row.name) if isinstance(standings, Judged) else None
     built = engine.build if engine else None
@@ -177,6 +180,8 @@ def _engine(row: Row, standings: Table) -> Json:
         "elo": _number(row.elo, 2),
         "elo_error": _number(row.error, 2) if cells.has_error(row) else None,
         **_bound(row.bound),
+        "gap_to_next": _number(gap, 2),
+        "gap_error": _number(gap_error, 2),
         "games": row.games,
         **row.results._asdict(),
         "score_as_first": _number(row.as_first.score, 4),

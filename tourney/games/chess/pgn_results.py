@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
+from sys import intern
 
 from tourney.games.chess.pgn_endings import ending_of
 from tourney.games.chess.pgn_reader import RESULT, PgnGame, PgnScanner, score_of
@@ -41,8 +42,10 @@ _NOT_A_COMMAND = re.compile(r"\[(?!%)")  # comments hold commands such as [%clk 
 _LINE_COMMENT = re.compile(r";|\n[%#]")
 _SEARCH = re.compile(r"\{[-+M\d./]++ [\d.]++s")  # as in {+1.31/12 0.25s, White wins}
 
-_Layout = tuple[re.Pattern[str], tuple[int, ...]]  # with the group of each wanted tag
+_Layout = tuple[re.Pattern[str], tuple[int, ...]]  # with the groups of all tags, and each wanted
 _NO_LAYOUT: _Layout = (re.compile("(?!)"), ())
+
+_from_tuple = tuple.__new__  # has half the cost of a NamedTuple's constructor
 
 _LONGEST_TAIL = 400  # characters of the moves in which to look for the ending
 _LAST_MOVES = 200  # characters
@@ -87,7 +90,7 @@ def _result(game: PgnGame) -> ImportedResult | OmittedGame:
         tag("variant", ""),
         _control(tag("timecontrol", ""), tag("whitetimecontrol", ""), tag("blacktimecontrol", "")),
         game.tag_text.rstrip(),
-        *_summary_of(game.movetext, 0, len(game.movetext)),
+        *_summary_of(game.movetext),
     )
 
 
@@ -121,6 +124,7 @@ class _FastPath:
         text, at, results = self._scanner.text, self._scanner.at, []
         pattern, groups = self._layout
         end = 0
+        # This runs for every game, so it avoids calls, and does the work of `_summary_of` itself.
         while True:
             tags = pattern.match(text, at)
             if not tags:
@@ -133,40 +137,52 @@ class _FastPath:
             if text[end + 1] == "%":
                 bracket = _NOT_A_COMMAND.search(text, end)
                 end = bracket.start() if bracket else -1
-            if end <= moves:
+            size = end - moves
+            if size <= 0:
                 break
-            comment = text.rfind("{", moves, end)
-            if comment < 0:
-                tail = text[max(end - 16, moves) : end]
-            elif comment == moves or end - comment >= _LONGEST_TAIL:
-                break
-            elif search := _SEARCH.match(text, comment):  # its numbers would defeat the cache
-                tail = text[comment - 2 : comment + 1] + text[search.end() : end]
+            last = text[moves:end] if size < _LONGEST_TAIL else text[end - _LONGEST_TAIL : end]
+            comment = last.rfind("{")
+            if comment >= 2:
+                search = _SEARCH.match(last, comment)  # its numbers would defeat the cache
+                tail = (
+                    last[comment - 2 : comment + 1] + last[search.end() :]
+                    if search
+                    else last[comment - 2 :]
+                )
+            elif text.find("{", moves, end) < 0:
+                tail = last[-16:]
             else:
-                tail = text[comment - 2 : end]
-            white, black, result, why, date, number, fen, variant, id_, time, *clocks = tags.group(
-                *groups
-            )
+                break
+            (
+                head,
+                white,
+                black,
+                result,
+                why,
+                date,
+                round_,
+                fen,
+                variant,
+                id_,
+                time,
+                clock,
+                whites,
+                blacks,
+            ) = tags.group(*groups)
+            white, black = intern(white), intern(black)  # a large list repeats each name often
             ending = _plain_ending(tail, result, why)
             if white == black or not ending:
                 break
-            score, round_ = _SCORES[result], _round_of(number, fen) if number else fen
+            round_ = _round_of(round_, fen) if round_ and not fen else fen
+            if whites or blacks:
+                clock = _control(clock, whites, blacks)
+            last = last.strip()
+            plies = (len(last) if size < _LONGEST_TAIL else size) // _PLY_WIDTH
             fields = (
-                "chess",
-                white,
-                black,
-                score,
-                ending,
-                date,
-                round_,
-                id_,
-                time,
-                variant,
-                _control(*clocks),
-            )
-            summary = (text[at : moves - 2], *_summary_of(text, moves, end))
-            # This has half the constructor's cost.
-            results.append(tuple.__new__(ImportedResult, fields + summary))
+                "chess", white, black, _SCORES[result], ending, date, round_, id_, time, variant,
+                clock, head, last[-_LAST_MOVES:], plies,
+            )  # fmt: skip
+            results.append(_from_tuple(ImportedResult, fields))
             at = end
         self._scanner.at, self.needs_more_text = at, end < 0
         return results
@@ -186,9 +202,9 @@ def _compile(names: tuple[str, ...]) -> _Layout:
     if len(alike) > len({*wanted}) or not {"White", "Black", "Result"} <= {*wanted}:
         return _NO_LAYOUT
     values = (f"({_WANTED[name]})" if name in _WANTED else _TEXT for name in names)
-    tags = "".join(rf'\[{name} "{value}"\]\n' for name, value in zip(names, values, strict=True))
+    tags = r"\n".join(rf'\[{name} "{value}"\]' for name, value in zip(names, values, strict=True))
     groups = (wanted.index(name) if name in wanted else len(wanted) for name in _WANTED)
-    return re.compile(rf"{tags}\n()"), tuple(group + 1 for group in groups)
+    return re.compile(rf"({tags})\n\n()"), (1, *(group + 2 for group in groups))
 
 
 @lru_cache(maxsize=4096)
@@ -210,9 +226,8 @@ def _round_of(number: str, fen: str) -> str:
     return fen or number.partition(".")[0].strip("?- ")
 
 
-def _summary_of(text: str, start: int, end: int) -> tuple[str, int]:
-    """The `last_moves` and `plies` of the movetext between two places. Counting would be slow."""
-    if end - start < _LONGEST_TAIL:
-        moves = text[start:end].strip()
-        return moves[-_LAST_MOVES:], len(moves) // _PLY_WIDTH
-    return text[end - _LONGEST_TAIL : end].rstrip()[-_LAST_MOVES:], (end - start) // _PLY_WIDTH
+def _summary_of(movetext: str) -> tuple[str, int]:
+    """A game's `last_moves` and `plies`. Counting would be slow."""
+    last = movetext[-_LONGEST_TAIL:].strip()
+    size = len(last) if len(movetext) < _LONGEST_TAIL else len(movetext)
+    return last[-_LAST_MOVES:], size // _PLY_WIDTH

@@ -15,7 +15,7 @@ from tourney.views.warnings import warnings
 
 _CSV_HEADER = (
     "place,name,elo,elo_error,games,wins,draws,losses,points,score,forfeits,rank_best,rank_worst,"
-    "group,elo_at_least,elo_at_most"
+    "group,elo_at_least,elo_at_most,gap_to_next,gap_error"
 )
 _LIST_HEADER = ",newcomer,installed,new_games"
 # An underscore between two letters is no markup.
@@ -28,6 +28,7 @@ def as_csv(standings: Standings) -> bytes:
     listed = standings if isinstance(standings, Listed) else _history(standings)
     groups, places = (listed or standings).group_numbers(), cells.places(standings)
     others = [row for row in listed.rows if row.index not in places] if listed else []
+    gaps = standings.gaps()
     lines = [_CSV_HEADER + _LIST_HEADER * bool(listed) + "\r\n"]
     for row in (*standings.rows, *others):
         elo = round(row.elo, 2) + 0.0 if cells.has_elo(row) else None
@@ -37,7 +38,8 @@ def as_csv(standings: Standings) -> bytes:
         is_ranked = isinstance(standings, Ranked) and row.index in places
         ranks = (row.rank_best, row.rank_worst) if is_ranked else (None, None)
         ends = (end and round(end, 2) for end in row.bound or Bound())
-        figures = (elo, error, *results, *ranks, groups.get(row.index, 1), *ends)
+        gap = [round(part, 2) + 0.0 for part in gaps.get(row.index, ())] or (None, None)
+        figures = (elo, error, *results, *ranks, groups.get(row.index, 1), *ends, *gap)
         marks = _marks(row, listed) if listed else ()
         lines.append(spreadsheet.csv_line((places.get(row.index), row.name, *figures, *marks)))
     return "".join(lines).encode(spreadsheet.ENCODING)

@@ -118,9 +118,10 @@ def table(
 ) -> Text:
     """Some of its `rows`. Names take what the figures leave, and are folded or shortened to fit.
 
-    These are plain lines, as rich's Table takes a millisecond a row.
+    Only a table that is printed once is folded, and has the gaps. These are plain lines,
+    as rich's Table takes a millisecond a row.
     """
-    columns = first_columns | cells.columns(standings)
+    columns = first_columns | cells.columns(standings, with_gaps=fold)
     if "Forfeits" in columns:
         columns["Forfeits"] = lambda row: f"{'! ' * row.forfeits_matter}{cells.forfeits(row):,}"
     figures = {heading: [cell(row) for row in rows] for heading, cell in columns.items()}
@@ -135,9 +136,9 @@ def table(
     longest_name = max((cell_len(labels[row.index]) for row in rows), default=0)
     if room() < min(longest_name, _USUAL_NAME):
         del figures["W-D-L"]
-    for spare in ("Score", "Games", "95%"):
+    for spare in ("Score", cells.GAP, "Games", "95%"):
         if room() < _NARROWEST_NAME:
-            del figures[spare]
+            figures.pop(spare, None)
     name_width = max(_NARROWEST_NAME, room())
 
     short = {} if fold else shorten_apart(labels.values(), name_width)

@@ -41,6 +41,8 @@ class Wording:
 def legend(table: Table, notes: Iterator[str]) -> Iterator[str]:
     """How to read the Elo figures. `notes` are what this kind of result adds."""
     yield f"Elo is an estimate, with a 95% interval against {scale(table)}."
+    if len(table.rows) > 2:
+        yield "Gap is the lead over the next engine, with its own interval."
     yield from notes
     yield from about_figures(table)
 
@@ -84,10 +86,10 @@ def scale(table: Table) -> str:
 
 
 def estimated_gap(table: Table) -> Iterator[str]:
-    if len(table.rows) == len(table.names) == 2 and all(map(cells.has_error, table.rows)):
+    gaps = table.gaps() if len(table.rows) == 2 else {}
+    for elo, error in gaps.values():
         one, other = sorted(table.rows, key=lambda row: -row.elo)
-        # Each interval is half of the gap's, or one is the anchor's and so nothing.
-        gap = f"{one.elo - other.elo:+.1f} ±{one.error + other.error:.1f}"
+        gap = f"{abs(elo):+.1f} ±{error:.1f}"
         yield f"{printable(one.name)} is about {gap} against {printable(other.name)}."
 
 

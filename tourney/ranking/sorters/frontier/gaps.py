@@ -4,6 +4,8 @@ A pair's gap, in logits, is the difference of two ratings plus a residual of its
 speaks for the pairs that have hardly met, and a pair's own results take over as they grow.
 """
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,7 +38,7 @@ class PairSums:
     """The part of the lead that is no evidence, because games were not finished or were copies."""
 
     @classmethod
-    def of(cls, table: Floats, credited: Floats | None = None) -> "PairSums":
+    def of(cls, table: Floats, credited: Floats | None = None) -> PairSums:
         """From the five counts of every pair, and those of its credits."""
         lead = table @ OUTCOMES
         uncredited = np.zeros_like(lead) if credited is None else lead - credited @ OUTCOMES
@@ -84,7 +86,7 @@ class Gaps:
     """The variance that is left in each pair's residual."""
 
     @classmethod
-    def fit(cls, sums: PairSums, noise: float | None = None) -> "Gaps":
+    def fit(cls, sums: PairSums, noise: float | None = None) -> Gaps:
         """Weighted least squares on the pairs' logits, allowing for the residuals."""
         rounds, noise = sums.rounds, noise or sums.noise()
         mean = sums.lead / (rounds + noise)

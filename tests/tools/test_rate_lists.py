@@ -1,4 +1,4 @@
-"""The time controls of rated games, and several anchors."""
+"""`rate` on a list: its time controls, several anchors, and the gaps."""
 
 import pytest
 
@@ -102,3 +102,23 @@ def test_anchors_are_repeated_in_pairs(mixed):
 def test_anchors_that_do_not_pair_up(mixed, flags, words):
     result = tourney("rate", mixed, *flags.split(), expect=2)
     assert words in result.stderr
+
+
+def test_every_view_has_the_gap_to_the_next_engine(tmp_path):
+    """A and B know each other well, and the rest only through a few games."""
+    games = [pgn("A", "B")] * 60 + [pgn("A", "B", "0-1")] * 40 + [pgn("B", "C")] * 3
+    games += [pgn("C", "B"), pgn("A", "D")]
+    (tmp_path / "a.pgn").write_text("".join(games), "utf-8")
+    rate = ("rate", tmp_path / "a.pgn", "--anchor", "C")
+    engines = {each["name"]: each for each in tourney_json(*rate)["engines"]}
+    first = engines["A"]
+    assert (first["gap_to_next"], first["gap_error"]) == pytest.approx((70.4, 69.5), abs=0.5)
+    assert first["elo_error"] > 300
+    assert engines["D"]["gap_to_next"] is engines["D"]["gap_error"] is None
+    assert f"{first['gap_to_next']},{first['gap_error']}" in tourney(*rate, "--format=csv").stdout
+    shown = [
+        tourney(*rate, "-o", tmp_path / "r.html").stdout,
+        tourney(*rate, "--format=markdown").stdout,
+    ]
+    for text in [*shown, (tmp_path / "r.html").read_text("utf-8")]:
+        assert "+70 ±69" in text
