@@ -9,6 +9,7 @@ import psutil
 
 CREATE_SUSPENDED = 0x4
 _PROCESS_ID_LIST = 3
+_QUERY_LIMITED_INFORMATION = 0x1000
 _THIS_PROCESS = -1
 
 
@@ -25,7 +26,7 @@ class Job:
 
     def __init__(self, process_handle):
         self._kernel = ctypes.WinDLL("kernel32")
-        self._kernel.CreateJobObjectW.restype = wintypes.HANDLE
+        self._kernel.CreateJobObjectW.restype = self._kernel.OpenProcess.restype = wintypes.HANDLE
         self._handle = wintypes.HANDLE(self._kernel.CreateJobObjectW(None, None))
         assert self._kernel.AssignProcessToJobObject(self._handle, wintypes.HANDLE(process_handle))
 
@@ -36,11 +37,18 @@ class Job:
         )
         members = []
         for pid in found.ids[: found.listed]:
-            with contextlib.suppress(psutil.Error, OSError):  # it has just ended
-                process = psutil.Process(pid)
-                if process.name() != "conhost.exe":  # Windows' own, for each console
-                    members.append(process)
+            if not self._is_console(pid):
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    members.append(psutil.Process(pid))
         return members
+
+    def _is_console(self, pid):
+        """Windows starts one of these for each console. psutil gets no names from Wine."""
+        process = wintypes.HANDLE(self._kernel.OpenProcess(_QUERY_LIMITED_INFORMATION, False, pid))
+        name = ctypes.create_unicode_buffer(1024)
+        self._kernel.K32GetProcessImageFileNameW(process, name, len(name))
+        self._kernel.CloseHandle(process)
+        return name.value.endswith("conhost.exe")
 
 
 @functools.cache
