@@ -1,7 +1,16 @@
+import asyncio
 from collections import Counter
+from itertools import groupby
 
+import pytest
+
+from tests.helpers import Heard, write_config
+from tests.runner.fakes import FakePool, fake_tournament
+from tourney.play.host import Loaded
 from tourney.ranking.sorters.streams import RoundRequest
 from tourney.runner.pairs import Loads, PairChooser
+from tourney.runner.run import run
+from tourney.tools.verify import verify
 
 AB, BC, CD = (0, 1), (1, 2), (2, 3)
 
@@ -37,3 +46,48 @@ def test_nothing_is_played_ahead_to_save_a_load_unless_the_sorter_can_spare_it()
 def test_a_stay_ends_at_the_limit_and_two_slots_do_not_load_the_same_pair():
     requests = [RoundRequest(pair, 0, 4, limit=4) for pair in (AB, CD)]
     assert chosen(requests, 9, (0, 1), worth=50, together=9) == [AB, CD] * 4 + [None]
+
+
+class FullPool(FakePool):
+    """Its slots have room for two engines, each worth five rounds."""
+
+    async def play_now(self, slot, fixture):
+        keys = frozenset(setup.process_key for setup in fixture.setups)
+        return (await super().play_now(slot, fixture))._replace(loaded=Loaded(keys, 5, True))
+
+
+def visits(pool):
+    pairs = ({job.first, job.second} for _, job in pool.begun)
+    return [len(list(games)) for _, games in groupby(pairs)]
+
+
+def distinct(folder, names, **keys):
+    engines = [{"name": name, "command": "builtin", "env": {"N": name}} for name in names]
+    return write_config(folder, engines, f"{names}.toml", **keys)
+
+
+def play_all(paths, pool):
+    async def play(path):
+        async with fake_tournament(path, pool) as tournament:
+            return await run(tournament, pool, Heard())
+
+    async def main():
+        return await asyncio.gather(*map(play, paths))
+
+    assert not any(fault for _, fault in asyncio.run(main()))
+
+
+def test_tournaments_take_long_turns_at_a_slot_that_is_full(tmp_path):
+    pool, schedule = FullPool(dict.fromkeys("ABC", 0), 1), {"sorter": "round-robin", "rounds": 10}
+    play_all([distinct(tmp_path, names, ranking=schedule) for names in ("AC", "BC")], pool)
+    assert len(pool.begun) == 40 and len(visits(pool)) <= 6
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("assume", ["elo", "no-cycles"])
+def test_a_close_field_plays_rounds_in_a_row_where_room_is_short(tmp_path, assume):
+    pool, ranking = FullPool(dict.fromkeys("ABCDEF", 0), 1), {"assume": assume, "max_games": 300}
+    path = distinct(tmp_path, "ABCDEF", ranking=ranking)
+    play_all([path], pool)
+    assert len(pool.begun) == 300 and len(visits(pool)) < 80  # of 150 rounds
+    assert not verify(path.parent / "logs" / path.stem).problems

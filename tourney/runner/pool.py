@@ -5,6 +5,7 @@ A pool belongs to no tournament. Any number may play on it, one after another or
 
 import asyncio
 import contextlib
+import time
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Sequence, Set
@@ -19,6 +20,8 @@ from tourney.games.rules import Opening
 from tourney.play.host import Loaded
 from tourney.play.job import Job
 from tourney.play.live import remove_live_files
+
+_HOLD = 0.5  # seconds for which a slot may wait for the next game of the engines that it has loaded
 
 
 class Slot(NamedTuple):
@@ -76,6 +79,14 @@ class PoolUser:
     emit: Emit
 
 
+class _Visit(NamedTuple):
+    """A slot's latest games between the same engines."""
+
+    engines: Set[str]  # their identities
+    games: int
+    ended: float  # by the monotonic clock
+
+
 class Pool(ABC):
     """Whoever makes one closes it. It starts nothing until a tournament has games for it."""
 
@@ -89,6 +100,7 @@ class Pool(ABC):
         self._starting = asyncio.Lock()
         self._turns: defaultdict[Slot, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._loaded: dict[Slot, Loaded] = {}
+        self._visits: dict[Slot, _Visit] = {}
         self._checking = asyncio.Lock()
         self._pauses = 0
         self._resumed = asyncio.Event()
@@ -123,12 +135,26 @@ class Pool(ABC):
 
         It waits for any game that another user has in the slot.
         """
-        while self.is_paused:
-            await self._resumed.wait()
-        async with self._turns[slot]:
-            game = await self.play_now(slot, fixture)
-        self._loaded[slot] = game.loaded
-        return game
+        while True:
+            while self.is_paused:
+                await self._resumed.wait()
+            async with self._turns[slot]:
+                visit = self._visits.get(slot)
+                is_same = bool(visit and visit.engines == {*fixture.identities})
+                if is_same or not self._is_held(slot):
+                    game = await self.play_now(slot, fixture)
+                    games = visit.games + 1 if visit and is_same else 1
+                    self._visits[slot] = _Visit({*fixture.identities}, games, time.monotonic())
+                    self._loaded[slot] = game.loaded
+                    return game
+            await asyncio.sleep(_HOLD / 10)
+
+    def _is_held(self, slot: Slot) -> bool:
+        """Users that take turns at a slot with no room for all their engines take long turns."""
+        visit, loaded = self._visits.get(slot), self.loaded(slot)
+        if not visit or not loaded.is_full or len(self.users) <= len(self.slots()):
+            return False
+        return visit.games < 2 * loaded.rounds_a_load and time.monotonic() < visit.ended + _HOLD
 
     def loaded(self, slot: Slot) -> Loaded:
         """As its latest game left it."""
