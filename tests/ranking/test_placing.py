@@ -150,6 +150,14 @@ def test_unfinished_games_count_against_the_precision():
     assert Conclusion(question, {(0, 1): plain + forfeited}).state is State.UNRELIABLE
 
 
+def test_lasting_forfeits_end_a_run_that_the_list_leaves_little_room():
+    question = question_of(2, 20, even((1, 2), games=2400), {2: 0}, size=3)  # which leaves ±14
+    rounds = bytes([0, 2, 2, 4] * 7 + [Result(2, 1, 2).byte, Result(2, 0, 2).byte]) * 100
+    conclusion = Conclusion(question, {(0, 1): rounds})
+    assert question.placing.finished(conclusion.certificate)
+    assert conclusion.state is State.UNRELIABLE
+
+
 def test_the_forecast_is_near_what_a_run_takes():
     case = Case((0, 0))
     elo = np.array([300, *case.players[1::2], *case.players[::2]])

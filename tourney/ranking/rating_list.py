@@ -73,6 +73,10 @@ class RatingList:
         return results
 
     @property
+    def is_empty(self) -> bool:
+        return not (self.games or self.fixed)
+
+    @property
     def reference(self) -> tuple[int, ...]:
         """The players whose mean is zero. New games do not change who they are."""
         return () if self.fixed else self._scale.reference
@@ -145,7 +149,7 @@ class RatingList:
 
     @cached_property
     def _scale(self) -> "_Scale":
-        return self._scale_of_list() if self.games or self.fixed else self._scale_of_field()
+        return self._scale_of_field() if self.is_empty else self._scale_of_list()
 
     def _scale_of_field(self) -> "_Scale":
         """With no list, ratings are against the mean of the engines that are not new."""

@@ -99,7 +99,7 @@ class Setup:
         chosen = assumption.choose(
             config, log, field.names, field.entrants, follow=options.follow, same_run=same_run
         )
-        if chosen.reason:
+        if chosen.reason and not field.place:  # whose result shows no certificate
             emit(Notice(chosen.reason))
         ranking = replace(chosen.applied_to(config.ranking), place=field.newcomers)
         conditions = preflight.logged_conditions(config, self.inputs, log.session)

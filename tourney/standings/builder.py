@@ -79,7 +79,7 @@ class StandingsBuilder(NumberedLog):
         self._list = NumberedList.of(
             log, self.names, log.history, session.ratings.settings(), session.settings
         )
-        has_budget = ranking.max_games is not None or ranking.max_time is not None
+        has_budget = ranking.max_games is not None or bool(ranking.max_time or ranking.rounds)
         self.question = Question(
             self.names,
             session.settings.method,

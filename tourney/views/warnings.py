@@ -120,7 +120,7 @@ def _printed(logged: Logged) -> Iterator[PrintedWarning]:
 
 def _unreachable(placed: Placed) -> Iterator[Finding]:
     """The verdict says so if that is why the run has ended."""
-    if placed.out_of_reach and placed.state is not State.UNREACHABLE:
+    if placed.out_of_reach and placed.state not in (State.UNREACHABLE, State.UNRELIABLE):
         yield Finding("unreachable", f"{out_of_reach(placed.out_of_reach)}.")
 
 

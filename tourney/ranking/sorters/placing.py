@@ -128,10 +128,8 @@ class Placing:
         for (i, j), planned in situation.planned.items():
             rounds[i, j] = rounds[j, i] = rounds[i, j] + planned - certificate.rounds[i, j]
         sketch = self.rating_list.sketch(certificate.table)
-        allowed = np.maximum(
-            self.target - self._doubts(certificate, sketch), LEAST_GAIN * self.target
-        )
-        targets = _variance(allowed) / np.maximum(self._calibration(certificate, sketch), 1 / _NEAR)
+        calibration = np.maximum(self._calibration(certificate, sketch), 1 / _NEAR)
+        targets = self._targets(certificate, sketch) / calibration
         design = _Design(self.rating_list.prior, sketch, rounds, self.engines, targets)
         # From afar it aims short of the target, as the results will shift what that takes.
         aim = 1.0 if design.excess() <= _NEAR else (1 + _NEAR) / 2
@@ -154,9 +152,7 @@ class Placing:
         if strength is not None:
             known = self.rating_list.on_scale
             guess = strength + (mean - strength)[known].mean()
-            mean = np.where(
-                known & bool(self.rating_list.games or self.rating_list.fixed), mean, guess
-            )
+            mean = guess if self.rating_list.is_empty else np.where(known, mean, guess)
         sketch = Sketch(Belief(mean, covariance), 2 * noise if noise else dispersion)
         return self._rehearse(certificate, sketch)
 
@@ -165,6 +161,9 @@ class Placing:
         k, count, target = certificate.k, len(self.engines), float(_variance(self.target))
         sure = sketch._replace(belief=Belief(sketch.belief.mean, np.zeros((k, k))))
         targets, played = np.full(count, target), certificate.table.sum(axis=2)
+        # Early forfeits may be one mishap. Their doubt is taken to last once all else is met.
+        if (sketch.belief.covariance.diagonal()[list(self.engines)] <= target).all():
+            targets = self._targets(certificate, sketch)
         design = _Design(self.rating_list.prior, sure, played, self.engines, targets)
         ideal, rounds = 2 * sketch.dispersion / target, 0.0
         while design.excess() > 1:
@@ -190,6 +189,11 @@ class Placing:
         moves: Floats = np.abs(response[:, first] - response[:, second]) @ widths[first, second]
         return moves / LOGIT_PER_ELO
 
+    def _targets(self, certificate: Certificate, sketch: Sketch) -> Floats:
+        """The variances at which the intervals would leave room for the doubts."""
+        allowed = self.target - self._doubts(certificate, sketch)
+        return _variance(np.maximum(allowed, LEAST_GAIN * self.target))
+
     def _fitted_errors(self, certificate: Certificate, sketch: Sketch) -> Floats | None:
         """By the fit of the whole list. None while the goal is plainly not met."""
         engines = list(self.engines)
@@ -197,8 +201,8 @@ class Placing:
         games = old + 2 * certificate.credited()[engines].sum(axis=(1, 2))
         if not engines or games.min() < _LEAST_GAMES:
             return None
-        allowed = np.maximum(self.target - self._doubts(certificate, sketch), 0)
-        if (sketch.belief.covariance.diagonal()[engines] > _NEAR * _variance(allowed)).any():
+        sketched = sketch.belief.covariance.diagonal()[engines]
+        if (sketched > _NEAR * self._targets(certificate, sketch)).any():
             return None
         rounds = certificate.counts()
         if not self._latest or self._latest[0][0] != rounds:

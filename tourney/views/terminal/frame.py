@@ -74,7 +74,7 @@ def _ranked(ranked: Ranked, progress: Progress, screen: Screen) -> tuple[Group, 
 def _placed(placed: Placed, progress: Progress, screen: Screen) -> tuple[Group, str]:
     widest = max(placed.asked_rows, key=lambda row: row.error, default=None)
     share, text = 0.0, f"goal ±{placed.precision:g}"
-    if widest:
+    if widest and cells.has_error(widest):
         share = (placed.precision / max(placed.precision, widest.error)) ** 2
         figures = f"{cells.elo(widest, placed)} {cells.error(widest, placed)}"
         text = f"{shorten(widest.name, screen.width // 3)} about {figures}, {text}"
