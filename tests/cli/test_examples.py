@@ -47,6 +47,7 @@ def test_the_overnight_config_passes_check():
     [
         "checkpoints",
         pytest.param("sprt", marks=needs("stockfish")),
+        pytest.param("place", marks=needs("stockfish", "glaurung", "toga2", "fairy-stockfish")),
         pytest.param("sweep", marks=needs("toga2")),
     ],
 )

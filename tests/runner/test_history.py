@@ -118,7 +118,7 @@ def test_the_log_and_its_exports_are_never_counted_twice(done, copy):
     old, games = copy.parent / "old", done[1].games
     ratings = {"history": ["old/*", "logs", "logs/**"]}
     tourney("export", copy, "--format", "csa", "-o", old / "new.csa")
-    config = placing_config(copy.parent, ratings=ratings, precision=80)
+    config = placing_config(copy.parent, ratings=ratings, precision=55)
     continued = run(config)
     assert (continued.history_games, warnings(config)) == (800, "")
     assert rows(continued)["New"].games == continued.games > games

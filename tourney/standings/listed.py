@@ -16,12 +16,15 @@ class Listed(Table):
     The group that has the list's scale comes first. Any other has its own places.
     """
 
-    new_games: tuple[int, ...]  # of each engine of the field
+    own_rows: tuple[Row, ...]  # of each engine of the field in turn, with only the log's games
     newcomers: tuple[int, ...]
     reference: tuple[int, ...]  # the players whose mean is zero, if no rating is fixed
 
     def is_installed(self, row: Row) -> bool:
-        return row.index < len(self.new_games)
+        return row.index < len(self.own_rows)
+
+    def new_games(self, row: Row) -> int:
+        return self.own_rows[row.index].games if self.is_installed(row) else 0
 
     def is_newcomer(self, row: Row) -> bool:
         return row.index in self.newcomers

@@ -102,14 +102,14 @@ class NumberedList:
         return self._listed(field, sorted(rows, key=lambda row: -row.elo), field.ratings)
 
     def _listed(self, table: Table, rows: list[Row], ratings: Estimates) -> Listed:
-        new_games = tuple(row.games for row in sorted(table.rows, key=lambda row: row.index))
+        own_rows = tuple(sorted(table.rows, key=lambda row: row.index))
         rows.sort(key=lambda row: not (row.games or row.name in self.fixed))
         table = replace(
             table, names=self.names, rows=tuple(rows), ratings=ratings, fixed=self.fixed
         )
         return Listed(
             **{each.name: getattr(table, each.name) for each in fields(Table)},
-            new_games=new_games,
+            own_rows=own_rows,
             newcomers=tuple(self.rating_list.newcomers),
             reference=self.rating_list.reference,
         )

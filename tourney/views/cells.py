@@ -46,7 +46,7 @@ def group_column(table: Table) -> Columns:
 
 def list_columns(listed: Listed) -> Columns:
     def new_games(row: Row) -> str:
-        return f"{listed.new_games[row.index]:,}" if listed.is_installed(row) else ""
+        return f"{listed.new_games(row):,}" if listed.is_installed(row) else ""
 
     return group_column(listed) | {"New games": new_games}
 

@@ -83,7 +83,7 @@ def _players(listed: Listed) -> list[Json]:
             "group": groups.get(row.index, 1),
             "newcomer": listed.is_newcomer(row),
             "installed": listed.is_installed(row),
-            "new_games": listed.new_games[row.index] if listed.is_installed(row) else 0,
+            "new_games": listed.new_games(row),
         }
         for row in listed.rows
     ]

@@ -14,6 +14,7 @@ from tourney.games.rules import Opening, Rules
 from tourney.log import journal
 from tourney.log.folder import locked, move_to_old
 from tourney.log.game_records import game_id
+from tourney.log.history import LoggedHistory
 from tourney.log.live_games import read_live_games
 from tourney.play.job import Job
 from tourney.play.live import LivePublisher
@@ -239,3 +240,16 @@ def test_a_tunings_log_shows_the_tuning(client_for, folder):
 def test_the_first_page_shows_a_round_that_was_won_by_an_engine_that_has_left(client_for):
     records = [session("ABC"), game("C", "A", 0, 1), game("A", "C", 0, 0), session("AB")]
     assert "C won both" in words(client_for(records).get("/").text)
+
+
+def test_a_rating_list_is_shown_whole_and_only_its_installed_engines_lead_to_games(client_for):
+    history = LoggedHistory.of({("B", "<i>Old"): (5, 2, 5), ("C", "<i>Old"): (5, 2, 5)}, {})
+    ratings = {"history": ["old"], "history_digest": history.digest}
+    opening = session("ABC", ratings=ratings, precision=20, place=["A"])
+    client = client_for([history.as_json(), opening, *chess_records()[1:]])
+    for path in ("/", "/report"):
+        page = client.get(path).text
+        assert "A new" in words(page)
+        assert "<bdi>&lt;i&gt;Old</bdi>" in page
+        assert "engine=%3Ci%3EOld" not in page
+    assert "Old" not in client.get("/games").text

@@ -50,8 +50,7 @@ def _history(standings: Standings) -> Listed | None:
 
 
 def _marks(row: Row, listed: Listed) -> tuple[int, int, int]:
-    new_games = listed.new_games[row.index] if listed.is_installed(row) else 0
-    return int(listed.is_newcomer(row)), int(listed.is_installed(row)), new_games
+    return int(listed.is_newcomer(row)), int(listed.is_installed(row)), listed.new_games(row)
 
 
 def as_markdown(standings: Standings) -> bytes:

@@ -21,7 +21,6 @@ from tourney.standings.kinds import (
     Tested,
     Tuned,
 )
-from tourney.standings.table import Row
 from tourney.text.commands import command_line, with_value
 from tourney.text.phrases import count
 from tourney.text.safe import printable
@@ -121,6 +120,7 @@ def _of_any(standings: Standings) -> dict[str, Any]:
         "warnings": warnings(standings),
         "next_step": next_step(standings),
         "rows": standings.rows[:MOST_ROWS],
+        "with_games": standings.rows,
         "compared": standings.rows[:MOST_COMPARED],
         "short": shorten_apart(standings.names, SHORT_NAME),
         "ranked": False,
@@ -130,7 +130,8 @@ def _of_any(standings: Standings) -> dict[str, Any]:
 
 def _of_judged(judged: JudgedStandings | Bisected) -> dict[str, Any]:
     folder = judged.folder and judged.folder.absolute()  # so that commands run from any folder
-    best_loser = next((row.name for row in judged.rows if _has_lost(row, judged)), None)
+    rows = judged.own_rows if isinstance(judged, Placed) else judged.rows
+    best_loser = next((row.name for row in rows if row.results.losses), None)
     return _of_any(replace(judged, folder=folder)) | {
         "logged": True,
         "short": shorten_apart(judged.all_names, SHORT_NAME),
@@ -140,21 +141,14 @@ def _of_judged(judged: JudgedStandings | Bisected) -> dict[str, Any]:
     }
 
 
-def _has_lost(row: Row, judged: JudgedStandings | Bisected) -> bool:
-    """A game of the log."""
-    field = range(len(judged.session.engines))
-    return row.index in field and any(judged.results(row.index, i).losses for i in field)
-
-
 def _of_placed(placed: Placed) -> dict[str, Any]:
     """The sections on games are about the engines that have new ones."""
     rows = placed.excerpt(MOST_DETAILED)
-    played = [
-        row for row in placed.rows if placed.is_installed(row) and placed.new_games[row.index]
-    ]
+    played = [placed.own_rows[row.index] for row in placed.rows if placed.new_games(row)]
     return {
         "sections": "placed.html",
         "rows": rows,
+        "with_games": played,
         "compared": played[:MOST_COMPARED],
         "short": shorten_apart([*placed.all_names, *(row.name for row in rows)], SHORT_NAME),
     }

@@ -48,7 +48,8 @@ class LogView:
     def names(self) -> list[str]:
         """The engines in the table, then those that have left."""
         earlier = (name for _, session in self.sessions for name in session.engines)
-        return list(dict.fromkeys([*self.standings.names, *earlier]))
+        latest = self.sessions[-1][1].engines
+        return list(dict.fromkeys([*latest, *earlier]))
 
     @cached_property
     def short(self) -> ShortNames:
