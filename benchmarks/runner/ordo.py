@@ -33,7 +33,11 @@ ALL_TAGS = (  # as fastchess writes them
 )
 _ORDO_FLAGS = ("-q", "-N", "2", "-p", "games.pgn", "-c", "ordo.csv")
 _RATE = (*TOURNEY, "rate", "games.pgn")
-_ANCHORS = ({"e0": 0}, {"e0": 3000, "e7": 2750, "e19": 2450})  # the last are not the true gaps
+_ANCHORS = {
+    "one anchor": {"e0": 0},
+    "three true anchors": {"e0": 3000, "e7": 2790, "e19": 2430},
+    "three anchors up to 40 Elo out": {"e0": 3000, "e7": 2750, "e19": 2450},
+}
 
 
 class Usage(NamedTuple):
@@ -93,7 +97,8 @@ def largest_difference(peer: Path, folder: Path, anchors: dict[str, int], advant
     ours = measure([*_RATE, *flags, "--json", *["--advantage"] * advantage], folder).output
     rows = (f'"{name}",{elo * ORDO_SCALE}\n' for name, elo in anchors.items())
     (folder / "anchors.csv").write_text("".join(rows))
-    measure([peer, *_ORDO_FLAGS, "-m", "anchors.csv", *["-W"] * advantage], folder)
+    held = ["-m", "anchors.csv"] if len(anchors) > 1 else ["-a", "0", "-A", "e0"]
+    measure([peer, *_ORDO_FLAGS, *held, *["-W"] * advantage], folder)
     with (folder / "ordo.csv").open() as file:
         theirs = {row["PLAYER"]: float(row["RATING"]) / ORDO_SCALE for row in csv.DictReader(file)}
     return max(abs(float(e["elo"]) - theirs[e["name"]]) for e in json.loads(ours)["engines"])
@@ -104,9 +109,9 @@ def main(peer: Path, folder: Path) -> None:
     for tags in (FEW_TAGS, ALL_TAGS):
         size = write_games(folder, moves, 20, tags)
         print(f"20 engines, {tags.count('[')} tags, {size}: {times(peer, folder)}", flush=True)
-    for anchors in _ANCHORS:
+    for kind, anchors in _ANCHORS.items():
         worst = max(largest_difference(peer, folder, anchors, fitted) for fitted in (False, True))
-        print(f"with {len(anchors)} fixed, the ratings agree within {worst:.2f} Elo", flush=True)
+        print(f"with {kind}, the ratings agree within {worst:.2f} Elo", flush=True)
     for games, engines in ((GAMES, 500), (GAMES, 5000), (10 * GAMES, 500), (10 * GAMES, 5000)):
         size = write_games(folder, ["1. e4 e5"], engines, ALL_TAGS, games)
         seconds, _, megabytes = usage(folder, *_RATE, "--json")

@@ -58,5 +58,6 @@ def _misses(elo: list[int], goal: Goal, number: int) -> Floats:
     source = RandomResults(from_elo(truth.tolist()).mu, DRAW_RATE, int(rng.integers(2**63)))
     play(driver, streams, source, None)
     fit = ratings.fit_rounds(k, driver.certificate.counts())
+    truth -= truth[fit.reference(0)].mean()
     misses: Floats = np.abs(fit.elo - truth) / fit.error
     return misses

@@ -1,10 +1,11 @@
 """What ratings are measured from: fixed ratings, or a mean that strays do not move."""
 
-from itertools import combinations
+from itertools import combinations, permutations
 
 import numpy as np
 import pytest
 
+from tourney.ranking import rating_model
 from tourney.ranking.estimates import Estimates
 from tourney.ranking.ratings import LOGIT_PER_ELO, UNKNOWN_ERROR, Z95, fit
 
@@ -100,3 +101,22 @@ def test_intervals_against_fixed_ratings_cover_the_truth():
         ratings = fit(4, games, fixed={0: 2900, 3: 2600})
         covered.append((np.abs(ratings.elo - truth) <= ratings.error)[1:3])
     assert np.mean(covered) == pytest.approx(0.95, abs=0.025)
+
+
+def test_gaps_are_the_same_in_any_order_and_any_size_of_block(monkeypatch):
+    monkeypatch.setattr(rating_model, "_ROWS_AT_ONCE", 2)
+    games = {pair: (n + 9 * pair[0], d, m) for pair, (n, d, m) in round_robin(7).items()}
+    ratings, pairs = fit(7, games), list(permutations(range(7), 2))
+    covariance = ratings.covariance(range(7)) * (Z95 / LOGIT_PER_ELO) ** 2
+    variances = [covariance[i, i] + covariance[j, j] - 2 * covariance[i, j] for i, j in pairs]
+    assert ratings.gap_errors(pairs) == pytest.approx(np.sqrt(variances))
+
+
+def test_around_fixed_ratings_every_other_engine_scores_what_it_should():
+    games = round_robin(5)
+    elo = fit(5, games, fixed={0: 2800, 4: 2850}).elo
+    surplus = np.zeros(5)
+    for (i, j), (wins, draws, losses) in games.items():
+        extra = wins + draws / 2 - (wins + draws + losses) / (1 + 10 ** ((elo[j] - elo[i]) / 400))
+        surplus[[i, j]] += extra, -extra
+    assert surplus[1:4] == pytest.approx([0, 0, 0], abs=0.02)
