@@ -46,7 +46,8 @@ class Job:
         """Windows starts one of these for each console. psutil gets no names from Wine."""
         process = wintypes.HANDLE(self._kernel.OpenProcess(_QUERY_LIMITED_INFORMATION, False, pid))
         name = ctypes.create_unicode_buffer(1024)
-        self._kernel.K32GetProcessImageFileNameW(process, name, len(name))
+        size = wintypes.DWORD(len(name))
+        self._kernel.QueryFullProcessImageNameW(process, 0, name, ctypes.byref(size))
         self._kernel.CloseHandle(process)
         return name.value.endswith("conhost.exe")
 
