@@ -203,7 +203,9 @@ def test_revisions_are_built_and_tested(repo):
     assert not repo.git("status", "--porcelain")
     assert len(repo.builds) == 4
 
-    assert "fix;x lacks commits that breaks has" in tested("fix;x", "breaks", expect=2).stderr
+    said = tested("fix;x", "HEAD", "breaks", expect=2).stderr
+    assert "fix;x lacks commits that breaks has" in said
+    assert "HEAD is the same commit as fix;x" in said
     repo.write("base", "")
     assert "both a file and a revision" in tested("fix;x", "base", expect=2).stderr
     assert "no revision 'nothing'" in tested("fix;x", "nothing", expect=2).stderr

@@ -11,12 +11,13 @@ import time
 from collections.abc import AsyncIterator, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from tourney.admission import built
 from tourney.admission.admit import Purpose
 from tourney.admission.examined import Examined
 from tourney.admission.ready import ReadyEngine
 from tourney.config.config import Config
 from tourney.errors import InputError, OtherTerms, TourneyError
-from tourney.events import Emit, Message, Notice, RunWarning
+from tourney.events import Emit, Message, Notice, RunWarning, SetupWarning
 from tourney.log.folder import make_hidden_from_git, remove_if_unused
 from tourney.log.session import Session
 from tourney.log.state import LogState
@@ -151,6 +152,9 @@ async def _open_all(entries: Sequence[_Entry], options: RunOptions, emit: Emit) 
         raise all_problems(refused.values())
     for name, refusal in refused.items():
         emit(left_out(name, refusal))
+    engines = [engine for entry in ready for engine in entry.logs[0][0].field.engines]
+    for text in built.warnings(engines):  # each log has compared only its own two
+        emit(SetupWarning(text))
     for entry in ready:
         logs = ", and then ".join(os.path.normpath(setup.config.log) for setup, _ in entry.logs)
         which = "this test" if len(entries) == 1 else entry.result.name

@@ -7,7 +7,7 @@ whichever other candidates are given with it.
 import hashlib
 import json
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from tourney.config.config import Config
 from tourney.config.schema import TomlTable
 from tourney.engines import locate, secrets, side_files
 from tourney.engines.limits import TimeControl
-from tourney.engines.spec import EngineSpec, Recipe
+from tourney.engines.spec import Commit, EngineSpec, Recipe
 from tourney.errors import InputError, StartError
 from tourney.events import Emit, Notice, RunWarning
 from tourney.games.rules import GameName
@@ -79,10 +79,10 @@ async def prepare(
         raise InputError("--build and --program are for revisions, and none of the names is one")
     for name, refusal in refusals.items():
         emit(left_out(name, refusal))
-    for name, engine in found.items():
-        if finder.has_diverged(engine, found[last]):
-            text = f"{name} lacks commits that {last} has, so its test measures those too"
-            emit(RunWarning(f"{text}. A rebase would leave only its own change"))
+    for text in _git_warnings(
+        finder, [found[name] for name in given if name in found], found[last]
+    ):
+        emit(RunWarning(text))
 
     baseline = await finder.built(found[last])
     is_alone = len(set(given)) == 1 and not then
@@ -104,6 +104,20 @@ async def prepare(
         if chosen.count(candidate) > 1:
             emit(Notice(f"{candidate.name} is given more than once, and is tested once"))
     return chosen
+
+
+def _git_warnings(
+    finder: EngineFinder, candidates: Sequence[NamedEngine], baseline: NamedEngine
+) -> Iterator[str]:
+    names: dict[Commit, str] = {}
+    for name, engine in {each.given: each for each in candidates}.items():
+        if engine.commit and names.setdefault(engine.commit, name) != name:
+            yield f"{name} is the same commit as {names[engine.commit]}, and is tested again"
+        if finder.has_diverged(engine, baseline):
+            yield (
+                f"{name} lacks commits that {baseline.given} has, so its test measures those too. "
+                "A rebase would leave only its own change"
+            )
 
 
 def left_out(name: str, error: InputError) -> RunWarning:
