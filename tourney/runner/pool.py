@@ -109,6 +109,11 @@ class Pool(ABC):
     def is_paused(self) -> bool:
         return bool(self._pauses)
 
+    @property
+    def is_crowded(self) -> bool:
+        """Whether users have to take turns at a slot."""
+        return len(self.users) > max(1, len(self.slots()))
+
     @contextlib.asynccontextmanager
     async def used_by(self, user: PoolUser) -> AsyncIterator[None]:
         """Raises RunError if the pool cannot start."""
@@ -152,7 +157,7 @@ class Pool(ABC):
     def _is_held(self, slot: Slot) -> bool:
         """Users that take turns at a slot with no room for all their engines take long turns."""
         visit, loaded = self._visits.get(slot), self.loaded(slot)
-        if not visit or not loaded.is_full or len(self.users) <= len(self.slots()):
+        if not visit or not loaded.is_full or not self.is_crowded:
             return False
         return visit.games < 2 * loaded.rounds_a_load and time.monotonic() < visit.ended + _HOLD
 

@@ -170,7 +170,7 @@ class Scheduler:
         now, wanted = time.monotonic(), self._assigner.wants_games
         retries = {outage.trying for outage in self._outages.current()}
         blocked = wanted and bool(retries) and self._playing.keys() <= retries
-        if blocked or not wanted or self._pool.is_paused:
+        if blocked or not wanted or self._pool.is_paused or self._pool.is_crowded:
             self._stalls.restart(now)
         self._stalls.check(now, len(self._playing), slots)
         if not blocked or self._blocked_since is None:
