@@ -1,4 +1,4 @@
-"""`tourney rate` beside Ordo, on PGN files of 100,000 games. Usage: ORDO
+"""`tourney rate` beside Ordo, and on large lists. Usage: ORDO
 
 Times include start-up, and each is the least of several runs in turn.
 """
@@ -17,12 +17,15 @@ from typing import NamedTuple
 
 from benchmarks.runner.harness import TOURNEY, measure, schedule, scratch, write_config
 
-GAMES, ADVANTAGE, DRAWS, RUNS = 100_000, 30, 0.4, 7
+GAMES, ADVANTAGE, DRAWS, RUNS = 100_000, 30, 0.4, 5
 SPREAD = 600  # Elo from the strongest to the weakest
 # By default Ordo puts a score of 76% at 202 points, where Elo has 200.2.
 ORDO_SCALE = 202 / (400 * math.log10(0.76 / 0.24))
 
 FEW_TAGS = '[White "e{white}"]\n[Black "e{black}"]\n[Result "{result}"]\n'
+SOME_TAGS = (
+    '[Event "T"]\n[Date "2025.01.31"]\n[Round "{round}"]\n' + FEW_TAGS + '[TimeControl "10+0.1"]\n'
+)
 ALL_TAGS = (  # as fastchess writes them
     '[Event "Test"]\n[Site "?"]\n[Date "2025.01.31"]\n[Round "{round}"]\n'
     + FEW_TAGS
@@ -112,8 +115,8 @@ def main(peer: Path, folder: Path) -> None:
     for kind, anchors in _ANCHORS.items():
         worst = max(largest_difference(peer, folder, anchors, fitted) for fitted in (False, True))
         print(f"with {kind}, the ratings agree within {worst:.2f} Elo", flush=True)
-    for games, engines in ((GAMES, 500), (GAMES, 5000), (10 * GAMES, 500), (10 * GAMES, 5000)):
-        size = write_games(folder, ["1. e4 e5"], engines, ALL_TAGS, games)
+    for games, engines in ((GAMES, 500), (GAMES, 5000), (10 * GAMES, 5000)):
+        size = write_games(folder, ["1. e4 e5"], engines, SOME_TAGS, games)
         seconds, _, megabytes = usage(folder, *_RATE, "--json")
         print(f"{games:,} games, {engines:,} engines, {size}: {seconds:.1f} s, {megabytes:.0f} MB")
 

@@ -98,6 +98,10 @@ class Estimates:
             errors[self._alone] = 0.0
         return tuple(errors.tolist())
 
+    def lead(self, upper: int, lower: int) -> float:
+        """In Elo, within a tier. It holds also where `elo` has been moved to a bound."""
+        return float(self._inner.unshifted[upper] - self._inner.unshifted[lower])
+
     def gap_errors(self, pairs: Sequence[tuple[int, int]]) -> list[float | None]:
         """95% half-width of the difference within each pair. None where it has no two ends."""
         errors = zip(pairs, self._inner.gap_errors(pairs), strict=True)

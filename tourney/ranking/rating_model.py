@@ -135,11 +135,13 @@ class RatingModel:
         if self.k > _LARGEST_DENSE:
             from scipy.sparse import csr_array, diags_array
 
-            n = len(weights)
-            columns = np.column_stack([self.first, self.second, np.full(n, self.k)]).ravel()
-            entries = np.tile([1, -1, self._advantage], n), columns, np.arange(0, 3 * n + 1, 3)
-            x = csr_array(entries, shape=(n, self.k + 1))
-            return (x.T @ (diags_array(weights) @ x)).tocsr()
+            k, shape = self.k, (self.k + 1, self.k + 1)
+            ends = self.first.astype(np.int32), self.second.astype(np.int32)
+            border = self._advantage * self._by_parameter(weights)
+            last_column = np.arange(k, dtype=np.int32), np.full(k, k, dtype=np.int32)
+            half = csr_array((-weights, ends), shape) + csr_array((border[:-1], last_column), shape)
+            totals = np.bincount(self.first, weights, k) + np.bincount(self.second, weights, k)
+            return half + diags_array(np.append(totals, border[-1])) + half.T
         matrix = np.zeros((self.k + 1, self.k + 1))
         matrix[self.first, self.second] = -weights
         matrix += matrix.T

@@ -101,7 +101,7 @@ class Table:
         pairs = list(pairwise(self.rows))
         errors = self.ratings.gap_errors([(upper.index, lower.index) for upper, lower in pairs])
         return {
-            upper.index: Gap(upper.elo - lower.elo, error)
+            upper.index: Gap(self.ratings.lead(upper.index, lower.index), error)
             for (upper, lower), error in zip(pairs, errors, strict=True)
             if error is not None
         }

@@ -39,6 +39,7 @@ def rate(paths: Sequence[Path], options: RateOptions, notify: Callable[[str], No
     settings = RatingSettings(advantage=options.advantage, fixed=_fixed(options.anchors, records))
     index = {name: i for i, name in enumerate(records.names)}
     rounds = {(index[one], index[other]): n for (one, other), n in records.rounds.items()}
+    records = replace(records, rounds={})  # the fit of a large list needs the memory
     table = tabulate(records.totals, records.names, settings, None, rounds)
     rows = tuple(row for row in table.rows if row.games >= options.min_games)
     if not rows:
