@@ -9,6 +9,7 @@ import pytest
 
 from tests.helpers import journal_of, logged, rewrite, tourney, tourney_json
 from tests.runner.fakes import FakePool, config_for, fake_run, field_of
+from tests.views.support import printed
 from tourney.config.loading import load
 from tourney.errors import InputError
 from tourney.log.reading import read_log
@@ -17,7 +18,10 @@ from tourney.standings.reading import read_standings
 from tourney.tools.estimate import estimate
 from tourney.tools.verify import verify
 from tourney.views import wording
+from tourney.views.export.standings import as_csv, as_markdown
+from tourney.views.next_step import next_step
 from tourney.views.report import render_report
+from tourney.views.terminal.frame import Screen, draw
 
 LIST = {"Alpha": 100, "Beta": 0, "Gamma": -100, "Retired": 50, "Lost": -50}
 FIELD = {"New": 30, "Alpha": 100, "Beta": 0, "Gamma": -100}
@@ -82,6 +86,7 @@ def test_the_result_is_the_whole_list_with_the_newcomer_marked(done):
     assert engines["Retired"]["elo"] == 2050
     assert abs(engines["Lost"]["elo"] - 1950) < 10
     assert {row.name for row in frames[-1].standings.rows} == FIELD.keys()
+    assert "goal ±100" in draw(frames[-1], Screen(80, 23))[1]
 
     text = " ".join(tourney("status", config).stdout.split())
     assert f"Precise: New is {engines['New']['elo']:.0f} ±" in text
@@ -176,6 +181,22 @@ def test_a_history_that_says_the_opposite_enters_no_claim(tmp_path, keys):
     rewrite(lines.parent, _without_history)
     assert verify(lines.parent).problems == ()
     assert logged(config, "end")[-1] == claims
+
+
+def test_a_ranking_shows_the_whole_list_beside_it(tmp_path):
+    config = placing_config(tmp_path, place=[], precision=None)
+    ranked = run(config, max_games=12)
+    assert len(ranked.rows) == len(FIELD)
+    for text in (printed(ranked), as_markdown(ranked).decode(), render_report(ranked)):
+        assert all(words in text for words in ("Not certified", "The whole list", "Retired"))
+    assert b"\r\n,Retired," in as_csv(ranked)
+
+
+def test_place_as_a_flag_is_checked_and_is_kept_in_the_command_that_continues(tmp_path):
+    config = placing_config(tmp_path, place=[])
+    assert "did you mean 'New'" in tourney("run", config, "--place", "Neww", expect=2).stderr
+    placed = run(config, place=["New", "Beta"], max_games=4)
+    assert "--place New --place Beta" in next_step(placed).command
 
 
 def _without_history(records):

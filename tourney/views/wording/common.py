@@ -41,13 +41,13 @@ class Wording:
 def legend(table: Table, notes: Iterator[str]) -> Iterator[str]:
     """How to read the Elo figures. `notes` are what this kind of result adds."""
     yield f"Elo is an estimate, with a 95% interval against {scale(table)}."
-    if len(table.rows) > 2:
-        yield "Gap is the lead over the next engine, with its own interval."
     yield from notes
     yield from about_figures(table)
 
 
 def about_figures(table: Table) -> Iterator[str]:
+    if len(table.rows) > 2:
+        yield "Gap is the lead over the next engine, with its own interval."
     scores = (row.points / row.games for row in table.rows if row.games)
     if len(table.rows) > 2 and any(upper < lower for upper, lower in pairwise(scores)):
         yield "Score need not follow the order, since it depends on the opponents that each met."
