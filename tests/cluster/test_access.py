@@ -20,8 +20,12 @@ def no_network(monkeypatch):
     def forbidden(*args, **keys):
         pytest.fail("tried to reach the network")
 
+    pair = socket.socketpair()  # for the event loop; Windows connects its ends over loopback
+    monkeypatch.setattr(socket, "socketpair", lambda: pair)
     monkeypatch.setattr(socket, "getaddrinfo", forbidden)
     monkeypatch.setattr(socket.socket, "connect", forbidden)
+    with pair[0], pair[1]:
+        yield
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ from tourney.admission import snapshots
 from tourney.cluster.worker import HostedPool, Request
 from tourney.engines import locate
 from tourney.engines.conditions import Conditions
+from tourney.engines.hardware import Hardware
 from tourney.engines.process import stopwatch
 from tourney.engines.spec import EngineSpec
 from tourney.games.registry import start_position
@@ -154,7 +155,7 @@ def test_a_dask_worker_plays_although_its_loop_cannot_open_pipes():
         rules, host = Rules("shogi"), SimpleNamespace(extensions={}, nanny=None)
         specs, conditions = (mock_spec("a"), mock_spec("b")), Conditions(rules, max_plies=4)
         setups = setups_of(specs, conditions, fingerprint=locate.fingerprint(specs[0]))
-        hosted = HostedPool(host, "token", "far", 1, 2)
+        hosted = HostedPool(host, "token", "far", 1, Hardware())
         job = Job("a", "b", 0, Opening(start_position(rules), (), 0))
         try:
             return await hosted.exchange(
