@@ -127,7 +127,7 @@ class Ratings:
         return [(group, reference) for group, reference in chosen if len(reference) < len(group)]
 
     def _reference_in(self, group: Ints) -> Ints:
-        given = np.intersect1d(group, self._given_reference)
+        given = np.array(sorted({*group.tolist()} & {*self._given_reference}), dtype=np.int64)
         return given if len(given) else choose_reference(self._covariance, group)
 
     @cached_property
