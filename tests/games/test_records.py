@@ -208,7 +208,7 @@ def test_shogi_searches_are_written_as_shogihome_writes_a_players():
     assert "**評価値=-40\n**深さ=6\n" in kif and "\n**詰み=先手勝ち:7手\n   4 投了" in kif
 
 
-@pytest.mark.parametrize(("score", "word"), [(0, "%KACHI"), (1, "%TORYO")])
+@pytest.mark.parametrize(("score", "word"), [(0, "%+ILLEGAL_ACTION"), (1, "%TORYO")])
 def test_an_adjudicated_shogi_win_has_the_right_winner(score, word):
     record = replace(SHOGI, score=score, reason=Reason.ADJUDICATED_WIN)
     kif, csa = write_kif(record, "Cup"), write_csa(record, "Cup")
@@ -218,9 +218,9 @@ def test_an_adjudicated_shogi_win_has_the_right_winner(score, word):
     assert CSA.Parser.parse_str(csa)[0].win == [cshogi.WHITE_WIN, cshogi.BLACK_WIN][score]
 
 
-def test_a_foul_by_the_side_that_moved_last_needs_no_signed_word():
+def test_a_foul_by_the_side_that_moved_last_names_the_loser():
     record = replace(SHOGI, score=0, reason=Reason.PERPETUAL_CHECK, detail="why")
-    assert write_csa(record, "Cup").endswith("'*ending: perpetual_check, why\n%KACHI\n")
+    assert write_csa(record, "Cup").endswith("'*ending: perpetual_check, why\n%+ILLEGAL_ACTION\n")
     assert "6 反則勝ち" in write_kif(record, "Cup")
 
 

@@ -25,8 +25,8 @@ def check(config: Path, whole_book: bool) -> None:
     terms = preflight.terms_of(checked, inputs, read_log(checked.log), Purpose.CHECK)
     field = signals.execute(admit_field(terms, output.emit))
     signals.execute(check_devices(checked, field))
-    if checked.tune:
-        resolve_tuning(checked, field.engines[0])
+    tuned_games = 2 * resolve_tuning(checked, field.engines[0]).rounds if checked.tune else 0
     asked = capacity.concurrency(checked, field)
     say_setup(checked, field, asked, output.emit)
-    print_check(checked, inputs, field, capacity.carried(field, asked), output.console())
+    slots = capacity.carried(field, asked)
+    print_check(checked, inputs, field, slots, tuned_games, output.console())

@@ -99,16 +99,13 @@ def _cell(board: Board, square: Square) -> str:
 
 
 def _last_word(record: GameRecord) -> str:
-    """Each word speaks of the side to move, and only KACHI says that it won.
-
-    ±ILLEGAL_ACTION would say so of a foul, but ShogiHome takes its sign for the winner's, where
-    other readers have the loser's.
-    """
+    """ILLEGAL_ACTION names the loser. Every other word speaks of the side to move."""
     reason = record.reason
     if record.winner is None:
         return _DRAWS.get(reason, "%JISHOGI")
     if record.winner is record.mover(len(record.moves)):
-        return "%KACHI"
+        foul = f"%{_SIGNS[record.winner.other]}ILLEGAL_ACTION"
+        return "%KACHI" if reason is Reason.DECLARATION else foul
     if reason is Reason.TIME:
         return "%TIME_UP"
     return "%ILLEGAL_MOVE" if reason in FOULS else "%TORYO"

@@ -16,6 +16,7 @@ def print_check(
     inputs: ResolvedInputs,
     field: Field,
     slots: int,
+    tuned_games: int,
     console: Console,
 ) -> None:
     table = Table("Engine", "Calls itself", "Limit", box=None, pad_edge=False)
@@ -28,7 +29,7 @@ def print_check(
     rules = config.conditions.rules
     what = count(len(field.engines), f"{rules.variant or rules.game} engine")
     if tune:
-        what = f"{count(len(tune.options), 'option')} to tune in {count(tune.games, 'game')}"
+        what = f"{count(len(tune.options), 'option')} to tune in {count(tuned_games, 'game')}"
     summary = f"{what}, {openings}, concurrency {slots}"
     doubtful = [*field.absent, *(engine.name for engine in field.engines if engine.check.warnings)]
     names = [printable(name) for name in doubtful]
