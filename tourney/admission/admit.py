@@ -5,23 +5,23 @@ import contextlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from functools import partial
 
-from tourney.admission import built, editable, fairness, history, settings, snapshots
+from tourney.admission import built, editable, history, settings, snapshots
 from tourney.admission.examination import Examination
 from tourney.admission.examined import Examined
+from tourney.admission.fair_choice import FairChoice, with_fair
 from tourney.admission.fairness import FairOptions
 from tourney.admission.history import History
 from tourney.admission.ready import Broken, Changed, Incomplete, ReadyEngine, Refusal, Unfit
 from tourney.builds.build import Build, Quiet
 from tourney.config.config import Config
-from tourney.config.families import merged_options
 from tourney.engines import locate
 from tourney.engines.check.engine_check import ChooseOptions
 from tourney.engines.hardware import on_device
 from tourney.engines.identity import signature
 from tourney.engines.identity.guard import OTHER_SEARCHES, KnownEngine
 from tourney.engines.identity.own_writes import written_in_games
-from tourney.engines.options import Option
 from tourney.engines.spec import EngineSpec
 from tourney.engines.starter import EngineStarter, plain_starter
 from tourney.errors import StartError
@@ -93,7 +93,6 @@ class _Admission:
     ) -> None:
         self._terms, self._starter, self._emit = terms, starter, emit
         self._examined = terms.examined or Examined()
-        self._played = [engine.amounts or {} for engine in terms.history.engines.values()]
         self._follows = terms.purpose is Purpose.FOLLOW
         self._all = [_Applicant(spec, spec, terms.history.versions(spec.name)) for spec in specs]
 
@@ -194,53 +193,39 @@ class _Admission:
         applicant.earlier = earlier
 
     async def _examine_with_fair_options(self) -> None:
-        """What is fair depends on the defaults of the whole field, which only handshakes tell.
-
-        Each engine is given what is fair among those seen so far, and starts again only if that
-        turns out wrong.
-        """
-        new = {each.spec.name: each for each in self._applicants if not each.fair}
-        seen: dict[str, fairness.Amounts] = {}
-
-        def guess(spec: EngineSpec, offered: Sequence[Option]) -> EngineSpec:
-            if spec.name not in new:
-                return spec
-            seen[spec.name] = fairness.default_amounts(spec, offered)
-            common = fairness.common_amounts(self._played, seen.values())
-            return _with_fair(spec, fairness.fair_options(spec, offered, common, game))
-
-        def choose(applicant: _Applicant) -> None:
-            spec, found = applicant.spec, applicant.found
-            assert found
-            offered = found.check.options
-            fair = applicant.fair or fairness.fair_options(spec, offered, common, game)
-            applicant.fair, applicant.spec = fair, _with_fair(spec, fair)
-            if applicant.earlier and (spec.name in new or applicant.played_with):
-                change = history.other_options(
-                    applicant.earlier, spec, fair.options, offered, rules
-                )
-                applicant.refusal = Changed((change,)) if change else None
-            given = on_device(applicant.spec, self._starter.device).options
-            if given != found.options or locate.fingerprint(applicant.spec) != found.fingerprint:
-                applicant.found = None
-
-        rules = self._terms.config.conditions.rules
-        game = rules.game
-        await self._examine(self._applicants, guess)
-        defaults = [
-            fairness.default_amounts(each.spec, each.found.check.options)
-            for each in new.values()
-            if each.found
-        ]
-        common = fairness.common_amounts(self._played, defaults)
-        await self._for_each(choose)
+        new = [each for each in self._applicants if not each.fair]
+        played = [engine.amounts or {} for engine in self._terms.history.engines.values()]
+        choice = FairChoice([each.spec for each in new], played, self._starter)
+        await self._examine(self._applicants, choice.guess)
+        for applicant in new:
+            if applicant.found:
+                choice.see(applicant.spec, applicant.found.check.options)
+        for applicant in new:
+            if applicant.refusal and choice.was_wrong(applicant.spec):
+                applicant.refusal = None  # it may have had no memory for the guess
+        await self._for_each(partial(self._give_fair_options, choice))
         await self._examine([each for each in self._applicants if not each.found])
+
+    def _give_fair_options(self, choice: FairChoice, applicant: _Applicant) -> None:
+        """Drops what was found with other options."""
+        spec, found, is_new = applicant.spec, applicant.found, not applicant.fair
+        offered = found.check.options if found else choice.offer(spec)
+        fair = applicant.fair or choice.fair(spec, offered)
+        applicant.fair, applicant.spec = fair, with_fair(spec, fair)
+        if applicant.earlier and (is_new or applicant.played_with):
+            rules = self._terms.config.conditions.rules
+            change = history.other_options(applicant.earlier, spec, fair.options, offered, rules)
+            applicant.refusal = Changed((change,)) if change else None
+        given = on_device(applicant.spec, self._starter.device).options
+        fingerprint = locate.fingerprint(applicant.spec)
+        if found and (found.options != given or found.fingerprint != fingerprint):
+            applicant.found = None
 
     async def _examine(
         self, applicants: Sequence[_Applicant], choose_options: ChooseOptions | None = None
     ) -> None:
         signed = {a.spec.name for a in applicants if any(e.signature for e in a.versions.values())}
-        specs = [_with_fair(each.spec, each.fair) for each in applicants]
+        specs = [with_fair(each.spec, each.fair) for each in applicants]
         results = await self._examined.examine(
             specs, self._starter, self._emit, signed, choose_options
         )
@@ -317,7 +302,7 @@ class _Admission:
         if self._terms.purpose is Purpose.CHECK:
             return set()
         unsigned = list(filter(needs_one, self._applicants))
-        sure = {a.spec.name for a in unsigned if a.found and a.found.observation.repeats}
+        sure = {a.spec.name for a in unsigned if a.found and a.found.observation.will_repeat}
         doubted = [each for each in unsigned if each.spec.name not in sure]
         return sure | await self._signing_again(doubted, times=1)
 
@@ -388,10 +373,6 @@ class _Admission:
             build=built.logged_build(applicant.build),
             as_written=settings.as_written(applicant.listed, identity),
         )
-
-
-def _with_fair(spec: EngineSpec, fair: FairOptions | None) -> EngineSpec:
-    return replace(spec, options=merged_options(fair.options, spec.options)) if fair else spec
 
 
 def _objections(applicant: _Applicant) -> tuple[str, ...]:

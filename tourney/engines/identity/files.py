@@ -136,6 +136,12 @@ class EngineFiles:
             if locate.is_network(named.path) and is_missing and real(named.path) in tried:
                 yield named
 
+    def may_learn(self) -> bool:
+        """Whether it writes a file that it reads or looks for. With no trace, any may be one."""
+        sought = {real(path) for path in self._paths(Use.READ, Use.LOOK, Use.UPDATE)}
+        own = {path for path in self._written if not package_of(path)}
+        return bool(own & sought if self._sighting.uses else own)
+
     def _paths(self, *uses: Use) -> list[str]:
         return [path for path, use in self._sighting.uses if use in uses]
 

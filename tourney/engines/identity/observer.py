@@ -45,9 +45,15 @@ class Observation:
     stamps: Stamps
     signature: str | None  # of a new process
     repeats: bool  # in that process. So it neither plays at random nor learns from earlier games
+    may_learn: bool  # from a file that an earlier process wrote
     time: float  # when that was taken, by the wall clock
     missing: tuple[str, ...]  # labels of networks that it was given and did not find
     system: SystemFiles
+
+    @property
+    def will_repeat(self) -> bool:
+        """In the next process too."""
+        return self.repeats and not self.may_learn
 
 
 class Observer(EngineStarter):
@@ -159,6 +165,5 @@ def _observation(
 ) -> Observation:
     files = EngineFiles(spec, sighting)
     missing = tuple(named.label for named in files.missing_networks())
-    return Observation(
-        files.contents(), files.stamps(), taken, repeats, taken_at, missing, files.system
-    )
+    contents, stamps, learns = files.contents(), files.stamps(), files.may_learn()
+    return Observation(contents, stamps, taken, repeats, learns, taken_at, missing, files.system)

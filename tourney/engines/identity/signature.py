@@ -1,7 +1,8 @@
 """How an engine behaves: its moves, scores and nodes in a few short searches.
 
-A signature counts only if it comes twice: in one process, or else in another that begins in a later
-second. Another one shows a change only if many processes give it, so chance is no change.
+A signature counts only if it comes twice: in one process that reads no file of its own writing,
+or else in another that begins in a later second. Another one shows a change only if many processes
+give it, so chance is no change.
 """
 
 import asyncio
