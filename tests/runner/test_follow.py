@@ -60,6 +60,8 @@ def test_engines_join_and_leave_a_run_that_waits_at_its_goal(tmp_path, caplog):
 
         config.write_bytes(b"[[engine")
         wait_for(lambda: "had a mistake, and was ignored" in caplog.text)
+        write_config(tmp_path, [nets], ranking=ONE_ROUND, concurrency=1, max_loaded=2)
+        wait_for(lambda: "can change only between runs" in caplog.text)
         added = [mock("broken", "--fault", "no-network"), mock("base", "--resign", 0.5)]
         write_config(tmp_path, [nets, *added], ranking=ONE_ROUND, concurrency=1)
         reaches(["n9", "n10", "base"], 6)

@@ -12,7 +12,6 @@ import time
 import uuid
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -174,7 +173,8 @@ class ClusterPool(Pool):
             new = sum(slots[other] for other in slots.keys() - self._monitors.keys())
             most = min(left, max(2, left * slots[address] // max(new, self._expected - taken)))
             slots[address] = min(slots[address], most // 2)
-        return slots[address], replace(hardware.from_slot(taken), max_loaded=most)
+        in_use = [device for member in earlier for device in member.hardware.devices]
+        return slots[address], Hardware(most, hardware.devices_beside(in_use, slots[address]))
 
     def _update_paused(self, present: Mapping[str, Any]) -> None:
         paused = {address for address, info in present.items() if info["status"] == "paused"}

@@ -1,6 +1,7 @@
 """What a config says of a machine: how many engines it may hold, and on which devices."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from tourney.engines.spec import EngineSpec
@@ -25,10 +26,12 @@ class Hardware:
         most = self.max_loaded
         return most and most * own.stop // slots - most * own.start // slots
 
-    def from_slot(self, slot: int) -> "Hardware":
-        """For slots that are numbered from 0 again, and come after so many others."""
-        turn = slot % max(1, len(self.devices))
-        return replace(self, devices=self.devices[turn:] + self.devices[:turn])
+    def devices_beside(self, taken: Sequence[str], slots: int) -> tuple[str, ...]:
+        """One for each of so many more slots, where others on the machine have those `taken`."""
+        free = list(self.devices) * (len(taken) + slots)
+        for device in taken:
+            free.remove(device)
+        return tuple(free[:slots])
 
 
 def uses_device(spec: EngineSpec) -> bool:

@@ -189,6 +189,8 @@ class Follower:
 
     def _checked(self, source: ConfigSource, orders: Sequence[tuple[str, str]]) -> Config:
         config = self._load(source)
+        if config.hardware != self._terms.config.hardware:
+            raise InputError("max_loaded and devices can change only between runs")
         for change in preflight.colour_changes(config, self._terms.history, orders):
             raise InputError(change)
         return config

@@ -97,16 +97,15 @@ async def discover(
     ]
 
 
-async def ask(program: Program) -> Answer:
+async def ask(program: Program, max_loaded: int | None = None) -> Answer:
     cwd = str(program.path.parent) if program.path else "."
-    return await _detect(
-        EngineSpec(program.command, program.command, Limits(), args=program.args, cwd=cwd)
-    )
+    spec = EngineSpec(program.command, program.command, Limits(), args=program.args, cwd=cwd)
+    return await _detect(spec, max_loaded)
 
 
-async def _detect(spec: EngineSpec) -> Answer:
+async def _detect(spec: EngineSpec, max_loaded: int | None = None) -> Answer:
     try:
-        return await detect_protocols(spec)
+        return await detect_protocols(spec, max_loaded)
     except StartError as error:
         return str(error)
 

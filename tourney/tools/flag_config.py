@@ -66,6 +66,11 @@ class FlagConfig:
             table["openings"]["file"] = str(flags.book.absolute() if flags.config else flags.book)
 
     @property
+    def max_loaded(self) -> int | None:
+        """If a flag says."""
+        return validate({"max_loaded": self._overrides.get("max_loaded")})[0].max_loaded
+
+    @property
     def game(self) -> GameName | None:
         """If the file or a flag says."""
         if "game" not in self._table:

@@ -65,7 +65,7 @@ class EngineFinder:
             return NamedEngine(
                 given, {"command": str(Path(given).absolute()) if is_path else given}
             )
-        answer = await discovery.ask(Program(given))
+        answer = await discovery.ask(Program(given), self._configs.max_loaded)
         if isinstance(answer, str):
             raise InputError(f"{given}: {answer}")
         return NamedEngine(given, {}, answer)
@@ -84,7 +84,8 @@ class EngineFinder:
         if self._configs.flags.config:
             return replace(engine, build=made)
         try:
-            return replace(engine, plays=await detect_protocols(made.spec), build=made)
+            plays = await detect_protocols(made.spec, self._configs.max_loaded)
+            return replace(engine, plays=plays, build=made)
         except StartError as error:
             raise InputError(f"{engine.given}: {error}") from error
 

@@ -1,6 +1,7 @@
 """Finds out what a program is: which protocols it speaks, and how to make it play fair."""
 
 import asyncio
+import contextlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,9 +10,11 @@ from tourney.engines import locate
 from tourney.engines.check.engine_check import BOOK_OPTIONS, THREAD_OPTIONS
 from tourney.engines.conditions import Conditions
 from tourney.engines.engine import Engine
+from tourney.engines.loaded import EngineProcesses
 from tourney.engines.process.child import EngineFault
+from tourney.engines.process.stopwatch import FINE_TICK
 from tourney.engines.spec import EngineSpec
-from tourney.engines.starter import plain_starter
+from tourney.engines.starter import EngineStarter
 from tourney.errors import StartError
 from tourney.games.rules import GameName, Rules
 from tourney.system import is_program
@@ -58,11 +61,18 @@ def programs_in(folder: Path) -> list[Path]:
     return [path for path in sorted(folder.iterdir()) if path.is_file() and is_program(path)]
 
 
-async def detect_protocols(spec: EngineSpec) -> dict[GameName, EngineInfo]:
+async def detect_protocols(
+    spec: EngineSpec, max_loaded: int | None = None
+) -> dict[GameName, EngineInfo]:
     """The games that a program plays. Raises StartError, saying why, if it plays none."""
     locate.argv(spec)
+    async with contextlib.aclosing(EngineProcesses(FINE_TICK, max_loaded)) as processes:
+        return await _detect(spec, processes)
+
+
+async def _detect(spec: EngineSpec, processes: EngineProcesses) -> dict[GameName, EngineInfo]:
     tasks = {
-        (game, protocol): asyncio.create_task(_engine_info(spec, game, protocol))
+        (game, protocol): asyncio.create_task(_engine_info(spec, game, protocol, processes))
         for game, protocol in _PROTOCOLS
     }
     try:
@@ -83,17 +93,19 @@ async def detect_protocols(spec: EngineSpec) -> dict[GameName, EngineInfo]:
     raise StartError(f"it answers none of `uci`, `usi` and `xboard`: {answers[0][1]}")
 
 
-async def _engine_info(spec: EngineSpec, game: GameName, protocol: str) -> EngineInfo | str:
+async def _engine_info(
+    spec: EngineSpec, game: GameName, protocol: str, processes: EngineProcesses
+) -> EngineInfo | str:
     """Or why it does not speak this protocol."""
+    starter = EngineStarter(Conditions(Rules(game), startup_timeout=_STARTUP), processes)
     try:
-        async with plain_starter(Conditions(Rules(game), startup_timeout=_STARTUP)) as starter:
-            engine = await starter.launch(replace(spec, protocol=protocol))
-            try:
-                if not await engine.wait_for_answer():
-                    return "no answer"
-            finally:
-                starter.discard(engine)
-            return EngineInfo(engine.title, _fair_options(engine, game), protocol)
+        engine = await starter.launch(replace(spec, protocol=protocol))
+        try:
+            if not await engine.wait_for_answer():
+                return "no answer"
+        finally:
+            starter.discard(engine)
+        return EngineInfo(engine.title, _fair_options(engine, game), protocol)
     except (StartError, EngineFault) as error:
         return str(error)
 
