@@ -1,6 +1,8 @@
 """Which engine processes are started, kept and ended."""
 
 import asyncio
+import contextlib
+import errno
 import os
 from collections import Counter
 from dataclasses import replace
@@ -9,16 +11,20 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from tests.admission.support import admit_all, scripted
+from tests.admission.support import admit_all, first_time, scripted, traced
 from tests.helpers import Heard, NamedHost, logged, mock, mock_spec, write_config
 from tests.runner.fakes import field_of
 from tourney import system
 from tourney.cluster.pool import ClusterPool
 from tourney.config.loading import ConfigSource, load
+from tourney.engines import loaded
+from tourney.engines.check.detection import detect_protocols
 from tourney.engines.conditions import Conditions
 from tourney.engines.hardware import Hardware
+from tourney.engines.identity import guard
 from tourney.engines.identity.guard import EngineSetup
-from tourney.engines.loaded import Footprint
+from tourney.engines.loaded import EngineProcesses, Footprint
+from tourney.engines.process.reaper import Reaper
 from tourney.errors import InputError
 from tourney.games.registry import start_position
 from tourney.games.rules import Opening, Rules
@@ -87,6 +93,13 @@ def test_max_loaded_holds_while_a_newcomer_is_checked(tmp_path, monkeypatch):
     run_ranking(path, RunOptions(follow=True), Heard(), execute)
     assert len(logged(path)) == 6
     assert max(int(alive) for alive, _ in starts(tmp_path)) == 2
+
+
+@pytest.mark.slow
+def test_max_loaded_holds_while_a_protocol_is_detected(tmp_path):
+    spec = load(write_config(tmp_path, counting(tmp_path, "ab"))).engines[0]
+    assert "chess" in system.run(detect_protocols(spec, max_loaded=2))
+    assert max(int(alive) for alive, _ in starts(tmp_path)) <= 2
 
 
 @pytest.mark.slow
@@ -239,7 +252,8 @@ def test_a_mapped_driver_shows_that_an_engine_uses_a_gpu():
     ],
 )
 def test_a_container_has_only_its_own_memory(tmp_path, groups, names):
-    files = dict(zip(names, ("1000\n", "700\n", f"anon 5\n{names[3]} 100\n"), strict=False))
+    stat = f"anon 5\n{names[3]} 60\n{names[3].replace('inactive', 'active')} 40\n"
+    files = dict(zip(names, ("1000\n", "700\n", stat), strict=False))
     files = {f"sys/fs/cgroup/{name}": text for name, text in files.items()}
     for name, text in (files | {"proc/self/cgroup": groups}).items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
@@ -254,11 +268,119 @@ def test_the_workers_of_one_machine_share_its_cap_and_its_devices():
         for arriving in (["x1", "x2", "y1"], ["x3"]):
             present |= {n: {"name": n, "host": n[0], "nthreads": 4} for n in arriving}
             pool._update_workers(present)
+        present["x4"] = present.pop("x1") | {"name": "x4"}
+        pool._update_workers(present)
         return {m.name: (m.slots, m.hardware) for m, _ in pool._monitors.values()}
 
     assert system.run(main()) == {
-        "x1": (2, Hardware(4, ("a", "b", "c"))),
-        "x2": (2, Hardware(5, ("c", "a", "b"))),
-        "x3": (0, Hardware(0, ("b", "c", "a"))),
-        "y1": (4, Hardware(9, ("a", "b", "c"))),
+        "x2": (2, Hardware(5, ("c", "a"))),
+        "x3": (0, Hardware(0)),
+        "x4": (2, Hardware(4, ("b", "a"))),
+        "y1": (4, Hardware(9, ("a", "b", "c", "a"))),
     }
+
+
+LEARNS = """
+import atexit
+sys.argv += ["--seed", open("learnt").read()]
+atexit.register(lambda: open("learnt", "a").write("x"))
+"""
+
+
+@traced
+@pytest.mark.slow
+def test_an_engine_that_learns_as_it_quits_has_no_signature(tmp_path):
+    (tmp_path / "learnt").write_text("x")
+    assert first_time(tmp_path, scripted(tmp_path, LEARNS)).logged.signature is None
+
+
+NEEDS_SMALL_HASH = """
+class Told:
+    def reconfigure(self, **_): pass
+    def __iter__(self):
+        is_small = False
+        for line in sys.__stdin__:
+            is_small |= line.endswith("value 16\\n")
+            assert is_small or "isready" not in line, "out of memory"
+            yield line
+sys.stdin = Told()
+"""
+
+
+@pytest.mark.slow
+def test_an_engine_that_starts_only_with_its_fair_hash_size_is_admitted(tmp_path):
+    offered = "Hash type spin default {} min 1 max 9999"
+    large = scripted(tmp_path, NEEDS_SMALL_HASH, "--option", offered.format(9999))
+    small = mock("small", "--option", offered.format(16))
+    ready, _ = admit_all(tmp_path, [large, small], max_loaded=2)
+    assert ready.spec.options == {"Hash": "16"}
+
+
+class FakeEngine:
+    reusable, process, has_quit = True, SimpleNamespace(pid=os.getpid()), False
+
+    def __init__(self, seconds_to_quit=0):
+        self._seconds_to_quit = seconds_to_quit
+
+    def can_play_again(self):
+        return True
+
+    async def quit(self, grace):
+        await asyncio.sleep(self._seconds_to_quit)
+        self.has_quit = True
+
+
+def with_idle(engine, then):
+    """What `then` returns, given the processes among which this one is idle."""
+
+    async def main():
+        async with contextlib.aclosing(EngineProcesses(1)) as processes:
+            async with processes.starting(Footprint()) as keep:
+                keep(engine)
+            processes.release(("key", None), engine)
+            return await then(processes)
+
+    return system.run(asyncio.wait_for(main(), 20))
+
+
+@pytest.mark.parametrize(("cpu_a_look", "is_kept"), [(0, True), (1, False)])
+def test_an_idle_engine_that_keeps_a_cpu_busy_is_ended(monkeypatch, cpu_a_look, is_kept):
+    looks = []
+    monkeypatch.setattr(loaded, "_REST", 0.001)
+    monkeypatch.setattr(system, "cpu_seconds", lambda _: looks.append(1) or cpu_a_look * len(looks))
+
+    async def after_two_looks(processes):
+        while len(looks) < 2:
+            await asyncio.sleep(0.001)
+        return bool(processes.idle_keys())
+
+    assert with_idle(FakeEngine(), after_two_looks) == is_kept
+
+
+@pytest.mark.parametrize(("seconds", "has_quit"), [(0.01, True), (999, False)])
+def test_a_game_waits_for_an_engine_to_exit_but_not_for_ever(monkeypatch, seconds, has_quit):
+    monkeypatch.setattr(loaded, "_LONGEST_EXIT", 0.05 if seconds > 1 else 10)
+    engine = FakeEngine(seconds)
+
+    async def begin_a_game(processes):
+        processes.discard_idle(("key", None))
+        await processes.settle()
+        return engine.has_quit
+
+    assert with_idle(engine, begin_a_game) == has_quit
+
+
+@pytest.mark.slow
+def test_idle_engines_make_way_for_one_that_cannot_start_beside_them(monkeypatch):
+    spawn, children = Reaper.spawn, []
+
+    def at_most_three(self, *arguments):
+        if sum(child.poll() is None for child in children) >= 3:
+            raise OSError(errno.EAGAIN, "too many processes")
+        children.append(spawn(self, *arguments))
+        return children[-1]
+
+    monkeypatch.setattr(Reaper, "spawn", at_most_three)
+    monkeypatch.setattr(guard, "_RETRY_PAUSES", (0, 0, 0))
+    specs = [mock_spec(name, "--seed", name) for name in "abcd"]
+    assert alive_after(specs, ["ab", "cd"]) == 2

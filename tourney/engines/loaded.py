@@ -16,6 +16,9 @@ from tourney.engines.process.stopwatch import Stopwatch
 QUIT_GRACE = 0.5  # seconds, in which an engine may write what it has learnt
 _MOST_A_SLOT = 64  # however small they are, as each holds pipes and threads
 _SPARE_MEMORY = 1 / 8  # of the machine's, that idle engines leave to other programs
+_REST = 1.0  # seconds, after which an engine between games should want no CPU
+_BUSY = 0.2  # of a CPU
+_LONGEST_EXIT = 10.0  # seconds; a process may be stuck in a driver, or not be ours to kill
 
 Key = tuple[str, str | None]  # of processes that are alike: a setup's process key, and a device
 
@@ -39,6 +42,7 @@ class Room(NamedTuple):
 class _Idle(NamedTuple):
     key: Key
     engine: Engine
+    watching: asyncio.Task[None]
 
 
 class EngineProcesses:
@@ -60,21 +64,19 @@ class EngineProcesses:
         return [each.key for each in self._idle]
 
     def take_idle(self, key: Key) -> Engine | None:
-        for index in reversed(range(len(self._idle))):
-            if self._idle[index].key == key:
-                return self._idle.pop(index).engine
-        return None
+        return next((self._take(each) for each in reversed(self._idle) if each.key == key), None)
 
     def release(self, key: Key, engine: Engine) -> None:
         if engine.reusable and engine.can_play_again():
-            self._idle.append(_Idle(key, engine))
+            watching = asyncio.create_task(self._end_if_busy(engine))
+            self._idle.append(_Idle(key, engine, watching))
             self._changed.set()
         else:
             self.discard(engine, QUIT_GRACE)
 
     def discard(self, engine: Engine, grace: float = 0) -> None:
         if self._kept.pop(engine, None):
-            task = self._leaving[engine] = asyncio.create_task(engine.quit(grace))
+            task = self._leaving[engine] = asyncio.create_task(self._quit(engine, grace))
             task.add_done_callback(lambda _: self._forget(engine))
 
     def discard_idle(self, key: Key) -> None:
@@ -86,7 +88,7 @@ class EngineProcesses:
         """Waits for room for one more process. Give its engine to the function that this yields."""
         self._largest = max(self._largest, footprint.memory)
         while True:
-            self.make_room(footprint)
+            self._make_room(footprint)
             is_full = len(self._kept) + self._starting >= (self.room.max_loaded or math.inf)
             if not (is_full or self._leaving):
                 break
@@ -99,7 +101,25 @@ class EngineProcesses:
             self._starting -= 1
             self._changed.set()
 
-    def make_room(self, coming: Footprint | None = None) -> None:
+    async def settle(self) -> None:
+        """Before a game: ends the idle engines that do not fit, whose exit would take its CPUs."""
+        self._make_room()
+        await self._exits()
+
+    async def unload_idle(self) -> None:
+        """Returns once they have exited."""
+        while self._idle:
+            self.discard(self._take(self._idle[-1]), QUIT_GRACE)
+        await self._exits()
+
+    async def aclose(self) -> None:
+        try:
+            await self.unload_idle()
+        finally:
+            self.watch.close()
+            self.reaper.close()
+
+    def _make_room(self, coming: Footprint | None = None) -> None:
         """Ends idle engines, the longest idle first, until the others fit with one that comes."""
         room, needed = self.room, 2 * self.room.slots
         more = self._starting + bool(coming)
@@ -117,29 +137,40 @@ class EngineProcesses:
                 shortage -= self._kept[self._idle[0].engine].memory or shortage
                 self._unload(self._idle[0])
 
-    async def unload_idle(self) -> None:
-        """Returns once they have exited."""
-        while self._idle:
-            self.discard(self._idle.pop().engine, QUIT_GRACE)
-        await asyncio.gather(*self._leaving.values())
-
-    async def aclose(self) -> None:
-        try:
-            await self.unload_idle()
-        finally:
-            self.watch.close()
-            self.reaper.close()
-
     def _memory_shortage(self) -> float:
         """Any slot may be about to start two engines, or to fill their hash tables."""
         total, available = system.memory()
         wanted = max(_SPARE_MEMORY * total, 2 * self.room.machine_slots * self._largest)
         return wanted - available
 
-    def _unload(self, idle: _Idle) -> None:
+    async def _end_if_busy(self, engine: Engine) -> None:
+        """Some engines poll for input, and so would take CPUs from those that play."""
+        await asyncio.sleep(_REST)
+        processes = system.process_tree(engine.process.pid)
+        before = system.cpu_seconds(processes)
+        await asyncio.sleep(_REST)
+        if system.cpu_seconds(processes) - before > _BUSY * _REST:
+            self._unload(next(each for each in self._idle if each.engine is engine))
+
+    def _take(self, idle: _Idle) -> Engine:
         self._idle.remove(idle)
-        self.discard(idle.engine, QUIT_GRACE)
+        idle.watching.cancel()
+        return idle.engine
+
+    def _unload(self, idle: _Idle) -> None:
+        self.discard(self._take(idle), QUIT_GRACE)
         self.has_unloaded = True
+
+    async def _quit(self, engine: Engine, grace: float) -> None:
+        """Only `max_loaded` is worth waiting for a process that does not exit."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(None if self.room.max_loaded else _LONGEST_EXIT):
+                await engine.quit(grace)
+
+    async def _exits(self) -> None:
+        """Cancelling this leaves them to exit, and to count until then."""
+        if self._leaving:
+            await asyncio.wait(self._leaving.values())
 
     def _forget(self, engine: Engine) -> None:
         del self._leaving[engine]

@@ -113,7 +113,7 @@ class Host:
                 by_side[side] = await self._acquire(names[side], starters[side], job, side)
                 if place.cpus:
                     system.pin(by_side[side].process.pid, place.cpus)
-            self.processes.make_room()
+            await self.processes.settle()
             engines = by_side[0], by_side[1]
             game = GameRunner(engines, job.opening, conditions, probe)
             showing = self._publisher(live).showing(job, game.moves, game.move_infos)

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import psutil
 
-# For each version: the files of the limit and of the use, and the cache that can be dropped.
+# For each version: the files of the limit and of the use, and how its figures' names begin.
 _MEMORY_FILES = (
-    ("memory.max", "memory.current", b"inactive_file"),
-    ("memory.limit_in_bytes", "memory.usage_in_bytes", b"total_inactive_file"),
+    ("memory.max", "memory.current", ""),
+    ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_"),
 )
+_CACHES = ("active_file", "inactive_file")  # which can be dropped, and so count as available
 
 
 class Memory(NamedTuple):
@@ -41,13 +42,12 @@ def memory(root: Path = Path("/")) -> Memory:
     machine = psutil.virtual_memory()
     total, available = machine.total, machine.available
     for folder in control_groups(root, "memory"):
-        for limit_file, use_file, cache in _MEMORY_FILES:
+        for limit_file, use_file, prefix in _MEMORY_FILES:
             with contextlib.suppress(OSError, ValueError):  # no limit is "max", or a huge number
                 limit = int((folder / limit_file).read_bytes())
                 if limit < machine.total:
-                    words = (folder / "memory.stat").read_bytes().split()
-                    used = int((folder / use_file).read_bytes()) - int(
-                        words[words.index(cache) + 1]
-                    )
+                    words = (folder / "memory.stat").read_text("ascii").split()
+                    cached = sum(int(words[words.index(prefix + name) + 1]) for name in _CACHES)
+                    used = int((folder / use_file).read_bytes()) - cached
                     total, available = min(total, limit), min(available, limit - used)
     return Memory(total, available)

@@ -69,7 +69,8 @@ class EngineSetup:
         engine, limits = self.engine, self.engine.spec.limits
         if not engine.forgets:
             return self.identity
-        spec = replace(engine.spec, limits=Limits())
+        # The margin reaches a USI engine as an option.
+        spec = replace(engine.spec, limits=Limits(time_margin=limits.time_margin))
         return self._digest(replace(engine, spec=spec, signature=None), limits.kinds, type(limits))
 
     def _digest(self, engine: KnownEngine, *more: object) -> str:
@@ -151,7 +152,9 @@ class GuardedStarter(EngineStarter):
 
     async def acquire(self, start: str, options: Mapping[str, str]) -> Engine:
         """A process that is ready for a new game. One that died while idle is replaced."""
-        for pause in _RETRY_PAUSES:
+        for failures, pause in enumerate(_RETRY_PAUSES):
+            if failures > 1:  # they may hold what it lacks, such as processes or a GPU's memory
+                await self.processes.unload_idle()
             if pause:
                 await asyncio.sleep(pause)
             try:
