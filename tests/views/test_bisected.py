@@ -24,6 +24,7 @@ from tourney.runner.progress import PlayingPair, Progress
 from tourney.standings.bisection import BisectionBuilder
 from tourney.tools.target import read_result
 from tourney.tools.verify import verify
+from tourney.views.export.standings import as_markdown
 from tourney.views.json_output import as_json
 from tourney.views.report import narrowing, render_report
 from tourney.views.terminal.frame import Screen, draw
@@ -150,6 +151,7 @@ def test_a_subject_stays_text(tmp_path):
     assert "[red]x" in text
     assert "\x1b" not in text
     assert "<b>[red]" not in render_report(standings)
+    assert r"&lt;b&gt;\[red\]x" in as_markdown(standings).decode().splitlines()[4]
 
 
 @pytest.mark.parametrize("commit", [0, 4, 8])

@@ -30,7 +30,7 @@ from tourney.views.web.live_boards import pace
 PAGES = ("/", "/games", "/report", "/report.html", "/api/status")
 
 
-@pytest.mark.parametrize("name", ["v1-chess", "v1-shogi", "v1-forfeits", "v1-sprt"])
+@pytest.mark.parametrize("name", ["v1-chess", "v1-shogi", "v1-forfeits", "v1-sprt", "v3-bisection"])
 def test_an_old_log_opens_and_is_left_as_it_was(client_for, folder, name):
     shutil.copytree(OLD_LOGS / name, folder)
 

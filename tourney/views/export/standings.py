@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from tourney.ranking.estimates import Bound
-from tourney.standings.kinds import Ranked, Standings
+from tourney.standings.kinds import Bisected, Ranked, Standings
 from tourney.standings.listed import Listed
 from tourney.standings.table import Row, Table
 from tourney.text.safe import printable
@@ -12,6 +12,7 @@ from tourney.views import cells, wording
 from tourney.views.export import spreadsheet
 from tourney.views.export.openbench import as_openbench
 from tourney.views.warnings import warnings
+from tourney.views.wording.bisected import figures
 
 _CSV_HEADER = (
     "place,name,elo,elo_error,games,wins,draws,losses,points,score,forfeits,rank_best,rank_worst,"
@@ -58,11 +59,12 @@ def as_markdown(standings: Standings) -> bytes:
     title = f"**{_text(standings.title.strip())}: {_text(words.size)}**"
     doubts = (f"Warning: {warning}" for warning in warnings(standings))
     notes = [*doubts, words.statistic, words.first_line, words.terms, words.legend]
-    paragraphs = [title, "\n".join(_table(standings)), *(_text(note) for note in notes if note)]
+    table = _suspects(standings) if isinstance(standings, Bisected) else _table(standings)
+    paragraphs = [title, "\n".join(table), *(_text(note) for note in notes if note)]
     history = _history(standings)
     if history:
         paragraphs += [wording.WHOLE_LIST, "\n".join(_table(history))]
-    return ("\n\n".join(paragraphs) + "\n").encode()
+    return ("\n\n".join(filter(None, paragraphs)) + "\n").encode()
 
 
 def _table(standings: Table) -> Iterator[str]:
@@ -78,6 +80,15 @@ def _table(standings: Table) -> Iterator[str]:
         if cells.is_newcomer(row, standings):
             name = f"**{name.strip()} (new)**"
         yield f"| {place or '-'} | {name} | {figures} |"
+
+
+def _suspects(bisected: Bisected) -> Iterator[str]:
+    for number, commit in enumerate(bisected.suspects):
+        columns = figures(commit)
+        if not number:
+            yield f"| Commit | Subject | {' | '.join(columns)} |"
+            yield "| :--- | :--- |" + " ---: |" * len(columns)
+        yield f"| {' | '.join(map(_text, (commit.name, commit.subject, *columns.values())))} |"
 
 
 def _text(text: str) -> str:
