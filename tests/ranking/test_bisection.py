@@ -41,6 +41,7 @@ def test_a_conviction_stands_whatever_follows_and_however_the_rounds_arrive():
     search = search_of(5)
     search.add((2, 3), WIN * 20 + LOSS * 40)
     assert search.verdict() == Convicted((2, 3))
+    assert search.progress((2, 3)) == 1
 
 
 def test_games_against_other_commits_convict_nobody():

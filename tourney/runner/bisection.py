@@ -44,6 +44,7 @@ class BisectionTournament(Tournament):
         self._asked, self._commits, self._specs = asked, commits, specs
         self._is_over = self._is_out_of_reach = False
         self._planned_for: object = None
+        self._usual_slots = self.slots or 1
         self._next_plan = 0  # in rounds
         self._wanted: list[str] = []
         self._tried = set(setup.field.names)
@@ -63,7 +64,7 @@ class BisectionTournament(Tournament):
         self._builder = await asyncio.to_thread(BisectionBuilder, log, config.log)
         max_games = math.inf if config.max_games is None else config.max_games
         self.assigner = RankingAssigner(log, self._openings(), max_games)
-        await self.advance(Activity(slots=self.slots or 1))
+        await self.advance(Activity())
         if not self.finished:
             self._say_if_spent()
 
@@ -72,7 +73,8 @@ class BisectionTournament(Tournament):
         assert self.log.session
         if self.assigner.engines != self.log.session.engines.keys():
             self.assigner.resume()
-        plan = await asyncio.to_thread(self._new_plan, max(1, activity.slots))
+        self._usual_slots = activity.slots or self._usual_slots  # a paused pool has none
+        plan = await asyncio.to_thread(self._new_plan, self._usual_slots)
         if plan is not None:
             self._set_agenda(plan)
         self._wants_builds.set()

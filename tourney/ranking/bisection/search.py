@@ -111,9 +111,12 @@ class Search:
         return None
 
     def progress(self, link: Pair) -> float:
-        """The log-evidence against it, as a share of what convicts."""
+        """The log-evidence against it, as a share of what convicts. It stays at 1 once there."""
         claim = self._drops.get(link)
-        return float(log_evidence(claim.counts)) / self.threshold if claim else 0.0
+        if not claim:
+            return 0.0
+        share = float(log_evidence(claim.counts)) / self.threshold
+        return max(1.0, share) if claim.is_shown else share
 
     def belief(self) -> Belief:
         return Belief(Leads.of(self.commits, self.counts))
