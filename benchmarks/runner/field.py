@@ -22,14 +22,17 @@ from tourney.engines.locate import find
 
 ENGINES, NODES, RUNS = 16, 1000, 3
 SLOW_ENGINES, LOAD_SECONDS, GAME_SECONDS, SLOW_PLIES = 12, 0.6, 0.15, 10
-# What tells the engines apart: a value for each, as the config's keys and as fastchess's.
-FIELDS = {
-    "nodes": lambda n: ({"limits": {"nodes": NODES + n}}, [f"nodes={NODES + n}"]),
-    "an option": lambda n: (
-        {"options": {"Move Overhead": 10 + n}},
-        [f"nodes={NODES}", f"option.Move Overhead={10 + n}"],
-    ),
-}
+# Whether the engines differ in an option too, and so cannot share a process.
+FIELDS = {"nodes": False, "nodes and an option": True}
+
+
+def member(number: int, with_option: bool) -> tuple[Table, list[str]]:
+    """An engine for our config, and for fastchess. Equal nodes would give only copies of a game."""
+    nodes = NODES + 10 * number - 5 * (ENGINES - 1)
+    options = {"Move Overhead": 10 + number} if with_option else {}
+    table = {"name": str(number), "command": "stockfish", "limits": {"nodes": nodes}}
+    flags = [f"nodes={nodes}", *(f"option.{name}={value}" for name, value in options.items())]
+    return table | {"options": options}, flags
 
 
 def ours(folder: Path, engines: Sequence[Table], ranking: Table) -> float:
@@ -62,9 +65,8 @@ def stockfish(peer: Path, games: int = 480, runs: int = RUNS) -> None:
         for _ in range(runs):
             two = [{"name": name, "command": "stockfish"} for name in "ab"]
             with_two = ours(folder, two, schedule(games // 2))
-            for name, member in FIELDS.items():
-                keys, flags = zip(*map(member, range(ENGINES)), strict=True)
-                field = [{"name": str(n), "command": "stockfish", **k} for n, k in enumerate(keys)]
+            for name, with_option in FIELDS.items():
+                field, flags = zip(*(member(n, with_option) for n in range(ENGINES)), strict=True)
                 we = ours(folder, field, {"assume": "elo", "max_games": games})
                 rates[name].append((we / theirs(peer, folder, flags, games), we / with_two))
     for name, ratios in rates.items():

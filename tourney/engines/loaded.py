@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import math
 import os
+import weakref
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -55,6 +56,7 @@ class EngineProcesses:
         self.has_unloaded = False  # an idle engine, for want of room
         self._kept: dict[Engine, Footprint] = {}  # at work or idle
         self._idle: list[_Idle] = []  # the longest idle first
+        self._restful: weakref.WeakSet[Engine] = weakref.WeakSet()  # seen to want no CPU when idle
         self._starting = 0
         self._leaving: dict[Engine, asyncio.Task[None]] = {}
         self._changed = asyncio.Event()
@@ -145,12 +147,16 @@ class EngineProcesses:
 
     async def _end_if_busy(self, engine: Engine) -> None:
         """Some engines poll for input, and so would take CPUs from those that play."""
+        if engine in self._restful:
+            return
         await asyncio.sleep(_REST)
         processes = system.process_tree(engine.process.pid)
         before = system.cpu_seconds(processes)
         await asyncio.sleep(_REST)
         if system.cpu_seconds(processes) - before > _BUSY * _REST:
             self._unload(next(each for each in self._idle if each.engine is engine))
+        else:
+            self._restful.add(engine)
 
     def _take(self, idle: _Idle) -> Engine:
         self._idle.remove(idle)
