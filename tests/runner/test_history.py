@@ -12,8 +12,13 @@ from tests.runner.fakes import FakePool, config_for, fake_run, field_of
 from tests.views.support import printed
 from tourney.config.loading import load
 from tourney.errors import InputError
+from tourney.games.rules import Reason
 from tourney.log.reading import read_log
+from tourney.log.state import LogState
+from tourney.ranking.assumptions import certify
+from tourney.ranking.sorters.placing import Cause
 from tourney.runner.history import find_history
+from tourney.standings.numbered_list import NumberedList
 from tourney.standings.reading import read_standings
 from tourney.tools.estimate import estimate
 from tourney.tools.verify import verify
@@ -150,6 +155,31 @@ def test_an_earlier_newcomer_stays_on_the_list_when_it_has_left_the_config(done,
     assert rows(second)["New"].games == done[1].games
 
 
+def losing_on_time(name):
+    return lambda _, job: (name, Reason.TIME) if name in (job.first, job.second) else None
+
+
+def test_an_opponent_s_forfeits_do_not_become_results_when_it_leaves_the_config(tmp_path):
+    config = placing_config(tmp_path)
+    fake_run(config, FakePool(FIELD, before=losing_on_time("Beta")), max_games=40)
+    assert read_log(journal_of(config).parent).totals.forfeits
+    placed = run(placing_config(tmp_path, ["New", "Alpha", "Gamma"]))
+    assert (placed.state, rows(placed)["Beta"].games) == ("precise", 320)
+    assert rows(run(config, forfeits="count"))["Beta"].games > 320
+
+
+def test_a_newcomer_s_forfeits_do_not_become_results_through_the_history(tmp_path):
+    config = placing_config(tmp_path)
+    text = GAME.format("New", "Beta", "+7776FU\n") + "/\n" + GAME.format("New", "Beta", "")
+    forfeit = GAME.format("New", "Beta", "").replace("TORYO", "TIME_UP")
+    (tmp_path / "old" / "new.csa").write_text("/\n".join([text, forfeit] * 40), encoding="utf-8")
+    placed = run(config)
+    assert (placed.state, placed.history_games) == ("precise", 800)
+    assert "left out 120 games of 'New'" in warnings(config)
+    counted = run(config, forfeits="count", log=str(tmp_path / "counted"))
+    assert (counted.games, counted.history_games) == (0, 920)
+
+
 @pytest.mark.parametrize(
     "keys",
     [
@@ -221,6 +251,15 @@ def test_fixed_ratings_need_no_history(tmp_path):
     assert (placed["Alpha"].elo, placed["Gamma"].elo) == (2100, 1900)
     assert abs(placed["New"].elo - 2030) < 1.5 * placed["New"].error <= 180
     assert rows(run(config))["Beta"].error <= 120
+
+
+@pytest.mark.parametrize("ratings", [{"fixed": {"Alpha": 2100}}, {"anchor": "Alpha"}], ids=str)
+def test_the_scale_does_not_change_when_the_fixed_engine_plays_as_a_new_version(tmp_path, ratings):
+    keys = {"ranking": {"place": ["New"], "precision": 120}, "ratings": ratings}
+    config = load(config_for(tmp_path, FIELD, **keys))
+    numbered = NumberedList(LogState(), ["New", "Alpha@2"], None, config.ratings, config.ranking)
+    found = numbered.placing(has_budget=False).out_of_reach(certify(2, config.ranking.goal))
+    assert found.cause is Cause.UNLINKED
 
 
 def test_a_goal_out_of_reach_ends_the_run_unless_there_is_a_budget(tmp_path):

@@ -20,7 +20,6 @@ from tourney.config.ranking import TOP_LEVEL_OVERRIDES, checked_overrides, ranki
 from tourney.config.schema import (
     ConfigFile,
     RankingSection,
-    RatingsSection,
     ScoreSection,
     TuneSection,
 )
@@ -128,7 +127,7 @@ def _resolve(path: Path, file: ConfigFile, engines: Sequence[ExpandedEngine]) ->
             file.seed, book, openings.plies, openings.repeat, keep_colours=not openings.swap
         ),
         ranking=ranking_settings(RankingSection()),
-        ratings=_rating_settings(file.ratings),
+        ratings=_rating_settings(file),
         history=tuple(file.ratings.history),
         max_games=file.ranking.max_games,
         max_time=file.ranking.max_time,
@@ -143,10 +142,11 @@ def _resolve(path: Path, file: ConfigFile, engines: Sequence[ExpandedEngine]) ->
     )
 
 
-def _rating_settings(ratings: RatingsSection) -> RatingSettings:
-    """An anchor must be in the field. With a history it need not, so it is a fixed rating."""
+def _rating_settings(file: ConfigFile) -> RatingSettings:
+    """An anchor must be in the field. On a rating list it need not, so it is a fixed rating."""
+    ratings = file.ratings
     settings = RatingSettings(ratings.anchor, ratings.anchor_elo, ratings.advantage, ratings.fixed)
-    if ratings.history and ratings.anchor is not None:
+    if (ratings.history or file.ranking.place) and ratings.anchor is not None:
         return RatingSettings(advantage=ratings.advantage, fixed=settings.anchors)
     return settings
 

@@ -1,9 +1,12 @@
 """Totals of games, whoever played them and in whatever order."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from typing import NamedTuple
 
 Pairing = tuple[str, str]
+
+_RARE_FORFEITS = 0.01  # of a pairing's games. Between equals, they move its gap by 7 Elo at most
 
 
 class ForfeitKind(NamedTuple):
@@ -53,6 +56,19 @@ class GameTotals:
         for table in (self.scores, self.forfeited):
             for names in [names for names, counts in table.items() if not any(counts)]:
                 del table[names]
+
+    def spoiled_pairings(self) -> set[Pairing]:
+        """Those in which forfeits are too common to pass for results, with either engine first."""
+
+        def games(table: Mapping[Pairing, list[int]], names: Pairing) -> int:
+            return sum(table.get(names, ())) + sum(table.get((names[1], names[0]), ()))
+
+        return {
+            either
+            for names in self.forfeited
+            if games(self.forfeited, names) > _RARE_FORFEITS * games(self.scores, names)
+            for either in (names, (names[1], names[0]))
+        }
 
     def engines(self) -> set[str]:
         return {name for names in self.scores for name in names}

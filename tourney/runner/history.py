@@ -13,8 +13,9 @@ from tourney.games.imported import EXTENSIONS
 from tourney.log import journal
 from tourney.log.history import LoggedHistory
 from tourney.log.state import LogState
+from tourney.ranking.settings import RankingSettings
 from tourney.records.names import plain_form
-from tourney.records.reading import Selection, read_records
+from tourney.records.reading import Records, Selection, read_records
 from tourney.records.sources import find_sources
 from tourney.text.files import format_of
 from tourney.text.phrases import count, did_you_mean, listed
@@ -80,10 +81,29 @@ def _read(config: Config, log: LogState, warn: Callable[[str], None]) -> LoggedH
     game = config.conditions.rules.game
     if records.game != game:
         raise InputError(f"{config.path}: ratings.history: its games are not of {game}")
-    history = LoggedHistory.of(records.totals.scores, records.rounds)
+    history = _without_spoiled(records, config.ranking, about_files)
+    if not history.games:
+        raise _Missing("it has only pairings of a newcomer that forfeits have spoiled")
     if len(history.scores) + len(history.rounds) > _LARGEST:
         raise InputError(f"{config.path}: ratings.history: it has more pairings than a log holds")
     return history
+
+
+def _without_spoiled(
+    records: Records, ranking: RankingSettings, warn: Callable[[str], None]
+) -> LoggedHistory:
+    """Forfeits that kept a newcomer from its precision must not give it that as history."""
+    totals = records.totals
+    spoiled = totals.spoiled_pairings() if ranking.forfeits == "doubt" else set()
+    spoiled = {names for names in spoiled if not set(names).isdisjoint(ranking.place)}
+    for name in ranking.place:
+        games = sum(sum(totals.scores.get(names, ())) for names in spoiled if name in names)
+        if games:
+            warn(f"left out {count(games, 'game')} of {name!r}, from pairings with forfeits")
+    return LoggedHistory.of(
+        {names: counts for names, counts in totals.scores.items() if names not in spoiled},
+        {names: counts for names, counts in records.rounds.items() if names not in spoiled},
+    )
 
 
 def _paths(pattern: str, folder: Path) -> list[Path]:

@@ -29,6 +29,7 @@ class NumberedList:
     """The field is numbered first. With a history, the engines that have left are on the list too.
 
     The history never has the log's own games, so theirs would otherwise be lost to it.
+    A fixed rating always stays, or the scale would change.
     """
 
     def __init__(
@@ -41,9 +42,9 @@ class NumberedList:
     ) -> None:
         self._ranking = ranking
         others = {*history.players, *log.totals.engines()} if history else set()
-        self.names = (*field, *sorted(others.difference(field)))
+        self.fixed = settings.anchors
+        self.names = (*field, *sorted(others.union(self.fixed).difference(field)))
         index = {name: i for i, name in enumerate(self.names)}
-        self.fixed = {name: elo for name, elo in settings.anchors.items() if name in index}
         games, rounds = self._earlier(log, history, len(field), index) if history else ({}, {})
         self.rating_list = RatingList(
             len(field),
@@ -134,6 +135,10 @@ class NumberedList:
         for table in (scores, rounds):
             table[:, :2] = number[table[:, :2]]
         departed = [pair for pair in log.totals.scores if max(map(index.__getitem__, pair)) >= k]
+        # Only the field's forfeits widen an interval, so others must not move the ratings.
+        if self._ranking.forfeits == "doubt":
+            spoiled = log.totals.spoiled_pairings()
+            departed = [pair for pair in departed if pair not in spoiled]
         pairings = [pair for pair in departed if pair in log.streams]
         played = indexed({pair: log.totals.scores[pair] for pair in departed}, self.names)
         if pairings:
