@@ -123,7 +123,7 @@ def place(case: Case, number: int) -> Run:
     rounds = Counter(driver.read)
     own = np.array([rounds[0, j] for j in range(1, k)])
     shares = own / max(1, own.sum())
-    draws = case.draw_rate
+    draws = rating_list.draw_rate
     return Run(
         2 * rounds.total(),
         forecast(

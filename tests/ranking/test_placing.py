@@ -126,10 +126,17 @@ def test_a_newcomer_that_the_history_rates_well_enough_plays_no_game():
     assert (conclusion.state, rounds.total()) == (State.PRECISE, 0)
 
 
-def test_the_scale_is_that_of_the_largest_group_with_an_opponent():
-    question = question_of(2, 80, even((1, 2), (3, 4), (4, 5)), size=6)
+def test_a_newcomer_that_is_in_the_history_is_not_in_the_mean():
+    question = question_of(2, 40, even((0, 1)) | even((1, 2), games=400), size=3)
     assert question.placing.rating_list.reference == (1, 2)
-    assert ended(question, [0, 0])[0].state is State.PRECISE
+    assert ended(question, [0, 0])[1].total() > 30  # its 200 games give ±48
+
+
+def test_opponents_that_never_met_the_rest_of_the_list_place_nobody():
+    question = question_of(2, 80, even((1, 2), (3, 4), (4, 5)), size=6)
+    conclusion, _ = ended(question, [0, 0])
+    assert conclusion.state is State.UNREACHABLE
+    assert question.placing.out_of_reach(conclusion.certificate).cause is Cause.UNLINKED
 
 
 @pytest.mark.parametrize("gap", [2000, -2000])
@@ -165,6 +172,14 @@ def test_the_forecast_is_near_what_a_run_takes():
     _, rounds = ended(question, elo[:16].tolist())
     expected = forecast(certify(16, question.goal), placing=question.placing, draw_rate=0.0)
     assert expected.low < 2 * rounds.total() < expected.high
+
+
+def test_the_forecast_takes_the_draws_of_near_opponents_and_the_pairing_of_rounds():
+    far = {(1, 3): (900, 0, 100), (3, 1): (100, 0, 900)}
+    games = {(1, 2): (200, 600, 200), (2, 1): (200, 600, 200)} | far
+    assert RatingList(3, 4, games, {}, {}).draw_rate == pytest.approx(0.6, abs=0.01)
+    rounds = {(1, 2): (0, 200, 600, 200, 0)}
+    assert RatingList(3, 4, games, rounds, {}).draw_rate == pytest.approx(0.8, abs=0.01)
 
 
 def test_the_others_go_on_while_an_opponent_cannot_play():

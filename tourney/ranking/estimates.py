@@ -65,7 +65,7 @@ class Estimates:
             within = {pair: counts for pair, counts in games.items() if pair not in between}
             self._inner = fitted(within)
         self.groups, self.linked = self._whole.groups, self._whole.linked
-        self.advantage = self._inner.advantage
+        self.advantage, self.dispersion = self._inner.advantage, self._inner.dispersion
         self._placed: tuple[float, ...] | None = None
         self.bounds: dict[int, Bound] = {}
         """Of the engines outside the main tiers."""

@@ -24,6 +24,8 @@ _UNKNOWN = 3.0**2
 """The variance, in logits, of a rating that no games tie to the scale."""
 _PRIOR_WEIGHT = 2.0
 """That of four rounds between equals. So many are taken to have had no draws."""
+_NEAR = 150
+"""In Elo. A newcomer's opponents are seldom further from it."""
 _MOST_STEPS = 100
 
 
@@ -90,16 +92,14 @@ class RatingList:
     def prior(self) -> Belief:
         return self._scale.prior
 
+    @property
+    def draw_rate(self) -> float:
+        """That at which games would scatter as the field's old ones against near opponents do."""
+        return 1 - self._scale.dispersion
+
     def estimates(self, games: Games, rounds: Rounds) -> Estimates:
         """The fit of the whole list, with these new games among the field."""
-        return Estimates(
-            self.size,
-            added(self.games, games),
-            fixed=self.fixed,
-            advantage=self.advantage,
-            rounds=added(self.rounds, rounds),
-            reference=self.reference,
-        )
+        return self._fit(games, rounds, self.reference)
 
     def estimates_after(self, rounds: Rounds) -> Estimates:
         """For new games that are known only as whole rounds."""
@@ -112,6 +112,16 @@ class RatingList:
             self._sketches.clear()
             self._sketches[key] = self._sketch(table)
         return self._sketches[key]
+
+    def _fit(self, games: Games, rounds: Rounds, reference: Sequence[int]) -> Estimates:
+        return Estimates(
+            self.size,
+            added(self.games, games),
+            fixed=self.fixed,
+            advantage=self.advantage,
+            rounds=added(self.rounds, rounds),
+            reference=reference,
+        )
 
     def _sketch(self, table: Floats) -> Sketch:
         rounds, points = table.sum(axis=2), table @ (1 + OUTCOMES)
@@ -161,11 +171,14 @@ class RatingList:
         return _Scale(tuple(np.flatnonzero(is_old).tolist()), is_old, prior)
 
     def _scale_of_list(self) -> "_Scale":
-        fit = Estimates(
-            self.size, self.games, fixed=self.fixed, advantage=self.advantage, rounds=self.rounds
-        )
+        fit = self._fit({}, {}, ())
         rated = [[i for i in group if i not in fit.bounds] for group in fit.groups]
         main = self._main_group(rated)
+        reference = fit.reference(main[0])
+        # In the mean, a newcomer would seem to be known better than it is.
+        old = tuple(i for i in reference if i not in self.newcomers)
+        if 0 < len(old) < len(reference):
+            fit, reference = self._fit({}, {}, old), old
         mean, covariance = np.array(fit.elo[: self.k]) * LOGIT_PER_ELO, _UNKNOWN * np.eye(self.k)
         on_scale = np.isin(np.arange(self.k), main)
         centre = mean[on_scale].mean() if on_scale.any() else 0.0
@@ -179,17 +192,17 @@ class RatingList:
             if group is not main:
                 covariance[block] += _UNKNOWN
                 mean[members] += centre - mean[members].mean()
-        return _Scale(fit.reference(main[0]), on_scale, Belief(mean, covariance))
+        dispersion = fit.dispersion(range(self.k), _NEAR)
+        return _Scale(reference, on_scale, Belief(mean, covariance), dispersion)
 
     def _main_group(self, groups: list[list[int]]) -> list[int]:
-        """That of the fixed ratings, or else the largest with an opponent in the field."""
+        """That of the fixed ratings, or else the largest. Of equals, one with an opponent."""
         if self.fixed:
             return next(group for group in groups if not self.fixed.keys().isdisjoint(group))
 
-        def merit(group: list[int]) -> tuple[bool, bool, bool, int]:
-            installed = {i for i in group if i < self.k}
-            opponents = installed.difference(self.newcomers)
-            return len(group) > 1, bool(opponents), bool(installed), len(group)
+        def merit(group: list[int]) -> tuple[int, bool]:
+            old = [i for i in group if i not in self.newcomers and self.results[i].any()]
+            return len(old), any(i < self.k for i in old)
 
         return max(groups, key=merit)
 
@@ -198,6 +211,7 @@ class _Scale(NamedTuple):
     reference: tuple[int, ...]
     on_scale: Bools
     prior: Belief
+    dispersion: float = 1.0
 
 
 def added(counts: Mapping[Pair, _Counts], more: Mapping[Pair, _Counts]) -> dict[Pair, _Counts]:

@@ -105,6 +105,15 @@ class Ratings:
         """In logits, of engines of one group. Its diagonal gives their `error_within_group`."""
         return self._covariance.matrix(np.array(engines), self.reference(engines[0]))
 
+    def dispersion(self, engines: Sequence[int], within: float) -> float:
+        """The scatter of their games against those within so many Elo, over that with no draws."""
+        first, second = self._model.first, self._model.second
+        is_near = np.abs(self.unshifted[first] - self.unshifted[second]) <= within
+        chosen = is_near & (np.isin(first, engines) | np.isin(second, engines))
+        expected = self._model.expected(self._theta)
+        most = self._model.games * expected * (1 - expected)
+        return float((self._scatter[chosen].sum() + 1) / (most[chosen].sum() + 1))
+
     def linked(self, one: int, other: int) -> bool:
         """Whether any chain of games joins the two."""
         return bool(self._model.group[one] == self._model.group[other])

@@ -142,7 +142,7 @@ def estimate(
         elo = [-DEFAULT_GAP * place for place in range(k)]
         basis = f"a guess of {DEFAULT_GAP} Elo between neighbours (give your own with --elo)"
     if placing and history and not known:
-        draws = _draw_rate(placing)
+        draws = placing.rating_list.draw_rate
     goals = _goals(certificate.goal, k)
     forecasts = [
         (g, forecast(certificate, g, placing=placing, elo=elo, draw_rate=draws)) for g in goals
@@ -163,13 +163,6 @@ def _basis_of(placing: Placing, certificate: Certificate) -> str:
     if certificate.rounds.total():
         return "the list and the games so far"
     return "the list, and a guess that a new engine is in the middle (give your own with --elo)"
-
-
-def _draw_rate(placing: Placing) -> float:
-    """Of the history's games of the installed engines."""
-    rating_list = placing.rating_list
-    wins, draws, losses = rating_list.results[: rating_list.k].sum(axis=(0, 1))
-    return float(draws / (wins + draws + losses + 1))
 
 
 def _entrants(config: Config) -> list[Entrant]:
