@@ -193,7 +193,8 @@ def _goals(goal: Goal, k: int) -> list[Goal]:
     """The goal as set, and then easier ones."""
     goals = [goal, *easier_goals(goal, k).values()]
     if goal.top is None and goal.precision is None:
-        goals += [replace(goal, agreement=a) for a in (0.9, 0.8, 0.6) if a < goal.agreement][:2]
+        partial = (replace(goal, agreement=share) for share in (0.9, 0.8, 0.6))
+        goals += [each for each in partial if each.pairs_needed(k) < goal.pairs_needed(k)][:2]
     return goals
 
 
