@@ -1,5 +1,6 @@
 import io
 import re
+import sys
 
 import chess.pgn
 import pytest
@@ -70,9 +71,10 @@ def test_a_forfeit_has_the_command_and_the_options_that_the_engine_had(client_fo
     fen = "bbqnnrkr/pppppppp/8/8/8/8/PPPPPPPP/BBQNNRKR w HFhf - 0 1"
     record = session("AB", conditions={"chess960": True}, identity=identity)
     client = client_for([record, forfeit("A", "B", 0, start=fen, moves="e2e4", notes="")])
+    quoted = '"my net"' if sys.platform == "win32" else "'my net'"
     for path in (f"/games/{MATE}", "/report.html"):
         shown = words(client.get(path).text)
-        assert "e --net 'my net' in the folder bin with the variables MODE" in shown
+        assert f"e --net {quoted} in the folder bin with the variables MODE" in shown
         assert (
             "uci setoption name UCI_Chess960 value true setoption name Hash value 16 isready "
             f"ucinewgame position fen {fen} moves e2e4 go depth 5"
