@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import errno
 import os
+import sys
 from collections import Counter
 from dataclasses import replace
 from types import SimpleNamespace
@@ -150,7 +151,8 @@ def test_an_engine_starts_once_for_its_check_unless_its_fair_options_were_wrong(
     assert [each.spec.options.get("Hash") for each in ready] == ["16", None, "16"]
     assert all(each.logged.signature for each in ready)
     told = [(tmp_path / name).read_text().splitlines() for name in "abc"]
-    assert [lines.count("usi") for lines in told] == [2, 1, 1]
+    again = sys.platform != "linux"  # with no trace, its record may be a file that it learns from
+    assert [lines.count("usi") - again for lines in told] == [2, 1, 1]
     assert all("setoption name Hash value 16" in told[n] for n in (0, 2))
 
 
