@@ -63,6 +63,7 @@ def test_a_time_of_day_is_the_next_one(text, expected):
         (["estimate", "t.toml", "--elo", "1,2"], "2 ratings for 3 engines"),
         (["simulate", "t.toml"], "t.toml"),
         (["rate", "t.toml"], "there is no log"),
+        (["rate", "t.toml", "--format", "openbench"], "not one of 'csv', 'markdown'"),
         (["init", "-o", "t.toml"], "already exists"),
         (["init", "no-such-engine"], "no program 'no-such-engine'"),
         (["init", "--from", "t.toml"], "not JSON"),
@@ -82,6 +83,12 @@ def test_an_engine_that_cannot_start_stops_everything_before_any_game(tmp_path, 
     config = write_config(tmp_path, [mock("bad", "--fault", "no-network"), *ladder()])
     assert "cannot load nn.bin" in tourney(command, config, expect=2).stderr
     assert not journal_of(config).exists()
+
+
+def test_the_list_of_commands_cuts_no_summary_short():
+    summaries = tourney("--help").stdout.partition("Commands:")[2]
+    assert "bisect" in summaries
+    assert "..." not in summaries
 
 
 def test_estimate_says_what_an_easier_goal_saves(tmp_path):

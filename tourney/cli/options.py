@@ -21,6 +21,11 @@ FILE = click.Path(path_type=Path, exists=True, dir_okay=False)
 target = click.argument("target", type=PATH)
 as_json = click.option("--json", is_flag=True, help="Print JSON.")
 los = click.option("--los", is_flag=True, help="Add the likelihood-of-superiority table.")
+table_format = click.option(
+    "--format",
+    type=click.Choice(["csv", "markdown"], case_sensitive=False),
+    help="Print the table for a spreadsheet or a forum.",
+)
 standings_format = click.option(
     "--format",
     type=click.Choice(["csv", "markdown", "openbench"], case_sensitive=False),

@@ -19,7 +19,9 @@ def with_settings(command: Callable[..., Any]) -> Callable[..., Any]:
     """Adds the cluster's flags, and turns those and `options.session`'s into `settings`."""
 
     @click.option(
-        "--workers", type=click.IntRange(1, 512), help="Play in this many local processes."
+        "--workers",
+        type=click.IntRange(1, 512),
+        help="Try out a cluster, with this many workers on this machine.",
     )
     @click.option("--cluster", metavar="ADDRESS", help="Play on the Dask cluster at this address.")
     @click.option("--tls-ca-file", type=options.FILE, help="The cluster's certificate authority.")

@@ -18,7 +18,11 @@ from tourney.tools.moving import sources
 @click.option(
     "-o", "--output", "path", type=options.PATH, default="engines.toml", show_default=True
 )
-@click.option("--game", type=click.Choice(get_args(GameName), case_sensitive=False))
+@click.option(
+    "--game",
+    type=click.Choice(get_args(GameName), case_sensitive=False),
+    help="Default: what most of them play.",
+)
 @click.option(
     "--from",
     "source",
@@ -39,10 +43,11 @@ def init(
     source: Path | None,
     number: int | None,
 ) -> None:
-    """Write a config for the given or installed engines, or from another runner's command.
+    """Write a config for your engines, or from a fastchess script.
 
-    An ENGINE is a program or a folder. The compiled engines in a folder, and in the folders
-    directly inside it, are tried in a temporary copy. A script is started only if you name it.
+    An ENGINE is a program or a folder; with none, the installed engines are taken. The compiled
+    engines in a folder, and in the folders directly inside it, are tried in a temporary copy. A
+    script is started only if you name it.
 
     The script of --from is only read. Give it its own arguments in place of engines.
     """

@@ -20,7 +20,7 @@ _DATE = click.DateTime(["%Y-%m-%d", "%Y.%m.%d", "%Y/%m/%d", "%Y-%m", "%Y"])
 @click.argument("files", nargs=-1, required=True, type=options.PATH, metavar="FILE...")
 @options.as_json
 @options.los
-@options.standings_format
+@options.table_format
 @click.option("-o", "--output", "path", type=options.PATH, help="Also write an HTML report.")
 @click.option(
     "--anchor", "anchors", multiple=True, metavar="NAME", help="Fix this player's rating."
@@ -60,7 +60,7 @@ def rate(
     controls: tuple[str, ...],
     encoding: str | None,
 ) -> None:
-    """Estimate ratings from PGN, CSA or KIF files, logs, or folders of them."""
+    """Estimate ratings from PGN, CSA or KIF files, logs or folders."""
     options.check_one_format(json, los, format)
     fixed = _in_pairs(anchors, elos)
     selection = Selection(aliases, since.date() if since else None, encoding, controls)

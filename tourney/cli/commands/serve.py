@@ -18,9 +18,9 @@ from tourney.tools.target import find_log, is_folder_of_logs, logs_in
 @click.option("--host", default="127.0.0.1", metavar="ADDRESS", help="Default: this machine only.")
 @click.option("--allow-host", "names", multiple=True, metavar="NAME", help="Answer to this name.")
 def serve(target: Path, port: int | None, host: str, names: tuple[str, ...]) -> None:
-    """Show the standings and the games in a browser, also while a run is going.
+    """Show the standings and the games in a browser.
 
-    A folder of logs gets a list, from which each can be opened.
+    It also works while a run is going. A folder of logs gets a list, from which each can be opened.
     """
     from tourney.views.web.folder_server import FolderServer
     from tourney.views.web.server import Server

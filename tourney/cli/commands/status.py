@@ -21,7 +21,7 @@ from tourney.tuning.status import is_tuning
 def status(
     target: Path, json: bool, los: bool, format: str | None, margin: float | None, top: int | None
 ) -> None:
-    """Show the standings, also while a run is going, or list the logs in a folder."""
+    """Show the standings, also during a run, or list a folder's logs."""
     options.check_one_format(json, los, format)
     checked_overrides({"margin": margin, "top": top})
     if is_folder_of_logs(target):

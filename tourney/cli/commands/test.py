@@ -53,7 +53,7 @@ def test(
     settings: RunOptions,
     **overrides: object,
 ) -> Exit:
-    """Test whether each candidate is stronger than the baseline, by an SPRT.
+    """Test by an SPRT whether each candidate beats the baseline.
 
     Each is a revision of the git repository that you are in, a program, or an engine of --config.
     The exit status is 0 if all passed, else 3 if any is undecided, else 4. The same command

@@ -22,7 +22,10 @@ from tourney.views.terminal.live import Display
 def tune(
     config: Path, json: bool, format: str | None, settings: RunOptions, **overrides: object
 ) -> Exit:
-    """Tune an engine's numeric options by SPSA, or continue a tuning."""
+    """Tune an engine's numeric options by SPSA.
+
+    The same command continues a tuning.
+    """
     options.check_one_format(json, False, format)
     settings = replace(settings, overrides=overrides)
     with Display(output.console(stderr=True)) as display:

@@ -23,7 +23,7 @@ _TIME = "TIME is like 2025-01-31T03:00, 03:00 (the latest) or 2h (ago)."
 def void(
     target: Path, engine: str, ending: str | None, since: float | None, before: float | None
 ) -> None:
-    """Cancel the results of some rounds, so that they are played again."""
+    """Cancel some rounds' results, so that they are played again."""
     folder = find_log(target)
     voided = void_rounds(folder, engine, ending, since, before)
     if not voided.rounds:
