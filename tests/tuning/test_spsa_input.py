@@ -10,7 +10,7 @@ from tourney.tuning.spsa import Spsa
 
 LINES = """
 Margin, int, 80.0, 0.0, 200.0, 10.0, 0.002
-LMR Base, FLOAT, 1, 0, 2, 1, 2e-2
+LMR Base, FLOAT, 1, 0, 2, 1, 2e-2,
 
 # a comment
 Depth, int, 5, 1, 9, 0.25, 0.002
@@ -72,6 +72,12 @@ def test_the_games_suit_the_rates_and_a_rate_may_change(tmp_path):
 def test_a_mistake_has_its_line(tmp_path, line, problem):
     with pytest.raises(InputError, match=f"tune.options, line 2: .*{problem}"):
         tuning_of(tmp_path, f"A, int, 1, 0, 2, 1, 0.1\n{line}")
+
+
+def test_an_input_with_no_option_is_named(tmp_path):
+    (tmp_path / "spsa.txt").write_text("# none yet\n,,,,,,\n", encoding="utf-8")
+    with pytest.raises(InputError, match=r"spsa\.txt has no option"):
+        tuning_of(tmp_path, "spsa.txt")
 
 
 def test_the_input_in_place_of_a_config_is_recognised(tmp_path):

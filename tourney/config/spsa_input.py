@@ -37,7 +37,8 @@ def read_spsa_input(value: str, config: Path) -> TomlTable:
 def _options(text: str, source: Path) -> TomlTable:
     options, problems = {}, []
     for number, line in enumerate(text.split("\n"), 1):
-        if not line.strip() or line.lstrip().startswith("#"):
+        line = line.strip().rstrip(", \t")
+        if not line or line.startswith("#"):
             continue
         try:
             name, option = _option(line)
@@ -48,13 +49,15 @@ def _options(text: str, source: Path) -> TomlTable:
             problems.append(located(source, number, str(error)))
     if problems:
         raise InputError(*problems[:_MOST_PROBLEMS])
+    if not options:
+        raise InputError(f"{source} has no option; a line should be: {_FORM}")
     return options
 
 
 def _option(line: str) -> tuple[str, TomlTable]:
     name, *fields = (field.strip() for field in line.split(","))
     if not name or len(fields) != 1 + len(_NUMBERS) or fields[0].lower() not in ("int", "float"):
-        raise ValueError(f"{line.strip()!r:.80} should be: {_FORM}")
+        raise ValueError(f"{line!r:.80} should be: {_FORM}")
     option: TomlTable = {"type": fields[0].lower()}
     for key, text in zip(_NUMBERS, fields[1:], strict=True):
         try:
