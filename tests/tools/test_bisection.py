@@ -28,11 +28,6 @@ def logs(repo):
     return sorted((repo.folder / "logs").iterdir())
 
 
-def commit(repo, subject, **settings):
-    repo.write(".gitignore", "logs\n")
-    return repo.commit(subject, **settings)
-
-
 @pytest.fixture(scope="module")
 def graph(tmp_path_factory):
     """a - b - merge - d on main, with `side` merged in from a, and `apart` from b."""
@@ -77,7 +72,7 @@ def test_ends_that_give_no_history_are_explained(graph, good, bad, message):
 @pytest.mark.parametrize("setting", ["swap = false", "repeat = true"])
 def test_openings_that_would_mislead_are_refused_before_any_build(repo, setting):
     for subject in "ab":
-        commit(repo, subject)
+        repo.commit(subject)
     repo.write("c.toml", f"[openings]\n{setting}\n")
     assert "a bisection needs" in bisect(repo, "main~", "main", "--config", "c.toml", expect=2).said
     assert not repo.builds
@@ -85,10 +80,10 @@ def test_openings_that_would_mislead_are_refused_before_any_build(repo, setting)
 
 @pytest.mark.slow
 def test_it_is_continued_on_a_clock_to_the_commit_although_the_branch_moves(repo, monkeypatch):
-    commit(repo, "good", tag="v1", args=STRONG)
-    commit(repo, "harmless", args=STRONG)
-    culprit = commit(repo, "[red]Resign</b> sooner", args=WEAK)
-    bad = commit(repo, "bad", args=WEAK)
+    repo.commit("good", tag="v1", args=STRONG)
+    repo.commit("harmless", args=STRONG)
+    culprit = repo.commit("[red]Resign</b> sooner", args=WEAK)
+    bad = repo.commit("bad", args=WEAK)
     pools, start, make = [], Pool.used_by, build._Builder._make
     monkeypatch.setattr(Pool, "used_by", lambda pool, user: pools.append(pool) or start(pool, user))
 
@@ -102,7 +97,7 @@ def test_it_is_continued_on_a_clock_to_the_commit_although_the_branch_moves(repo
     assert (first.state, first.commit, first.games) == ("budget", None, 9)
     assert culprit in first.suspects
 
-    commit(repo, "later", in_build="sys.exit('never built')")
+    repo.commit("later", in_build="sys.exit('never built')")
     second = bisect(repo, "v1", "main", limit=clock, expect=0)
     assert "main has moved on" in second.said
     assert "continuing from game 9" in second.said
@@ -116,12 +111,12 @@ def test_it_is_continued_on_a_clock_to_the_commit_although_the_branch_moves(repo
 
 @pytest.mark.slow
 def test_commits_that_cannot_play_are_stepped_over_once_and_named(repo):
-    commit(repo, "good", tag="v1", args=STRONG)
-    unbuilt = commit(repo, "does not build", in_build="sys.exit('no such header')")
-    unfit = commit(
-        repo, "fails its check", args=[*WEAK, "--fault", "crash", "--in-probe", "--at", 1]
+    repo.commit("good", tag="v1", args=STRONG)
+    unbuilt = repo.commit("does not build", in_build="sys.exit('no such header')")
+    unfit = repo.commit(
+        "fails its check", args=[*WEAK, "--fault", "crash", "--in-probe", "--at", 1]
     )
-    bad = commit(repo, "bad", args=WEAK)
+    bad = repo.commit("bad", args=WEAK)
     result = bisect(repo, "v1", "main", expect=3)
     assert (result.verdict, result.commit) == ("range", None)
     assert result.suspects == [unbuilt, unfit, bad]
@@ -136,8 +131,9 @@ def test_commits_that_cannot_play_are_stepped_over_once_and_named(repo):
 
 @pytest.mark.slow
 def test_a_stronger_bad_ends_the_run(repo):
-    commit(repo, "good", args=WEAK)
-    commit(repo, "bad", args=STRONG)
+    repo.commit("good", args=WEAK)
+    repo.commit("bad", args=STRONG)
     result = bisect(repo, "main~", "main", expect=3)
     assert (result.state, result.verdict, result.suspects) == ("certified", "no_loss", [])
     assert result.games < 40
+    assert not repo.git("status", "--porcelain")

@@ -18,7 +18,7 @@ from tourney.engines.hardware import Hardware
 from tourney.engines.identity.guard import EngineSetup
 from tourney.errors import InputError
 from tourney.events import Emit, Notice, SetupWarning
-from tourney.log.folder import TRAFFIC, locked, move_to_old
+from tourney.log.folder import TRAFFIC, locked, make_hidden_from_git, move_to_old
 from tourney.log.history import LoggedHistory
 from tourney.log.reader import JournalReader
 from tourney.log.records import set_only
@@ -152,6 +152,8 @@ async def open_log(
     """Raises InputError, with nothing written, if the run cannot begin."""
     if options.cluster:
         options.cluster.check(config, options.traffic)
+    if any(spec.source for spec in config.engines):
+        make_hidden_from_git(config.log)
     with locked(config.log):
         reader, log = JournalReader(config.log), LogState()
         for number, _ in enumerate(() if options.fresh else log.replay(reader)):

@@ -18,7 +18,7 @@ from tourney.admission.ready import ReadyEngine
 from tourney.config.config import Config
 from tourney.errors import InputError, OtherTerms, TourneyError
 from tourney.events import Emit, Message, Notice, RunWarning, SetupWarning
-from tourney.log.folder import make_hidden_from_git, remove_if_unused
+from tourney.log.folder import remove_if_unused
 from tourney.log.session import Session
 from tourney.log.state import LogState
 from tourney.ranking.goal import GOAL_MET
@@ -105,8 +105,6 @@ class _Entry:
 
     async def open(self, options: RunOptions, examined: Examined, emit: Emit) -> None:
         for test in self._tests:
-            if any(spec.source for spec in test.config.engines):
-                make_hidden_from_git(test.config.log)
             self._stack.callback(remove_if_unused, test.config.log)
             opening = _open_test(test, options, examined, emit)
             self.logs.append(await self._stack.enter_async_context(opening))
