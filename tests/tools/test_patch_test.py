@@ -58,6 +58,8 @@ def test_a_candidate_that_is_its_baseline_gets_a_warning(tmp_path):
     assert [text for text in said if "same" in text] == [
         "warning: a and b are the same program with the same settings"
     ]
+    (log,) = tmp_path.rglob("a-vs-b-*")
+    assert "Warning: a and b are the same" in tourney("status", log).stdout
 
 
 def prepared(tmp_path, flags=(), overrides=(), **keys):

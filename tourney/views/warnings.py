@@ -115,7 +115,8 @@ def _of_bisected(bisected: Bisected) -> Iterator[StandingsWarning]:
 
 
 def _printed(logged: Logged) -> Iterator[PrintedWarning]:
-    return (PrintedWarning(each.kind, _as_sentence(each.text)) for each in logged.logged_warnings)
+    for each in logged.logged_warnings:
+        yield PrintedWarning(each.kind, _as_sentence(each.text, logged.names))
 
 
 def _unreachable(placed: Placed) -> Iterator[Finding]:
@@ -335,9 +336,11 @@ def _unequal_workers(judged: Logged) -> Iterator[Finding]:
         )
 
 
-def _as_sentence(printed: str) -> str:
+def _as_sentence(printed: str, names: Sequence[str]) -> str:
     """Of an engine's last lines, which are indented, it keeps those from standard error."""
     lines = (line for line in printed.splitlines() if line[:4] != "    " or line[4:5] == "!")
     text = "\n".join(lines).replace("\n    ! ", ", saying: ", 1).replace("\n    ! ", " ")
     text = printable(" ".join(text.split()))
-    return text[:1].upper() + text[1:] + "." * (not text.endswith("."))
+    if not any(text.startswith((f"{name} ", f"{name},")) for name in names):
+        text = text[:1].upper() + text[1:]
+    return text + "." * (not text.endswith("."))
