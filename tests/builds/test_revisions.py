@@ -134,6 +134,23 @@ def test_one_commit_is_not_taken_to_load_what_another_does(repo, tmp_path, monke
         admitted(write_config(tmp_path, [repo.section("v1", "main", force=True)]))
 
 
+@pytest.mark.slow
+def test_only_a_commit_inside_a_range_is_stepped_over_for_not_building(repo, tmp_path):
+    repo.commit("Begin", tag="v1")
+    broken = repo.commit("Break it", tag="v2", in_build="sys.exit('no semicolon')")[:7]
+    last = repo.commit("Mend it")[:7]
+    whole = repo.section("v1", "v1..main")
+    field = admitted(write_config(tmp_path, [whole]))
+    assert (field.names, field.absent) == (["v1", last], {})
+    assert f"commits that do not build are not ranked: '{broken}'" in field.warnings
+    for section, keys in (
+        (repo.section("v1", "main", "v1..v2"), {}),
+        (whole, {"ratings": {"anchor": broken}}),
+    ):
+        with pytest.raises(InputError, match="no semicolon"):
+            admitted(write_config(tmp_path, [section], **keys))
+
+
 def test_an_estimate_builds_one_commit(repo, tmp_path):
     for tag in "abc":
         repo.commit(tag, tag=tag)
@@ -169,8 +186,9 @@ def test_new_commits_join_and_are_built_between_games_on_a_clock(repo, tmp_path,
         repo.git("switch", "--detach")
         repo.commit("Break it", in_build="sys.exit(1)")
         last = repo.commit("Mend it", args=quick)
-        repo.git("push", ".", "HEAD:main", "HEAD:dev")
+        tip = repo.commit("Break it again", in_build="sys.exit(1)")
+        repo.git("push", ".", "HEAD:main", "HEAD~:dev")
         wait_for(lambda: running.done() or field() == ["dev@2", first])
     assert logged(config, "session")[-1]["engines"]["dev@2"]["build"]["commit"] == last
-    assert sum(builds_in_pauses) == 2 == len(repo.builds) - 1
-    assert list(logged(config, "absent")[-1]["engines"]) == [repo.git("rev-parse", "HEAD~")[:7]]
+    assert sum(builds_in_pauses) == 3 == len(repo.builds) - 1
+    assert list(logged(config, "absent")[-1]["engines"]) == [tip[:7]]

@@ -27,6 +27,7 @@ class FamilyMember:
     family: str
     values: Mapping[str, str]  # of the swept options, its "revision" and its "checkpoint" number
     file: Path | None = None  # the one that `files` matched
+    is_inside_range: bool = False  # of `revisions`, and not its last commit
 
 
 @dataclass(frozen=True)

@@ -215,9 +215,10 @@ class _Family:
             own = {REVISION: revision.name} if revision else {}
             own |= {CHECKPOINT: str(number)} if path else {}
             file = self._folder / path if path else None
+            is_inside = bool(revision and revision.is_inside_range)
             for values in itertools.product(*self._sweep.values()):
                 swept = dict(zip(self._sweep, values, strict=True))
-                member = FamilyMember(self._template.spec.name, swept | own, file)
+                member = FamilyMember(self._template.spec.name, swept | own, file, is_inside)
                 spec = self._filled(swept, path, revision)
                 yield replace(self._template, spec=spec, member=member)
 

@@ -15,6 +15,7 @@ from tourney.errors import InputError
 class Revision:
     name: str  # as it was written, or the short hash of a commit in a range
     source: Source
+    is_inside_range: bool  # and not its last commit
 
 
 def revisions_of(section: EngineSection, folder: Path, growing: bool) -> list[Revision]:
@@ -27,12 +28,12 @@ def revisions_of(section: EngineSection, folder: Path, growing: bool) -> list[Re
     except InputError as error:
         raise InputError(f"repository: {error}") from error
     try:
-        commits = dict(_commits(repository, section.revisions, growing))
+        commits = list(_commits(repository, section.revisions, growing))
     except InputError as error:
         raise InputError(f"revisions: {error}") from error
     return [
-        Revision(name, Source(str(repository.folder), written, commit, recipe))
-        for name, commit in commits.items()
+        Revision(name, Source(str(repository.folder), written, commit, recipe), is_inside)
+        for name, commit, is_inside in commits
     ]
 
 
@@ -48,18 +49,23 @@ def _recipe(section: EngineSection) -> Recipe | None:
 
 def _commits(
     repository: Repository, names: list[str], growing: bool
-) -> Iterator[tuple[str, Commit]]:
-    """A range leaves out those that are named by themselves, or are in an earlier range."""
+) -> Iterator[tuple[str, Commit, bool]]:
+    """A range leaves out those that are named by themselves, or are in an earlier range.
+
+    Gives each one's name, its commit, and whether it comes before the end of a range.
+    """
     named = {name: repository.resolve(name) for name in names if ".." not in name}
     taken = set(named.values())
-    for name in names:
+    for name in dict.fromkeys(names):
         if name in named:
-            yield name, named[name]
+            yield name, named[name], False
             continue
         commits = _range(repository, name)
         if not commits and not growing:
             raise InputError(f"{name!r:.210} has no commit; the older end of a range comes first")
-        yield from ((commit.short, commit) for commit in commits if commit not in taken)
+        for commit in commits:
+            if commit not in taken:
+                yield commit.short, commit, commit != commits[-1]
         taken.update(commits)
 
 

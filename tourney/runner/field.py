@@ -22,7 +22,7 @@ from tourney.engines.check.engine_check import check_engine
 from tourney.engines.hardware import Hardware, uses_device
 from tourney.engines.starter import plain_starter
 from tourney.errors import InputError, StartError
-from tourney.events import Emit
+from tourney.events import Emit, Notice
 from tourney.ranking.settings import RatingSettings
 from tourney.runner import preflight
 from tourney.text.phrases import listed
@@ -75,10 +75,41 @@ async def admit_field(terms: Terms, emit: Emit) -> Field:
     results = await admit(terms.config.engines, terms, emit)
     ready = [result for result in results.values() if isinstance(result, ReadyEngine)]
     refusals = {name: each for name, each in results.items() if not isinstance(each, ReadyEngine)}
-    if len(ready) < 2 or not all(isinstance(each, Incomplete) for each in refusals.values()):
+    unbuilt = stepped_over(terms, refusals)
+    missing = {name: each for name, each in refusals.items() if name not in unbuilt}
+    if len(ready) < 2 or not all(isinstance(each, Incomplete) for each in missing.values()):
         raise refusal_of(terms.config, refusals, len(ready))
-    field = Field.of(terms, ready, {name: refusal.cause for name, refusal in refusals.items()})
-    return field.warning(*lost_checkpoints(terms))
+    field = Field.of(terms, ready, {name: refusal.cause for name, refusal in missing.items()})
+    return field.warning(*say_stepped_over(unbuilt, emit), *lost_checkpoints(terms))
+
+
+def stepped_over(terms: Terms, refusals: Mapping[str, Refusal]) -> dict[str, Unbuilt]:
+    """The commits inside a range that do not build. No goal waits for them.
+
+    A range's last commit has to build, so that a wrong build command cannot drop a whole family.
+    So does one that has played, or that the goal or the ratings depend on.
+    """
+    config = terms.config
+    needed = {*config.ranking.place, *config.ratings.anchors}
+    if config.ranking.method.sorter.has_candidate:
+        needed.update(spec.name for spec in config.engines[:1])
+    inside = {name for name, member in config.members.items() if member.is_inside_range}
+    return {
+        name: refusal
+        for name, refusal in refusals.items()
+        if isinstance(refusal, Unbuilt)
+        and name in inside
+        and name not in needed
+        and not terms.history.versions(name)
+    }
+
+
+def say_stepped_over(unbuilt: Mapping[str, Unbuilt], emit: Emit) -> list[str]:
+    """Says why each failed, and returns the warning for the verdict."""
+    for cause in dict.fromkeys(refusal.cause for refusal in unbuilt.values()):
+        emit(Notice(cause))
+    names = listed([repr(name) for name in unbuilt], _MOST_NAMED)
+    return [f"commits that do not build are not ranked: {names}"] if unbuilt else []
 
 
 async def check_devices(config: Config, field: Field) -> None:

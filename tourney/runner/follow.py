@@ -21,7 +21,14 @@ from tourney.engines.starter import plain_starter
 from tourney.errors import InputError, StartError
 from tourney.events import Emit, Notice, RunWarning
 from tourney.runner import preflight
-from tourney.runner.field import Field, lost_checkpoints, options_set, refusal_of
+from tourney.runner.field import (
+    Field,
+    lost_checkpoints,
+    options_set,
+    refusal_of,
+    say_stepped_over,
+    stepped_over,
+)
 from tourney.runner.file_watch import ConfigWatch, FileWatch, Version, version_of
 from tourney.runner.pool import Pool
 from tourney.runner.ranking import RankingTournament
@@ -57,7 +64,7 @@ class _Playing:
 @dataclass(frozen=True)
 class _Refused:
     entry: _Entry
-    cause: str
+    refusal: Refusal
     pause: float
     until: float
 
@@ -116,8 +123,10 @@ class Follower:
         """A checkpoint that is refused may yet be written whole. Any other engine is a mistake."""
         self._terms = terms
         _, refusals = await self._admit()
+        unbuilt = stepped_over(terms, refusals)
         can_wait = (
             isinstance(refusal, Incomplete)
+            or name in unbuilt
             or (self._latest.entries[name].spec.checkpoint and not isinstance(refusal, Changed))
             for name, refusal in refusals.items()
         )
@@ -125,7 +134,8 @@ class Follower:
             raise refusal_of(self._latest.config, refusals, len(self._playing))
         field = Field.of(self._terms, self._engines(), {})
         self._said.update(field.warnings)
-        return replace(field, absent=self._absent(field)).warning(*lost_checkpoints(terms))
+        field = field.warning(*say_stepped_over(unbuilt, self._emit), *lost_checkpoints(terms))
+        return replace(field, absent=self._absent(field))
 
     async def changes(self, run: RankingTournament) -> AsyncIterator[Field]:
         pause, sent = POLL_SECONDS, run.field
@@ -256,7 +266,7 @@ class Follower:
                 pause = min(2 * earlier.pause, _LONGEST_RETRY) if earlier else _FIRST_RETRY
                 if entry.spec.source and isinstance(result, Unbuilt | Unfit):
                     pause = math.inf  # a commit stays as it is, and each try would stop the games
-                refused[name] = _Refused(entry, result.cause, pause, time.monotonic() + pause)
+                refused[name] = _Refused(entry, result, pause, time.monotonic() + pause)
                 refusals[name] = result
         self._refused = refused
         if joined:
@@ -272,10 +282,13 @@ class Follower:
         """Wherever the field that is being ranked differs from what the user has."""
         in_field = {engine.listed.name: engine.name for engine in ranked.engines}
         absent = {name: _LEFT for name in in_field if name not in self._latest.entries}
-        for name, entry in self._latest.entries.items():
-            playing, refused = self._playing.get(name), self._refused.get(name)
-            if refused and refused.entry == entry:
-                absent[name] = refused.cause.partition("\n")[0]
+        entries = self._latest.entries
+        refusals = {n: r.refusal for n, r in self._refused.items() if r.entry == entries.get(n)}
+        unbuilt = stepped_over(self._terms, refusals)
+        for name in (each for each in entries if each not in unbuilt):
+            playing = self._playing.get(name)
+            if name in refusals:
+                absent[name] = refusals[name].cause.partition("\n")[0]
             elif not playing and name not in self._latest.complete:
                 absent[name] = _INCOMPLETE
             elif not playing or playing.engine.name != in_field.get(name):
