@@ -94,12 +94,18 @@ def test_bad_is_cleared_only_within_the_margin():
     assert (wide.verdict(), narrow.verdict()) == (Cleared(), None)
 
 
-def test_one_program_is_never_convicted_against_itself():
-    search = search_of(3, same_program={(0, 1)})
-    assert search.plan(1).keys() <= {(1, 2), (0, 2)}
-    search.add((0, 1), WIN * 50)
-    assert search.verdict() is None
-    assert search_of(3, same_program={(0, 2)}).verdict() == Cleared()
+def test_commits_that_seem_to_be_one_program_are_passed_by():
+    assert search_of(3, same_program={(0, 1)}).plan(1).keys() <= {(1, 2), (0, 2)}
+
+
+@pytest.mark.parametrize(("drop", "verdict"), [(WIN, Convicted((1, 2))), (TIE, Cleared())])
+def test_only_games_decide_between_commits_that_seem_to_be_one_program(drop, verdict):
+    search = search_of(4, same_program={(0, 1), (1, 2), (2, 3), (0, 3)})
+    while not search.verdict():
+        assert search.rounds < 1000
+        for (older, newer), rounds in search.plan(1).items():
+            search.add((older, newer), (drop if older < 2 <= newer else TIE) * rounds)
+    assert search.verdict() == verdict
 
 
 def test_commits_that_tie_every_round_are_soon_dismissed():

@@ -94,10 +94,11 @@ def test_a_cleared_bad_is_given_with_the_margin(tmp_path):
     assert exit_status(standings) == 3
 
 
-@pytest.mark.parametrize(("traced", "outcome"), [(True, "no_loss"), (False, "undecided")])
-def test_equal_programs_need_no_game_if_all_that_they_load_is_known(tmp_path, traced, outcome):
-    standings, _ = result(tmp_path, 9, {}, engines={"files": {"traced": traced}})
-    assert standings.outcome == outcome
+@pytest.mark.parametrize("traced", [True, False])
+def test_equal_programs_are_pointed_out_and_certify_nothing(tmp_path, traced):
+    standings, text = result(tmp_path, 9, {}, engines={"files": {"traced": traced}})
+    assert standings.outcome == "undecided"
+    assert ("seem to be the same program" in text) == traced
 
 
 def test_equal_signatures_at_a_fixed_depth_inform_the_search(tmp_path):

@@ -13,7 +13,7 @@ class Commits:
     count: int  # with GOOD and BAD
     built: Set[int] = frozenset()  # those that are known to play
     stepped_over: Set[int] = frozenset()  # those that cannot
-    same_program: Set[Pair] = frozenset()
+    same_program: Set[Pair] = frozenset()  # by their checks, which may have missed a file
     same_searches: Set[Pair] = frozenset()  # which may yet differ in games
 
     @property

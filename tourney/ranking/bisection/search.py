@@ -6,7 +6,7 @@ pair's own rounds, at δ/N, so no plan can make one false. docs/guarantee.md has
 
 import math
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -93,12 +93,12 @@ class Search:
             self._no_loss.add(newer)
 
     def verdict(self) -> Verdict | None:
-        ends, same = self.commits.ends, self.commits.same_program
-        links = [link for link in self.commits.links if link in self._drops and link not in same]
+        ends = self.commits.ends
+        links = [link for link in self.commits.links if link in self._drops]
         convicted = [link for link in links if self._drops[link].is_shown]
         if convicted:
             return Convicted(max(convicted, key=self.progress))
-        if self._no_loss.is_shown or ends in same:
+        if self._no_loss.is_shown:
             return Cleared()
         for link in links:
             if self._is_blocked(self._drops[link], self.counts[link]):
@@ -119,13 +119,13 @@ class Search:
         return max(1.0, share) if claim.is_shown else share
 
     def belief(self) -> Belief:
-        return Belief(Leads.of(self.commits, self.counts))
+        return Belief(self._leads())
 
     def rest(self, link: Pair) -> Rest | None:
         """None if there are no other commits."""
         if link == self.commits.ends:
             return None
-        return Rest.of(Leads.of(self.commits, self.counts).in_elo(), link)
+        return Rest.of(self._leads().in_elo(), link)
 
     def plan(self, slots: int) -> Counter[Pair]:
         """The rounds to play next, or none at the end. It may have commits that are not built."""
@@ -135,6 +135,13 @@ class Search:
         if isinstance(verdict, Convicted) and self._is_rest_in_doubt(verdict.link):
             return Counter({self.commits.ends: rounds})
         return Counter()
+
+    def _leads(self) -> Leads:
+        """If one program has beaten itself, it loads something that its check did not show."""
+        commits = self.commits
+        if any(self._drops[pair].is_shown for pair in self._drops.keys() & commits.same_program):
+            commits = replace(commits, same_program=frozenset())
+        return Leads.of(commits, self.counts)
 
     def _is_rest_in_doubt(self, link: Pair) -> bool:
         """GOOD then plays BAD, for no more rounds than the conviction took."""

@@ -72,8 +72,6 @@ def _verdict(bisected: Bisected) -> tuple[str, Tone, str]:
         first, last = found.commits[0].name, found.commits[-1].name
         claim = f"the drop is in the {len(found.commits):,} commits from {first} to {last}"
         return "Narrowed", "open", f"{claim}: {last} is weaker than {found.parent.name}, {sure}"
-    if bisected.outcome == "no_loss" and bisected.same_program:
-        return "No regression", "open", f"{bad} and {good} build the same program"
     if bisected.outcome == "no_loss":
         beyond = f" by more than {ranking.margin:g} Elo" if ranking.margin else ""
         return "No regression", "open", f"{bad} is not weaker than {good}{beyond}, {sure}"
@@ -93,6 +91,8 @@ def _terms(bisected: Bisected) -> Iterator[str]:
         return
     if bisected.outcome == "undecided":
         yield from judged.why_short(bisected)
+    if bisected.same_program:
+        yield f"The builds of {good} and {bad} seem to be the same program"
     if bisected.whole_loss:
         yield f"Estimate: {good} scores {_against(bisected.whole_loss, bad)}"
     is_spread = bisected.no_drop > 0.5 and bisected.state is not State.UNRELIABLE
