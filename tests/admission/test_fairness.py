@@ -57,7 +57,7 @@ def test_an_old_logs_engine_is_refused_with_the_options_that_keep_it(tmp_path, c
     a, b = offering("a"), offering("b", 128, book="true")
     config = write_config(tmp_path, [a, b], concurrency=1)
     tourney.run(config, max_games=2)
-    assert "set USI_Hash = 16 for 'b'; USI_OwnBook = false for 'b'" in caplog.text
+    assert "sets USI_Hash = 16 for 'b'; USI_OwnBook = false for 'b'" in caplog.text
     rewrite(journal_of(config).parent, as_released)
     with pytest.raises(tourney.TourneyError, match=r"'b'.*{ USI_OwnBook = true, USI_Hash = 128 }"):
         tourney.run(config, max_games=4)

@@ -61,7 +61,7 @@ def summary(options_by_engine: Mapping[str, Mapping[str, str]]) -> str | None:
     if not engines:
         return None
     parts = (f"{setting} for {_some(names)}" for setting, names in sorted(engines.items()))
-    return f"for a fair match, set {'; '.join(parts)}. A config's own `options` come first"
+    return f"for a fair match, tourney sets {'; '.join(parts)} (`options` overrides this)"
 
 
 def uneven(amounts_by_engine: Mapping[str, Amounts]) -> Iterable[str]:
