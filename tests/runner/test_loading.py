@@ -33,6 +33,7 @@ from tourney.play.job import Job
 from tourney.runner import capacity, file_watch, follow
 from tourney.runner.run import run_ranking
 from tourney.runner.setup import RunOptions
+from tourney.system import processes
 from tourney.system.control_groups import Memory
 
 SHOGI, GB = Rules("shogi"), 2**30
@@ -164,17 +165,15 @@ random.Random.choice = lambda self, moves: moves[next(count) % len(moves)]
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("first", "processes"), [("", 1), (REMEMBERS, 2)])
-def test_limits_share_a_process_only_if_the_engine_forgets_earlier_games(
-    tmp_path, first, processes
-):
+@pytest.mark.parametrize(("first", "keys"), [("", 1), (REMEMBERS, 2)])
+def test_limits_share_a_process_only_if_the_engine_forgets_earlier_games(tmp_path, first, keys):
     one = scripted(tmp_path, first, "--option", "X type spin default 0 min 0 max 9")
     engines = [one | {"name": str(n), "limits": {"nodes": n}} for n in (1000, 9000)]
     engines.append(engines[0] | {"name": "x", "options": {"X": 1}})
     ready = admit_all(tmp_path, engines)
     assert all(each.logged.signature for each in ready)
     *by_limits, by_option = (EngineSetup(e.known, Conditions(SHOGI)).process_key for e in ready)
-    assert len(set(by_limits)) == processes
+    assert len(set(by_limits)) == keys
     assert by_option not in by_limits
 
 
@@ -229,13 +228,13 @@ def test_engines_on_a_gpu_play_one_game_a_device_unless_told_what_fits(
     assert capacity.concurrency(replace(load(path), concurrency=None), field) == slots
 
 
-def test_a_mapped_driver_shows_that_an_engine_uses_a_gpu():
-    def mapping(path):
-        return SimpleNamespace(memory_maps=lambda: [SimpleNamespace(path=path)])
-
+def test_a_mapped_driver_shows_that_an_engine_uses_a_gpu(monkeypatch):
+    own = psutil.Process()
+    assert not system.uses_gpu(own)
+    assert sys.platform == "darwin" or any("psutil" in p for p in processes.mapped_files(own))
     for path in ("/usr/lib/libcuda.so.550", "/dev/dri/renderD128", r"C:\Windows\nvcuda64.dll"):
-        assert system.uses_gpu(mapping(path))
-    assert not system.uses_gpu(psutil.Process(os.getpid()))
+        monkeypatch.setattr(processes, "mapped_files", lambda _, path=path: [path])
+        assert system.uses_gpu(own)
 
 
 @pytest.mark.parametrize(

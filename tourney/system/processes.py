@@ -62,12 +62,20 @@ def runnable_threads(processes: Iterable[psutil.Process]) -> int:
     return count
 
 
-def uses_gpu(process: psutil.Process) -> bool:
-    """Whether it has mapped a GPU or its driver. False on macOS, whose GPUs use the main memory."""
+def mapped_files(process: psutil.Process) -> list[str]:
+    """None on macOS, whose GPUs use the main memory anyway."""
     with contextlib.suppress(psutil.Error, OSError, RuntimeError):
-        maps = process.memory_maps() if hasattr(process, "memory_maps") else ()
-        return any(_GPU_DRIVER.search(each.path) for each in maps)
-    return False
+        if sys.platform == "linux":  # where psutil would also count every page, in 15 ms
+            lines = os.fsdecode(Path(f"/proc/{process.pid}/maps").read_bytes()).splitlines()
+            return [line[line.index("/") :] for line in lines if "/" in line]
+        if hasattr(process, "memory_maps"):
+            return [each.path for each in process.memory_maps()]
+    return []
+
+
+def uses_gpu(process: psutil.Process) -> bool:
+    """Whether it has mapped a GPU or its driver."""
+    return any(map(_GPU_DRIVER.search, mapped_files(process)))
 
 
 def has_written(process: psutil.Process) -> bool:
