@@ -90,7 +90,7 @@ class NamedHost:
 
     def __init__(self, specs, conditions, alone=False, **facts):
         self._setups = setups_of(specs, conditions, **facts)
-        self._host = Host(alone=alone)
+        self._host = Host(alone_with=() if alone else None)
         self.close = self._host.close
 
     async def play(self, job, cpus=()):

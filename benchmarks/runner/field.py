@@ -1,6 +1,12 @@
-"""A field of engines, start-up included. Usage: stockfish FASTCHESS [GAMES], or slow SECONDS"""
+"""A field of engines, start-up included.
 
+stockfish FASTCHESS [GAMES [RUNS]]
+slow SECONDS ASSUME MAX_LOADED [FLAG...]     with 0 for no cap
+"""
+
+import subprocess
 import sys
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
@@ -73,28 +79,28 @@ def stockfish(peer: Path, games: int = 480, runs: int = RUNS) -> None:
         print(f"| {name} | {' | '.join(map(_summary, zip(*ratios, strict=True)))} |")
 
 
-def slow(seconds: int, *cases: str) -> None:
-    """The share of two slots' time that sleeping engines spend in searches."""
-    print("| assuming | max_loaded | in searches | games | starts |")
-    for case in cases or ("elo/0", "elo/4", "no-cycles/0", "no-cycles/4"):
-        assume, _, cap = case.partition("/")
-        with scratch() as folder:
-            script, starts = ROOT / "benchmarks" / "runner" / "slow_engine.py", folder / "starts"
-            args = [str(each) for each in (script, LOAD_SECONDS, GAME_SECONDS / SLOW_PLIES, starts)]
-            field = [
-                {"name": str(n), "command": sys.executable, "args": [*args, str(n)]}
-                for n in range(SLOW_ENGINES)
-            ]
-            keys: Table = {"max_loaded": int(cap)} if int(cap) else {}
-            keys |= {"game": "shogi", "concurrency": 2, "limits": {"depth": 1}}
-            ranking = {"assume": assume, "max_time": seconds}
-            cost = measure(
-                [*TOURNEY, "run", write_config(folder, field, ranking=ranking, **keys)], folder
-            )
-            games = games_in(folder)
-            searching = sum(game["searched"][1] + game["searched"][6] for game in games) / 1e6
-            cells = assume, int(cap) or "none", f"{searching / 2 / cost.seconds:.1%}"
-            print(f"| {' | '.join(map(str, cells))} | {len(games):,} | {starts.stat().st_size} |")
+def slow_config(folder: Path, seconds: int, assume: str, max_loaded: int) -> Path:
+    script, starts = ROOT / "benchmarks" / "runner" / "slow_engine.py", folder / "starts"
+    args = [str(each) for each in (script, LOAD_SECONDS, GAME_SECONDS / SLOW_PLIES, starts)]
+    field = [
+        {"name": str(n), "command": sys.executable, "args": [*args, str(n)]}
+        for n in range(SLOW_ENGINES)
+    ]
+    keys: Table = {"max_loaded": max_loaded} if max_loaded else {}
+    keys |= {"game": "shogi", "concurrency": 2, "limits": {"depth": 1}}
+    return write_config(folder, field, ranking={"assume": assume, "max_time": seconds}, **keys)
+
+
+def slow(seconds: int, assume: str, max_loaded: int, *flags: str) -> None:
+    """The share of two slots' time that sleeping engines spend in searches. It runs anywhere."""
+    with scratch() as folder:
+        config, began = slow_config(folder, seconds, assume, max_loaded), time.monotonic()
+        subprocess.run([*TOURNEY, "run", config, *flags], capture_output=True, check=False)
+        took, games = time.monotonic() - began, games_in(folder)
+        searching = sum(game["searched"][1] + game["searched"][6] for game in games) / 1e6
+        starts = (folder / "starts").stat().st_size
+    case = " ".join([assume, f"max_loaded {max_loaded or 'none'}", *flags])
+    print(f"{case}: {searching / 2 / took:.1%} in searches, {len(games):,} games, {starts} starts")
 
 
 def _summary(ratios: Sequence[float]) -> str:
@@ -105,4 +111,4 @@ if __name__ == "__main__":
     if sys.argv[1] == "stockfish":
         stockfish(Path(sys.argv[2]).resolve(), *map(int, sys.argv[3:]))
     else:
-        slow(int(sys.argv[2]), *sys.argv[3:])
+        slow(int(sys.argv[2]), sys.argv[3], int(sys.argv[4]), *sys.argv[5:])

@@ -66,7 +66,7 @@ def test_a_time_of_day_is_the_next_one(text, expected):
         (["rate", "t.toml", "--format", "openbench"], "not one of 'csv', 'markdown'"),
         (["init", "-o", "t.toml"], "already exists"),
         (["init", "no-such-engine"], "no program 'no-such-engine'"),
-        (["init", "--from", "t.toml"], "not JSON"),
+        (["init", "--from", "t.toml"], "holds no fastchess or cutechess-cli command"),
     ],
     ids=lambda value: " ".join(value) if isinstance(value, list) else "",
 )

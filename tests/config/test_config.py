@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.helpers import ROOT, gather
-from tourney.config.loading import load
+from tourney.config.loading import ConfigSource, load
 from tourney.config.schema import MAX_ENGINES, SECTIONS, parse_duration
 from tourney.engines.limits import Limits, TimeControl
 from tourney.errors import InputError
@@ -131,7 +131,10 @@ def test_durations(text, seconds):
 
 @pytest.mark.parametrize("example", [ROOT / "engines.toml", *sorted(ROOT.glob("examples/*.toml"))])
 def test_the_shipped_configs_load(example):
-    assert len(load(example).engines) >= 2
+    needs_networks = example.stem in ("lc0", "dlshogi")
+    config, problems = ConfigSource(example).load(growing=needs_networks)
+    assert not problems
+    assert needs_networks or len(config.engines) >= 2
 
 
 KEYS = sorted({key for model in SECTIONS.values() for key in model.model_fields})

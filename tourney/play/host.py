@@ -49,12 +49,12 @@ class Loaded(NamedTuple):
 class Host:
     """Knows engines by identity, so it can play for any number of tournaments."""
 
-    def __init__(self, *, alone: bool = False) -> None:
-        """`alone` says that the event loop has nothing to do but play one game at a time."""
+    def __init__(self, *, alone_with: Sequence[int] | None = None) -> None:
+        """`alone_with` says that the loop only plays one game at a time, and reads these pipes."""
         system.allow_many_files()
         self.setups: dict[str, EngineSetup] = {}  # by identity
         self.processes = EngineProcesses(COARSE_TICK)
-        self._alone = alone
+        self._alone_with = alone_with
         self._starters: dict[tuple[str, str | None], GuardedStarter] = {}  # by identity and device
         self._unavailable: dict[GuardedStarter, str] = {}  # why its last start or check failed
         self._load_seconds = self._game_seconds = 0.0  # lately
@@ -163,8 +163,10 @@ class Host:
 
     def _reading(self, engines: Sequence[Engine]) -> contextlib.AbstractContextManager[None]:
         """Reading directly saves CPU time but may see a move a little late: never on a clock."""
-        if self._alone and not any(engine.spec.limits.timed for engine in engines):
-            return Process.reading_directly([engine.process for engine in engines])
+        if self._alone_with is not None and not any(engine.spec.limits.timed for engine in engines):
+            return Process.reading_directly(
+                [engine.process for engine in engines], self._alone_with
+            )
         return contextlib.nullcontext()
 
     async def _acquire(self, name: str, starter: GuardedStarter, job: Job, side: int) -> Engine:

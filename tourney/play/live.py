@@ -11,7 +11,7 @@ import threading
 import time
 import uuid
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from operator import attrgetter
 from pathlib import Path
 
@@ -31,16 +31,19 @@ class _Game:
     moves: Sequence[str]
     move_infos: Sequence[MoveInfo]
     ended: float = math.inf  # by the monotonic clock
-    encoded_infos: list[str] = field(default_factory=list)
+    encoded_infos: str = ""  # each after a comma
+    encoded: int = 0
 
     def encode(self) -> str:
         """One line: the game, then each search. A search is encoded only once."""
-        job, encoded = self.job, self.encoded_infos
-        encoded += [json.dumps(_values_of(info)) for info in self.move_infos[len(encoded) :]]
+        job, new = self.job, self.move_infos[self.encoded :]
+        if new:
+            self.encoded_infos += f",{json.dumps(list(map(_values_of, new)))[1:-1]}"
+            self.encoded += len(new)
         # The game goes on meanwhile, so the moves are cut to those whose searches were copied.
-        moves = self.moves[: len(job.opening.moves) + len(encoded)]
+        moves = self.moves[: len(job.opening.moves) + self.encoded]
         game = [job.first, job.second, job.round, job.opening.start, moves, job.leg]
-        return f"[{','.join([json.dumps(game), *encoded[: len(moves) - len(job.opening.moves)]])}]"
+        return f"[{json.dumps(game)}{self.encoded_infos}]"
 
 
 class LivePublisher:

@@ -24,7 +24,7 @@ from tourney.runner.task_pool import TaskPool, uninterrupted
 from tourney.runner.tournament import Tournament
 from tourney.text.phrases import duration
 
-_PULSE = 0.25  # how often to look for new slots and at the clock
+_PULSE = 0.25  # how often to look for new slots, while there may be some
 # While all slots are busy, short games share a sync. The pause grows with the run's time so far,
 # so that the games played meanwhile stay a small share of all.
 _SHORTEST_PAUSE, _LONGEST_PAUSE, _PAUSE_SHARE = 0.04, 0.5, 0.025
@@ -66,7 +66,11 @@ class Scheduler:
                 await uninterrupted(self._stop())
 
     async def _pause(self) -> None:
-        delay = _PULSE
+        is_full = len(self._playing) == self._pool.capacity
+        delay = _PROGRESS_PAUSE if is_full else _PULSE
+        deadline = self._tournament.setup.deadline
+        if deadline:
+            delay = min(delay, deadline - time.time())
         if self._recorder.has_pending and not self._bookkeeping:
             delay = min(delay, self._next_bookkeeping - time.monotonic())
         pulse = asyncio.get_running_loop().call_later(max(_SHORTEST_PAUSE, delay), self._wake.set)

@@ -148,18 +148,18 @@ class Process(asyncio.Protocol):
 
     @staticmethod
     @contextlib.contextmanager
-    def reading_directly(processes: Sequence["Process"]) -> Iterator[None]:
+    def reading_directly(processes: Sequence["Process"], others: Sequence[int]) -> Iterator[None]:
         """Lets `ask` hold up the event loop, which must have no other game to play.
 
         All of the pipes are watched, so that what an engine says out of turn is still read and
-        thrown away before its next search.
+        thrown away before its next search. So are `others`, the loop's own pipes.
         """
         pipes = [pipe for each in processes for pipe in (each._child.stdout, each._child.stderr)]
         if any(each._tap for each in processes) or any(getattr(p, "closed", True) for p in pipes):
             yield
             return
         numbers = [pipe.fileno() for pipe in pipes if pipe]
-        with system.waiting_directly(numbers) as wait:
+        with system.waiting_directly([*numbers, *others]) as wait:
             for each, stdout in zip(processes, numbers[::2], strict=True):
                 each._wait, each._readable = wait, [(stdout, _READABLE)]
             try:

@@ -11,7 +11,7 @@ from time import perf_counter  # `monotonic` moves in steps of 16 ms on Windows
 from tourney import system
 
 FINE_TICK = 0.005  # for games on a clock
-COARSE_TICK = 0.25  # for watchdogs alone
+COARSE_TICK = 0.5  # for watchdogs alone
 _JITTER = 0.002  # a healthy event loop is this late
 _CHECK_INTERVAL = 0.05
 

@@ -25,9 +25,10 @@ from tourney.runner.workers.memory import exit_if_out_of_memory
 class Worker:
     """Its public methods are the requests that a parent may make."""
 
-    def __init__(self, machine: str | None, slots: int) -> None:
+    def __init__(self, requests: int, machine: str | None, slots: int) -> None:
+        """`requests` is the number of the pipe that they come from."""
         self.machine = machine
-        self.host = Host(alone=slots == 1)
+        self.host = Host(alone_with=[requests] if slots == 1 else None)
 
     async def play(self, fixture: Fixture, place: Place) -> PlayedGame:
         for setup in fixture.setups:
@@ -61,7 +62,8 @@ class Worker:
 
 
 class _Server:
-    def __init__(self) -> None:
+    def __init__(self, requests_pipe: int) -> None:
+        self._requests_pipe = requests_pipe
         self._ended = asyncio.Event()
         self._link = Link(self._receive, self._ended.set)
         self._worker: Worker | None = None
@@ -83,7 +85,7 @@ class _Server:
         if message is None:
             self._ended.set()
         elif self._worker is None:
-            self._worker = Worker(*message)
+            self._worker = Worker(self._requests_pipe, *message)
         elif message[1]:
             request = self._requests[message[0]] = asyncio.create_task(self._answer(*message))
             request.add_done_callback(lambda _: self._forget(message[0]))
@@ -122,4 +124,4 @@ def main() -> None:
         system.inherited_pipe(int(sys.argv[1]), "rb"),
         system.inherited_pipe(int(sys.argv[2]), "wb"),
     )
-    system.run(_Server().serve(*pipes))
+    system.run(_Server(int(sys.argv[1])).serve(*pipes))
