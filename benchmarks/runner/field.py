@@ -27,7 +27,7 @@ from benchmarks.runner.harness import (
 from tourney.engines.locate import find
 
 ENGINES, NODES, RUNS = 16, 1000, 3
-SLOW_ENGINES, LOAD_SECONDS, GAME_SECONDS, SLOW_PLIES = 12, 0.6, 0.15, 10
+SLOW_ENGINES, LOAD_SECONDS, GAME_SECONDS, SLOW_PLIES = 12, 0.6, 0.15, 11
 # Whether the engines differ in an option too, and so cannot share a process.
 FIELDS = {"nodes": False, "nodes and an option": True}
 

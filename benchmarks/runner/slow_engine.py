@@ -1,6 +1,6 @@
 """A USI engine that sleeps as it loads and as it searches. Arguments: LOAD MOVE STARTS SEED
 
-It plays random moves, and resigns after about ten plies. Each start adds a byte to STARTS.
+It plays random moves, and resigns after about eleven plies. Each start adds a byte to STARTS.
 """
 
 import random
@@ -10,7 +10,7 @@ from pathlib import Path
 
 from rsshogi.core import Board
 
-_PLIES = 9  # after which the side to move may resign
+_PLIES = 11  # after which the side to move may resign
 
 
 def main(load: str, move: str, starts: str, seed: str) -> None:
@@ -29,8 +29,8 @@ def main(load: str, move: str, starts: str, seed: str) -> None:
                 pass
             case ["go", *_]:
                 lot, searches = random.Random(seed + " ".join(position)), searches + 1
-                time.sleep(float(move))
                 resigns = 2 * searches > _PLIES and lot.random() < 2 / 3
+                time.sleep(0 if resigns else float(move))  # the log has no time for a resignation
                 answer = "resign" if resigns else lot.choice(_legal_moves(position))
                 print(f"info depth 1 score cp 0\nbestmove {answer}", flush=True)
             case ["quit"]:
