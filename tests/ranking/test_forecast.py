@@ -4,7 +4,9 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from scipy.sparse.csgraph import minimum_spanning_tree
 
+from tourney.ranking import graphs
 from tourney.ranking.assumptions import certify, start_sorter
 from tourney.ranking.conclusion import Conclusion
 from tourney.ranking.forecast.model import likely_fields, measured_noise
@@ -130,3 +132,11 @@ def test_a_pooled_run_for_an_agreement_ends_without_settling_a_tie():
         matrix, FRONTIER, goal, runs=1, seed=1, draw_rate=0.4, max_games=20_000, processes=1
     )
     assert result.finished_runs == 1
+
+
+def test_the_heaviest_tree_is_scipys():
+    rng = np.random.default_rng(1)
+    for k in (2, 3, 9):
+        upper = np.triu(rng.random((k, k)) * (rng.random((k, k)) < 0.6), 1)
+        expected = -minimum_spanning_tree(-upper).sum()
+        assert graphs.heaviest_tree(upper + upper.T) == pytest.approx(expected)

@@ -101,3 +101,15 @@ def groups(edges: Bools) -> Ints:
     """A label for each engine, shared with all that edges link it to, in either direction."""
     joined = closure(edges | edges.T | np.eye(len(edges), dtype=bool))
     return np.asarray(joined.argmax(axis=1), np.int64)
+
+
+def heaviest_tree(weights: Floats) -> float:
+    """The weight of a heaviest spanning tree, by Prim. Importing scipy's takes far longer."""
+    outside = np.ones(len(weights), dtype=bool)
+    best, total = np.zeros(len(weights)), 0.0
+    for _ in weights:
+        nearest = int(np.where(outside, best, -1).argmax())
+        outside[nearest] = False
+        total += best[nearest]
+        np.maximum(best, weights[nearest], out=best)
+    return total

@@ -42,14 +42,14 @@ class FitTest:
 
 def elo_fit_test(table: Floats, strength: Floats) -> FitTest | None:
     """Test the five counts against ratings in logits. None until the pairs played form a loop."""
-    from scipy.special import chdtrc
-
     rounds, mean = table.sum(axis=2), np.tanh((strength[:, None] - strength) / 2)
     own = table @ OUTCOMES / np.maximum(rounds, 1)
     is_tested = (np.abs(mean) <= np.tanh(_TESTED / 2)) & (rounds >= _MIN_ROUNDS)
     first, second = np.nonzero(np.triu(is_tested))
     if len(first) < 3:
         return None
+    from scipy.special import chdtrc  # slow to import, and most runs never need it
+
     n, mean, own = rounds[first, second], mean[first, second], own[first, second]
     scatter, slope = table[first, second] @ OUTCOMES**2 - n * own**2, 1 - mean**2
     noise = (scatter.sum() + 1) / ((n - 1) * slope).sum()

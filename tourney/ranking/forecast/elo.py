@@ -9,6 +9,7 @@ import math
 
 import numpy as np
 
+from tourney.ranking import graphs
 from tourney.ranking.arrays import Floats
 from tourney.ranking.certificate import Certificate
 from tourney.ranking.evidence.betting import edge
@@ -30,8 +31,6 @@ def likely_rounds(
     certificate: Certificate, goal: Goal, gaps: list[Floats], noise: float, rng: np.random.Generator
 ) -> Floats:
     """A total for each field's gaps, with luck of its own."""
-    from scipy.sparse.csgraph import minimum_spanning_tree
-
     k, epsilon = certificate.k, edge(goal.margin)
     lacking = _lacking(certificate, goal)
     unlearnt = np.minimum(lacking / goal.likely_threshold(k), 1) ** 2
@@ -49,7 +48,7 @@ def likely_rounds(
         if goal.agreement < 1:
             costs = np.sort(rounds[np.triu_indices(k, 1)])
             rounds[rounds > costs[goal.pairs_needed(k) - 1]] = 0
-        totals.append(-minimum_spanning_tree(-rounds).sum())
+        totals.append(graphs.heaviest_tree(rounds + rounds.T))
     return np.multiply(_SCALE, totals)
 
 
