@@ -189,7 +189,8 @@ def test_what_it_writes_is_no_change(tmp_path, can_trace, request):
     first = (
         "known = open('learnt.dat').read(); open('learnt.dat', 'w').write(known + 'x')\n"
         "open(f'run-{os.getpid()}.txt', 'w').write('started')\n"
-        "import tempfile; _, name = tempfile.mkstemp(); open(name).read(); os.remove(name)"
+        "import tempfile; number, name = tempfile.mkstemp(); os.close(number)\n"
+        "open(name).read(); os.remove(name)"
     )
     engine = scripted(tmp_path, first, "--record", "told", limits={"byoyomi": 5})
     ready = first_time(tmp_path, engine)
