@@ -3,12 +3,14 @@
 import heapq
 import math
 from collections import Counter, defaultdict
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from benchmarks.sorters import fields
-from benchmarks.sorters.bench import Bench, Rows, figure
+from benchmarks.sorters.bench import SEED, Bench, Rows, figure
 from tourney.ranking.assumptions import start_sorter
 from tourney.ranking.goal import Goal, Pair
 from tourney.ranking.methods import Method
@@ -22,6 +24,7 @@ from tourney.simulation.matrix import Matrix, from_elo
 from tourney.simulation.random_results import RandomResults
 
 SLOTS, LOAD, WANTED = 2, 2.0, 33  # a load takes as long as two rounds, and so is worth 33
+_DIRECT_RUNS = 6  # with no cycles, both runs of a seed read the same rounds, so they differ little
 _ASK_EVERY = 4  # rounds, as the runner lets short games share a sync
 
 
@@ -61,19 +64,21 @@ def play(
 
 
 def loading(bench: Bench) -> Rows:
-    yield ["field", "assuming", "runs", "games", "with rounds in a row", "time in games"]
+    yield ["field", "assuming", "runs", "games", "with rounds in a row", "median", "time in games"]
     builds = fields.close()["builds12"]
     for label, matrix, margin, draw_rate, runs in (
-        ("8 engines, 100 Elo apart", from_elo([-100.0 * n for n in range(8)]), 10, 0.3, 60),
-        ("12 engines, 30 Elo apart", from_elo([-30.0 * n for n in range(12)]), 10, 0.3, 30),
-        ("builds12, margin 25", builds.matrix, 25, builds.draw_rate, 30),
+        ("8 engines, 100 Elo apart", from_elo([-100.0 * n for n in range(8)]), 10, 0.3, 100),
+        ("12 engines, 30 Elo apart", from_elo([-30.0 * n for n in range(12)]), 10, 0.3, 150),
+        ("builds12, margin 25", builds.matrix, 25, builds.draw_rate, 100),
     ):
         for goal in (Goal(margin=margin), Goal(margin=margin, assume="elo")):
-            seeds = range(bench.runs(runs if goal.pools else runs // 5))
-            before, after = (
-                np.array([play(matrix, goal, draw_rate, seed, wanted) for seed in seeds])
-                for wanted in (1, WANTED)
-            )
+            seeds = range(SEED, SEED + bench.runs(runs if goal.pools else _DIRECT_RUNS))
+            one_run = partial(play, matrix, goal, draw_rate)
+            with ProcessPoolExecutor() as pool:
+                before, after = (
+                    np.array(list(pool.map(partial(one_run, wanted=wanted), seeds)))
+                    for wanted in (1, WANTED)
+                )
             rounds = before[:, 0].mean()
             more = (after[:, 0] - before[:, 0]) / rounds
             busy = (1 / (1 + LOAD * run[:, 1].sum() / run[:, 0].sum()) for run in (before, after))
@@ -83,5 +88,6 @@ def loading(bench: Bench) -> Rows:
                 str(len(seeds)),
                 figure(2 * rounds),
                 f"{more.mean():+.1%} ± {more.std() / len(more) ** 0.5:.1%}",
+                f"{np.median(more):+.1%}",
                 " to ".join(f"{share:.0%}" for share in busy),
             ]

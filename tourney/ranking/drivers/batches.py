@@ -26,6 +26,9 @@ _ROUNDS_TO_JUDGE = 8
 """Of an engine, before its rating says which others are near."""
 _ROUNDS_A_SLOT = 5
 """Kept planned. Most are there for the rounds that end while a long one holds up their stream."""
+_PARTS = 8
+"""The batches into which a plan for rounds in a row is cut. Most of them then count before the
+next plan is made, which would otherwise repeat it for pairs that are already settled."""
 
 
 class BatchDriver:
@@ -83,7 +86,7 @@ class BatchDriver:
         if not self._checked and self._planner.finished(self.certificate):
             return []
         self._checked = True
-        wanted = max(_ROUNDS_A_SLOT, together.ahead(self.certificate.k)) * (slots - 1) + 1
+        wanted = _ROUNDS_A_SLOT * (slots - 1) + 1
         while self._playable(unavailable) < wanted and self._add_batch(
             slots, unavailable, together
         ):
@@ -134,6 +137,11 @@ class BatchDriver:
         more = self._planner.plan(self.certificate, situation)
         if not more and not self._unbatched:
             return False
+        for part in _in_parts(more, _PARTS if together.wanted > 1 else 1):
+            self._append(part, unavailable, left)
+        return True
+
+    def _append(self, more: dict[Pair, int], unavailable: Collection[int], left: float) -> None:
         counts = dict.fromkeys(self._unbatched, 0) | more
         rounds = {pair: (self._ends.get(pair, 0), counts[pair]) for pair in sorted(counts)}
         self._unbatched = {}
@@ -145,7 +153,6 @@ class BatchDriver:
         self.choices.append(batch)
         self.certificate.update({}, self.choices)
         self._refresh(rounds)
-        return True
 
     def _stakes(self, budget: float) -> dict[Pair, float]:
         rounds = self.certificate.rounds.total()
@@ -178,3 +185,10 @@ class BatchDriver:
         self._stalled.update(stalled)
         self._checked &= not stalled
         return known, tuple(stalled)
+
+
+def _in_parts(rounds: Mapping[Pair, int], most: int) -> list[dict[Pair, int]]:
+    """At least one, and as even as they can be."""
+    parts = min(most, max(rounds.values(), default=1))
+    shares = ({p: (n + at) // parts for p, n in rounds.items()} for at in reversed(range(parts)))
+    return [{pair: n for pair, n in share.items() if n} for share in shares]

@@ -31,8 +31,10 @@ _GROWTH = 0.02
 end of a batch, so larger ones waste games."""
 _MOST_PAIRS = 0.15
 """A batch's pairs, as a share of the rounds so far. It binds only early in a large field."""
-_EARLY = 3
+_EARLY = 1.5
 """Until it has played its spare rounds so often, a run saves loads by taking fewer pairs."""
+_SHARED_BY = 3
+"""From then on, the spare rounds are shared among at least so many pairs for each engine."""
 _DEPTH = 0.2
 """A pair's rounds in a batch, over the square root of the most that any pair has played.
 
@@ -59,14 +61,24 @@ class CommonOpponents:
         depth = 1 + _DEPTH * max(situation.planned.values(), default=0) ** 0.5
         played = sum(situation.planned.get(pair, 0) for pair in pairs)
         each = max(min(_GROWTH * played / len(pairs), depth), situation.least / len(pairs))
-        each = max(each, situation.together.each(len(pairs)))
+        each = max(each, _in_a_row(certificate.k, situation, len(pairs)))
         return dict.fromkeys(pairs, max(1, int(min(each + 0.5, left / len(pairs)))))
+
+
+def _is_early(k: int, situation: Situation) -> bool:
+    return sum(situation.planned.values()) <= max(2 * k, _EARLY * situation.together.spare)
+
+
+def _in_a_row(k: int, situation: Situation, pairs: int) -> int:
+    """Pairs are settled one after another, and each leaves some of its last rounds unused."""
+    together = situation.together
+    return together.each(pairs if _is_early(k, situation) else max(pairs, _SHARED_BY * k))
 
 
 def _most_pairs(k: int, situation: Situation, left: float) -> float:
     together, total = situation.together, sum(situation.planned.values())
     most = max(2 * k, _MOST_PAIRS * total)
-    if together.wanted > 1 and total <= max(2 * k, _EARLY * together.spare):
+    if together.wanted > 1 and _is_early(k, situation):
         most = max(k, min(most, together.spare / together.wanted))
     return min(max(most, situation.least), max(1, left / together.ahead(k)))
 
