@@ -22,7 +22,7 @@ from tourney.engines.locate import find
 from tourney.games.rules import Rules
 from tourney.openings.sequences import OpeningSequences
 
-PLAN = {1: (100, 3), 1000: (50, 5), 20_000: (12, 3)}  # by nodes: the rounds of a run, and the runs
+PLAN = {1: (100, 3), 1000: (50, 5), 20_000: (25, 3)}  # by nodes: the rounds of a run, and the runs
 Games = dict[tuple[str, str], str]  # the moves, by White and start
 
 
