@@ -1,6 +1,7 @@
 """Mock engines, configs, and the `tourney` command as a user runs it."""
 
 import contextlib
+import ctypes
 import gzip
 import json
 import os
@@ -50,6 +51,7 @@ ROOT = Path(__file__).parent.parent
 OLD_LOGS = ROOT / "tests" / "logs"
 MOCK = str(Path(__file__).with_name("mock_engine.py"))
 MARK = "TEST_MARK"  # a variable by which a test knows its own processes
+UNDER_WINE = sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version")
 TOURNEY = [sys.executable, "-m", "tourney"]
 ONE_PLY = Limits(depth=1)
 # A Windows console sends its events to all of its processes. This joins another's, for Ctrl-C.
@@ -290,9 +292,11 @@ class Background:
         return self
 
     def __exit__(self, *_):
-        for process in self.family():
-            with contextlib.suppress(psutil.Error):
-                process.kill()
+        for _ in range(2):  # one may be starting as the others are killed
+            for process in self.family():
+                with contextlib.suppress(psutil.Error):
+                    process.kill()
+            self.process.wait()
         self.process.communicate()
 
 

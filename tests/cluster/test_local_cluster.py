@@ -10,7 +10,7 @@ import pytest
 from distributed import Security
 from distributed.core import rpc
 
-from tests.helpers import wait_for
+from tests.helpers import UNDER_WINE, wait_for
 from tourney.cluster.local_cluster import LocalCluster
 
 
@@ -73,6 +73,7 @@ async def check(cluster, address):
     assert sys.platform == "win32" or not (key.stat().st_mode | key.parent.stat().st_mode) & 0o077
 
 
+@pytest.mark.skipif(UNDER_WINE, reason="Wine does not say whose a socket is")
 @pytest.mark.slow
 def test_a_client_without_the_credentials_is_turned_away_from_every_port():
     async def main():

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 import tourney
-from tests.helpers import logged, mock, unchecked_field, wait_for, write_config
+from tests.helpers import UNDER_WINE, logged, mock, unchecked_field, wait_for, write_config
 from tests.runner.test_follow import in_background, quickly  # noqa: F401
 from tourney import system
 from tourney.config.loading import load
@@ -14,6 +14,7 @@ from tourney.runner import capacity
 CLOCK = {"byoyomi": 0.2, "time_margin": 5}
 THINKS = ("--think", "0.8*byoyomi", "--resign-at", 2)
 ONE_ROUND = {"sorter": "round-robin", "rounds": 1}
+measures_cpu = pytest.mark.skipif(UNDER_WINE, reason="Wine gives no other process's CPU time")
 
 
 @pytest.fixture(autouse=True)
@@ -55,6 +56,7 @@ def concurrencies(config):
     return [session["concurrency"] for session in logged(config, "session")]
 
 
+@measures_cpu
 @pytest.mark.slow
 def test_a_run_of_busy_engines_is_lowered_and_says_so(tmp_path, caplog):
     engines = [mock("a", *THINKS, "--busy"), mock("b", *THINKS)]
@@ -64,6 +66,7 @@ def test_a_run_of_busy_engines_is_lowered_and_says_so(tmp_path, caplog):
     assert "concurrency is lowered from 48 to 2" in caplog.text
 
 
+@measures_cpu
 @pytest.mark.slow
 def test_engines_that_sleep_keep_their_slots_until_a_busy_one_joins(tmp_path, caplog):
     keys = {"limits": CLOCK, "concurrency": 6, "ranking": ONE_ROUND | {"rounds": 2}}
