@@ -38,6 +38,7 @@ class LogWatcher:
         self._result: LogView | TourneyError | None = None
         self._phase: Phase | None = None  # of that result
         # When the latest reading began, and the latest whose result has all that was read.
+        # By `monotonic`, a reading just before a request could seem as late as it on Windows.
         self._read_at = self._whole_at = -math.inf
         self._read_asked = self._whole_asked = 0.0  # what requests want those to be
         self._closed = False
@@ -48,7 +49,7 @@ class LogWatcher:
 
         None until the log has been read. Raises the error that reading it met.
         """
-        now, phase = time.monotonic(), phase_of(self.folder)
+        now, phase = time.perf_counter(), phase_of(self.folder)
 
         def is_of_the_phase() -> bool:
             return self._read_at >= now or bool(self._result and self._phase == phase)
@@ -67,7 +68,7 @@ class LogWatcher:
     def current(self, patience: float | None = None) -> LogView | None:
         """With every record written so far, if that is ready in time. None if there is no log."""
         with self._changed:
-            now = self._whole_asked = time.monotonic()
+            now = self._whole_asked = time.perf_counter()
             self._wait(lambda: self._whole_at >= now, patience)
             return self._view()
 
@@ -93,7 +94,7 @@ class LogWatcher:
 
     def _run(self) -> None:
         while not self._closed:
-            whole, began = self._whole_asked > self._whole_at, time.monotonic()
+            whole, began = self._whole_asked > self._whole_at, time.perf_counter()
             phase = phase_of(self.folder)  # asked first, or a run's end record could be missed
             result = self._read(phase, whole)
             with self._changed:
@@ -155,13 +156,13 @@ class _ViewBuilder:
             self._latest = LogView(
                 folder, phase, growing.reader, standings, index, sessions, margins
             )
-            self._made, self.cost = time.monotonic(), time.thread_time() - began
+            self._made, self.cost = time.perf_counter(), time.thread_time() - began
             self._is_behind = False
         return self._latest
 
     def _is_due(self) -> bool:
         """Views that are slow to make are made seldom, but at once when the games have stopped."""
-        log, now = self.growing.log, time.monotonic()
+        log, now = self.growing.log, time.perf_counter()
         has_stopped = now - self._grown > _FRESH + 2 * log.seconds / max(1, log.totals.games)
         return (self._is_behind and has_stopped) or now - self._made > self.cost / _BUSY_SHARE
 
@@ -176,7 +177,7 @@ class _ViewBuilder:
     def _read(self) -> None:
         log = self.growing.log
         for offset, record in self.growing.read():
-            self._offset, self._grown, self._is_behind = offset, time.monotonic(), True
+            self._offset, self._grown, self._is_behind = offset, time.perf_counter(), True
             if isinstance(record, Session | Absent | Void):
                 self._latest = None
             if isinstance(record, LoggedGame):
