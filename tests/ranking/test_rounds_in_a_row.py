@@ -38,6 +38,7 @@ def test_a_field_that_is_soon_ranked_takes_hardly_more_games():
     assert after < 1.06 * before  # so few runs leave 2% to chance
 
 
+@pytest.mark.slow
 def test_a_close_field_soon_loads_little():
     loads = [play(from_elo([0.0] * 12), ELO, 0, seed, WANTED, most=650)[1] for seed in range(3)]
     assert sum(loads) / 3 < 113  # with more, `field slow` would spend under 65% in searches
